@@ -1,0 +1,103 @@
+//! What a notification says.
+
+use chrono::{DateTime, FixedOffset, TimeDelta};
+use serde::Serialize;
+
+use crate::english::{Viewpoint, count};
+use crate::reminder::{Kind, MAX_MISSED, Notice, Reminder, ReminderId};
+use crate::text::{lines, one_line, shorten};
+use crate::zone::DAY;
+
+/// How many reminders a digest lists by name.
+const LISTED: usize = 10;
+
+/// One occurrence, as stdout and a command's input carry it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Item {
+    pub id: ReminderId,
+    pub message: String,
+    pub due: Option<DateTime<FixedOffset>>,
+    pub missed: u32,
+    pub kind: Kind,
+    pub note: Option<String>,
+    pub urgent: bool,
+    /// Like `due Fri 15 Jan 17:00, 3 missed`.
+    #[serde(skip)]
+    pub status: String,
+}
+
+impl Item {
+    pub fn new(reminder: &Reminder, notice: Notice, view: &Viewpoint) -> Self {
+        let due = view.instant(notice.due);
+        let mut status = match notice.kind {
+            Kind::Due => format!("due {due}"),
+            Kind::Warning => format!("due {}, {due}", view.relative(notice.due)),
+            Kind::Nag => format!("still waiting, due {due}"),
+            Kind::Snoozed => format!("snoozed, due {due}"),
+        };
+        match notice.missed {
+            0 => {}
+            MAX_MISSED => status += &format!(", {MAX_MISSED} or more missed since"),
+            missed => status += &format!(", {missed} missed since"),
+        }
+        Self {
+            id: reminder.id,
+            message: reminder.details.message.clone(),
+            due: Some(view.zone.local(notice.due)),
+            missed: notice.missed,
+            kind: notice.kind,
+            note: reminder.details.note.clone(),
+            urgent: reminder.details.urgent,
+            status,
+        }
+    }
+}
+
+/// The title is one line, and neither it nor the body has other control characters.
+#[derive(Debug, Default)]
+pub struct Notification {
+    pub title: String,
+    pub body: String,
+    pub urgent: bool,
+    /// Without this it stays until dismissed.
+    pub expires: Option<TimeDelta>,
+    /// A server that can will replace an earlier notification with the same tag.
+    pub tag: Option<String>,
+    pub items: Vec<Item>,
+}
+
+impl Notification {
+    /// One reminder's notification, or a digest of several. The reminders are as they will be once it is delivered.
+    pub fn new<'a>(batch: impl Iterator<Item = (&'a Reminder, Notice)> + Clone, view: &Viewpoint) -> Self {
+        let items: Vec<Item> = batch.clone().map(|(reminder, notice)| Item::new(reminder, notice, view)).collect();
+        let mut reminders = batch.map(|(reminder, _)| reminder);
+        // Sticky notifications pile up, so one goes when its reminder's next comes, if that is within a day.
+        let superseded = |reminder: &Reminder| reminder.wake_at().map(|at| at - view.now).filter(|wait| *wait <= DAY);
+        let expires =
+            reminders.clone().try_fold(TimeDelta::zero(), |longest, each| Some(longest.max(superseded(each)?)));
+        let all_nag = reminders.clone().all(|reminder| reminder.details.nag.is_some());
+        let (title, body, tag) = match (&items[..], reminders.next()) {
+            ([item], Some(reminder)) => (one_line(&item.message).into(), single_body(item), reminder.uid.as_str()),
+            _ => (count(items.len(), "reminder"), digest_body(&items), "digest"),
+        };
+        let tag = all_nag.then(|| format!("nudj-{}", crate::text::fingerprint(tag.as_bytes())));
+        Self { title, body, urgent: items.iter().any(|item| item.urgent), expires, tag, items }
+    }
+}
+
+/// The id is in the body because KDE drops a notification whose text equals one sent within a second.
+fn single_body(item: &Item) -> String {
+    let Item { id, status, .. } = item;
+    let note = item.note.as_deref().map(|note| lines(note) + "\n").unwrap_or_default();
+    let early = if item.kind == Kind::Warning { " --early" } else { "" };
+    format!("{note}#{id} {status}\nnudj done {id}{early} · nudj snooze {id}")
+}
+
+fn digest_body(items: &[Item]) -> String {
+    let line = |item: &Item| format!("#{} {} ({})\n", item.id, shorten(&one_line(&item.message), 80), item.status);
+    let mut body: String = items.iter().take(LISTED).map(line).collect();
+    if items.len() > LISTED {
+        body += &format!("and {} more: see nudj history\n", items.len() - LISTED);
+    }
+    body + "nudj done ID · nudj snooze ID"
+}

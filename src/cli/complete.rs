@@ -1,0 +1,93 @@
+//! What the completion scripts call. It only ever reads the database.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::{Arc, LazyLock};
+
+use anyhow::Result;
+use clap_complete::engine::{ArgValueCandidates, CompletionCandidate, complete};
+
+use crate::context::{Context, folders};
+use crate::reminder::{Reminder, State};
+use crate::store::{Access, Which};
+use crate::text::{one_line, shorten};
+use crate::ui::Ui;
+use crate::zone::names;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The command line, up to and including the word being completed
+    #[arg(required = true)]
+    words: Vec<OsString>,
+}
+
+impl Args {
+    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+        let (db, to_resume) =
+            (self.database().unwrap_or(context.db.clone()), self.words.iter().any(|word| word == "resume"));
+        let wants_ended =
+            self.words.iter().any(|word| matches!(word.to_str(), Some("rm" | "show" | "history" | "edit")));
+        // Read only if an id or a tag is asked for.
+        let stored = Arc::new(LazyLock::new(move || known(db, to_resume, wants_ended).unwrap_or_default()));
+        let mut command = super::definition().mut_subcommands(|command| {
+            command.mut_args(|arg| {
+                let stored = stored.clone();
+                match arg.get_id().as_str() {
+                    "id" | "ids" => arg.add(ArgValueCandidates::new(move || {
+                        stored
+                            .0
+                            .iter()
+                            .map(|(id, message)| CompletionCandidate::new(id).help(Some(message.into())))
+                            .collect()
+                    })),
+                    "tag" | "untag" => arg
+                        .add(ArgValueCandidates::new(move || stored.1.iter().map(CompletionCandidate::new).collect())),
+                    "tz" => arg.add(ArgValueCandidates::new(|| names::all().map(CompletionCandidate::new).collect())),
+                    _ => arg,
+                }
+            })
+        });
+        let index = self.words.len() - 1;
+        let candidates = complete(&mut command, self.words, index, std::env::current_dir().ok().as_deref())?;
+        let is_flag = |candidate: &&CompletionCandidate| candidate.get_value().as_encoded_bytes().starts_with(b"-");
+        // Flags are offered when nothing else is, as after a typed dash.
+        let only_flags = candidates.iter().all(|candidate| is_flag(&candidate));
+        for candidate in
+            candidates.iter().filter(|candidate| !candidate.is_hide_set() && (only_flags || !is_flag(candidate)))
+        {
+            let help = candidate.get_help().map(ToString::to_string).unwrap_or_default();
+            ui.line(format_args!("{}\t{}", one_line(&candidate.get_value().to_string_lossy()), one_line(&help)))?;
+        }
+        Ok(())
+    }
+
+    /// The `--db` on the line being completed, where the shell has not yet expanded a `~`.
+    fn database(&self) -> Option<PathBuf> {
+        let mut words = self.words.iter().filter_map(|word| word.to_str()).skip_while(|word| !word.starts_with("--db"));
+        let path = words.next()?.strip_prefix("--db=").or_else(|| words.next())?;
+        path.strip_prefix("~/").map_or(Some(path.into()), |rest| Some(folders().ok()?.home_dir().join(rest)))
+    }
+}
+
+/// The ids, each with its message, and the tags.
+type Known = (Vec<(String, String)>, BTreeSet<String>);
+
+fn known(db: PathBuf, to_resume: bool, wants_ended: bool) -> Result<Known> {
+    let context = Context::new(Some(db), None)?;
+    let mut known = Known::default();
+    let fits = |reminder: &Reminder| match reminder.progress.state {
+        State::Paused => true,
+        State::Stopped => to_resume || wants_ended,
+        State::Active => !to_resume,
+        State::Finished => wants_ended || !to_resume && reminder.wants_attention(context.now()),
+    };
+    context.store(Access::ReadOnly)?.each_readable(Which::All, context.now(), |reminder| {
+        known.0.extend(
+            fits(&reminder)
+                .then(|| (reminder.id.to_string(), shorten(&one_line(&reminder.details.message), 60).into())),
+        );
+        known.1.extend(reminder.details.tags);
+    })?;
+    Ok(known)
+}

@@ -1,0 +1,46 @@
+use anyhow::Result;
+
+use super::fail_with;
+use crate::backup::Backup;
+use crate::context::Context;
+use crate::ical;
+use crate::store::{Access, Which};
+use crate::ui::Ui;
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    /// What is to come, as iCalendar events for other programs
+    Ics,
+    /// A backup of everything, history included, for `nudj import`
+    Json,
+}
+
+/// Write the reminders to standard output, as a calendar or a backup
+#[derive(clap::Args)]
+#[command(before_help = examples!("nudj export > reminders.ics", "nudj export --format json > backup.json"))]
+pub struct Args {
+    /// The format [default: ics, or json with --json]
+    #[arg(long)]
+    format: Option<Format>,
+}
+
+impl Args {
+    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+        let store = context.store(Access::Existing)?;
+        if self.format.map_or(ui.json, |format| format == Format::Json) {
+            let (backup, bad_rows) = Backup::of(&store)?;
+            ui.value(&backup)?;
+            return fail_with(&bad_rows, ui);
+        }
+        let mut writer = ical::Writer::new(context.now());
+        let bad_rows = store.each_readable(Which::All, context.now(), |reminder| writer.add(&reminder))?;
+        let (text, losses) = writer.finish();
+        if ui.json {
+            ui.value(&text)?
+        } else {
+            ui.raw(&text)?
+        }
+        losses.iter().for_each(|loss| ui.note(loss));
+        fail_with(&bad_rows, ui)
+    }
+}

@@ -1,0 +1,135 @@
+//! The flags that `add`, `edit` and `when` share.
+
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::context::Context;
+use crate::english::Viewpoint;
+use crate::phrase::{self, Note, Previous, Reading, Setting};
+use crate::problem::{Problem, refuse};
+use crate::reminder::{Details, Reminder};
+use crate::schedule::{DstGap, ShortMonth};
+use crate::ui::Ui;
+use crate::zone;
+
+#[derive(clap::Args)]
+pub struct ScheduleFlags {
+    /// Repeat by an RFC 5545 rule; the schedule words then give only the start
+    #[arg(long, value_name = "RULE")]
+    pub rrule: Option<String>,
+
+    /// Pin the schedule to a zone instead of following the machine's
+    #[arg(long, value_name = "ZONE", allow_hyphen_values = true)]
+    pub tz: Option<String>,
+
+    /// For a time that a clock change jumps over: skip it, or shift it to after the change
+    #[arg(long, value_name = "POLICY", value_parser = PossibleValuesParser::new(["skip", "shift"]).try_map(|word| word.parse::<DstGap>()))]
+    pub dst_gap: Option<DstGap>,
+
+    /// For a month without the day named: skip it, or use its last day
+    #[arg(long, value_name = "POLICY", value_parser = PossibleValuesParser::new(["skip", "last-day"]).try_map(|word| word.parse::<ShortMonth>()))]
+    pub short_month: Option<ShortMonth>,
+}
+
+impl ScheduleFlags {
+    /// Puts the flags in place of the defaults.
+    pub fn apply(&self, mut setting: Setting) -> Result<Setting, Problem> {
+        if let Some(text) = &self.tz {
+            (setting.zone, setting.pinned) = ((setting.load_zone)(&phrase::read_zone(text)?)?, true);
+        }
+        setting.defaults.dst_gap = self.dst_gap.unwrap_or(setting.defaults.dst_gap);
+        setting.defaults.short_month = self.short_month.unwrap_or(setting.defaults.short_month);
+        Ok(setting)
+    }
+
+    /// Reads a schedule, with notes on all that it will pass over.
+    pub fn read(&self, words: &str, setting: Setting, previous: Option<Previous>) -> Result<Reading, Problem> {
+        let setting = self.apply(setting)?;
+        let mut reading = match &self.rrule {
+            Some(rule) => phrase::read_rule(rule, words, &setting, previous)?,
+            None => phrase::read(words, &setting, previous)?,
+        };
+        if self.tz.is_some() && !reading.zone.same_rules(&setting.zone) {
+            let (named, given) = (zone::label(reading.zone.name()), zone::label(setting.zone.name()));
+            return Err(refuse(format!("the schedule says {named}, but --tz says {given}")).hint("keep one of them"));
+        }
+        if let Some(policy) = self.short_month {
+            reading.schedule.set_short_month(policy, &reading.zone);
+            let from = reading.first.at.min(setting.now + zone::SECOND) - zone::SECOND;
+            reading.first = reading.schedule.after(from, &reading.zone).next().unwrap_or(reading.first);
+        }
+        let view = Viewpoint { now: setting.now, zone: reading.zone.clone(), dial: setting.defaults.dial };
+        reading.notes.extend(phrase::advise(&reading.schedule, &view));
+        Ok(reading)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct DetailFlags {
+    /// Text to show under the message
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub note: Option<String>,
+
+    /// Add a tag, for `list --tag` and `pause --tag`; repeat it for more
+    #[arg(long, value_name = "TAG", value_delimiter = ',')]
+    pub tag: Vec<String>,
+
+    /// Show it as critical, and never fold it into a digest
+    #[arg(long)]
+    pub urgent: bool,
+
+    /// Give notice this long before each occurrence, like 7d,1h
+    #[arg(long, value_name = "LEADS", value_delimiter = ',')]
+    pub warn: Vec<String>,
+
+    /// Repeat the notification this often until `nudj done`, like 10m
+    #[arg(long, value_name = "DURATION")]
+    pub nag: Option<String>,
+}
+
+impl DetailFlags {
+    pub fn apply(&self, mut details: Details) -> Result<Details, Problem> {
+        if let Some(note) = &self.note {
+            details.note = Some(note.clone()).filter(|note| !note.trim().is_empty());
+        }
+        details.add_tags(&self.tag);
+        details.urgent |= self.urgent;
+        if !self.warn.is_empty() {
+            details.set_warnings(self.warn.iter().map(|lead| phrase::read_span(lead)).collect::<Result<_, _>>()?);
+        }
+        details.nag = self.nag.as_deref().map(phrase::read_span).transpose()?.or(details.nag);
+        details.check()?;
+        Ok(details)
+    }
+}
+
+/// Prints notes, each with the command that changes what it is about.
+pub fn print_notes(notes: &[Note], reminder: &Reminder, ui: &mut Ui) {
+    for note in notes {
+        ui.note(&note.text);
+        if let Some((purpose, option)) = note.remedy {
+            ui.hint(format!("{purpose}: nudj edit {} {option}", reminder.id));
+        }
+    }
+    // Warnings are given for the next occurrence only, so one that reaches back past the one before never comes.
+    let times: Vec<_> = reminder.calendar(reminder.progress.changed_at).take(13).map(|next| next.at).collect();
+    let widest = times.windows(2).map(|pair| (pair[1] - pair[0]).num_seconds()).max();
+    for lead in reminder.details.warn.iter().filter(|lead| widest.is_some_and(|gap| lead.rough_seconds() >= gap)) {
+        ui.note(format!("it repeats within {}, so that warning can come only before the first time", lead.english()));
+    }
+}
+
+/// Says in one line when reminders are not being delivered.
+pub fn note_silence(context: &Context, view: &Viewpoint, ui: &mut Ui) {
+    let heartbeat = context.heartbeat();
+    match heartbeat.last_tick() {
+        None => ui.note("no tick has run yet, so nothing will be shown; set it up with: nudj install"),
+        Some(last) if heartbeat.is_stale(view.now) => {
+            ui.note(format!(
+                "the last tick ran {}, so nothing is being shown; see why with: nudj doctor",
+                view.relative(last)
+            ));
+        }
+        Some(_) => {}
+    }
+}

@@ -1,0 +1,56 @@
+use anyhow::Result;
+
+use crate::context::Context;
+use crate::install::{Job, Scheduler};
+use crate::store::Access;
+use crate::ui::Ui;
+
+/// Have `nudj tick` run each minute
+///
+/// This sets up a systemd user timer where a user manager runs, and otherwise adds one line to your crontab. It is safe
+/// to run again, and must be run again if the program or the database moves.
+#[derive(clap::Args)]
+#[command(before_help = examples!("nudj install", "nudj install --scheduler cron --dry-run"))]
+pub struct Args {
+    /// The scheduler to use [default: systemd if it is running, else cron]
+    #[arg(long)]
+    scheduler: Option<Scheduler>,
+
+    /// Print what would be written, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Args {
+    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+        let job = Job::new(context)?;
+        let scheduler = self.scheduler.unwrap_or_else(Scheduler::best);
+        let plan = scheduler.plan(&job)?;
+        let mut changes = Vec::new();
+        if !self.dry_run {
+            let is_new = !context.db.exists();
+            context.store(Access::Create)?;
+            changes.extend(is_new.then(|| format!("created {}", job.db)));
+            changes.extend(scheduler.install(&job)?);
+            // One job is enough. The other scheduler need not even be usable.
+            for other in Scheduler::ALL
+                .into_iter()
+                .filter(|other| *other != scheduler && matches!(other.installed(), Ok(Some(_))))
+            {
+                changes.extend(other.uninstall()?);
+            }
+        }
+        if ui.json {
+            let files: Vec<_> =
+                plan.iter().map(|(path, text)| serde_json::json!({ "path": path, "text": text })).collect();
+            return ui.value(&serde_json::json!({ "scheduler": scheduler, "changes": changes, "files": files }));
+        }
+        if self.dry_run {
+            return plan.iter().try_for_each(|(path, text)| ui.raw(&format!("# {}\n{text}", path.display())));
+        }
+        let heading = if changes.is_empty() { "Already installed; nothing changed" } else { "Installed" };
+        ui.changes(&format!("{heading}: {scheduler} runs `nudj tick` each minute"), &changes)?;
+        ui.hint("to check that a notification gets through: nudj doctor --notify");
+        Ok(())
+    }
+}

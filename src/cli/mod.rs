@@ -1,0 +1,174 @@
+//! The command line: one file a command, each with its arguments and a short `run`.
+
+/// The examples with which a command's help starts.
+macro_rules! examples {
+    ($($line:literal),+ $(,)?) => { concat!("Examples:", $("\n  ", $line),+) };
+}
+
+mod act;
+mod add;
+mod agenda;
+mod cal;
+mod complete;
+mod completions;
+mod doctor;
+mod done;
+mod edit;
+mod export;
+mod flags;
+mod history;
+mod import;
+mod install;
+mod list;
+mod pause;
+mod resume;
+mod rm;
+mod show;
+mod skip;
+mod snooze;
+mod stop;
+mod tick;
+mod uninstall;
+mod when;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, ValueHint};
+
+use crate::context::Context;
+use crate::problem::{Fault, Problem};
+use crate::ui::{ClosedPipe, Ui};
+
+/// Reminders that are right or refused, never lost, and never a flood
+#[derive(Parser)]
+#[command(name = "nudj", version, max_term_width = 100)]
+#[command(before_help = examples!(
+    "nudj add \"Send the status report\" every friday at 5pm",
+    "nudj add \"Tea\" in 4 minutes",
+    "nudj install    # have `nudj tick` run each minute",
+    "nudj            # the same as `nudj list`",
+))]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+
+    /// The database [env: NUDJ_DB] [default: nudj/reminders.db in the data directory]
+    #[arg(long, global = true, value_name = "PATH", value_hint = ValueHint::FilePath, help_heading = GLOBAL)]
+    db: Option<PathBuf>,
+
+    /// The config file [env: NUDJ_CONFIG] [default: nudj/config.toml in the config directory]
+    #[arg(long, global = true, value_name = "PATH", value_hint = ValueHint::FilePath, help_heading = GLOBAL)]
+    config: Option<PathBuf>,
+
+    /// Print one JSON value
+    #[arg(long, global = true, help_heading = GLOBAL)]
+    json: bool,
+
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", help_heading = GLOBAL)]
+    color: ColorChoice,
+
+    /// Log to stderr what tick does with each reminder, and why
+    #[arg(short, long, global = true, help_heading = GLOBAL)]
+    verbose: bool,
+}
+
+const GLOBAL: &str = "Global options";
+
+#[derive(Subcommand)]
+enum Command {
+    Add(add::Args),
+    When(when::Args),
+    List(list::Args),
+    Show(show::Args),
+    Edit(edit::Args),
+    Done(done::Args),
+    Snooze(snooze::Args),
+    Skip(skip::Args),
+    Pause(pause::Args),
+    Stop(stop::Args),
+    Resume(resume::Args),
+    Rm(rm::Args),
+    Agenda(agenda::Args),
+    Cal(cal::Args),
+    History(history::Args),
+    Tick(tick::Args),
+    Install(install::Args),
+    Uninstall(uninstall::Args),
+    Doctor(doctor::Args),
+    Import(import::Args),
+    Export(export::Args),
+    Completions(completions::Args),
+    #[command(name = "__complete", hide = true)]
+    Complete(complete::Args),
+}
+
+/// The work failed, and the command has already said all that it should.
+#[derive(Debug)]
+struct Reported;
+
+impl std::fmt::Display for Reported {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("the work failed")
+    }
+}
+
+impl std::error::Error for Reported {}
+
+/// Prints the problems that a command worked around, and fails if there were any.
+fn fail_with(problems: &[Problem], ui: &mut Ui) -> Result<()> {
+    problems.iter().for_each(|problem| ui.problem(problem));
+    if problems.is_empty() { Ok(()) } else { Err(Reported.into()) }
+}
+
+/// The definition of the whole command line, for parsing, completion and the man pages.
+pub fn definition() -> clap::Command {
+    const EXAMPLES_FIRST: &str = "{about-with-newline}\n{before-help}{usage-heading} {usage}\n\n{all-args}{after-help}";
+    Cli::command().help_template(EXAMPLES_FIRST).mut_subcommands(|command| command.help_template(EXAMPLES_FIRST))
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::from_arg_matches_mut(&mut definition().get_matches()).unwrap_or_else(|error| error.exit());
+    let mut ui = Ui::new(cli.json, cli.color, cli.verbose);
+    let result = Context::new(cli.db, cli.config).and_then(|context| run(cli.command, &context, &mut ui));
+    match result.and(ui.flush()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if error.is::<ClosedPipe>() => ExitCode::SUCCESS,
+        Err(error) if error.is::<Reported>() => ExitCode::FAILURE,
+        Err(error) => {
+            let problem = Problem::from(&error);
+            ui.problem(&problem);
+            ExitCode::from(if problem.fault == Fault::Input { 2 } else { 1 })
+        }
+    }
+}
+
+fn run(command: Option<Command>, context: &Context, ui: &mut Ui) -> Result<()> {
+    match command.unwrap_or_else(|| Command::List(list::Args::default())) {
+        Command::Add(args) => args.run(context, ui),
+        Command::When(args) => args.run(context, ui),
+        Command::List(args) => args.run(context, ui),
+        Command::Show(args) => args.run(context, ui),
+        Command::Edit(args) => args.run(context, ui),
+        Command::Done(args) => args.run(context, ui),
+        Command::Snooze(args) => args.run(context, ui),
+        Command::Skip(args) => args.run(context, ui),
+        Command::Pause(args) => args.run(context, ui),
+        Command::Stop(args) => args.run(context, ui),
+        Command::Resume(args) => args.run(context, ui),
+        Command::Rm(args) => args.run(context, ui),
+        Command::Agenda(args) => args.run(context, ui),
+        Command::Cal(args) => args.run(context, ui),
+        Command::History(args) => args.run(context, ui),
+        Command::Tick(args) => args.run(context, ui),
+        Command::Install(args) => args.run(context, ui),
+        Command::Uninstall(args) => args.run(ui),
+        Command::Doctor(args) => args.run(context, ui),
+        Command::Import(args) => args.run(context, ui),
+        Command::Export(args) => args.run(context, ui),
+        Command::Completions(args) => args.run(ui),
+        Command::Complete(args) => args.run(context, ui),
+    }
+}

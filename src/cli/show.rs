@@ -1,0 +1,43 @@
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::context::Context;
+use crate::reminder::ReminderId;
+use crate::store::Access;
+use crate::ui::{Ui, json};
+
+/// Show one reminder, its next occurrences and its recent history
+#[derive(clap::Args)]
+#[command(before_help = examples!("nudj show 4"))]
+pub struct Args {
+    /// The reminder
+    id: ReminderId,
+}
+
+const SHOWN: u32 = 5;
+
+#[derive(Serialize)]
+struct Shown<'a> {
+    #[serde(flatten)]
+    reminder: json::ReminderJson<'a>,
+    occurrences: Vec<json::Time>,
+    history: Vec<json::EntryJson<'a>>,
+}
+
+impl Args {
+    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+        let view = context.view()?;
+        let store = context.store(Access::Existing)?;
+        let reminder = store.get(self.id, view.now)?;
+        let times: Vec<_> = reminder.upcoming(view.now).take(SHOWN as usize).collect();
+        let history = store.history(Some(self.id), Some(SHOWN))?;
+        if !ui.json {
+            return ui.details(&reminder, &times, &history, &view);
+        }
+        ui.value(&Shown {
+            reminder: json::reminder(&reminder, &view),
+            occurrences: times.iter().map(|at| view.zone.local(*at)).collect(),
+            history: json::history(&history, &view),
+        })
+    }
+}

@@ -1,0 +1,129 @@
+use anyhow::Result;
+use chrono::{TimeDelta, Timelike};
+
+use super::{Reported, fail_with};
+use crate::channel::{Channels, Via};
+use crate::config::Config;
+use crate::context::Context;
+use crate::english::{Viewpoint, count};
+use crate::problem::{Problem, fail};
+use crate::store::Access;
+use crate::tick::{Report, Tick, has_work};
+use crate::ui::Ui;
+
+/// Show what is due, and schedule one next occurrence for each
+///
+/// `nudj install` has this run each minute. However long the machine was off, a reminder gives one notification, and it
+/// stays due until a channel accepts that. When stdout is a terminal, it is a channel too.
+#[derive(clap::Args)]
+#[command(before_help = examples!("nudj tick", "nudj tick --via desktop,stdout", "nudj tick --dry-run"))]
+pub struct Args {
+    /// The channels to use [default: `via` in the config file, or desktop]
+    #[arg(long, value_name = "CHANNEL", value_delimiter = ',')]
+    via: Vec<Via>,
+
+    /// Print what is due, and send and change nothing
+    #[arg(long, conflicts_with = "linger")]
+    dry_run: bool,
+
+    /// Also wait for what falls due before the next whole minute, and show it on the second
+    #[arg(long)]
+    linger: bool,
+
+    /// Print a failure only when it is new, so that cron mails it once
+    #[arg(short, long)]
+    quiet: bool,
+}
+
+impl Args {
+    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+        // A broken config file must not silence reminders.
+        let default = Config::default();
+        let (config, mut faults) = match context.config() {
+            Ok(config) => (config, Vec::new()),
+            Err(problem) => {
+                (&default, vec![problem.hint("until it is mended, reminders are delivered by the defaults")])
+            }
+        };
+        let mut report = Report::default();
+        let worked = self.work(context, config, &mut report, ui);
+        faults.extend(worked.as_ref().err().map(Problem::from));
+        if self.dry_run && !ui.json {
+            report.fired.iter().try_for_each(|item| ui.line(format!("would show {}", ui.item(item))))?;
+        }
+        let has_failed = !faults.is_empty() || !report.failed.is_empty();
+        let printed = ui.finish_tick(&report);
+        let problems: Vec<Problem> = report.problems.into_iter().chain(faults).collect();
+        let is_news = self.dry_run || report.gave_way || remember(&problems, worked.unwrap_or(true), context);
+        match (has_failed, is_news || !self.quiet) {
+            (true, true) => {
+                let failed = fail_with(&problems, ui);
+                if !report.failed.is_empty() {
+                    let how_many = count(report.failed.len(), "reminder");
+                    ui.hint(format!("{how_many} still due, to be shown when this is mended; see: nudj doctor"));
+                }
+                failed
+            }
+            (true, false) => Err(Reported.into()),
+            (false, true) => {
+                problems.iter().for_each(|problem| ui.warning(&problem.cause));
+                printed
+            }
+            (false, false) => printed,
+        }
+    }
+
+    /// Returns whether the last failure may still hold, as nothing was tried that would show otherwise.
+    fn work(&self, context: &Context, config: &Config, report: &mut Report, ui: &mut Ui) -> Result<bool> {
+        if !context.db.try_exists()? {
+            let missing = fail(format!("there is no database at {}", context.db.display()));
+            return if context.db_is_explicit { Err(missing.hint("`nudj add` creates it").into()) } else { Ok(false) };
+        }
+        let store = context.store(Access::Existing)?;
+        let heartbeat = context.heartbeat();
+        let view = || {
+            // Cron does not see TZ, so a bad one must not fail only the ticks that do.
+            let zone = context.display_zone().or_else(|_| context.zones.machine()).unwrap_or_default();
+            Viewpoint { now: context.now(), zone, dial: config.defaults().dial }
+        };
+        if self.dry_run {
+            return Tick { store: &store, view: &view(), report, ui }.preview().map(|()| true);
+        }
+        heartbeat.beat(context.now());
+        let mut via = if self.via.is_empty() { config.via().to_vec() } else { self.via.clone() };
+        via.extend(ui.is_terminal().then_some(Via::Stdout));
+        config.bus_address.iter().for_each(|address| context.default_bus(address));
+        let mut channels = Channels::new(&via, config);
+        let minute_end = context.now() + TimeDelta::seconds(60 - i64::from(context.now().second()));
+        // Each pass wakes at least a second later than the last, within one minute.
+        for _ in 0..=60 {
+            if has_work(&store, context.now())? {
+                Tick { store: &store, view: &view(), report, ui }.deliver(&heartbeat, &mut channels)?;
+            } else {
+                ui.trace(format_args!("nothing is due"));
+            }
+            let coming = self.linger.then(|| store.next_wake(context.now())).transpose()?.flatten();
+            let Some(wake) = coming.filter(|wake| *wake < minute_end) else { break };
+            ui.trace(format_args!("waiting {} seconds", (wake - context.now()).num_seconds()));
+            context.sleep_until(wake);
+        }
+        Ok(report.fired.is_empty() && heartbeat.failure().is_some_and(|failure| is_about_a_channel(&failure.cause)))
+    }
+}
+
+fn is_about_a_channel(cause: &str) -> bool {
+    cause.split_once(':').is_some_and(|(name, _)| serde_plain::from_str::<Via>(name).is_ok())
+}
+
+/// Keeps or clears the last failure, and says whether there is a new one.
+fn remember(problems: &[Problem], last_may_hold: bool, context: &Context) -> bool {
+    let heartbeat = context.heartbeat();
+    if !problems.is_empty() {
+        let causes: Vec<&str> = problems.iter().map(|problem| problem.cause.as_str()).collect();
+        return heartbeat.record_failure(&causes.join("; "), context.now());
+    }
+    if !last_may_hold && heartbeat.failure().is_some() {
+        heartbeat.clear_failure(context.now());
+    }
+    false
+}

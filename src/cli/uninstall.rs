@@ -1,0 +1,31 @@
+use anyhow::Result;
+
+use super::fail_with;
+use crate::install::Scheduler;
+use crate::problem::Problem;
+use crate::ui::Ui;
+
+/// Undo `nudj install`, keeping the reminders
+#[derive(clap::Args)]
+#[command(before_help = examples!("nudj uninstall"))]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self, ui: &mut Ui) -> Result<()> {
+        let (mut changes, mut problems) = (Vec::new(), Vec::new());
+        for scheduler in Scheduler::ALL {
+            match scheduler.uninstall() {
+                Ok(made) => changes.extend(made),
+                Err(error) => problems.push(Problem::from(&error)),
+            }
+        }
+        if ui.json {
+            ui.value(&serde_json::json!({ "changes": changes }))?;
+        } else if !changes.is_empty() {
+            ui.changes("Uninstalled; the reminders are kept, but nothing will show them", &changes)?;
+        } else if problems.is_empty() {
+            ui.line("Nothing was installed")?;
+        }
+        fail_with(&problems, ui)
+    }
+}

@@ -1,0 +1,53 @@
+use anyhow::Result;
+
+use super::flags::ScheduleFlags;
+use crate::context::Context;
+use crate::phrase::{Note, describe};
+use crate::ui::Ui;
+use crate::zone::{self, SECOND};
+
+/// Preview a schedule without storing anything
+#[derive(clap::Args)]
+#[command(before_help = examples!(
+    "nudj when last friday of every month at 4pm",
+    "nudj when -n 20 every 45 minutes between 9 and 17 on weekdays",
+    "nudj when --rrule \"FREQ=YEARLY;BYWEEKNO=20;BYDAY=MO\" today 10am",
+))]
+pub struct Args {
+    /// The schedule, in English; it needs no quotes
+    #[arg(required_unless_present = "rrule")]
+    when: Vec<String>,
+
+    /// How many occurrences to show
+    #[arg(short = 'n', long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    count: u32,
+
+    #[command(flatten)]
+    schedule: ScheduleFlags,
+}
+
+impl Args {
+    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+        let view = context.view()?;
+        let reading = self.schedule.read(&self.when.join(" "), context.setting()?, None)?;
+        let (schedule, zone) = (&reading.schedule, &reading.zone);
+        let times: Vec<_> =
+            schedule.after(reading.first.at - SECOND, zone).take(self.count as usize).map(|next| next.at).collect();
+        let spell = |note: &Note| match note.remedy {
+            Some((purpose, option)) => format!("{}; {purpose}, add {option}", note.text),
+            None => note.text.clone(),
+        };
+        let notes: Vec<String> = reading.notes.iter().map(spell).collect();
+        if ui.json {
+            return ui.value(&serde_json::json!({
+                "schedule": describe(schedule, zone, view.now, view.dial),
+                "zone": schedule.zone.as_deref().map(zone::label),
+                "occurrences": times.iter().map(|at| view.zone.local(*at)).collect::<Vec<_>>(),
+                "notes": notes,
+            }));
+        }
+        ui.preview(schedule, zone, &times, &view)?;
+        notes.iter().for_each(|note| ui.note(note));
+        Ok(())
+    }
+}

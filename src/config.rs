@@ -1,0 +1,111 @@
+//! The optional config file.
+
+use std::io::{ErrorKind, Read};
+use std::path::Path;
+
+use chrono::NaiveTime;
+use serde::{Deserialize, Deserializer, de};
+use toml::Spanned;
+
+use crate::channel::Via;
+use crate::english::Dial;
+use crate::phrase::{self, DateOrder, Defaults};
+use crate::problem::{Problem, refuse};
+use crate::schedule::{DstGap, ShortMonth};
+
+const MAX_BYTES: u64 = 1024 * 1024;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    #[serde(deserialize_with = "time_of_day")]
+    default_time: Option<NaiveTime>,
+    date_order: Option<DateOrder>,
+    clock: Dial,
+    dst_gap: DstGap,
+    short_month: ShortMonth,
+    via: Option<Spanned<Vec<Via>>>,
+    command: Option<Spanned<Vec<String>>>,
+    command_timeout: Option<Spanned<u32>>,
+    pub bus_address: Option<String>,
+}
+
+/// Takes `"8am"`, `"08:00"` and TOML's own unquoted `08:00:00`.
+fn time_of_day<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<NaiveTime>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "default_time must be a time of day, like \"08:30\" or \"8:30am\"")]
+    enum Written {
+        Text(String),
+        Bare(toml::value::Datetime),
+    }
+    let text = match Written::deserialize(deserializer)? {
+        Written::Text(text) => text,
+        Written::Bare(time) => time.to_string(),
+    };
+    let time = phrase::read_time(&text);
+    time.map(Some)
+        .ok_or_else(|| de::Error::custom(format!("\"{text}\" is not a time of day, like \"08:30\" or \"8:30am\"")))
+}
+
+impl Config {
+    /// A missing file means the defaults.
+    pub fn load(path: &Path) -> Result<Self, Problem> {
+        let mut text = String::new();
+        match std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_string(&mut text)) {
+            Ok(length) if length as u64 > MAX_BYTES => Err(refuse(format!("{} is over 1 MiB", path.display()))),
+            Ok(_) => Self::parse(&text).map_err(|(cause, bytes)| located(path, &text, &cause, bytes)),
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self::default()),
+            Err(error) => Err(refuse(format!("cannot read {}: {error}", path.display()))
+                .hint("the config file is TOML, saved as UTF-8")),
+        }
+    }
+
+    fn parse(text: &str) -> Result<Self, (String, std::ops::Range<usize>)> {
+        let config: Self = toml::from_str(text)
+            .map_err(|error| (error.message().replace("unknown field", "unknown key"), error.span().unwrap_or(0..0)))?;
+        let has_program = config.command().first().is_some_and(|program| !program.is_empty());
+        let fault = match (&config.via, &config.command, &config.command_timeout) {
+            (Some(via), ..) if via.get_ref().is_empty() => ("via needs at least one channel", via.span()),
+            (_, Some(command), _) if !has_program => ("command needs a program", command.span()),
+            (Some(via), None, _) if via.get_ref().contains(&Via::Command) => {
+                ("the command channel needs command = [\"program\", \"argument\"]", via.span())
+            }
+            (.., Some(timeout)) if !(1..=120).contains(timeout.get_ref()) => {
+                ("command_timeout must be 1 to 120 seconds", timeout.span())
+            }
+            _ => return Ok(config),
+        };
+        Err((fault.0.into(), fault.1))
+    }
+
+    pub fn defaults(&self) -> Defaults {
+        Defaults {
+            time: self.default_time.unwrap_or(Defaults::default().time),
+            date_order: self.date_order,
+            dial: self.clock,
+            dst_gap: self.dst_gap,
+            short_month: self.short_month,
+        }
+    }
+
+    pub fn via(&self) -> &[Via] {
+        self.via.as_ref().map_or(&[Via::Desktop], |via| via.get_ref())
+    }
+
+    pub fn command(&self) -> &[String] {
+        self.command.as_ref().map_or(&[], |command| command.get_ref())
+    }
+
+    pub fn command_timeout(&self) -> std::time::Duration {
+        std::time::Duration::from_secs(self.command_timeout.as_ref().map_or(20, |seconds| *seconds.get_ref()).into())
+    }
+}
+
+fn located(path: &Path, text: &str, cause: &str, bytes: std::ops::Range<usize>) -> Problem {
+    let at = text.floor_char_boundary(bytes.start);
+    let start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+    let line = text[start..].lines().next().unwrap_or_default();
+    let number = text[..start].matches('\n').count() + 1;
+    let within = |byte: usize| line.floor_char_boundary(byte.saturating_sub(start));
+    refuse(format!("{}, line {number}: {cause}", path.display())).mark(line, within(at)..within(bytes.end))
+}

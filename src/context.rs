@@ -1,0 +1,134 @@
+//! The only reader of the clock, the environment and the user's folders.
+
+use std::cell::{Cell, OnceCell};
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use anyhow::{Context as _, Result};
+use chrono::{DateTime, Datelike, SubsecRound, Utc};
+use directories::BaseDirs;
+
+use crate::config::Config;
+use crate::english::Viewpoint;
+use crate::heartbeat::Heartbeat;
+use crate::phrase::Setting;
+use crate::problem::{Problem, refuse};
+use crate::store::{Access, Store};
+use crate::zone::{Instant, Zone, Zones};
+
+pub struct Context {
+    /// Absolute, as are the other paths.
+    pub db: PathBuf,
+    /// Whether the user named the database, in which case a missing one is a mistake.
+    pub db_is_explicit: bool,
+    pub config_path: PathBuf,
+    pub zones: Rc<Zones>,
+    now: Cell<Instant>,
+    is_clock_fixed: bool,
+    config: OnceCell<Result<Config, Problem>>,
+}
+
+/// An empty variable counts as unset.
+pub fn variable(name: &str) -> Option<OsString> {
+    env::var_os(name).filter(|value| !value.is_empty())
+}
+
+fn text_variable(name: &str) -> Option<String> {
+    variable(name).map(|value| value.to_string_lossy().into_owned())
+}
+
+pub fn folders() -> Result<BaseDirs> {
+    BaseDirs::new().context("cannot find the home folder; set HOME")
+}
+
+impl Context {
+    pub fn new(db: Option<PathBuf>, config: Option<PathBuf>) -> Result<Self> {
+        let fixed = text_variable("NUDJ_NOW").map(|text| fixed_time(&text)).transpose()?;
+        let db = db.or_else(|| variable("NUDJ_DB").map(PathBuf::from));
+        let config = config.or_else(|| variable("NUDJ_CONFIG").map(PathBuf::from));
+        let place = |given: Option<PathBuf>, folder: fn(&BaseDirs) -> &Path, name: &str| -> Result<PathBuf> {
+            let path = given.map_or_else(|| folders().map(|dirs| folder(&dirs).join(name)), Ok)?;
+            Ok(std::path::absolute(path)?)
+        };
+        Ok(Self {
+            db_is_explicit: db.is_some(),
+            db: place(db, BaseDirs::data_dir, "nudj/reminders.db")?,
+            config_path: place(config, BaseDirs::config_dir, "nudj/config.toml")?,
+            zones: Rc::new(Zones::new(variable("TZDIR").map(PathBuf::from), text_variable("NUDJ_MACHINE_ZONE"))),
+            now: Cell::new(fixed.unwrap_or_else(Utc::now).trunc_subsecs(0)),
+            is_clock_fixed: fixed.is_some(),
+            config: OnceCell::new(),
+        })
+    }
+
+    /// The time at which the command started, or last woke, in whole seconds.
+    pub fn now(&self) -> Instant {
+        self.now.get()
+    }
+
+    /// Sleeps, and reads the clock again. Under `NUDJ_NOW` the time slept is added to it.
+    pub fn sleep_until(&self, target: Instant) {
+        let from = if self.is_clock_fixed { self.now() } else { Utc::now() };
+        // A clock that was set back meanwhile must not make this a long sleep.
+        std::thread::sleep((target - from).min(target - self.now()).to_std().unwrap_or_default());
+        self.now.set(if self.is_clock_fixed { target } else { Utc::now().trunc_subsecs(0) });
+    }
+
+    pub fn config(&self) -> Result<&Config, Problem> {
+        self.config.get_or_init(|| Config::load(&self.config_path)).as_ref().map_err(Problem::clone)
+    }
+
+    pub fn store(&self, access: Access) -> Result<Store> {
+        Store::open(&self.db, access, self.zones.clone())
+    }
+
+    pub fn heartbeat(&self) -> Heartbeat {
+        Heartbeat::new(&self.db, &env::temp_dir())
+    }
+
+    /// The zone in which times are shown: `TZ`, or else the machine's.
+    pub fn display_zone(&self) -> Result<Zone, Problem> {
+        match env::var_os("TZ") {
+            Some(value) => self.zones.from_variable(&value.to_string_lossy()),
+            None => self.zones.machine(),
+        }
+    }
+
+    pub fn view(&self) -> Result<Viewpoint, Problem> {
+        Ok(Viewpoint { now: self.now(), zone: self.display_zone()?, dial: self.config()?.defaults().dial })
+    }
+
+    /// What a phrase is read against. Cron does not see `TZ`, so one that differs from the machine's zone pins.
+    pub fn setting(&self) -> Result<Setting, Problem> {
+        let shown = self.display_zone()?;
+        let machine = self.zones.machine().ok().filter(|machine| machine.same_rules(&shown));
+        let zones = self.zones.clone();
+        Ok(Setting {
+            now: self.now(),
+            pinned: machine.is_none(),
+            zone: machine.unwrap_or(shown),
+            defaults: self.config()?.defaults(),
+            load_zone: Rc::new(move |name| zones.get(name)),
+        })
+    }
+
+    /// Tells the notification library where the session bus is, unless the environment already does.
+    /// Call it before any thread is started.
+    pub fn default_bus(&self, address: &str) {
+        const NAME: &str = "DBUS_SESSION_BUS_ADDRESS";
+        if variable(NAME).is_none() && !address.contains('\0') {
+            // SAFETY: the process has one thread here. notify-rust takes the address in no other way.
+            unsafe { env::set_var(NAME, address) };
+        }
+    }
+}
+
+fn fixed_time(text: &str) -> Result<Instant, Problem> {
+    let time = DateTime::parse_from_rfc3339(text).ok().filter(|time| (1000..9000).contains(&time.year()));
+    time.map(|time| time.to_utc()).ok_or_else(|| {
+        refuse(format!("NUDJ_NOW is not a time: \"{text}\""))
+            .hint("use RFC 3339, like 2027-01-15T17:00:00+01:00, or unset it")
+    })
+}

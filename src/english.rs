@@ -1,0 +1,169 @@
+//! Numbers, lists, dates and times as English words.
+
+use std::fmt::{self, Display};
+
+use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime, Timelike, Weekday};
+use serde::Deserialize;
+
+use crate::zone::{Instant, Zone};
+
+pub const WEEKDAYS: [&str; 7] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+
+pub const MONTHS: [&str; 12] = [
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+];
+
+/// How times of day are shown.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "i64")]
+pub enum Dial {
+    Twelve,
+    #[default]
+    TwentyFour,
+}
+
+impl TryFrom<i64> for Dial {
+    type Error = &'static str;
+
+    fn try_from(hours: i64) -> Result<Self, Self::Error> {
+        match hours {
+            12 => Ok(Self::Twelve),
+            24 => Ok(Self::TwentyFour),
+            _ => Err("clock must be 12 or 24"),
+        }
+    }
+}
+
+impl Dial {
+    /// `17:30` or `5:30pm`, with seconds only when there are some.
+    pub fn time(self, time: NaiveTime) -> impl Display {
+        fmt::from_fn(move |f| {
+            let (pm, hour) = time.hour12();
+            match self {
+                Self::Twelve => write!(f, "{hour}:{:02}", time.minute())?,
+                Self::TwentyFour => write!(f, "{:02}:{:02}", time.hour(), time.minute())?,
+            }
+            if time.second() != 0 {
+                write!(f, ":{:02}", time.second())?;
+            }
+            match self {
+                Self::Twelve => f.write_str(if pm { "pm" } else { "am" }),
+                Self::TwentyFour => Ok(()),
+            }
+        })
+    }
+}
+
+/// The reader's place in time: what is needed to say "Fri 15 Jan 17:00 (in 2 days)".
+#[derive(Clone, Debug)]
+pub struct Viewpoint {
+    pub now: Instant,
+    pub zone: Zone,
+    pub dial: Dial,
+}
+
+impl Viewpoint {
+    pub fn today(&self) -> NaiveDate {
+        self.zone.wall(self.now).date()
+    }
+
+    /// `Fri 15 Jan`, with the year unless it is this one.
+    pub fn day(&self, date: NaiveDate) -> String {
+        let day = format!("{} {} {}", date.weekday(), date.day(), &month(date.month())[..3]);
+        if date.year() == self.today().year() { day } else { format!("{day} {}", date.year()) }
+    }
+
+    pub fn wall(&self, wall: NaiveDateTime) -> String {
+        format!("{} {}", self.day(wall.date()), self.dial.time(wall.time()))
+    }
+
+    pub fn instant(&self, at: Instant) -> String {
+        self.wall(self.zone.wall(at))
+    }
+
+    /// `in 2 days`, `5 minutes ago` or `now`. Days are counted on the calendar.
+    pub fn relative(&self, at: Instant) -> String {
+        let seconds = (at - self.now).num_seconds().abs();
+        let days = (self.zone.wall(at).date() - self.today()).num_days().abs();
+        let (minutes, hours) = ((seconds + 30) / 60, (seconds + 1800) / 3600);
+        let distance = match seconds {
+            0 => return "now".into(),
+            1..60 => count(seconds, "second"),
+            _ if minutes == 60 => count(1, "hour"),
+            _ if minutes < 100 => count(minutes, "minute"),
+            _ if hours < 24 || days == 0 => count(hours, "hour"),
+            _ if days <= 90 => count(days, "day"),
+            _ if days < 700 => count((days * 10 + 152) / 304, "month"),
+            _ => count((days + 182) / 365, "year"),
+        };
+        if at > self.now { format!("in {distance}") } else { format!("{distance} ago") }
+    }
+
+    /// `Fri 15 Jan 17:00 (in 2 days)`.
+    pub fn when(&self, at: Instant) -> String {
+        format!("{} ({})", self.instant(at), self.relative(at))
+    }
+}
+
+pub fn weekday(day: Weekday) -> &'static str {
+    WEEKDAYS[day.num_days_from_monday() as usize]
+}
+
+/// The name of month 1 to 12.
+pub fn month(number: u32) -> &'static str {
+    MONTHS[number as usize - 1]
+}
+
+/// `15 Jan 2027`, which a phrase reads back as the same day.
+pub fn date(date: NaiveDate) -> String {
+    format!("{} {} {}", date.day(), &month(date.month())[..3], date.year())
+}
+
+/// `1 day`, `2 days`.
+pub fn count(number: impl Display, noun: &str) -> String {
+    let number = number.to_string();
+    let plural = if number == "1" { "" } else { "s" };
+    format!("{number} {noun}{plural}")
+}
+
+/// `1st`, `22nd`.
+pub fn ordinal(number: i32) -> String {
+    let suffix = match (number % 10, number % 100) {
+        (_, 11..=13) => "th",
+        (1, _) => "st",
+        (2, _) => "nd",
+        (3, _) => "rd",
+        _ => "th",
+    };
+    format!("{number}{suffix}")
+}
+
+/// `a, b and c`.
+pub fn list<T: Display>(items: impl IntoIterator<Item = T>, conjunction: &str) -> String {
+    let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} {conjunction} {last}", items.join(", ")) }
+}
+
+/// The candidate that `word` is most likely a misspelling of.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    let allowed = if word.chars().count() > 5 { 2 } else { 1 };
+    candidates
+        .into_iter()
+        .map(|candidate| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate))
+        .filter(|(distance, _)| *distance <= allowed)
+        .min_by_key(|(distance, candidate)| (*distance, std::cmp::Reverse(candidate.len())))
+        .map(|(_, candidate)| candidate)
+}

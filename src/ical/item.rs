@@ -1,0 +1,250 @@
+//! One VEVENT or VTODO, reduced to what a reminder can use.
+
+use std::collections::BTreeMap;
+
+use calcard::common::PartialDateTime;
+use calcard::icalendar::{
+    ICalendarComponent, ICalendarComponentType, ICalendarEntry, ICalendarParameterName as Parameter, ICalendarPeriod,
+    ICalendarProperty as Property, ICalendarStatus, ICalendarValue,
+};
+use chrono::{NaiveDate, NaiveDateTime, TimeDelta};
+
+use super::alarm::Alarm;
+use super::event::Ended;
+use super::frame::Block;
+use super::vtimezone::ZoneIds;
+use crate::reminder::{Details, MAX_MESSAGE_BYTES, MAX_NOTE_BYTES, MAX_TAG_BYTES, MAX_TAGS};
+use crate::schedule::{Rule, in_range};
+use crate::text::{fingerprint, one_line, shorten};
+use crate::zone::{Instant, Zone};
+
+/// Marks the items of our own exports.
+pub const MADE_BY_NUDJ: &str = "X-NUDJ-REMINDER";
+
+/// What people put in a calendar that a reminder has no place for. Bookkeeping like DTSTAMP is not worth a mention.
+const REPORTED: [Property; 8] = [
+    Property::Location,
+    Property::Url,
+    Property::Attendee,
+    Property::Organizer,
+    Property::Attach,
+    Property::Comment,
+    Property::RelatedTo,
+    Property::Conference,
+];
+
+/// A DATE or DATE-TIME value.
+#[derive(Clone, Debug)]
+pub enum Stamp {
+    Date(NaiveDate),
+    Floating(NaiveDateTime),
+    Utc(Instant),
+    Zoned(NaiveDateTime, Zone),
+}
+
+#[derive(Debug, Default)]
+pub struct Item {
+    pub uid: String,
+    pub sequence: i64,
+    pub is_from_nudj: bool,
+    pub is_task: bool,
+    pub details: Details,
+    pub ended: Option<Ended>,
+    pub start: Option<Stamp>,
+    /// DTEND of an event, or DUE of a task.
+    pub end: Option<Stamp>,
+    pub duration: Option<TimeDelta>,
+    pub rules: Vec<Rule>,
+    pub extra: Vec<Stamp>,
+    pub excluded: Vec<Stamp>,
+    pub replaces: Option<Stamp>,
+    /// It replaces that instance and all later ones (RANGE=THISANDFUTURE).
+    pub replaces_rest: bool,
+    pub alarms: Vec<Alarm>,
+    /// Why its times cannot be trusted.
+    pub fault: Option<String>,
+    /// What else of it is not carried over.
+    pub losses: Vec<String>,
+}
+
+impl Stamp {
+    /// The date and time as written. A date is its midnight.
+    pub fn written(&self) -> NaiveDateTime {
+        match self {
+            Self::Date(date) => (*date).into(),
+            Self::Floating(wall) | Self::Zoned(wall, _) => *wall,
+            Self::Utc(at) => at.naive_utc(),
+        }
+    }
+
+    /// What a clock in `zone` reads then. Dates and floating times are the same everywhere.
+    pub fn wall_in(&self, zone: &Zone) -> NaiveDateTime {
+        match self {
+            Self::Utc(at) => zone.wall(*at),
+            Self::Zoned(wall, own) if !own.same_rules(zone) => zone.wall(own.instant(*wall)),
+            _ => self.written(),
+        }
+    }
+
+    /// A value with no TZID applied.
+    pub fn plain(value: &PartialDateTime) -> Option<Self> {
+        let date =
+            NaiveDate::from_ymd_opt(value.year?.into(), value.month?.into(), value.day?.into()).filter(in_range)?;
+        let Some(hour) = value.hour else { return Some(Self::Date(date)) };
+        let wall = date.and_hms_opt(hour.into(), value.minute?.into(), value.second.unwrap_or(0).min(59).into())?;
+        Some(
+            offset_of(value)
+                .map_or(Self::Floating(wall), |east| Self::Utc(wall.and_utc() - TimeDelta::seconds(east.into()))),
+        )
+    }
+}
+
+/// Seconds east of UTC.
+pub fn offset_of(value: &PartialDateTime) -> Option<i32> {
+    let seconds = i32::from(value.tz_hour?) * 3600 + i32::from(value.tz_minute.unwrap_or(0)) * 60;
+    Some(if value.tz_minus { -seconds } else { seconds })
+}
+
+pub fn text_of(entry: &ICalendarEntry) -> &str {
+    entry.values.first().and_then(ICalendarValue::as_text).unwrap_or_default().trim()
+}
+
+impl Item {
+    pub fn read(
+        block: &Block,
+        components: &[ICalendarComponent],
+        is_cancelled: bool,
+        zones: &mut ZoneIds,
+        unused: &mut BTreeMap<String, usize>,
+    ) -> Self {
+        let mut item =
+            Self { is_task: block.is("VTODO"), ended: is_cancelled.then_some(Ended::Cancelled), ..Self::default() };
+        for text in &block.rules {
+            // Some programs write COUNT=-1 or COUNT=0 for "no count".
+            let parts: Vec<&str> = text
+                .split(';')
+                .filter(|part| !matches!(part.to_ascii_uppercase().as_str(), "COUNT=-1" | "COUNT=0"))
+                .collect();
+            match parts.join(";").parse() {
+                Ok(rule) if item.rules.contains(&rule) => {}
+                Ok(rule) => item.rules.push(rule),
+                Err(problem) => item.fault = Some(format!("its RRULE cannot be used: {problem}")),
+            }
+        }
+        for entry in components.iter().take(1).flat_map(|own| &own.entries) {
+            if REPORTED.contains(&entry.name) && !text_of(entry).is_empty() {
+                *unused.entry(entry.name.as_str().to_owned()).or_default() += 1;
+            }
+            item.take(entry, zones);
+        }
+        // With a STATUS, that decides: a repeating task that is open again may still say when it was last completed.
+        let has = |property: Property| components.first().is_some_and(|own| own.has_property(&property));
+        if has(Property::Completed) && !has(Property::Status) {
+            item.ended = Some(Ended::Completed);
+        }
+        let alarms = components.iter().filter(|inner| inner.component_type == ICalendarComponentType::VAlarm);
+        item.alarms = alarms.filter_map(Alarm::read).collect();
+        if block.has_stray_lines {
+            item.losses.push("a line that is not a property".into());
+        }
+        if one_line(&item.details.message).trim().is_empty() {
+            item.details.message = "(no title)".into();
+        }
+        if item.uid.is_empty() {
+            let times = [&item.start, &item.end]
+                .map(|stamp| stamp.as_ref().map(|stamp| stamp.written().and_utc().timestamp()).unwrap_or(0));
+            item.uid = fingerprint(format!("{} {} {}", item.details.message, times[0], times[1]).as_bytes());
+        }
+        item
+    }
+
+    /// How the report names it.
+    pub fn name(&self) -> String {
+        format!("\"{}\"", shorten(&one_line(&self.details.message), 60))
+    }
+
+    fn take(&mut self, entry: &ICalendarEntry, zones: &mut ZoneIds) {
+        let first = entry.values.first();
+        match &entry.name {
+            Property::Uid => self.uid = text_of(entry).to_owned(),
+            Property::Sequence => self.sequence = first.and_then(ICalendarValue::as_integer).unwrap_or(0),
+            Property::Summary => self.details.message = self.clipped(text_of(entry), MAX_MESSAGE_BYTES, "summary"),
+            Property::Description => {
+                self.details.note =
+                    Some(self.clipped(text_of(entry), MAX_NOTE_BYTES, "description")).filter(|note| !note.is_empty());
+            }
+            Property::Categories => {
+                for category in
+                    entry.values.iter().filter_map(ICalendarValue::as_text).filter(|text| !text.trim().is_empty())
+                {
+                    let tag = self.clipped(
+                        one_line(&category.replace(", ", " ").replace(',', " ")).trim(),
+                        MAX_TAG_BYTES,
+                        "category",
+                    );
+                    if self.details.tags.len() < MAX_TAGS {
+                        self.details.add_tags([&tag])
+                    } else {
+                        self.losses.push(format!("the category {tag}"))
+                    }
+                }
+            }
+            Property::Dtstart => self.start = self.stamps(entry, zones).pop(),
+            Property::Due if self.is_task => self.end = self.stamps(entry, zones).pop(),
+            // An event's end only places alarms, so a fault in it does not matter.
+            Property::Dtend if !self.is_task => self.end = Self::default().stamps(entry, zones).pop(),
+            Property::Duration => {
+                self.duration = first.and_then(|value| {
+                    if let ICalendarValue::Duration(length) = value { super::alarm::delta(length) } else { None }
+                });
+            }
+            Property::Rdate => {
+                let stamps = self.stamps(entry, zones);
+                self.extra.extend(stamps);
+            }
+            Property::Exdate => {
+                let stamps = self.stamps(entry, zones);
+                self.excluded.extend(stamps);
+            }
+            Property::RecurrenceId => {
+                self.replaces = self.stamps(entry, zones).pop();
+                self.replaces_rest = entry.has_parameter(&Parameter::Range);
+            }
+            Property::Exrule => self.fault = Some("it has an EXRULE, which RFC 5545 withdrew".into()),
+            Property::Status => match first {
+                Some(ICalendarValue::Status(ICalendarStatus::Cancelled)) => self.ended = Some(Ended::Cancelled),
+                Some(ICalendarValue::Status(ICalendarStatus::Completed)) => self.ended = Some(Ended::Completed),
+                _ => {}
+            },
+            Property::Other(name) if name.eq_ignore_ascii_case(MADE_BY_NUDJ) => self.is_from_nudj = true,
+            _ => {}
+        }
+    }
+
+    fn clipped(&mut self, text: &str, bytes: usize, what: &str) -> String {
+        if text.len() > bytes {
+            self.losses.push(format!("its {what} beyond {bytes} bytes"));
+        }
+        text[..text.floor_char_boundary(bytes)].to_owned()
+    }
+
+    fn stamps(&mut self, entry: &ICalendarEntry, zones: &mut ZoneIds) -> Vec<Stamp> {
+        let zone_id = entry.parameter(&Parameter::Tzid).and_then(|id| id.as_text()).filter(|id| !id.is_empty());
+        let repeats = !self.rules.is_empty() && matches!(entry.name, Property::Dtstart | Property::Due);
+        let mut read = |value: &ICalendarValue| {
+            let written = match value {
+                ICalendarValue::PartialDateTime(value) => Some(&**value),
+                ICalendarValue::Period(
+                    ICalendarPeriod::Range { start, .. } | ICalendarPeriod::Duration { start, .. },
+                ) => Some(start),
+                _ => None,
+            };
+            match (written.and_then(Stamp::plain), zone_id) {
+                (Some(Stamp::Floating(wall)), Some(id)) => zones.stamp(id, wall, repeats),
+                (stamp, _) => stamp.ok_or_else(|| format!("its {} is not a date or time", entry.name.as_str())),
+            }
+        };
+        let given = entry.values.iter().filter(|value| value.as_text().is_none_or(|text| !text.trim().is_empty()));
+        given.filter_map(|value| read(value).map_err(|fault| self.fault = Some(fault)).ok()).collect()
+    }
+}

@@ -1,0 +1,160 @@
+//! What a TZID means: an IANA, Windows or Evolution name, or else the file's own VTIMEZONE where that is exact.
+
+use std::collections::HashMap;
+
+use calcard::icalendar::{ICalendarComponent, ICalendarProperty as Property, ICalendarValue};
+use chrono::{NaiveDateTime, TimeDelta};
+
+use super::item::{Stamp, offset_of, text_of};
+use crate::phrase::Setting;
+use crate::schedule::{ByDay, Frequency, Moment, Rule, Schedule};
+use crate::zone::{Zone, names};
+
+/// A STANDARD or DAYLIGHT component.
+struct Observance {
+    from: i32,
+    to: i32,
+    /// When it takes effect, on a clock that shows `from`.
+    onsets: Schedule,
+    clock: Zone,
+}
+
+pub struct ZoneIds<'a> {
+    setting: &'a Setting,
+    definitions: HashMap<String, Vec<Observance>>,
+    resolved: HashMap<String, Result<Option<Zone>, String>>,
+}
+
+impl<'a> ZoneIds<'a> {
+    pub fn new(vtimezones: impl Iterator<Item = Vec<ICalendarComponent>>, setting: &'a Setting) -> Self {
+        let definition = |components: Vec<ICalendarComponent>| {
+            let (own, inner) = components.split_first()?;
+            let id = text_of(own.property(&Property::Tzid)?).trim_matches('"').to_owned();
+            Some((id, inner.iter().map(Observance::read).collect::<Option<_>>()?))
+        };
+        Self { setting, definitions: vtimezones.filter_map(definition).collect(), resolved: HashMap::new() }
+    }
+
+    /// A time under a TZID. One that `repeats` needs the zone's rules, and not only its offset on that day.
+    pub fn stamp(&mut self, id: &str, wall: NaiveDateTime, repeats: bool) -> Result<Stamp, String> {
+        if !self.resolved.contains_key(id) {
+            self.resolved.insert(id.to_owned(), self.resolve(id));
+        }
+        if let Some(zone) = self.resolved[id].clone()? {
+            return Ok(Stamp::Zoned(wall, zone));
+        }
+        let Some(observances) = self.definitions.get(id) else {
+            return Err(format!("its time zone \"{id}\" is unknown"));
+        };
+        let offset = offset_on(observances, wall).filter(|_| !repeats);
+        let offset = offset.ok_or_else(|| format!("the rules of its time zone \"{id}\" cannot be followed exactly"))?;
+        Ok(Stamp::Utc(wall.and_utc() - TimeDelta::seconds(offset.into())))
+    }
+
+    fn resolve(&self, id: &str) -> Result<Option<Zone>, String> {
+        let load = |name: &str| (self.setting.load_zone)(name).map(Some).map_err(|problem| problem.cause);
+        // Evolution and Mozilla put a path before the IANA name.
+        let mut tails = std::iter::successors(Some(id.trim()), |rest| rest.split_once('/').map(|(_, tail)| tail));
+        if let Some(name) = tails.find_map(names::canonical) {
+            return load(name);
+        }
+        // For "(UTC+01:00) Somewhere" calcard guesses a fixed Etc/GMT zone, which would be an hour off in summer.
+        let windows = id.parse::<calcard::common::timezone::Tz>().ok().and_then(|zone| zone.name());
+        match windows
+            .filter(|name| !name.starts_with("Etc/GMT") || !id.starts_with('(') && !self.definitions.contains_key(id))
+        {
+            Some(name) => load(&name),
+            None => Ok(self.definitions.get(id).and_then(|observances| self.as_rule(observances))),
+        }
+    }
+
+    /// The zone as one fixed offset or one pair of yearly changes, if that is all there is from now on.
+    fn as_rule(&self, observances: &[Observance]) -> Option<Zone> {
+        let (first, now) = (observances.first()?, self.setting.now);
+        if observances.iter().all(|each| (each.from, each.to) == (first.to, first.to)) {
+            return Zone::fixed(first.to);
+        }
+        let coming: Vec<&Observance> =
+            observances.iter().filter(|each| each.onsets.after(now, &each.clock).next().is_some()).collect();
+        let present = offset_on(observances, now.naive_utc())?;
+        match coming[..] {
+            [] => Zone::fixed(present),
+            [a, b] if (a.from, a.to) == (b.to, b.from) => {
+                let (winter, summer) = if a.to < b.to { (a, b) } else { (b, a) };
+                let rule = format!(
+                    "STD{}DST{},{},{}",
+                    posix_offset(winter.to),
+                    posix_offset(summer.to),
+                    summer.posix_date()?,
+                    winter.posix_date()?
+                );
+                let zone = Zone::from_rule(&rule)?;
+                let next = |each: &Observance| each.onsets.after(now, &each.clock).next().map(|onset| onset.at);
+                let has_begun = zone
+                    .changes(now, now + TimeDelta::days(400))
+                    .take(2)
+                    .all(|change| [next(a), next(b)].contains(&Some(change.at)));
+                has_begun.then_some(zone)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// The offset of a wall-clock time: the first of two, and the earlier one in a gap.
+fn offset_on(observances: &[Observance], wall: NaiveDateTime) -> Option<i32> {
+    let latest_onset = |each: &Observance| {
+        let limit = each.clock.instant(wall) - TimeDelta::seconds((each.to - each.from).max(0).into());
+        each.onsets
+            .all(&each.clock)
+            .take(10_000)
+            .take_while(|onset| onset.at <= limit)
+            .last()
+            .map(|onset| (onset.at, each.to))
+    };
+    let before_them_all = || observances.iter().min_by_key(|each| each.onsets.anchor).map(|first| first.from);
+    observances.iter().filter_map(latest_onset).max().map(|(_, offset)| offset).or_else(before_them_all)
+}
+
+/// POSIX counts west of UTC.
+fn posix_offset(east: i32) -> String {
+    format!("{}{}:{:02}", if east > 0 { "-" } else { "" }, east.abs() / 3600, east.abs() / 60 % 60)
+}
+
+impl Observance {
+    fn read(component: &ICalendarComponent) -> Option<Self> {
+        let value = |property| component.property(&property)?.values.first();
+        let offset = |property| offset_of(value(property)?.as_partial_date_time()?);
+        let (from, to) = (offset(Property::Tzoffsetfrom)?, offset(Property::Tzoffsetto)?);
+        let clock = Zone::fixed(from)?;
+        let onset =
+            |value: &ICalendarValue| Some(Moment::Wall(Stamp::plain(value.as_partial_date_time()?)?.wall_in(&clock)));
+        let start = onset(value(Property::Dtstart)?)?;
+        let mut onsets = match value(Property::Rrule) {
+            Some(ICalendarValue::RecurrenceRule(rule)) => {
+                Schedule::series(start, rule.to_string().parse().ok()?, None, &clock)
+            }
+            Some(_) => return None,
+            None => Schedule::once(start),
+        };
+        onsets.extra =
+            component.properties(&Property::Rdate).flat_map(|entry| &entry.values).map(onset).collect::<Option<_>>()?;
+        Some(Self { from, to, onsets, clock })
+    }
+
+    /// Like `M3.5.0/02:00:00`, for an endless rule on the nth or last weekday of a month.
+    fn posix_date(&self) -> Option<String> {
+        let rule = self.onsets.rule()?;
+        let ([month], [ByDay { nth: Some(nth @ (1..=4 | -1)), day }]) = (&rule.months[..], &rule.weekdays[..]) else {
+            return None;
+        };
+        let plain = Rule {
+            months: rule.months.clone(),
+            weekdays: rule.weekdays.clone(),
+            week_start: rule.week_start,
+            ..Rule::new(Frequency::Yearly, 1)
+        };
+        let (week, time) = (if *nth < 0 { 5 } else { *nth }, self.onsets.anchor.wall(&self.clock).time());
+        (*rule == plain).then(|| format!("M{month}.{week}.{}/{time}", day.num_days_from_sunday()))
+    }
+}

@@ -1,0 +1,82 @@
+//! One marked line in the user's crontab. Every other byte is left as it was.
+
+use std::io::ErrorKind;
+
+use anyhow::{Context, Result};
+
+use super::{Installed, Job, Scheduler, complaint, run};
+use crate::problem::fail;
+
+const MARK: &str = " # added by nudj install";
+
+/// Quotes for the shell and then for cron, where a raw `%` ends the command.
+fn quote(word: &str) -> String {
+    if word.chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c)) {
+        return word.to_owned();
+    }
+    // Crons differ over a backslash before another or before a `%`, so the quotes are closed after each.
+    format!("'{}'", word.replace('\'', "'\"'\"'").replace('\\', "\\''").replace('%', "\\%"))
+}
+
+pub fn line(job: &Job) -> String {
+    let tzdir = job.tzdir.as_deref().map(|folder| format!("TZDIR={} ", quote(folder))).unwrap_or_default();
+    format!("* * * * * {tzdir}{}{MARK}", job.words().map(quote).join(" "))
+}
+
+fn is_ours(line: &[u8]) -> bool {
+    line.trim_ascii_end().ends_with(MARK.as_bytes())
+}
+
+/// The crontab, or `None` where there is no `crontab` program.
+fn read() -> Result<Option<Vec<u8>>> {
+    let output = match run("crontab", &["-l"], b"") {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        output => output.context("cannot run crontab")?,
+    };
+    let said = complaint(&output);
+    // The first is what Vixie cron and cronie say of an empty crontab, and the second what BusyBox says.
+    let is_empty = said.contains("no crontab for") || said.contains("can't open") && said.contains("No such file");
+    if output.status.success() || is_empty && output.stdout.is_empty() {
+        return Ok(Some(output.stdout));
+    }
+    Err(fail(format!("cannot read the crontab, so it was left as it is: {said}"))
+        .hint("check that `crontab -l` works")
+        .into())
+}
+
+/// Puts the job's line in place of ours, or takes ours out.
+pub fn set(job: Option<&Job>) -> Result<Vec<String>> {
+    let old = match (read()?, job) {
+        (Some(old), _) => old,
+        (None, None) => return Ok(Vec::new()),
+        (None, Some(_)) => {
+            let missing = fail("there is no crontab program on PATH");
+            return Err(missing.hint("install cron, or have another scheduler run `nudj tick` each minute").into());
+        }
+    };
+    let (ours, others): (Vec<&[u8]>, Vec<&[u8]>) =
+        old.split_inclusive(|byte| *byte == b'\n').partition(|line| is_ours(line));
+    let ours: Vec<String> = ours.iter().map(|line| String::from_utf8_lossy(line).trim_end().to_owned()).collect();
+    let wanted = job.map(line);
+    if ours == wanted.as_slice() {
+        return Ok(Vec::new());
+    }
+    let mut new = others.concat();
+    if let Some(line) = &wanted {
+        new.extend(new.last().is_some_and(|last| *last != b'\n').then_some(b'\n'));
+        new.extend(line.bytes().chain([b'\n']));
+    }
+    let output = run("crontab", &["-"], &new).context("cannot run crontab")?;
+    anyhow::ensure!(output.status.success(), "crontab refused the change: {}", complaint(&output));
+    let removed = ours.iter().map(|line| format!("removed from the crontab: {line}"));
+    Ok(removed.chain(wanted.map(|line| format!("added to the crontab: {line}"))).collect())
+}
+
+pub fn installed() -> Result<Option<Installed>> {
+    let crontab = read()?.unwrap_or_default();
+    Ok(crontab.split(|byte| *byte == b'\n').find(|line| is_ours(line)).map(|line| {
+        let line = String::from_utf8_lossy(line).replace("\\%", "%");
+        let job = shlex::split(line.trim_start_matches(['#', ' '])).and_then(|words| Job::from_words(&words));
+        Installed { scheduler: Scheduler::Cron, job, is_enabled: !line.trim_start().starts_with('#') }
+    }))
+}

@@ -1,0 +1,128 @@
+//! The schedulers that run `nudj tick` each minute.
+
+mod cron;
+mod systemd;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+use anyhow::{Context as _, Result};
+use serde::Serialize;
+
+use crate::context::{Context, variable};
+use crate::problem::refuse;
+use crate::text::one_line;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Scheduler {
+    Systemd,
+    Cron,
+}
+
+serde_plain::derive_display_from_serialize!(Scheduler);
+
+/// The command that a scheduler runs. Its paths are absolute, because a scheduler has no `XDG_*` variables.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Job {
+    pub program: String,
+    pub db: String,
+    pub config: String,
+    pub tzdir: Option<String>,
+}
+
+/// What a scheduler has installed.
+#[derive(Debug)]
+pub struct Installed {
+    pub scheduler: Scheduler,
+    /// `None` if it was edited beyond recognition.
+    pub job: Option<Job>,
+    pub is_enabled: bool,
+}
+
+impl Job {
+    pub fn new(context: &Context) -> Result<Self> {
+        let text = |path: &Path| {
+            path.to_str().filter(|text| !text.contains(char::is_control)).map(str::to_owned).ok_or_else(|| {
+                refuse(format!("a scheduler cannot be given the path {path:?}"))
+                    .hint("use one that is UTF-8, without line breaks or other control characters")
+            })
+        };
+        Ok(Self {
+            program: text(&std::env::current_exe().context("cannot find the path of this program")?)?,
+            db: text(&context.db)?,
+            config: text(&context.config_path)?,
+            tzdir: variable("TZDIR")
+                .map(|folder| Ok::<_, anyhow::Error>(text(&std::path::absolute(folder)?)?))
+                .transpose()?,
+        })
+    }
+
+    fn words(&self) -> [&str; 8] {
+        [&self.program, "--db", &self.db, "--config", &self.config, "tick", "--linger", "--quiet"]
+    }
+
+    fn from_words(words: &[String]) -> Option<Self> {
+        let after = |flag: &str| words.iter().skip_while(|word| *word != flag).nth(1).cloned();
+        Some(Self {
+            program: words.iter().find(|word| word.starts_with('/'))?.clone(),
+            db: after("--db")?,
+            config: after("--config")?,
+            tzdir: words.iter().find_map(|word| word.strip_prefix("TZDIR=")).map(str::to_owned),
+        })
+    }
+}
+
+impl Scheduler {
+    pub const ALL: [Self; 2] = [Self::Systemd, Self::Cron];
+
+    /// A systemd timer where a user manager runs, and otherwise cron.
+    pub fn best() -> Self {
+        if systemd::is_running() { Self::Systemd } else { Self::Cron }
+    }
+
+    /// What `install` would write: where, and the text.
+    pub fn plan(self, job: &Job) -> Result<Vec<(PathBuf, String)>> {
+        match self {
+            Self::Systemd => systemd::units(job),
+            Self::Cron => Ok(vec![("crontab".into(), cron::line(job) + "\n")]),
+        }
+    }
+
+    /// Returns what it changed, a line each.
+    pub fn install(self, job: &Job) -> Result<Vec<String>> {
+        match self {
+            Self::Systemd => systemd::install(job),
+            Self::Cron => cron::set(Some(job)),
+        }
+    }
+
+    pub fn uninstall(self) -> Result<Vec<String>> {
+        match self {
+            Self::Systemd => systemd::uninstall(),
+            Self::Cron => cron::set(None),
+        }
+    }
+
+    pub fn installed(self) -> Result<Option<Installed>> {
+        match self {
+            Self::Systemd => systemd::installed(),
+            Self::Cron => cron::installed(),
+        }
+    }
+}
+
+/// Runs a program from PATH. Its messages are in English, so that they can be recognised.
+fn run(program: &str, arguments: &[&str], input: &[u8]) -> std::io::Result<Output> {
+    let mut command = Command::new(program);
+    command.args(arguments).env("LC_ALL", "C").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn()?;
+    let sent = child.stdin.take().map_or(Ok(()), |mut stdin| stdin.write_all(input));
+    let output = child.wait_with_output()?;
+    if output.status.success() { sent.map(|()| output) } else { Ok(output) }
+}
+
+fn complaint(output: &Output) -> String {
+    format!("{} ({})", one_line(String::from_utf8_lossy(&output.stderr).trim()), output.status)
+}

@@ -1,0 +1,42 @@
+//! Notes on what a schedule will pass over (calendar rules 5 and 8).
+
+use chrono::{Datelike, TimeDelta};
+
+use super::Note;
+use crate::english::{self, Viewpoint};
+use crate::schedule::{DstGap, Frequency, Schedule};
+
+/// `view` must be in the schedule's own zone.
+pub fn advise(schedule: &Schedule, view: &Viewpoint) -> Vec<Note> {
+    let (now, zone) = (view.now, &view.zone);
+    let mut notes = Vec::new();
+    let Some(rule) = schedule.rule() else { return notes };
+    let anchor = schedule.anchor.wall(zone).date();
+    let rule = rule.with_days_of(anchor);
+    if let Some(last_day) = schedule.first_short_month(now, zone) {
+        let missing = rule.month_days.iter().map(|day| day.abs()).filter(|day| *day > 28).max().unwrap_or(31);
+        let text = match (rule.frequency, missing) {
+            (Frequency::Yearly, 29) => "years without a 29 February are skipped".into(),
+            _ if last_day.month() == 2 && missing == 29 => "a February without a 29th is skipped".into(),
+            _ => format!("months without a {} are skipped", english::ordinal(missing)),
+        };
+        notes.push(Note { text, remedy: Some(("to use their last day instead", "--short-month last-day")) });
+    }
+    let by_month = rule.frequency == Frequency::Monthly || !rule.months.is_empty();
+    if let Some(fifth) = rule.weekdays.iter().find(|by| by_month && by.nth == Some(5)) {
+        let day = english::weekday(fifth.day);
+        notes.push(format!("months without a fifth {day} are skipped; \"last {day}\" comes every month").into());
+    }
+    if schedule.dst_gap == DstGap::Skip
+        && let Some(wall) = schedule.times_in_gaps(now, zone).first()
+    {
+        notes.push(Note {
+            text: format!("{} does not exist, as the clocks go forward; such times are skipped", view.wall(*wall)),
+            remedy: Some(("to fire after the change instead", "--dst-gap shift")),
+        });
+    }
+    if view.today() - anchor > TimeDelta::days(366) {
+        notes.push(format!("the start, {}, is over a year ago; only coming times fire", english::date(anchor)).into());
+    }
+    notes
+}

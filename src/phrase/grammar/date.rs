@@ -1,0 +1,172 @@
+//! Dates: `3 March`, `Sept 21st, 2028`, `25/12/2027`, ISO 8601, and holidays with a fixed day.
+
+use chrono::NaiveDate;
+
+use super::{length, zone};
+use crate::english;
+use crate::phrase::DateOrder;
+use crate::phrase::cursor::{Cursor, Parsed, need};
+use crate::phrase::parts::{Clock, Date, Form};
+use crate::problem::Problem;
+
+/// One way of writing a date, or several days of one month.
+pub fn dates(c: &mut Cursor) -> Parsed<Vec<Date>> {
+    let start = c.at;
+    for read in [numeric, month_first, day_first, holiday] {
+        if let Some(dates) = c.attempt(read)? {
+            dates.iter().try_for_each(|date| check(c, start, *date))?;
+            return Ok(Some(dates));
+        }
+    }
+    Ok(None)
+}
+
+pub fn check(c: &Cursor, start: usize, date: Date) -> Result<(), Problem> {
+    const A_LEAP_YEAR: i32 = 2000;
+    let on = |day| NaiveDate::from_ymd_opt(date.year.unwrap_or(A_LEAP_YEAR), date.month, day);
+    if on(date.day).is_some() && date.year != Some(0) {
+        return Ok(());
+    }
+    let hint = match (28..=31).rev().find(|day| on(*day).is_some()) {
+        Some(last) if date.year != Some(0) => {
+            let year = date.year.map(|year| format!(" {year}")).unwrap_or_default();
+            format!("the days of {}{year} run from 1 to {last}", english::month(date.month))
+        }
+        _ => "write it like 2027-03-04 or 4 March 2027".into(),
+    };
+    Err(c.wrong(start, "there is no such date").hint(hint))
+}
+
+fn numeric(c: &mut Cursor) -> Parsed<Vec<Date>> {
+    let start = c.at;
+    let (first, digits) = need!(c.digits());
+    if digits == 8 {
+        return Ok(Some(vec![Date { year: Some(first as i32 / 10_000), month: first / 100 % 100, day: first % 100 }]));
+    }
+    let sign = c.word().to_owned();
+    need!(matches!(sign.as_str(), "/" | "-" | ".").then_some(()));
+    let (second, _) = need!(c.joined(&sign));
+    let year = match (digits, c.joined(&sign)) {
+        (4, Some((day, _))) => return Ok(Some(vec![Date { year: Some(first as i32), month: second, day }])),
+        (1 | 2, Some((year, 4))) => Some(year as i32),
+        (1 | 2, Some((year, 2))) => Some(2000 + year as i32),
+        (1 | 2, None) if sign == "/" || (sign == "." && first > 23) => None,
+        _ => return Ok(None),
+    };
+    let (day_first, month_first) = (Date { year, month: second, day: first }, Date { year, month: first, day: second });
+    let date = match c.date_order {
+        _ if first > 12 || first == second || first == 0 || second == 0 => day_first,
+        _ if second > 12 => month_first,
+        Some(DateOrder::DayFirst) => day_first,
+        Some(DateOrder::MonthFirst) => month_first,
+        None => {
+            let year = year.map(|year| format!(" {year}")).unwrap_or_default();
+            let spell = |date: Date| format!("{} {}{year}", date.day, english::month(date.month));
+            return Err(c
+                .ambiguous(start, &[spell(month_first), spell(day_first)])
+                .hint("to settle this for good, set date_order = \"dmy\" or \"mdy\" in the config file"));
+        }
+    };
+    Ok(Some(vec![date]))
+}
+
+/// A day of the month, as long as it is not the start of a time, a length or a count.
+pub fn day_number(c: &mut Cursor) -> Option<u32> {
+    c.maybe(|c| {
+        c.eat("the");
+        if let Some(day) = c.ordinal() {
+            return Some(day);
+        }
+        let (day, _) = c.digits().filter(|(_, digits)| *digits <= 2)?;
+        let continues = c.sees("am|pm|oclock|times|x|noon|midnight|in the|past")
+            || c.peek(|c| c.joined(":|.").is_some() || c.eat_glued("a|p") || length::unit(c).is_some());
+        (!continues).then_some(day)
+    })
+}
+
+fn month_first(c: &mut Cursor) -> Parsed<Vec<Date>> {
+    let month = need!(c.month());
+    c.eat_glued("-|/");
+    let mut days = vec![need!(day_number(c))];
+    // "March 3, 9" has a time in it, so a further day needs "and" or an ending like "th".
+    while let Some(day) = c.maybe(|c| {
+        let listed = c.eat(", and|and")
+            || c.eat(",") && c.peek(|c| c.ordinal().is_some() || day_number(c).is_some() && c.sees("and"));
+        listed.then(|| day_number(c)).flatten().filter(|_| c.peek(|c| (c.eat("of"), c.month()).1.is_none()))
+    }) {
+        days.push(day);
+    }
+    let year = year(c)?;
+    Ok(Some(days.into_iter().map(|day| Date { year, month, day }).collect()))
+}
+
+fn day_first(c: &mut Cursor) -> Parsed<Vec<Date>> {
+    let days = need!(c.list(",|and", |c| Ok(day_number(c)))?);
+    let signed = c.eat_glued("-|/");
+    c.eat("day of|of");
+    let month = need!(c.month());
+    // "The 1st of January and July" is a pattern of days, not a date.
+    if c.peek(|c| c.skip(",|and|/") && c.month().is_some() && day_number(c).is_none()) {
+        return Ok(None);
+    }
+    let short_year = c.maybe(|c| c.joined("-|/").filter(|(_, digits)| signed && *digits == 2));
+    let year = if let Some((year, _)) = short_year { Some(2000 + year as i32) } else { year(c)? };
+    Ok(Some(days.into_iter().map(|day| Date { year, month, day }).collect()))
+}
+
+fn holiday(c: &mut Cursor) -> Parsed<Vec<Date>> {
+    let (month, day) = need!(c.choose(&[
+        ("christmas eve", (12, 24)),
+        ("christmas day|christmas", (12, 25)),
+        ("boxing day", (12, 26)),
+        ("new year eve", (12, 31)),
+        ("new year day", (1, 1)),
+        ("valentines day", (2, 14)),
+        ("halloween", (10, 31)),
+    ]));
+    Ok(Some(vec![Date { year: year(c)?, month, day }]))
+}
+
+pub fn year(c: &mut Cursor) -> Parsed<i32> {
+    c.attempt(|c| {
+        let _ = c.eat_glued("-|/") || c.eat(",|of|in");
+        let start = c.at;
+        let (year, _) = need!(c.digits().filter(|(year, digits)| *digits == 4 && *year >= 1900 && !c.sees("hour|h")));
+        if (2100..2400).contains(&year) && year % 100 < 60 && c.at_end() && !c.text.contains(':') {
+            return Err(
+                c.ambiguous(start, &[format!("at {}:{:02}", year / 100, year % 100), format!("{year} at 09:00")])
+            );
+        }
+        Ok(Some(year as i32))
+    })
+}
+
+/// The time that follows an ISO 8601 date, which is on the 24-hour clock, and its offset.
+pub fn iso_time(c: &mut Cursor) -> Parsed<(Clock, Option<String>)> {
+    let with_t = c.eat_glued("t");
+    let start = c.at;
+    let (first, digits) = need!(c.digits());
+    let (hour, minute, second) = match digits {
+        6 if with_t => (first / 10_000, first / 100 % 100, first % 100),
+        4 if with_t => (first / 100, first % 100, 0),
+        2 => {
+            let minute = need!(c.joined(":").map(|(minute, _)| minute).or(with_t.then_some(0)));
+            (first, minute, c.joined(":").map_or(0, |(second, _)| second))
+        }
+        _ => return Ok(None),
+    };
+    let has_seconds = c.at - start > 3;
+    if has_seconds {
+        // Reminders are kept to the second.
+        c.joined(".");
+    }
+    if c.sees("am|pm|in the|at night") || !(with_t || has_seconds) && c.sees("-|to|and|,") {
+        return Ok(None);
+    }
+    if hour > 23 || minute > 59 || second > 59 {
+        return Ok(None);
+    }
+    let clock = Clock { hour, seconds: (minute * 60 + second) as i32, form: Form::TwentyFour, bytes: c.since(start) };
+    let offset = if c.glued() { c.attempt(zone::offset)? } else { None };
+    Ok(Some((clock, offset)))
+}

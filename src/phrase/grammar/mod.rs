@@ -1,0 +1,99 @@
+//! Reads a phrase as clauses in any order. Every token must belong to one, or the phrase is refused.
+
+mod bounds;
+mod clock;
+mod date;
+mod day;
+mod length;
+mod pick;
+mod repeat;
+mod time;
+mod zone;
+
+use super::DateOrder;
+use super::cursor::{Cursor, Parsed, need};
+use super::parts::Parts;
+use crate::problem::{Problem, refuse};
+use crate::schedule::Span;
+
+/// Words that add nothing wherever they stand.
+const FILLERS: &str = ",|please|remind me|sharp|exactly|only|once|just|forever|indefinitely|onwards|inclusive|repeat|\
+    after that|thereafter|from now on|from then on|local time|my time";
+
+/// Words that add nothing, but promise that more will follow.
+const LINKS: &str = "and|then|on|the|of|at|about|by|due|also|but|set for";
+
+type Clause = fn(&mut Cursor, &mut Parts) -> Parsed<()>;
+
+/// Earlier clauses win where two begin alike: "3 days after done" is not "3 days after" a date.
+const CLAUSES: [Clause; 15] = [
+    |c, _| Ok(c.expect("from now on|from then on")),
+    |c, parts| Ok(c.expect("or the last day|or last day").inspect(|()| parts.or_last_day = true)),
+    repeat::after_done,
+    repeat::times_per_period,
+    repeat::every,
+    bounds::length,
+    bounds::days_of_a_month,
+    time::window,
+    bounds::start,
+    bounds::until,
+    bounds::except,
+    zone::clause,
+    time::past_the_hour,
+    time::clause,
+    day::clause,
+];
+
+pub fn parse(text: &str, date_order: Option<DateOrder>) -> Result<Parts, Problem> {
+    let mut c = Cursor::new(text, date_order);
+    let mut parts = Parts::default();
+    let mut said_something = false;
+    clock::refuse_if_alone_and_ambiguous(&mut c)?;
+    'phrase: while !c.at_end() {
+        for clause in CLAUSES {
+            if c.attempt(|c| clause(c, &mut parts))?.is_some() {
+                said_something = true;
+                continue 'phrase;
+            }
+        }
+        let more = |c: &mut Cursor| {
+            c.peek(|c| {
+                c.skip(FILLERS);
+                !c.at_end()
+            })
+        };
+        let dash = |c: &mut Cursor| said_something && !c.glued() && c.eat("-") && !c.glued();
+        if !c.eat(FILLERS) && c.maybe(|c| ((c.eat(LINKS) || dash(c)) && more(c)).then_some(())).is_none() {
+            return Err(c.unexpected());
+        }
+    }
+    if said_something { Ok(parts) } else { Err(c.unexpected()) }
+}
+
+/// A phrase that is only a length of time, like `1h30m` or `2 days`.
+pub fn parse_span(text: &str) -> Result<Span, Problem> {
+    let mut c = Cursor::new(text, None);
+    let whole = c.attempt(|c| {
+        let (span, _) = need!(length::length(c)?);
+        Ok(c.at_end().then_some(span))
+    })?;
+    whole.filter(|span| *span != Span::default()).ok_or_else(|| {
+        refuse(format!("\"{text}\" is not a length of time")).hint("give an amount and a unit, like 10m, 1h30m or 7d")
+    })
+}
+
+/// A phrase that is only a zone.
+pub fn parse_zone(text: &str) -> Result<String, Problem> {
+    let mut c = Cursor::new(text, None);
+    let name = zone::zone(&mut c, true)?;
+    name.filter(|_| c.at_end()).ok_or_else(|| crate::zone::names::unknown(text))
+}
+
+/// Fills a slot that a phrase may fill only once.
+fn fill<T>(c: &Cursor, start: usize, slot: &mut Option<T>, value: T, what: &str) -> Parsed<()> {
+    if slot.replace(value).is_some() { Err(twice(c, start, what)) } else { Ok(Some(())) }
+}
+
+fn twice(c: &Cursor, start: usize, what: &str) -> Problem {
+    c.wrong(start, format!("{what} is given twice")).hint("keep one of them, or add two reminders")
+}

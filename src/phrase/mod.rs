@@ -1,0 +1,181 @@
+//! Schedules in English, in both directions. Pure: the time, the zones and the defaults are passed in.
+
+mod advice;
+mod cursor;
+mod describe;
+mod grammar;
+mod parts;
+mod resolve;
+mod token;
+mod words;
+
+use chrono::{NaiveDate, NaiveTime};
+use serde::Deserialize;
+
+pub use advice::advise;
+pub use describe::describe;
+
+use crate::english::Dial;
+use crate::problem::{Problem, refuse};
+use crate::schedule::{DstGap, Moment, Occurrence, Rule, Schedule, ShortMonth, Span};
+use crate::zone::{Instant, Zone};
+use resolve::Resolver;
+
+pub const MAX_PHRASE_BYTES: usize = 1024;
+
+/// How `03/04` is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+pub enum DateOrder {
+    #[serde(rename = "dmy", alias = "DMY", alias = "day-first")]
+    DayFirst,
+    #[serde(rename = "mdy", alias = "MDY", alias = "month-first")]
+    MonthFirst,
+}
+
+/// What a phrase leaves unsaid.
+#[derive(Clone, Copy, Debug)]
+pub struct Defaults {
+    pub time: NaiveTime,
+    pub date_order: Option<DateOrder>,
+    pub dial: Dial,
+    pub dst_gap: DstGap,
+    pub short_month: ShortMonth,
+}
+
+impl Default for Defaults {
+    fn default() -> Self {
+        Self {
+            time: crate::schedule::time_at(9 * 3600),
+            date_order: None,
+            dial: Dial::default(),
+            dst_gap: DstGap::default(),
+            short_month: ShortMonth::default(),
+        }
+    }
+}
+
+/// Finds a zone by its stored name.
+pub type LoadZone = std::rc::Rc<dyn Fn(&str) -> Result<Zone, Problem>>;
+
+/// What a phrase is read against.
+#[derive(Clone)]
+pub struct Setting {
+    pub now: Instant,
+    /// The zone of a phrase that names none.
+    pub zone: Zone,
+    /// Whether that zone is pinned, as opposed to being the machine's.
+    pub pinned: bool,
+    pub defaults: Defaults,
+    pub load_zone: LoadZone,
+}
+
+/// The schedule that an edit replaces.
+#[derive(Clone, Copy)]
+pub struct Previous<'a> {
+    pub schedule: &'a Schedule,
+    pub zone: &'a Zone,
+    pub last: Option<Moment>,
+    pub next: Option<Moment>,
+}
+
+/// Something the user should know about how a schedule will behave.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    pub text: String,
+    /// What the other behaviour is, and the option that gives it.
+    pub remedy: Option<(&'static str, &'static str)>,
+}
+
+impl From<String> for Note {
+    fn from(text: String) -> Self {
+        Self { text, remedy: None }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Reading {
+    pub schedule: Schedule,
+    pub zone: Zone,
+    /// Later than now, or now itself if the phrase says "now".
+    pub first: Occurrence,
+    pub notes: Vec<Note>,
+}
+
+fn check_length(text: &str) -> Result<(), Problem> {
+    if text.len() > MAX_PHRASE_BYTES {
+        return Err(refuse(format!("the schedule is longer than {MAX_PHRASE_BYTES} bytes")).hint("shorten it"));
+    }
+    Ok(())
+}
+
+fn resolver<'a>(text: &'a str, setting: &'a Setting) -> Result<(Resolver<'a>, parts::Parts), Problem> {
+    check_length(text)?;
+    let parts = grammar::parse(text, setting.defaults.date_order)?;
+    Ok((Resolver::new(text, setting, parts.zone.as_deref())?, parts))
+}
+
+/// The schedule that a phrase means.
+pub fn read(text: &str, setting: &Setting, previous: Option<Previous>) -> Result<Reading, Problem> {
+    let (resolver, parts) = resolver(text, setting)?;
+    resolver.schedule(parts, previous)
+}
+
+/// The schedule of an RRULE, with a phrase for its start. The phrase may be empty.
+pub fn read_rule(rule: &str, start: &str, setting: &Setting, previous: Option<Previous>) -> Result<Reading, Problem> {
+    check_length(rule)?;
+    let rule: Rule = rule.parse()?;
+    if rule.count.is_some() && rule.until.is_some() {
+        return Err(refuse("a rule cannot have both COUNT and UNTIL").hint("keep one of them"));
+    }
+    if start.trim().is_empty() {
+        return Resolver::new(start, setting, None)?.rule(rule, None, previous);
+    }
+    let (resolver, parts) = resolver(start, setting)?;
+    resolver.rule(rule, Some(parts), previous)
+}
+
+/// One coming time. A day given without a time gets `day_time`.
+pub fn read_moment(text: &str, setting: &Setting, day_time: NaiveTime) -> Result<(Occurrence, Vec<Note>), Problem> {
+    let setting = Setting { defaults: Defaults { time: day_time, ..setting.defaults }, ..setting.clone() };
+    let reading = read(text, &setting, None)?;
+    if reading.schedule.repeat != crate::schedule::Repeat::Never || reading.schedule.is_series() {
+        return Err(refuse(format!("\"{text}\" is more than one time")).hint("name one, like tomorrow 9am"));
+    }
+    let at = reading.first.at;
+    let moment = if reading.zone.same_rules(&setting.zone) { reading.first.moment } else { Moment::Instant(at) };
+    Ok((Occurrence { moment, at }, reading.notes))
+}
+
+/// The first and last day of what a phrase names: one day, or a whole week, month or year. Today counts.
+pub fn read_days(text: &str, setting: &Setting) -> Result<(NaiveDate, NaiveDate), Problem> {
+    let (resolver, parts) = resolver(text, setting)?;
+    resolver.stretch(&parts)
+}
+
+pub fn read_span(text: &str) -> Result<Span, Problem> {
+    check_length(text)?;
+    grammar::parse_span(text)
+}
+
+/// The stored name of a zone given in any way that a phrase can give it.
+pub fn read_zone(text: &str) -> Result<String, Problem> {
+    check_length(text)?;
+    match crate::zone::names::canonical(text) {
+        Some(name) if name.contains('/') => Ok(name.to_owned()),
+        name => grammar::parse_zone(text).or_else(|problem| name.map(str::to_owned).ok_or(problem)),
+    }
+}
+
+/// A time of day alone, as in a config file, where `9:00` is on the 24-hour clock.
+pub fn read_time(text: &str) -> Option<NaiveTime> {
+    let parts = grammar::parse(text, None).ok().filter(|parts| !parts.repeats() && parts.main.days.is_empty())?;
+    match parts.main.times.as_slice() {
+        [parts::Time { clock: Some(clock), part: None }] => Some(crate::schedule::time_at(resolve::seconds(clock))),
+        _ => None,
+    }
+}
+
+/// Whether the words are a schedule, leaving aside whether it is a possible one.
+pub fn is_phrase(text: &str) -> bool {
+    check_length(text).is_ok() && grammar::parse(text, Some(DateOrder::DayFirst)).is_ok()
+}

@@ -1,0 +1,233 @@
+//! What a phrase says, before it is set against the present time.
+
+use std::ops::Range;
+
+use chrono::Weekday;
+
+use crate::schedule::{Frequency, Span};
+
+pub const WORKDAYS: [Weekday; 5] = [Weekday::Mon, Weekday::Tue, Weekday::Wed, Weekday::Thu, Weekday::Fri];
+pub const WEEKEND: [Weekday; 2] = [Weekday::Sat, Weekday::Sun];
+
+#[derive(Clone, Debug, Default)]
+pub struct Parts {
+    pub main: Point,
+    pub start: Option<Point>,
+    pub end: Option<End>,
+    /// There is an "every", with or without a unit.
+    pub every: bool,
+    /// A repeat in days, weeks, months or years.
+    pub cadence: Option<(Frequency, u32)>,
+    /// A repeat in minutes.
+    pub step: Option<u32>,
+    /// "Twice a day": how many times each period must hold.
+    pub per_period: Option<(u32, Range<usize>)>,
+    pub window: Option<(Clock, Clock)>,
+    /// Minutes past the hour, as in "every hour at quarter past".
+    pub past_the_hour: Vec<u32>,
+    pub after_done: Option<Span>,
+    /// "Or the last day": for months without the day named.
+    pub or_last_day: bool,
+    pub except: Vec<Days>,
+    pub zone: Option<String>,
+}
+
+impl Parts {
+    pub fn repeats(&self) -> bool {
+        let days = &self.main.days;
+        self.every
+            || self.cadence.is_some()
+            || self.step.is_some()
+            || days.plural
+            || days.of_any_month
+            || (days.weekdays.len() > 1 || days.picks.len() > 1) && days.period.is_none() && days.months.is_empty()
+            || matches!(self.end, Some(End::For(span)) if span.seconds == 0 && days.is_empty())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum End {
+    Until(Box<Point>),
+    For(Span),
+    /// `in_all` is false for a bare "3 times", which some people use for "3 times a day".
+    Count {
+        times: u32,
+        in_all: bool,
+    },
+}
+
+/// Days and times of day.
+#[derive(Clone, Debug, Default)]
+pub struct Point {
+    pub days: Days,
+    pub times: Vec<Time>,
+}
+
+/// Everything said about which days. Each field can be given once, in any order.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Days {
+    /// Days from today.
+    pub relative: Option<i64>,
+    /// "In 3 days"; an empty one is "now".
+    pub offset: Option<Span>,
+    /// "In 3 business days".
+    pub workdays: Option<u32>,
+    /// "A week from", "2 days before": applied to the rest.
+    pub shift: Option<Shift>,
+    /// "Next week" is `(Week, 1)`.
+    pub period: Option<(Period, i32)>,
+    pub weekdays: Vec<Weekday>,
+    /// The weekday, weekend or month came with "next".
+    pub next: bool,
+    /// "Fridays", "weekdays", "mon-fri": a repeat even without "every".
+    pub plural: bool,
+    pub picks: Vec<Pick>,
+    /// The picks came with "of the month".
+    pub of_any_month: bool,
+    pub months: Vec<u32>,
+    pub year: Option<i32>,
+    pub dates: Vec<Date>,
+    pub bytes: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shift {
+    After(Span),
+    Before(Span),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Period {
+    Week,
+    Weekend,
+    Month,
+    Quarter,
+    Year,
+}
+
+/// A day within a month. Negative numbers count from its end.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pick {
+    Day(i32),
+    Weekday(i32, Weekday),
+    Workday(i32),
+    WeekendDay(i32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Date {
+    pub year: Option<i32>,
+    pub month: u32,
+    pub day: u32,
+}
+
+impl Days {
+    pub fn is_empty(&self) -> bool {
+        *self == Self { bytes: self.bytes.clone(), ..Self::default() }
+    }
+
+    /// Whether it is "now" or a length in hours or minutes, which leaves no time of day to choose.
+    pub fn gives_the_time(&self) -> bool {
+        self.offset.is_some_and(|span| span.seconds > 0 || span == Span::default())
+    }
+
+    /// Whether it names one day and not a pattern of them.
+    pub fn is_single(&self) -> bool {
+        let longest = self.weekdays.len().max(self.picks.len()).max(self.months.len()).max(self.dates.len());
+        longest <= 1 && !self.plural
+    }
+
+    /// Both sets of words together, unless they answer the same question twice.
+    pub fn merged(&self, other: &Self) -> Option<Self> {
+        fn one<T: Clone + Default + PartialEq>(a: &T, b: &T) -> Option<T> {
+            if *a == T::default() { Some(b.clone()) } else { (*b == T::default()).then(|| a.clone()) }
+        }
+        let merged = Self {
+            relative: if self.relative == other.relative {
+                self.relative
+            } else {
+                one(&self.relative, &other.relative)?
+            },
+            offset: one(&self.offset, &other.offset)?,
+            workdays: one(&self.workdays, &other.workdays)?,
+            shift: one(&self.shift, &other.shift)?,
+            period: one(&self.period, &other.period)?,
+            weekdays: one(&self.weekdays, &other.weekdays)?,
+            next: self.next || other.next,
+            plural: self.plural || other.plural,
+            picks: one(&self.picks, &other.picks)?,
+            of_any_month: self.of_any_month || other.of_any_month,
+            months: one(&self.months, &other.months)?,
+            year: one(&self.year, &other.year)?,
+            dates: one(&self.dates, &other.dates)?,
+            bytes: if self.is_empty() { other.bytes.clone() } else { self.bytes.start..other.bytes.end },
+        };
+        let counted_from_today =
+            [merged.relative.is_some(), merged.offset.is_some(), merged.workdays.is_some(), merged.period.is_some()];
+        let dated_twice = !(merged.dates.is_empty() || merged.picks.is_empty() && merged.months.is_empty());
+        (counted_from_today.into_iter().filter(|given| *given).count() <= 1 && !dated_twice).then_some(merged)
+    }
+}
+
+/// A clock time, a part of the day, or both.
+#[derive(Clone, Debug)]
+pub struct Time {
+    pub clock: Option<Clock>,
+    pub part: Option<DayPart>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Clock {
+    pub hour: u32,
+    /// Added to the hour; negative for "quarter to".
+    pub seconds: i32,
+    pub form: Form,
+    pub bytes: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Am,
+    Pm,
+    /// A leading zero, an hour past 12, or ISO 8601.
+    TwentyFour,
+    /// An hour from 1 to 12 with nothing to say which half of the day.
+    Bare,
+    Midnight,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DayPart {
+    Morning,
+    Lunch,
+    Afternoon,
+    EndOfDay,
+    Evening,
+    Night,
+}
+
+impl DayPart {
+    /// The time that it stands for alone, in hours.
+    pub fn hour(self) -> u32 {
+        match self {
+            Self::Morning => 9,
+            Self::Lunch => 12,
+            Self::Afternoon => 14,
+            Self::EndOfDay => 17,
+            Self::Evening => 18,
+            Self::Night => 20,
+        }
+    }
+
+    /// Gives a bare hour the half of the day that this part is in.
+    pub fn settle(self, clock: Clock) -> Clock {
+        let before_noon = match self {
+            Self::Morning => true,
+            Self::Lunch => clock.hour == 11,
+            Self::Night => clock.hour % 12 < 5,
+            _ => false,
+        };
+        let half = if before_noon { Form::Am } else { Form::Pm };
+        Clock { form: if clock.form == Form::Bare { half } else { clock.form }, ..clock }
+    }
+}

@@ -1,0 +1,137 @@
+//! The vocabulary: every word of the grammar, and the spellings that mean the same.
+
+use chrono::Weekday;
+
+/// A word of the grammar, or several, then the other spellings of it.
+const SYNONYMS: &[(&str, &str)] = &[
+    ("monday", "mon"),
+    ("tuesday", "tue tues tu"),
+    ("wednesday", "wed weds"),
+    ("thursday", "thu thur thurs"),
+    ("friday", "fri"),
+    ("saturday", "sat"),
+    ("sunday", "sun"),
+    ("mondays", "mons"),
+    ("fridays", "fris"),
+    ("saturdays", "sats"),
+    ("sundays", "suns"),
+    ("monday wednesday fridays", "mwf"),
+    ("tuesday thursdays", "tth tuth"),
+    ("january", "jan"),
+    ("february", "feb"),
+    ("march", "mar"),
+    ("april", "apr"),
+    ("june", "jun"),
+    ("july", "jul"),
+    ("august", "aug"),
+    ("september", "sep sept"),
+    ("october", "oct"),
+    ("november", "nov"),
+    ("december", "dec"),
+    ("seconds", "sec secs s"),
+    ("minute", "minutes min mins mn"),
+    ("hour", "hours hr hrs"),
+    ("day", "days d"),
+    ("week", "weeks wk wks w"),
+    ("fortnight", "fortnights"),
+    ("month", "months mo mos mth mths"),
+    ("quarter", "quarters qtr"),
+    ("year", "years yr yrs y"),
+    ("weekday", "workday wkday"),
+    ("weekdays", "workdays wkdays"),
+    ("weekend", "wknd"),
+    ("weekdays night", "weeknights"),
+    ("weekday night", "weeknight"),
+    ("business", "working work"),
+    ("tomorrow", "tmrw tmr tmw tom tomo tomoz tmrow 2moro"),
+    ("today", "tod tdy"),
+    ("this night", "tonight tonite"),
+    ("now", "immediately asap"),
+    ("noon", "midday"),
+    ("morning", "morn forenoon"),
+    ("lunch", "lunchtime"),
+    ("afternoon", "arvo"),
+    ("night", "nite"),
+    ("end of day", "eod cob eob"),
+    ("end of week", "eow"),
+    ("end of month", "eom"),
+    ("end of quarter", "eoq"),
+    ("end of year", "eoy"),
+    ("every", "each ev"),
+    ("every day", "everyday"),
+    ("every night", "nightly"),
+    ("yearly", "annually annual"),
+    ("other", "alternate alternating alt"),
+    ("next", "nxt following"),
+    ("coming", "upcoming"),
+    ("last", "final"),
+    ("second last", "penultimate"),
+    ("starting", "starts commencing effective since"),
+    ("beginning", "begin begins"),
+    ("until", "till til untill upto"),
+    ("through", "thru"),
+    ("ending", "ends stopping stop stops finishing"),
+    ("except", "excluding excl skipping skip bar"),
+    ("times", "occurrences occurrence occurences doses repeats repetitions reminders sessions"),
+    ("repeat", "repeating repeated recurring recurs occurs"),
+    ("done", "completion completed complete completing finished finish finishing"),
+    ("christmas", "xmas"),
+    ("about", "around approx approximately roughly"),
+    ("please", "pls plz kindly"),
+    ("onwards", "onward"),
+    ("inclusive", "included incl"),
+];
+
+/// The words that have no other spelling.
+const OTHERS: &str = "a after afternoons again ago all also am an and apart as at before between biannually bimonthly \
+    biweekly but by close couple daily daylight due end evening evenings eve exactly few first for forever fortnightly \
+    from half halloween hence hourly in including indefinitely it later may me mid middle midnight minutely monthly \
+    mornings new nights not oclock of on once only past per pm quarterly remind right second semi semiannually \
+    semimonthly sharp single standard start summer than that the then thereafter this thrice thursdays time timezone \
+    to total tuesdays twice up valentines wednesdays weekends weekly within yesterday zone";
+
+const CARDINALS: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen \
+    sixteen seventeen eighteen nineteen";
+const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
+const ORDINALS: &str = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth \
+    fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth";
+
+/// The grammar's word or words for a lower-case spelling.
+pub fn canonical(spelling: &str) -> &str {
+    let entry = SYNONYMS.iter().find(|(_, others)| others.split(' ').any(|other| other == spelling));
+    entry.map_or(spelling, |(word, _)| word)
+}
+
+/// Every spelling that means something.
+pub fn vocabulary() -> impl Iterator<Item = &'static str> {
+    let synonyms = SYNONYMS.iter().flat_map(|(word, others)| [*word, *others]);
+    synonyms.chain([OTHERS, CARDINALS, TENS, ORDINALS]).flat_map(str::split_whitespace)
+}
+
+fn position(list: &str, word: &str) -> Option<u32> {
+    list.split_whitespace().position(|each| each == word).map(|index| index as u32)
+}
+
+pub fn cardinal(word: &str) -> Option<u32> {
+    position(CARDINALS, word).or_else(|| position(TENS, word).map(|tens| tens * 10 + 20))
+}
+
+pub fn ordinal(word: &str) -> Option<u32> {
+    if word == "thirtieth" { Some(30) } else { position(ORDINALS, word).map(|index| index + 1) }
+}
+
+/// `first` to `fifth`.
+pub fn ordinal_word(number: i32) -> Option<&'static str> {
+    ORDINALS.split_whitespace().take(5).nth(usize::try_from(number - 1).ok()?)
+}
+
+/// A weekday, and whether it is in the plural.
+pub fn weekday(word: &str) -> Option<(Weekday, bool)> {
+    let singular = word.strip_suffix('s').unwrap_or(word);
+    let day = singular.ends_with("day").then(|| singular.parse().ok()).flatten()?;
+    Some((day, singular.len() < word.len()))
+}
+
+pub fn month(word: &str) -> Option<u32> {
+    crate::english::MONTHS.iter().position(|name| name.eq_ignore_ascii_case(word)).map(|index| index as u32 + 1)
+}

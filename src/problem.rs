@@ -1,0 +1,61 @@
+//! The error that a user reads: a cause, and what to type instead.
+
+use std::fmt;
+use std::ops::Range;
+
+/// Whose fault it was, which decides the exit code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// The input was refused and nothing changed: exit 2.
+    Input,
+    /// The work failed: exit 1.
+    Work,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    pub fault: Fault,
+    pub cause: String,
+    /// The text at fault, and the bytes of it to underline.
+    pub marked: Option<(String, Range<usize>)>,
+    pub hints: Vec<String>,
+}
+
+/// Input that is not accepted.
+pub fn refuse(cause: impl Into<String>) -> Problem {
+    Problem { fault: Fault::Input, cause: cause.into(), marked: None, hints: Vec::new() }
+}
+
+/// Work that could not be done.
+pub fn fail(cause: impl Into<String>) -> Problem {
+    Problem { fault: Fault::Work, ..refuse(cause) }
+}
+
+impl Problem {
+    pub fn hint(mut self, hint: impl Into<String>) -> Self {
+        self.hints.push(hint.into());
+        self
+    }
+
+    pub fn mark(mut self, text: &str, bytes: Range<usize>) -> Self {
+        self.marked = Some((text.to_owned(), bytes));
+        self
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.cause)
+    }
+}
+
+impl std::error::Error for Problem {}
+
+impl From<&anyhow::Error> for Problem {
+    /// An error with all its causes. SQLite's errors give their code again as a cause, which is left out.
+    fn from(error: &anyhow::Error) -> Self {
+        let causes = error.chain().map(ToString::to_string).filter(|cause| !cause.starts_with("Error code "));
+        let cause = causes.collect::<Vec<_>>().join(": ");
+        Self { cause, ..error.downcast_ref::<Self>().cloned().unwrap_or_else(|| fail("")) }
+    }
+}

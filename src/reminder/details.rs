@@ -1,0 +1,76 @@
+//! What a reminder says and how it insists, with the limits on each.
+
+use serde::{Deserialize, Serialize};
+
+use crate::problem::{Problem, refuse};
+use crate::schedule::Span;
+use crate::text;
+
+pub const MAX_MESSAGE_BYTES: usize = 4 * 1024;
+pub const MAX_NOTE_BYTES: usize = 64 * 1024;
+pub const MAX_TAG_BYTES: usize = 100;
+pub const MAX_TAGS: usize = 100;
+pub const MAX_WARNINGS: usize = 20;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Details {
+    pub message: String,
+    pub note: Option<String>,
+    pub tags: Vec<String>,
+    pub urgent: bool,
+    /// How long before each occurrence to give notice, longest first.
+    pub warn: Vec<Span>,
+    pub nag: Option<Span>,
+}
+
+impl Details {
+    pub fn has_tag(&self, tag: &str) -> bool {
+        self.tags.iter().any(|own| own.to_lowercase() == tag.trim().to_lowercase())
+    }
+
+    pub fn add_tags<'a>(&mut self, tags: impl IntoIterator<Item = &'a String>) {
+        for tag in tags {
+            if !self.has_tag(tag) {
+                self.tags.push(tag.trim().to_owned());
+            }
+        }
+    }
+
+    pub fn set_warnings(&mut self, mut leads: Vec<Span>) {
+        leads.sort_by_key(|lead| std::cmp::Reverse(lead.rough_seconds()));
+        leads.dedup();
+        self.warn = leads;
+    }
+
+    /// Whether the message or the note holds some lower-case text, in any case.
+    pub fn mentions(&self, lower_case: &str) -> bool {
+        [&self.message].into_iter().chain(&self.note).any(|text| text.to_lowercase().contains(lower_case))
+    }
+
+    pub fn check(&self) -> Result<(), Problem> {
+        let bad_tag = |tag: &String| {
+            tag.is_empty() || tag.len() > MAX_TAG_BYTES || tag.contains(|c: char| c == ',' || c.is_control())
+        };
+        let (cause, hint) = if text::one_line(&self.message).trim().is_empty() {
+            ("the message is empty".into(), "say what it is for, like: nudj add \"Call Sam\" tomorrow")
+        } else if self.message.len() > MAX_MESSAGE_BYTES {
+            (format!("the message is longer than {MAX_MESSAGE_BYTES} bytes"), "put the rest in --note")
+        } else if self.note.as_ref().is_some_and(|note| note.len() > MAX_NOTE_BYTES) {
+            (format!("the note is longer than {MAX_NOTE_BYTES} bytes"), "keep the text in a file, and name that")
+        } else if self.tags.iter().any(bad_tag) {
+            (format!("a tag is 1 to {MAX_TAG_BYTES} bytes, without commas or control characters"), "like: --tag health")
+        } else if self.tags.len() > MAX_TAGS {
+            (format!("there are more than {MAX_TAGS} tags"), "use fewer")
+        } else if self.warn.len() > MAX_WARNINGS {
+            (format!("there are more than {MAX_WARNINGS} warnings"), "use fewer")
+        } else if self.warn.iter().any(|lead| lead.rough_seconds() < 60) {
+            ("a warning comes at least a minute ahead".into(), "like: --warn 7d,1h")
+        } else if self.nag.is_some_and(|nag| nag.rough_seconds() < 60) {
+            ("a nag repeats at most once a minute".into(), "like: --nag 10m")
+        } else {
+            return Ok(());
+        };
+        Err(refuse(cause).hint(hint))
+    }
+}

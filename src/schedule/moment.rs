@@ -1,0 +1,81 @@
+//! A point in time that either follows a zone's clock or does not.
+
+use std::fmt;
+use std::str::FromStr;
+
+use chrono::{Datelike, NaiveDate, NaiveDateTime};
+
+use crate::problem::{Problem, refuse};
+use crate::zone::{Instant, Zone};
+
+/// The last year that RFC 3339 and RFC 5545 can spell.
+pub const LAST_YEAR: i32 = 9999;
+
+/// Written `2027-01-15T17:00:00`, with a `Z` when it is an instant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Moment {
+    /// What a clock reads: it moves with the zone.
+    Wall(NaiveDateTime),
+    /// Unmoved by a change of zone.
+    Instant(Instant),
+}
+
+/// One due time, with the instant that it has under the present zone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Occurrence {
+    pub moment: Moment,
+    pub at: Instant,
+}
+
+impl Moment {
+    pub fn instant(self, zone: &Zone) -> Instant {
+        match self {
+            Self::Wall(wall) => zone.instant(wall),
+            Self::Instant(at) => at,
+        }
+    }
+
+    pub fn wall(self, zone: &Zone) -> NaiveDateTime {
+        match self {
+            Self::Wall(wall) => wall,
+            Self::Instant(at) => zone.wall(at),
+        }
+    }
+
+    pub fn resolve(self, zone: &Zone) -> Occurrence {
+        Occurrence { moment: self, at: self.instant(zone) }
+    }
+}
+
+impl fmt::Display for Moment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Wall(wall) => write!(f, "{wall:?}"),
+            Self::Instant(at) => write!(f, "{:?}Z", at.naive_utc()),
+        }
+    }
+}
+
+impl FromStr for Moment {
+    type Err = Problem;
+
+    /// Reads by position: listing parses two of these a reminder, and a format string is several times slower.
+    fn from_str(text: &str) -> Result<Self, Problem> {
+        let digits = text.strip_suffix('Z').unwrap_or(text);
+        let field = |from: usize, to: usize| digits.get(from..to)?.parse::<u32>().ok();
+        let wall = || {
+            let date = NaiveDate::from_ymd_opt(field(0, 4)? as i32, field(5, 7)?, field(8, 10)?)?;
+            date.and_hms_opt(field(11, 13)?, field(14, 16)?, field(17, 19)?).filter(|_| digits.len() == 19)
+        };
+        let wall = wall().ok_or_else(|| refuse(format!("\"{text}\" is not a date and time")))?;
+        Ok(if digits.len() < text.len() { Self::Instant(wall.and_utc()) } else { Self::Wall(wall) })
+    }
+}
+
+/// Whether a date can be written down and computed with.
+pub fn in_range(date: &impl Datelike) -> bool {
+    (1..=LAST_YEAR).contains(&date.year())
+}
+
+serde_plain::derive_serialize_from_display!(Moment);
+serde_plain::derive_deserialize_from_fromstr!(Moment, "a date and time");

@@ -1,0 +1,46 @@
+//! Finds what a schedule will pass over, so that the user can be told.
+
+use chrono::{NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
+
+use super::{Rule, Schedule, Skip, Times, Walls};
+use crate::zone::{Instant, Zone};
+
+/// How far ahead gaps are looked for. Weekdays and dates meet in every way within 28 years.
+pub const GAP_YEARS: i64 = 28;
+
+/// Enough days for a monthly rule to meet every month of a leap year and of a common one.
+const DAYS_COMPARED: usize = 1500;
+
+impl Schedule {
+    /// The coming times that the rule names and a clock change jumps over.
+    pub fn times_in_gaps(&self, now: Instant, zone: &Zone) -> Vec<NaiveDateTime> {
+        let Some(rule) = self.rule().filter(|rule| rule.elapsed_step().is_none()) else { return Vec::new() };
+        let anchor = self.anchor.wall(zone);
+        let from = now.max(self.anchor.instant(zone) - TimeDelta::days(1));
+        let gaps = zone.changes(from, from + TimeDelta::days(GAP_YEARS * 366)).filter(|change| change.to > change.from);
+        let mut hits = Vec::new();
+        for gap in gaps {
+            let start = gap.wall_before();
+            let end = start + TimeDelta::seconds((gap.to - gap.from).into());
+            hits.extend(Walls::new(rule, self.times(), anchor, start).take_while(|wall| *wall < end));
+        }
+        if let Some(end) = (!hits.is_empty()).then(|| self.end(zone)).flatten() {
+            hits.retain(|wall| zone.instant(*wall) <= end);
+        }
+        hits
+    }
+
+    /// The last day of the first coming month that is passed over for being too short.
+    pub fn first_short_month(&self, now: Instant, zone: &Zone) -> Option<NaiveDate> {
+        let anchor = self.anchor.wall(zone).date();
+        let rule = self.rule()?.with_days_of(anchor);
+        if rule.skip != Skip::Omit || !rule.meets_short_months() {
+            return None;
+        }
+        let clamped = Rule { skip: Skip::Backward, ..rule.endless() };
+        let midnight = Times::List(vec![NaiveTime::MIN]);
+        let days = |rule| Walls::new(rule, Some(&midnight), anchor.into(), zone.wall(now).date().into());
+        let (_, lost) = days(&rule).zip(days(&clamped)).take(DAYS_COMPARED).find(|(kept, all)| kept != all)?;
+        self.end(zone).is_none_or(|end| zone.instant(lost) <= end).then_some(lost.date())
+    }
+}

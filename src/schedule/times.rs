@@ -1,0 +1,66 @@
+//! Times of day that one RRULE cannot say.
+
+use std::fmt;
+use std::str::FromStr;
+
+use chrono::{NaiveTime, Timelike};
+
+use crate::problem::{Problem, refuse};
+
+/// Replaces the time of day on each day that a rule picks. Written `08:15:00,18:40:00` or `09:00:00-17:00:00/45`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Times {
+    /// In order, and not crossed with each other as BYHOUR and BYMINUTE would be.
+    List(Vec<NaiveTime>),
+    /// Includes its end and restarts each day. An end before the start is on the next day.
+    Window { from: NaiveTime, to: NaiveTime, minutes: u32 },
+}
+
+impl Times {
+    /// Seconds from the start of the day, in order. Those of an overnight window run past 24 hours.
+    pub fn offsets(&self) -> Vec<u32> {
+        match self {
+            Self::List(times) => times.iter().map(Timelike::num_seconds_from_midnight).collect(),
+            Self::Window { from, to, minutes } => {
+                let end = to.num_seconds_from_midnight() + if to < from { 86_400 } else { 0 };
+                (from.num_seconds_from_midnight()..=end).step_by(*minutes as usize * 60).collect()
+            }
+        }
+    }
+}
+
+/// The time of day that an offset from midnight falls on.
+pub fn time_at(offset: u32) -> NaiveTime {
+    NaiveTime::MIN + chrono::TimeDelta::seconds(offset.into())
+}
+
+impl fmt::Display for Times {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::List(times) => f.write_str(&times.iter().map(NaiveTime::to_string).collect::<Vec<_>>().join(",")),
+            Self::Window { from, to, minutes } => write!(f, "{from}-{to}/{minutes}"),
+        }
+    }
+}
+
+impl FromStr for Times {
+    type Err = Problem;
+
+    fn from_str(text: &str) -> Result<Self, Problem> {
+        let read = || match text.split_once('/') {
+            Some((range, minutes)) => {
+                let (from, to) = range.split_once('-')?;
+                let minutes = minutes.parse().ok().filter(|minutes| *minutes > 0)?;
+                Some(Self::Window { from: from.parse().ok()?, to: to.parse().ok()?, minutes })
+            }
+            None => {
+                let times: Vec<NaiveTime> = text.split(',').map(|time| time.parse().ok()).collect::<Option<_>>()?;
+                times.is_sorted().then_some(Self::List(times))
+            }
+        };
+        read().ok_or_else(|| refuse(format!("\"{text}\" is not a list of times or a window")))
+    }
+}
+
+serde_plain::derive_serialize_from_display!(Times);
+serde_plain::derive_deserialize_from_fromstr!(Times, "a list of times or a window");

@@ -1,0 +1,247 @@
+//! The database: all the SQL, and the migrations.
+
+mod history;
+mod open;
+mod row;
+
+use std::rc::Rc;
+
+use anyhow::Result;
+use rusqlite::{Connection, OptionalExtension, Params, Transaction, TransactionBehavior, params};
+
+pub use open::Access;
+pub use row::BadRow;
+
+use crate::problem::{Problem, refuse};
+use crate::reminder::{Reminder, ReminderId};
+use crate::zone::{DAY, Instant, Zones};
+
+pub struct Store {
+    db: Connection,
+    zones: Rc<Zones>,
+}
+
+/// A reminder, or why its row cannot be used. One bad row never hides the others.
+pub type Loaded = Result<Reminder, BadRow>;
+
+/// Which reminders to read.
+#[derive(Clone, Copy, Debug)]
+pub enum Which {
+    All,
+    /// Those that are active or paused, or have fired and are not done.
+    Live,
+    /// Those that a tick has work for.
+    Awake(Instant),
+    /// Those changed under a clock more than a day ahead of this one (delivery step 8).
+    FromTheFuture(Instant),
+}
+
+impl Which {
+    fn condition(self) -> (&'static str, Option<i64>) {
+        match self {
+            Self::All => ("true", None),
+            Self::Live => ("state = 'active' OR state = 'paused' OR waiting_due IS NOT NULL", None),
+            Self::Awake(now) => ("wake_at <= ?1", Some(now.timestamp())),
+            Self::FromTheFuture(now) => ("changed_at > ?1 AND created_at <= ?1 - 86400", Some((now + DAY).timestamp())),
+        }
+    }
+}
+
+impl Store {
+    /// Runs `work` as one transaction, after bringing the cached instants up to date with the zones.
+    pub fn write<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
+        self.follow_zones()?;
+        let result = work()?;
+        transaction.commit()?;
+        Ok(result)
+    }
+
+    /// Runs `work` on one unchanging view of the store, and keeps nothing that it writes.
+    pub fn read<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let _transaction = self.db.unchecked_transaction()?;
+        work()
+    }
+
+    /// Proves that `work` could be committed, by writing it out to the file and undoing it in a real commit.
+    pub fn rehearse(&self, work: impl FnOnce() -> Result<()>) -> Result<()> {
+        self.write(|| {
+            self.db.execute_batch("UPDATE probe SET writes = writes + 1; SAVEPOINT rehearsal")?;
+            work()?;
+            self.db.cache_flush()?;
+            Ok(self.db.execute_batch("ROLLBACK TO rehearsal")?)
+        })
+    }
+
+    fn select(&self, condition: &str, values: impl Params, mut visit: impl FnMut(Loaded)) -> Result<()> {
+        let mut statement =
+            self.db.prepare_cached(&format!("SELECT {} FROM reminders WHERE {condition}", row::COLUMNS))?;
+        let mut rows = statement.query(values)?;
+        while let Some(row) = rows.next()? {
+            visit(row::read(row, &self.zones));
+        }
+        Ok(())
+    }
+
+    fn select_one(&self, condition: &str, values: impl Params) -> Result<Option<Loaded>> {
+        let mut found = None;
+        self.select(condition, values, |loaded| found = Some(loaded))?;
+        Ok(found)
+    }
+
+    /// Visits reminders as they stand at `now`. `All` and `Live` come in order of id.
+    pub fn each(&self, which: Which, now: Instant, mut visit: impl FnMut(Loaded)) -> Result<()> {
+        let (condition, value) = which.condition();
+        self.select(condition, rusqlite::params_from_iter(value), |loaded| {
+            visit(loaded.map(|each| caught_up(each, now)))
+        })
+    }
+
+    /// Visits the reminders that can be read, and returns what is wrong with the others.
+    pub fn each_readable(&self, which: Which, now: Instant, mut visit: impl FnMut(Reminder)) -> Result<Vec<Problem>> {
+        let mut problems = Vec::new();
+        self.each(which, now, |loaded| loaded.map_or_else(|bad| problems.push(bad.into_problem()), &mut visit))?;
+        Ok(problems)
+    }
+
+    pub fn all(&self, which: Which, now: Instant) -> Result<Vec<Loaded>> {
+        let mut all = Vec::new();
+        self.each(which, now, |loaded| all.push(loaded))?;
+        Ok(all)
+    }
+
+    pub fn any(&self, which: Which) -> Result<bool> {
+        let (condition, value) = which.condition();
+        Ok(self
+            .db
+            .prepare(&format!("SELECT 1 FROM reminders WHERE {condition}"))?
+            .exists(rusqlite::params_from_iter(value))?)
+    }
+
+    pub fn find(&self, id: ReminderId, now: Instant) -> Result<Option<Reminder>> {
+        Ok(self
+            .select_one("id = ?1", [id.0])?
+            .transpose()
+            .map_err(BadRow::into_problem)?
+            .map(|found| caught_up(found, now)))
+    }
+
+    /// A reminder that the user named.
+    pub fn get(&self, id: ReminderId, now: Instant) -> Result<Reminder> {
+        Ok(self.find(id, now)?.ok_or_else(|| unknown(id))?)
+    }
+
+    /// The reminders whose uid is this one, or this one followed by `separator` and more.
+    pub fn family(&self, uid: &str, separator: &str, now: Instant) -> Result<Vec<Reminder>> {
+        let (from, to) = (format!("{uid}{separator}"), format!("{uid}{separator}{}", char::MAX));
+        let mut family = Vec::new();
+        self.select("uid = ?1 OR (uid >= ?2 AND uid < ?3)", [uid, &from, &to], |loaded| family.push(loaded))?;
+        family.into_iter().map(|loaded| Ok(caught_up(loaded.map_err(BadRow::into_problem)?, now))).collect()
+    }
+
+    pub fn has_uid(&self, uid: &str) -> Result<bool> {
+        Ok(self.db.prepare_cached("SELECT 1 FROM reminders WHERE uid = ?1")?.exists([uid])?)
+    }
+
+    /// Whether it is stored just as it was read.
+    pub fn is_unchanged(&self, reminder: &Reminder) -> Result<bool> {
+        let mut statement = self.db.prepare_cached("SELECT 1 FROM reminders WHERE id = ?1 AND revision = ?2")?;
+        Ok(statement.exists([reminder.id.0, reminder.revision])?)
+    }
+
+    /// The first time after `now` at which a tick has work.
+    pub fn next_wake(&self, now: Instant) -> Result<Option<Instant>> {
+        let sql = "SELECT wake_at FROM reminders WHERE wake_at > ?1 ORDER BY wake_at LIMIT 1";
+        let seconds = self.db.query_row(sql, [now.timestamp()], |row| row.get(0)).optional()?;
+        Ok(seconds.and_then(Instant::from_timestamp_secs))
+    }
+
+    /// Stores a new reminder and gives it an id, unless it has one.
+    pub fn insert(&self, reminder: &mut Reminder) -> Result<()> {
+        row::insert(&self.db, reminder)?;
+        reminder.id = ReminderId(self.db.last_insert_rowid());
+        self.note_zone(reminder)
+    }
+
+    /// Stores every field of a reminder that was read in this transaction.
+    pub fn update(&self, reminder: &Reminder) -> Result<()> {
+        row::update(&self.db, reminder)?;
+        self.note_zone(reminder)
+    }
+
+    /// Stores only the progress, unless the reminder was changed or removed since it was read.
+    pub fn advance(&self, reminder: &Reminder) -> Result<bool> {
+        row::advance(&self.db, reminder)
+    }
+
+    /// Deletes a reminder, even one that cannot be read, and its history.
+    pub fn remove(&self, id: ReminderId) -> Result<Loaded> {
+        let loaded = self.select_one("id = ?1", [id.0])?.ok_or_else(|| unknown(id))?;
+        self.db.execute("DELETE FROM reminders WHERE id = ?1", [id.0])?;
+        Ok(loaded)
+    }
+
+    /// The highest id ever given.
+    pub fn last_id(&self) -> Result<ReminderId> {
+        let sql = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'reminders'";
+        Ok(ReminderId(self.db.query_row(sql, [], |row| row.get(0))?))
+    }
+
+    /// Makes sure that no id up to this one is given again.
+    pub fn reserve_ids(&self, last: ReminderId) -> Result<()> {
+        let last = last.max(self.last_id()?);
+        self.db.execute("DELETE FROM sqlite_sequence WHERE name = 'reminders'", [])?;
+        self.db.execute("INSERT INTO sqlite_sequence VALUES ('reminders', ?1)", [last.0])?;
+        Ok(())
+    }
+
+    /// What SQLite finds wrong with the file.
+    pub fn damage(&self) -> Result<Vec<String>> {
+        let mut statement = self.db.prepare("PRAGMA integrity_check(5)")?;
+        let lines = statement.query_map([], |row| row.get(0))?.collect::<Result<Vec<String>, _>>()?;
+        Ok(lines.into_iter().filter(|line| line != "ok").collect())
+    }
+
+    fn note_zone(&self, reminder: &Reminder) -> Result<()> {
+        let name = reminder.schedule.zone.as_deref().unwrap_or_default();
+        let mut statement = self.db.prepare_cached("INSERT OR IGNORE INTO zones VALUES (?1, ?2)")?;
+        statement.execute([name, reminder.zone.fingerprint()])?;
+        Ok(())
+    }
+
+    /// The zones in use whose rules are not those that the cached instants came from, with their new fingerprints.
+    pub fn changed_zones(&self) -> Result<Vec<(String, String)>> {
+        let mut statement = self.db.prepare_cached("SELECT name, fingerprint FROM zones")?;
+        let known = statement.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?;
+        let changed = known.collect::<Result<Vec<(String, String)>, _>>()?.into_iter().filter_map(|(name, old)| {
+            // A zone that cannot be read is reported with the reminders that need it.
+            let zone = self.zones.of(Some(name.as_str()).filter(|name| !name.is_empty())).ok()?;
+            (zone.fingerprint() != old).then(|| (name, zone.fingerprint().to_owned()))
+        });
+        Ok(changed.collect())
+    }
+
+    fn follow_zones(&self) -> Result<()> {
+        for (name, fingerprint) in self.changed_zones()? {
+            let mut wakes = Vec::new();
+            self.select("wake_at IS NOT NULL AND coalesce(zone, '') = ?1", [&name], |loaded| {
+                wakes.extend(loaded.map(|reminder| (reminder.id, reminder.wake_at())));
+            })?;
+            let mut statement = self.db.prepare("UPDATE reminders SET wake_at = ?2 WHERE id = ?1")?;
+            for (id, wake) in wakes {
+                statement.execute(params![id.0, wake.map(|at| at.timestamp())])?;
+            }
+            self.db.execute("UPDATE zones SET fingerprint = ?2 WHERE name = ?1", [name, fingerprint])?;
+        }
+        Ok(())
+    }
+}
+
+fn caught_up(mut reminder: Reminder, now: Instant) -> Reminder {
+    reminder.catch_up(now);
+    reminder
+}
+
+fn unknown(id: ReminderId) -> Problem {
+    refuse(format!("there is no reminder #{id}")).hint("`nudj list --all` shows the ids")
+}

@@ -1,0 +1,110 @@
+//! Opens, creates and migrates the file, and leaves alone one that is not ours.
+
+use std::fs::{DirBuilder, File, OpenOptions};
+use std::io::{ErrorKind, Read};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::Path;
+use std::rc::Rc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use rusqlite::{Connection, OpenFlags, TransactionBehavior};
+
+use super::Store;
+use crate::problem::fail;
+use crate::zone::Zones;
+
+/// Migration n takes `user_version` from n - 1 to n. A released one is never changed.
+const MIGRATIONS: [&str; 1] = [include_str!("migrations/1.sql")];
+
+const APPLICATION_ID: [u8; 4] = *b"nudj";
+const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Create,
+    /// A missing file is an empty store that keeps nothing.
+    Existing,
+    /// Like `Existing`, and never writes, not even to migrate or to recover from a crash.
+    ReadOnly,
+}
+
+impl Store {
+    pub fn open(path: &Path, access: Access, zones: Rc<Zones>) -> Result<Self> {
+        let db = connect(path, access).with_context(|| format!("cannot open {}", path.display()))?;
+        Ok(Self { db, zones })
+    }
+}
+
+fn connect(path: &Path, access: Access) -> Result<Connection> {
+    if access == Access::Create {
+        create(path)?;
+    }
+    let version = version_in_header(path)?;
+    let mut db = match (version, access) {
+        (None, Access::Existing | Access::ReadOnly) => Connection::open_in_memory()?,
+        (_, Access::ReadOnly) => Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?,
+        _ => Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?,
+    };
+    db.busy_timeout(BUSY_TIMEOUT)?;
+    // The default rollback journal stays: WAL writes files on each idle open, and fails reads on a full disk.
+    db.execute_batch(
+        "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA cache_size = -65536; PRAGMA temp_store = MEMORY",
+    )?;
+    if user_version(&db)? < MIGRATIONS.len() {
+        migrate(&mut db)?;
+    }
+    Ok(db)
+}
+
+/// Makes the file with mode 0600 before SQLite would make it with 0644.
+fn create(path: &Path) -> Result<()> {
+    if let Some(folder) = path.parent() {
+        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    }
+    if !path.exists() {
+        OpenOptions::new().append(true).create(true).mode(0o600).open(path)?;
+    }
+    Ok(())
+}
+
+/// Reads the header without SQLite, which could change a foreign file just by opening it. `None` is no content.
+fn version_in_header(path: &Path) -> Result<Option<usize>> {
+    let mut header = Vec::with_capacity(100);
+    match File::open(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        file => file?.take(100).read_to_end(&mut header)?,
+    };
+    if header.is_empty() {
+        return Ok(None);
+    }
+    if !header.starts_with(b"SQLite format 3\0") || header.get(68..72) != Some(&APPLICATION_ID) {
+        return Err(fail("it is not a nudj database, and was left untouched")
+            .hint("name another file with --db")
+            .into());
+    }
+    let version = u32::from_be_bytes(header[60..64].try_into()?) as usize;
+    if version > MIGRATIONS.len() {
+        let cause = format!(
+            "it is from a newer nudj (format {version}; this one reads {}), and was left untouched",
+            MIGRATIONS.len()
+        );
+        return Err(fail(cause).hint("upgrade nudj").into());
+    }
+    Ok(Some(version))
+}
+
+fn user_version(db: &Connection) -> Result<usize> {
+    Ok(db.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))? as usize)
+}
+
+fn migrate(db: &mut Connection) -> Result<()> {
+    let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    // Read again under the lock: another process may have just done this.
+    for (version, sql) in (1u32..).zip(MIGRATIONS).skip(user_version(&transaction)?) {
+        transaction.execute_batch(sql)?;
+        transaction.pragma_update(None, "application_id", i32::from_be_bytes(APPLICATION_ID))?;
+        transaction.pragma_update(None, "user_version", version)?;
+    }
+    Ok(transaction.commit()?)
+}

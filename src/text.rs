@@ -1,0 +1,43 @@
+//! Keeps users' text as text wherever it is shown or passed on.
+
+use std::borrow::Cow;
+use std::hash::Hasher;
+
+/// Characters that a terminal, a header or a notification would act on instead of showing.
+fn is_active(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The text on one line, with every control character turned into a space.
+pub fn one_line(text: &str) -> Cow<'_, str> {
+    if text.contains(is_active) { text.replace(is_active, " ").into() } else { text.into() }
+}
+
+/// Like [`one_line`], but keeps line breaks.
+pub fn lines(text: &str) -> String {
+    text.lines().map(one_line).collect::<Vec<_>>().join("\n")
+}
+
+/// At most `chars` characters, ending in an ellipsis if some were cut.
+pub fn shorten(text: &str, chars: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(chars) {
+        Some((end, _)) => format!("{}…", text[..end].trim_end()).into(),
+        None => text.into(),
+    }
+}
+
+/// One shell word, for a command that a hint suggests.
+pub fn shell_word(text: &str) -> String {
+    let line = one_line(text);
+    if line.contains(' ') && !line.contains(['"', '$', '`', '\\', '!']) {
+        return format!("\"{line}\"");
+    }
+    shlex::try_quote(&line).map_or_else(|_| line.to_string(), Cow::into_owned)
+}
+
+/// A short digest that is the same in every release, for noticing that something changed.
+pub fn fingerprint(bytes: &[u8]) -> String {
+    let mut hasher = fnv::FnvHasher::default();
+    hasher.write(bytes);
+    format!("{:016x}", hasher.finish())
+}

@@ -1,0 +1,220 @@
+//! One pass of delivery: lock, send, record. `docs/delivery.md` gives the reasons for the order.
+
+use anyhow::{Context as _, Result};
+use serde::Serialize;
+
+use crate::channel::{Channels, Item, Notification};
+use crate::english::Viewpoint;
+use crate::heartbeat::Heartbeat;
+use crate::problem::{Problem, fail};
+use crate::reminder::{Kind, Notice, Reminder};
+use crate::store::{BadRow, Store, Which};
+use crate::ui::Ui;
+use crate::zone::Instant;
+
+/// More reminders than this at once become one digest.
+const MOST_SINGLY: usize = 5;
+
+#[derive(Debug, Default)]
+pub struct Report {
+    pub fired: Vec<Item>,
+    pub failed: Vec<Failed>,
+    /// Everything that went wrong, each once, even where another channel made up for it.
+    pub problems: Vec<Problem>,
+    /// Another tick held the lock, so this one knows nothing.
+    pub gave_way: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Failed {
+    #[serde(flatten)]
+    pub item: Item,
+    pub error: String,
+}
+
+/// A notice, with its reminder as it will be once the notice is delivered.
+struct Due {
+    after: Reminder,
+    notice: Notice,
+}
+
+pub struct Tick<'a> {
+    pub store: &'a Store,
+    pub view: &'a Viewpoint,
+    pub report: &'a mut Report,
+    pub ui: &'a mut Ui,
+}
+
+/// Whether a tick has anything to do. It reads three indexes and writes nothing.
+pub fn has_work(store: &Store, now: Instant) -> Result<bool> {
+    store.read(|| {
+        Ok(store.any(Which::Awake(now))? || store.any(Which::FromTheFuture(now))? || !store.changed_zones()?.is_empty())
+    })
+}
+
+impl Tick<'_> {
+    pub fn deliver(&mut self, heartbeat: &Heartbeat, channels: &mut Channels) -> Result<()> {
+        let Some(_lock) = heartbeat.try_lock()? else {
+            self.ui.trace(format_args!("another tick is running"));
+            self.report.gave_way = true;
+            return Ok(());
+        };
+        let store = self.store;
+        let nothing_sent = "cannot write to the database, so nothing was sent";
+        let due = store.write(|| self.gather()).context(nothing_sent)?;
+        if due.is_empty() {
+            return Ok(());
+        }
+        // What cannot be recorded must not be sent, or it would be sent again each minute.
+        store.rehearse(|| due.iter().try_for_each(|each| self.record(each))).context(nothing_sent)?;
+        batches(due).into_iter().try_for_each(|batch| self.send(batch, channels))
+    }
+
+    /// Reports what would be delivered, and changes nothing.
+    pub fn preview(&mut self) -> Result<()> {
+        let now = self.view.now;
+        // Every live reminder is read, because the index is out of date if a zone has changed.
+        for loaded in self.store.all(Which::Live, now)? {
+            match loaded {
+                Ok(reminder) => {
+                    self.report.fired.extend(reminder.notice(now).map(|notice| Item::new(&reminder, notice, self.view)))
+                }
+                Err(bad) => self.report_bad_row(bad),
+            }
+        }
+        self.report.fired.sort_by_key(|item| item.due);
+        Ok(())
+    }
+
+    /// Mends the effects of a wrong clock, ends pauses, and reads what is due.
+    fn gather(&mut self) -> Result<Vec<Due>> {
+        let (store, now) = (self.store, self.view.now);
+        for mut reminder in store.all(Which::FromTheFuture(now), now)?.into_iter().flatten() {
+            reminder.take_back(&store.take_back_history(reminder.id, now)?, now);
+            store.update(&reminder)?;
+            self.ui.trace(format_args!("#{}: took back what was done under a clock that ran ahead", reminder.id));
+        }
+        let (mut due, mut idle) = (Vec::new(), Vec::new());
+        store.each(Which::Awake(now), now, |loaded| match loaded.map(|reminder| (reminder.notice(now), reminder)) {
+            Ok((Some(notice), mut after)) => {
+                after.delivered(notice, now);
+                due.push(Due { after, notice });
+            }
+            Ok((None, reminder)) => idle.push(reminder),
+            Err(bad) => self.report_bad_row(bad),
+        })?;
+        for reminder in idle {
+            store.advance(&reminder)?;
+            self.ui.trace(format_args!("#{}: is {} with nothing due yet", reminder.id, reminder.progress.state));
+        }
+        Ok(due)
+    }
+
+    fn send(&mut self, batch: Vec<Due>, channels: &mut Channels) -> Result<()> {
+        let (store, now) = (self.store, self.view.now);
+        // An earlier send may have taken long enough for the user to stop or edit these.
+        let batch: Vec<Due> =
+            store.read(|| batch.into_iter().filter_map(|due| self.refreshed(due).transpose()).collect())?;
+        if batch.is_empty() {
+            return Ok(());
+        }
+        let notification = Notification::new(batch.iter().map(|due| (&due.after, due.notice)), self.view);
+        let attempt = channels.send(&notification, self.ui);
+        attempt.rejections.iter().for_each(|cause| self.report_problem(fail(cause)));
+        if attempt.accepted.is_empty() {
+            let error = attempt.rejections.join("; ");
+            for item in notification.items {
+                self.ui.trace(format_args!("#{}: {}; stays due: {error}", item.id, item.status));
+                self.report.failed.push(Failed { item, error: error.clone() });
+            }
+            return if attempt.may_have_arrived {
+                store.write(|| batch.iter().try_for_each(|due| self.back_off(due)))
+            } else {
+                Ok(())
+            };
+        }
+        let via = crate::english::list(&attempt.accepted, "and");
+        for (item, due) in notification.items.iter().zip(&batch) {
+            let next = std::fmt::from_fn(|f| {
+                f.write_str(&due.after.next(now).map_or("none".into(), |at| self.view.instant(at)))
+            });
+            self.ui.trace(format_args!("#{}: {}; delivered via {via}; next: {next}", item.id, item.status));
+        }
+        self.report.fired.extend(notification.items);
+        store
+            .write(|| batch.iter().try_for_each(|due| self.record(due)))
+            .context("a notification was sent but could not be recorded")
+    }
+
+    /// The reminder as it is now, if it still exists, with its notice if that is still the same one.
+    fn reread(&self, due: &Due) -> Result<Option<(Reminder, Option<Notice>)>> {
+        let same = |notice: &Notice| (notice.kind, notice.due) == (due.notice.kind, due.notice.due);
+        let Some(fresh) = self.store.find(due.after.id, self.view.now)? else { return Ok(None) };
+        let notice = fresh.notice(self.view.now).filter(same);
+        Ok(Some((fresh, notice)))
+    }
+
+    fn refreshed(&self, due: Due) -> Result<Option<Due>> {
+        if self.store.is_unchanged(&due.after)? {
+            return Ok(Some(due));
+        }
+        let Some((mut after, Some(notice))) = self.reread(&due)? else {
+            self.ui.trace(format_args!("#{}: changed meanwhile, and is no longer due", due.after.id));
+            return Ok(None);
+        };
+        after.delivered(notice, self.view.now);
+        Ok(Some(Due { after, notice }))
+    }
+
+    /// Writes the history row and the next occurrence. A change made meanwhile wins, and one that left the same
+    /// occurrence pending, like a new message, does not make it fire again.
+    fn record(&self, due: &Due) -> Result<()> {
+        if !self.store.advance(&due.after)? {
+            let Some((mut fresh, notice)) = self.reread(due)? else { return Ok(()) };
+            if let Some(notice) = notice {
+                fresh.delivered(notice, self.view.now);
+                self.store.advance(&fresh)?;
+            }
+        }
+        self.store.record(&due.after.record_of(due.notice, self.view.now))
+    }
+
+    fn back_off(&self, due: &Due) -> Result<()> {
+        if let Some((mut fresh, Some(_))) = self.reread(due)? {
+            fresh.timed_out(self.view.now);
+            self.store.advance(&fresh)?;
+        }
+        Ok(())
+    }
+
+    fn report_bad_row(&mut self, BadRow { id, message, problem }: BadRow) {
+        let item = Item {
+            id,
+            message,
+            due: None,
+            missed: 0,
+            kind: Kind::Due,
+            note: None,
+            urgent: false,
+            status: String::new(),
+        };
+        self.report.failed.push(Failed { item, error: problem.cause.clone() });
+        self.report_problem(*problem);
+    }
+
+    fn report_problem(&mut self, problem: Problem) {
+        if !self.report.problems.contains(&problem) {
+            self.report.problems.push(problem);
+        }
+    }
+}
+
+/// One batch for each notification: the urgent ones singly and first, then the rest singly or as one digest.
+fn batches(mut due: Vec<Due>) -> Vec<Vec<Due>> {
+    due.sort_by_cached_key(|each| (!each.after.details.urgent, each.notice.due, each.after.id));
+    let singly =
+        if due.len() > MOST_SINGLY { due.partition_point(|each| each.after.details.urgent) } else { due.len() };
+    let mut batches: Vec<Vec<Due>> = due.drain(..singly).map(|each| vec![each]).collect();
+    batches.extend((!due.is_empty()).then_some(due));
+    batches
+}

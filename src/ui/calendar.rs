@@ -1,0 +1,115 @@
+//! The days ahead: `agenda` and `cal`.
+
+use std::collections::{BTreeMap, HashMap};
+
+use anyhow::Result;
+use chrono::{Datelike, NaiveDate, NaiveTime};
+use serde::Serialize;
+
+use super::reminders::MESSAGE_CHARS;
+use super::{ALERT, BOLD, DIM, Ui, json};
+use crate::english::{self, Viewpoint, count};
+use crate::reminder::ReminderId;
+use crate::text::{one_line, shorten};
+use crate::zone::Instant;
+
+/// One time at which a reminder will fire.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Slot {
+    pub at: Instant,
+    /// An index into the agenda's reminders.
+    pub reminder: usize,
+}
+
+#[derive(Debug, Default)]
+pub struct Agenda {
+    pub reminders: Vec<(ReminderId, String)>,
+    /// In time order.
+    pub slots: Vec<Slot>,
+}
+
+/// A reminder with more times than this in a day takes one line for the day.
+const MOST_LINES: usize = 3;
+
+impl Ui {
+    pub fn agenda(&mut self, agenda: &Agenda, view: &Viewpoint) -> Result<()> {
+        #[derive(Serialize)]
+        struct Row<'a> {
+            id: ReminderId,
+            message: &'a str,
+            due: json::Time,
+        }
+        let mut rows = agenda.slots.iter().map(|slot| {
+            let (id, message) = &agenda.reminders[slot.reminder];
+            Row { id: *id, message, due: view.zone.local(slot.at) }
+        });
+        if self.json {
+            return self.value(&rows.collect::<Vec<_>>());
+        }
+        if !self.is_terminal() {
+            return rows.try_for_each(|row| {
+                self.line(format_args!("{}\t{}\t{}", row.id, one_line(row.message), row.due.to_rfc3339()))
+            });
+        }
+        let id_width = agenda.reminders.iter().map(|(id, _)| id.to_string().len() + 1).max().unwrap_or_default();
+        let day_of = |slot: &Slot| view.zone.wall(slot.at).date();
+        for (index, slots) in agenda.slots.chunk_by(|a, b| day_of(a) == day_of(b)).enumerate() {
+            let day = day_of(&slots[0]);
+            let nickname = ["  today", "  tomorrow"].get((day - view.today()).num_days() as usize).unwrap_or(&"");
+            let gap = if index == 0 { "" } else { "\n" };
+            self.line(format_args!("{gap}{}{}", self.paint(BOLD, view.day(day)), self.paint(DIM, nickname)))?;
+            self.agenda_day(agenda, slots, id_width, view)?;
+        }
+        Ok(())
+    }
+
+    fn agenda_day(&mut self, agenda: &Agenda, slots: &[Slot], id_width: usize, view: &Viewpoint) -> Result<()> {
+        let clock = |at| view.dial.time(view.zone.wall(at).time()).to_string();
+        let time_width = view.dial.time(NaiveTime::MIN).to_string().len();
+        let mut times: HashMap<usize, Vec<Instant>> = HashMap::new();
+        slots.iter().for_each(|slot| times.entry(slot.reminder).or_default().push(slot.at));
+        for slot in slots {
+            let more = match times[&slot.reminder][..] {
+                ref few if few.len() <= MOST_LINES => String::new(),
+                ref all @ [first, .., last] if first == slot.at => {
+                    format!(" ({} times, until {})", all.len(), clock(last))
+                }
+                _ => continue,
+            };
+            let (id, message) = &agenda.reminders[slot.reminder];
+            let id = self.paint(DIM, format_args!("{:>id_width$}", format!("#{id}")));
+            let text = format!("{}{more}", shorten(&one_line(message), MESSAGE_CHARS));
+            self.hanging(&format!("  {:>time_width$}  {id}  ", clock(slot.at)), &text)?;
+        }
+        Ok(())
+    }
+
+    /// A month as a grid. `busy` holds the reminders of each day that has any.
+    pub fn month(
+        &mut self,
+        first: NaiveDate,
+        busy: &BTreeMap<NaiveDate, Vec<ReminderId>>,
+        view: &Viewpoint,
+    ) -> Result<()> {
+        let days = first.iter_days().take(first.num_days_in_month().into());
+        if self.json {
+            let day = |date| serde_json::json!({ "date": date, "ids": busy.get(&date).map_or(&[][..], Vec::as_slice) });
+            return self.value(&days.map(day).collect::<Vec<_>>());
+        }
+        let title = format!("{:^34}", format!("{} {}", english::month(first.month()), first.year()));
+        self.line(self.paint(BOLD, title.trim_end()))?;
+        self.line(english::WEEKDAYS.map(|day| format!(" {}", &day[..2])).join("  "))?;
+        let mut cells = vec![" ".repeat(5); first.weekday().num_days_from_monday() as usize];
+        cells.extend(days.map(|date| {
+            let number = if date == view.today() { format!(">{}", date.day()) } else { date.day().to_string() };
+            match busy.contains_key(&date) {
+                true => self.paint(ALERT, format_args!("{number:>3}*")) + " ",
+                false if date < view.today() => self.paint(DIM, format_args!("{number:>3}")) + "  ",
+                false => format!("{number:>3}  "),
+            }
+        }));
+        cells.chunks(7).try_for_each(|week| self.line(week.concat().trim_end()))?;
+        let today = if view.today().with_day(1) == Some(first) { "   > today" } else { "" };
+        self.line(self.paint(DIM, format_args!("\n * {} with reminders{today}", count(busy.len(), "day"))))
+    }
+}

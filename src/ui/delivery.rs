@@ -1,0 +1,47 @@
+//! Stdout as a channel, and what `tick` prints.
+//!
+//! A delivery must be written before it is recorded, and `--json` must be one value. So the JSON is streamed: each
+//! notification adds to the `fired` array, and the end of the tick closes it.
+
+use std::io::{self, Write};
+
+use super::{BOLD, Ui, written};
+use crate::channel::Item;
+use crate::text::one_line;
+use crate::tick::Report;
+
+impl Ui {
+    /// `#4 Pay rent (due Sun 31 Jan 09:00): the note`.
+    pub fn item(&self, item: &Item) -> String {
+        let note = item.note.as_deref().map(|note| format!(": {}", one_line(note))).unwrap_or_default();
+        format!("#{} {} ({}){note}", item.id, self.paint(BOLD, one_line(&item.message)), item.status)
+    }
+
+    /// Writes occurrences out at once. Only a write that succeeded is a delivery.
+    pub fn deliver(&mut self, items: &[Item]) -> io::Result<()> {
+        let mut text = Vec::new();
+        for (index, item) in (self.delivered..).zip(items) {
+            if self.json {
+                text.extend(if index == 0 { "{\"fired\":[" } else { "," }.bytes());
+                serde_json::to_writer(&mut text, item)?;
+            } else {
+                writeln!(text, "{}", self.item(item))?;
+            }
+        }
+        // Past the buffer, so that what failed is not written later after all.
+        let stdout = self.out.get_mut();
+        stdout.write_all(&text).and_then(|()| stdout.flush())?;
+        self.delivered += items.len();
+        Ok(())
+    }
+
+    /// Ends a tick's JSON, with whatever was delivered by other channels only.
+    pub fn finish_tick(&mut self, report: &Report) -> anyhow::Result<()> {
+        if !self.json {
+            return Ok(());
+        }
+        written(self.deliver(report.fired.get(self.delivered..).unwrap_or_default()))?;
+        let opening = if self.delivered == 0 { "{\"fired\":[" } else { "" };
+        self.line(format_args!("{opening}],\"failed\":{}}}", serde_json::to_string(&report.failed)?))
+    }
+}

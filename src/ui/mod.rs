@@ -1,0 +1,180 @@
+//! The only writer to the terminal. Results go to stdout; errors, hints and notes go to stderr.
+
+pub mod calendar;
+mod delivery;
+pub mod json;
+pub mod reminders;
+mod table;
+
+use std::fmt::{self, Display};
+use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
+
+use anstyle::{AnsiColor, Style};
+use clap::ColorChoice;
+use serde::Serialize;
+use textwrap::core::display_width;
+
+use crate::problem::{Problem, fail};
+use crate::text::one_line;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const ALERT: Style = AnsiColor::Yellow.on_default().bold();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+
+pub struct Ui {
+    pub json: bool,
+    verbose: bool,
+    color: ColorChoice,
+    is_colored: bool,
+    is_terminal: bool,
+    out: BufWriter<StdoutLock<'static>>,
+    /// How many occurrences `deliver` has written.
+    delivered: usize,
+}
+
+/// Stdout was closed by its reader, which is no error.
+#[derive(Debug)]
+pub struct ClosedPipe;
+
+impl Display for ClosedPipe {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("stdout is closed")
+    }
+}
+
+impl std::error::Error for ClosedPipe {}
+
+fn colors(choice: ColorChoice, stream: &impl anstream::stream::RawStream) -> bool {
+    match choice {
+        ColorChoice::Auto => anstream::AutoStream::choice(stream) != anstream::ColorChoice::Never,
+        choice => choice == ColorChoice::Always,
+    }
+}
+
+fn written(result: io::Result<()>) -> anyhow::Result<()> {
+    result.map_err(|error| match error.kind() {
+        io::ErrorKind::BrokenPipe => ClosedPipe.into(),
+        _ => fail(format!("cannot write the output: {error}")).into(),
+    })
+}
+
+impl Ui {
+    pub fn new(json: bool, color: ColorChoice, verbose: bool) -> Self {
+        let out = BufWriter::with_capacity(64 * 1024, io::stdout().lock());
+        Self {
+            json,
+            verbose,
+            color,
+            is_colored: colors(color, &io::stdout()),
+            is_terminal: io::stdout().is_terminal(),
+            out,
+            delivered: 0,
+        }
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        self.is_terminal
+    }
+
+    /// Styles text for stdout.
+    pub fn paint(&self, style: Style, text: impl Display) -> String {
+        if self.is_colored { format!("{style}{text}{style:#}") } else { text.to_string() }
+    }
+
+    /// The columns of the terminal, or `None` when stdout is something else.
+    fn width(&self) -> Option<usize> {
+        self.is_terminal.then(|| terminal_size::terminal_size().map_or(80, |(width, _)| width.0.max(20).into()))
+    }
+
+    /// Writes a line as it is. The caller has made users' text safe.
+    pub fn line(&mut self, text: impl Display) -> anyhow::Result<()> {
+        written(writeln!(self.out, "{text}"))
+    }
+
+    /// Writes text that follows a heading, wrapped on a terminal with later lines indented to match.
+    pub fn hanging(&mut self, heading: &str, text: &str) -> anyhow::Result<()> {
+        let width = self.width();
+        self.line(hang(heading, text, width))
+    }
+
+    /// Writes a heading, and under it what was changed.
+    pub fn changes(&mut self, heading: &str, changes: &[String]) -> anyhow::Result<()> {
+        self.line(heading)?;
+        changes.iter().try_for_each(|change| self.line(format_args!("  {}", one_line(change))))
+    }
+
+    pub fn raw(&mut self, text: &str) -> anyhow::Result<()> {
+        written(self.out.write_all(text.as_bytes()))
+    }
+
+    pub fn value(&mut self, value: &impl Serialize) -> anyhow::Result<()> {
+        written(serde_json::to_writer(&mut self.out, value).map_err(io::Error::from))?;
+        self.line("")
+    }
+
+    pub fn flush(&mut self) -> anyhow::Result<()> {
+        written(self.out.flush())
+    }
+
+    fn aside(&mut self, style: Style, label: &str, text: &str) {
+        // What was written before it should be read before it. An error here shows at the next flush.
+        let _ = self.out.flush();
+        let label =
+            if colors(self.color, &io::stderr()) { format!("{style}{label}:{style:#} ") } else { format!("{label}: ") };
+        let width = terminal_size::terminal_size_of(io::stderr()).map(|(width, _)| width.0.max(20).into());
+        // A command to type must stay on one line to be copied.
+        let width = width.filter(|_| !text.contains(": nudj ") && !text.contains("type: "));
+        let _ = writeln!(io::stderr(), "{}", hang(&label, &one_line(text), width));
+    }
+
+    pub fn note(&mut self, text: impl AsRef<str>) {
+        self.aside(ALERT, "note", text.as_ref());
+    }
+
+    pub fn hint(&mut self, text: impl AsRef<str>) {
+        self.aside(GOOD, "hint", text.as_ref());
+    }
+
+    pub fn warning(&mut self, text: impl AsRef<str>) {
+        self.aside(ALERT, "warning", text.as_ref());
+    }
+
+    /// Says what is being done and why, under `-v`.
+    pub fn trace(&self, text: fmt::Arguments) {
+        if self.verbose {
+            let _ = writeln!(io::stderr(), "tick: {}", one_line(&text.to_string()));
+        }
+    }
+
+    /// Overwrites one line of progress on a terminal. Empty text clears it.
+    pub fn progress(&self, text: &str) {
+        if io::stderr().is_terminal() {
+            let _ = write!(io::stderr(), "\r\x1b[K{text}");
+        }
+    }
+
+    pub fn problem(&mut self, problem: &Problem) {
+        self.aside(BAD, "error", &problem.cause);
+        if let Some((text, bytes)) = &problem.marked {
+            let width = |text: Option<&str>| display_width(&one_line(text.unwrap_or_default()));
+            let (indent, length) = (width(text.get(..bytes.start)), width(text.get(bytes.clone())).max(1));
+            let _ = writeln!(io::stderr(), "  {}\n  {}{}", one_line(text), " ".repeat(indent), "^".repeat(length));
+        }
+        problem.hints.iter().for_each(|hint| self.hint(hint));
+    }
+}
+
+fn hang(heading: &str, text: &str, width: Option<usize>) -> String {
+    let indent = " ".repeat(display_width(heading));
+    let wrapped = match width {
+        Some(width) => textwrap::fill(
+            text,
+            textwrap::Options::new(width.saturating_sub(indent.len()).max(10))
+                .word_splitter(textwrap::WordSplitter::NoHyphenation),
+        ),
+        None => text.to_owned(),
+    };
+    format!("{heading}{}", wrapped.replace('\n', &format!("\n{indent}")))
+}

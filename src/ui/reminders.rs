@@ -1,0 +1,220 @@
+//! Reminders and their history as people read them, and as one tab-separated record a line for scripts.
+
+use anyhow::Result;
+use comfy_table::{Cell, Color};
+
+use super::{BOLD, DIM, Ui, json};
+use crate::english::{self, Viewpoint};
+use crate::phrase::describe;
+use crate::reminder::{Entry, Outcome, Reminder, State};
+use crate::schedule::Schedule;
+use crate::text::{lines, one_line, shorten};
+use crate::zone::{self, Instant, Zone};
+
+/// A table shows this much of a message; `show` has the rest.
+pub(super) const MESSAGE_CHARS: usize = 120;
+
+/// The one word that says most about where a reminder stands.
+pub fn status(reminder: &Reminder, now: Instant) -> &'static str {
+    match reminder.progress.state {
+        State::Paused => "paused",
+        State::Stopped => "stopped",
+        _ if reminder.next(now).is_some_and(|next| next < now) => "overdue",
+        _ if reminder.progress.snoozed_until.is_some() => "snoozed",
+        _ if reminder.is_nagging() => "nagging",
+        _ if reminder.wants_attention(now) => "waiting",
+        State::Active => "active",
+        State::Finished => "finished",
+    }
+}
+
+/// The user's own time, with the schedule's beside it where the two differ.
+pub fn beside(at: Instant, zone: &Zone, view: &Viewpoint) -> String {
+    if zone.offset_at(at) == view.zone.offset_at(at) {
+        return view.instant(at);
+    }
+    let (own, theirs) = (view.zone.wall(at), zone.wall(at));
+    let foreign =
+        if own.date() == theirs.date() { view.dial.time(theirs.time()).to_string() } else { view.wall(theirs) };
+    format!("{} your time, {foreign} {}", view.wall(own), zone::label(zone.name()))
+}
+
+pub fn rfc3339(at: Option<Instant>, view: &Viewpoint) -> String {
+    at.map_or("-".into(), |at| view.zone.local(at).to_rfc3339())
+}
+
+fn schedule_of(reminder: &Reminder, view: &Viewpoint) -> String {
+    describe(&reminder.schedule, &reminder.zone, view.now, view.dial)
+}
+
+impl Ui {
+    /// `Added #4  Pay rent`.
+    pub fn headline(&mut self, verb: &str, reminder: &Reminder) -> Result<()> {
+        let heading = format!("{verb}{}  ", self.paint(BOLD, format_args!("#{}", reminder.id)));
+        self.hanging(&heading, &one_line(&reminder.details.message))
+    }
+
+    /// `next  Sun 31 Jan 09:00 (in 18 days), Wed 31 Mar, Mon 31 May`.
+    pub fn next_line(&mut self, reminder: &Reminder, view: &Viewpoint) -> Result<()> {
+        let mut times = reminder.upcoming(view.now);
+        let Some(first) = times.next() else { return Ok(()) };
+        let mut text = format!("{} ({})", beside(first, &reminder.zone, view), view.relative(first));
+        let mut previous = view.zone.wall(first);
+        for wall in times.take(2).map(|at| view.zone.wall(at)) {
+            text += &match (wall.date() == previous.date(), wall.time() == previous.time()) {
+                (true, _) => format!(", {}", view.dial.time(wall.time())),
+                (_, true) => format!(", {}", view.day(wall.date())),
+                _ => format!(", {}", view.wall(wall)),
+            };
+            previous = wall;
+        }
+        self.hanging("  next  ", &text)
+    }
+
+    /// What `add` and `edit` print.
+    pub fn summary(&mut self, verb: &str, reminder: &Reminder, view: &Viewpoint) -> Result<()> {
+        if self.json {
+            return self.value(&json::reminder(reminder, view));
+        }
+        self.headline(verb, reminder)?;
+        self.hanging("  ", &schedule_of(reminder, view))?;
+        self.next_line(reminder, view)
+    }
+
+    /// What `when` prints.
+    pub fn preview(&mut self, schedule: &Schedule, zone: &Zone, times: &[Instant], view: &Viewpoint) -> Result<()> {
+        self.hanging("", &describe(schedule, zone, view.now, view.dial))?;
+        times
+            .iter()
+            .try_for_each(|at| self.hanging("  ", &format!("{} ({})", beside(*at, zone, view), view.relative(*at))))
+    }
+
+    /// One line of `list` for a pipe: id, message, next, schedule and status.
+    pub fn record(reminder: &Reminder, view: &Viewpoint) -> String {
+        let (message, next) = (one_line(&reminder.details.message), rfc3339(reminder.next(view.now), view));
+        format!("{}\t{message}\t{next}\t{}\t{}", reminder.id, schedule_of(reminder, view), status(reminder, view.now))
+    }
+
+    pub fn list(&mut self, reminders: &[Reminder], view: &Viewpoint) -> Result<()> {
+        let narrow = self.is_narrow();
+        let row = |reminder: &Reminder| {
+            let status = status(reminder, view.now);
+            let next = reminder.next(view.now);
+            let mut when = next.map(|at| view.instant(at)).into_iter().collect::<Vec<_>>();
+            when.extend(match (status, next, reminder.progress.waiting) {
+                ("active", Some(at), _) => Some(view.relative(at)),
+                ("overdue", Some(at), _) => Some(format!("overdue, {}", view.relative(at))),
+                ("snoozed" | "paused", Some(at), _) => Some(format!("{status}, {}", view.relative(at))),
+                ("waiting" | "nagging", _, Some(waiting)) => {
+                    Some(format!("{status}, due {}", view.relative(waiting.due)))
+                }
+                _ => Some(status.into()),
+            });
+            let color = match status {
+                "overdue" => Color::Red,
+                "waiting" | "nagging" => Color::Yellow,
+                _ => Color::Reset,
+            };
+            let tags: String = reminder.details.tags.iter().map(|tag| format!(" [{}]", one_line(tag))).collect();
+            let mark = if reminder.details.urgent { "! " } else { "" };
+            let message = format!("{mark}{}{tags}", shorten(&one_line(&reminder.details.message), MESSAGE_CHARS));
+            let schedule = if reminder.schedule.is_series()
+                || reminder.schedule.zone.is_some()
+                || next.is_none()
+                || reminder.schedule.repeat != crate::schedule::Repeat::Never
+            {
+                schedule_of(reminder, view)
+            } else {
+                "once".into()
+            };
+            let (id, when) = (Cell::new(reminder.id), Cell::new(when.join("\n")).fg(color));
+            if narrow {
+                vec![id, Cell::new(format!("{message}\n({schedule})")), when]
+            } else {
+                vec![id, Cell::new(message), when, Cell::new(schedule)]
+            }
+        };
+        let headings = ["ID", "Message", "Next", "Schedule"];
+        self.table(&headings[..if narrow { 3 } else { 4 }], &[0, 2], reminders.iter().map(row).collect())
+    }
+
+    fn field(&mut self, name: &str, values: impl IntoIterator<Item = String>) -> Result<()> {
+        let text = values.into_iter().collect::<Vec<_>>().join("\n");
+        if text.is_empty() { Ok(()) } else { self.hanging(&self.paint(DIM, format_args!("  {name:10}")), &text) }
+    }
+
+    pub fn details(
+        &mut self,
+        reminder: &Reminder,
+        times: &[Instant],
+        history: &[(Entry, String)],
+        view: &Viewpoint,
+    ) -> Result<()> {
+        let Reminder { details, progress, zone, .. } = reminder;
+        self.headline("", reminder)?;
+        self.field("schedule", [schedule_of(reminder, view)])?;
+        let until = reminder.paused_until().map(|at| format!(" until {}", view.instant(at))).unwrap_or_default();
+        let urgent = if details.urgent { ", urgent" } else { "" };
+        self.field("state", [format!("{}{until}{urgent}", progress.state)])?;
+        self.field("waiting", progress.waiting.map(|waiting| format!("due {}, not done", view.when(waiting.due))))?;
+        self.field("snoozed", reminder.snoozed_until().map(|at| format!("until {}", view.instant(at))))?;
+        let next = |at: &Instant| {
+            format!(
+                "{} ({}{})",
+                beside(*at, zone, view),
+                if *at < view.now { "overdue, " } else { "" },
+                view.relative(*at)
+            )
+        };
+        self.field("next", times.iter().map(next))?;
+        let skips = progress.skips.iter().map(|skip| (skip.first.instant(zone), skip.last.instant(zone)));
+        self.field(
+            "skipped",
+            skips.filter(|(_, last)| *last > view.now).map(|(first, last)| stretch(first, last, view)),
+        )?;
+        let leads = english::list(details.warn.iter().map(|lead| lead.english()), "and");
+        self.field("warn", (!leads.is_empty()).then(|| format!("{leads} before")))?;
+        self.field("nag", details.nag.map(|nag| format!("every {} until done", nag.english())))?;
+        self.field("tags", [one_line(&details.tags.join(", ")).into_owned()])?;
+        self.field("note", details.note.as_deref().map(lines))?;
+        self.field("added", [view.instant(reminder.created_at)])?;
+        self.field(
+            "history",
+            history.iter().map(|(entry, _)| format!("{} {}", view.instant(entry.at), happening(entry, view))),
+        )
+    }
+
+    pub fn history(&mut self, rows: &[(Entry, String)], view: &Viewpoint) -> Result<()> {
+        if !self.is_terminal() {
+            return rows.iter().try_for_each(|(entry, message)| {
+                let Entry { id, outcome, missed, .. } = entry;
+                let (at, due) = (rfc3339(Some(entry.at), view), rfc3339(entry.due, view));
+                self.line(format_args!("{id}\t{}\t{due}\t{at}\t{outcome}\t{missed}", one_line(message)))
+            });
+        }
+        let row = |(entry, message): &(Entry, String)| {
+            let message = shorten(&one_line(message), MESSAGE_CHARS).into_owned();
+            [entry.id.to_string(), message, view.instant(entry.at), happening(entry, view)].map(Cell::new).to_vec()
+        };
+        let rigid: &[usize] = if self.is_narrow() { &[0] } else { &[0, 2] };
+        self.table(&["ID", "Message", "When", "What"], rigid, rows.iter().map(row).collect())
+    }
+}
+
+pub fn stretch(first: Instant, last: Instant, view: &Viewpoint) -> String {
+    if first == last { view.instant(first) } else { format!("{} through {}", view.instant(first), view.instant(last)) }
+}
+
+fn happening(entry: &Entry, view: &Viewpoint) -> String {
+    let on_time = |due: &Instant| entry.outcome == Outcome::Fired && (entry.at - *due).num_minutes() < 2;
+    let detail = match (entry.outcome, entry.due.filter(|due| !on_time(due)), entry.until) {
+        (Outcome::Snoozed | Outcome::Paused, _, Some(until)) => format!(" until {}", view.instant(until)),
+        (Outcome::Skipped | Outcome::Unskipped, Some(first), last) => {
+            format!(" {}", stretch(first, last.unwrap_or(first), view))
+        }
+        (_, Some(due), _) => format!(", due {}", view.instant(due)),
+        _ => String::new(),
+    };
+    let missed = if entry.missed > 0 { format!(", {} missed", entry.missed) } else { String::new() };
+    format!("{}{detail}{missed}", entry.outcome)
+}

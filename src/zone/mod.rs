@@ -1,0 +1,188 @@
+//! Time zones: the one place where wall-clock times and instants are converted.
+
+pub mod names;
+mod system;
+
+use std::rc::Rc;
+
+use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime, Offset, TimeDelta, Utc};
+
+pub use system::Zones;
+
+use crate::text::fingerprint;
+
+pub type Instant = DateTime<Utc>;
+
+pub const SECOND: TimeDelta = TimeDelta::seconds(1);
+pub const DAY: TimeDelta = TimeDelta::days(1);
+
+/// A zone's name and rules. Cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Zone(Rc<Inner>);
+
+#[derive(Debug)]
+struct Inner {
+    name: String,
+    rules: tz::TimeZone,
+    fingerprint: String,
+}
+
+/// What a wall-clock time means in a zone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resolved {
+    Once(Instant),
+    /// The clocks went back over it; this is the first time (RFC 5545 section 3.3.5).
+    Twice(Instant),
+    /// The clocks jumped over it; this is where it lands by the old offset (RFC 5545 erratum 4271).
+    Gap(Instant),
+}
+
+/// A change of offset, in seconds east of UTC.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ClockChange {
+    pub at: Instant,
+    pub from: i32,
+    pub to: i32,
+}
+
+impl ClockChange {
+    /// What the clocks read as they are changed.
+    pub fn wall_before(&self) -> NaiveDateTime {
+        self.at.naive_utc() + TimeDelta::seconds(self.from.into())
+    }
+}
+
+impl Default for Zone {
+    fn default() -> Self {
+        Self::new("UTC", tz::TimeZone::utc(), b"UTC")
+    }
+}
+
+impl Zone {
+    fn new(name: &str, rules: tz::TimeZone, source: &[u8]) -> Self {
+        Self(Rc::new(Inner { name: name.to_owned(), rules, fingerprint: fingerprint(source) }))
+    }
+
+    /// A zone from the bytes of a TZif file.
+    pub fn from_tzif(name: &str, bytes: &[u8]) -> Option<Self> {
+        Some(Self::new(name, tz::TimeZone::from_tz_data(bytes).ok()?, bytes))
+    }
+
+    /// A zone that needs no file: `UTC`, an offset like `+05:30`, or a POSIX rule like `EST5EDT,M3.2.0,M11.1.0`.
+    pub fn from_rule(text: &str) -> Option<Self> {
+        if text == "UTC" {
+            return Some(Self::default());
+        }
+        if text.starts_with(['+', '-']) {
+            return Self::fixed(text.parse::<FixedOffset>().ok()?.local_minus_utc());
+        }
+        let no_files = tz::TimeZoneSettings::new(&[], |_| Err("not a file".into()));
+        let rules = no_files.parse_posix_tz(text).ok()?;
+        match rules.as_ref().local_time_types() {
+            [only] => Self::fixed(only.ut_offset()),
+            _ => Some(Self::new(text, rules, text.as_bytes())),
+        }
+    }
+
+    /// A zone that is always this many seconds east of UTC.
+    pub fn fixed(seconds: i32) -> Option<Self> {
+        if seconds == 0 {
+            return Some(Self::default());
+        }
+        let name = FixedOffset::east_opt(seconds)?.to_string();
+        Some(Self::new(&name, tz::TimeZone::fixed(seconds).ok()?, name.as_bytes()))
+    }
+
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// Changes when the zone's rules do.
+    pub fn fingerprint(&self) -> &str {
+        &self.0.fingerprint
+    }
+
+    /// Whether two zones are one under different names, like `US/Eastern` and `America/New_York`.
+    pub fn same_rules(&self, other: &Self) -> bool {
+        let always_utc = |zone: &Self| zone.0.rules.as_ref().local_time_types().iter().all(|t| t.ut_offset() == 0);
+        self.0.rules == other.0.rules || (always_utc(self) && always_utc(other))
+    }
+
+    fn offset(&self, timestamp: i64) -> i32 {
+        let rules = self.0.rules.as_ref();
+        match rules.find_local_time_type(timestamp) {
+            Ok(kind) => kind.ut_offset(),
+            // A file with no rule for the future stays on its last offset.
+            Err(_) => {
+                let last = rules.transitions().last().map_or(0, |change| change.local_time_type_index());
+                rules.local_time_types()[last].ut_offset()
+            }
+        }
+    }
+
+    /// Seconds east of UTC.
+    pub fn offset_at(&self, at: Instant) -> i32 {
+        self.offset(at.timestamp())
+    }
+
+    pub fn local(&self, at: Instant) -> DateTime<FixedOffset> {
+        at.with_timezone(&FixedOffset::east_opt(self.offset_at(at)).unwrap_or(Utc.fix()))
+    }
+
+    pub fn wall(&self, at: Instant) -> NaiveDateTime {
+        self.local(at).naive_local()
+    }
+
+    pub fn resolve(&self, wall: NaiveDateTime) -> Resolved {
+        let clock = wall.and_utc().timestamp();
+        let (before, after) = (self.offset(clock - 86_400), self.offset(clock + 86_400));
+        let by = |offset: i32| wall.and_utc() - TimeDelta::seconds(offset.into());
+        if before == after {
+            return Resolved::Once(by(before));
+        }
+        let holds = |offset: i32| self.offset(clock - i64::from(offset)) == offset;
+        match (holds(before), holds(after)) {
+            (true, true) => Resolved::Twice(by(before)),
+            (true, false) => Resolved::Once(by(before)),
+            (false, true) => Resolved::Once(by(after)),
+            (false, false) => Resolved::Gap(by(before)),
+        }
+    }
+
+    /// The instant of a wall-clock time: the first of two, and shifted out of a gap.
+    pub fn instant(&self, wall: NaiveDateTime) -> Instant {
+        let (Resolved::Once(at) | Resolved::Twice(at) | Resolved::Gap(at)) = self.resolve(wall);
+        at
+    }
+
+    pub fn start_of(&self, day: NaiveDate) -> Instant {
+        self.instant(day.and_time(NaiveTime::MIN))
+    }
+
+    /// The last second of a day.
+    pub fn end_of(&self, day: NaiveDate) -> Instant {
+        self.start_of(day + DAY) - SECOND
+    }
+
+    /// The changes of offset between two instants, found by probing each week and bisecting.
+    pub fn changes(&self, from: Instant, to: Instant) -> impl Iterator<Item = ClockChange> {
+        const WEEK: i64 = 7 * 86_400;
+        (from.timestamp()..to.timestamp()).step_by(WEEK as usize).filter_map(|start| {
+            let (mut early, mut late) = (start, start + WEEK);
+            let (from, to) = (self.offset(early), self.offset(late));
+            if from == to {
+                return None;
+            }
+            while late - early > 1 {
+                let middle = early.midpoint(late);
+                if self.offset(middle) == from { early = middle } else { late = middle }
+            }
+            Some(ClockChange { at: DateTime::from_timestamp(late, 0)?, from, to })
+        })
+    }
+}
+
+/// A zone's name as shown to people.
+pub fn label(name: &str) -> String {
+    if name.starts_with(['+', '-']) { format!("UTC{name}") } else { name.to_owned() }
+}
