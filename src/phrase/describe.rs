@@ -9,7 +9,7 @@ use crate::schedule::{ByDay, Frequency, Moment, Repeat, Rule, Schedule, Skip, Ti
 use crate::zone::{self, DAY, Instant, Zone};
 
 /// Dates beyond this many are counted and not listed.
-const LISTED: usize = 6;
+const LISTED: usize = 12;
 
 pub fn describe(schedule: &Schedule, zone: &Zone, now: Instant, dial: Dial) -> String {
     let anchor = schedule.anchor.wall(zone);
@@ -105,7 +105,7 @@ impl Words<'_> {
     fn starts_late(&self, schedule: &Schedule, rule: &Rule, now: Instant) -> bool {
         let wait = schedule.anchor.instant(self.zone) - now;
         if let Some(step) = rule.elapsed_step() {
-            return wait > step;
+            return wait > chrono::TimeDelta::zero() && wait != step;
         }
         let weekly = rule.frequency == Frequency::Weekly && schedule.times().is_none() && rule.weekdays.len() == 1;
         if wait <= chrono::TimeDelta::zero() || weekly && wait < DAY * 6 {
@@ -258,7 +258,8 @@ fn within_a_month(rule: &Rule) -> String {
         parts.push(format!("the {} day of the year", numbered(&rule.year_days)));
     }
     if !rule.weeks.is_empty() {
-        parts.push(format!("in the {} week", numbered(&rule.weeks)));
+        let days = if parts.is_empty() { "each day " } else { "" };
+        parts.push(format!("{days}in the {} week", numbered(&rule.weeks)));
     }
     parts.join(" ")
 }

@@ -170,7 +170,7 @@ pub fn read_zone(text: &str) -> Result<String, Problem> {
 pub fn read_time(text: &str) -> Option<NaiveTime> {
     let parts = grammar::parse(text, None).ok().filter(|parts| !parts.repeats() && parts.main.days.is_empty())?;
     match parts.main.times.as_slice() {
-        [parts::Time { clock: Some(clock), part: None }] => Some(crate::schedule::time_at(resolve::seconds(clock))),
+        [parts::Time { clock: Some(clock), part: None }] => Some(crate::schedule::time_at(clock.offset())),
         _ => None,
     }
 }

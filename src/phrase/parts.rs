@@ -9,9 +9,14 @@ use crate::schedule::{Frequency, Span};
 pub const WORKDAYS: [Weekday; 5] = [Weekday::Mon, Weekday::Tue, Weekday::Wed, Weekday::Thu, Weekday::Fri];
 pub const WEEKEND: [Weekday; 2] = [Weekday::Sat, Weekday::Sun];
 
+pub const HALF_DAY: u32 = 43_200;
+pub const WHOLE_DAY: u32 = 86_400;
+
 #[derive(Clone, Debug, Default)]
 pub struct Parts {
     pub main: Point,
+    /// The others of several one-offs, as in "today at 5pm and tomorrow at 9am".
+    pub earlier: Vec<Point>,
     pub start: Option<Point>,
     pub end: Option<End>,
     /// There is an "every", with or without a unit.
@@ -160,7 +165,11 @@ impl Days {
             months: one(&self.months, &other.months)?,
             year: one(&self.year, &other.year)?,
             dates: one(&self.dates, &other.dates)?,
-            bytes: if self.is_empty() { other.bytes.clone() } else { self.bytes.start..other.bytes.end },
+            bytes: if self.is_empty() {
+                other.bytes.clone()
+            } else {
+                self.bytes.start.min(other.bytes.start)..self.bytes.end.max(other.bytes.end)
+            },
         };
         let counted_from_today =
             [merged.relative.is_some(), merged.offset.is_some(), merged.workdays.is_some(), merged.period.is_some()];
@@ -206,7 +215,36 @@ pub enum DayPart {
     Night,
 }
 
+impl Clock {
+    /// Seconds from midnight, taking a bare hour as written.
+    pub fn offset(&self) -> u32 {
+        let hour = match self.form {
+            Form::Am => self.hour % 12,
+            Form::Pm => self.hour % 12 + 12,
+            _ => self.hour,
+        };
+        let seconds = (hour * 3600) as i32 + self.seconds;
+        (if seconds < 0 { seconds + WHOLE_DAY as i32 } else { seconds }) as u32
+    }
+
+    /// Whether it could as well be twelve hours later.
+    pub fn is_open(&self) -> bool {
+        self.form == Form::Bare && self.hour != 12
+    }
+}
+
 impl DayPart {
+    /// Seconds from the start of the day, if the clock time is in this part of it. A night runs past 24 hours.
+    pub fn offset_of(self, clock: &Clock) -> Option<u32> {
+        let seconds = self.settle(clock.clone()).offset();
+        match (self, seconds / 3600) {
+            (Self::Night | Self::Evening, 0..6) if self == Self::Night || seconds == 0 => Some(seconds + WHOLE_DAY),
+            (Self::Morning, 0..12) | (Self::Lunch, 11..15) | (Self::Afternoon, 12..20) => Some(seconds),
+            (Self::Evening | Self::Night | Self::EndOfDay, 15..) => Some(seconds),
+            _ => None,
+        }
+    }
+
     /// The time that it stands for alone, in hours.
     pub fn hour(self) -> u32 {
         match self {

@@ -54,9 +54,11 @@ impl Reminder {
     pub fn unskip(&mut self, days: Option<RangeInclusive<Instant>>, now: Instant) -> Acted {
         let zone = self.zone.clone();
         let range = |skip: &Skipped| skip.first.instant(&zone)..=skip.last.instant(&zone);
-        let latest = self.progress.skips.iter().rev().map(range).find(|skip| *skip.end() > now);
+        // What lies before an occurrence that was done early has had its turn.
+        let floor = self.instant(self.progress.last).map_or(now, |last| last.max(now));
+        let latest = self.progress.skips.iter().rev().map(range).find(|skip| *skip.end() > floor);
         let wanted = days.or(latest).filter(|_| self.progress.state != State::Stopped);
-        let (from, through) = wanted.map_or((now, now), |wanted| (now.max(*wanted.start() - SECOND), *wanted.end()));
+        let (from, through) = wanted.map_or((now, now), |wanted| (floor.max(*wanted.start() - SECOND), *wanted.end()));
         let is_skipped = |at: Instant| self.progress.skips.iter().any(|skip| range(skip).contains(&at));
         let first =
             self.schedule.after(from, &zone).take_while(|next| next.at <= through).find(|next| is_skipped(next.at));
@@ -82,7 +84,7 @@ impl Reminder {
         if self.pending().is_none_or(|pending| first.at < pending.at) {
             // A snooze of the occurrence that was pending cannot stay on it once an earlier one is.
             self.progress.snoozed_until.take_if(|_| is_postponed);
-            self.progress.last.take_if(|last| last.instant(&zone) >= first.at);
+
             (self.progress.next, self.progress.warned_at) = (Some(first.moment), now);
         }
         self.acted(Outcome::Unskipped, Some(first.at), None, now)

@@ -100,7 +100,7 @@ impl Rule {
     }
 
     fn names_days(&self) -> bool {
-        !(self.year_days.is_empty() && self.month_days.is_empty() && self.weekdays.is_empty())
+        !(self.year_days.is_empty() && self.month_days.is_empty() && self.weekdays.is_empty() && self.weeks.is_empty())
     }
 
     pub fn names_times(&self) -> bool {
@@ -124,7 +124,7 @@ impl Rule {
             return Cow::Borrowed(self);
         }
         let mut rule = self.clone();
-        if self.frequency == Frequency::Weekly || !self.weeks.is_empty() {
+        if self.frequency == Frequency::Weekly {
             rule.weekdays.push(start.weekday().into());
         } else {
             rule.month_days.push(start.day() as i32);
@@ -164,6 +164,6 @@ impl Rule {
         } else {
             return None;
         }
-        self.year_days.is_empty().then_some(rule)
+        (self.year_days.is_empty() && self.weeks.is_empty()).then_some(rule)
     }
 }

@@ -98,40 +98,18 @@ impl Ui {
     pub fn list(&mut self, reminders: &[Reminder], view: &Viewpoint) -> Result<()> {
         let narrow = self.is_narrow();
         let row = |reminder: &Reminder| {
-            let status = status(reminder, view.now);
-            let next = reminder.next(view.now);
-            let mut when = next.map(|at| view.instant(at)).into_iter().collect::<Vec<_>>();
-            when.extend(match (status, next, reminder.progress.waiting) {
-                ("active", Some(at), _) => Some(view.relative(at)),
-                ("overdue", Some(at), _) => Some(format!("overdue, {}", view.relative(at))),
-                ("snoozed" | "paused", Some(at), _) => Some(format!("{status}, {}", view.relative(at))),
-                ("waiting" | "nagging", _, Some(waiting)) => {
-                    Some(format!("{status}, due {}", view.relative(waiting.due)))
-                }
-                _ => Some(status.into()),
-            });
-            let color = match status {
-                "overdue" => Color::Red,
-                "waiting" | "nagging" => Color::Yellow,
-                _ => Color::Reset,
-            };
-            let tags: String = reminder.details.tags.iter().map(|tag| format!(" [{}]", one_line(tag))).collect();
-            let mark = if reminder.details.urgent { "! " } else { "" };
-            let message = format!("{mark}{}{tags}", shorten(&one_line(&reminder.details.message), MESSAGE_CHARS));
-            let schedule = if reminder.schedule.is_series()
-                || reminder.schedule.zone.is_some()
-                || next.is_none()
-                || reminder.schedule.repeat != crate::schedule::Repeat::Never
-            {
-                schedule_of(reminder, view)
-            } else {
-                "once".into()
-            };
-            let (id, when) = (Cell::new(reminder.id), Cell::new(when.join("\n")).fg(color));
-            if narrow {
-                vec![id, Cell::new(format!("{message}\n({schedule})")), when]
-            } else {
-                vec![id, Cell::new(message), when, Cell::new(schedule)]
+            let Reminder { id, details, schedule, .. } = reminder;
+            let tags: String = details.tags.iter().map(|tag| format!(" [{}]", one_line(tag))).collect();
+            let mark = if details.urgent { "! " } else { "" };
+            let message = format!("{mark}{}{tags}", shorten(&one_line(&details.message), MESSAGE_CHARS));
+            // The next column already says all there is to say of a plain one-off.
+            let is_plain = *schedule == Schedule { dst_gap: schedule.dst_gap, ..Schedule::once(schedule.anchor) };
+            let schedule =
+                if is_plain && reminder.pending().is_some() { "once".into() } else { schedule_of(reminder, view) };
+            let (id, next) = (Cell::new(id), next_cell(reminder, view));
+            match narrow {
+                true => vec![id, Cell::new(format!("{message}\n· {schedule}")), next],
+                false => vec![id, Cell::new(message), next, Cell::new(schedule)],
             }
         };
         let headings = ["ID", "Message", "Next", "Schedule"];
@@ -198,6 +176,23 @@ impl Ui {
         };
         let rigid: &[usize] = if self.is_narrow() { &[0] } else { &[0, 2] };
         self.table(&["ID", "Message", "When", "What"], rigid, rows.iter().map(row).collect())
+    }
+}
+
+/// The next time, and under it how far off that is or what holds it up.
+fn next_cell(reminder: &Reminder, view: &Viewpoint) -> Cell {
+    let (status, next) = (status(reminder, view.now), reminder.next(view.now));
+    let remark = match (status, next, reminder.progress.waiting) {
+        ("waiting" | "nagging", _, Some(waiting)) => format!("{status}, due {}", view.relative(waiting.due)),
+        ("active", Some(at), _) => view.relative(at),
+        (_, Some(at), _) => format!("{status}, {}", view.relative(at)),
+        _ => status.into(),
+    };
+    let cell = Cell::new(next.map(|at| view.instant(at) + "\n").unwrap_or_default() + &remark);
+    match status {
+        "overdue" => cell.fg(Color::Red),
+        "waiting" | "nagging" => cell.fg(Color::Yellow),
+        _ => cell,
     }
 }
 

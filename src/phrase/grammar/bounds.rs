@@ -108,9 +108,18 @@ fn point(c: &mut Cursor, parts: &mut Parts, is_end: bool) -> Parsed<Point> {
                 let is_own = times.times.len() == 1 && !times.days.plural;
                 return Ok(is_own.then(|| time::add(&mut point, times)).flatten());
             }
-            let days = need!(
-                day::fragment(c)?.filter(|days| !has_day && days.dates.len() < 2 && !days.plural || days.is_single())
-            );
+            let days = match c.attempt(date::dates)? {
+                // Not a list or a range: in "between Feb 1 and Feb 5" or "from March to June", the second is the end.
+                Some(dates) => Days { dates, bytes: c.since(start), ..Days::default() },
+                None => match c.month() {
+                    Some(month) => {
+                        Days { months: vec![month], year: date::year(c)?, bytes: c.since(start), ..Days::default() }
+                    }
+                    None => need!(day::fragment(c)?),
+                },
+            };
+            // "The end of the quarter" is one day, though it names four months.
+            need!((days.is_single() || !has_day && days.picks.len() == 1).then_some(()));
             need!((!has_day || !c.sees("every|of every")).then_some(()));
             point.days = need!(point.days.merged(&days));
             day::iso_time(c, start, &mut point, &mut parts.zone)?;

@@ -115,7 +115,7 @@ fn begins_something_else(c: &mut Cursor, announced: bool, marked: bool) -> bool 
         }
         c.eat_glued("-");
         if c.maybe(|c| (c.eat("of"), c.month()).1).is_some() {
-            return !(announced && c.number().or_else(|| c.ordinal()).is_some());
+            return !(announced && super::date::day_number(c).is_some());
         }
         let is_day_after = announced && c.sees("day after|day before");
         !is_day_after && (length::unit(c).is_some() || c.sees("times|business|weekdays|and a half"))

@@ -13,8 +13,16 @@ use crate::schedule::Span;
 pub fn clause(c: &mut Cursor, parts: &mut Parts) -> Parsed<()> {
     let start = c.at;
     let days = need!(fragment(c)?);
-    let merged = parts.main.days.merged(&days).ok_or_else(|| twice(c, start, "the day"))?;
-    parts.main.days = merged;
+    // After a day with its time, a listed day is another one-off.
+    let link = c.tokens()[..start].iter().rev().find(|token| token.word != "on").map(|token| token.word.as_str());
+    let is_complete = !parts.main.days.is_empty() && !parts.main.times.is_empty();
+    match parts.main.days.merged(&days).filter(|_| !(is_complete && link == Some("and"))) {
+        Some(merged) => parts.main.days = merged,
+        None if is_complete && matches!(link, Some("and" | ",")) => {
+            parts.earlier.push(std::mem::replace(&mut parts.main, Point { days, times: Vec::new() }))
+        }
+        None => return Err(twice(c, start, "the day")),
+    }
     let mut point = Point::default();
     iso_time(c, start, &mut point, &mut parts.zone)?;
     if !point.times.is_empty() {
@@ -88,6 +96,9 @@ fn offset(c: &mut Cursor) -> Parsed<Days> {
         return Ok(Some(Days { workdays: Some(count), ..Days::default() }));
     }
     let unnumbered = c.peek(|c| length::unit(c).is_some() && c.sees("after|before|on") && !c.sees("after next"));
+    if announced && let Some(number) = c.maybe(|c| c.digits().filter(|(_, digits)| *digits < 4 && c.at_end())) {
+        return Err(c.ambiguous(start, &["minutes", "hours", "days"].map(|unit| format!("in {} {unit}", number.0))));
+    }
     let (span, _) = need!(if unnumbered { length::interval(c)? } else { length(c)? });
     c.eat("time");
     if c.eat("ago") {

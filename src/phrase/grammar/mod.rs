@@ -17,7 +17,7 @@ use crate::problem::{Problem, refuse};
 use crate::schedule::Span;
 
 /// Words that add nothing wherever they stand.
-const FILLERS: &str = ",|please|remind me|sharp|exactly|only|once|just|forever|indefinitely|onwards|inclusive|repeat|\
+const FILLERS: &str = ",|please|um|uh|ok|okay|remind me|sharp|exactly|only|once|just|forever|indefinitely|onwards|inclusive|repeat|\
     after that|thereafter|from now on|from then on|local time|my time";
 
 /// Words that add nothing, but promise that more will follow.
@@ -66,6 +66,13 @@ pub fn parse(text: &str, date_order: Option<DateOrder>) -> Result<Parts, Problem
         if !c.eat(FILLERS) && c.maybe(|c| ((c.eat(LINKS) || dash(c)) && more(c)).then_some(())).is_none() {
             return Err(c.unexpected());
         }
+    }
+    let are_one_offs =
+        !parts.repeats() && parts.after_done.is_none() && parts.start.is_none() && !parts.main.times.is_empty();
+    if !parts.earlier.is_empty() && (!are_one_offs || parts.earlier.iter().any(|point| point.days.plural)) {
+        return Err(refuse("different days with different times can only be one-offs, each with its time")
+            .mark(text, 0..text.len())
+            .hint("add a reminder for each"));
     }
     if said_something { Ok(parts) } else { Err(c.unexpected()) }
 }

@@ -49,7 +49,8 @@ pub fn times(c: &mut Cursor) -> Parsed<Point> {
     let mut days = Days::default();
     let mut announced = false;
     let mut times = need!(c.list(",|and|again|then|/", |c| {
-        announced |= c.eat("at");
+        announced |= c.eat("at")
+            || c.maybe(|c| c.expect("in").filter(|()| c.ahead(1).is_some_and(|next| next.word == "oclock"))).is_some();
         c.eat("about|exactly");
         let mut said = days.clone();
         let time = need!(time(c, announced, &mut said)?);
@@ -63,6 +64,14 @@ pub fn times(c: &mut Cursor) -> Parsed<Point> {
     {
         let clock = clock.clone();
         times.iter_mut().for_each(|time| time.clock = time.clock.take().or_else(|| Some(clock.clone())));
+    }
+    // "Evening, 7:30" is one time with a comma in it.
+    if let [Time { clock: None, part: Some(part) }, Time { clock: Some(clock), part: None }]
+    | [Time { clock: Some(clock), part: None }, Time { clock: None, part: Some(part) }] = &times[..]
+        && part.offset_of(clock).is_some()
+        && c.tokens()[start..c.at].iter().all(|token| token.word != "and")
+    {
+        times = vec![Time { clock: Some(clock.clone()), part: Some(*part) }];
     }
     days.bytes = c.since(start);
     Ok(Some(Point { days, times }))

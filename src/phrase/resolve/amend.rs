@@ -18,7 +18,7 @@ impl Resolver<'_> {
                 .hint(format!("give the whole schedule, like: every 2 hours starting {}", self.text)));
         }
         if !old.is_series() && previous.next.is_none_or(|next| day_of(&next) <= self.today) {
-            return Ok(Schedule { repeat: old.repeat.clone(), ..self.once(point)? });
+            return Ok(Schedule { repeat: old.repeat.clone(), ..self.once([point])? });
         }
         let times: Vec<NaiveTime> = self.offsets(&point.times)?.into_iter().map(time_at).collect();
         let times = Vec::from_iter(std::collections::BTreeSet::from_iter(times));

@@ -2,13 +2,12 @@
 
 use std::mem::take;
 
-use chrono::{NaiveDate, NaiveDateTime, TimeDelta};
+use chrono::{Datelike, NaiveDate, NaiveDateTime, TimeDelta};
 
 use super::Resolver;
 use super::once::at;
-use super::time::WHOLE_DAY;
 use crate::english;
-use crate::phrase::parts::{Clock, DayPart, Days, End, Form, Parts, Period, Point, Time};
+use crate::phrase::parts::{Clock, DayPart, Days, End, Form, Parts, Period, Point, Time, WHOLE_DAY};
 use crate::problem::Problem;
 use crate::schedule::{Frequency, Moment, Rule, Span, Times, Until};
 use crate::zone::DAY;
@@ -82,10 +81,30 @@ impl Resolver<'_> {
         Ok(at(date, offset))
     }
 
-    fn note_a_start_just_passed(&mut self, days: &Days, date: NaiveDate) {
+    /// The same date a year earlier, if it was given without a year and passed in the last four months.
+    fn just_passed(&self, days: &Days, date: NaiveDate) -> Option<NaiveDate> {
         let rolled = matches!(days.dates[..], [date] if date.year.is_none());
         let last_year = Span { months: 12, days: 0, seconds: 0 }.before_date(date);
-        if let Some(passed) = last_year.filter(|passed| rolled && self.today - *passed < TimeDelta::days(120)) {
+        last_year.filter(|passed| rolled && self.today - *passed < TimeDelta::days(120))
+    }
+
+    /// "From 10 January to 20 January", typed on the 13th, is the stretch that has begun.
+    pub(super) fn keep_a_stretch_that_has_begun(&mut self, parts: &mut Parts) -> Result<(), Problem> {
+        if let (Some(start), Some(End::Until(end))) = (&mut parts.start, &parts.end)
+            && !start.days.dates.is_empty()
+            && !end.days.dates.is_empty()
+        {
+            let begins = self.first_day(&Days { weekdays: Vec::new(), ..start.days.clone() })?;
+            let ends = self.first_day(&Days { weekdays: Vec::new(), ..end.days.clone() })?;
+            if let Some(passed) = self.just_passed(&start.days, begins).filter(|_| ends < begins) {
+                start.days.dates[0].year = Some(passed.year());
+            }
+        }
+        Ok(())
+    }
+
+    fn note_a_start_just_passed(&mut self, days: &Days, date: NaiveDate) {
+        if let Some(passed) = self.just_passed(days, date) {
             let (taken, other) = (english::date(date), english::date(passed));
             self.note_reading(days.bytes.clone(), &taken, "the one just passed", &other);
         }

@@ -13,8 +13,6 @@ use std::ops::Range;
 
 use chrono::{NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Timelike};
 
-pub use time::seconds;
-
 use super::cursor::respell;
 use super::parts::{Days, End, Parts, Point};
 use super::{Defaults, Note, Previous, Reading, Setting};
@@ -65,7 +63,7 @@ impl<'a> Resolver<'a> {
             let point = self.single(&parts)?;
             match previous.filter(|_| point.days.is_empty()) {
                 Some(previous) => self.retime(point, previous)?,
-                None => self.once(point)?,
+                None => self.once(parts.earlier.iter().chain([point]))?,
             }
         };
         self.finish(schedule, from_now)
@@ -73,7 +71,11 @@ impl<'a> Resolver<'a> {
 
     pub fn stretch(mut self, parts: &Parts) -> Result<(NaiveDate, NaiveDate), Problem> {
         let point = self.single(parts)?;
-        if parts.repeats() || !point.times.is_empty() || point.days.is_empty() {
+        if parts.repeats()
+            || !point.days.is_single() && point.days.picks.len() != 1
+            || !point.times.is_empty()
+            || point.days.is_empty()
+        {
             return Err(self.whole("a day is needed here").hint("name one, like friday or 15 March"));
         }
         Ok((self.first_day(&point.days)?, self.last_day(&point.days, self.today)?))
@@ -115,7 +117,7 @@ impl<'a> Resolver<'a> {
         } else if point.days.is_empty() && point.times.is_empty() {
             point.days.offset = Some(span);
         }
-        Ok(Schedule { repeat: Repeat::AfterDone(span), ..self.once(&point)? })
+        Ok(Schedule { repeat: Repeat::AfterDone(span), ..self.once([&point])? })
     }
 
     fn finish(self, mut schedule: Schedule, from_now: bool) -> Result<Reading, Problem> {

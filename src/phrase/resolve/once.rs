@@ -4,10 +4,10 @@ use chrono::{Datelike, NaiveDate, NaiveDateTime, TimeDelta, Timelike};
 
 use super::Resolver;
 use super::day::is_whole_month;
-use super::time::{HALF_DAY, WHOLE_DAY, is_open, seconds, spell};
+use super::time::spell;
 use crate::english;
 use crate::phrase::cursor::respell;
-use crate::phrase::parts::{Days, Form, Period, Pick, Point, Shift, Time};
+use crate::phrase::parts::{Clock, Days, Form, HALF_DAY, Period, Pick, Point, Shift, Time, WHOLE_DAY};
 use crate::problem::Problem;
 use crate::schedule::{Moment, Schedule, Span};
 use crate::zone::{DAY, Resolved};
@@ -18,21 +18,24 @@ pub fn at(date: NaiveDate, seconds: u32) -> NaiveDateTime {
 
 impl Resolver<'_> {
     /// A one-off, or a few of them when several days or times are listed.
-    pub(super) fn once(&mut self, point: &Point) -> Result<Schedule, Problem> {
+    pub(super) fn once<'p>(&mut self, points: impl IntoIterator<Item = &'p Point>) -> Result<Schedule, Problem> {
         let mut moments = Vec::new();
-        for days in each_day(&point.days) {
-            self.refuse_vague(&days)?;
-            moments.extend(self.moments(&Point { days, times: point.times.clone() })?);
+        for point in points {
+            for days in each_day(&point.days) {
+                self.refuse_vague(&days)?;
+                let is_now = days.offset == Some(Span::default());
+                let own = self.moments(&Point { days, times: point.times.clone() })?;
+                if let Some(past) = own.iter().find(|moment| moment.instant(&self.zone) <= self.now && !is_now) {
+                    return Err(self.past(point, *past));
+                }
+                moments.extend(own);
+            }
         }
         moments.sort_by_key(|moment| moment.instant(&self.zone));
         moments.dedup();
-        let first = moments[0];
-        let is_now = point.days.offset == Some(Span::default()) && point.times.is_empty();
-        if first.instant(&self.zone) <= self.now && !is_now {
-            return Err(self.past(point, first));
-        }
         moments.iter().for_each(|moment| self.note_clock_change(*moment));
-        Ok(Schedule { extra: moments.into_iter().skip(1).collect(), ..Schedule::once(first) })
+        let (first, rest) = moments.split_first().ok_or_else(|| self.never())?;
+        Ok(Schedule { extra: rest.iter().copied().collect(), ..Schedule::once(*first) })
     }
 
     /// One moment, which may be past.
@@ -79,9 +82,9 @@ impl Resolver<'_> {
 
     /// The next time that a clock shows it.
     pub(super) fn next_time(&mut self, time: &Time) -> Result<NaiveDateTime, Problem> {
-        let open = time.clock.as_ref().filter(|clock| is_open(clock) && time.part.is_none());
+        let open = time.clock.as_ref().filter(|clock| clock.is_open() && time.part.is_none());
         let offsets = match open {
-            Some(clock) => vec![seconds(clock), seconds(clock) + HALF_DAY],
+            Some(clock) => vec![clock.offset(), clock.offset() + HALF_DAY],
             None => vec![self.offsets(std::slice::from_ref(time))?[0] % WHOLE_DAY],
         };
         let mut walls = self.today.iter_days().flat_map(|day| offsets.iter().map(move |offset| at(day, *offset)));
@@ -123,6 +126,12 @@ impl Resolver<'_> {
             let taken = format!("the start of {}", view.day(date));
             self.note_reading(clock.bytes.clone(), &taken, "the end of that day", "24:00");
         }
+        if let [Time { clock: Some(clock), part: None }] = times
+            && days.relative.is_none()
+            && days.dates.is_empty()
+        {
+            self.note_dotted_date(clock);
+        }
         let other = match days.relative {
             Some(_) if across_the_date_line => dates.iter().copied().find(|other| *other > date),
             Some(1) if hour < 5 && days.shift.is_none() => Some(self.today),
@@ -136,6 +145,18 @@ impl Resolver<'_> {
             self.note(format!("no day is given, so this is {}", english::date(date)));
         }
         Ok(offsets.into_iter().map(|offset| at(date, offset)).collect())
+    }
+
+    /// After a weekday, `12.03` could also be a date.
+    fn note_dotted_date(&mut self, clock: &Clock) {
+        let numbers = self.text[clock.bytes.clone()]
+            .split_once('.')
+            .and_then(|(day, month)| Some((day.parse().ok()?, month.parse().ok()?)));
+        if let Some((day @ 1..=31u32, month @ 1..=12)) = numbers
+            && !self.text[..clock.bytes.start].trim_end().ends_with("at")
+        {
+            self.note_reading(clock.bytes.clone(), "a time", "a date", &format!("{day} {}", english::month(month)));
+        }
     }
 
     fn refuse_vague(&self, days: &Days) -> Result<(), Problem> {
@@ -161,8 +182,8 @@ impl Resolver<'_> {
         let problem = self.whole(format!("{} is in the past", self.view().wall(wall)));
         let later_today = self.zone.instant(wall + TimeDelta::hours(12)) > self.now;
         match &point.times[..] {
-            [Time { clock: Some(clock), part: None }] if is_open(clock) && later_today => {
-                let evening = spell(seconds(clock) + HALF_DAY);
+            [Time { clock: Some(clock), part: None }] if clock.is_open() && later_today => {
+                let evening = spell(clock.offset() + HALF_DAY);
                 problem.hint(format!("did you mean: {}", respell(self.text, clock.bytes.clone(), &evening)))
             }
             _ if wall.date() == self.today => problem.hint("give a later time, like in 1 hour, or say tomorrow"),

@@ -165,6 +165,15 @@ impl Resolver<'_> {
                 "\"{typed}\" is read as a repeat; for just once, say \"this {this}\" or \"next {this}\""
             ));
         }
+        let by_days =
+            days.picks.is_empty() && parts.cadence.is_none_or(|(frequency, _)| frequency < Frequency::Monthly);
+        if by_days
+            && !days.months.is_empty()
+            && parts.end.is_none()
+            && (parts.cadence.is_some() || !days.weekdays.is_empty())
+        {
+            self.note("this comes back every year; for one year only, add that year after the month".into());
+        }
         let counts_workdays =
             days.picks.iter().any(|pick| matches!(pick, Pick::Workday(_))) || days.weekdays == WORKDAYS;
         if counts_workdays && ["business", "work"].iter().any(|word| typed.to_lowercase().contains(word)) {

@@ -13,7 +13,7 @@ impl Resolver<'_> {
             let schedule = self.without_a_start(&rule, previous)?;
             return self.finish(schedule, false);
         };
-        if parts.repeats() || parts.after_done.is_some() || parts.window.is_some() {
+        if parts.repeats() || parts.after_done.is_some() || parts.window.is_some() || !parts.earlier.is_empty() {
             return Err(self.whole("with --rrule, the schedule words give only the start").hint("keep one repeat"));
         }
         let point = self.single(&parts)?;

@@ -6,9 +6,8 @@ use super::Resolver;
 use super::bounds::move_times_to_their_place;
 use super::once::at;
 use super::pattern::is_pattern;
-use super::time::WHOLE_DAY;
 use crate::phrase::Previous;
-use crate::phrase::parts::{Days, End, Form, Parts, Point, Time};
+use crate::phrase::parts::{Days, End, Form, Parts, Point, Time, WHOLE_DAY};
 use crate::problem::{Problem, refuse};
 use crate::schedule::{Frequency, Moment, Rule, Schedule, ShortMonth, Skip, Times, Walls, time_at};
 use crate::zone::DAY;
@@ -16,6 +15,7 @@ use crate::zone::DAY;
 impl Resolver<'_> {
     pub(super) fn series(&mut self, mut parts: Parts, previous: Option<Previous>) -> Result<Schedule, Problem> {
         self.move_named_days_to_bounds(&mut parts)?;
+        self.keep_a_stretch_that_has_begun(&mut parts)?;
         move_times_to_their_place(&mut parts);
         let every_day = parts.main.days.is_empty()
             && matches!(parts.cadence, None | Some((Frequency::Daily, 1)))

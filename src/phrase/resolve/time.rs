@@ -5,29 +5,9 @@ use chrono::{NaiveTime, Timelike};
 use super::Resolver;
 use crate::english::Dial;
 use crate::phrase::cursor::ambiguous;
-use crate::phrase::parts::{Clock, DayPart, Form, Parts, Time};
+use crate::phrase::parts::{Clock, DayPart, Form, HALF_DAY, Parts, Time, WHOLE_DAY};
 use crate::problem::{Problem, refuse};
 use crate::schedule::time_at;
-
-pub const HALF_DAY: u32 = 43_200;
-pub const WHOLE_DAY: u32 = 86_400;
-
-/// Seconds from midnight, taking a bare hour as written.
-pub fn seconds(clock: &Clock) -> u32 {
-    let hour = match clock.form {
-        Form::Am => clock.hour % 12,
-        Form::Pm => clock.hour % 12 + 12,
-        Form::Midnight if clock.seconds < 0 => 24,
-        _ => clock.hour,
-    };
-    let seconds = (hour * 3600) as i32 + clock.seconds;
-    (if seconds < 0 { seconds + WHOLE_DAY as i32 } else { seconds }) as u32
-}
-
-/// Whether it could as well be twelve hours later.
-pub fn is_open(clock: &Clock) -> bool {
-    clock.form == Form::Bare && clock.hour != 12
-}
 
 pub fn spell(seconds: u32) -> String {
     Dial::Twelve.time(time_at(seconds)).to_string().replace(":00", "")
@@ -41,7 +21,7 @@ impl Resolver<'_> {
             offsets.push(match (&time.clock, time.part) {
                 (Some(clock), Some(part)) => self.in_part(clock, part)?,
                 (Some(clock), None) => {
-                    let later = times[index + 1..].iter().filter_map(|time| time.clock.as_ref()).find(|c| !is_open(c));
+                    let later = times[index + 1..].iter().filter_map(|time| time.clock.as_ref()).find(|c| !c.is_open());
                     self.on_a_day(clock, offsets.last().copied(), later)?
                 }
                 (None, part) => part.map_or(self.defaults.time.num_seconds_from_midnight(), |part| part.hour() * 3600),
@@ -53,28 +33,22 @@ impl Resolver<'_> {
     }
 
     fn in_part(&self, clock: &Clock, part: DayPart) -> Result<u32, Problem> {
-        let seconds = seconds(&part.settle(clock.clone()));
-        match (part, seconds / 3600) {
-            (DayPart::Night | DayPart::Evening, 0..6) if part == DayPart::Night || seconds == 0 => {
-                Ok(seconds + WHOLE_DAY)
-            }
-            (DayPart::Morning, 0..12) | (DayPart::Lunch, 11..15) | (DayPart::Afternoon, 12..20) => Ok(seconds),
-            (DayPart::Evening | DayPart::Night | DayPart::EndOfDay, 15..) => Ok(seconds),
-            _ => Err(refuse("that time is not in that part of the day")
+        part.offset_of(clock).ok_or_else(|| {
+            refuse("that time is not in that part of the day")
                 .mark(self.text, clock.bytes.clone())
-                .hint("keep the time with am or pm, or only the part of the day")),
-        }
+                .hint("keep the time with am or pm, or only the part of the day")
+        })
     }
 
     /// With a day or a repeat, a bare 7 to 11 is morning and a bare 1 to 6 is refused, unless a list settles it.
     fn on_a_day(&mut self, clock: &Clock, earlier: Option<u32>, later: Option<&Clock>) -> Result<u32, Problem> {
-        let am = seconds(clock);
-        if !is_open(clock) {
+        let am = clock.offset();
+        if !clock.is_open() {
             return Ok(am);
         }
         let pm = am + HALF_DAY;
         let follows_a_later_hour = earlier.is_some_and(|earlier| am <= earlier && earlier < pm);
-        let leads_up_to_pm = clock.hour < 7 && later.is_some_and(|later| later.form == Form::Pm && seconds(later) > pm);
+        let leads_up_to_pm = clock.hour < 7 && later.is_some_and(|later| later.form == Form::Pm && later.offset() > pm);
         let (taken, other) = match clock.hour {
             _ if follows_a_later_hour || leads_up_to_pm => (pm, am),
             7.. => (am, pm),
@@ -85,15 +59,14 @@ impl Resolver<'_> {
     }
 
     pub(super) fn note_half(&mut self, clock: &Clock, taken: u32, other: u32) {
-        let show = |seconds| self.defaults.dial.time(time_at(seconds)).to_string();
-        self.note_reading(clock.bytes.clone(), &show(taken), &show(other), &spell(other));
+        self.note_reading(clock.bytes.clone(), &spell(taken), &spell(other), &spell(other));
     }
 
     /// Each end of a window helps to settle the other: `9-5`, `2-5pm`, `6 to 22`.
     pub(super) fn window(&self, from: &Clock, to: &Clock) -> Result<(NaiveTime, NaiveTime), Problem> {
-        let mut start = seconds(from);
-        let mut end = seconds(to);
-        if is_open(from) {
+        let mut start = from.offset();
+        let mut end = to.offset();
+        if from.is_open() {
             if to.form == Form::Pm && start + HALF_DAY < end {
                 start += HALF_DAY;
             } else if from.hour < 7 && to.form == Form::Bare {

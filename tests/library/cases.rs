@@ -1,0 +1,62 @@
+//! Runs the tables in `tests/cases`.
+
+use nudj::phrase;
+use nudj::zone::DAY;
+use serde_json::Value;
+
+use crate::support::{instant, instants, notes, setting_at};
+
+fn fault(case: &Value) -> Option<String> {
+    let text = |key: &str| case[key].as_str();
+    let (setting, reading);
+    if let Some(words) = text("phrase") {
+        setting = setting_at(text("now").unwrap(), text("tz").unwrap());
+        reading = phrase::read(words, &setting, None);
+    } else {
+        let day_before = (instant(&format!("{}Z", text("dtstart").unwrap())) - DAY).to_rfc3339();
+        let mut own = setting_at(text("now").unwrap_or(&day_before), text("zone").unwrap());
+        own.defaults.dst_gap = text("dst_gap").unwrap_or("skip").parse().unwrap();
+        setting = own;
+        reading = phrase::read_rule(text("rrule").unwrap(), text("dtstart").unwrap(), &setting, None);
+    }
+    let reading = match (reading, text("refuse")) {
+        (Err(problem), Some(_)) => return problem.hints.is_empty().then(|| format!("no hint with: {problem}")),
+        (Err(problem), None) => return Some(format!("refused: {problem}")),
+        (Ok(_), Some(why)) => return Some(format!("accepted, but {why}")),
+        (Ok(reading), None) => reading,
+    };
+    let wanted: Vec<_> =
+        case["expect"].as_array().unwrap().iter().map(|time| instant(time.as_str().unwrap())).collect();
+    let got = instants(&reading, wanted.len() + usize::from(case["ends"] == true));
+    if case["note"] == true && notes(&reading, setting.now).is_empty() {
+        return Some("no note".into());
+    }
+    (got != wanted).then(|| format!("got {got:?}"))
+}
+
+fn check(table: &str) {
+    let cases: Vec<Value> = table.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let faults: Vec<String> =
+        cases.iter().filter_map(|case| Some(format!("{} {}: {}", case["id"], case["phrase"], fault(case)?))).collect();
+    assert!(!cases.is_empty() && faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
+fn the_examples_of_rfc_5545_expand_as_printed() {
+    check(include_str!("../cases/rfc5545.jsonl"));
+}
+
+#[test]
+fn month_ends_clock_changes_and_bad_rules_are_handled() {
+    check(include_str!("../cases/edges.jsonl"));
+}
+
+#[test]
+fn phrases_are_right_or_refused() {
+    check(include_str!("../cases/phrases.jsonl"));
+}
+
+#[test]
+fn phrases_written_without_seeing_the_grammar_are_right_or_refused() {
+    check(include_str!("../cases/phrases-blind.jsonl"));
+}

@@ -1,0 +1,70 @@
+//! Export and then import keeps the occurrences.
+
+use chrono::TimeDelta;
+use nudj::ical::{Calendars, Writer};
+use nudj::phrase::{self, Setting};
+use nudj::reminder::Reminder;
+use nudj::schedule::{DstGap, Moment};
+use nudj::zone::Instant;
+use proptest::prelude::*;
+
+use crate::engine_laws::{anchors, rules, zones};
+use crate::phrase_laws::phrases;
+use crate::support::{holds, reminder, setting, zone};
+
+const COMPARED: usize = 150;
+
+fn keeps_its_times(reminder: &Reminder, setting: &Setting) -> Result<(), TestCaseError> {
+    let now = setting.now;
+    let mut writer = Writer::new(now);
+    writer.add(reminder);
+    let (text, _) = writer.finish();
+    let mut calendars = Calendars::new(setting);
+    calendars.read(text.as_bytes(), |_| {}).unwrap();
+    let mut imported = Vec::new();
+    for draft in calendars.into_events().0.flat_map(|event| event.drafts) {
+        let (schedule, zone) = draft.timing.unwrap();
+        imported.extend(schedule.after(now, &zone).take(COMPARED).map(|next| next.at));
+    }
+    imported.sort();
+    // Clock changes are written out for 28 years.
+    let early = |at: &Instant| *at < now + TimeDelta::days(27 * 365);
+    let wanted: Vec<Instant> = reminder.upcoming(now).take(COMPARED).take_while(early).collect();
+    prop_assert_eq!(imported.into_iter().take(COMPARED).take_while(early).collect::<Vec<_>>(), wanted, "{}", text);
+    Ok(())
+}
+
+#[test]
+fn phrases_keep_their_occurrences_through_skips_snoozes_and_pauses() {
+    let setting = setting();
+    holds(400, (phrases(), 0..6, 1..2000i64), |(text, action, hours)| {
+        let Ok(reading) = phrase::read(&text, &setting, None) else {
+            return Err(TestCaseError::reject("not a schedule"));
+        };
+        let later = Moment::Instant(reading.first.at + TimeDelta::hours(hours)).resolve(&reading.zone);
+        let (mut reminder, now) = (reminder(reading, setting.now), setting.now);
+        // A refusal leaves the reminder as it was, which is a case too.
+        let _ = match action {
+            0 => reminder.skip(None, now),
+            1 => reminder.skip(Some(later.at..=later.at + TimeDelta::days(3)), now),
+            2 => reminder.snooze(later, now),
+            3 => reminder.pause(Some(later), now),
+            4 => reminder.done(true, now),
+            _ => Ok(None),
+        };
+        keeps_its_times(&reminder, &setting)
+    });
+}
+
+#[test]
+fn rules_keep_their_occurrences() {
+    let setting = setting();
+    holds(200, (rules(), anchors(), zones(), any::<bool>()), |(rule, anchor, zone_name, shifts)| {
+        let mut pinned = Setting { zone: zone(zone_name), pinned: true, ..setting.clone() };
+        pinned.defaults.dst_gap = if shifts { DstGap::Shift } else { DstGap::Skip };
+        let Ok(reading) = phrase::read_rule(&rule, &format!("{anchor:?}"), &pinned, None) else {
+            return Err(TestCaseError::reject("never occurs"));
+        };
+        keeps_its_times(&reminder(reading, setting.now), &setting)
+    });
+}

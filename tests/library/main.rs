@@ -1,0 +1,12 @@
+//! Tests of the pure parts, which need no process, file or clock.
+
+mod calendar_rules;
+mod cases;
+mod engine_laws;
+mod ical_round_trip;
+mod phrase_laws;
+mod phrases;
+mod reminder_model;
+mod support;
+#[path = "../support/zones.rs"]
+mod zones;

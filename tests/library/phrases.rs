@@ -1,0 +1,111 @@
+//! What the manual says can be typed, and what refusals say.
+
+use nudj::english::Dial;
+use nudj::phrase::{self, DateOrder, describe};
+
+use crate::support::{read, setting, walls};
+
+fn described(text: &str) -> String {
+    let reading = read(text);
+    describe(&reading.schedule, &reading.zone, setting().now, Dial::TwentyFour)
+}
+
+/// The rows of the manual's tables whose heading starts with "Type": phrases in backticks, and what they mean.
+#[test]
+fn the_examples_in_the_manual_hold() {
+    let lines: Vec<&str> = include_str!("../../docs/schedules.md").lines().collect();
+    let tables = lines
+        .split(|line| !line.starts_with('|'))
+        .filter(|table| table.first().is_some_and(|head| head.starts_with("| Type")));
+    let mut checked = 0;
+    for table in tables {
+        for row in &table[2..] {
+            let cells: Vec<&str> = row.split('|').map(str::trim).collect();
+            for text in cells[1].split('`').skip(1).step_by(2) {
+                match table[0].contains("Refused") {
+                    true => assert!(phrase::read(text, &setting(), None).is_err(), "{text}"),
+                    false => assert_eq!(described(text), cells[2], "{text}"),
+                }
+                checked += 1;
+            }
+        }
+    }
+    assert!(checked > 90, "only {checked} examples were found");
+}
+
+#[test]
+fn every_reading_that_a_refusal_offers_can_be_typed() {
+    let unclear = [
+        "tomorrow 5:30",
+        "03/04 at 5pm",
+        "biweekly",
+        "bimonthly at 8am",
+        "9am IST",
+        "17h30",
+        "12.03",
+        "half 5",
+        "in 10",
+        "every second saturday",
+        "Monday Jan 22 at noon",
+        "every hour at 15",
+        "every 2 hours from 1 to 5",
+    ];
+    for text in unclear {
+        let hints = phrase::read(text, &setting(), None).unwrap_err().hints;
+        let readings: Vec<&str> =
+            hints.iter().filter_map(|hint| hint.strip_prefix("type: ").or(hint.strip_prefix("or: "))).collect();
+        assert!(readings.len() >= 2, "{text}: {hints:?}");
+        assert!(readings.iter().all(|reading| phrase::is_phrase(reading)), "{readings:?}");
+        assert_ne!(described(readings[0]), described(readings[1]));
+    }
+}
+
+#[test]
+fn a_misspelling_is_marked_and_corrected() {
+    for (text, marked, corrected) in
+        [("every fridy 5pm", "fridy", "every friday 5pm"), ("9am Europe/Berln", "Europe/Berln", "9am Europe/Berlin")]
+    {
+        let problem = phrase::read(text, &setting(), None).unwrap_err();
+        assert_eq!(&text[problem.marked.unwrap().1], marked);
+        assert_eq!(problem.hints, [format!("did you mean: {corrected}")]);
+    }
+}
+
+#[test]
+fn date_order_settles_only_what_is_ambiguous() {
+    for (order, wanted) in [(DateOrder::DayFirst, "2027-04-03 09:00"), (DateOrder::MonthFirst, "2027-03-04 09:00")] {
+        let mut setting = setting();
+        setting.defaults.date_order = Some(order);
+        assert_eq!(walls(&phrase::read("03/04", &setting, None).unwrap(), 1), [wanted]);
+        assert_eq!(walls(&phrase::read("25/12", &setting, None).unwrap(), 1), ["2027-12-25 09:00"]);
+    }
+}
+
+#[test]
+fn an_overnight_window_belongs_to_the_day_that_it_opens_on() {
+    let friday = ["2027-01-15 22:00", "2027-01-16 00:00", "2027-01-16 02:00", "2027-01-22 22:00"];
+    assert_eq!(walls(&read("every 2 hours from 10pm to 2am on fridays"), 4), friday);
+}
+
+#[test]
+fn a_stretch_of_dates_that_has_begun_does_not_roll_to_next_year() {
+    assert_eq!(walls(&read("daily from jan 10 to jan 15"), 9), ["2027-01-14 09:00", "2027-01-15 09:00"]);
+}
+
+#[test]
+fn any_rule_is_described_in_english() {
+    let rules = [
+        ("FREQ=YEARLY;BYWEEKNO=20;BYDAY=MO", "every year on Monday in the 20th week at 09:00"),
+        ("FREQ=YEARLY;BYYEARDAY=100,-1", "every year on the 100th and last day of the year at 09:00"),
+        (
+            "FREQ=MONTHLY;BYDAY=TU,WE;BYSETPOS=3",
+            "every month on Tuesday and Wednesday at 09:00, only the third of these each month",
+        ),
+        ("FREQ=MINUTELY;INTERVAL=20;BYHOUR=9,10,11;BYDAY=MO", "every 20 minutes from 09:00 to 11:59 on Monday"),
+        ("FREQ=DAILY;BYHOUR=8,20;BYMINUTE=15", "every day at 08:15 and 20:15"),
+    ];
+    for (rule, wanted) in rules {
+        let reading = phrase::read_rule(rule, "2026-12-01", &setting(), None).unwrap();
+        assert_eq!(describe(&reading.schedule, &reading.zone, setting().now, Dial::TwentyFour), wanted);
+    }
+}

@@ -1,0 +1,77 @@
+use std::fmt::Debug;
+use std::rc::Rc;
+
+use nudj::english::Viewpoint;
+use nudj::phrase::{self, Defaults, Reading, Setting};
+use nudj::problem::{Problem, refuse};
+use nudj::reminder::{Details, Reminder};
+use nudj::zone::{Instant, SECOND, Zone};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+
+use crate::zones::{RULES, tzif};
+
+/// A Wednesday.
+pub const NOW: &str = "2027-01-13T10:00:00-05:00";
+pub const NEW_YORK: &str = "America/New_York";
+
+pub fn instant(text: &str) -> Instant {
+    text.parse().unwrap()
+}
+
+fn load(name: &str) -> Result<Zone, Problem> {
+    let file =
+        RULES.iter().find(|(known, _)| *known == name).and_then(|(_, rule)| Zone::from_tzif(name, &tzif(name, rule)));
+    file.or_else(|| Zone::from_rule(name)).ok_or_else(|| refuse(format!("the tests have no zone {name}")))
+}
+
+pub fn zone(name: &str) -> Zone {
+    load(name).unwrap()
+}
+
+pub fn setting_at(now: &str, zone_name: &str) -> Setting {
+    Setting {
+        now: instant(now),
+        zone: zone(zone_name),
+        pinned: false,
+        defaults: Defaults::default(),
+        load_zone: Rc::new(load),
+    }
+}
+
+pub fn setting() -> Setting {
+    setting_at(NOW, NEW_YORK)
+}
+
+pub fn read(text: &str) -> Reading {
+    phrase::read(text, &setting(), None).unwrap_or_else(|problem| panic!("{text}: {problem}"))
+}
+
+pub fn instants(reading: &Reading, count: usize) -> Vec<Instant> {
+    reading.schedule.after(reading.first.at - SECOND, &reading.zone).take(count).map(|next| next.at).collect()
+}
+
+/// The first occurrences on the schedule's own clock, like `2027-01-15 17:00`.
+pub fn walls(reading: &Reading, count: usize) -> Vec<String> {
+    instants(reading, count).into_iter().map(|at| reading.zone.wall(at).format("%F %R").to_string()).collect()
+}
+
+pub fn notes(reading: &Reading, now: Instant) -> Vec<String> {
+    let view = Viewpoint { now, zone: reading.zone.clone(), dial: Default::default() };
+    reading.notes.iter().cloned().chain(phrase::advise(&reading.schedule, &view)).map(|note| note.text).collect()
+}
+
+pub fn reminder(reading: Reading, now: Instant) -> Reminder {
+    let details = Details { message: "Test".into(), ..Details::default() };
+    Reminder::new("uid".into(), details, reading.schedule, reading.zone, reading.first.moment, now)
+}
+
+/// Checks a law on the same seeded cases every time. `PROPTEST_RNG_SEED` tries others.
+pub fn holds<S: Strategy<Value: Debug>>(cases: u32, strategy: S, law: impl Fn(S::Value) -> Result<(), TestCaseError>) {
+    let usual = Config::default();
+    let rng_seed = if usual.rng_seed == RngSeed::Random { RngSeed::Fixed(5545) } else { usual.rng_seed };
+    let config = Config { cases, rng_seed, failure_persistence: None, max_global_rejects: cases * 10, ..usual };
+    if let Err(failure) = TestRunner::new(config).run(&strategy, law) {
+        panic!("{failure}");
+    }
+}
