@@ -15,6 +15,9 @@ const COMPARED: usize = 200;
 /// Starts the source of what was imported from a nudj export.
 const FROM_NUDJ: &str = "nudj:";
 
+/// A source that matches no item, so that the next import of that item updates it.
+const OUTDATED: &str = "outdated";
+
 #[derive(Debug, Default, Serialize)]
 pub struct Report {
     pub added: usize,
@@ -65,7 +68,7 @@ impl Merger<'_> {
         // What is left are instances that the calendar no longer sets apart, unless only some of it was given.
         for mut stale in family.into_iter().filter(|stale| event.is_whole && stale.progress.next.is_some()) {
             stale.end(self.now);
-            stale.source = Some(String::new());
+            stale.source = Some(OUTDATED.into());
             self.store.update(&stale)?;
             self.report.updated += 1;
         }
@@ -82,6 +85,7 @@ impl Merger<'_> {
             instance.exclude_from(&mut schedule);
             if schedule != head.schedule {
                 head.adjust_schedule(schedule, head.zone.clone(), self.now);
+                head.source = Some(OUTDATED.into());
                 self.store.update(&head)?;
                 self.report.updated += 1;
             }

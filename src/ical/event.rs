@@ -114,6 +114,7 @@ impl Event {
 
     fn add_series(&mut self, item: &Item, changes: &[Item], setting: &Setting) {
         self.is_whole = true;
+        let place = self.drafts.len();
         let mut drafts = vec![self.draft(item.uid.clone(), item, item.rules.first(), setting)];
         if drafts[0].timing.is_ok() {
             for (number, rule) in (2..).zip(item.rules.iter().skip(1)) {
@@ -137,7 +138,7 @@ impl Event {
                 _ => self.add_orphan(change, setting),
             }
         }
-        self.drafts.append(&mut drafts);
+        self.drafts.splice(place..place, drafts);
     }
 
     /// A changed instance leaves its series and becomes a reminder of its own, unless a reminder would be the same.

@@ -72,14 +72,22 @@ fn numeric(c: &mut Cursor) -> Parsed<Vec<Date>> {
 
 /// A day of the month, as long as it is not the start of a time, a length or a count.
 pub fn day_number(c: &mut Cursor) -> Option<u32> {
+    let is_ordinal = c.peek(|c| (c.eat("the"), c.ordinal()).1.is_some());
+    c.maybe(|c| {
+        day_after_month(c)
+            .filter(|_| is_ordinal || !c.sees("x|noon|midnight|in the|past") && c.peek(length::unit).is_none())
+    })
+}
+
+/// Straight after a month's name a number is more surely a day: "March 8 in the morning".
+fn day_after_month(c: &mut Cursor) -> Option<u32> {
     c.maybe(|c| {
         c.eat("the");
         if let Some(day) = c.ordinal() {
             return Some(day);
         }
         let (day, _) = c.digits().filter(|(_, digits)| *digits <= 2)?;
-        let continues = c.sees("am|pm|oclock|times|x|noon|midnight|in the|past")
-            || c.peek(|c| c.joined(":|.").is_some() || c.eat_glued("a|p") || length::unit(c).is_some());
+        let continues = c.sees("am|pm|oclock|times") || c.peek(|c| c.joined(":|.").is_some() || c.eat_glued("a|p|h|x"));
         (!continues).then_some(day)
     })
 }
@@ -87,7 +95,7 @@ pub fn day_number(c: &mut Cursor) -> Option<u32> {
 fn month_first(c: &mut Cursor) -> Parsed<Vec<Date>> {
     let month = need!(c.month());
     c.eat_glued("-|/");
-    let mut days = vec![need!(day_number(c))];
+    let mut days = vec![need!(day_after_month(c))];
     // "March 3, 9" has a time in it, so a further day needs "and" or an ending like "th".
     while let Some(day) = c.maybe(|c| {
         let listed = c.eat(", and|and")

@@ -1,0 +1,40 @@
+//! The config file.
+
+use crate::home::{Home, winter};
+
+#[test]
+fn each_key_changes_its_default() {
+    let home = Home::new();
+    home.config("\u{feff}default_time = \"7:30am\"\r\ndate_order = \"dmy\"\r\nclock = 12\r\ndst_gap = \"shift\"\r\nshort_month = \"last-day\"\r\n");
+    assert_eq!(home.json("when 03/02")["schedule"], "once on 3 Feb 2027 at 7:30am");
+    assert_eq!(home.json("when monthly on the 31st")["occurrences"][1], winter("02-28 07:30"));
+    assert_eq!(home.json("when daily 02:30 from 14 march")["occurrences"][0], "2027-03-14T03:30:00-04:00");
+    assert_eq!(home.json("when monthly on the 31st --short-month skip")["occurrences"][1], "2027-03-31T07:30:00-04:00");
+}
+
+#[test]
+fn an_unknown_key_or_bad_value_is_an_error_with_its_line() {
+    let home = Home::new();
+    for bad in [
+        "defualt_time = \"9am\"",
+        "clock = 13",
+        "default_time = \"soon\"",
+        "via = [\"command\"]",
+        "via = []",
+        "clock 12",
+    ] {
+        home.config(&format!("# mine\n\n{bad}\n"));
+        home.refuses("add x tomorrow").says("config.toml, line 3").says(bad);
+    }
+}
+
+#[test]
+fn a_broken_file_does_not_silence_reminders() {
+    let home = Home::new();
+    home.ok("add Pill now");
+    home.config("clock = 13");
+    home.run("tick --via stdout").exits(1).says("#1 Pill").says("line 1");
+    home.config("");
+    assert_eq!(home.ok("tick --via stdout").stdout, "");
+    assert!(!home.ok("list").stderr.contains("failing"));
+}

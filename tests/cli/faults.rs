@@ -1,0 +1,120 @@
+//! Ticks that race, crash, or cannot write.
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use crate::home::{Home, NOTHING, NUDJ, Ran, wait_for, winter};
+
+#[test]
+fn sixteen_ticks_at_once_show_each_reminder_once() {
+    let home = Home::new();
+    home.add_many(5);
+    home.channel("echo \"$NUDJ_TITLE\" >>shown", "");
+    home.at("01-13 11:00");
+    let ticks: Vec<_> = (0..16).map(|_| home.command("tick").spawn().unwrap()).collect();
+    ticks.into_iter().for_each(|mut tick| assert!(tick.wait().unwrap().success()));
+    assert_eq!(home.read("shown"), "r1\nr2\nr3\nr4\nr5\n");
+}
+
+#[test]
+fn first_adds_at_once_all_succeed() {
+    let home = Home::new();
+    let adds: Vec<_> = (0..8)
+        .map(|_| home.command("add x 5pm").stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap())
+        .collect();
+    adds.into_iter().for_each(|mut add| assert!(add.wait().unwrap().success()));
+    assert_eq!(home.column("list", "id").len(), 8);
+}
+
+/// Runs commands while the first of two due reminders is being sent.
+fn during_a_send(lines: &[&str]) -> Home {
+    let home = Home::new();
+    home.add_many(2);
+    home.channel("echo \"$NUDJ_TITLE\" >>shown; while [ ! -e go ]; do sleep 0.01; done", "command_timeout = 60");
+    let mut tick = home.at("01-13 11:00").command("tick").spawn().unwrap();
+    wait_for(|| !home.read("shown").is_empty());
+    lines.iter().for_each(|line| drop(home.ok(line)));
+    home.write("go", "");
+    assert!(tick.wait().unwrap().success());
+    assert_eq!(home.tick("01-13 11:00"), NOTHING);
+    home
+}
+
+#[test]
+fn a_stop_edit_or_rm_during_a_send_wins() {
+    let stopped = during_a_send(&["stop 1 2", "add New tomorrow"]);
+    assert_eq!(stopped.column("list --all", "state"), ["active", "stopped", "stopped"]);
+    assert_eq!(stopped.read("shown"), "r1\n");
+    assert_eq!(during_a_send(&["edit 1 --when friday 5pm"]).next(1), winter("01-15 17:00"));
+    assert_eq!(during_a_send(&["rm 1"]).column("history", "id"), [2]);
+}
+
+#[test]
+fn a_new_message_during_a_send_is_kept_and_not_sent_again() {
+    let home = during_a_send(&["edit 1 --message First", "edit 2 --message Second"]);
+    assert_eq!(home.read("shown"), "r1\nSecond\n");
+    assert_eq!(home.column("list", "message"), ["First", "Second"]);
+}
+
+#[test]
+fn kill_9_loses_nothing_and_repeats_at_most_one_notification_each() {
+    const REMINDERS: usize = 40;
+    let home = Home::new();
+    home.add_many(REMINDERS);
+    home.sql().execute("UPDATE reminders SET urgent = 1", []).unwrap();
+    home.at("01-13 11:00");
+    let (mut shown, mut kills) = (Vec::new(), 0);
+    // The delay grows, so that the kills sweep the whole of a tick on a machine of any speed.
+    for round in 0u64.. {
+        let mut tick = home.command("tick --via stdout").stdout(Stdio::piped()).spawn().unwrap();
+        std::thread::sleep(Duration::from_micros(round * 400 + round * 7919 % 3000));
+        tick.kill().unwrap();
+        let output = tick.wait_with_output().unwrap();
+        shown.extend(String::from_utf8(output.stdout).unwrap().lines().map(String::from));
+        if output.status.success() {
+            break;
+        }
+        kills += 1;
+    }
+    assert!(kills > 0 && shown.len() <= REMINDERS + kills, "{} shown after {kills} kills", shown.len());
+    shown.dedup();
+    assert_eq!(shown.len(), REMINDERS);
+    assert_eq!(home.column("history", "id").len(), REMINDERS);
+    assert_eq!(home.sql().query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0)).unwrap(), "ok");
+}
+
+#[test]
+fn nothing_is_sent_when_the_file_has_no_room_for_the_history() {
+    let home = Home::new();
+    home.add_many(300);
+    home.sql().execute("VACUUM", []).unwrap();
+    let blocks = std::fs::metadata(home.db()).unwrap().len() / 512;
+    let full = home.at("01-13 11:00").shell(&format!("trap '' XFSZ; ulimit -f {blocks}; exec $0 tick --via stdout"));
+    assert_eq!(full.exits(1).says("nothing was sent").stdout, "");
+    assert_eq!(home.tick("01-13 11:00").len(), 300);
+}
+
+#[test]
+#[ignore = "needs a mount namespace"]
+fn a_full_or_read_only_disk_is_one_clear_error_and_all_is_delivered_once_mended() {
+    let faults = [
+        ("cat /dev/zero >disk/filler 2>/dev/null", "rm disk/filler", "disk is full"),
+        ("mount -o remount,ro disk", "mount -o remount,rw disk", "readonly database"),
+    ];
+    for (fault, mend, cause) in faults {
+        let home = Home::new();
+        home.set("NUDJ_DB", "disk/reminders.db");
+        let script = format!(
+            "mkdir disk && mount -t tmpfs -o size=1m none disk && $0 add Pill 11am >/dev/null 2>&1 && $0 tick || exit 9
+             export NUDJ_NOW={}; {fault}
+             for i in 1 2 3; do $0 tick --quiet --via stdout; echo \"exit $?\"; done
+             $0 list >/dev/null 2>listed; {mend}; $0 tick --via stdout",
+            winter("01-13 11:00")
+        );
+        let ran =
+            Ran::of(home.program("unshare").args(["--map-root-user", "--mount", "sh", "-c", &script, NUDJ])).exits(0);
+        assert_eq!(ran.stdout, "exit 1\nexit 1\nexit 1\n#1 Pill (due Wed 13 Jan 11:00)\n");
+        assert_eq!(ran.stderr.matches(cause).count(), 1, "{ran:#?}");
+        assert!(home.read("listed").contains(cause));
+    }
+}

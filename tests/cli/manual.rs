@@ -1,0 +1,74 @@
+//! The README's transcript, the examples in the help, and the man pages.
+
+mod roff;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::PathBuf;
+
+use crate::home::{Home, Ran};
+
+fn man_folder() -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("man")
+}
+
+/// A comment line in the transcript sets the clock.
+#[test]
+fn the_readme_transcript_is_real() {
+    let transcript = include_str!("../../README.md").split("```console\n").nth(1).unwrap().split("```").next().unwrap();
+    let home = Home::new();
+    home.ok("install");
+    let mut replayed = String::new();
+    for line in transcript.lines() {
+        if let Some(time) = line.strip_prefix("# ") {
+            let time = chrono::NaiveDateTime::parse_from_str(time, "%A %e %B %Y, %H:%M").unwrap();
+            home.at(&time.format("%m-%d %H:%M").to_string());
+            replayed += &format!("{line}\n");
+        } else if let Some(command) = line.strip_prefix("$ nudj ") {
+            if replayed.lines().count() == 1 {
+                home.ok("tick");
+            }
+            replayed += &format!("{line}\n{}", home.shell(&format!("$0 {command} 2>&1")).stdout);
+        }
+    }
+    assert_eq!(replayed, transcript);
+}
+
+#[test]
+fn every_command_starts_its_help_with_examples_that_parse() {
+    let definition = nudj::cli::definition();
+    let home = Home::new();
+    for command in definition.get_subcommands().filter(|command| !command.is_hide_set()).chain([&definition]) {
+        for example in command.get_before_help().unwrap().to_string().lines().skip(1) {
+            let words = shlex::split(example.split(" > ").next().unwrap()).unwrap();
+            assert!(definition.clone().try_get_matches_from(&words).is_ok(), "{example}");
+            if matches!(command.get_name(), "add" | "when" | "agenda" | "cal") {
+                home.ok(example.trim().strip_prefix("nudj").unwrap());
+            }
+        }
+    }
+    let help = home.ok("skip --help").stdout;
+    assert!(help.find("Examples:").unwrap() < help.find("Usage:").unwrap());
+}
+
+#[test]
+fn man_pages_are_current() {
+    let pages = roff::pages();
+    if std::env::var_os("NUDJ_REGENERATE").is_some() {
+        let _ = fs::remove_dir_all(man_folder());
+        fs::create_dir(man_folder()).unwrap();
+        pages.iter().for_each(|(name, page)| fs::write(man_folder().join(name), page).unwrap());
+    }
+    let read =
+        |entry: fs::DirEntry| (entry.file_name().into_string().unwrap(), fs::read_to_string(entry.path()).unwrap());
+    let committed: BTreeMap<String, String> = fs::read_dir(man_folder()).unwrap().flatten().map(read).collect();
+    assert!(committed == pages, "the man pages are stale; run: NUDJ_REGENERATE=1 cargo test man_pages_are_current");
+}
+
+#[test]
+#[ignore = "needs mandoc"]
+fn man_pages_are_clean_under_mandoc() {
+    let files = roff::pages().into_keys().map(|name| man_folder().join(name));
+    let ran = Ran::of(std::process::Command::new("mandoc").arg("-Tlint").args(files));
+    assert_eq!(ran.exits(0).stdout, "");
+}

@@ -1,0 +1,163 @@
+//! What a tick delivers and records.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::home::{Home, NOTHING, winter};
+
+#[test]
+fn a_due_reminder_fires_once_and_gets_exactly_one_next_occurrence() {
+    let home = Home::new();
+    home.ok("add 'Send the status report' every friday at 5pm");
+    assert_eq!(home.tick("01-15 16:59"), NOTHING);
+    let ran = home
+        .at("01-15 17:00")
+        .ok("-v tick --via stdout")
+        .says("#1: due Fri 15 Jan 17:00; delivered via stdout; next: Fri 22 Jan 17:00");
+    assert_eq!(ran.stdout, "#1 Send the status report (due Fri 15 Jan 17:00)\n");
+    assert_eq!(home.tick("01-15 17:00"), NOTHING);
+    assert_eq!(home.next(1), winter("01-22 17:00"));
+}
+
+#[test]
+fn thirty_days_away_give_one_notification_that_counts_the_missed() {
+    let home = Home::new();
+    home.ok("add Pill daily at 8am");
+    home.ok("add Stretch every minute");
+    home.at("02-12 12:00").ok("tick --via stdout").says("29 missed").says("999 or more missed");
+    assert_eq!(home.next(1), winter("02-13 08:00"));
+    let row = &home.json("history 1")[0];
+    assert_eq!(
+        json!([row["due"], row["at"], row["missed"]]),
+        json!([winter("01-14 08:00"), winter("02-12 12:00"), 29])
+    );
+}
+
+#[test]
+fn a_series_that_starts_ten_years_back_has_no_backlog() {
+    let home = Home::new();
+    home.ok("add Pill daily at 8am starting 2017-01-14").says("over a year ago");
+    assert_eq!(home.tick("01-13 10:00"), NOTHING);
+}
+
+#[test]
+fn idle_and_dry_ticks_write_nothing_to_the_database() {
+    let home = Home::new();
+    home.ok("add Pill 11am");
+    let before = fs::read(home.db()).unwrap();
+    let idle = home.ok("tick");
+    assert_eq!(idle.stdout + &idle.stderr, "");
+    home.at("01-13 11:00").ok("tick --dry-run").says("would show #1 Pill");
+    assert_eq!(fs::read(home.db()).unwrap(), before);
+}
+
+#[test]
+fn what_no_channel_accepts_stays_due() {
+    let home = Home::new();
+    home.ok("add Pill now");
+    let report = home.run("--json tick").exits(1).says("cannot reach a notification server").json();
+    assert_eq!((&report["fired"], &report["failed"][0]["id"]), (&json!([]), &json!(1)));
+    home.shell("$0 tick --via stdout >/dev/full").exits(1);
+    home.shell("$0 --json tick --via stdout >/dev/full").exits(1);
+    home.ok("tick --via desktop,stdout").says("#1 Pill").says("warning: desktop");
+    assert_eq!(home.column("list --all", "state"), ["finished"]);
+}
+
+#[test]
+fn two_hundred_reminders_after_a_month_are_one_digest_and_urgent_ones_come_singly() {
+    let home = Home::new();
+    home.add_many(200);
+    home.ok("add Insulin 11am --urgent");
+    home.channel("echo \"$NUDJ_TITLE\" >>titles; cat >input; echo \"$NUDJ_BODY\" >body", "");
+    home.at("02-13 12:00").ok("tick");
+    assert_eq!(home.read("titles"), "Insulin\n200 reminders\n");
+    assert!(
+        home.read("body").contains("#10 r10 (due Wed 13 Jan 11:00, 31 missed since)\nand 190 more: see nudj history")
+    );
+    assert_eq!(serde_json::from_str::<Vec<serde_json::Value>>(&home.read("input")).unwrap().len(), 200);
+    assert_eq!(home.column("history", "id").len(), 201);
+    assert_eq!(home.column("list", "next").iter().filter(|next| **next == winter("02-14 11:00")).count(), 200);
+}
+
+#[test]
+fn five_reminders_come_singly() {
+    let home = Home::new();
+    home.add_many(5);
+    home.channel("echo \"$NUDJ_TITLE\" >>titles", "");
+    home.at("01-13 11:00").ok("tick");
+    assert_eq!(home.read("titles"), "r1\nr2\nr3\nr4\nr5\n");
+}
+
+#[test]
+fn the_last_thousand_history_rows_of_each_reminder_are_kept() {
+    let home = Home::new();
+    home.add_many(2);
+    let fill = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000)
+                INSERT INTO history (reminder, outcome, at, missed) SELECT 1, 'fired', 1700000000, i FROM n";
+    home.sql().execute(fill, []).unwrap();
+    home.tick("01-13 11:00");
+    let missed = home.column("history 1", "missed");
+    assert_eq!((missed.len(), &missed[0], &missed[999]), (1000, &json!(0), &json!(2)));
+    assert_eq!(home.column("history 2", "missed").len(), 1);
+}
+
+#[test]
+fn one_bad_row_does_not_hold_up_the_others() {
+    let home = Home::new();
+    home.add_many(2);
+    home.sql().execute("UPDATE reminders SET rule = 'FREQ=NEVER' WHERE id = 1", []).unwrap();
+    home.at("01-13 11:00").run("tick --via stdout").exits(1).says("#2 r2").says("#1 cannot be read");
+    home.run("list").exits(1).says("r2");
+    home.ok("rm 1");
+    home.ok("tick");
+}
+
+#[test]
+fn linger_waits_only_for_what_is_due_within_the_minute() {
+    let home = Home::new();
+    for line in ["add A now", "add B in 1 second", "add C in 2 seconds", "add D in 1 minute"] {
+        home.ok(line);
+    }
+    assert_eq!(home.json("tick --linger --via stdout")["fired"].as_array().unwrap().len(), 3);
+    assert_eq!(home.column("history -n 1", "at"), ["2027-01-13T10:00:02-05:00"]);
+}
+
+#[test]
+fn linger_holds_no_lock_and_reads_again() {
+    use std::io::{BufRead, BufReader};
+    use std::process::Stdio;
+    let home = Home::new();
+    home.ok("add Tea in 4 seconds");
+    let mut waiting =
+        home.command("-v tick --linger --via stdout").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut log = BufReader::new(waiting.stderr.take().unwrap()).lines();
+    assert!(log.any(|line| line.unwrap().contains("waiting 4 seconds")));
+    home.ok("stop 1");
+    home.ok("add Other now");
+    assert_eq!(home.tick("01-13 10:00"), ["2 due 0"]);
+    assert_eq!(waiting.wait_with_output().unwrap().stdout, b"");
+}
+
+#[test]
+fn quiet_prints_a_failure_only_when_it_is_new() {
+    let home = Home::new();
+    home.ok("add Pill now");
+    home.ok("add Rent 11am");
+    home.run("tick --quiet").exits(1).says("cannot reach");
+    assert_eq!(home.at("01-13 11:00").run("tick --quiet").exits(1).stderr, "");
+    home.ok("list").says("tick has been failing since Wed 13 Jan 10:00: desktop");
+    assert_eq!(home.tick("01-13 11:01").len(), 2);
+    assert_eq!(home.ok("list").stderr, "");
+    home.ok("add Again now");
+    home.run("tick --quiet").exits(1).says("cannot reach");
+}
+
+#[test]
+fn add_and_list_say_when_no_tick_has_run_lately() {
+    let home = Home::new();
+    home.ok("add Pill daily").says("no tick has run yet");
+    home.ok("tick");
+    assert_eq!(home.ok("add Rent daily").stderr, "");
+    home.at("01-13 12:00").ok("list").says("the last tick ran 2 hours ago");
+}

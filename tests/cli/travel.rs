@@ -1,0 +1,102 @@
+//! Wrong clocks, flights, and zone rules that change.
+
+use crate::home::{Home, NOTHING, winter};
+
+#[test]
+fn after_a_clock_ten_years_ahead_is_corrected_everything_fires_on_its_proper_day() {
+    let home = Home::new();
+    for line in [
+        "add Pill daily at 8am",
+        "add Dentist jan 20 3pm",
+        "add Plants 3 days after done",
+        "add Tea now",
+        "add Call now",
+    ] {
+        home.ok(line);
+    }
+    assert_eq!(home.tick("01-13 10:00").len(), 2);
+    home.ok("snooze 4 --until jan 14 noon");
+    assert_eq!(home.tick("2037-01-13T10:00:00-05:00").len(), 4);
+    home.ok("done 2 3");
+    assert_eq!(home.tick("2037-01-14T10:00:00-05:00"), ["1 due 0"]);
+    assert_eq!(home.tick("01-13 10:05"), NOTHING);
+    assert_eq!(home.column("history 1", "outcome"), ["taken-back", "taken-back"]);
+    assert_eq!(home.tick("01-14 08:00"), ["1 due 0"]);
+    assert_eq!(home.tick("01-14 12:00"), ["4 snoozed 0"]);
+    assert_eq!([home.next(2), home.next(3)], [winter("01-20 15:00"), winter("01-16 09:00")]);
+}
+
+#[test]
+fn a_clock_an_hour_back_or_before_the_reminder_existed_repeats_nothing() {
+    let home = Home::new();
+    home.ok("add Pill daily at 8am");
+    assert_eq!(home.tick("01-14 08:00"), ["1 due 0"]);
+    for time in ["01-14 07:00", "01-14 08:00", "1970-01-01T00:00:00Z", "01-14 08:01"] {
+        assert_eq!(home.tick(time), NOTHING, "{time}");
+    }
+}
+
+#[test]
+fn flying_east_loses_no_pill_and_leaves_pinned_and_elapsed_times_alone() {
+    let home = Home::new();
+    for line in ["add Pill daily at 8am", "add Standup daily at 8am new york time", "add Laundry in 24 hours"] {
+        home.ok(line);
+    }
+    home.set("NUDJ_MACHINE_ZONE", "Europe/Berlin");
+    assert_eq!(home.next(1), "2027-01-14T08:00:00+01:00");
+    assert_eq!(home.tick("2027-01-14T09:30:00+01:00"), ["1 due 0"]);
+    let nexts = ["2027-01-15T08:00:00+01:00", "2027-01-14T14:00:00+01:00", "2027-01-14T16:00:00+01:00"];
+    assert_eq!([1, 2, 3].map(|id| home.next(id)), nexts);
+}
+
+#[test]
+fn flying_west_repeats_no_pill() {
+    let home = Home::new();
+    home.ok("add Pill daily at 8am");
+    assert_eq!(home.tick("01-14 08:00"), ["1 due 0"]);
+    home.set("NUDJ_MACHINE_ZONE", "America/Los_Angeles");
+    home.ok("stop 1");
+    home.ok("resume 1");
+    for time in ["2027-01-14T08:00:00-08:00", "2027-01-15T07:59:00-08:00"] {
+        assert_eq!(home.tick(time), NOTHING);
+    }
+    assert_eq!(home.tick("2027-01-15T08:00:00-08:00"), ["1 due 0"]);
+}
+
+#[test]
+fn a_changed_zone_file_is_followed() {
+    let home = Home::new();
+    home.ok("add Call tomorrow 9am Europe/Berlin");
+    home.zone("Europe/Berlin", "<+03>-3");
+    assert_eq!(home.tick("2027-01-14T05:59:00Z"), NOTHING);
+    assert_eq!(home.tick("2027-01-14T06:00:00Z"), ["1 due 0"]);
+}
+
+#[test]
+fn a_tz_that_differs_pins_what_is_added_and_never_schedules_a_tick() {
+    let home = Home::new();
+    assert!(home.set("TZ", "America/New_York").json("add Own daily at 8am")["zone"].is_null());
+    assert_eq!(home.set("TZ", "Asia/Tokyo").json("add Pinned daily at 8am")["zone"], "Asia/Tokyo");
+    assert_eq!(home.next(1), "2027-01-14T22:00:00+09:00");
+    assert_eq!(home.tick("01-13 18:00"), ["2 due 0"]);
+    assert_eq!(home.set("TZ", "Nowhere").tick("01-14 08:00"), ["1 due 0"]);
+}
+
+#[test]
+fn a_foreign_time_is_shown_beside_the_users_own_and_a_missing_zone_file_says_to_install_tzdata() {
+    let home = Home::new();
+    home.ok("when tomorrow 3pm berlin time").says("Thu 14 Jan 09:00 your time, 15:00 Europe/Berlin");
+    home.run("when 3pm Africa/Cairo").exits(1).says("install the tzdata package");
+    home.set("TZDIR", home.path("none").display()).set("NUDJ_MACHINE_ZONE", "UTC").ok("when 3pm UTC");
+}
+
+#[test]
+#[ignore = "needs a mount namespace"]
+fn the_machines_zone_is_what_etc_localtime_says() {
+    let home = Home::new();
+    let script = "mount -t tmpfs none /etc && ln -s /usr/share/zoneinfo/Asia/Tokyo /etc/localtime && $0 add Pill daily 8am >&2 &&
+                  $0 list && rm /etc/localtime && cp zones/Europe/Berlin /etc/localtime && echo Asia/Tokyo >/etc/timezone && $0 list";
+    let mut command = home.set("NUDJ_MACHINE_ZONE", "").program("unshare");
+    let ran = crate::home::Ran::of(command.args(["--map-root-user", "--mount", "sh", "-c", script, crate::home::NUDJ]));
+    ran.exits(0).says("2027-01-14T08:00:00+09:00").says("2027-01-14T08:00:00+01:00");
+}
