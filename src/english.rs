@@ -130,6 +130,11 @@ pub fn date(date: NaiveDate) -> String {
     format!("{} {} {}", date.day(), &month(date.month())[..3], date.year())
 }
 
+/// `24 Dec 2027 to 2 Jan 2028`, or one date.
+pub fn dates(first: NaiveDate, last: NaiveDate) -> String {
+    if first == last { date(first) } else { format!("{} to {}", date(first), date(last)) }
+}
+
 /// `1 day`, `2 days`.
 pub fn count(number: impl Display, noun: &str) -> String {
     let number = number.to_string();

@@ -26,16 +26,16 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let view = context.view()?;
-        let last_day = match self.to[..] {
-            [] => view.today() + DAY * 6,
-            _ => phrase::read_days(&self.to.join(" "), &context.setting()?)?.1,
+        let end = match self.to[..] {
+            [] => view.zone.end_of(view.today() + DAY * 6),
+            _ => *phrase::read_stretch(&self.to.join(" "), &context.setting()?)?.end(),
         };
-        if last_day < view.today() {
+        let (now, last_day) = (view.now, view.zone.wall(end).date());
+        if end < now {
             return Err(refuse(format!("{} is in the past", english::date(last_day)))
                 .hint("for the past: nudj history")
                 .into());
         }
-        let (now, end) = (view.now, view.zone.end_of(last_day));
         let (mut agenda, mut overdue) = (Agenda::default(), 0);
         let bad_rows = context.store(Access::Existing)?.each_readable(Which::Live, now, |reminder| {
             let (index, before) = (agenda.reminders.len(), agenda.slots.len());

@@ -27,7 +27,9 @@ impl Args {
         let day = match format!("{words}-01").parse::<NaiveDate>().ok().filter(in_range) {
             Some(day) => day,
             None if words.is_empty() => view.today(),
-            None => phrase::read_days(numbered.unwrap_or(&words), &context.setting()?)?.0,
+            None => {
+                view.zone.wall(*phrase::read_stretch(numbered.unwrap_or(&words), &context.setting()?)?.start()).date()
+            }
         };
         let first = day - TimeDelta::days(day.day0().into());
         let (start, end) = (view.zone.start_of(first).max(view.now), view.zone.start_of(first + Months::new(1)));

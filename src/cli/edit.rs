@@ -135,6 +135,11 @@ impl Args {
             if progress.snoozed_until.is_some() || progress.skips.iter().any(|skip| skip.last.instant(zone) > now) {
                 reading.notes.push(String::from("the old schedule's skips and snooze no longer apply").into());
             }
+            if reminder.next(now).is_some_and(|next| next <= now) {
+                reading
+                    .notes
+                    .push(String::from("the occurrence that was overdue is dropped with the old schedule").into());
+            }
             reminder.set_schedule(reading.schedule, reading.zone, Some(reading.first.moment), now);
             return Ok(reading.notes);
         }

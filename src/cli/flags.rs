@@ -54,9 +54,14 @@ impl ScheduleFlags {
             return Err(refuse(format!("the schedule says {named}, but --tz says {given}")).hint("keep one of them"));
         }
         if let Some(policy) = self.short_month {
+            // A rule that the phrase kept or spelt out may have another policy.
+            let before = reading.schedule.clone();
             reading.schedule.set_short_month(policy, &reading.zone);
-            let from = reading.first.at.min(setting.now + zone::SECOND) - zone::SECOND;
-            reading.first = reading.schedule.after(from, &reading.zone).next().unwrap_or(reading.first);
+            if reading.schedule != before {
+                let first = reading.schedule.after(setting.now, &reading.zone).next();
+                reading.first =
+                    first.ok_or_else(|| refuse("with that --short-month it never occurs").hint("leave it out"))?;
+            }
         }
         let view = Viewpoint { now: setting.now, zone: reading.zone.clone(), dial: setting.defaults.dial };
         reading.notes.extend(phrase::advise(&reading.schedule, &view));

@@ -54,6 +54,17 @@ impl Args {
         };
         act::report(&outcomes, &view, ui, "Paused ", detail, |reminder| format!("#{} is already paused", reminder.id))?;
         notes.into_iter().flatten().for_each(|note| ui.note(note.text));
+        for (reminder, _) in outcomes.iter().filter(|(reminder, _)| reminder.schedule.is_series()) {
+            let held =
+                reminder.snoozed_until().or(reminder.pending().map(|pending| pending.at).filter(|at| *at <= view.now));
+            if let Some(at) = held.filter(|at| reminder.paused_until().is_none_or(|end| *at < end)) {
+                ui.note(format!(
+                    "#{} had something to show at {}, which the pause drops too",
+                    reminder.id,
+                    view.instant(at)
+                ));
+            }
+        }
         if outcomes.is_empty() {
             ui.note("nothing is active, so nothing changed");
         }

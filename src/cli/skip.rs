@@ -12,12 +12,12 @@ use crate::ui::reminders::stretch;
 /// The rest of the series stays, and the occurrence does not count as done. To have it later instead, use `snooze`; for
 /// a longer break, `pause`.
 #[derive(clap::Args)]
-#[command(before_help = examples!("nudj skip 4", "nudj skip 4 25 December", "nudj skip 4 next week", "nudj skip 4 --undo"))]
+#[command(before_help = examples!("nudj skip 4", "nudj skip 4 25 December", "nudj skip 4 24 Dec to 2 Jan", "nudj skip 4 --undo"))]
 pub struct Args {
     /// The reminder
     id: ReminderId,
 
-    /// The day, or a whole week or month [default: only the next occurrence]
+    /// The day, time, or range of days [default: only the next occurrence]
     date: Vec<String>,
 
     /// Put back the latest skip, or what was skipped on that day
@@ -28,8 +28,8 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let (view, setting) = (context.view()?, context.setting()?);
-        let days = (!self.date.is_empty()).then(|| phrase::read_days(&self.date.join(" "), &setting)).transpose()?;
-        let days = days.map(|(first, last)| view.zone.start_of(first)..=view.zone.end_of(last));
+        let days = (!self.date.is_empty()).then(|| phrase::read_stretch(&self.date.join(" "), &setting)).transpose()?;
+
         let outcomes = act::apply(
             context,
             |store| act::by_ids(store, &[self.id], view.now),

@@ -85,10 +85,9 @@ impl Words<'_> {
             text += &format!(", {} in all", count(times, "time"));
         }
         if !schedule.excluded_days.is_empty() {
-            text += &format!(
-                ", except {}",
-                few(schedule.excluded_days.iter().copied().map(english::date).collect(), "day")
-            );
+            let days = Vec::from_iter(schedule.excluded_days.iter().copied());
+            let runs = days.chunk_by(|a, b| *a + DAY == *b).map(|run| english::dates(run[0], run[run.len() - 1]));
+            text += &format!(", except {}", few(runs.collect(), "date"));
         }
         let coming = |moments: &'_ std::collections::BTreeSet<Moment>| -> Vec<Moment> {
             moments.iter().copied().filter(|moment| moment.instant(self.zone) > now).collect()

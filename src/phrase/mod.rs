@@ -9,7 +9,7 @@ mod resolve;
 mod token;
 mod words;
 
-use chrono::{NaiveDate, NaiveTime};
+use chrono::NaiveTime;
 use serde::Deserialize;
 
 pub use advice::advise;
@@ -146,10 +146,10 @@ pub fn read_moment(text: &str, setting: &Setting, day_time: NaiveTime) -> Result
     Ok((Occurrence { moment, at }, reading.notes))
 }
 
-/// The first and last day of what a phrase names: one day, or a whole week, month or year. Today counts.
-pub fn read_days(text: &str, setting: &Setting) -> Result<(NaiveDate, NaiveDate), Problem> {
+/// The time that a phrase covers: one moment, one day, a range of days, or a whole week, month or year. Today counts.
+pub fn read_stretch(text: &str, setting: &Setting) -> Result<std::ops::RangeInclusive<Instant>, Problem> {
     let (resolver, parts) = resolver(text, setting)?;
-    resolver.stretch(&parts)
+    resolver.stretch(parts)
 }
 
 pub fn read_span(text: &str) -> Result<Span, Problem> {

@@ -33,7 +33,8 @@ pub struct Parts {
     pub after_done: Option<Span>,
     /// "Or the last day": for months without the day named.
     pub or_last_day: bool,
-    pub except: Vec<Days>,
+    /// Each with the last day, if it is a range of dates.
+    pub except: Vec<(Days, Option<Days>)>,
     pub zone: Option<String>,
 }
 
@@ -84,6 +85,8 @@ pub struct Days {
     pub weekdays: Vec<Weekday>,
     /// The weekday, weekend or month came with "next".
     pub next: bool,
+    /// The weekday came with "this", so it is one day.
+    pub this: bool,
     /// "Fridays", "weekdays", "mon-fri": a repeat even without "every".
     pub plural: bool,
     pub picks: Vec<Pick>,
@@ -159,6 +162,7 @@ impl Days {
             period: one(&self.period, &other.period)?,
             weekdays: one(&self.weekdays, &other.weekdays)?,
             next: self.next || other.next,
+            this: self.this || other.this,
             plural: self.plural || other.plural,
             picks: one(&self.picks, &other.picks)?,
             of_any_month: self.of_any_month || other.of_any_month,

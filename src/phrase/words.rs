@@ -86,7 +86,7 @@ const SYNONYMS: &[(&str, &str)] = &[
 const OTHERS: &str = "a after afternoons again ago all also am an and apart as at before between biannually bimonthly \
     biweekly but by close couple daily daylight due end evening evenings eve exactly few first for forever fortnightly \
     from half halloween hence hourly in including indefinitely it later may me mid middle midnight minutely monthly \
-    mornings new nights not oclock of ok okay on once only or past per pm quarterly remind right second semi semiannually \
+    mornings new nights not oclock of ok okay on once only or past per pm quarterly remind right same second semi semiannually \
     semimonthly sharp single standard start summer than that the then thereafter this thrice thursdays time timezone \
     to total tuesdays twice uh um up valentines wednesdays weekends weekly within yesterday zone";
 

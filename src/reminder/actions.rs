@@ -167,7 +167,9 @@ impl Reminder {
         let is_series = self.schedule.is_series();
         let progress = &mut self.progress;
         progress.next = next.filter(|_| progress.state != State::Stopped);
-        progress.last.take_if(|last| last.instant(&self.zone) > now || !is_series);
+        progress.last.take_if(|last| {
+            !is_series || next.is_some_and(|next| next.instant(&self.zone) <= last.instant(&self.zone))
+        });
         progress.waiting.take_if(|_| !is_series);
         progress.skips.clear();
         (progress.snoozed_until, progress.warned_at) = (None, now);

@@ -93,6 +93,21 @@ fn skip_drops_the_next_occurrence_or_a_day_and_undo_puts_it_back() {
 }
 
 #[test]
+fn skip_takes_one_time_or_a_range_of_days() {
+    let home = with(&["Pill daily at 8am and 8pm"]);
+    home.ok("skip 1 tomorrow 8pm");
+    home.ok("skip 1 jan 15 to 18");
+    assert_eq!(home.column("agenda", "due"), ["01-13 20:00", "01-14 08:00", "01-19 08:00", "01-19 20:00"].map(winter));
+}
+
+#[test]
+fn a_pause_or_a_new_schedule_says_what_it_drops() {
+    let home = with(&["Rent monthly on the 14th", "Pill daily until friday"]);
+    home.at("01-14 09:30").ok("pause 1").says("Thu 14 Jan 09:00, which the pause drops");
+    home.ok("edit 2 --when mondays").says("overdue is dropped").says("had an end");
+}
+
+#[test]
 fn a_pause_leaves_a_series_no_backlog_and_a_one_off_fires_when_it_ends() {
     let home = with(&["Standup daily --tag work", "Call friday --tag Work", "Pill daily"]);
     home.refuses("pause --tag play");

@@ -121,6 +121,10 @@ fn rule_10_a_new_interval_counts_from_the_last_occurrence_and_a_time_keeps_the_d
     assert_eq!(walls(&edited(&pill, later, "every 5 days"), 2), ["2027-01-19 08:00", "2027-01-24 08:00"]);
     assert_eq!(walls(&edited(&pill, later, "every 2 weeks 2 times"), 9), ["2027-01-28 08:00", "2027-02-11 08:00"]);
     assert_eq!(walls(&edited(&pill, later, "7pm"), 2), ["2027-01-16 19:00", "2027-01-18 19:00"]);
+    let taken_today = edited(&pill, "2027-01-14T08:30:00-05:00", "9am");
+    assert_eq!(walls(&taken_today, 1), ["2027-01-16 09:00"]);
+    let plants = reminder(read("7 days after done at 6pm"), instant(NOW));
+    assert_eq!(walls(&edited(&plants, NOW, "10 days after done"), 1), ["2027-01-23 18:00"]);
     let dentist = reminder(read("3 march 3pm"), instant(NOW));
     assert_eq!(walls(&edited(&dentist, later, "4:30pm"), 2), ["2027-03-03 16:30"]);
 }

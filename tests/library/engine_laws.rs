@@ -97,6 +97,10 @@ fn rules_expand_as_they_do_in_ical_rs() {
             .iter()
             .any(|part| rule.contains(part));
         prop_assume!(!(rule.contains("SKIP") && narrowed));
+        // It also counts an interval from the calendar year of a start that lies in another year's week, and it
+        // searches past our bound of 400 years.
+        let at_the_turn = !(7..=359).contains(&chrono::Datelike::ordinal(&anchor));
+        prop_assume!(!(rule.contains("BYWEEKNO") && at_the_turn || rule.contains("YEARLY;INTERVAL=45")));
         let utc = Zone::default();
         let ours = schedule(&rule, anchor, false, &utc);
         let ours: Vec<i64> = ours.all(&utc).take(20).map(|next| next.at.timestamp()).collect();

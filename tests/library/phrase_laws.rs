@@ -33,8 +33,9 @@ pub fn phrases() -> impl Strategy<Value = String> {
         every 45 minutes from 9am to 5pm|every 2 hours between 22:00 and 06:00|every 6 hours",
     );
     let start = one_of("|||starting tomorrow|from 10 march|starting 2020-02-29|starting next month");
-    let end =
-        one_of("|||until 2029-12-31|for 400 days|7 times in all|until 1 June 2028 at noon|except 25 December 2027");
+    let end = one_of(
+        "|||until 2029-12-31|for 400 days|7 times in all|until 1 June 2028 at noon|except 25 December 2027|except 20 jan to 2 feb",
+    );
     let zone = one_of("|||Europe/Berlin|sydney time|UTC|UTC+5:30");
     (days, times, start, end, zone).prop_map(|parts| <[String; 5]>::from(parts).to_vec()).prop_shuffle().prop_map(
         |mut parts| {
@@ -76,7 +77,7 @@ fn no_input_panics_or_hangs() {
             }
             Err(problem) => prop_assert!(problem.marked.is_none_or(|(text, bytes)| text.get(bytes).is_some())),
         }
-        prop_assert!(phrase::read_days(&text, &setting).ok().is_none_or(|(first, last)| first <= last));
+        prop_assert!(phrase::read_stretch(&text, &setting).ok().is_none_or(|stretch| !stretch.is_empty()));
         Ok(())
     });
 }

@@ -90,6 +90,7 @@ fn an_overnight_window_belongs_to_the_day_that_it_opens_on() {
 #[test]
 fn a_stretch_of_dates_that_has_begun_does_not_roll_to_next_year() {
     assert_eq!(walls(&read("daily from jan 10 to jan 15"), 9), ["2027-01-14 09:00", "2027-01-15 09:00"]);
+    assert_eq!(walls(&read("daily except jan 10 to jan 15"), 1), ["2027-01-16 09:00"]);
 }
 
 #[test]

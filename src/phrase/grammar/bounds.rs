@@ -65,8 +65,15 @@ fn finish(c: &mut Cursor, start: usize, parts: &mut Parts) -> Parsed<()> {
     fill(c, start, &mut parts.end, End::Until(Box::new(point)), "the end")
 }
 
-/// `from 1 to 12 February`.
 pub fn days_of_a_month(c: &mut Cursor, parts: &mut Parts) -> Parsed<()> {
+    let start = c.at;
+    let [first, last] = need!(within_a_month(c)?).map(|days| Point { days, times: Vec::new() });
+    fill(c, start, &mut parts.start, first, "the start")?;
+    fill(c, start, &mut parts.end, End::Until(Box::new(last)), "the end")
+}
+
+/// `from 1 to 12 February`.
+fn within_a_month(c: &mut Cursor) -> Parsed<[Days; 2]> {
     let start = c.at;
     let between = c.eat("between");
     c.eat("from");
@@ -77,12 +84,26 @@ pub fn days_of_a_month(c: &mut Cursor, parts: &mut Parts) -> Parsed<()> {
     let month = need!(c.month());
     let year = date::year(c)?;
     date::check(c, start, Date { year, month, day: last })?;
-    let on = |day| {
-        let days = Days { dates: vec![Date { year, month, day }], bytes: c.since(start), ..Days::default() };
-        Point { days, times: Vec::new() }
+    let on = |day| Days { dates: vec![Date { year, month, day }], bytes: c.since(start), ..Days::default() };
+    Ok(Some([on(first), on(last)]))
+}
+
+/// `24 Dec to 2 Jan`, `Dec 24-26`. A bare "until" is left to end the series.
+fn range_of_dates(c: &mut Cursor) -> Parsed<[Days; 2]> {
+    if let Some(range) = c.attempt(within_a_month)? {
+        return Ok(Some(range));
+    }
+    let start = c.at;
+    let (between, from) = (c.eat("between"), c.eat("from"));
+    let first = need!(date::dates(c)?.filter(|dates| dates.len() == 1))[0];
+    need!((c.eat("to|-|through") || between && c.eat("and") || from && c.eat("until")).then_some(()));
+    let last = match date::dates(c)?.as_deref() {
+        Some([last]) => *last,
+        Some(_) => return Ok(None),
+        None => Date { day: need!(date::day_number(c)), ..first },
     };
-    fill(c, start, &mut parts.start, on(first), "the start")?;
-    fill(c, start, &mut parts.end, End::Until(Box::new(on(last))), "the end")
+    date::check(c, start, last)?;
+    Ok(Some([first, last].map(|date| Days { dates: vec![date], bytes: c.since(start), ..Days::default() })))
 }
 
 /// One day, a time, or both. It stops before words that belong to the repeat, as in "from Feb 1 on mondays".
@@ -181,11 +202,12 @@ pub fn except(c: &mut Cursor, parts: &mut Parts) -> Parsed<()> {
         if !is_but {
             c.skip("on|the|at");
         }
-        if c.eat("weekend") {
-            c.at -= 1;
-            return Ok(day::named_weekdays(c));
+        if let Some([first, last]) = c.attempt(range_of_dates)? {
+            return Ok(Some((first, Some(last))));
         }
-        day::fragment(c)
+        let start = c.at;
+        let dates = c.attempt(date::dates)?.map(|dates| Days { dates, bytes: c.since(start), ..Days::default() });
+        Ok(if dates.is_some() { dates } else { day::fragment(c)? }.map(|days| (days, None)))
     })?;
     match exceptions {
         Some(exceptions) => parts.except.extend(exceptions),

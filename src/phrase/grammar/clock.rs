@@ -16,9 +16,17 @@ pub fn clock(c: &mut Cursor, announced: bool) -> Parsed<Clock> {
         return Err(c.ambiguous(start, &[format!("half past {hour}"), format!("half past {before}")]));
     }
     c.at = start;
+    let could_be_an_hour =
+        !announced && c.peek(|c| c.digits().is_some_and(|(hour, digits)| hour <= 12 && digits > 0) && c.sees("to"));
     let from_the_hour = c.attempt(|c| {
         let minutes = need!(minutes_from_the_hour(c));
         let hour = need!(plain(c, true)?.filter(|hour| hour.seconds == 0));
+        if could_be_an_hour {
+            let (typed, number) = (&c.text[hour.bytes], -minutes);
+            return Err(
+                c.ambiguous(start, &[format!("{number} minutes to {typed}"), format!("from {number} to {typed}")])
+            );
+        }
         Ok(Some(Clock { seconds: minutes * 60, bytes: c.since(start), ..hour }))
     })?;
     if from_the_hour.is_some() { Ok(from_the_hour) } else { c.attempt(|c| plain(c, announced)) }
@@ -39,7 +47,8 @@ pub fn minutes_from_the_hour(c: &mut Cursor) -> Option<i32> {
     (sign > 0 || surely_minutes).then_some(sign * minutes)
 }
 
-fn plain(c: &mut Cursor, announced: bool) -> Parsed<Clock> {
+/// A time with no "past" or "to" in it.
+pub fn plain(c: &mut Cursor, announced: bool) -> Parsed<Clock> {
     let start = c.at;
     c.eat("high");
     c.maybe(|c| c.number().filter(|hour| *hour == 12 && c.sees("noon|midnight")));

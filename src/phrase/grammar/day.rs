@@ -13,9 +13,9 @@ use crate::schedule::Span;
 pub fn clause(c: &mut Cursor, parts: &mut Parts) -> Parsed<()> {
     let start = c.at;
     let days = need!(fragment(c)?);
-    // After a day with its time, a listed day is another one-off.
+    // A day that is listed after another is a second one-off.
     let link = c.tokens()[..start].iter().rev().find(|token| token.word != "on").map(|token| token.word.as_str());
-    let is_complete = !parts.main.days.is_empty() && !parts.main.times.is_empty();
+    let is_complete = !parts.main.days.is_empty() && parts.main.days.shift.is_none();
     match parts.main.days.merged(&days).filter(|_| !(is_complete && link == Some("and"))) {
         Some(merged) => parts.main.days = merged,
         None if is_complete && matches!(link, Some("and" | ",")) => {
@@ -60,12 +60,19 @@ fn relative(c: &mut Cursor) -> Parsed<Days> {
     if c.eat("right now|right away|now") {
         return Ok(Some(Days { offset: Some(Span::default()), ..Days::default() }));
     }
-    let days = need!(c.choose(&[
-        ("later today|today", 0),
-        ("tomorrow", 1),
-        ("day after tomorrow|overmorrow", 2),
-        ("yesterday", -1),
-    ]));
+    if c.eat("at the same time|at this time|same time|this time") {
+        let months = |months| Span { months, ..Span::default() };
+        let spans = [
+            ("tomorrow", Span::days(1)),
+            ("next week", Span::days(7)),
+            ("next month", months(1)),
+            ("next year", months(12)),
+        ];
+        return Ok(c.choose(&spans).map(|span| Days { offset: Some(span), ..Days::default() }));
+    }
+    c.maybe(|c| c.expect("later").filter(|()| c.sees("today at")));
+    let days =
+        need!(c.choose(&[("today", 0), ("tomorrow", 1), ("day after tomorrow|overmorrow", 2), ("yesterday", -1),]));
     Ok(Some(Days { relative: Some(days), shift: a_week_on(c), ..Days::default() }))
 }
 
@@ -130,7 +137,7 @@ fn weekdays(c: &mut Cursor) -> Parsed<Days> {
     let days = need!(named_weekdays(c));
     let shift = days.is_single().then(|| a_week_on(c)).flatten();
     let period = (this || next).then_some((Period::Week, next.into())).filter(|_| !days.is_single());
-    Ok(Some(Days { next: next && period.is_none(), shift, period, ..days }))
+    Ok(Some(Days { next: next && period.is_none(), this, shift, period, ..days }))
 }
 
 /// `friday`, `mon/wed/fri`, `mon-fri`, `weekdays and saturdays`.

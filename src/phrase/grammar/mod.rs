@@ -12,7 +12,7 @@ mod zone;
 
 use super::DateOrder;
 use super::cursor::{Cursor, Parsed, need};
-use super::parts::Parts;
+use super::parts::{Parts, Point};
 use crate::problem::{Problem, refuse};
 use crate::schedule::Span;
 
@@ -67,14 +67,20 @@ pub fn parse(text: &str, date_order: Option<DateOrder>) -> Result<Parts, Problem
             return Err(c.unexpected());
         }
     }
-    let are_one_offs =
-        !parts.repeats() && parts.after_done.is_none() && parts.start.is_none() && !parts.main.times.is_empty();
-    if !parts.earlier.is_empty() && (!are_one_offs || parts.earlier.iter().any(|point| point.days.plural)) {
-        return Err(refuse("different days with different times can only be one-offs, each with its time")
-            .mark(text, 0..text.len())
-            .hint("add a reminder for each"));
+    if !parts.earlier.is_empty() && !share_times(&mut parts) {
+        let problem = refuse("days listed like this can only be one-offs, with a time for each or one at the end");
+        return Err(problem.mark(text, 0..text.len()).hint("add a reminder for each"));
     }
     if said_something { Ok(parts) } else { Err(c.unexpected()) }
+}
+
+/// Gives the 5pm of "today and tomorrow at 5pm" to both days, and says whether the days are all one-offs.
+fn share_times(parts: &mut Parts) -> bool {
+    for point in parts.earlier.iter_mut().filter(|point| point.times.is_empty()) {
+        point.times.clone_from(&parts.main.times);
+    }
+    let fits = |point: &Point| !point.days.plural && point.times.is_empty() == parts.main.times.is_empty();
+    !parts.repeats() && parts.after_done.is_none() && parts.start.is_none() && parts.earlier.iter().all(fits)
 }
 
 /// A phrase that is only a length of time, like `1h30m` or `2 days`.

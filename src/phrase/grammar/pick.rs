@@ -7,6 +7,7 @@ use super::{date, day};
 use crate::english::ordinal;
 use crate::phrase::cursor::{Cursor, Parsed, need};
 use crate::phrase::parts::{Days, Period, Pick};
+use crate::phrase::token::Kind;
 
 pub const WORKDAY: &str = "weekday|weekdays|week day|business day";
 
@@ -46,20 +47,43 @@ fn positions(c: &mut Cursor) -> Parsed<Vec<i32>> {
     Ok(Some((nth..=last.map_or(nth, |last| last as i32)).collect()))
 }
 
+/// Whether a bare number here is a day of the month: "on 15", "monthly 15", but not "1st of every month 15".
+pub fn expects_a_day(c: &Cursor) -> bool {
+    let before = &c.tokens()[..c.at];
+    let has_a_day = before
+        .iter()
+        .any(|token| matches!(token.kind, Kind::Ordinal(_)) || matches!(token.word.as_str(), "last" | "of"));
+    before.last().is_some_and(|last| {
+        matches!(last.word.as_str(), "on" | "the") || !has_a_day && matches!(last.word.as_str(), "month" | "monthly")
+    })
+}
+
 /// Positions, and what they count.
 fn group(c: &mut Cursor) -> Parsed<Vec<Pick>> {
     let start = c.at;
     // "On day 15" and "on the 1 and 15" count days without an ordinal's ending.
     let numbered = c.maybe(|c| {
-        let after_on = start > 0 && matches!(c.tokens()[start - 1].word.as_str(), "the" | "on");
-        (c.eat("day|date") || after_on).then_some(())?;
+        (expects_a_day(c) | c.eat("day|date")).then_some(())?;
         c.peek(Cursor::number)?;
         c.list(",|and", |c| Ok(date::day_number(c).map(|day| day as i32))).ok()?
     });
     let is_numbered = numbered.is_some();
     let positions = match numbered {
         Some(days) => days,
-        None => need!(c.list(",|and|/", positions)?).concat(),
+        None => {
+            let mut all = need!(c.list(",|and|/", positions)?).concat();
+            // The 15 of "the 1st and 15" is a day too, where the 9 of "the 1st, 9" is an hour.
+            while let Some(day) = c.maybe(|c| {
+                let is_joined = c.eat(", and|and");
+                let day = (is_joined || c.eat(","))
+                    .then(|| c.peek(Cursor::number).and_then(|_| date::day_number(c)))
+                    .flatten()?;
+                (is_joined || day > 12 || c.sees("and|,")).then_some(day as i32)
+            }) {
+                all.push(day);
+            }
+            all
+        }
     };
     let counts_weekdays = !is_numbered
         && (positions.iter().all(|nth| nth.abs() <= 5)

@@ -41,6 +41,11 @@ pub fn every(c: &mut Cursor, parts: &mut Parts) -> Parsed<()> {
     }
     need!((c.eat("every single|every|per") || c.sees("other")).then_some(()));
     let multiple = c.choose(&[("other", 2)]).or_else(|| c.maybe(counted_multiple));
+    if c.maybe(|c| multiple.or_else(|| c.number()).filter(|_| c.eat(pick::WORKDAY))).is_some() {
+        return Err(c
+            .wrong(start, "an interval cannot be counted in business days")
+            .hint("name the weekdays, like every monday and thursday"));
+    }
     if !c.sees(pick::WORKDAY)
         && !c.sees("month end")
         && let Some(interval) =
@@ -68,7 +73,8 @@ pub fn every(c: &mut Cursor, parts: &mut Parts) -> Parsed<()> {
 
 /// Whether days come next, or the rest of a position like "second to last".
 fn is_a_day(c: &mut Cursor) -> bool {
-    c.sees("to last|last|and|,") || c.peek(|c| !matches!(day::fragment(c), Ok(None)))
+    let recurs = |days: Days| days.relative.is_none() && days.offset.is_none() && days.workdays.is_none();
+    c.sees("to last|last|and|,") || c.peek(day::fragment).map_or(true, |days| days.is_some_and(recurs))
 }
 
 /// `daily`, and the British `4 hourly` and `6 monthly`.

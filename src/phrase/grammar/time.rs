@@ -1,6 +1,6 @@
 //! Clauses about the time of day: lists of times, parts of the day, windows and minutes past the hour.
 
-use super::clock::{clock, minutes_from_the_hour};
+use super::clock::{clock, minutes_from_the_hour, plain};
 use super::{day, fill, length, twice};
 use crate::phrase::cursor::{Cursor, Parsed, need};
 use crate::phrase::parts::{Clock, DayPart, Days, Parts, Point, Time};
@@ -13,6 +13,10 @@ pub fn clause(c: &mut Cursor, parts: &mut Parts) -> Parsed<()> {
     // With no day before it, `2h` is a length of time and `10 minutes before` belongs to what follows.
     let is_length = c.peek(|c| length::length(c).is_ok_and(|found| found.is_some()) && !c.sees("past|to"));
     if is_length && parts.main.days.is_empty() && !parts.repeats() && !is_time_in_hours(c) {
+        return Ok(None);
+    }
+    // The numbers of "on 15" and of "3 and 10 November" are days.
+    if super::pick::expects_a_day(c) && c.peek(super::date::day_number).is_some() || c.peek(day::is_written_date) {
         return Ok(None);
     }
     let found = need!(times(c)?);
@@ -100,10 +104,10 @@ pub fn day_part(c: &mut Cursor, days: &mut Days) -> Option<DayPart> {
             c.eat("in the|in|at the|at|by");
         }
         let (part, plural) = c.choose(&[
-            ("morning", (DayPart::Morning, false)),
+            ("morning|am", (DayPart::Morning, false)),
             ("mornings", (DayPart::Morning, true)),
             ("lunch time|lunch", (DayPart::Lunch, false)),
-            ("afternoon", (DayPart::Afternoon, false)),
+            ("afternoon|pm", (DayPart::Afternoon, false)),
             ("afternoons", (DayPart::Afternoon, true)),
             ("evening|eve", (DayPart::Evening, false)),
             ("evenings", (DayPart::Evening, true)),
@@ -127,7 +131,8 @@ pub fn window(c: &mut Cursor, parts: &mut Parts) -> Parsed<()> {
         return Ok(None);
     }
     let edge = |c: &mut Cursor| -> Parsed<Clock> {
-        let mut clock = need!(clock(c, false)?);
+        let numbered = c.attempt(|c| Ok(plain(c, false)?.filter(|_| !c.sees("past"))))?;
+        let mut clock = need!(if numbered.is_some() { numbered } else { clock(c, false)? });
         if let Some(part) = c.maybe(|c| c.sees("in|at").then(|| day_part(c, &mut Days::default())).flatten()) {
             clock = part.settle(clock);
         }

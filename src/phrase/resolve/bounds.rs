@@ -34,8 +34,8 @@ impl Resolver<'_> {
             named.dates = days.dates.iter().copied().take(1).collect();
         }
         let one_weekday = days.weekdays.len() == 1 && !days.plural && !parts.every;
-        if one_weekday && (days.next || !named.dates.is_empty() || named.relative.is_some()) {
-            named.next = take(&mut days.next);
+        if one_weekday && (days.next || days.this || !named.dates.is_empty() || named.relative.is_some()) {
+            (named.next, named.this) = (take(&mut days.next), take(&mut days.this));
             named.weekdays =
                 if frequency == Some(Frequency::Weekly) { days.weekdays.clone() } else { take(&mut days.weekdays) };
         }
@@ -67,7 +67,7 @@ impl Resolver<'_> {
             return Ok(self.starting_moment(start)?.wall(&self.zone));
         }
         let mut date = self.first_day(&start.days)?;
-        let is_weekday_alone = Days { weekdays: Vec::new(), ..start.days.clone() }.is_empty();
+        let is_weekday_alone = Days { weekdays: Vec::new(), this: false, ..start.days.clone() }.is_empty();
         if is_weekday_alone && offsets.iter().all(|offset| self.zone.instant(at(date, *offset)) <= self.now) {
             date += TimeDelta::weeks(1);
         }
@@ -129,6 +129,10 @@ impl Resolver<'_> {
             }
             Some(End::For(span)) if span.seconds == 0 => {
                 rule.until = Some(Until::Day(span.after_date(first_day).ok_or_else(|| self.too_far())? - DAY));
+                if rule.elapsed_step().is_some() {
+                    let first = self.view().day(first_day);
+                    self.note(format!("{first} counts as a whole first day; for an exact number of times, end with one like \"21 times\""));
+                }
             }
             Some(End::For(_)) if parts.step.is_none() => {
                 return Err(self.whole("a reminder has no length").hint("leave it out, or use days, like for 10 days"));

@@ -3,13 +3,14 @@
 mod amend;
 mod bounds;
 mod day;
+mod except;
 mod once;
 mod pattern;
 mod rrule;
 mod series;
 mod time;
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use chrono::{NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Timelike};
 
@@ -18,7 +19,7 @@ use super::parts::{Days, End, Parts, Point};
 use super::{Defaults, Note, Previous, Reading, Setting};
 use crate::english::Viewpoint;
 use crate::problem::{Problem, refuse};
-use crate::schedule::{Repeat, Rule, Schedule, ShortMonth, Span, Walls};
+use crate::schedule::{Moment, Repeat, Rule, Schedule, ShortMonth, Span, Walls};
 use crate::zone::{Instant, SECOND, Zone};
 
 pub struct Resolver<'a> {
@@ -30,6 +31,8 @@ pub struct Resolver<'a> {
     /// Today on the schedule's calendar, and on the user's.
     today: NaiveDate,
     users_today: NaiveDate,
+    /// After an edit of only the time: the end of the last day that has had its turn.
+    spent: Option<Instant>,
     notes: Vec<Note>,
 }
 
@@ -43,6 +46,7 @@ impl<'a> Resolver<'a> {
             defaults: setting.defaults,
             today: zone.wall(setting.now).date(),
             users_today: setting.zone.wall(setting.now).date(),
+            spent: None,
             notes: Vec::new(),
             zone,
         })
@@ -56,7 +60,7 @@ impl<'a> Resolver<'a> {
             self.defaults.short_month = ShortMonth::LastDay;
         }
         let schedule = if let Some(span) = parts.after_done {
-            self.after_done(span, parts)?
+            self.after_done(span, parts, previous)?
         } else if parts.repeats() {
             self.series(parts, previous)?
         } else {
@@ -66,19 +70,39 @@ impl<'a> Resolver<'a> {
                 None => self.once(parts.earlier.iter().chain([point]))?,
             }
         };
+        let has_end = |schedule: &Schedule| schedule.rule().map(|rule| rule.count.is_some() || rule.until.is_some());
+        if previous.and_then(|previous| has_end(previous.schedule)) == Some(true) && has_end(&schedule) == Some(false) {
+            self.note("the old schedule had an end, and the new one has none".into());
+        }
         self.finish(schedule, from_now)
     }
 
-    pub fn stretch(mut self, parts: &Parts) -> Result<(NaiveDate, NaiveDate), Problem> {
-        let point = self.single(parts)?;
+    pub fn stretch(mut self, mut parts: Parts) -> Result<RangeInclusive<Instant>, Problem> {
+        self.keep_a_stretch_that_has_begun(&mut parts)?;
+        let end = parts.end.take_if(|end| matches!(end, End::Until(end) if end.times.is_empty()));
+        let point = self.single(&parts)?;
+        let is_one_day = point.days.is_single() || point.days.picks.len() == 1;
         if parts.repeats()
-            || !point.days.is_single() && point.days.picks.len() != 1
-            || !point.times.is_empty()
-            || point.days.is_empty()
+            || !is_one_day
+            || !parts.earlier.is_empty()
+            || parts.window.is_some()
+            || parts.after_done.is_some()
+            || end.is_some() && !point.times.is_empty()
         {
-            return Err(self.whole("a day is needed here").hint("name one, like friday or 15 March"));
+            return Err(self
+                .whole("one day, time or range of days is needed here")
+                .hint("like friday, or 24 Dec to 2 Jan"));
         }
-        Ok((self.first_day(&point.days)?, self.last_day(&point.days, self.today)?))
+        if !point.times.is_empty() {
+            let at = self.starting_moment(point)?.instant(&self.zone);
+            return Ok(at..=at);
+        }
+        let first = self.first_day(&point.days)?;
+        let last = self.last_day(if let Some(End::Until(end)) = &end { &end.days } else { &point.days }, first)?;
+        if last < first {
+            return Err(self.whole("this ends before it starts").hint("check the dates and their years"));
+        }
+        Ok(self.zone.start_of(first)..=self.zone.end_of(last))
     }
 
     /// The days and times of a phrase with no repeat, which can then have no bounds either.
@@ -98,7 +122,7 @@ impl<'a> Resolver<'a> {
         Ok(point)
     }
 
-    fn after_done(&mut self, span: Span, mut parts: Parts) -> Result<Schedule, Problem> {
+    fn after_done(&mut self, span: Span, mut parts: Parts, previous: Option<Previous>) -> Result<Schedule, Problem> {
         if parts.repeats() || parts.end.is_some() || !parts.except.is_empty() || !parts.past_the_hour.is_empty() {
             return Err(self
                 .whole("a repeat after done takes only a time and a start")
@@ -109,6 +133,11 @@ impl<'a> Resolver<'a> {
         point.times.append(&mut parts.main.times);
         if point.times.len() > 1 {
             return Err(self.whole("a repeat after done has one time of day").hint("keep one"));
+        }
+        if let Some(Previous { schedule, zone, .. }) = previous
+            && let Moment::Wall(_) = schedule.anchor
+        {
+            self.defaults.time = schedule.times_of_day(zone)[0];
         }
         if point.days.is_empty() && span.seconds == 0 {
             let due = span.after_date(self.today).ok_or_else(|| self.too_far())?;
@@ -123,7 +152,7 @@ impl<'a> Resolver<'a> {
     fn finish(self, mut schedule: Schedule, from_now: bool) -> Result<Reading, Problem> {
         schedule.zone = self.pinned.then(|| self.zone.name().to_owned());
         schedule.dst_gap = self.defaults.dst_gap;
-        let after = if from_now { self.now - SECOND } else { self.now };
+        let after = if from_now { self.now - SECOND } else { self.spent.map_or(self.now, |spent| spent.max(self.now)) };
         let Some(first) = schedule.after(after, &self.zone).next() else {
             return Err(match schedule.end(&self.zone) {
                 Some(end) if end < schedule.anchor.instant(&self.zone) => {

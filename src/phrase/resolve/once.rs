@@ -1,6 +1,6 @@
 //! One-offs, and the single moments that start and end a series.
 
-use chrono::{Datelike, NaiveDate, NaiveDateTime, TimeDelta, Timelike};
+use chrono::{NaiveDate, NaiveDateTime, TimeDelta, Timelike};
 
 use super::Resolver;
 use super::day::is_whole_month;
@@ -108,7 +108,12 @@ impl Resolver<'_> {
         if midnight.is_some() && offsets == [0] && days.relative == Some(0) {
             offsets = vec![WHOLE_DAY];
         }
-        let mut dates = self.candidates(days, self.today)?;
+        // "30 days after 10 October" may count from a date that has passed.
+        let reach = match days.shift {
+            Some(Shift::After(span)) if !days.dates.is_empty() => span.before_date(self.today),
+            _ => None,
+        };
+        let mut dates = self.candidates(days, reach.unwrap_or(self.today))?;
         let hour = self.zone.wall(self.now).hour();
         if days.relative == Some(0) && offsets[0] > WHOLE_DAY && hour < 5 {
             // In the small hours, "tonight at 2" is still the night that began yesterday.
@@ -139,8 +144,8 @@ impl Resolver<'_> {
         };
         if let Some(other) = other {
             self.note_reading(days.bytes.clone(), &view.day(date), &view.day(other), &english::date(other));
-        } else if dates[0] == self.today && date.year() > self.today.year() && !days.dates.is_empty() {
-            self.note(format!("that time has passed today, so this is {}", english::date(date)));
+        } else if date != dates[0] && !days.dates.is_empty() {
+            self.note(format!("that has just passed, so this is {}", english::date(date)));
         } else if is_whole_month(days) {
             self.note(format!("no day is given, so this is {}", english::date(date)));
         }
@@ -208,7 +213,7 @@ impl Resolver<'_> {
 }
 
 /// Splits a list of days into single ones.
-fn each_day(days: &Days) -> Vec<Days> {
+pub fn each_day(days: &Days) -> Vec<Days> {
     let one = || days.clone();
     if days.dates.len() > 1 {
         days.dates.iter().map(|date| Days { dates: vec![*date], ..one() }).collect()

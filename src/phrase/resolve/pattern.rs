@@ -1,6 +1,6 @@
 //! Turns the days of a repeat into a rule.
 
-use chrono::{NaiveDate, Weekday};
+use chrono::Weekday;
 
 use super::Resolver;
 use crate::english;
@@ -181,56 +181,4 @@ impl Resolver<'_> {
         }
         Ok(())
     }
-
-    /// Takes excepted weekdays and months out of the pattern.
-    fn take_out(&self, exceptions: &[Days], days: &mut Days, frequency: Frequency) -> Result<(), Problem> {
-        for except in exceptions.iter().filter(|except| is_pattern(except)) {
-            if !except.weekdays.is_empty() {
-                if !days.picks.is_empty() || days.weekdays.is_empty() && frequency != Frequency::Daily {
-                    let cause = "leaving out weekdays here would drop whole weeks or months";
-                    return Err(self
-                        .wrong(except, cause)
-                        .hint("name the days to keep, like first weekday of every month"));
-                }
-                if days.weekdays.is_empty() {
-                    days.weekdays = WORKDAYS.into_iter().chain(WEEKEND).collect();
-                }
-                days.weekdays.retain(|day| !except.weekdays.contains(day));
-            } else if days.months.is_empty() && frequency != Frequency::Yearly {
-                days.months = (1..=12).collect();
-            }
-            days.months.retain(|month| !except.months.contains(month));
-            if if except.weekdays.is_empty() { days.months.is_empty() } else { days.weekdays.is_empty() } {
-                return Err(self.wrong(except, "this leaves no days").hint("keep at least one"));
-            }
-        }
-        Ok(())
-    }
-
-    /// The dates that are excepted one by one.
-    pub(super) fn excepted_dates(&mut self, exceptions: &[Days], from: NaiveDate) -> Result<Vec<NaiveDate>, Problem> {
-        let mut dates = Vec::new();
-        for except in exceptions.iter().filter(|except| !is_pattern(except)) {
-            if except.dates.is_empty() && except.relative.is_none() && !except.next || !except.months.is_empty() {
-                return Err(self
-                    .wrong(except, "only weekdays, months and dates can be left out")
-                    .hint("like: except sundays"));
-            }
-            for index in 0..except.dates.len().max(1) {
-                let one = Days { dates: except.dates.get(index).copied().into_iter().collect(), ..except.clone() };
-                let date = self.candidates(&one, from)?[0];
-                if one.dates.iter().any(|date| date.year.is_none()) {
-                    self.note(format!("only {} is left out, not that day in later years", english::date(date)));
-                }
-                dates.push(date);
-            }
-        }
-        Ok(dates)
-    }
-}
-
-/// Whether an exception is only weekdays or only months.
-pub fn is_pattern(except: &Days) -> bool {
-    let rest = Days { weekdays: Vec::new(), months: Vec::new(), plural: false, ..except.clone() };
-    rest.is_empty() && except.weekdays.is_empty() != except.months.is_empty()
 }

@@ -4,10 +4,10 @@ use chrono::{NaiveTime, TimeDelta, Timelike};
 
 use super::Resolver;
 use super::bounds::move_times_to_their_place;
+use super::except::is_pattern;
 use super::once::at;
-use super::pattern::is_pattern;
 use crate::phrase::Previous;
-use crate::phrase::parts::{Days, End, Form, Parts, Point, Time, WHOLE_DAY};
+use crate::phrase::parts::{Days, End, Form, Parts, Point, Time, WEEKEND, WHOLE_DAY};
 use crate::problem::{Problem, refuse};
 use crate::schedule::{Frequency, Moment, Rule, Schedule, ShortMonth, Skip, Times, Walls, time_at};
 use crate::zone::DAY;
@@ -19,7 +19,12 @@ impl Resolver<'_> {
         move_times_to_their_place(&mut parts);
         let every_day = parts.main.days.is_empty()
             && matches!(parts.cadence, None | Some((Frequency::Daily, 1)))
-            && !parts.except.iter().any(is_pattern);
+            && !parts.except.iter().any(|(except, _)| is_pattern(except));
+        // "Every morning" or "until 10pm every day" is half of a window, not the start or end of one long run.
+        let is_daily = (parts.cadence.is_some() || parts.every) && parts.per_period.is_none();
+        let needs_window = parts.main.times.iter().any(|time| time.clock.is_none())
+            || is_daily && (has_half_a_window(&parts) || !parts.main.times.is_empty());
+        let every_day = every_day && !needs_window;
         let (anchor, mut rule, times) = match parts.step {
             Some(step) if every_day && parts.window.is_none() && (parts.past_the_hour.is_empty() || step % 60 == 0) => {
                 self.around_the_clock(step, &parts, previous)?
@@ -29,7 +34,7 @@ impl Resolver<'_> {
         self.check_per_period(&parts, &rule, times.as_ref())?;
         self.set_end(&parts, anchor, &mut rule, times.as_ref())?;
         let first_day = anchor.wall(&self.zone).date();
-        let excluded_days = self.excepted_dates(&parts.except, first_day.max(self.today))?.into_iter().collect();
+        let excluded_days = self.excepted_dates(&parts.except, first_day.max(self.today))?;
         Ok(Schedule { excluded_days, ..Schedule::series(anchor, rule, times, &self.zone) })
     }
 
@@ -150,10 +155,7 @@ impl Resolver<'_> {
     }
 
     fn stepped_times(&self, step: u32, parts: &Parts) -> Result<Times, Problem> {
-        let time_only = |point: &Point| point.days.is_empty() && !point.times.is_empty();
-        let half_window = parts.start.as_ref().is_some_and(time_only)
-            || matches!(&parts.end, Some(End::Until(end)) if time_only(end));
-        if !parts.main.times.is_empty() || half_window || step >= 24 * 60 {
+        if !parts.main.times.is_empty() || has_half_a_window(parts) || step >= 24 * 60 {
             return Err(self
                 .whole("a step within each day needs a window")
                 .hint("like: every 2 hours from 9am to 5pm"));
@@ -188,6 +190,7 @@ impl Resolver<'_> {
             Some(Frequency::Daily) if parts.step.is_some() && times.is_none() => {
                 (parts.step.map_or(0, |step| 1440 / step as usize), "every 8 hours")
             }
+            None if rule.weekdays.iter().map(|by| by.day).eq(WEEKEND) => (each_day * 2, "every saturday"),
             None | Some(Frequency::Daily) => (each_day, "daily at 8am and 8pm"),
             Some(Frequency::Weekly) => (each_day * days, "every monday and thursday"),
             Some(Frequency::Monthly) => (each_day * days, "monthly on the 1st and 15th"),
@@ -200,4 +203,9 @@ impl Resolver<'_> {
             .mark(self.text, bytes)
             .hint(format!("say when, like: {example}")))
     }
+}
+
+fn has_half_a_window(parts: &Parts) -> bool {
+    let time_only = |point: &Point| point.days.is_empty() && !point.times.is_empty();
+    parts.start.as_ref().is_some_and(time_only) || matches!(&parts.end, Some(End::Until(end)) if time_only(end))
 }
