@@ -15,6 +15,9 @@ use crate::zone::Instant;
 /// More reminders than this at once become one digest.
 const MOST_SINGLY: usize = 5;
 
+/// On a disk with room to spare, writing this many records is proof enough that the rest can be written.
+const REHEARSED_WITH_ROOM: usize = 1000;
+
 #[derive(Debug, Default)]
 pub struct Report {
     pub fired: Vec<Item>,
@@ -61,13 +64,14 @@ impl Tick<'_> {
         };
         let store = self.store;
         let nothing_sent = "cannot write to the database, so nothing was sent";
-        let due = store.write(|| self.gather()).context(nothing_sent)?;
+        let (due, version) = store.write(|| Ok((self.gather()?, store.version()?))).context(nothing_sent)?;
         if due.is_empty() {
             return Ok(());
         }
         // What cannot be recorded must not be sent, or it would be sent again each minute.
-        store.rehearse(|| due.iter().try_for_each(|each| self.record(each))).context(nothing_sent)?;
-        batches(due).into_iter().try_for_each(|batch| self.send(batch, channels))
+        let rehearsed = if store.has_ample_room() { REHEARSED_WITH_ROOM } else { due.len() };
+        store.rehearse(|| due.iter().take(rehearsed).try_for_each(|each| self.record(each))).context(nothing_sent)?;
+        batches(due).into_iter().try_for_each(|batch| self.send(batch, version, channels))
     }
 
     /// Reports what would be delivered, and changes nothing.
@@ -110,11 +114,13 @@ impl Tick<'_> {
         Ok(due)
     }
 
-    fn send(&mut self, batch: Vec<Due>, channels: &mut Channels) -> Result<()> {
+    /// `version` is the store's when the batch was read.
+    fn send(&mut self, mut batch: Vec<Due>, version: i64, channels: &mut Channels) -> Result<()> {
         let (store, now) = (self.store, self.view.now);
         // An earlier send may have taken long enough for the user to stop or edit these.
-        let batch: Vec<Due> =
-            store.read(|| batch.into_iter().filter_map(|due| self.refreshed(due).transpose()).collect())?;
+        if store.version()? != version {
+            batch = store.read(|| batch.into_iter().filter_map(|due| self.refreshed(due).transpose()).collect())?;
+        }
         if batch.is_empty() {
             return Ok(());
         }

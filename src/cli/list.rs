@@ -3,8 +3,11 @@ use anyhow::Result;
 use super::fail_with;
 use super::flags::note_silence;
 use crate::context::Context;
+use crate::english::{Dial, Viewpoint};
+use crate::problem::Problem;
 use crate::reminder::{Reminder, State};
-use crate::store::{Access, Which};
+use crate::store::{Access, Listed, Store, Which};
+use crate::ui::records::{Records, rank};
 use crate::ui::{Ui, json};
 use crate::zone::Instant;
 
@@ -34,32 +37,12 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let view = context.view()?;
-        let (now, text) = (view.now, self.text.join(" ").to_lowercase());
-        // Records for a pipe are made as the rows are read, so that the reminders need not all be kept.
-        let is_piped = !ui.json && !ui.is_terminal();
-        let (mut reminders, mut records) = (Vec::new(), Vec::new());
-        let which = if self.all { Which::All } else { Which::Live };
-        let bad_rows = context.store(Access::Existing)?.each_readable(which, now, |reminder| {
-            match self.selects(&reminder, &text, now) {
-                false => {}
-                true if is_piped => records.push((rank(&reminder, now), Ui::record(&reminder, &view))),
-                true => reminders.push(reminder),
-            }
-        })?;
-        records.sort_by_key(|(rank, _)| *rank);
-        reminders.sort_by_cached_key(|reminder| rank(reminder, now));
-        let is_empty = records.is_empty() && reminders.is_empty();
-        if ui.json {
-            ui.value(&json::reminders(&reminders, &view))?;
-        } else if is_piped {
-            records.iter().try_for_each(|(_, record)| ui.line(record))?;
-        } else if !is_empty {
-            ui.list(&reminders, &view)?;
-        } else if self.waiting || !self.tag.is_empty() || !text.is_empty() {
-            ui.note("no reminder matches");
-        } else {
-            ui.note("no reminders; add one with: nudj add \"Tea\" in 4 minutes");
-        }
+        let store = context.store(Access::Existing)?;
+        let mut bad_rows = Vec::new();
+        let is_empty = match ui.json || ui.is_terminal() {
+            true => self.print_whole(&store, &view, &mut bad_rows, ui)?,
+            false => self.print_records(&store, &view, &mut bad_rows, ui)?,
+        };
         if let Some(failure) = context.heartbeat().failure() {
             ui.warning(format!("tick has been failing since {}: {}", view.instant(failure.since), failure.cause));
         }
@@ -67,6 +50,54 @@ impl Args {
             note_silence(context, &view, ui);
         }
         fail_with(&bad_rows, ui)
+    }
+
+    fn is_filtered(&self) -> bool {
+        self.waiting || !self.tag.is_empty() || !self.text.is_empty()
+    }
+
+    fn each(&self, store: &Store, now: Instant, mut visit: impl FnMut(Reminder)) -> Result<Vec<Problem>> {
+        let text = self.text.join(" ").to_lowercase();
+        store.each_readable(if self.all { Which::All } else { Which::Live }, now, |reminder| {
+            if self.selects(&reminder, &text, now) {
+                visit(reminder);
+            }
+        })
+    }
+
+    /// Prints JSON or a table, and says whether it was empty.
+    fn print_whole(&self, store: &Store, view: &Viewpoint, bad_rows: &mut Vec<Problem>, ui: &mut Ui) -> Result<bool> {
+        let mut reminders = Vec::new();
+        bad_rows.extend(self.each(store, view.now, |reminder| reminders.push(reminder))?);
+        reminders.sort_by_cached_key(|reminder| rank(reminder, view.now));
+        if ui.json {
+            ui.value(&json::reminders(&reminders, view))?;
+        } else if !reminders.is_empty() {
+            ui.list(&reminders, view)?;
+        } else if self.is_filtered() {
+            ui.note("no reminder matches");
+        } else {
+            ui.note("no reminders; add one with: nudj add \"Tea\" in 4 minutes");
+        }
+        Ok(reminders.is_empty())
+    }
+
+    /// Prints a line for each, and says whether there were none.
+    fn print_records(&self, store: &Store, view: &Viewpoint, bad_rows: &mut Vec<Problem>, ui: &mut Ui) -> Result<bool> {
+        let (now, mut records) = (view.now, Records::default());
+        if self.all || self.is_filtered() || view.dial != Dial::TwentyFour {
+            bad_rows.extend(self.each(store, now, |reminder| records.add(&reminder, view))?);
+        } else {
+            store.listing(now, |listed| match listed {
+                Listed::Quiet { id, message, next, schedule } => records.add_quiet(id, message, next, schedule, view),
+                Listed::Other(loaded) => match *loaded {
+                    Ok(reminder) if self.selects(&reminder, "", now) => records.add(&reminder, view),
+                    Ok(_) => {}
+                    Err(bad) => bad_rows.push(bad.into_problem()),
+                },
+            })?;
+        }
+        Ok(records.print(ui)? == 0)
     }
 
     fn selects(&self, reminder: &Reminder, text: &str, now: Instant) -> bool {
@@ -78,8 +109,4 @@ impl Args {
             && self.tag.iter().all(|tag| reminder.details.has_tag(tag))
             && (text.is_empty() || reminder.details.mentions(text))
     }
-}
-
-fn rank(reminder: &Reminder, now: Instant) -> (bool, Instant) {
-    (!reminder.wants_attention(now), reminder.next(now).unwrap_or(Instant::MAX_UTC))
 }

@@ -78,6 +78,7 @@ struct Cli {
 const GLOBAL: &str = "Global options";
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     Add(add::Args),
     When(when::Args),
@@ -126,11 +127,16 @@ fn fail_with(problems: &[Problem], ui: &mut Ui) -> Result<()> {
 /// The definition of the whole command line, for parsing, completion and the man pages.
 pub fn definition() -> clap::Command {
     const EXAMPLES_FIRST: &str = "{about-with-newline}\n{before-help}{usage-heading} {usage}\n\n{all-args}{after-help}";
-    Cli::command().help_template(EXAMPLES_FIRST).mut_subcommands(|command| command.help_template(EXAMPLES_FIRST))
+    let mut whole =
+        Cli::command().help_template(EXAMPLES_FIRST).mut_subcommands(|command| command.help_template(EXAMPLES_FIRST));
+    whole.build();
+    whole
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::from_arg_matches_mut(&mut definition().get_matches()).unwrap_or_else(|error| error.exit());
+    // The first try builds only the command that is named. Help and errors need the whole definition.
+    let parsed = Cli::try_parse().or_else(|_| Cli::from_arg_matches_mut(&mut definition().get_matches()));
+    let cli = parsed.unwrap_or_else(|error| error.exit());
     let mut ui = Ui::new(cli.json, cli.color, cli.verbose);
     let result = Context::new(cli.db, cli.config).and_then(|context| run(cli.command, &context, &mut ui));
     match result.and(ui.flush()) {

@@ -1,6 +1,7 @@
 //! The database: all the SQL, and the migrations.
 
 mod history;
+mod listing;
 mod open;
 mod row;
 
@@ -9,6 +10,7 @@ use std::rc::Rc;
 use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension, Params, Transaction, TransactionBehavior, params};
 
+pub use listing::Listed;
 pub use open::Access;
 pub use row::BadRow;
 
@@ -50,6 +52,8 @@ impl Which {
 impl Store {
     /// Runs `work` as one transaction, after bringing the cached instants up to date with the zones.
     pub fn write<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        // A large write should not spill to the file early. Reads keep the small default, which is faster to fill.
+        self.db.pragma_update(None, "cache_size", -65_536)?;
         let transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
         self.follow_zones()?;
         let result = work()?;
@@ -143,6 +147,20 @@ impl Store {
         Ok(self.db.prepare_cached("SELECT 1 FROM reminders WHERE uid = ?1")?.exists([uid])?)
     }
 
+    /// A number that changes whenever another process commits.
+    pub fn version(&self) -> Result<i64> {
+        Ok(self.db.pragma_query_value(None, "data_version", |row| row.get(0))?)
+    }
+
+    /// Whether the disk has room for the file several times over.
+    pub fn has_ample_room(&self) -> bool {
+        let room = |path: &str| {
+            let disk = rustix::fs::statvfs(path).ok()?;
+            Some(disk.f_bavail.saturating_mul(disk.f_frsize) / 4 > std::fs::metadata(path).ok()?.len())
+        };
+        self.db.path().and_then(room) == Some(true)
+    }
+
     /// Whether it is stored just as it was read.
     pub fn is_unchanged(&self, reminder: &Reminder) -> Result<bool> {
         let mut statement = self.db.prepare_cached("SELECT 1 FROM reminders WHERE id = ?1 AND revision = ?2")?;
@@ -224,12 +242,12 @@ impl Store {
     fn follow_zones(&self) -> Result<()> {
         for (name, fingerprint) in self.changed_zones()? {
             let mut wakes = Vec::new();
-            self.select("wake_at IS NOT NULL AND coalesce(zone, '') = ?1", [&name], |loaded| {
-                wakes.extend(loaded.map(|reminder| (reminder.id, reminder.wake_at())));
+            self.select("(next IS NOT NULL OR wake_at IS NOT NULL) AND coalesce(zone, '') = ?1", [&name], |loaded| {
+                wakes.extend(loaded.map(|reminder| (reminder.id, reminder.wake_at(), row::description(&reminder))));
             })?;
-            let mut statement = self.db.prepare("UPDATE reminders SET wake_at = ?2 WHERE id = ?1")?;
-            for (id, wake) in wakes {
-                statement.execute(params![id.0, wake.map(|at| at.timestamp())])?;
+            let mut statement = self.db.prepare("UPDATE reminders SET wake_at = ?2, description = ?3 WHERE id = ?1")?;
+            for (id, wake, description) in wakes {
+                statement.execute(params![id.0, wake.map(|at| at.timestamp()), description])?;
             }
             self.db.execute("UPDATE zones SET fingerprint = ?2 WHERE name = ?1", [name, fingerprint])?;
         }

@@ -48,9 +48,7 @@ fn connect(path: &Path, access: Access) -> Result<Connection> {
     };
     db.busy_timeout(BUSY_TIMEOUT)?;
     // The default rollback journal stays: WAL writes files on each idle open, and fails reads on a full disk.
-    db.execute_batch(
-        "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA cache_size = -65536; PRAGMA temp_store = MEMORY",
-    )?;
+    db.execute_batch("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY")?;
     if user_version(&db)? < MIGRATIONS.len() {
         migrate(&mut db)?;
     }

@@ -8,6 +8,8 @@ use anyhow::{Context, Result, anyhow};
 use rusqlite::types::Value;
 use rusqlite::{Connection, Row, params_from_iter};
 
+use crate::english::Dial;
+use crate::phrase::describe;
 use crate::problem::{Problem, fail};
 use crate::reminder::{Details, Progress, Reminder, ReminderId, Retry, Skipped, Waiting};
 use crate::schedule::{Moment, Repeat, Schedule};
@@ -16,11 +18,11 @@ use crate::zone::{Instant, Zones};
 /// In the order in which `read` takes them, and `definition` and then `progress` give them.
 pub const COLUMNS: &str = "id, revision, \
     uid, source, created_at, message, note, tags, urgent, warn, nag, \
-    anchor, zone, rule, times, after_done, dst_gap, extra, excluded, excluded_days, \
+    anchor, zone, rule, times, after_done, dst_gap, extra, excluded, excluded_days, description, \
     state, next, last, waiting_due, told_at, snoozed_until, paused_until, skips, warned_at, retry_at, attempts, \
     changed_at";
 
-const DEFINITION: usize = 18;
+const DEFINITION: usize = 19;
 const PROGRESS: usize = 13;
 
 #[derive(Clone, Debug)]
@@ -100,6 +102,7 @@ impl<'a> Fields<'a> {
             excluded: self.list::<Moment, _>()?,
             excluded_days: self.list::<chrono::NaiveDate, _>()?,
         };
+        let _description = self.next()?;
         let progress = Progress {
             state: given(self.text())?,
             next: self.text()?,
@@ -169,7 +172,18 @@ fn definition(reminder: &Reminder) -> [Value; DEFINITION] {
         list(&schedule.extra),
         list(&schedule.excluded),
         list(&schedule.excluded_days),
+        description(reminder).into(),
     ]
+}
+
+/// The schedule in English, if it stays the same as time passes and the reminder wakes only for its occurrences.
+pub fn description(reminder: &Reminder) -> Option<String> {
+    let Reminder { details, schedule, zone, progress, .. } = reminder;
+    if !details.warn.is_empty() || details.nag.is_some() || matches!(schedule.repeat, Repeat::AfterDone(_)) {
+        return None;
+    }
+    let at = |now| describe(schedule, zone, now, Dial::TwentyFour);
+    Some(at(progress.changed_at)).filter(|text| *text == at(Instant::MAX_UTC))
 }
 
 /// The progress, and then `wake_at`.

@@ -3,6 +3,7 @@
 pub mod calendar;
 mod delivery;
 pub mod json;
+pub mod records;
 pub mod reminders;
 mod table;
 

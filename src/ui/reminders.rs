@@ -43,7 +43,7 @@ pub fn rfc3339(at: Option<Instant>, view: &Viewpoint) -> String {
     at.map_or("-".into(), |at| view.zone.local(at).to_rfc3339())
 }
 
-fn schedule_of(reminder: &Reminder, view: &Viewpoint) -> String {
+pub(super) fn schedule_of(reminder: &Reminder, view: &Viewpoint) -> String {
     describe(&reminder.schedule, &reminder.zone, view.now, view.dial)
 }
 
@@ -87,12 +87,6 @@ impl Ui {
         times
             .iter()
             .try_for_each(|at| self.hanging("  ", &format!("{} ({})", beside(*at, zone, view), view.relative(*at))))
-    }
-
-    /// One line of `list` for a pipe: id, message, next, schedule and status.
-    pub fn record(reminder: &Reminder, view: &Viewpoint) -> String {
-        let (message, next) = (one_line(&reminder.details.message), rfc3339(reminder.next(view.now), view));
-        format!("{}\t{message}\t{next}\t{}\t{}", reminder.id, schedule_of(reminder, view), status(reminder, view.now))
     }
 
     pub fn list(&mut self, reminders: &[Reminder], view: &Viewpoint) -> Result<()> {

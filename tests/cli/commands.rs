@@ -78,6 +78,35 @@ fn list_is_one_record_a_line_when_piped_soonest_first() {
 }
 
 #[test]
+fn the_cached_listing_says_what_the_full_one_does() {
+    let home = Home::new();
+    let schedules = [
+        "daily",
+        "11am",
+        "every 2 weeks from feb 1",
+        "in 30 hours",
+        "hourly --nag 5m",
+        "mondays --warn 4d",
+        "1 day after done",
+        "daily noon UTC",
+        "fridays",
+        "weekdays",
+    ];
+    schedules.iter().for_each(|schedule| drop(home.ok(&format!("add x {schedule}"))));
+    home.ok("snooze 9");
+    home.ok("pause 10 --until jan 20");
+    for (time, zone) in
+        [("01-13 12:00", "UTC"), ("01-14 12:00", "UTC"), ("01-15 13:00", "Asia/Tokyo"), ("02-05 12:00", "UTC")]
+    {
+        home.at(time).set("NUDJ_MACHINE_ZONE", zone);
+        for _ in ["before a tick", "after it"] {
+            assert_eq!(home.ok("list").stdout, home.ok("list x").stdout);
+            home.tick(time);
+        }
+    }
+}
+
+#[test]
 fn json_fields_are_present_even_when_empty() {
     let added = Home::new().json("add Tea in 4 minutes");
     for field in ["zone", "note", "nag", "waiting", "snoozed_until", "paused_until", "rrule"] {
@@ -133,7 +162,7 @@ fn stop_keeps_a_reminder_and_rm_never_frees_its_id() {
 #[test]
 fn reading_creates_nothing_and_the_first_add_creates_a_private_file() {
     let home = Home::new();
-    for line in ["list", "history", "agenda", "cal", "when daily", "export", "tick"] {
+    for line in ["list", "ls", "history", "agenda", "cal", "when daily", "export", "tick"] {
         home.ok(line);
     }
     assert!(!home.path(".local").exists());

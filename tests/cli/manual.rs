@@ -38,7 +38,11 @@ fn the_readme_transcript_is_real() {
 fn every_command_starts_its_help_with_examples_that_parse() {
     let definition = nudj::cli::definition();
     let home = Home::new();
-    for command in definition.get_subcommands().filter(|command| !command.is_hide_set()).chain([&definition]) {
+    for command in definition
+        .get_subcommands()
+        .filter(|command| !command.is_hide_set() && command.get_name() != "help")
+        .chain([&definition])
+    {
         for example in command.get_before_help().unwrap().to_string().lines().skip(1) {
             let words = shlex::split(example.split(" > ").next().unwrap()).unwrap();
             assert!(definition.clone().try_get_matches_from(&words).is_ok(), "{example}");

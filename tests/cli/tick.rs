@@ -108,7 +108,7 @@ fn one_bad_row_does_not_hold_up_the_others() {
     home.add_many(2);
     home.sql().execute("UPDATE reminders SET rule = 'FREQ=NEVER' WHERE id = 1", []).unwrap();
     home.at("01-13 11:00").run("tick --via stdout").exits(1).says("#2 r2").says("#1 cannot be read");
-    home.run("list").exits(1).says("r2");
+    home.run("list --all").exits(1).says("r2");
     home.ok("rm 1");
     home.ok("tick");
 }

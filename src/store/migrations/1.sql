@@ -25,6 +25,8 @@ CREATE TABLE reminders (
     extra         TEXT,
     excluded      TEXT,
     excluded_days TEXT,
+    -- A cache: the schedule in English, where a listing can be made of it and wake_at alone.
+    description   TEXT,
 
     state         TEXT NOT NULL CHECK (state = 'active' OR state = 'paused' OR state = 'stopped' OR state = 'finished'),
     next          TEXT,

@@ -9,8 +9,7 @@ use clap_mangen::Man;
 const DATE: &str = "2026-12-31";
 
 pub fn pages() -> BTreeMap<String, String> {
-    let mut definition = nudj::cli::definition().disable_help_subcommand(true);
-    definition.build();
+    let definition = nudj::cli::definition().mut_subcommand("help", |help| help.hide(true));
     let reference = include_str!("../../../docs/reference.md");
     let section = |name: &str| {
         reference
