@@ -108,6 +108,7 @@ impl Backup {
             }
             let old_id = if is_empty { reminder.id } else { std::mem::take(&mut reminder.id) };
             reminder.details.add_tags(tags);
+            reminder.details.check()?;
             store.insert(&mut reminder)?;
             new_ids.insert(old_id, reminder.id);
             report.added += 1;

@@ -58,13 +58,20 @@ pub fn examine(context: &Context, notify: bool) -> Vec<Check> {
         ),
         check("reminders", found(reminders(context, &view)), "mend the other problems, or see why with: nudj tick -v"),
     ];
-    checks.extend(context.heartbeat().failure().map(|failure| {
-        let cause = format!("since {}: {}", view.instant(failure.since), failure.cause);
-        check("failure", Err(fail(cause)), "mend that; this clears when a tick next gets through")
-    }));
-    match channels_as_scheduled(context, notify) {
-        Ok(channels) => checks.extend(channels),
-        Err(error) => checks.push(check("channels", found(Err(error)), "reinstall nudj")),
+    let channels = channels_as_scheduled(context, notify);
+    let got_through = notify && channels.as_ref().is_ok_and(|channels| channels.iter().all(|channel| channel.ok));
+    checks.extend(channels.unwrap_or_else(|error| vec![check("channels", found(Err(error)), "reinstall nudj")]));
+    match context.heartbeat().failure() {
+        Some(failure) if got_through && Via::is_named_in(&failure.cause) => context.heartbeat().clear_failure(),
+        Some(failure) => {
+            let cause = format!("since {}: {}", view.instant(failure.since), failure.cause);
+            checks.push(check(
+                "failure",
+                Err(fail(cause)),
+                "mend that; this clears when a tick or `nudj doctor --notify` gets through",
+            ));
+        }
+        None => {}
     }
     checks
 }

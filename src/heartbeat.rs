@@ -94,8 +94,11 @@ impl Heartbeat {
         [self.open_spare(false), File::open(&self.lock)].into_iter().flatten().find_map(|file| {
             let mut text = String::with_capacity(SIZE);
             file.take(SIZE as u64).read_to_string(&mut text).ok()?;
-            let (since, cause) = text.trim_end().split_once('\n')?;
-            Some(Failure { since: Instant::from_timestamp_secs(since.parse().ok()?)?, cause: cause.to_owned() })
+            let (since, cause) = text.split_once('\n')?;
+            Some(Failure {
+                since: Instant::from_timestamp_secs(since.parse().ok()?)?,
+                cause: cause.trim_end().to_owned(),
+            })
         })
     }
 
@@ -107,16 +110,23 @@ impl Heartbeat {
             return false;
         }
         let text = format!("{}\n{cause}", now.timestamp());
-        match self.open().and_then(|file| write(&file, &text).and_then(|()| file.set_modified(now.into()))) {
+        match self.rewrite(&text) {
             Ok(()) => drop(fs::remove_file(&self.spare)),
             Err(_) => drop(self.open_spare(true).and_then(|file| write(&file, &text))),
         }
         true
     }
 
-    pub fn clear_failure(&self, now: Instant) {
+    pub fn clear_failure(&self) {
         let _ = fs::remove_file(&self.spare);
-        let _ = self.open().and_then(|file| write(&file, "").and_then(|()| file.set_modified(now.into())));
+        let _ = self.rewrite("");
+    }
+
+    /// Replaces the lock file's text and keeps its time. It creates no file, since there may be no database beside it.
+    fn rewrite(&self, text: &str) -> io::Result<()> {
+        let file = OpenOptions::new().write(true).open(&self.lock)?;
+        let last_tick = file.metadata()?.modified()?;
+        write(&file, text).and_then(|()| file.set_modified(last_tick))
     }
 }
 

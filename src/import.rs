@@ -3,10 +3,10 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::ical::{Draft, Ended, Event, FAMILY};
+use crate::ical::{Draft, Ended, Event, FAMILY, PART};
 use crate::reminder::{Details, Reminder, State};
 use crate::store::Store;
-use crate::text::fingerprint;
+use crate::text::{fingerprint, lines};
 use crate::zone::Instant;
 
 /// How many coming occurrences are compared to tell our own export from a changed one.
@@ -66,7 +66,11 @@ impl Merger<'_> {
             }
         }
         // What is left are instances that the calendar no longer sets apart, unless only some of it was given.
-        for mut stale in family.into_iter().filter(|stale| event.is_whole && stale.progress.next.is_some()) {
+        // Our own export leaves out what is paused, so there only a missing part means anything.
+        let is_gone = |stale: &Reminder| {
+            event.is_whole && stale.progress.next.is_some() && (!event.is_from_nudj || stale.uid.contains(PART))
+        };
+        for mut stale in family.into_iter().filter(is_gone) {
             stale.end(self.now);
             stale.source = Some(OUTDATED.into());
             self.store.update(&stale)?;
@@ -104,7 +108,12 @@ impl Merger<'_> {
         theirs.truncate(COMPARED);
         let coming = stored.forecast(self.now, self.now + crate::zone::SECOND).take(COMPARED);
         let scheduled = stored.schedule.after(self.now, &stored.zone).take(COMPARED).map(|next| next.at);
-        let same_text = |draft: &Draft| draft.details.message == crate::text::lines(&stored.details.message).trim();
+        let said = |details: &Details| {
+            let texts = [Some(&details.message), details.note.as_ref()]
+                .map(|text| text.map(|text| lines(text).trim().to_owned()));
+            (texts, details.warn.iter().map(|lead| lead.rough_seconds()).collect::<Vec<_>>())
+        };
+        let same_text = |draft: &Draft| said(&draft.details) == said(&stored.details);
         !stored.source.as_ref().is_some_and(|source| source.starts_with(FROM_NUDJ))
             && drafts.iter().all(same_text)
             && (coming.eq(theirs.iter().copied()) || scheduled.eq(theirs.iter().copied()))
@@ -129,6 +138,7 @@ impl Merger<'_> {
             return Ok(());
         };
         draft.details.add_tags(self.tags);
+        draft.details.check()?;
         let mut reminder = Reminder::new(draft.uid, draft.details, schedule, zone, first.moment, self.now);
         reminder.source = Some(source);
         if is_stopped {
@@ -160,6 +170,7 @@ impl Merger<'_> {
             self.report.unchanged += 1;
             return Ok(());
         }
+        details.check()?;
         stored.set_details(details, self.now);
         self.report.updated += 1;
         self.store.update(&stored)

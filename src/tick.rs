@@ -147,6 +147,9 @@ impl Tick<'_> {
             self.ui.trace(format_args!("#{}: {}; delivered via {via}; next: {next}", item.id, item.status));
         }
         self.report.fired.extend(notification.items);
+        // In the order of the table, which is faster for a large digest.
+        let mut batch: Vec<&Due> = batch.iter().collect();
+        batch.sort_by_cached_key(|due| due.after.id);
         store
             .write(|| batch.iter().try_for_each(|due| self.record(due)))
             .context("a notification was sent but could not be recorded")

@@ -23,6 +23,13 @@ pub enum Via {
 
 serde_plain::derive_display_from_serialize!(Via);
 
+impl Via {
+    /// Whether the cause of a failure is a channel's rejection.
+    pub fn is_named_in(cause: &str) -> bool {
+        cause.split_once(':').is_some_and(|(name, _)| serde_plain::from_str::<Self>(name).is_ok())
+    }
+}
+
 /// Why a channel did not accept a notification.
 #[derive(Clone, Debug)]
 pub struct Rejection {

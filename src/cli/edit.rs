@@ -14,16 +14,12 @@ use crate::ui::Ui;
 ///
 /// A new interval with no start is counted from the last occurrence, at the same time of day. A time alone keeps the
 /// days. A change to anything but the schedule leaves the next occurrence as it is.
-#[derive(clap::Args)]
+#[derive(clap::Args, Default, PartialEq)]
 #[command(before_help = examples!(
     "nudj edit 4 --when every 5 days",
     "nudj edit 4 --when 7:30am",
     "nudj edit 4 --message \"Pay the rent\" --warn 3d --no-nag",
 ))]
-#[command(group = clap::ArgGroup::new("change").required(true).multiple(true).args([
-    "message", "when", "rrule", "tz", "dst_gap", "short_month", "note", "tag", "urgent", "warn", "nag",
-    "untag", "no_tags", "no_note", "no_urgent", "no_warn", "no_nag", "no_tz",
-]), override_usage = "nudj edit <ID> <OPTIONS>")]
 pub struct Args {
     /// The reminder
     id: ReminderId,
@@ -73,6 +69,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+        if self == (Self { id: self.id, ..Self::default() }) {
+            let hint = format!("say what to change, like: nudj edit {} --when friday 5pm", self.id);
+            return Err(refuse("there is nothing to change").hint(hint).into());
+        }
         let view = context.view()?;
         let store = context.store(Access::Existing)?;
         let (reminder, notes) = store.write(|| {

@@ -12,7 +12,7 @@ use crate::schedule::{DstGap, ShortMonth};
 use crate::ui::Ui;
 use crate::zone;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default, PartialEq)]
 pub struct ScheduleFlags {
     /// Repeat by an RFC 5545 rule; the schedule words then give only the start
     #[arg(long, value_name = "RULE")]
@@ -69,7 +69,7 @@ impl ScheduleFlags {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default, PartialEq)]
 pub struct DetailFlags {
     /// Text to show under the message
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]

@@ -46,15 +46,14 @@ impl Args {
             }
         };
         let mut report = Report::default();
-        let worked = self.work(context, config, &mut report, ui);
-        faults.extend(worked.as_ref().err().map(Problem::from));
+        faults.extend(self.work(context, config, &mut report, ui).as_ref().err().map(Problem::from));
         if self.dry_run && !ui.json {
             report.fired.iter().try_for_each(|item| ui.line(format!("would show {}", ui.item(item))))?;
         }
         let has_failed = !faults.is_empty() || !report.failed.is_empty();
         let printed = ui.finish_tick(&report);
         let problems: Vec<Problem> = report.problems.into_iter().chain(faults).collect();
-        let is_news = self.dry_run || report.gave_way || remember(&problems, worked.unwrap_or(true), context);
+        let is_news = self.dry_run || report.gave_way || remember(&problems, !report.fired.is_empty(), context);
         match (has_failed, is_news || !self.quiet) {
             (true, true) => {
                 let failed = fail_with(&problems, ui);
@@ -73,11 +72,10 @@ impl Args {
         }
     }
 
-    /// Returns whether the last failure may still hold, as nothing was tried that would show otherwise.
-    fn work(&self, context: &Context, config: &Config, report: &mut Report, ui: &mut Ui) -> Result<bool> {
+    fn work(&self, context: &Context, config: &Config, report: &mut Report, ui: &mut Ui) -> Result<()> {
         if !context.db.try_exists()? {
             let missing = fail(format!("there is no database at {}", context.db.display()));
-            return if context.db_is_explicit { Err(missing.hint("`nudj add` creates it").into()) } else { Ok(false) };
+            return if context.db_is_explicit { Err(missing.hint("`nudj add` creates it").into()) } else { Ok(()) };
         }
         let store = context.store(Access::Existing)?;
         let heartbeat = context.heartbeat();
@@ -87,7 +85,7 @@ impl Args {
             Viewpoint { now: context.now(), zone, dial: config.defaults().dial }
         };
         if self.dry_run {
-            return Tick { store: &store, view: &view(), report, ui }.preview().map(|()| true);
+            return Tick { store: &store, view: &view(), report, ui }.preview();
         }
         heartbeat.beat(context.now());
         let mut via = if self.via.is_empty() { config.via().to_vec() } else { self.via.clone() };
@@ -107,23 +105,20 @@ impl Args {
             ui.trace(format_args!("waiting {} seconds", (wake - context.now()).num_seconds()));
             context.sleep_until(wake);
         }
-        Ok(report.fired.is_empty() && heartbeat.failure().is_some_and(|failure| is_about_a_channel(&failure.cause)))
+        Ok(())
     }
 }
 
-fn is_about_a_channel(cause: &str) -> bool {
-    cause.split_once(':').is_some_and(|(name, _)| serde_plain::from_str::<Via>(name).is_ok())
-}
-
 /// Keeps or clears the last failure, and says whether there is a new one.
-fn remember(problems: &[Problem], last_may_hold: bool, context: &Context) -> bool {
+fn remember(problems: &[Problem], has_delivered: bool, context: &Context) -> bool {
     let heartbeat = context.heartbeat();
     if !problems.is_empty() {
         let causes: Vec<&str> = problems.iter().map(|problem| problem.cause.as_str()).collect();
         return heartbeat.record_failure(&causes.join("; "), context.now());
     }
-    if !last_may_hold && heartbeat.failure().is_some() {
-        heartbeat.clear_failure(context.now());
+    // An idle tick tries no channel, so it shows nothing about one.
+    if heartbeat.failure().is_some_and(|failure| has_delivered || !Via::is_named_in(&failure.cause)) {
+        heartbeat.clear_failure();
     }
     false
 }

@@ -10,6 +10,7 @@ use super::timing::{Instance, Timing};
 use crate::phrase::Setting;
 use crate::reminder::Details;
 use crate::schedule::{DstGap, Moment, Repeat, Rule, Schedule, Until, ical_time};
+use crate::text::{one_line, shorten};
 use crate::zone::{SECOND, Zone};
 
 /// Why an item has no times to come, whatever the date.
@@ -60,8 +61,8 @@ impl Event {
             if is_same && (older.details != newer.details || times(older) != times(newer)) {
                 event.problems.push(format!(
                     "{}: an earlier version of {}, with the same UID",
-                    older.name(),
-                    newer.name()
+                    name(&older.details),
+                    name(&newer.details)
                 ));
             }
             is_same
@@ -70,6 +71,14 @@ impl Event {
             match version.split_first() {
                 Some((series, changes)) if series.replaces.is_none() => event.add_series(series, changes, setting),
                 _ => version.iter().for_each(|change| event.add_orphan(change, setting)),
+            }
+        }
+        for draft in &mut event.drafts {
+            if draft.timing.as_ref().is_ok_and(|(schedule, _)| !schedule.is_in_range()) {
+                event
+                    .problems
+                    .push(format!("{}: left out, as it has a date outside the years 1 to 9999", name(&draft.details)));
+                draft.timing = Err(Ended::Unreadable);
             }
         }
         event
@@ -81,7 +90,7 @@ impl Event {
         let found = match (item.ended, &item.fault, Timing::of(item, setting)) {
             (Some(ended), ..) => Err(ended),
             (_, Some(fault), _) => {
-                self.problems.push(format!("{}: left out, as {fault}", item.name()));
+                self.problems.push(format!("{}: left out, as {fault}", name(&item.details)));
                 Err(Ended::Unreadable)
             }
             (.., None) => Err(Ended::Undated),
@@ -109,11 +118,16 @@ impl Event {
             _ => (schedule, zone),
         });
         losses.dedup();
-        Draft { uid, details, timing, losses: losses.iter().map(|loss| format!("{}: {loss}", item.name())).collect() }
+        Draft {
+            uid,
+            details,
+            timing,
+            losses: losses.iter().map(|loss| format!("{}: {loss}", name(&item.details))).collect(),
+        }
     }
 
     fn add_series(&mut self, item: &Item, changes: &[Item], setting: &Setting) {
-        self.is_whole = true;
+        self.is_whole |= item.uid == self.uid;
         let place = self.drafts.len();
         let mut drafts = vec![self.draft(item.uid.clone(), item, item.rules.first(), setting)];
         if drafts[0].timing.is_ok() {
@@ -195,7 +209,7 @@ impl Event {
             else {
                 return self.problems.push(format!(
                     "{}: a change to this and all later instances, which keep their old times",
-                    change.name()
+                    name(&change.details)
                 ));
             };
             (later.count, later.until) = (None, end.map(|end| Until::Moment(Moment::Wall(zone.wall(end) + by))));
@@ -223,8 +237,10 @@ impl Event {
     fn add_orphan(&mut self, change: &Item, setting: &Setting) {
         let draft = self.draft(instance_uid(change), change, None, setting);
         if change.replaces_rest {
-            self.problems
-                .push(format!("{}: its change to later instances, as the series did not come with it", change.name()));
+            self.problems.push(format!(
+                "{}: its change to later instances, as the series did not come with it",
+                name(&change.details)
+            ));
         }
         self.dropped_instances.extend(change.replaces.as_ref().filter(|_| change.fault.is_none()).map(|replaced| {
             match replaced {
@@ -240,4 +256,9 @@ impl Event {
 fn instance_uid(change: &Item) -> String {
     let replaced = change.replaces.as_ref().map(|stamp| ical_time(Moment::Wall(stamp.wall_in(&Zone::default()))));
     format!("{}{FAMILY}{}", change.uid, replaced.unwrap_or_default())
+}
+
+/// How the report names an item.
+fn name(details: &Details) -> String {
+    format!("\"{}\"", shorten(&one_line(&details.message), 60))
 }

@@ -50,14 +50,21 @@ pub fn unfold(bytes: &[u8]) -> Result<String, Problem> {
             .hint("export an .ics file, saved as UTF-8; if this is an archive, unpack it first"));
     }
     let mut joined = Vec::with_capacity(bytes.len() + 1);
+    let end_line = |joined: &mut Vec<u8>| {
+        joined.truncate(joined.trim_ascii_end().len());
+        joined.push(b'\n');
+    };
     joined.extend(first);
     for line in lines {
         match line {
             [b' ' | b'\t', rest @ ..] => joined.extend(rest),
-            _ => joined.extend([b"\n", line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line)].into_iter().flatten()),
+            _ => {
+                end_line(&mut joined);
+                joined.extend(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line));
+            }
         }
     }
-    joined.push(b'\n');
+    end_line(&mut joined);
     String::from_utf8(joined).map_err(|error| {
         let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
         let line = String::from_utf8_lossy(valid.rsplit(|byte| *byte == b'\n').next().unwrap_or_default());
@@ -102,7 +109,9 @@ pub fn calendars(text: &str) -> Result<Vec<Calendar<'_>>, Problem> {
             }
             (Some(method), 1) if is("METHOD") => calendar.cancels = method.eq_ignore_ascii_case("CANCEL"),
             (Some(rule), 2) if is("RRULE") && !rule.is_empty() => block.rules.push(rule),
-            (None, 2..) => block.has_stray_lines = true,
+            (_, 2..) if value.is_none() || !head.starts_with(|c: char| c.is_ascii_alphabetic()) => {
+                block.has_stray_lines = true
+            }
             _ => {}
         }
     }

@@ -15,7 +15,7 @@ use super::frame::Block;
 use super::vtimezone::ZoneIds;
 use crate::reminder::{Details, MAX_MESSAGE_BYTES, MAX_NOTE_BYTES, MAX_TAG_BYTES, MAX_TAGS};
 use crate::schedule::{Rule, in_range};
-use crate::text::{fingerprint, one_line, shorten};
+use crate::text::{fingerprint, one_line};
 use crate::zone::{Instant, Zone};
 
 /// Marks the items of our own exports.
@@ -158,11 +158,6 @@ impl Item {
         item
     }
 
-    /// How the report names it.
-    pub fn name(&self) -> String {
-        format!("\"{}\"", shorten(&one_line(&self.details.message), 60))
-    }
-
     fn take(&mut self, entry: &ICalendarEntry, zones: &mut ZoneIds) {
         let first = entry.values.first();
         match &entry.name {
@@ -174,20 +169,7 @@ impl Item {
                     Some(self.clipped(text_of(entry), MAX_NOTE_BYTES, "description")).filter(|note| !note.is_empty());
             }
             Property::Categories => {
-                for category in
-                    entry.values.iter().filter_map(ICalendarValue::as_text).filter(|text| !text.trim().is_empty())
-                {
-                    let tag = self.clipped(
-                        one_line(&category.replace(", ", " ").replace(',', " ")).trim(),
-                        MAX_TAG_BYTES,
-                        "category",
-                    );
-                    if self.details.tags.len() < MAX_TAGS {
-                        self.details.add_tags([&tag])
-                    } else {
-                        self.losses.push(format!("the category {tag}"))
-                    }
-                }
+                entry.values.iter().filter_map(ICalendarValue::as_text).for_each(|name| self.add_category(name))
             }
             Property::Dtstart => self.start = self.stamps(entry, zones).pop(),
             Property::Due if self.is_task => self.end = self.stamps(entry, zones).pop(),
@@ -218,6 +200,16 @@ impl Item {
             },
             Property::Other(name) if name.eq_ignore_ascii_case(MADE_BY_NUDJ) => self.is_from_nudj = true,
             _ => {}
+        }
+    }
+
+    fn add_category(&mut self, name: &str) {
+        let words = one_line(name).replace(',', " ").split_whitespace().collect::<Vec<_>>().join(" ");
+        let tag = self.clipped(&words, MAX_TAG_BYTES, "category");
+        match self.details.tags.len() {
+            _ if tag.is_empty() => {}
+            ..MAX_TAGS => self.details.add_tags([&tag]),
+            _ => self.losses.push(format!("the category {tag}")),
         }
     }
 

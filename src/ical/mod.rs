@@ -26,6 +26,9 @@ use vtimezone::ZoneIds;
 /// Joins a UID to a suffix, where one calendar item needs several reminders or one reminder several items.
 pub const FAMILY: &str = "#nudj-";
 
+/// Numbers the second and later items of one exported reminder.
+pub const PART: &str = "#nudj-part";
+
 /// The items of one or more files, grouped by UID in the order in which they first came.
 pub struct Calendars<'a> {
     setting: &'a Setting,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use calcard::icalendar::{ICalendarEntry, ICalendarParameter, ICalendarProperty as Property, ICalendarValue};
 use chrono::{Datelike, TimeDelta};
 
-use super::FAMILY;
+use super::PART;
 use super::item::MADE_BY_NUDJ;
 use super::parts::{Part, parts};
 use crate::english::count;
@@ -82,8 +82,7 @@ impl Writer {
         let unsaid = unsaid.into_iter().filter(|(applies, _)| *applies).map(|(_, loss)| loss.to_owned());
         self.losses.extend(unsaid.chain(loss).map(|loss| format!("#{id}: {loss}")));
         for (index, part) in parts.iter().enumerate() {
-            let uid =
-                if index == 0 { reminder.uid.clone() } else { format!("{}{FAMILY}part{}", reminder.uid, index + 1) };
+            let uid = if index == 0 { reminder.uid.clone() } else { format!("{}{PART}{}", reminder.uid, index + 1) };
             let zone_id = schedule.zone.as_ref().map(|_| self.zone_id(&reminder.zone, part.start));
             let stamp = Moment::Instant(self.now);
             self.events.within("VEVENT", |out| {

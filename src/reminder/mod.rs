@@ -146,8 +146,10 @@ impl Reminder {
             .into_iter()
             .chain(waiting.into_iter().flat_map(|waiting| [waiting.due, waiting.told_at]))
             .chain(retry.map(|retry| retry.at));
-        let is_sound =
-            fits_state && (paused_until.is_none() || state == State::Paused) && instants.all(|at| in_range(&at));
+        let is_sound = fits_state
+            && (paused_until.is_none() || state == State::Paused)
+            && instants.all(|at| in_range(&at))
+            && self.schedule.is_in_range();
         if is_sound { Ok(()) } else { Err(refuse(format!("its times do not fit its state, {state}"))) }
     }
 

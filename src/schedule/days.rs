@@ -51,6 +51,11 @@ fn week_year(date: NaiveDate, start: Weekday) -> i32 {
 /// Fills `days`, in order, with those picked from `start` up to but not including `end`.
 pub(super) fn pick(rule: &Rule, start: NaiveDate, end: NaiveDate, days: &mut Vec<NaiveDate>) {
     days.clear();
+    if rule.frequency == Frequency::Weekly && rule.months.is_empty() {
+        // The commonest rule of all needs no search.
+        days.extend(rule.weekdays.iter().map(|by| start + Days::new(by.day.days_since(rule.week_start).into())));
+        return days.sort_unstable();
+    }
     let weeks_in_period = (end - start).num_weeks() as u32;
     let moves_days = rule.skip != Skip::Omit && rule.meets_short_months();
     let mut date = start;

@@ -157,6 +157,20 @@ impl Schedule {
         bare.all(zone).last().map(|last| last.at)
     }
 
+    /// Whether every time in it can be written down.
+    pub fn is_in_range(&self) -> bool {
+        let until = match self.rule().and_then(|rule| rule.until) {
+            Some(Until::Moment(until)) => Some(until),
+            _ => None,
+        };
+        let mut moments = self.extra.iter().chain(&self.excluded).chain([&self.anchor]).chain(&until);
+        self.excluded_days.iter().all(in_range)
+            && moments.all(|moment| match moment {
+                Moment::Wall(wall) => in_range(wall),
+                Moment::Instant(at) => in_range(at),
+            })
+    }
+
     fn excludes(&self, occurrence: Occurrence, zone: &Zone) -> bool {
         if self.excluded.is_empty() && self.excluded_days.is_empty() {
             return false;

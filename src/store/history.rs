@@ -17,7 +17,7 @@ impl Store {
         let Entry { id, outcome, due, at, missed, until } = *entry;
         self.db
             .prepare_cached(
-                "INSERT INTO history (reminder, outcome, due_at, at, missed, until_at) VALUES (?, ?, ?, ?, ?, ?)",
+                "INSERT OR FAIL INTO history (reminder, outcome, due_at, at, missed, until_at) VALUES (?, ?, ?, ?, ?, ?)",
             )?
             .execute(params![id.0, outcome.to_string(), seconds(due), at.timestamp(), missed, seconds(until)])?;
         let sql = "SELECT id FROM history WHERE reminder = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2";

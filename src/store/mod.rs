@@ -52,8 +52,9 @@ impl Which {
 impl Store {
     /// Runs `work` as one transaction, after bringing the cached instants up to date with the zones.
     pub fn write<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        // A large write should not spill to the file early. Reads keep the small default, which is faster to fill.
-        self.db.pragma_update(None, "cache_size", -65_536)?;
+        // Set here, since only writes need them. The default rollback journal stays: WAL writes files on each idle
+        // open, and fails reads on a full disk.
+        self.db.execute_batch("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY; PRAGMA cache_size = -65536")?;
         let transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
         self.follow_zones()?;
         let result = work()?;

@@ -47,8 +47,6 @@ fn connect(path: &Path, access: Access) -> Result<Connection> {
         _ => Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?,
     };
     db.busy_timeout(BUSY_TIMEOUT)?;
-    // The default rollback journal stays: WAL writes files on each idle open, and fails reads on a full disk.
-    db.execute_batch("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY")?;
     if user_version(&db)? < MIGRATIONS.len() {
         migrate(&mut db)?;
     }

@@ -1,6 +1,6 @@
 //! A reminder as a row of the `reminders` table.
 
-use std::fmt::Display;
+use std::fmt::{Display, Write};
 use std::str::FromStr;
 use std::sync::LazyLock;
 
@@ -139,7 +139,9 @@ pub fn instant(seconds: i64) -> Result<Instant> {
 }
 
 fn text(value: Option<impl Display>) -> Value {
-    value.map(|value| value.to_string()).into()
+    // Sized for a time, so that the string is not grown several times over.
+    let mut text = String::with_capacity(if value.is_some() { 24 } else { 0 });
+    value.and_then(|value| write!(text, "{value}").ok()).map(|()| text).into()
 }
 
 fn list(items: impl IntoIterator<Item: Display>) -> Value {
@@ -206,11 +208,12 @@ fn progress(reminder: &Reminder) -> [Value; PROGRESS] {
     ]
 }
 
-/// An UPDATE of the last `count` columns, guarded by the id and the revision.
+/// An UPDATE of the last `count` columns, guarded by the id and the revision. OR FAIL spares SQLite a journal for each
+/// statement; an error undoes the whole transaction anyway.
 fn guarded_update(count: usize) -> String {
     let columns: Vec<&str> = COLUMNS.split(", ").chain(["wake_at"]).collect();
     let assignments = columns[columns.len() - count..].join(" = ?, ");
-    format!("UPDATE reminders SET revision = revision + 1, {assignments} = ? WHERE id = ? AND revision = ?")
+    format!("UPDATE OR FAIL reminders SET revision = revision + 1, {assignments} = ? WHERE id = ? AND revision = ?")
 }
 
 fn guard(reminder: &Reminder) -> [Value; 2] {
@@ -220,7 +223,7 @@ fn guard(reminder: &Reminder) -> [Value; 2] {
 pub fn insert(db: &Connection, reminder: &Reminder) -> Result<()> {
     static SQL: LazyLock<String> = LazyLock::new(|| {
         format!(
-            "INSERT INTO reminders ({COLUMNS}, wake_at) VALUES (nullif(?, 0), ?{})",
+            "INSERT OR FAIL INTO reminders ({COLUMNS}, wake_at) VALUES (nullif(?, 0), ?{})",
             ", ?".repeat(DEFINITION + PROGRESS)
         )
     });

@@ -61,6 +61,7 @@ fn files_as_programs_save_them_give_the_same_result() {
         format!("\u{feff}{}", WEEK.replace('\n', "\r\n")).into_bytes(),
         folded.collect::<Vec<_>>().join(&b"\r\n"[..]),
         lower_names.collect::<String>().replace("VEVENT", "vevent").into_bytes(),
+        WEEK.replace('\n', " \t\n").into_bytes(),
         format!("\n{}", WEEK.replace('\n', "\n\n")).into_bytes(),
         WEEK.replacen("BEGIN:VTODO", "END:VCALENDAR\n\u{feff}BEGIN:VCALENDAR\nBEGIN:VTODO", 1).into_bytes(),
         WEEK.replace("MO,TU", "MO, TU").replace("RRULE:FREQ=YEARLY\n", &"RRULE:FREQ=YEARLY\n".repeat(2)).into_bytes(),

@@ -116,6 +116,9 @@ fn doctor_passes_a_working_setup_and_sends_a_test() {
     home.ok("install");
     home.ok("tick");
     assert!(!home.ok("doctor").stdout.contains("problem") && home.read("shown").is_empty());
+    home.ok("add Pill now");
+    home.run("tick --via desktop").exits(1);
+    home.run("doctor").exits(1).says("problem  failure");
     home.ok("doctor --notify").says("sent a test");
     assert_eq!(home.read("shown"), "nudj test\n");
 }

@@ -68,3 +68,47 @@ fn rules_keep_their_occurrences() {
         keeps_its_times(&reminder(reading, setting.now), &setting)
     });
 }
+
+#[test]
+fn no_damaged_calendar_panics_or_gives_an_invalid_reminder() {
+    let setting = setting();
+    let lines: Vec<&str> = include_str!("../fixtures/week.ics").lines().collect();
+    let odd = [
+        "DTSTART:99991231T235959Z",
+        "DTSTART;TZID=Asia/Tokyo:00010101T000000",
+        "DTSTART;VALUE=DATE:00000000",
+        "DUE:99991231",
+        "DUE:00010101T000000Z",
+        "DURATION:P99999999999W",
+        "DURATION:-P50000W",
+        "TRIGGER:-P50000W",
+        "TRIGGER;RELATED=END:P50000W",
+        "REPEAT:99999999999",
+        "RRULE:FREQ=MONTHLY;BYDAY=-1FR;UNTIL=99991231",
+        "RRULE:FREQ=HOURLY;INTERVAL=1000000;COUNT=1",
+        "RECURRENCE-ID;RANGE=THISANDFUTURE:99990101T000000",
+        "RECURRENCE-ID;RANGE=THISANDFUTURE:20270119T140000Z",
+        "RDATE:99991231",
+        "RDATE;VALUE=PERIOD:20270301T100000Z/PT1H",
+        "EXDATE:00010101,,x",
+        "UID:standup",
+        "UID:",
+        "CATEGORIES:\u{1}, ,a\\,b",
+        "SUMMARY:\u{0}",
+    ];
+    let change = (1..lines.len() - 1, proptest::sample::select(odd.to_vec()));
+    holds(1000, proptest::collection::vec(change, 1..25), |changes| {
+        let mut lines = lines.clone();
+        changes.into_iter().for_each(|(index, line)| lines.insert(index, line));
+        let mut calendars = Calendars::new(&setting);
+        calendars.read(lines.join("\n").as_bytes(), |_| {}).unwrap();
+        for draft in calendars.into_events().0.flat_map(|event| event.drafts) {
+            prop_assert_eq!(draft.details.check(), Ok(()));
+            if let Ok((schedule, _)) = draft.timing {
+                let stored = serde_json::to_string(&schedule).unwrap();
+                prop_assert_eq!(serde_json::from_str(&stored).ok(), Some(schedule));
+            }
+        }
+        Ok(())
+    });
+}

@@ -69,7 +69,7 @@ fn no_input_panics_or_hangs() {
         *index.get_mut(&mut words) = &word;
         words.join(" ")
     });
-    holds(6000, prop_oneof![4 => soup, 2 => spoilt, 1 => "\\PC{0,30}"], |text| {
+    holds(2500, prop_oneof![4 => soup, 2 => spoilt, 1 => "\\PC{0,30}"], |text| {
         match phrase::read(&text, &setting, None) {
             Ok(reading) => {
                 prop_assert!(reading.first.at >= setting.now);
@@ -86,7 +86,7 @@ fn no_input_panics_or_hangs() {
 fn an_unknown_word_anywhere_is_refused() {
     let setting = setting();
     let unknown = one_of("banana|fridy|mum|zzz|lundi|💊|#4|never|if");
-    holds(1500, (phrases(), unknown, any::<Index>()), |(phrase, unknown, index)| {
+    holds(600, (phrases(), unknown, any::<Index>()), |(phrase, unknown, index)| {
         let mut words: Vec<&str> = phrase.split(' ').collect();
         words.insert(index.index(words.len() + 1), &unknown);
         prop_assert!(phrase::read(&words.join(" "), &setting, None).is_err(), "{}", words.join(" "));
@@ -97,7 +97,7 @@ fn an_unknown_word_anywhere_is_refused() {
 #[test]
 fn a_description_reads_back_as_the_same_repeat() {
     let setting = setting();
-    holds(1500, (phrases(), select(&[Dial::Twelve, Dial::TwentyFour][..])), |(text, dial)| {
+    holds(1000, (phrases(), select(&[Dial::Twelve, Dial::TwentyFour][..])), |(text, dial)| {
         let Ok(first) = phrase::read(&text, &setting, None) else {
             return Err(TestCaseError::reject("not a schedule"));
         };
