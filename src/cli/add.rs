@@ -9,6 +9,9 @@ use crate::store::Access;
 use crate::text::shell_word;
 use crate::ui::Ui;
 
+/// Every split of the words is tried as a schedule, so a wall of text is left alone.
+const MOST_WORDS_TO_SPLIT: usize = 40;
+
 /// Add a reminder
 ///
 /// The schedule is understood whole or refused: no word of it is passed over. `nudj when` previews one, and
@@ -68,7 +71,10 @@ impl Args {
         let was_quoted = self.message.contains(' ') && !self.when.is_empty() && !phrase::is_phrase(&self.message);
         let is_a_misspelling =
             problem.hints.iter().any(|hint| hint.strip_prefix("did you mean: ").is_some_and(phrase::is_phrase));
-        let words: Vec<&str> = self.message.split_whitespace().chain(when.split_whitespace()).take(100).collect();
+        let words: Vec<&str> = self.message.split_whitespace().chain(when.split_whitespace()).collect();
+        if words.len() > MOST_WORDS_TO_SPLIT {
+            return problem;
+        }
         let halves = |at: usize| (words[..at].join(" "), words[at..].join(" "));
         let schedule_last = (1..words.len()).map(halves).find(|(_, schedule)| phrase::is_phrase(schedule));
         let schedule_first = (1..words.len()).rev().map(halves).find(|(schedule, _)| phrase::is_phrase(schedule));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use chrono::Timelike;
+use chrono::{TimeDelta, Timelike};
 
 use super::timing::MOST_LISTED;
 use crate::reminder::Reminder;
@@ -64,6 +64,9 @@ pub fn parts(reminder: &Reminder, now: Instant) -> (Vec<Part>, Option<String>) {
         let (Some(first), Some(mut own_rule)) = (each.after(floor, zone).next(), each.rule().cloned()) else {
             continue;
         };
+        // A time shifted out of a gap fires later than those that follow it on the clock.
+        let first_hour = each.after(floor, zone).take_while(|next| next.at - first.at <= TimeDelta::hours(1));
+        let start = first_hour.map(|next| next.moment).min().unwrap_or(first.moment);
         let mut excluded = holes(reminder, &each, floor);
         if schedule.dst_gap == DstGap::Skip {
             let gaps = each.times_in_gaps(floor, zone);
@@ -80,12 +83,7 @@ pub fn parts(reminder: &Reminder, now: Instant) -> (Vec<Part>, Option<String>) {
             // A floating start needs a floating end.
             own_rule.until = end.map(|end| Until::Moment(moment(end)));
         }
-        parts.push(Part {
-            start: first.moment,
-            rule: Some(own_rule),
-            extra: singles.drain(..).map(moment).collect(),
-            excluded,
-        });
+        parts.push(Part { start, rule: Some(own_rule), extra: singles.drain(..).map(moment).collect(), excluded });
     }
     parts.extend(listed(singles));
     (parts, loss)

@@ -55,11 +55,16 @@ impl Parts {
 pub enum End {
     Until(Box<Point>),
     For(Span),
-    /// `in_all` is false for a bare "3 times", which some people use for "3 times a day".
-    Count {
-        times: u32,
-        in_all: bool,
-    },
+    Count(u32, Counted),
+}
+
+/// How surely "3 times" is a total, since some people use it for "3 times a day".
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Counted {
+    InAll,
+    Bare,
+    /// As in "daily 3 times".
+    AfterAdverb,
 }
 
 /// Days and times of day.

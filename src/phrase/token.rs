@@ -52,6 +52,11 @@ struct Lexer<'a> {
     tokens: Vec<Token>,
 }
 
+/// Whether a word starts a zone's name, even if it is a little misspelt.
+fn is_area(word: &str) -> bool {
+    crate::english::nearest(word, AREAS.split_whitespace()).is_some_and(|area| area == word || word.len() > 3)
+}
+
 fn is_apostrophe(c: char) -> bool {
     matches!(c, '\'' | '’' | '‘' | '`' | '´')
 }
@@ -90,7 +95,7 @@ impl<'a> Lexer<'a> {
     fn word(&mut self) {
         let start = self.at;
         let mut word = self.take(|c| c.is_alphabetic() || is_apostrophe(c)).replace(is_apostrophe, "").to_lowercase();
-        if self.rest().starts_with('/') && crate::english::nearest(&word, AREAS.split_whitespace()).is_some() {
+        if self.rest().starts_with('/') && is_area(&word) {
             self.take(|c| c.is_alphanumeric() || "/_-+".contains(c));
             return self.push(Kind::ZoneName, "", start);
         }

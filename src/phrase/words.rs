@@ -7,7 +7,7 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("monday", "mon"),
     ("tuesday", "tue tues tu"),
     ("wednesday", "wed weds"),
-    ("thursday", "thu thur thurs"),
+    ("thursday", "thu thur thurs th"),
     ("friday", "fri"),
     ("saturday", "sat"),
     ("sunday", "sun"),
@@ -57,7 +57,7 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("end of month", "eom"),
     ("end of quarter", "eoq"),
     ("end of year", "eoy"),
-    ("every", "each ev"),
+    ("every", "each ev q"),
     ("every day", "everyday"),
     ("every night", "nightly"),
     ("yearly", "annually annual"),
@@ -66,7 +66,7 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("coming", "upcoming"),
     ("last", "final"),
     ("second last", "penultimate"),
-    ("starting", "starts commencing effective since"),
+    ("starting", "starts commencing effective"),
     ("beginning", "begin begins"),
     ("until", "till til untill upto"),
     ("through", "thru"),
@@ -76,16 +76,16 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("repeat", "repeating repeated recurring recurs occurs"),
     ("done", "completion completed complete completing finished finish finishing"),
     ("christmas", "xmas"),
-    ("about", "around approx approximately roughly"),
+    ("about", "around like approx approximately roughly"),
     ("please", "pls plz kindly"),
     ("onwards", "onward"),
     ("inclusive", "included incl"),
 ];
 
 /// The words that have no other spelling.
-const OTHERS: &str = "a after afternoons again ago all also am an and apart as at before between biannually bimonthly \
+const OTHERS: &str = "a after afternoons again ago all also always am an and apart as at before between biannually bimonthly \
     biweekly but by close couple daily daylight due end evening evenings eve exactly few first for forever fortnightly \
-    from half halloween hence hourly in including indefinitely it later may me mid middle midnight minutely monthly \
+    from half halloween hence hourly in including indefinitely it later leap may me mid middle midnight minutely monthly \
     mornings new nights not oclock of ok okay on once only or past per pm quarterly remind right same second semi semiannually \
     semimonthly sharp single standard start summer than that the then thereafter this thrice thursdays time timezone \
     to total tuesdays twice uh um up valentines wednesdays weekends weekly within yesterday zone";

@@ -94,6 +94,42 @@ fn a_stretch_of_dates_that_has_begun_does_not_roll_to_next_year() {
 }
 
 #[test]
+fn words_that_look_alike_keep_their_own_meanings() {
+    let meanings = [
+        ("every day but the weekend", "every weekday at 09:00"),
+        ("daily at 7am but not at the weekend", "every weekday at 07:00"),
+        ("daily except monday next week", "every day at 09:00, except 18 Jan 2027"),
+        ("weekly twice, Tu/Th 6 pm", "every Tuesday and Thursday at 18:00"),
+        ("monthly 2 times on 1st and 15th", "every month on the 1st and 15th at 09:00"),
+        ("daily 3 times", "every day at 09:00, 3 times in all"),
+        ("every morning until friday at 7am", "every day at 07:00, until 15 Jan 2027"),
+        ("daily at 8am starting friday until monday", "every day at 08:00, starting 15 Jan 2027, until 18 Jan 2027"),
+        ("Fri 22", "once on 22 Jan 2027 at 09:00"),
+        ("every fri 22", "every Friday at 22:00"),
+        ("always on a Saturday in 17:00, fortnightly", "every 2 weeks on Saturday at 17:00"),
+    ];
+    for (text, meaning) in meanings {
+        assert_eq!(described(text), meaning, "{text}");
+    }
+    let unclear = [
+        "on the 1st and every friday",
+        "every other friday and every monday",
+        "tomorrow and every monday",
+        "on 15.02",
+        "daily at 9am from 15.02",
+        "every 4 weeks from last tuesday",
+        "every 3 days since monday",
+        "every 4 hours from 8 to 10pm",
+    ];
+    for text in unclear {
+        assert!(phrase::read(text, &setting(), None).is_err(), "{text}");
+    }
+    for text in ["daily 3 times", "every 4 hours starting 9:30am", "quarterly on the last day", "the 13th"] {
+        assert!(!read(text).notes.is_empty(), "{text}");
+    }
+}
+
+#[test]
 fn any_rule_is_described_in_english() {
     let rules = [
         ("FREQ=YEARLY;BYWEEKNO=20;BYDAY=MO", "every year on Monday in the 20th week at 09:00"),

@@ -1,9 +1,9 @@
-//! Clauses that limit a series: its start, its end, and its exceptions.
+//! Clauses that limit a series: its start and its end.
 
 use super::time::RANGE;
 use super::{date, day, fill, length, time};
 use crate::phrase::cursor::{Cursor, Parsed, need};
-use crate::phrase::parts::{Date, Days, End, Parts, Pick, Point};
+use crate::phrase::parts::{Counted, Date, Days, End, Parts, Pick, Point};
 use crate::phrase::words;
 use crate::schedule::{MAX_COUNT, Span};
 
@@ -19,9 +19,11 @@ pub fn start(c: &mut Cursor, parts: &mut Parts) -> Parsed<()> {
             return Ok(Some(()));
         }
     }
-    // "From monday to friday" is a range of weekdays.
+    // "From monday to friday" is a range of weekdays, where "starting monday" and "from monday until" are a start.
+    let may_be_range = between
+        || c.at == start + 1 && c.tokens()[start].word == "from" && c.ahead(1).is_some_and(|next| next.word != "until");
     let is_range = |c: &mut Cursor| day::named_weekdays(c).is_some_and(|days| days.plural && days.weekdays.len() > 1);
-    if c.peek(is_range) {
+    if may_be_range && c.peek(is_range) {
         return Ok((!between).then_some(()));
     }
     let point = need!(point(c, parts, false)?);
@@ -73,7 +75,7 @@ pub fn days_of_a_month(c: &mut Cursor, parts: &mut Parts) -> Parsed<()> {
 }
 
 /// `from 1 to 12 February`.
-fn within_a_month(c: &mut Cursor) -> Parsed<[Days; 2]> {
+pub fn within_a_month(c: &mut Cursor) -> Parsed<[Days; 2]> {
     let start = c.at;
     let between = c.eat("between");
     c.eat("from");
@@ -86,24 +88,6 @@ fn within_a_month(c: &mut Cursor) -> Parsed<[Days; 2]> {
     date::check(c, start, Date { year, month, day: last })?;
     let on = |day| Days { dates: vec![Date { year, month, day }], bytes: c.since(start), ..Days::default() };
     Ok(Some([on(first), on(last)]))
-}
-
-/// `24 Dec to 2 Jan`, `Dec 24-26`. A bare "until" is left to end the series.
-fn range_of_dates(c: &mut Cursor) -> Parsed<[Days; 2]> {
-    if let Some(range) = c.attempt(within_a_month)? {
-        return Ok(Some(range));
-    }
-    let start = c.at;
-    let (between, from) = (c.eat("between"), c.eat("from"));
-    let first = need!(date::dates(c)?.filter(|dates| dates.len() == 1))[0];
-    need!((c.eat("to|-|through") || between && c.eat("and") || from && c.eat("until")).then_some(()));
-    let last = match date::dates(c)?.as_deref() {
-        Some([last]) => *last,
-        Some(_) => return Ok(None),
-        None => Date { day: need!(date::day_number(c)), ..first },
-    };
-    date::check(c, start, last)?;
-    Ok(Some([first, last].map(|date| Days { dates: vec![date], bytes: c.since(start), ..Days::default() })))
 }
 
 /// One day, a time, or both. It stops before words that belong to the repeat, as in "from Feb 1 on mondays".
@@ -129,16 +113,8 @@ fn point(c: &mut Cursor, parts: &mut Parts, is_end: bool) -> Parsed<Point> {
                 let is_own = times.times.len() == 1 && !times.days.plural;
                 return Ok(is_own.then(|| time::add(&mut point, times)).flatten());
             }
-            let days = match c.attempt(date::dates)? {
-                // Not a list or a range: in "between Feb 1 and Feb 5" or "from March to June", the second is the end.
-                Some(dates) => Days { dates, bytes: c.since(start), ..Days::default() },
-                None => match c.month() {
-                    Some(month) => {
-                        Days { months: vec![month], year: date::year(c)?, bytes: c.since(start), ..Days::default() }
-                    }
-                    None => need!(day::fragment(c)?),
-                },
-            };
+            let days = need!(one_day(c)?);
+            let days = Days { bytes: c.since(start), ..days };
             // "The end of the quarter" is one day, though it names four months.
             need!((days.is_single() || !has_day && days.picks.len() == 1).then_some(()));
             need!((!has_day || !c.sees("every|of every")).then_some(()));
@@ -149,6 +125,20 @@ fn point(c: &mut Cursor, parts: &mut Parts, is_end: bool) -> Parsed<Point> {
         if read.is_none() {
             return Ok((!point.days.is_empty() || !point.times.is_empty()).then_some(point));
         }
+    }
+}
+
+/// Not a list or a range: in "between Feb 1 and Feb 5" or "from March to June", the second is the end.
+fn one_day(c: &mut Cursor) -> Parsed<Days> {
+    if let Some(dates) = c.attempt(date::dates)? {
+        return Ok(Some(Days { dates, ..Days::default() }));
+    }
+    if let Some(month) = c.month() {
+        return Ok(Some(Days { months: vec![month], year: date::year(c)?, ..Days::default() }));
+    }
+    match c.maybe(|c| c.take(|token| words::weekday(&token.word)).filter(|_| c.sees(RANGE))) {
+        Some((day, _)) => Ok(Some(Days { weekdays: vec![day], ..Days::default() })),
+        None => day::fragment(c),
     }
 }
 
@@ -179,7 +169,16 @@ pub fn length(c: &mut Cursor, parts: &mut Parts) -> Parsed<()> {
         if !(1..=MAX_COUNT).contains(&times) {
             return Err(c.wrong(start, "that count is out of range").hint(format!("use 1 to {MAX_COUNT} times")));
         }
-        End::Count { times, in_all: c.eat("in all|in total|total|only") || announced }
+        let is_after_adverb =
+            start > 0 && matches!(c.tokens()[start - 1].word.as_str(), "daily" | "weekly" | "monthly" | "yearly");
+        match (c.eat("in all|in total|total|only") || announced, is_after_adverb) {
+            (true, _) => End::Count(times, Counted::InAll),
+            (_, true) if c.at == start + 1 => {
+                return fill(c, start, &mut parts.per_period, (times, c.since(start)), "the repeat");
+            }
+            (_, true) => End::Count(times, Counted::AfterAdverb),
+            _ => End::Count(times, Counted::Bare),
+        }
     } else if !announced && (!is_next || c.peek(Cursor::number).is_none()) {
         return Ok(None);
     } else if let Some(weeks) =
@@ -192,27 +191,4 @@ pub fn length(c: &mut Cursor, parts: &mut Parts) -> Parsed<()> {
         End::For(need!(if is_next { length::interval(c)? } else { length::length(c)? }).0)
     };
     fill(c, start, &mut parts.end, end, "the end")
-}
-
-/// `except sundays`, `but not in august`, `except 25 December`.
-pub fn except(c: &mut Cursor, parts: &mut Parts) -> Parsed<()> {
-    need!(c.expect("except for|except|but not|not|apart from|other than|but"));
-    let is_but = c.tokens()[c.at - 1].word == "but";
-    let exceptions = c.list(",|and|or", |c| {
-        if !is_but {
-            c.skip("on|the|at");
-        }
-        if let Some([first, last]) = c.attempt(range_of_dates)? {
-            return Ok(Some((first, Some(last))));
-        }
-        let start = c.at;
-        let dates = c.attempt(date::dates)?.map(|dates| Days { dates, bytes: c.since(start), ..Days::default() });
-        Ok(if dates.is_some() { dates } else { day::fragment(c)? }.map(|days| (days, None)))
-    })?;
-    match exceptions {
-        Some(exceptions) => parts.except.extend(exceptions),
-        None if is_but => return Ok(None),
-        None => return Err(c.unexpected()),
-    }
-    Ok(Some(()))
 }

@@ -131,6 +131,7 @@ fn holiday(c: &mut Cursor) -> Parsed<Vec<Date>> {
         ("new year day", (1, 1)),
         ("valentines day", (2, 14)),
         ("halloween", (10, 31)),
+        ("leap day", (2, 29)),
     ]));
     Ok(Some(vec![Date { year: year(c)?, month, day }]))
 }

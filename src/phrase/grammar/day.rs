@@ -146,7 +146,9 @@ pub fn named_weekdays(c: &mut Cursor) -> Option<Days> {
     let one = |c: &mut Cursor| c.take(|token| words::weekday(&token.word));
     while let Some((more, plural)) = c.maybe(|c| {
         if !days.weekdays.is_empty() {
-            c.skip(",|and|/|+|on|every");
+            // In "every other friday and every monday" the two differ.
+            let has_other = c.tokens().iter().any(|token| token.word == "other");
+            c.skip(if has_other { ",|and|/|+|on" } else { ",|and|/|+|on|every" });
         }
         if let Some(group) = c.choose(&[
             (pick::WORKDAY, &WORKDAYS[..]),

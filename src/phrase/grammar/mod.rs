@@ -4,6 +4,7 @@ mod bounds;
 mod clock;
 mod date;
 mod day;
+mod except;
 mod length;
 mod pick;
 mod repeat;
@@ -17,11 +18,11 @@ use crate::problem::{Problem, refuse};
 use crate::schedule::Span;
 
 /// Words that add nothing wherever they stand.
-const FILLERS: &str = ",|please|um|uh|ok|okay|remind me|sharp|exactly|only|once|just|forever|indefinitely|onwards|inclusive|repeat|\
+const FILLERS: &str = ",|please|um|uh|ok|okay|remind me|sharp|exactly|only|once|just|always|forever|indefinitely|onwards|inclusive|repeat|\
     after that|thereafter|from now on|from then on|local time|my time";
 
 /// Words that add nothing, but promise that more will follow.
-const LINKS: &str = "and|then|on|the|of|at|about|by|due|also|but|set for";
+const LINKS: &str = "and|then|on a|on|the|of|at|about|by|due|also|set for";
 
 type Clause = fn(&mut Cursor, &mut Parts) -> Parsed<()>;
 
@@ -37,7 +38,7 @@ const CLAUSES: [Clause; 15] = [
     time::window,
     bounds::start,
     bounds::until,
-    bounds::except,
+    except::clause,
     zone::clause,
     time::past_the_hour,
     time::clause,

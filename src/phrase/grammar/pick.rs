@@ -8,6 +8,7 @@ use crate::english::ordinal;
 use crate::phrase::cursor::{Cursor, Parsed, need};
 use crate::phrase::parts::{Days, Period, Pick};
 use crate::phrase::token::Kind;
+use crate::phrase::words;
 
 pub const WORKDAY: &str = "weekday|weekdays|week day|business day";
 
@@ -47,15 +48,19 @@ fn positions(c: &mut Cursor) -> Parsed<Vec<i32>> {
     Ok(Some((nth..=last.map_or(nth, |last| last as i32)).collect()))
 }
 
-/// Whether a bare number here is a day of the month: "on 15", "monthly 15", but not "1st of every month 15".
+/// Whether a bare number here is a day of the month: "on 15", "monthly 15", "fri 22", but not "1st of every month 15".
 pub fn expects_a_day(c: &Cursor) -> bool {
     let before = &c.tokens()[..c.at];
     let has_a_day = before
         .iter()
         .any(|token| matches!(token.kind, Kind::Ordinal(_)) || matches!(token.word.as_str(), "last" | "of"));
-    before.last().is_some_and(|last| {
-        matches!(last.word.as_str(), "on" | "the") || !has_a_day && matches!(last.word.as_str(), "month" | "monthly")
-    })
+    let is_one_off = before.len() == 1 && words::weekday(&before[0].word).is_some_and(|(_, plural)| !plural);
+    let is_no_bare_hour = c.ahead(0).is_some_and(|token| matches!(token.kind, Kind::Number { value: 13.., .. }));
+    is_one_off && is_no_bare_hour && c.ahead(1).is_none_or(|next| next.word != "-")
+        || before.last().is_some_and(|last| {
+            matches!(last.word.as_str(), "on" | "the")
+                || !has_a_day && matches!(last.word.as_str(), "month" | "monthly")
+        })
 }
 
 /// Positions, and what they count.

@@ -52,9 +52,18 @@ pub fn times(c: &mut Cursor) -> Parsed<Point> {
     let start = c.at;
     let mut days = Days::default();
     let mut announced = false;
+    // "Friday in 17:00" is a time, where "in 1:30" alone may be a length.
+    let after_a_day = start > 0;
     let mut times = need!(c.list(",|and|again|then|/", |c| {
         announced |= c.eat("at")
-            || c.maybe(|c| c.expect("in").filter(|()| c.ahead(1).is_some_and(|next| next.word == "oclock"))).is_some();
+            || c.maybe(|c| {
+                c.expect("in").filter(|()| {
+                    c.ahead(1).is_some_and(|next| {
+                        matches!(next.word.as_str(), "oclock" | "am" | "pm") || next.word == ":" && after_a_day
+                    })
+                })
+            })
+            .is_some();
         c.eat("about|exactly");
         let mut said = days.clone();
         let time = need!(time(c, announced, &mut said)?);

@@ -6,8 +6,9 @@ use chrono::{Datelike, NaiveDate, NaiveDateTime, TimeDelta};
 
 use super::Resolver;
 use super::once::at;
+use super::series::per_period;
 use crate::english;
-use crate::phrase::parts::{Clock, DayPart, Days, End, Form, Parts, Period, Point, Time, WHOLE_DAY};
+use crate::phrase::parts::{Clock, Counted, DayPart, Days, End, Form, Parts, Period, Point, Time, WHOLE_DAY};
 use crate::problem::Problem;
 use crate::schedule::{Frequency, Moment, Rule, Span, Times, Until};
 use crate::zone::DAY;
@@ -120,10 +121,19 @@ impl Resolver<'_> {
         let first_day = anchor.wall(&self.zone).date();
         match &parts.end {
             None => {}
-            Some(End::Count { times: count, in_all }) => {
-                if !in_all && matches!(times, Some(Times::List(list)) if list.len() == *count as usize) {
+            Some(End::Count(count, Counted::AfterAdverb))
+                if *count > 1 && per_period(parts, rule, times).0 == *count as usize => {}
+            Some(End::Count(count, counted)) => {
+                if *counted != Counted::InAll
+                    && matches!(times, Some(Times::List(list)) if list.len() == *count as usize)
+                {
                     let problem = self.whole(format!("is that {count} times a day, or {count} in all?"));
                     return Err(problem.hint(format!("say \"{count} times a day\" or \"{count} times in all\"")));
+                }
+                if *counted == Counted::AfterAdverb {
+                    self.note(format!(
+                        "this ends after {count} times in all; for {count} times in each period, name the days or times"
+                    ));
                 }
                 rule.count = Some(*count);
             }
@@ -207,6 +217,11 @@ pub(super) fn move_times_to_their_place(parts: &mut Parts) {
         if let (None, Some(from), Some(to)) = (&parts.window, opens, end.and_then(|end| time_only(end))) {
             (parts.window, parts.start, parts.end) = (Some((from, to)), None, None);
         }
+    } else if let [Time { clock: own @ None, part: Some(part) }] = &mut parts.main.times[..] {
+        // "Every morning until friday at 7am".
+        let is_in_part = |bound: &&mut Point| matches!(&bound.times[..], [Time { clock: Some(clock), .. }] if part.offset_of(clock).is_some() && !bound.days.is_empty());
+        let beside = parts.start.as_mut().into_iter().chain(end).find(is_in_part);
+        *own = beside.and_then(|bound| bound.times.pop()?.clock);
     } else if parts.main.times.is_empty() {
         let end = end.filter(|end| !end.days.is_empty());
         let beside = parts.start.as_mut().filter(|start| !start.times.is_empty()).or(end);

@@ -13,6 +13,13 @@ use crate::zone::DAY;
 impl Resolver<'_> {
     /// The dates that one named day can be, soonest first. Those that roll forward start at `from`.
     pub(super) fn candidates(&mut self, days: &Days, from: NaiveDate) -> Result<Vec<NaiveDate>, Problem> {
+        let unscoped = days.months.is_empty() && days.period.is_none() && days.offset.is_none();
+        if unscoped && matches!(days.picks[..], [Pick::Weekday(-1, _)]) {
+            let typed = &self.text[days.bytes.clone()];
+            let hint =
+                format!("did you mean: {}", respell(self.text, days.bytes.clone(), &format!("{typed} of this month")));
+            return Err(self.wrong(days, "that is in the past").hint(hint));
+        }
         let by_number = !(days.picks.is_empty() && days.dates.is_empty());
         let mut found = match self.counted_day(days)? {
             Some(date) if by_number && self.matches(days, (date, date))?.is_empty() => {

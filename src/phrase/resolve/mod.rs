@@ -112,7 +112,7 @@ impl<'a> Resolver<'a> {
             Some(_) => return Err(self.whole("there is a start, but no repeat").hint("say how often, like daily")),
             None => &parts.main,
         };
-        let once = matches!(parts.end, None | Some(End::Count { times: 1, .. }));
+        let once = matches!(parts.end, None | Some(End::Count(1, _)));
         if !once || parts.or_last_day || !parts.except.is_empty() || !parts.past_the_hour.is_empty() {
             return Err(self.whole("this needs a repeat").hint(format!("say how often, like: daily {}", self.text)));
         }

@@ -7,7 +7,7 @@ use super::day::is_whole_month;
 use super::time::spell;
 use crate::english;
 use crate::phrase::cursor::respell;
-use crate::phrase::parts::{Clock, Days, Form, HALF_DAY, Period, Pick, Point, Shift, Time, WHOLE_DAY};
+use crate::phrase::parts::{Clock, Days, Form, HALF_DAY, Period, Point, Shift, Time, WHOLE_DAY};
 use crate::problem::Problem;
 use crate::schedule::{Moment, Schedule, Span};
 use crate::zone::{DAY, Resolved};
@@ -92,6 +92,10 @@ impl Resolver<'_> {
         if let Some(clock) = open {
             let taken = wall.time().num_seconds_from_midnight();
             self.note_half(clock, taken, (taken + HALF_DAY) % WHOLE_DAY);
+        } else if let Time { clock: Some(clock @ Clock { form: Form::Bare, .. }), part: None } = time
+            && wall.date() > self.today
+        {
+            self.note_half(clock, clock.offset(), (clock.offset() + HALF_DAY) % WHOLE_DAY);
         }
         Ok(wall)
     }
@@ -144,7 +148,7 @@ impl Resolver<'_> {
         };
         if let Some(other) = other {
             self.note_reading(days.bytes.clone(), &view.day(date), &view.day(other), &english::date(other));
-        } else if date != dates[0] && !days.dates.is_empty() {
+        } else if date != dates[0] && (times.is_empty() || !days.dates.is_empty()) {
             self.note(format!("that has just passed, so this is {}", english::date(date)));
         } else if is_whole_month(days) {
             self.note(format!("no day is given, so this is {}", english::date(date)));
@@ -165,13 +169,6 @@ impl Resolver<'_> {
     }
 
     fn refuse_vague(&self, days: &Days) -> Result<(), Problem> {
-        let unscoped = days.months.is_empty() && days.period.is_none() && days.offset.is_none();
-        if unscoped && matches!(days.picks[..], [Pick::Weekday(-1, _)]) {
-            let typed = &self.text[days.bytes.clone()];
-            let hint =
-                format!("did you mean: {}", respell(self.text, days.bytes.clone(), &format!("{typed} of this month")));
-            return Err(self.wrong(days, "that is in the past").hint(hint));
-        }
         let whole_period = Days { period: None, year: None, ..days.clone() }.is_empty();
         if whole_period
             && (days.year.is_some()

@@ -174,6 +174,10 @@ impl Resolver<'_> {
         {
             self.note("this comes back every year; for one year only, add that year after the month".into());
         }
+        let says_quarterly = self.text.to_lowercase().contains("quarterly");
+        if says_quarterly && !days.picks.is_empty() && days.months.is_empty() && parts.start.is_none() {
+            self.note("the three months are counted from the coming one; for calendar quarters, type like: last day of every quarter".into());
+        }
         let counts_workdays =
             days.picks.iter().any(|pick| matches!(pick, Pick::Workday(_))) || days.weekdays == WORKDAYS;
         if counts_workdays && ["business", "work"].iter().any(|word| typed.to_lowercase().contains(word)) {

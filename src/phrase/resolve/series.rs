@@ -65,6 +65,12 @@ impl Resolver<'_> {
         }
         let given =
             (!start.days.is_empty() || !start.times.is_empty()).then(|| self.starting_moment(&start)).transpose()?;
+        if let (Some(given), [Time { clock: Some(clock), .. }], true) = (given, &start.times[..], start.days.is_empty())
+            && given.wall(&self.zone).date() > self.today
+        {
+            let today = format!("today {}", &self.text[clock.bytes.clone()]);
+            self.note_reading(clock.bytes.clone(), "tomorrow's", "the one that has passed", &today);
+        }
         if !parts.past_the_hour.is_empty() {
             rule.minutes = parts.past_the_hour.iter().map(|minute| *minute as i32).collect();
             rule.minutes.sort_unstable();
@@ -166,7 +172,13 @@ impl Resolver<'_> {
         let mut starts =
             parts.past_the_hour.iter().map(|minute| every_minute.iter().find(|at| *at / 60 % 60 == *minute));
         match (starts.next(), starts.next()) {
-            (None, _) => Ok(Times::Window { from, to, minutes: step }),
+            (None, _) if every_minute.len() > step as usize => Ok(Times::Window { from, to, minutes: step }),
+            (None, _) => {
+                let (from, to) = (self.defaults.dial.time(from), self.defaults.dial.time(to));
+                Err(self
+                    .whole(format!("the window from {from} to {to} is shorter than the step"))
+                    .hint("give both ends with am or pm"))
+            }
             (Some(Some(first)), None) if *first < WHOLE_DAY && time_at(*first) != to => {
                 Ok(Times::Window { from: time_at(*first), to, minutes: step })
             }
@@ -179,23 +191,7 @@ impl Resolver<'_> {
     /// "Twice a day" must come with two times.
     fn check_per_period(&self, parts: &Parts, rule: &Rule, times: Option<&Times>) -> Result<(), Problem> {
         let Some((wanted, bytes)) = parts.per_period.clone() else { return Ok(()) };
-        let each_day = times.map_or(1, |times| times.offsets().len());
-        let days = if rule.positions.is_empty() {
-            rule.month_days.len().max(rule.weekdays.len())
-        } else {
-            rule.positions.len()
-        };
-        let (given, example) = match parts.cadence.map(|(frequency, _)| frequency) {
-            None if parts.step.is_some() => (parts.past_the_hour.len().max(1), "every 30 minutes"),
-            Some(Frequency::Daily) if parts.step.is_some() && times.is_none() => {
-                (parts.step.map_or(0, |step| 1440 / step as usize), "every 8 hours")
-            }
-            None if rule.weekdays.iter().map(|by| by.day).eq(WEEKEND) => (each_day * 2, "every saturday"),
-            None | Some(Frequency::Daily) => (each_day, "daily at 8am and 8pm"),
-            Some(Frequency::Weekly) => (each_day * days, "every monday and thursday"),
-            Some(Frequency::Monthly) => (each_day * days, "monthly on the 1st and 15th"),
-            Some(_) => (each_day * days * rule.months.len(), "every 6 months"),
-        };
+        let (given, example) = per_period(parts, rule, times);
         if given == wanted as usize {
             return Ok(());
         }
@@ -208,4 +204,22 @@ impl Resolver<'_> {
 fn has_half_a_window(parts: &Parts) -> bool {
     let time_only = |point: &Point| point.days.is_empty() && !point.times.is_empty();
     parts.start.as_ref().is_some_and(time_only) || matches!(&parts.end, Some(End::Until(end)) if time_only(end))
+}
+
+/// How many times each day, week, month or year the phrase names, and an example that names more than one.
+pub(super) fn per_period(parts: &Parts, rule: &Rule, times: Option<&Times>) -> (usize, &'static str) {
+    let each_day = times.map_or(1, |times| times.offsets().len());
+    let days =
+        if rule.positions.is_empty() { rule.month_days.len().max(rule.weekdays.len()) } else { rule.positions.len() };
+    match parts.cadence.map(|(frequency, _)| frequency) {
+        None if parts.step.is_some() => (parts.past_the_hour.len().max(1), "every 30 minutes"),
+        Some(Frequency::Daily) if parts.step.is_some() && times.is_none() => {
+            (parts.step.map_or(0, |step| 1440 / step as usize), "every 8 hours")
+        }
+        None if rule.weekdays.iter().map(|by| by.day).eq(WEEKEND) => (each_day * 2, "every saturday"),
+        None | Some(Frequency::Daily) => (each_day, "daily at 8am and 8pm"),
+        Some(Frequency::Weekly) => (each_day * days, "every monday and thursday"),
+        Some(Frequency::Monthly) => (each_day * days, "monthly on the 1st and 15th"),
+        Some(_) => (each_day * days * rule.months.len(), "every 6 months"),
+    }
 }
