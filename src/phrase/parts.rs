@@ -98,6 +98,8 @@ pub struct Days {
     /// The picks came with "of the month".
     pub of_any_month: bool,
     pub months: Vec<u32>,
+    /// The months stand for "of the quarter", so a single day is in whichever comes first.
+    pub of_a_quarter: bool,
     pub year: Option<i32>,
     pub dates: Vec<Date>,
     pub bytes: Range<usize>,
@@ -146,8 +148,49 @@ impl Days {
 
     /// Whether it names one day and not a pattern of them.
     pub fn is_single(&self) -> bool {
-        let longest = self.weekdays.len().max(self.picks.len()).max(self.months.len()).max(self.dates.len());
-        longest <= 1 && !self.plural
+        let longest = self.weekdays.len().max(self.picks.len()).max(self.dates.len());
+        longest <= 1 && !self.plural && !self.lists_months()
+    }
+
+    pub fn is_only_weekdays(&self) -> bool {
+        !self.weekdays.is_empty() && Self { weekdays: Vec::new(), plural: false, ..self.clone() }.is_empty()
+    }
+
+    fn lists_months(&self) -> bool {
+        self.months.len() > 1 && !self.of_a_quarter
+    }
+
+    /// Splits a list of days or months into single ones.
+    pub fn each(&self) -> Vec<Self> {
+        let one = || self.clone();
+        if self.dates.len() > 1 {
+            self.dates.iter().map(|date| Self { dates: vec![*date], ..one() }).collect()
+        } else if self.lists_months() {
+            self.months.iter().flat_map(|month| Self { months: vec![*month], ..one() }.each()).collect()
+        } else if self.picks.len() > 1 {
+            self.picks.iter().flat_map(|pick| Self { picks: vec![*pick], ..one() }.each()).collect()
+        } else if self.weekdays.len() > 1 {
+            self.weekdays.iter().map(|day| Self { weekdays: vec![*day], ..one() }).collect()
+        } else {
+            vec![one()]
+        }
+    }
+
+    /// The month and the year, if any, of a single date or month.
+    pub fn month_and_year(&self) -> Option<(u32, Option<i32>)> {
+        match (&self.dates[..], &self.months[..]) {
+            ([date], []) => Some((date.month, date.year)),
+            ([], [month]) => Some((*month, self.year)),
+            _ => None,
+        }
+    }
+
+    /// In "June to August 2028" the year is of both, and in "November to February 2028" the first is a year before.
+    pub fn share_year_of(&mut self, last: &Self) {
+        if let (Some((month, None)), Some((last_month, Some(year)))) = (self.month_and_year(), last.month_and_year()) {
+            let slot = self.dates.first_mut().map_or(&mut self.year, |date| &mut date.year);
+            *slot = Some(year - i32::from(month > last_month));
+        }
     }
 
     /// Both sets of words together, unless they answer the same question twice.
@@ -172,6 +215,7 @@ impl Days {
             picks: one(&self.picks, &other.picks)?,
             of_any_month: self.of_any_month || other.of_any_month,
             months: one(&self.months, &other.months)?,
+            of_a_quarter: self.of_a_quarter || other.of_a_quarter,
             year: one(&self.year, &other.year)?,
             dates: one(&self.dates, &other.dates)?,
             bytes: if self.is_empty() {

@@ -130,6 +130,43 @@ fn words_that_look_alike_keep_their_own_meanings() {
 }
 
 #[test]
+fn every_month_of_a_list_or_range_counts() {
+    let meanings = [
+        ("the 15th of march and june", "on 15 Mar 2027 at 09:00 and 15 Jun 2027 at 09:00"),
+        ("first monday of june and july 2028", "on 5 Jun 2028 at 09:00 and 3 Jul 2028 at 09:00"),
+        ("end of the quarter", "once on 31 Mar 2027 at 09:00"),
+        ("weekdays june to 15 august", "every weekday at 09:00, starting 1 Jun 2027, until 15 Aug 2027"),
+        ("weekdays nov to feb 2029", "every weekday at 09:00, starting 1 Nov 2028, until 28 Feb 2029"),
+        ("weekdays in june until may 2030", "every weekday in June at 09:00, until 31 May 2030"),
+        ("daily except the 15th of march and june 2027", "every day at 09:00, except 15 Mar 2027 and 15 Jun 2027"),
+    ];
+    for (text, meaning) in meanings {
+        assert_eq!(described(text), meaning, "{text}");
+    }
+    assert!(phrase::read("daily until the 15th of march and june", &setting(), None).is_err());
+    assert!(read("daily from 1 march to 30 june 2028").notes[0].text.contains("from 1 Mar 2028"));
+}
+
+#[test]
+fn the_words_of_an_exception_never_limit_the_series_instead() {
+    let ranges = [
+        ("june to august 2027", "1 Jun 2027 to 31 Aug 2027"),
+        ("nov to feb 2028", "1 Nov 2027 to 29 Feb 2028"),
+        ("june to 15 aug", "1 Jun 2027 to 15 Aug 2027"),
+        ("next week to 5 feb", "18 Jan 2027 to 5 Feb 2027"),
+        ("tomorrow to friday", "14 Jan 2027 to 15 Jan 2027"),
+        ("fri 15 jan to tue 19 jan", "15 Jan 2027 to 19 Jan 2027"),
+        ("Dec 24 to the 2nd", "24 Dec 2027 to 2 Jan 2028"),
+    ];
+    for (range, left_out) in ranges {
+        assert_eq!(described(&format!("daily except {range}")), format!("every day at 09:00, except {left_out}"));
+    }
+    for unclear in ["fridays in june", "weekends, next week", "monday to wednesday next week", "friday to 20 jan"] {
+        assert!(phrase::read(&format!("daily except {unclear}"), &setting(), None).is_err(), "{unclear}");
+    }
+}
+
+#[test]
 fn any_rule_is_described_in_english() {
     let rules = [
         ("FREQ=YEARLY;BYWEEKNO=20;BYDAY=MO", "every year on Monday in the 20th week at 09:00"),

@@ -55,10 +55,33 @@ pub fn until(c: &mut Cursor, parts: &mut Parts) -> Parsed<()> {
         let days = Days { picks: vec![Pick::Day(day as i32)], bytes: c.since(start), ..Days::default() };
         return fill(c, start, &mut parts.end, End::Until(Box::new(Point { days, times: Vec::new() })), "the end");
     }
-    finish(c, start, parts)
+    finish(c, start, parts)?;
+    start_at_the_month_before(c, start, parts);
+    Ok(Some(()))
 }
 
-fn is_days(c: &mut Cursor) -> bool {
+/// In "weekdays June to 15 August", June is the start, where in "weekdays in June until May 2030" it is the only month.
+fn start_at_the_month_before(c: &Cursor, link: usize, parts: &mut Parts) {
+    let (days, Some(End::Until(end))) = (&mut parts.main.days, &parts.end) else { return };
+    let [before @ .., month] = &c.tokens()[..link] else { return };
+    let is_range = match c.tokens()[link].word.as_str() {
+        "to" | "-" => true,
+        "through" => days.picks.is_empty(),
+        _ => {
+            days.picks.is_empty() && before.last().is_none_or(|word| !matches!(&*word.word, "in" | "during" | "every"))
+        }
+    };
+    let is_alone = parts.start.is_none() && words::month(&month.word).is_some_and(|month| days.months == [month]);
+    if is_range && is_alone && end.days.month_and_year().is_some_and(|(last, _)| days.months != [last]) {
+        let mut first =
+            Days { months: std::mem::take(&mut days.months), bytes: month.bytes.clone(), ..Days::default() };
+        first.next = std::mem::take(&mut days.next);
+        first.share_year_of(&end.days);
+        parts.start = Some(Point { days: first, times: Vec::new() });
+    }
+}
+
+pub fn is_days(c: &mut Cursor) -> bool {
     !matches!(day::fragment(c), Ok(None))
 }
 
@@ -115,8 +138,7 @@ fn point(c: &mut Cursor, parts: &mut Parts, is_end: bool) -> Parsed<Point> {
             }
             let days = need!(one_day(c)?);
             let days = Days { bytes: c.since(start), ..days };
-            // "The end of the quarter" is one day, though it names four months.
-            need!((days.is_single() || !has_day && days.picks.len() == 1).then_some(()));
+            need!(days.is_single().then_some(()));
             need!((!has_day || !c.sees("every|of every")).then_some(()));
             point.days = need!(point.days.merged(&days));
             day::iso_time(c, start, &mut point, &mut parts.zone)?;
@@ -129,7 +151,7 @@ fn point(c: &mut Cursor, parts: &mut Parts, is_end: bool) -> Parsed<Point> {
 }
 
 /// Not a list or a range: in "between Feb 1 and Feb 5" or "from March to June", the second is the end.
-fn one_day(c: &mut Cursor) -> Parsed<Days> {
+pub fn one_day(c: &mut Cursor) -> Parsed<Days> {
     if let Some(dates) = c.attempt(date::dates)? {
         return Ok(Some(Days { dates, ..Days::default() }));
     }

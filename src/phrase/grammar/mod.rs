@@ -68,11 +68,33 @@ pub fn parse(text: &str, date_order: Option<DateOrder>) -> Result<Parts, Problem
             return Err(c.unexpected());
         }
     }
+    join_weekdays(&mut parts);
     if !parts.earlier.is_empty() && !share_times(&mut parts) {
         let problem = refuse("days listed like this can only be one-offs, with a time for each or one at the end");
         return Err(problem.mark(text, 0..text.len()).hint("add a reminder for each"));
     }
     if said_something { Ok(parts) } else { Err(c.unexpected()) }
+}
+
+/// "Every Monday at 9am and Friday at 9am" is one repeat, since the times are the same.
+fn join_weekdays(parts: &mut Parts) {
+    let times = |point: &Point| -> Vec<_> {
+        point
+            .times
+            .iter()
+            .map(|time| (time.clock.as_ref().map(|clock| (clock.offset(), clock.form)), time.part))
+            .collect()
+    };
+    let points = || parts.earlier.iter().chain([&parts.main]);
+    let is_alike = |point: &Point| point.days.is_only_weekdays() && times(point) == times(&parts.main);
+    if (parts.repeats() || points().any(|point| point.days.plural)) && points().all(is_alike) {
+        for point in parts.earlier.drain(..) {
+            parts.main.days.weekdays.extend(point.days.weekdays);
+            parts.main.days.plural = true;
+        }
+        parts.main.days.weekdays.sort_by_key(chrono::Weekday::num_days_from_monday);
+        parts.main.days.weekdays.dedup();
+    }
 }
 
 /// Gives the 5pm of "today and tomorrow at 5pm" to both days, and says whether the days are all one-offs.

@@ -145,6 +145,7 @@ fn scope(c: &mut Cursor, start: usize, days: &mut Days, is_edge: bool) -> Parsed
         }
         Period::Quarter if (from_start || from_end) && !in_the_middle => {
             days.months = if from_start { vec![1, 4, 7, 10] } else { vec![3, 6, 9, 12] };
+            days.of_a_quarter = true;
         }
         Period::Year if (from_start || from_end) && !in_the_middle => {
             days.months = vec![if from_start { 1 } else { 12 }]

@@ -111,6 +111,18 @@ impl Resolver<'_> {
         }
     }
 
+    /// "From June to August 2028", typed in 2027, starts in the coming June.
+    fn note_a_year_that_may_be_of_both(&mut self, start: &Days, date: NaiveDate, end: &Days) {
+        let mut shared = start.clone();
+        shared.share_year_of(end);
+        if let Some((_, Some(year))) = shared.month_and_year()
+            && year == date.year() + 1
+            && let Some(later) = date.with_year(year).map(english::date)
+        {
+            self.note_reading(start.bytes.clone(), &english::date(date), &later, &later);
+        }
+    }
+
     pub(super) fn set_end(
         &mut self,
         parts: &Parts,
@@ -183,6 +195,9 @@ impl Resolver<'_> {
             return Ok(Until::Moment(self.starting_moment(end)?));
         }
         let day = self.last_day(&end.days, from)?;
+        if let Some(start) = &parts.start {
+            self.note_a_year_that_may_be_of_both(&start.days, from, &end.days);
+        }
         let names_a_stretch = super::day::is_whole_month(&end.days)
             || end.days.period.is_some_and(|(period, count)| count > 0 && period != Period::Weekend)
                 && end.days.picks.is_empty()

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use chrono::NaiveDate;
 
 use super::Resolver;
-use super::once::each_day;
 use crate::english;
 use crate::phrase::parts::{Days, WEEKEND, WORKDAYS};
 use crate::problem::Problem;
@@ -21,7 +20,7 @@ impl Resolver<'_> {
         days: &mut Days,
         frequency: Frequency,
     ) -> Result<(), Problem> {
-        for (except, _) in exceptions.iter().filter(|(except, _)| is_pattern(except)) {
+        for (except, _) in exceptions.iter().filter(|exception| is_pattern(exception)) {
             if !except.weekdays.is_empty() {
                 if !days.picks.is_empty() || days.weekdays.is_empty() && frequency != Frequency::Daily {
                     let cause = "leaving out weekdays here would drop whole weeks or months";
@@ -52,17 +51,17 @@ impl Resolver<'_> {
         from: NaiveDate,
     ) -> Result<BTreeSet<NaiveDate>, Problem> {
         let mut dates = BTreeSet::new();
-        for (except, through) in exceptions.iter().filter(|(except, _)| !is_pattern(except)) {
+        for (except, through) in exceptions.iter().filter(|exception| !is_pattern(exception)) {
             let is_dated = !except.dates.is_empty()
                 || except.relative.is_some()
                 || except.period.is_some()
                 || except.year.is_some();
-            if !(is_dated || except.next || except.this) {
+            if !(is_dated || except.next || except.this || through.is_some()) {
                 return Err(self
                     .wrong(except, "only weekdays, months and dates can be left out")
                     .hint("like: except sundays"));
             }
-            for days in each_day(except) {
+            for days in except.each() {
                 let first =
                     if days.dates.is_empty() { self.first_day(&days)? } else { self.candidates(&days, from)?[0] };
                 // A range that has begun is not put off to next year.
@@ -87,7 +86,7 @@ impl Resolver<'_> {
 }
 
 /// Whether an exception is only weekdays or only months.
-pub fn is_pattern(except: &Days) -> bool {
+pub fn is_pattern((except, through): &(Days, Option<Days>)) -> bool {
     let rest = Days { weekdays: Vec::new(), months: Vec::new(), plural: false, ..except.clone() };
-    rest.is_empty() && except.weekdays.is_empty() != except.months.is_empty()
+    through.is_none() && rest.is_empty() && except.weekdays.is_empty() != except.months.is_empty()
 }

@@ -81,9 +81,8 @@ impl<'a> Resolver<'a> {
         self.keep_a_stretch_that_has_begun(&mut parts)?;
         let end = parts.end.take_if(|end| matches!(end, End::Until(end) if end.times.is_empty()));
         let point = self.single(&parts)?;
-        let is_one_day = point.days.is_single() || point.days.picks.len() == 1;
         if parts.repeats()
-            || !is_one_day
+            || !point.days.is_single()
             || !parts.earlier.is_empty()
             || parts.window.is_some()
             || parts.after_done.is_some()
@@ -131,8 +130,8 @@ impl<'a> Resolver<'a> {
         let mut point = parts.start.take().unwrap_or_default();
         point.days = point.days.merged(&parts.main.days).ok_or_else(|| self.whole("the start is given twice"))?;
         point.times.append(&mut parts.main.times);
-        if point.times.len() > 1 {
-            return Err(self.whole("a repeat after done has one time of day").hint("keep one"));
+        if point.times.len() > 1 || !point.days.is_single() {
+            return Err(self.whole("a repeat after done has one start and one time of day").hint("keep one"));
         }
         if let Some(Previous { schedule, zone, .. }) = previous
             && let Moment::Wall(_) = schedule.anchor

@@ -21,7 +21,7 @@ impl Resolver<'_> {
     pub(super) fn once<'p>(&mut self, points: impl IntoIterator<Item = &'p Point>) -> Result<Schedule, Problem> {
         let mut moments = Vec::new();
         for point in points {
-            for days in each_day(&point.days) {
+            for days in point.days.each() {
                 self.refuse_vague(&days)?;
                 let is_now = days.offset == Some(Span::default());
                 let own = self.moments(&Point { days, times: point.times.clone() })?;
@@ -206,19 +206,5 @@ impl Resolver<'_> {
             }
             Resolved::Once(_) => {}
         }
-    }
-}
-
-/// Splits a list of days into single ones.
-pub fn each_day(days: &Days) -> Vec<Days> {
-    let one = || days.clone();
-    if days.dates.len() > 1 {
-        days.dates.iter().map(|date| Days { dates: vec![*date], ..one() }).collect()
-    } else if days.picks.len() > 1 {
-        days.picks.iter().flat_map(|pick| each_day(&Days { picks: vec![*pick], ..one() })).collect()
-    } else if days.weekdays.len() > 1 {
-        days.weekdays.iter().map(|day| Days { weekdays: vec![*day], ..one() }).collect()
-    } else {
-        vec![one()]
     }
 }

@@ -19,7 +19,7 @@ impl Resolver<'_> {
         move_times_to_their_place(&mut parts);
         let every_day = parts.main.days.is_empty()
             && matches!(parts.cadence, None | Some((Frequency::Daily, 1)))
-            && !parts.except.iter().any(|(except, _)| is_pattern(except));
+            && !parts.except.iter().any(is_pattern);
         // "Every morning" or "until 10pm every day" is half of a window, not the start or end of one long run.
         let is_daily = (parts.cadence.is_some() || parts.every) && parts.per_period.is_none();
         let needs_window = parts.main.times.iter().any(|time| time.clock.is_none())
