@@ -104,6 +104,8 @@ fn words_that_look_alike_keep_their_own_meanings() {
         ("daily 3 times", "every day at 09:00, 3 times in all"),
         ("every morning until friday at 7am", "every day at 07:00, until 15 Jan 2027"),
         ("daily at 8am starting friday until monday", "every day at 08:00, starting 15 Jan 2027, until 18 Jan 2027"),
+        ("tonight from 1 to 3", "once on 14 Jan 2027 at 01:00"),
+        ("every evening between 7 and 9", "every day at 19:00"),
         ("Fri 22", "once on 22 Jan 2027 at 09:00"),
         ("every fri 22", "every Friday at 22:00"),
         ("always on a Saturday in 17:00, fortnightly", "every 2 weeks on Saturday at 17:00"),
@@ -120,6 +122,7 @@ fn words_that_look_alike_keep_their_own_meanings() {
         "every 4 weeks from last tuesday",
         "every 3 days since monday",
         "every 4 hours from 8 to 10pm",
+        "every evening between 11am and 2pm",
     ];
     for text in unclear {
         assert!(phrase::read(text, &setting(), None).is_err(), "{text}");

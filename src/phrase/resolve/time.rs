@@ -93,7 +93,8 @@ impl Resolver<'_> {
         if parts.main.times.iter().any(|time| time.clock.is_some()) || parts.main.times.len() > 1 {
             return Err(self.whole("there is both a time and a range of times").hint("keep one of them"));
         }
-        let from = match parts.main.times.first().and_then(|time| time.part) {
+        let part = parts.main.times.first().and_then(|time| time.part);
+        let from = match part {
             Some(part) => part.settle(from),
             None => from,
         };
@@ -104,7 +105,7 @@ impl Resolver<'_> {
         ));
         let clock =
             Clock { hour: 0, seconds: start.num_seconds_from_midnight() as i32, form: Form::TwentyFour, ..from };
-        parts.main.times = vec![Time { clock: Some(clock), part: None }];
+        parts.main.times = vec![Time { clock: Some(clock), part }];
         Ok(())
     }
 }
