@@ -1,7 +1,7 @@
 //! Clauses that limit a series: its start and its end.
 
 use super::time::RANGE;
-use super::{date, day, fill, length, time};
+use super::{date, day, fill, length, months, time};
 use crate::phrase::cursor::{Cursor, Parsed, need};
 use crate::phrase::parts::{Counted, Date, Days, End, Parts, Pick, Point};
 use crate::phrase::words;
@@ -40,9 +40,11 @@ pub fn until(c: &mut Cursor, parts: &mut Parts) -> Parsed<()> {
     let start = c.at;
     let opened = parts.start.as_ref().unwrap_or(&parts.main);
     let has_date = !opened.days.dates.is_empty();
+    let joins_months = months::just_before(c, start, &parts.main.days).is_some()
+        && c.peek(|c| c.eat("-") && (day::is_written_date(c) || c.month().is_some()));
     if c.eat("up until|until|through to|through|up to|ending") {
         c.eat("and including|by");
-    } else if c.eat("to") || (has_date || parts.start.is_some()) && c.eat("-") {
+    } else if c.eat("to") || (has_date || parts.start.is_some() || joins_months) && c.eat("-") {
         // A dash may only be setting off a time: "Jan 15 - 5pm".
         need!(
             (c.tokens()[start].word == "to" || c.peek(|c| is_days(c) || date::day_number(c).is_some())).then_some(())
@@ -56,29 +58,8 @@ pub fn until(c: &mut Cursor, parts: &mut Parts) -> Parsed<()> {
         return fill(c, start, &mut parts.end, End::Until(Box::new(Point { days, times: Vec::new() })), "the end");
     }
     finish(c, start, parts)?;
-    start_at_the_month_before(c, start, parts);
+    months::start_at_the_one_before(c, start, parts);
     Ok(Some(()))
-}
-
-/// In "weekdays June to 15 August", June is the start, where in "weekdays in June until May 2030" it is the only month.
-fn start_at_the_month_before(c: &Cursor, link: usize, parts: &mut Parts) {
-    let (days, Some(End::Until(end))) = (&mut parts.main.days, &parts.end) else { return };
-    let [before @ .., month] = &c.tokens()[..link] else { return };
-    let is_range = match c.tokens()[link].word.as_str() {
-        "to" | "-" => true,
-        "through" => days.picks.is_empty(),
-        _ => {
-            days.picks.is_empty() && before.last().is_none_or(|word| !matches!(&*word.word, "in" | "during" | "every"))
-        }
-    };
-    let is_alone = parts.start.is_none() && words::month(&month.word).is_some_and(|month| days.months == [month]);
-    if is_range && is_alone && end.days.month_and_year().is_some_and(|(last, _)| days.months != [last]) {
-        let mut first =
-            Days { months: std::mem::take(&mut days.months), bytes: month.bytes.clone(), ..Days::default() };
-        first.next = std::mem::take(&mut days.next);
-        first.share_year_of(&end.days);
-        parts.start = Some(Point { days: first, times: Vec::new() });
-    }
 }
 
 pub fn is_days(c: &mut Cursor) -> bool {
@@ -173,7 +154,7 @@ pub fn length(c: &mut Cursor, parts: &mut Parts) -> Parsed<()> {
         let days = match day::period(c) {
             Some(period) => Days { period: Some((period, 0)), ..Days::default() },
             None if c.eat("day|today") => Days { relative: Some(0), ..Days::default() },
-            None => need!(day::months(c)?),
+            None => need!(months::list(c)?),
         };
         let point = Point { days: Days { bytes: c.since(start), ..days }, times: Vec::new() };
         return fill(c, start, &mut parts.end, End::Until(Box::new(point)), "the end");

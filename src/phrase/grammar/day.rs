@@ -4,7 +4,7 @@ use chrono::Weekday;
 
 use super::length::{self, length};
 use super::time::RANGE;
-use super::{date, fill, pick, twice};
+use super::{date, fill, months, pick, twice};
 use crate::phrase::cursor::{Cursor, Parsed, need};
 use crate::phrase::parts::{Days, Parts, Period, Point, Shift, Time, WEEKEND, WORKDAYS};
 use crate::phrase::words;
@@ -43,7 +43,7 @@ pub fn iso_time(c: &mut Cursor, start: usize, point: &mut Point, zone: &mut Opti
 pub fn fragment(c: &mut Cursor) -> Parsed<Days> {
     let start = c.at;
     let readers: [fn(&mut Cursor) -> Parsed<Days>; 8] =
-        [relative, dates, offset, pick::picks, weekdays, months, |c| Ok(counted_period(c)), year];
+        [relative, dates, offset, pick::picks, weekdays, months::list, |c| Ok(counted_period(c)), year];
     for read in readers {
         if let Some(days) = c.attempt(read)? {
             return Ok(Some(Days { bytes: c.since(start), ..days }));
@@ -171,29 +171,6 @@ pub fn named_weekdays(c: &mut Cursor) -> Option<Days> {
     days.weekdays.sort_by_key(Weekday::num_days_from_monday);
     days.weekdays.dedup();
     (!days.is_empty()).then_some(days)
-}
-
-/// `in march`, `june to august`, `next april`, `may 2028`.
-pub fn months(c: &mut Cursor) -> Parsed<Days> {
-    c.eat("in|during");
-    let next = c.eat("next");
-    c.eat("this|the month of");
-    let alone = |c: &mut Cursor| c.maybe(|c| c.month().filter(|_| c.peek(date::day_number).is_none()));
-    let mut months = need!(c.list(",|and|/", |c| {
-        let first = need!(alone(c));
-        let last = c.maybe(|c| {
-            c.expect("to|-|through")
-                .and_then(|()| alone(c))
-                .filter(|_| c.peek(Cursor::digits).is_none_or(|(_, digits)| digits != 4))
-        });
-        let range =
-            std::iter::successors(Some(first), |month| last.filter(|last| last != month).map(|_| month % 12 + 1));
-        Ok(Some(range.collect::<Vec<u32>>()))
-    })?)
-    .concat();
-    months.sort_unstable();
-    months.dedup();
-    Ok(Some(Days { months, next, year: date::year(c)?, ..Days::default() }))
 }
 
 pub fn period(c: &mut Cursor) -> Option<Period> {

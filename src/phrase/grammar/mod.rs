@@ -6,6 +6,7 @@ mod date;
 mod day;
 mod except;
 mod length;
+mod months;
 mod pick;
 mod repeat;
 mod time;
@@ -27,12 +28,13 @@ const LINKS: &str = "and|then|on a|on|the|of|at|about|by|due|also|set for";
 type Clause = fn(&mut Cursor, &mut Parts) -> Parsed<()>;
 
 /// Earlier clauses win where two begin alike: "3 days after done" is not "3 days after" a date.
-const CLAUSES: [Clause; 15] = [
+const CLAUSES: [Clause; 16] = [
     |c, _| Ok(c.expect("from now on|from then on")),
     |c, parts| Ok(c.expect("or the last day|or last day").inspect(|()| parts.or_last_day = true)),
     repeat::after_done,
     repeat::times_per_period,
     repeat::every,
+    months::season,
     bounds::length,
     bounds::days_of_a_month,
     time::window,

@@ -3,7 +3,7 @@
 use chrono::Weekday;
 
 use super::time::RANGE;
-use super::{date, day};
+use super::{date, day, months};
 use crate::english::ordinal;
 use crate::phrase::cursor::{Cursor, Parsed, need};
 use crate::phrase::parts::{Days, Period, Pick};
@@ -117,7 +117,7 @@ fn group(c: &mut Cursor) -> Parsed<Vec<Pick>> {
 /// What the picks are counted in. A week, quarter or year is turned into weekdays or months.
 fn scope(c: &mut Cursor, start: usize, days: &mut Days, is_edge: bool) -> Parsed<()> {
     let linked = c.eat("of|in") || is_edge;
-    if let Some(months) = c.attempt(day::months)? {
+    if let Some(months) = c.attempt(months::list)? {
         (days.months, days.year, days.next) = (months.months, months.year, months.next);
         return Ok(Some(()));
     }
@@ -129,7 +129,8 @@ fn scope(c: &mut Cursor, start: usize, days: &mut Days, is_edge: bool) -> Parsed
         c.eat("the|a");
     }
     c.eat("calendar|business");
-    let period = need!(day::period(c));
+    days.year = if is_edge && c.at == before { date::year(c)? } else { None };
+    let period = need!(days.year.map(|_| Period::Year).or_else(|| day::period(c)));
     let from_start = days.picks.iter().all(|pick| position(*pick) > 0);
     let from_end = days.picks.iter().all(|pick| position(*pick) < 0);
     let in_the_middle = is_edge && days.picks == [Pick::Day(15)];
