@@ -61,12 +61,13 @@ pub fn parts(reminder: &Reminder, now: Instant) -> (Vec<Part>, Option<String>) {
         if let crate::schedule::Repeat::Rule { rule, .. } = &mut each.repeat {
             rule.until = end.map(|end| Until::Moment(Moment::Instant(end)));
         }
-        let (Some(first), Some(mut own_rule)) = (each.after(floor, zone).next(), each.rule().cloned()) else {
+        let mut coming = each.after(floor, zone);
+        let (Some(first), Some(mut own_rule)) = (coming.next(), each.rule().cloned()) else {
             continue;
         };
         // A time shifted out of a gap fires later than those that follow it on the clock.
-        let first_hour = each.after(floor, zone).take_while(|next| next.at - first.at <= TimeDelta::hours(1));
-        let start = first_hour.map(|next| next.moment).min().unwrap_or(first.moment);
+        let first_hour = coming.take_while(|next| next.at - first.at <= TimeDelta::hours(1));
+        let start = first_hour.map(|next| next.moment).fold(first.moment, Moment::min);
         let mut excluded = holes(reminder, &each, floor);
         if schedule.dst_gap == DstGap::Skip {
             let gaps = each.times_in_gaps(floor, zone);

@@ -67,6 +67,11 @@ impl<'a> Cursor<'a> {
         self.matching(choices).is_some()
     }
 
+    /// Whether the word before token `at` is one of the choices.
+    pub fn follows(&self, at: usize, choices: &str) -> bool {
+        self.tokens[..at].last().is_some_and(|before| choices.split('|').any(|choice| before.word == choice))
+    }
+
     pub fn eat(&mut self, choices: &str) -> bool {
         self.matching(choices).inspect(|length| self.at += length).is_some()
     }

@@ -152,6 +152,13 @@ impl Days {
         longest <= 1 && !self.plural && !self.lists_months()
     }
 
+    /// Keeps the weekdays in order, each once.
+    pub fn add_weekdays(&mut self, more: Vec<Weekday>) {
+        self.weekdays.extend(more);
+        self.weekdays.sort_by_key(Weekday::num_days_from_monday);
+        self.weekdays.dedup();
+    }
+
     pub fn is_only_weekdays(&self) -> bool {
         !self.weekdays.is_empty() && Self { weekdays: Vec::new(), plural: false, ..self.clone() }.is_empty()
     }

@@ -10,6 +10,12 @@ fn described(text: &str) -> String {
     describe(&reading.schedule, &reading.zone, setting().now, Dial::TwentyFour)
 }
 
+fn assert_meanings(meanings: &[(&str, &str)]) {
+    for (text, meaning) in meanings {
+        assert_eq!(described(text), *meaning, "{text}");
+    }
+}
+
 /// The rows of the manual's tables whose heading starts with "Type": phrases in backticks, and what they mean.
 #[test]
 fn the_examples_in_the_manual_hold() {
@@ -110,9 +116,7 @@ fn words_that_look_alike_keep_their_own_meanings() {
         ("every fri 22", "every Friday at 22:00"),
         ("always on a Saturday in 17:00, fortnightly", "every 2 weeks on Saturday at 17:00"),
     ];
-    for (text, meaning) in meanings {
-        assert_eq!(described(text), meaning, "{text}");
-    }
+    assert_meanings(&meanings);
     let unclear = [
         "on the 1st and every friday",
         "every other friday and every monday",
@@ -143,9 +147,7 @@ fn every_month_of_a_list_or_range_counts() {
         ("weekdays in june until may 2030", "every weekday in June at 09:00, until 31 May 2030"),
         ("daily except the 15th of march and june 2027", "every day at 09:00, except 15 Mar 2027 and 15 Jun 2027"),
     ];
-    for (text, meaning) in meanings {
-        assert_eq!(described(text), meaning, "{text}");
-    }
+    assert_meanings(&meanings);
     assert!(phrase::read("daily until the 15th of march and june", &setting(), None).is_err());
     assert!(read("daily from 1 march to 30 june 2028").notes[0].text.contains("from 1 Mar 2028"));
 }

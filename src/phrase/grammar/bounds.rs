@@ -20,8 +20,8 @@ pub fn start(c: &mut Cursor, parts: &mut Parts) -> Parsed<()> {
         }
     }
     // "From monday to friday" is a range of weekdays, where "starting monday" and "from monday until" are a start.
-    let may_be_range = between
-        || c.at == start + 1 && c.tokens()[start].word == "from" && c.ahead(1).is_some_and(|next| next.word != "until");
+    let may_be_range =
+        between || c.at == start + 1 && c.follows(c.at, "from") && c.ahead(1).is_some_and(|next| next.word != "until");
     let is_range = |c: &mut Cursor| day::named_weekdays(c).is_some_and(|days| days.plural && days.weekdays.len() > 1);
     if may_be_range && c.peek(is_range) {
         return Ok((!between).then_some(()));
@@ -47,23 +47,20 @@ pub fn until(c: &mut Cursor, parts: &mut Parts) -> Parsed<()> {
     } else if c.eat("to") || (has_date || parts.start.is_some() || joins_months) && c.eat("-") {
         // A dash may only be setting off a time: "Jan 15 - 5pm".
         need!(
-            (c.tokens()[start].word == "to" || c.peek(|c| is_days(c) || date::day_number(c).is_some())).then_some(())
+            (c.tokens()[start].word == "to" || c.peek(|c| day::is_days(c) || date::day_number(c).is_some()))
+                .then_some(())
         );
     } else {
         return Ok(None);
     }
     // The 12 of "Feb 1 to 12" is a day.
-    if has_date && let Some(day) = c.maybe(|c| (!c.peek(is_days)).then(|| date::day_number(c)).flatten()) {
+    if has_date && let Some(day) = c.maybe(|c| (!c.peek(day::is_days)).then(|| date::day_number(c)).flatten()) {
         let days = Days { picks: vec![Pick::Day(day as i32)], bytes: c.since(start), ..Days::default() };
         return fill(c, start, &mut parts.end, End::Until(Box::new(Point { days, times: Vec::new() })), "the end");
     }
     finish(c, start, parts)?;
     months::start_at_the_one_before(c, start, parts);
     Ok(Some(()))
-}
-
-pub fn is_days(c: &mut Cursor) -> bool {
-    !matches!(day::fragment(c), Ok(None))
 }
 
 fn finish(c: &mut Cursor, start: usize, parts: &mut Parts) -> Parsed<()> {
@@ -117,9 +114,7 @@ fn point(c: &mut Cursor, parts: &mut Parts, is_end: bool) -> Parsed<Point> {
                 let is_own = times.times.len() == 1 && !times.days.plural;
                 return Ok(is_own.then(|| time::add(&mut point, times)).flatten());
             }
-            let days = need!(one_day(c)?);
-            let days = Days { bytes: c.since(start), ..days };
-            need!(days.is_single().then_some(()));
+            let days = need!(day::single(c)?);
             need!((!has_day || !c.sees("every|of every")).then_some(()));
             point.days = need!(point.days.merged(&days));
             day::iso_time(c, start, &mut point, &mut parts.zone)?;
@@ -128,20 +123,6 @@ fn point(c: &mut Cursor, parts: &mut Parts, is_end: bool) -> Parsed<Point> {
         if read.is_none() {
             return Ok((!point.days.is_empty() || !point.times.is_empty()).then_some(point));
         }
-    }
-}
-
-/// Not a list or a range: in "between Feb 1 and Feb 5" or "from March to June", the second is the end.
-pub fn one_day(c: &mut Cursor) -> Parsed<Days> {
-    if let Some(dates) = c.attempt(date::dates)? {
-        return Ok(Some(Days { dates, ..Days::default() }));
-    }
-    if let Some(month) = c.month() {
-        return Ok(Some(Days { months: vec![month], year: date::year(c)?, ..Days::default() }));
-    }
-    match c.maybe(|c| c.take(|token| words::weekday(&token.word)).filter(|_| c.sees(RANGE))) {
-        Some((day, _)) => Ok(Some(Days { weekdays: vec![day], ..Days::default() })),
-        None => day::fragment(c),
     }
 }
 
@@ -172,8 +153,7 @@ pub fn length(c: &mut Cursor, parts: &mut Parts) -> Parsed<()> {
         if !(1..=MAX_COUNT).contains(&times) {
             return Err(c.wrong(start, "that count is out of range").hint(format!("use 1 to {MAX_COUNT} times")));
         }
-        let is_after_adverb =
-            start > 0 && matches!(c.tokens()[start - 1].word.as_str(), "daily" | "weekly" | "monthly" | "yearly");
+        let is_after_adverb = c.follows(start, "daily|weekly|monthly|yearly");
         match (c.eat("in all|in total|total|only") || announced, is_after_adverb) {
             (true, _) => End::Count(times, Counted::InAll),
             (_, true) if c.at == start + 1 => {

@@ -70,8 +70,7 @@ pub fn plain(c: &mut Cursor, announced: bool) -> Parsed<Clock> {
         second = c.joined(":").map_or(0, |(seconds, _)| seconds);
     } else if let Some(minutes) = c.maybe(|c| c.joined(".").filter(|(_, width)| *width == 2)) {
         (minute, marked) = (minutes.0, announced);
-        let expects_a_date = start > 0
-            && matches!(c.tokens()[start - 1].word.as_str(), "on" | "from" | "starting" | "until" | "through");
+        let expects_a_date = c.follows(start, "on|from|starting|until|through");
         if expects_a_date && (1..24).contains(&hour) && (1..=12).contains(&minute) && !c.sees("am|pm|.") {
             return Err(
                 c.ambiguous(start, &[format!("{hour} {}", english::month(minute)), format!("{hour:02}:{minute:02}")])

@@ -52,6 +52,25 @@ pub fn fragment(c: &mut Cursor) -> Parsed<Days> {
     Ok(None)
 }
 
+/// Not a list or a range: in "between Feb 1 and Feb 5" or "from March to June", the second is the end.
+pub fn single(c: &mut Cursor) -> Parsed<Days> {
+    let start = c.at;
+    let days = if let Some(dates) = c.attempt(date::dates)? {
+        Days { dates, ..Days::default() }
+    } else if let Some(month) = c.month() {
+        Days { months: vec![month], year: date::year(c)?, ..Days::default() }
+    } else if let Some((day, _)) = c.maybe(|c| c.take(|token| words::weekday(&token.word)).filter(|_| c.sees(RANGE))) {
+        Days { weekdays: vec![day], ..Days::default() }
+    } else {
+        need!(fragment(c)?)
+    };
+    Ok(days.is_single().then(|| Days { bytes: c.since(start), ..days }))
+}
+
+pub fn is_days(c: &mut Cursor) -> bool {
+    !matches!(fragment(c), Ok(None))
+}
+
 pub fn is_written_date(c: &mut Cursor) -> bool {
     date::dates(c).is_ok_and(|dates| dates.is_some())
 }
@@ -165,11 +184,9 @@ pub fn named_weekdays(c: &mut Cursor) -> Option<Days> {
         let range = std::iter::successors(Some(first), |day| last.filter(|(last, _)| last != day).map(|_| day.succ()));
         Some((range.collect::<Vec<Weekday>>(), plural || last.is_some()))
     }) {
-        days.weekdays.extend(more);
+        days.add_weekdays(more);
         days.plural |= plural;
     }
-    days.weekdays.sort_by_key(Weekday::num_days_from_monday);
-    days.weekdays.dedup();
     (!days.is_empty()).then_some(days)
 }
 

@@ -1,6 +1,6 @@
 //! The clause that leaves days out of a repeat.
 
-use super::bounds::{is_days, one_day, within_a_month};
+use super::bounds::within_a_month;
 use super::{date, day};
 use crate::phrase::cursor::{Cursor, Parsed, need};
 use crate::phrase::parts::{Date, Days, Parts};
@@ -9,7 +9,7 @@ use crate::problem::Problem;
 /// `except sundays`, `but not in august`, `except 25 December`.
 pub fn clause(c: &mut Cursor, parts: &mut Parts) -> Parsed<()> {
     need!(c.expect("except for|except|but not|not|apart from|other than|but"));
-    let is_but = c.tokens()[c.at - 1].word == "but";
+    let is_but = c.follows(c.at, "but");
     let exceptions = c.list(",|and|or", exception)?;
     match exceptions {
         Some(exceptions) => parts.except.extend(exceptions),
@@ -48,7 +48,7 @@ fn check_what_follows(c: &mut Cursor, days: &Days) -> Result<(), Problem> {
         c.maybe(|c| c.expect(",").filter(|()| c.sees("in|during|this|next")));
         day::fragment(c).ok()?.filter(|more| !more.months.is_empty() || more.period.is_some() || more.year.is_some())
     };
-    let extends = |c: &mut Cursor| c.expect("to").filter(|()| is_days(c));
+    let extends = |c: &mut Cursor| c.expect("to").filter(|()| day::is_days(c));
     if days.is_only_weekdays() && c.maybe(narrows).is_some() || !days.plural && c.maybe(extends).is_some() {
         return Err(c
             .wrong(start, "does this limit the reminder, or what is left out?")
@@ -87,7 +87,7 @@ fn range(c: &mut Cursor) -> Parsed<[Days; 2]> {
 fn edge(c: &mut Cursor) -> Parsed<Days> {
     c.eat("the");
     let start = c.at;
-    let days = need!(one_day(c)?.filter(|days| days.offset.is_none()));
+    let days = need!(day::single(c)?.filter(|days| days.offset.is_none()));
     // The weekday of "friday 15 Jan" is checked against its date.
     let dates = if days.weekdays.is_empty() { None } else { c.attempt(date::dates)? };
     let days = need!(days.merged(&Days { dates: dates.unwrap_or_default(), ..Days::default() }));

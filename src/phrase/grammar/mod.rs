@@ -91,11 +91,9 @@ fn join_weekdays(parts: &mut Parts) {
     let is_alike = |point: &Point| point.days.is_only_weekdays() && times(point) == times(&parts.main);
     if (parts.repeats() || points().any(|point| point.days.plural)) && points().all(is_alike) {
         for point in parts.earlier.drain(..) {
-            parts.main.days.weekdays.extend(point.days.weekdays);
+            parts.main.days.add_weekdays(point.days.weekdays);
             parts.main.days.plural = true;
         }
-        parts.main.days.weekdays.sort_by_key(chrono::Weekday::num_days_from_monday);
-        parts.main.days.weekdays.dedup();
     }
 }
 

@@ -58,10 +58,7 @@ pub fn just_before(c: &Cursor, link: usize, days: &Days) -> Option<usize> {
 pub fn start_at_the_one_before(c: &Cursor, link: usize, parts: &mut Parts) {
     let (days, Some(End::Until(end)), None) = (&mut parts.main.days, &parts.end, &parts.start) else { return };
     let Some(month) = just_before(c, link, days) else { return };
-    let is_within = match month.checked_sub(1).map(|before| c.tokens()[before].word.as_str()) {
-        Some("in" | "during") => days.year.is_none(),
-        before => matches!(before, Some("every" | "of")),
-    };
+    let is_within = c.follows(month, "every|of") || c.follows(month, "in|during") && days.year.is_none();
     let is_range = match c.tokens()[link].word.as_str() {
         "to" | "-" => true,
         "through" if days.picks.is_empty() => true,

@@ -57,10 +57,8 @@ pub fn expects_a_day(c: &Cursor) -> bool {
     let is_one_off = before.len() == 1 && words::weekday(&before[0].word).is_some_and(|(_, plural)| !plural);
     let is_no_bare_hour = c.ahead(0).is_some_and(|token| matches!(token.kind, Kind::Number { value: 13.., .. }));
     is_one_off && is_no_bare_hour && c.ahead(1).is_none_or(|next| next.word != "-")
-        || before.last().is_some_and(|last| {
-            matches!(last.word.as_str(), "on" | "the")
-                || !has_a_day && matches!(last.word.as_str(), "month" | "monthly")
-        })
+        || c.follows(c.at, "on|the")
+        || !has_a_day && c.follows(c.at, "month|monthly")
 }
 
 /// Positions, and what they count.

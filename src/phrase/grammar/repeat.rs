@@ -63,8 +63,7 @@ pub fn every(c: &mut Cursor, parts: &mut Parts) -> Parsed<()> {
                 !matches!(time::times(c), Ok(None)) && c.at > start + 2 || daily || c.sees("noon|midnight")
             }) =>
         {
-            let is_joined = start > 0 && matches!(c.tokens()[start - 1].word.as_str(), "and" | "then" | "also");
-            if is_joined && !daily && !parts.main.days.is_empty() {
+            if c.follows(start, "and|then|also") && !daily && !parts.main.days.is_empty() {
                 return Err(c.wrong(start, "one reminder has one pattern of days").hint("add a reminder for each"));
             }
             parts.every = true;

@@ -52,18 +52,8 @@ pub fn times(c: &mut Cursor) -> Parsed<Point> {
     let start = c.at;
     let mut days = Days::default();
     let mut announced = false;
-    // "Friday in 17:00" is a time, where "in 1:30" alone may be a length.
-    let after_a_day = start > 0;
     let mut times = need!(c.list(",|and|again|then|/", |c| {
-        announced |= c.eat("at")
-            || c.maybe(|c| {
-                c.expect("in").filter(|()| {
-                    c.ahead(1).is_some_and(|next| {
-                        matches!(next.word.as_str(), "oclock" | "am" | "pm") || next.word == ":" && after_a_day
-                    })
-                })
-            })
-            .is_some();
+        announced |= c.eat("at") || eat_in_for_at(c, start > 0);
         c.eat("about|exactly");
         let mut said = days.clone();
         let time = need!(time(c, announced, &mut said)?);
@@ -88,6 +78,12 @@ pub fn times(c: &mut Cursor) -> Parsed<Point> {
     }
     days.bytes = c.since(start);
     Ok(Some(Point { days, times }))
+}
+
+/// "Friday in 17:00" is a time, where "in 1:30" alone may be a length.
+fn eat_in_for_at(c: &mut Cursor, after_a_day: bool) -> bool {
+    let after_the_hour = c.ahead(2).map_or("", |token| &token.word);
+    (matches!(after_the_hour, "oclock" | "am" | "pm") || after_the_hour == ":" && after_a_day) && c.eat("in")
 }
 
 fn time(c: &mut Cursor, announced: bool, days: &mut Days) -> Parsed<Time> {
@@ -178,8 +174,9 @@ pub fn past_the_hour(c: &mut Cursor, parts: &mut Parts) -> Parsed<()> {
 }
 
 fn minute_of_the_hour(c: &mut Cursor) -> Option<u32> {
-    let after_the = c.at > 0 && c.tokens()[c.at - 1].word == "the";
-    if after_the && let Some(minute) = c.choose(&[("hour|top of the hour", 0), ("half hour", 30)]) {
+    if c.follows(c.at, "the")
+        && let Some(minute) = c.choose(&[("hour|top of the hour", 0), ("half hour", 30)])
+    {
         return Some(minute);
     }
     if c.eat("xx :|minute") || !c.glued() && c.eat(":") {

@@ -82,20 +82,16 @@ impl Resolver<'_> {
 
     /// The next time that a clock shows it.
     pub(super) fn next_time(&mut self, time: &Time) -> Result<NaiveDateTime, Problem> {
-        let open = time.clock.as_ref().filter(|clock| clock.is_open() && time.part.is_none());
-        let offsets = match open {
+        let bare = time.clock.as_ref().filter(|clock| clock.form == Form::Bare && time.part.is_none());
+        let offsets = match bare.filter(|clock| clock.is_open()) {
             Some(clock) => vec![clock.offset(), clock.offset() + HALF_DAY],
             None => vec![self.offsets(std::slice::from_ref(time))?[0] % WHOLE_DAY],
         };
         let mut walls = self.today.iter_days().flat_map(|day| offsets.iter().map(move |offset| at(day, *offset)));
         let wall = walls.find(|wall| self.zone.instant(*wall) > self.now).ok_or_else(|| self.too_far())?;
-        if let Some(clock) = open {
+        if let Some(clock) = bare.filter(|clock| clock.is_open() || wall.date() > self.today) {
             let taken = wall.time().num_seconds_from_midnight();
             self.note_half(clock, taken, (taken + HALF_DAY) % WHOLE_DAY);
-        } else if let Time { clock: Some(clock @ Clock { form: Form::Bare, .. }), part: None } = time
-            && wall.date() > self.today
-        {
-            self.note_half(clock, clock.offset(), (clock.offset() + HALF_DAY) % WHOLE_DAY);
         }
         Ok(wall)
     }
