@@ -61,7 +61,10 @@ impl Args {
     /// Adds the corrected command for a message that was not quoted, or that came after the schedule.
     fn explain(&self, mut problem: Problem) -> Problem {
         let when = self.when.join(" ");
-        if self.schedule.rrule.is_some() || phrase::is_phrase(&when) {
+        // Any other fault is in the schedule itself, and a split would only cut that short.
+        let has_a_stray_word =
+            problem.hints.iter().any(|hint| hint == phrase::EXAMPLES || hint.starts_with("did you mean: "));
+        if self.schedule.rrule.is_some() || !has_a_stray_word && !when.is_empty() || phrase::is_phrase(&when) {
             return problem;
         }
         if self.when.is_empty() {

@@ -45,6 +45,7 @@ impl Args {
         };
         if let Some(failure) = context.heartbeat().failure() {
             ui.warning(format!("tick has been failing since {}: {}", view.instant(failure.since), failure.cause));
+            ui.hint("see how to mend it with: nudj doctor");
         }
         if !is_empty {
             note_silence(context, &view, ui);

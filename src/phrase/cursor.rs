@@ -9,6 +9,9 @@ use crate::english;
 use crate::problem::{Problem, refuse};
 use crate::zone::names;
 
+/// The hint for a word that belongs to no clause and is near none that does.
+pub const EXAMPLES: &str = "a schedule looks like: tomorrow 9am, in 20 minutes, every friday at 5pm";
+
 /// `Ok(None)` means "not this kind of clause"; `Err` means "this kind, and wrong".
 pub type Parsed<T> = Result<Option<T>, Problem>;
 
@@ -174,21 +177,22 @@ impl<'a> Cursor<'a> {
     pub fn unexpected(&self) -> Problem {
         let bytes = self.since(self.at);
         let typed = &self.text[bytes.clone()];
-        let example = "a schedule looks like: tomorrow 9am, in 20 minutes, every friday at 5pm";
-        let Some(token) = self.ahead(0) else { return self.wrong(self.at, "the schedule is incomplete").hint(example) };
+        let Some(token) = self.ahead(0) else {
+            return self.wrong(self.at, "the schedule is incomplete").hint(EXAMPLES);
+        };
         if token.kind == Kind::Word && !words::vocabulary().any(|known| known == token.word) {
             let near = english::nearest(typed, words::vocabulary().filter(|word| word.len() > 2));
             let hint = near.or_else(|| names::nearest(typed)).map(|near| respell(self.text, bytes.clone(), near));
             return self
                 .wrong(self.at, format!("unknown word \"{typed}\""))
-                .hint(hint.map_or(example.into(), |phrase| format!("did you mean: {phrase}")));
+                .hint(hint.map_or(EXAMPLES.into(), |phrase| format!("did you mean: {phrase}")));
         }
         let cause = if self.ahead(1).is_none() && matches!(token.kind, Kind::Word | Kind::Sign) {
             format!("the schedule cannot end with \"{typed}\"")
         } else {
             format!("\"{typed}\" does not fit here")
         };
-        self.wrong(self.at, cause).hint(example)
+        self.wrong(self.at, cause).hint(EXAMPLES)
     }
 }
 

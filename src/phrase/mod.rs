@@ -13,6 +13,7 @@ use chrono::NaiveTime;
 use serde::Deserialize;
 
 pub use advice::advise;
+pub use cursor::EXAMPLES;
 pub use describe::describe;
 
 use crate::english::Dial;

@@ -72,7 +72,10 @@ pub fn parse(text: &str, date_order: Option<DateOrder>) -> Result<Parts, Problem
     }
     join_weekdays(&mut parts);
     if !parts.earlier.is_empty() && !share_times(&mut parts) {
-        let problem = refuse("days listed like this can only be one-offs, with a time for each or one at the end");
+        let problem = refuse(match parts.repeats() {
+            true => "a repeat has one pattern of days, with the same times on each",
+            false => "days listed like this can only be one-offs, with a time for each or one at the end",
+        });
         return Err(problem.mark(text, 0..text.len()).hint("add a reminder for each"));
     }
     if said_something { Ok(parts) } else { Err(c.unexpected()) }
