@@ -13,8 +13,8 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use wait_timeout::ChildExt;
 
 use super::{Notification, Rejection, Timeout};
-use crate::context::variable;
-use crate::text::one_line;
+use crate::base::text::one_line;
+use crate::system::context::variable;
 
 const NOT_SET: &str = "no command is set in the config file";
 

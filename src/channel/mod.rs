@@ -4,31 +4,12 @@ mod command;
 mod desktop;
 mod notification;
 
+use std::io;
 use std::time::Duration;
-
-use serde::{Deserialize, Serialize};
 
 pub use notification::{Item, Notification};
 
-use crate::config::Config;
-use crate::ui::Ui;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Via {
-    Desktop,
-    Stdout,
-    Command,
-}
-
-serde_plain::derive_display_from_serialize!(Via);
-
-impl Via {
-    /// Whether the cause of a failure is a channel's rejection.
-    pub fn is_named_in(cause: &str) -> bool {
-        cause.split_once(':').is_some_and(|(name, _)| serde_plain::from_str::<Self>(name).is_ok())
-    }
-}
+use crate::reminder::Via;
 
 /// Why a channel did not accept a notification.
 #[derive(Clone, Debug)]
@@ -66,24 +47,21 @@ pub struct Channels {
 }
 
 impl Channels {
-    pub fn new(via: &[Via], config: &Config) -> Self {
+    pub fn new(via: &[Via], command: &[String], command_timeout: Duration) -> Self {
         // Stdout is last, so that it is written just before the delivery is recorded.
         let open = [Via::Desktop, Via::Command, Via::Stdout].into_iter().filter(|each| via.contains(each));
-        Self {
-            open: open.map(|via| (via, None)).collect(),
-            command: config.command().to_vec(),
-            command_timeout: config.command_timeout(),
-        }
+        Self { open: open.map(|via| (via, None)).collect(), command: command.to_vec(), command_timeout }
     }
 
-    pub fn send(&mut self, notification: &Notification, ui: &mut Ui) -> Attempt {
+    /// `print` writes to stdout.
+    pub fn send(&mut self, notification: &Notification, mut print: impl FnMut(&[Item]) -> io::Result<()>) -> Attempt {
         let mut attempt = Attempt::default();
         for (via, hung) in &mut self.open {
             let sent = match (&hung, *via) {
                 (Some(cause), _) => Err(cause.clone().into()),
                 (_, Via::Desktop) => desktop::send(notification),
                 (_, Via::Command) => command::send(&self.command, self.command_timeout, notification),
-                (_, Via::Stdout) => ui.deliver(&notification.items).map_err(|error| error.to_string().into()),
+                (_, Via::Stdout) => print(&notification.items).map_err(|error| error.to_string().into()),
             };
             match sent {
                 Ok(()) => attempt.accepted.push(*via),

@@ -3,10 +3,10 @@
 use chrono::{DateTime, FixedOffset, TimeDelta};
 use serde::Serialize;
 
-use crate::english::{Viewpoint, count};
+use crate::base::english::count;
+use crate::base::text::{lines, one_line, shorten};
 use crate::reminder::{Kind, MAX_MISSED, Notice, Reminder, ReminderId};
-use crate::text::{lines, one_line, shorten};
-use crate::zone::DAY;
+use crate::zone::{DAY, Viewpoint};
 
 /// How many reminders a digest lists by name.
 const LISTED: usize = 10;
@@ -80,7 +80,7 @@ impl Notification {
             ([item], Some(reminder)) => (one_line(&item.message).into(), single_body(item), reminder.uid.as_str()),
             _ => (count(items.len(), "reminder"), digest_body(&items), "digest"),
         };
-        let tag = all_nag.then(|| format!("nudj-{}", crate::text::fingerprint(tag.as_bytes())));
+        let tag = all_nag.then(|| format!("nudj-{}", crate::base::text::fingerprint(tag.as_bytes())));
         Self { title, body, urgent: items.iter().any(|item| item.urgent), expires, tag, items }
     }
 }

@@ -2,14 +2,14 @@
 
 use anyhow::Result;
 
-use crate::context::Context;
-use crate::english::Viewpoint;
-use crate::problem::refuse;
+use crate::app;
+use crate::base::problem::refuse;
 use crate::reminder::{Acted, Entry, Reminder, ReminderId, State};
 use crate::schedule::{Moment, Occurrence};
 use crate::store::{Access, Store, Which};
+use crate::system::context::Context;
 use crate::ui::{Ui, json};
-use crate::zone::{Instant, Zone};
+use crate::zone::{Instant, Viewpoint, Zone};
 
 /// Each reminder as it is afterwards, with its history row if anything changed.
 pub type Outcomes = Vec<(Reminder, Option<Entry>)>;
@@ -20,7 +20,7 @@ pub fn apply(
     choose: impl FnOnce(&Store) -> Result<Vec<Reminder>>,
     mut action: impl FnMut(&mut Reminder) -> Acted,
 ) -> Result<Outcomes> {
-    let store = context.store(Access::Existing)?;
+    let store = app::open(context, Access::Existing)?;
     store.write(|| {
         let act = |mut reminder: Reminder| {
             let entry = action(&mut reminder)?;

@@ -1,12 +1,13 @@
 use anyhow::Result;
 
 use super::flags::{DetailFlags, ScheduleFlags, note_silence, print_notes};
-use crate::context::Context;
+use crate::app;
+use crate::base::problem::{Problem, refuse};
+use crate::base::text::shell_word;
 use crate::phrase;
-use crate::problem::{Problem, refuse};
 use crate::reminder::{Details, Reminder};
 use crate::store::Access;
-use crate::text::shell_word;
+use crate::system::context::Context;
 use crate::ui::Ui;
 
 /// Every split of the words is tried as a schedule, so a wall of text is left alone.
@@ -50,7 +51,7 @@ impl Args {
         let reading = self.schedule.read(&words, context.setting()?, None).map_err(|problem| self.explain(problem))?;
         let uid = uuid::Uuid::new_v4().to_string();
         let mut reminder = Reminder::new(uid, details, reading.schedule, reading.zone, reading.first.moment, view.now);
-        let store = context.store(Access::Create)?;
+        let store = app::open(context, Access::Create)?;
         store.write(|| store.insert(&mut reminder))?;
         ui.summary("Added ", &reminder, &view)?;
         print_notes(&reading.notes, &reminder, ui);

@@ -1,11 +1,12 @@
 use anyhow::Result;
 
 use super::fail_with;
-use crate::context::Context;
-use crate::english::{self, count};
+use crate::app;
+use crate::base::english::{self, count};
+use crate::base::problem::refuse;
 use crate::phrase;
-use crate::problem::refuse;
 use crate::store::{Access, Which};
+use crate::system::context::Context;
 use crate::ui::Ui;
 use crate::ui::calendar::{Agenda, Slot};
 use crate::zone::DAY;
@@ -37,7 +38,7 @@ impl Args {
                 .into());
         }
         let (mut agenda, mut overdue) = (Agenda::default(), 0);
-        let bad_rows = context.store(Access::Existing)?.each_readable(Which::Live, now, |reminder| {
+        let bad_rows = app::open(context, Access::Existing)?.each_readable(Which::Live, now, |reminder| {
             let (index, before) = (agenda.reminders.len(), agenda.slots.len());
             let times = reminder.forecast(now, now).take_while(|at| *at <= end).take(MAX_OCCURRENCES + 1 - before);
             agenda.slots.extend(times.map(|at| Slot { at, reminder: index }));

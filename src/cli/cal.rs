@@ -4,10 +4,11 @@ use anyhow::Result;
 use chrono::{Datelike, Months, NaiveDate, TimeDelta};
 
 use super::fail_with;
-use crate::context::Context;
+use crate::app;
 use crate::phrase;
 use crate::schedule::in_range;
 use crate::store::{Access, Which};
+use crate::system::context::Context;
 use crate::ui::Ui;
 use crate::zone::DAY;
 
@@ -23,7 +24,7 @@ impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let view = context.view()?;
         let words = self.month.join(" ");
-        let numbered = words.parse().ok().filter(|month| (1..=12).contains(month)).map(crate::english::month);
+        let numbered = words.parse().ok().filter(|month| (1..=12).contains(month)).map(crate::base::english::month);
         let day = match format!("{words}-01").parse::<NaiveDate>().ok().filter(in_range) {
             Some(day) => day,
             None if words.is_empty() => view.today(),
@@ -34,7 +35,7 @@ impl Args {
         let first = day - TimeDelta::days(day.day0().into());
         let (start, end) = (view.zone.start_of(first).max(view.now), view.zone.start_of(first + Months::new(1)));
         let mut busy = BTreeMap::<_, Vec<_>>::new();
-        let bad_rows = context.store(Access::Existing)?.each_readable(Which::Live, view.now, |reminder| {
+        let bad_rows = app::open(context, Access::Existing)?.each_readable(Which::Live, view.now, |reminder| {
             // Each search starts on the day after the last find, so a minutely reminder costs no more than a daily.
             let day_from = |from| {
                 reminder.forecast(view.now, from).next().filter(|at| *at < end).map(|at| view.zone.wall(at).date())

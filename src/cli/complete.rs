@@ -8,10 +8,11 @@ use std::sync::{Arc, LazyLock};
 use anyhow::Result;
 use clap_complete::engine::{ArgValueCandidates, CompletionCandidate, complete};
 
-use crate::context::{Context, folders};
+use crate::app;
+use crate::base::text::{one_line, shorten};
 use crate::reminder::{Reminder, State};
 use crate::store::{Access, Which};
-use crate::text::{one_line, shorten};
+use crate::system::context::{Context, folders};
 use crate::ui::Ui;
 use crate::zone::names;
 
@@ -82,7 +83,7 @@ fn known(db: PathBuf, to_resume: bool, wants_ended: bool) -> Result<Known> {
         State::Active => !to_resume,
         State::Finished => wants_ended || !to_resume && reminder.wants_attention(context.now()),
     };
-    context.store(Access::ReadOnly)?.each_readable(Which::All, context.now(), |reminder| {
+    app::open(&context, Access::ReadOnly)?.each_readable(Which::All, context.now(), |reminder| {
         known.0.extend(
             fits(&reminder)
                 .then(|| (reminder.id.to_string(), shorten(&one_line(&reminder.details.message), 60).into())),

@@ -1,9 +1,9 @@
 use anyhow::Result;
 
 use super::Reported;
-use crate::context::Context;
-use crate::doctor;
-use crate::text::one_line;
+use crate::app::doctor;
+use crate::base::text::one_line;
+use crate::system::context::Context;
 use crate::ui::{BAD, GOOD, Ui};
 
 /// Check that reminders will reach you, and say how to mend what would stop them
@@ -25,7 +25,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         if self.channels_only {
-            let checks = doctor::channels(context, self.notify, ui);
+            let checks = doctor::channels(context, self.notify);
             return ui.value(&checks);
         }
         let checks = doctor::examine(context, self.notify);

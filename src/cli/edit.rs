@@ -1,14 +1,15 @@
 use anyhow::Result;
 
 use super::flags::{DetailFlags, ScheduleFlags, print_notes};
-use crate::context::Context;
-use crate::english::Viewpoint;
-use crate::phrase::{self, Note, Previous, Setting};
-use crate::problem::{Problem, refuse};
+use crate::app;
+use crate::base::problem::{Problem, refuse};
+use crate::phrase::{self, Note, Previous};
 use crate::reminder::{Details, Reminder, ReminderId, State};
-use crate::schedule::{ShortMonth, Skip};
+use crate::schedule::{Setting, ShortMonth, Skip};
 use crate::store::Access;
+use crate::system::context::Context;
 use crate::ui::Ui;
+use crate::zone::Viewpoint;
 
 /// Change a reminder, keeping its id and history
 ///
@@ -74,7 +75,7 @@ impl Args {
             return Err(refuse("there is nothing to change").hint(hint).into());
         }
         let view = context.view()?;
-        let store = context.store(Access::Existing)?;
+        let store = app::open(context, Access::Existing)?;
         let (reminder, notes) = store.write(|| {
             let mut reminder = store.get(self.id, view.now)?;
             reminder.set_details(self.new_details(reminder.details.clone())?, view.now);

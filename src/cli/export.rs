@@ -1,10 +1,11 @@
 use anyhow::Result;
 
 use super::fail_with;
-use crate::backup::Backup;
-use crate::context::Context;
+use crate::app;
+use crate::app::backup::Backup;
 use crate::ical;
 use crate::store::{Access, Which};
+use crate::system::context::Context;
 use crate::ui::Ui;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -26,7 +27,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        let store = context.store(Access::Existing)?;
+        let store = app::open(context, Access::Existing)?;
         if self.format.map_or(ui.json, |format| format == Format::Json) {
             let (backup, bad_rows) = Backup::of(&store)?;
             ui.value(&backup)?;

@@ -1,16 +1,25 @@
 //! The flags that `add`, `edit` and `when` share.
 
+use std::str::FromStr;
+
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::context::Context;
-use crate::english::Viewpoint;
-use crate::phrase::{self, Note, Previous, Reading, Setting};
-use crate::problem::{Problem, refuse};
+use crate::base::problem::{Problem, refuse};
+use crate::phrase::{self, Note, Previous, Reading};
 use crate::reminder::{Details, Reminder};
-use crate::schedule::{DstGap, ShortMonth};
+use crate::schedule::{DstGap, Setting, ShortMonth};
+use crate::system::context::Context;
 use crate::ui::Ui;
-use crate::zone;
+use crate::zone::{self, Viewpoint};
+
+/// Reads one of some words as a type of the pure half, which does not know clap.
+pub fn one_of<T>(words: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: FromStr<Err = serde_plain::Error> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(words).try_map(|word| word.parse())
+}
 
 #[derive(clap::Args, Default, PartialEq)]
 pub struct ScheduleFlags {
@@ -23,11 +32,11 @@ pub struct ScheduleFlags {
     pub tz: Option<String>,
 
     /// For a time that a clock change jumps over: skip it, or shift it to after the change
-    #[arg(long, value_name = "POLICY", value_parser = PossibleValuesParser::new(["skip", "shift"]).try_map(|word| word.parse::<DstGap>()))]
+    #[arg(long, value_name = "POLICY", value_parser = one_of::<DstGap>(&["skip", "shift"]))]
     pub dst_gap: Option<DstGap>,
 
     /// For a month without the day named: skip it, or use its last day
-    #[arg(long, value_name = "POLICY", value_parser = PossibleValuesParser::new(["skip", "last-day"]).try_map(|word| word.parse::<ShortMonth>()))]
+    #[arg(long, value_name = "POLICY", value_parser = one_of::<ShortMonth>(&["skip", "last-day"]))]
     pub short_month: Option<ShortMonth>,
 }
 

@@ -1,8 +1,9 @@
 use anyhow::Result;
 
-use crate::context::Context;
+use crate::app;
 use crate::reminder::ReminderId;
 use crate::store::Access;
+use crate::system::context::Context;
 use crate::ui::{Ui, json};
 
 /// Show what fired and what was done about it, newest first
@@ -23,7 +24,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let view = context.view()?;
-        let store = context.store(Access::Existing)?;
+        let store = app::open(context, Access::Existing)?;
         self.id.map(|id| store.get(id, view.now)).transpose()?;
         let rows = store.history(self.id, self.count)?;
         if ui.json {

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::ValueHint;
 
-use crate::backup::Backup;
-use crate::context::Context;
+use crate::app;
+use crate::app::backup::Backup;
+use crate::app::import::{Merger, Report};
+use crate::base::problem::{Problem, refuse};
 use crate::ical::Calendars;
-use crate::import::{Merger, Report};
-use crate::problem::{Problem, refuse};
 use crate::reminder::Details;
 use crate::store::Access;
+use crate::system::context::Context;
 use crate::ui::Ui;
 
 const MAX_BYTES: u64 = 256 * 1024 * 1024;
@@ -74,7 +75,7 @@ impl Args {
                 _ => calendars.read(content, |done| progress("read", done)).map_err(named)?,
             }
         }
-        let store = context.store(if self.dry_run { Access::Existing } else { Access::Create })?;
+        let store = app::open(context, if self.dry_run { Access::Existing } else { Access::Create })?;
         let mut report = Report::default();
         let work = || {
             backups.into_iter().try_for_each(|backup| backup.restore(&store, &self.tag, &mut report))?;

@@ -1,8 +1,9 @@
 use anyhow::Result;
 
-use crate::context::Context;
+use crate::app;
 use crate::install::{Job, Scheduler};
 use crate::store::Access;
+use crate::system::context::Context;
 use crate::ui::Ui;
 
 /// Have `nudj tick` run each minute
@@ -23,13 +24,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        let job = Job::new(context)?;
+        let job = Job::new(&context.db, &context.config_path)?;
         let scheduler = self.scheduler.unwrap_or_else(Scheduler::best);
         let plan = scheduler.plan(&job)?;
         let mut changes = Vec::new();
         if !self.dry_run {
             let is_new = !context.db.exists();
-            context.store(Access::Create)?;
+            app::open(context, Access::Create)?;
             changes.extend(is_new.then(|| format!("created {}", job.db)));
             changes.extend(scheduler.install(&job)?);
             // One job is enough. The other scheduler need not even be usable.

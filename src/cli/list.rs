@@ -2,14 +2,15 @@ use anyhow::Result;
 
 use super::fail_with;
 use super::flags::note_silence;
-use crate::context::Context;
-use crate::english::{Dial, Viewpoint};
-use crate::problem::Problem;
+use crate::app;
+use crate::base::english::Dial;
+use crate::base::problem::Problem;
 use crate::reminder::{Reminder, State};
 use crate::store::{Access, Listed, Store, Which};
+use crate::system::context::Context;
 use crate::ui::records::{Records, rank};
 use crate::ui::{Ui, json};
-use crate::zone::Instant;
+use crate::zone::{Instant, Viewpoint};
 
 /// List reminders, soonest first
 ///
@@ -37,7 +38,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let view = context.view()?;
-        let store = context.store(Access::Existing)?;
+        let store = app::open(context, Access::Existing)?;
         let mut bad_rows = Vec::new();
         let is_empty = match ui.json || ui.is_terminal() {
             true => self.print_whole(&store, &view, &mut bad_rows, ui)?,

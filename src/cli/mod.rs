@@ -37,8 +37,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, ValueHint};
 
-use crate::context::Context;
-use crate::problem::{Fault, Problem};
+use crate::base::problem::{Fault, Problem};
+use crate::system::context::Context;
 use crate::ui::{ClosedPipe, Ui};
 
 /// Reminders that are right or refused, never lost, and never a flood

@@ -2,10 +2,10 @@ use anyhow::Result;
 use chrono::NaiveTime;
 
 use super::act;
-use crate::context::Context;
 use crate::phrase;
 use crate::reminder::{Entry, ReminderId, State};
 use crate::store::Store;
+use crate::system::context::Context;
 use crate::ui::Ui;
 
 /// Silence reminders for a while

@@ -1,9 +1,9 @@
 use anyhow::Result;
 
 use super::act;
-use crate::context::Context;
 use crate::reminder::{ReminderId, State};
 use crate::store::Store;
+use crate::system::context::Context;
 use crate::ui::Ui;
 
 /// Start stopped or paused reminders again

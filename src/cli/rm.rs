@@ -1,9 +1,10 @@
 use anyhow::Result;
 
 use super::act;
-use crate::context::Context;
+use crate::app;
 use crate::reminder::ReminderId;
 use crate::store::{Access, Loaded};
+use crate::system::context::Context;
 use crate::ui::{Ui, json};
 
 /// Delete reminders and their history for good
@@ -20,7 +21,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let view = context.view()?;
-        let store = context.store(Access::Existing)?;
+        let store = app::open(context, Access::Existing)?;
         let removed: Vec<Loaded> = store.write(|| act::distinct(&self.ids).map(|id| store.remove(id)).collect())?;
         if ui.json {
             return ui.value(&json::reminders(removed.iter().flatten(), &view));

@@ -1,9 +1,10 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::context::Context;
+use crate::app;
 use crate::reminder::ReminderId;
 use crate::store::Access;
+use crate::system::context::Context;
 use crate::ui::{Ui, json};
 
 /// Show one reminder, its next occurrences and its recent history
@@ -27,7 +28,7 @@ struct Shown<'a> {
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let view = context.view()?;
-        let store = context.store(Access::Existing)?;
+        let store = app::open(context, Access::Existing)?;
         let reminder = store.get(self.id, view.now)?;
         let times: Vec<_> = reminder.upcoming(view.now).take(SHOWN as usize).collect();
         let history = store.history(Some(self.id), Some(SHOWN))?;

@@ -1,9 +1,9 @@
 use anyhow::Result;
 
 use super::act;
-use crate::context::Context;
 use crate::phrase;
 use crate::reminder::{Entry, ReminderId};
+use crate::system::context::Context;
 use crate::ui::Ui;
 use crate::ui::reminders::stretch;
 

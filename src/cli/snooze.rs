@@ -1,13 +1,13 @@
 use anyhow::Result;
 
 use super::act;
-use crate::context::Context;
-use crate::english::count;
+use crate::base::english::count;
+use crate::base::problem::refuse;
 use crate::phrase;
-use crate::problem::refuse;
 use crate::reminder::{MAX_MISSED, Reminder, ReminderId, State};
 use crate::schedule::Span;
 use crate::store::Store;
+use crate::system::context::Context;
 use crate::ui::Ui;
 
 /// Put off what fired, or postpone the coming occurrence

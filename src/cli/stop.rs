@@ -1,8 +1,8 @@
 use anyhow::Result;
 
 use super::act;
-use crate::context::Context;
 use crate::reminder::{Entry, ReminderId};
+use crate::system::context::Context;
 use crate::ui::Ui;
 
 /// End reminders, keeping them and their history

@@ -1,15 +1,19 @@
 use anyhow::Result;
 use chrono::{TimeDelta, Timelike};
 
+use super::flags::one_of;
 use super::{Reported, fail_with};
-use crate::channel::{Channels, Via};
-use crate::config::Config;
-use crate::context::Context;
-use crate::english::{Viewpoint, count};
-use crate::problem::{Problem, fail};
+use crate::app;
+use crate::app::tick::{Console, Report, Tick, has_work};
+use crate::base::english::count;
+use crate::base::problem::{Problem, fail};
+use crate::channel::Channels;
+use crate::reminder::Via;
 use crate::store::Access;
-use crate::tick::{Report, Tick, has_work};
+use crate::system::config::Config;
+use crate::system::context::Context;
 use crate::ui::Ui;
+use crate::zone::Viewpoint;
 
 /// Show what is due, and schedule one next occurrence for each
 ///
@@ -19,7 +23,7 @@ use crate::ui::Ui;
 #[command(before_help = examples!("nudj tick", "nudj tick --via desktop,stdout", "nudj tick --dry-run"))]
 pub struct Args {
     /// The channels to use [default: `via` in the config file, or desktop]
-    #[arg(long, value_name = "CHANNEL", value_delimiter = ',')]
+    #[arg(long, value_name = "CHANNEL", value_delimiter = ',', value_parser = one_of::<Via>(&["desktop", "stdout", "command"]))]
     via: Vec<Via>,
 
     /// Print what is due, and send and change nothing
@@ -77,7 +81,7 @@ impl Args {
             let missing = fail(format!("there is no database at {}", context.db.display()));
             return if context.db_is_explicit { Err(missing.hint("`nudj add` creates it").into()) } else { Ok(()) };
         }
-        let store = context.store(Access::Existing)?;
+        let store = app::open(context, Access::Existing)?;
         let heartbeat = context.heartbeat();
         let view = || {
             // Cron does not see TZ, so a bad one must not fail only the ticks that do.
@@ -85,18 +89,18 @@ impl Args {
             Viewpoint { now: context.now(), zone, dial: config.defaults().dial }
         };
         if self.dry_run {
-            return Tick { store: &store, view: &view(), report, ui }.preview();
+            return Tick { store: &store, view: &view(), report, console: ui }.preview();
         }
         heartbeat.beat(context.now());
         let mut via = if self.via.is_empty() { config.via().to_vec() } else { self.via.clone() };
         via.extend(ui.is_terminal().then_some(Via::Stdout));
         config.bus_address.iter().for_each(|address| context.default_bus(address));
-        let mut channels = Channels::new(&via, config);
+        let mut channels = Channels::new(&via, config.command(), config.command_timeout());
         let minute_end = context.now() + TimeDelta::seconds(60 - i64::from(context.now().second()));
         // Each pass wakes at least a second later than the last, within one minute.
         for _ in 0..=60 {
             if has_work(&store, context.now())? {
-                Tick { store: &store, view: &view(), report, ui }.deliver(&heartbeat, &mut channels)?;
+                Tick { store: &store, view: &view(), report, console: ui }.deliver(&heartbeat, &mut channels)?;
             } else {
                 ui.trace(format_args!("nothing is due"));
             }

@@ -1,8 +1,8 @@
 use anyhow::Result;
 
 use super::fail_with;
+use crate::base::problem::Problem;
 use crate::install::Scheduler;
-use crate::problem::Problem;
 use crate::ui::Ui;
 
 /// Undo `nudj install`, keeping the reminders

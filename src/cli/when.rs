@@ -1,8 +1,8 @@
 use anyhow::Result;
 
 use super::flags::ScheduleFlags;
-use crate::context::Context;
 use crate::phrase::{Note, describe};
+use crate::system::context::Context;
 use crate::ui::Ui;
 use crate::zone::{self, SECOND};
 

@@ -7,10 +7,9 @@ use super::FAMILY;
 use super::alarm::warnings;
 use super::item::{Item, Stamp};
 use super::timing::{Instance, Timing};
-use crate::phrase::Setting;
+use crate::base::text::{one_line, shorten};
 use crate::reminder::Details;
-use crate::schedule::{DstGap, Moment, Repeat, Rule, Schedule, Until, ical_time};
-use crate::text::{one_line, shorten};
+use crate::schedule::{DstGap, Moment, Repeat, Rule, Schedule, Setting, Until, ical_time};
 use crate::zone::{SECOND, Zone};
 
 /// Why an item has no times to come, whatever the date.

@@ -5,7 +5,7 @@
 use calcard::icalendar::ICalendarComponent;
 use calcard::{Entry, Parser};
 
-use crate::problem::{Problem, refuse};
+use crate::base::problem::{Problem, refuse};
 
 const EXPORT_AGAIN: &str = "export it again from the calendar program";
 
@@ -68,7 +68,8 @@ pub fn unfold(bytes: &[u8]) -> Result<String, Problem> {
     String::from_utf8(joined).map_err(|error| {
         let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
         let line = String::from_utf8_lossy(valid.rsplit(|byte| *byte == b'\n').next().unwrap_or_default());
-        refuse(format!("it is not UTF-8 after \"{}\"", crate::text::shorten(&line, 60))).hint("save it again as UTF-8")
+        refuse(format!("it is not UTF-8 after \"{}\"", crate::base::text::shorten(&line, 60)))
+            .hint("save it again as UTF-8")
     })
 }
 
@@ -105,7 +106,10 @@ pub fn calendars(text: &str) -> Result<Vec<Calendar<'_>>, Problem> {
             }
             _ if line.trim().is_empty() => {}
             (_, 0) => {
-                return Err(broken(format!("\"{}\" is outside any calendar", crate::text::shorten(line.trim(), 60))));
+                return Err(broken(format!(
+                    "\"{}\" is outside any calendar",
+                    crate::base::text::shorten(line.trim(), 60)
+                )));
             }
             (Some(method), 1) if is("METHOD") => calendar.cancels = method.eq_ignore_ascii_case("CANCEL"),
             (Some(rule), 2) if is("RRULE") && !rule.is_empty() => block.rules.push(rule),

@@ -13,9 +13,9 @@ use super::alarm::Alarm;
 use super::event::Ended;
 use super::frame::Block;
 use super::vtimezone::ZoneIds;
+use crate::base::text::{fingerprint, one_line};
 use crate::reminder::{Details, MAX_MESSAGE_BYTES, MAX_NOTE_BYTES, MAX_TAG_BYTES, MAX_TAGS};
 use crate::schedule::{Rule, in_range};
-use crate::text::{fingerprint, one_line};
 use crate::zone::{Instant, Zone};
 
 /// Marks the items of our own exports.

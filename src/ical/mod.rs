@@ -17,9 +17,9 @@ pub use event::{Draft, Ended, Event};
 pub use timing::Instance;
 pub use write::Writer;
 
-use crate::english::count;
-use crate::phrase::Setting;
-use crate::problem::Problem;
+use crate::base::english::count;
+use crate::base::problem::Problem;
+use crate::schedule::Setting;
 use item::Item;
 use vtimezone::ZoneIds;
 

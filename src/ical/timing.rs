@@ -3,8 +3,7 @@
 use chrono::{NaiveDate, NaiveDateTime, TimeDelta};
 
 use super::item::{Item, Stamp};
-use crate::phrase::Setting;
-use crate::schedule::{DstGap, Moment, Rule, Schedule, Until, in_range};
+use crate::schedule::{DstGap, Moment, Rule, Schedule, Setting, Until, in_range};
 use crate::zone::Zone;
 
 /// How many occurrences are listed one by one where no rule can say them.

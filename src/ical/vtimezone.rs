@@ -6,8 +6,7 @@ use calcard::icalendar::{ICalendarComponent, ICalendarProperty as Property, ICal
 use chrono::{NaiveDateTime, TimeDelta};
 
 use super::item::{Stamp, offset_of, text_of};
-use crate::phrase::Setting;
-use crate::schedule::{ByDay, Frequency, Moment, Rule, Schedule};
+use crate::schedule::{ByDay, Frequency, Moment, Rule, Schedule, Setting};
 use crate::zone::{Zone, names};
 
 /// A STANDARD or DAYLIGHT component.

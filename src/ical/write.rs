@@ -8,10 +8,10 @@ use chrono::{Datelike, TimeDelta};
 use super::PART;
 use super::item::MADE_BY_NUDJ;
 use super::parts::{Part, parts};
-use crate::english::count;
+use crate::base::english::count;
+use crate::base::text::{fingerprint, lines};
 use crate::reminder::{Reminder, State};
 use crate::schedule::{ByDay, Frequency, GAP_YEARS, Moment, Repeat, Rule, Span, Walls, ical_time};
-use crate::text::{fingerprint, lines};
 use crate::zone::{ClockChange, DAY, Instant, Zone, names};
 
 pub struct Writer {

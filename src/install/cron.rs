@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use anyhow::{Context, Result};
 
 use super::{Installed, Job, Scheduler, complaint, run};
-use crate::problem::fail;
+use crate::base::problem::fail;
 
 const MARK: &str = " # added by nudj install";
 

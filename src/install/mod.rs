@@ -10,9 +10,9 @@ use std::process::{Command, Output, Stdio};
 use anyhow::{Context as _, Result};
 use serde::Serialize;
 
-use crate::context::{Context, variable};
-use crate::problem::refuse;
-use crate::text::one_line;
+use crate::base::problem::refuse;
+use crate::base::text::one_line;
+use crate::system::context::variable;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -42,7 +42,7 @@ pub struct Installed {
 }
 
 impl Job {
-    pub fn new(context: &Context) -> Result<Self> {
+    pub fn new(db: &Path, config: &Path) -> Result<Self> {
         let text = |path: &Path| {
             path.to_str().filter(|text| !text.contains(char::is_control)).map(str::to_owned).ok_or_else(|| {
                 refuse(format!("a scheduler cannot be given the path {path:?}"))
@@ -51,8 +51,8 @@ impl Job {
         };
         Ok(Self {
             program: text(&std::env::current_exe().context("cannot find the path of this program")?)?,
-            db: text(&context.db)?,
-            config: text(&context.config_path)?,
+            db: text(db)?,
+            config: text(config)?,
             tzdir: variable("TZDIR")
                 .map(|folder| Ok::<_, anyhow::Error>(text(&std::path::absolute(folder)?)?))
                 .transpose()?,

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::{Installed, Job, Scheduler, complaint, run};
-use crate::context::folders;
-use crate::problem::{fail, refuse};
+use crate::base::problem::{fail, refuse};
+use crate::system::context::folders;
 
 const SERVICE: &str = "nudj.service";
 const TIMER: &str = "nudj.timer";

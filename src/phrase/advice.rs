@@ -3,8 +3,9 @@
 use chrono::{Datelike, TimeDelta};
 
 use super::Note;
-use crate::english::{self, Viewpoint};
+use crate::base::english;
 use crate::schedule::{DstGap, Frequency, Schedule};
+use crate::zone::Viewpoint;
 
 /// `view` must be in the schedule's own zone.
 pub fn advise(schedule: &Schedule, view: &Viewpoint) -> Vec<Note> {

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::DateOrder;
 use super::token::{Kind, Token, tokens};
 use super::words;
-use crate::english;
-use crate::problem::{Problem, refuse};
+use crate::base::english;
+use crate::base::problem::{Problem, refuse};
+use crate::schedule::DateOrder;
 use crate::zone::names;
 
 /// The hint for a word that belongs to no clause and is near none that does.

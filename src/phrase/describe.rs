@@ -4,7 +4,7 @@ use chrono::{NaiveDateTime, Weekday};
 
 use super::parts::{WEEKEND, WORKDAYS};
 use super::words::ordinal_word;
-use crate::english::{self, Dial, count, list};
+use crate::base::english::{self, Dial, count, list};
 use crate::schedule::{ByDay, Frequency, Moment, Repeat, Rule, Schedule, Skip, Times, Until, Walls};
 use crate::zone::{self, DAY, Instant, Zone};
 

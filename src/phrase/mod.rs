@@ -10,65 +10,17 @@ mod token;
 mod words;
 
 use chrono::NaiveTime;
-use serde::Deserialize;
 
 pub use advice::advise;
 pub use cursor::EXAMPLES;
 pub use describe::describe;
 
-use crate::english::Dial;
-use crate::problem::{Problem, refuse};
-use crate::schedule::{DstGap, Moment, Occurrence, Rule, Schedule, ShortMonth, Span};
+use crate::base::problem::{Problem, refuse};
+use crate::schedule::{DateOrder, Defaults, Moment, Occurrence, Rule, Schedule, Setting, Span};
 use crate::zone::{Instant, Zone};
 use resolve::Resolver;
 
 pub const MAX_PHRASE_BYTES: usize = 1024;
-
-/// How `03/04` is read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-pub enum DateOrder {
-    #[serde(rename = "dmy", alias = "DMY", alias = "day-first")]
-    DayFirst,
-    #[serde(rename = "mdy", alias = "MDY", alias = "month-first")]
-    MonthFirst,
-}
-
-/// What a phrase leaves unsaid.
-#[derive(Clone, Copy, Debug)]
-pub struct Defaults {
-    pub time: NaiveTime,
-    pub date_order: Option<DateOrder>,
-    pub dial: Dial,
-    pub dst_gap: DstGap,
-    pub short_month: ShortMonth,
-}
-
-impl Default for Defaults {
-    fn default() -> Self {
-        Self {
-            time: crate::schedule::time_at(9 * 3600),
-            date_order: None,
-            dial: Dial::default(),
-            dst_gap: DstGap::default(),
-            short_month: ShortMonth::default(),
-        }
-    }
-}
-
-/// Finds a zone by its stored name.
-pub type LoadZone = std::rc::Rc<dyn Fn(&str) -> Result<Zone, Problem>>;
-
-/// What a phrase is read against.
-#[derive(Clone)]
-pub struct Setting {
-    pub now: Instant,
-    /// The zone of a phrase that names none.
-    pub zone: Zone,
-    /// Whether that zone is pinned, as opposed to being the machine's.
-    pub pinned: bool,
-    pub defaults: Defaults,
-    pub load_zone: LoadZone,
-}
 
 /// The schedule that an edit replaces.
 #[derive(Clone, Copy)]

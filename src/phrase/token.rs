@@ -54,7 +54,7 @@ struct Lexer<'a> {
 
 /// Whether a word starts a zone's name, even if it is a little misspelt.
 fn is_area(word: &str) -> bool {
-    crate::english::nearest(word, AREAS.split_whitespace()).is_some_and(|area| area == word || word.len() > 3)
+    crate::base::english::nearest(word, AREAS.split_whitespace()).is_some_and(|area| area == word || word.len() > 3)
 }
 
 fn is_apostrophe(c: char) -> bool {

@@ -133,5 +133,5 @@ pub fn weekday(word: &str) -> Option<(Weekday, bool)> {
 }
 
 pub fn month(word: &str) -> Option<u32> {
-    crate::english::MONTHS.iter().position(|name| name.eq_ignore_ascii_case(word)).map(|index| index as u32 + 1)
+    crate::base::english::MONTHS.iter().position(|name| name.eq_ignore_ascii_case(word)).map(|index| index as u32 + 1)
 }

@@ -1,7 +1,7 @@
 //! What a user can do to a reminder. Each action gives its history row, or `None` if there was nothing to change.
 
 use super::{Details, Entry, Outcome, Reminder, State};
-use crate::problem::{Problem, refuse};
+use crate::base::problem::{Problem, refuse};
 use crate::schedule::{Moment, Occurrence, Repeat, Schedule, Span};
 use crate::zone::{Instant, SECOND, Zone};
 

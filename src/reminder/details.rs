@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::problem::{Problem, refuse};
+use crate::base::problem::{Problem, refuse};
+use crate::base::text;
 use crate::schedule::Span;
-use crate::text;
 
 pub const MAX_MESSAGE_BYTES: usize = 4 * 1024;
 pub const MAX_NOTE_BYTES: usize = 64 * 1024;

@@ -5,6 +5,7 @@ mod details;
 mod history;
 mod notice;
 mod skip;
+mod via;
 
 use std::fmt;
 use std::str::FromStr;
@@ -15,8 +16,9 @@ pub use actions::Acted;
 pub use details::{Details, MAX_MESSAGE_BYTES, MAX_NOTE_BYTES, MAX_TAG_BYTES, MAX_TAGS, MAX_WARNINGS};
 pub use history::{Entry, Outcome};
 pub use notice::{Kind, MAX_MISSED, Notice};
+pub use via::Via;
 
-use crate::problem::{Problem, refuse};
+use crate::base::problem::{Problem, refuse};
 use crate::schedule::{Moment, Occurrence, Repeat, Schedule, in_range};
 use crate::zone::{DAY, Instant, SECOND, Zone};
 

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::actions::Acted;
 use super::{Outcome, Reminder, Skipped, State};
-use crate::problem::refuse;
+use crate::base::problem::refuse;
 use crate::schedule::{Moment, Occurrence};
 use crate::zone::{Instant, SECOND};
 

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use chrono::{Datelike, NaiveDate, NaiveDateTime};
 
-use crate::problem::{Problem, refuse};
+use crate::base::problem::{Problem, refuse};
 use crate::zone::{Instant, Zone};
 
 /// The last year that RFC 3339 and RFC 5545 can spell.

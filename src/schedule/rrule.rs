@@ -6,8 +6,8 @@ use std::str::FromStr;
 use chrono::{NaiveDate, NaiveDateTime, Weekday};
 
 use super::{ByDay, Frequency, MAX_COUNT, Moment, Rule, Skip, Until, in_range};
-use crate::english;
-use crate::problem::{Problem, refuse};
+use crate::base::english;
+use crate::base::problem::{Problem, refuse};
 
 const PARTS: [&str; 16] = [
     "FREQ",

@@ -6,8 +6,8 @@ use std::str::FromStr;
 use chrono::{Days, Months, NaiveDate, TimeDelta};
 
 use super::{Moment, in_range};
-use crate::english::count;
-use crate::problem::{Problem, refuse};
+use crate::base::english::count;
+use crate::base::problem::{Problem, refuse};
 use crate::zone::{Instant, Zone};
 
 /// Written `1mo2d3h4m5s`, leaving out what is zero.

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use chrono::{NaiveTime, Timelike};
 
-use crate::problem::{Problem, refuse};
+use crate::base::problem::{Problem, refuse};
 
 /// Replaces the time of day on each day that a rule picks. Written `08:15:00,18:40:00` or `09:00:00-17:00:00/45`.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -14,9 +14,10 @@ pub use listing::Listed;
 pub use open::Access;
 pub use row::BadRow;
 
-use crate::problem::{Problem, refuse};
+use crate::base::problem::{Problem, refuse};
 use crate::reminder::{Reminder, ReminderId};
-use crate::zone::{DAY, Instant, Zones};
+use crate::system::zones::Zones;
+use crate::zone::{DAY, Instant};
 
 pub struct Store {
     db: Connection,

@@ -11,8 +11,8 @@ use anyhow::{Context, Result};
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
 use super::Store;
-use crate::problem::fail;
-use crate::zone::Zones;
+use crate::base::problem::fail;
+use crate::system::zones::Zones;
 
 /// Migration n takes `user_version` from n - 1 to n. A released one is never changed.
 const MIGRATIONS: [&str; 1] = [include_str!("migrations/1.sql")];

@@ -8,12 +8,13 @@ use anyhow::{Context, Result, anyhow};
 use rusqlite::types::Value;
 use rusqlite::{Connection, Row, params_from_iter};
 
-use crate::english::Dial;
+use crate::base::english::Dial;
+use crate::base::problem::{Problem, fail};
 use crate::phrase::describe;
-use crate::problem::{Problem, fail};
 use crate::reminder::{Details, Progress, Reminder, ReminderId, Retry, Skipped, Waiting};
 use crate::schedule::{Moment, Repeat, Schedule};
-use crate::zone::{Instant, Zones};
+use crate::system::zones::Zones;
+use crate::zone::Instant;
 
 /// In the order in which `read` takes them, and `definition` and then `progress` give them.
 pub const COLUMNS: &str = "id, revision, \
@@ -43,7 +44,7 @@ pub fn read(row: &Row, zones: &Zones) -> Result<Reminder, BadRow> {
     fields.reminder(zones).map_err(|error| {
         let id = ReminderId(row.get("id").unwrap_or_default());
         let hints = match error.downcast_ref::<Problem>() {
-            Some(problem) if problem.fault == crate::problem::Fault::Work => problem.hints.clone(),
+            Some(problem) if problem.fault == crate::base::problem::Fault::Work => problem.hints.clone(),
             _ => vec![format!("to delete it: nudj rm {id}")],
         };
         let problem = Problem { hints, ..fail(format!("#{id} cannot be read: {error:#}")) };

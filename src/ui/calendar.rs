@@ -8,10 +8,10 @@ use serde::Serialize;
 
 use super::reminders::MESSAGE_CHARS;
 use super::{ALERT, BOLD, DIM, Ui, json};
-use crate::english::{self, Viewpoint, count};
+use crate::base::english::{self, count};
+use crate::base::text::{one_line, shorten};
 use crate::reminder::ReminderId;
-use crate::text::{one_line, shorten};
-use crate::zone::Instant;
+use crate::zone::{Instant, Viewpoint};
 
 /// One time at which a reminder will fire.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

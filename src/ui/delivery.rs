@@ -3,22 +3,22 @@
 //! A delivery must be written before it is recorded, and `--json` must be one value. So the JSON is streamed: each
 //! notification adds to the `fired` array, and the end of the tick closes it.
 
+use std::fmt;
 use std::io::{self, Write};
 
 use super::{BOLD, Ui, written};
+use crate::app::tick::{Console, Report};
+use crate::base::text::one_line;
 use crate::channel::Item;
-use crate::text::one_line;
-use crate::tick::Report;
 
-impl Ui {
-    /// `#4 Pay rent (due Sun 31 Jan 09:00): the note`.
-    pub fn item(&self, item: &Item) -> String {
-        let note = item.note.as_deref().map(|note| format!(": {}", one_line(note))).unwrap_or_default();
-        format!("#{} {} ({}){note}", item.id, self.paint(BOLD, one_line(&item.message)), item.status)
+impl Console for Ui {
+    fn trace(&self, text: fmt::Arguments) {
+        if self.verbose {
+            let _ = writeln!(io::stderr(), "tick: {}", one_line(&text.to_string()));
+        }
     }
 
-    /// Writes occurrences out at once. Only a write that succeeded is a delivery.
-    pub fn deliver(&mut self, items: &[Item]) -> io::Result<()> {
+    fn deliver(&mut self, items: &[Item]) -> io::Result<()> {
         let mut text = Vec::new();
         for (index, item) in (self.delivered..).zip(items) {
             if self.json {
@@ -33,6 +33,14 @@ impl Ui {
         stdout.write_all(&text).and_then(|()| stdout.flush())?;
         self.delivered += items.len();
         Ok(())
+    }
+}
+
+impl Ui {
+    /// `#4 Pay rent (due Sun 31 Jan 09:00): the note`.
+    pub fn item(&self, item: &Item) -> String {
+        let note = item.note.as_deref().map(|note| format!(": {}", one_line(note))).unwrap_or_default();
+        format!("#{} {} ({}){note}", item.id, self.paint(BOLD, one_line(&item.message)), item.status)
     }
 
     /// Ends a tick's JSON, with whatever was delivered by other channels only.

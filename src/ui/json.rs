@@ -3,11 +3,10 @@
 use chrono::{DateTime, FixedOffset};
 use serde::Serialize;
 
-use crate::english::Viewpoint;
 use crate::phrase::describe;
 use crate::reminder::{Entry, Outcome, Reminder, ReminderId, State};
 use crate::schedule::{DstGap, ShortMonth, Skip, Span};
-use crate::zone;
+use crate::zone::{self, Viewpoint};
 
 pub type Time = DateTime<FixedOffset>;
 

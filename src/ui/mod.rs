@@ -15,8 +15,8 @@ use clap::ColorChoice;
 use serde::Serialize;
 use textwrap::core::display_width;
 
-use crate::problem::{Problem, fail};
-use crate::text::one_line;
+use crate::base::problem::{Problem, fail};
+use crate::base::text::one_line;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -140,13 +140,6 @@ impl Ui {
 
     pub fn warning(&mut self, text: impl AsRef<str>) {
         self.aside(ALERT, "warning", text.as_ref());
-    }
-
-    /// Says what is being done and why, under `-v`.
-    pub fn trace(&self, text: fmt::Arguments) {
-        if self.verbose {
-            let _ = writeln!(io::stderr(), "tick: {}", one_line(&text.to_string()));
-        }
     }
 
     /// Overwrites one line of progress on a terminal. Empty text clears it.

@@ -5,10 +5,9 @@ use std::ops::Range;
 
 use super::Ui;
 use super::reminders::{rfc3339, schedule_of, status};
-use crate::english::Viewpoint;
+use crate::base::text::one_line;
 use crate::reminder::{Reminder, ReminderId};
-use crate::text::one_line;
-use crate::zone::Instant;
+use crate::zone::{Instant, Viewpoint};
 
 /// What wants attention comes first, and then the soonest.
 pub type Rank = (bool, Instant);

@@ -4,12 +4,12 @@ use anyhow::Result;
 use comfy_table::{Cell, Color};
 
 use super::{BOLD, DIM, Ui, json};
-use crate::english::{self, Viewpoint};
+use crate::base::english;
+use crate::base::text::{lines, one_line, shorten};
 use crate::phrase::describe;
 use crate::reminder::{Entry, Outcome, Reminder, State};
 use crate::schedule::Schedule;
-use crate::text::{lines, one_line, shorten};
-use crate::zone::{self, Instant, Zone};
+use crate::zone::{self, Instant, Viewpoint, Zone};
 
 /// A table shows this much of a message; `show` has the rest.
 pub(super) const MESSAGE_CHARS: usize = 120;

@@ -1,15 +1,15 @@
 //! Time zones: the one place where wall-clock times and instants are converted.
 
 pub mod names;
-mod system;
+mod viewpoint;
 
 use std::rc::Rc;
 
 use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime, Offset, TimeDelta, Utc};
 
-pub use system::Zones;
+pub use viewpoint::Viewpoint;
 
-use crate::text::fingerprint;
+use crate::base::text::fingerprint;
 
 pub type Instant = DateTime<Utc>;
 

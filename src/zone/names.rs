@@ -1,7 +1,7 @@
 //! What people call zones. chrono-tz supplies the IANA names only: using its rules would link 1.9 MB of stale tables.
 
-use crate::english;
-use crate::problem::{Problem, refuse};
+use crate::base::english;
+use crate::base::problem::{Problem, refuse};
 
 /// Abbreviations, regions, countries, and large cities that no zone is named after; `|` separates them.
 const ALIASES: &[(&str, &str)] = &[

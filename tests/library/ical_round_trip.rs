@@ -2,9 +2,9 @@
 
 use chrono::TimeDelta;
 use nudj::ical::{Calendars, Writer};
-use nudj::phrase::{self, Setting};
+use nudj::phrase;
 use nudj::reminder::Reminder;
-use nudj::schedule::{DstGap, Moment};
+use nudj::schedule::{DstGap, Moment, Setting};
 use nudj::zone::Instant;
 use proptest::prelude::*;
 

@@ -4,6 +4,7 @@ mod calendar_rules;
 mod cases;
 mod engine_laws;
 mod ical_round_trip;
+mod layers;
 mod phrase_laws;
 mod phrases;
 mod reminder_model;

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use nudj::english::Dial;
+use nudj::base::english::Dial;
 use nudj::phrase::{self, describe};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};

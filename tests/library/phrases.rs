@@ -1,7 +1,8 @@
 //! What the manual says can be typed, and what refusals say.
 
-use nudj::english::Dial;
-use nudj::phrase::{self, DateOrder, describe};
+use nudj::base::english::Dial;
+use nudj::phrase::{self, describe};
+use nudj::schedule::DateOrder;
 
 use crate::support::{read, setting, walls};
 

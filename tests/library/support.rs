@@ -1,11 +1,11 @@
 use std::fmt::Debug;
 use std::rc::Rc;
 
-use nudj::english::Viewpoint;
-use nudj::phrase::{self, Defaults, Reading, Setting};
-use nudj::problem::{Problem, refuse};
+use nudj::base::problem::{Problem, refuse};
+use nudj::phrase::{self, Reading};
 use nudj::reminder::{Details, Reminder};
-use nudj::zone::{Instant, SECOND, Zone};
+use nudj::schedule::{Defaults, Setting};
+use nudj::zone::{Instant, SECOND, Viewpoint, Zone};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 

@@ -1,10 +1,10 @@
 //! One clock time: `5pm`, `17:30`, `17h30`, `1730`, `five thirty`, `quarter to 6`, `noon`.
 
 use super::length;
-use crate::english;
+use crate::base::english;
+use crate::base::problem::Problem;
 use crate::phrase::cursor::{Cursor, Parsed, need};
 use crate::phrase::parts::{Clock, Form};
-use crate::problem::Problem;
 
 /// `announced` is true after "at", where a number is more surely a time.
 pub fn clock(c: &mut Cursor, announced: bool) -> Parsed<Clock> {

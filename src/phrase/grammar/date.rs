@@ -3,11 +3,11 @@
 use chrono::NaiveDate;
 
 use super::{length, zone};
-use crate::english;
-use crate::phrase::DateOrder;
+use crate::base::english;
+use crate::base::problem::Problem;
 use crate::phrase::cursor::{Cursor, Parsed, need};
 use crate::phrase::parts::{Clock, Date, Form};
-use crate::problem::Problem;
+use crate::schedule::DateOrder;
 
 /// One way of writing a date, or several days of one month.
 pub fn dates(c: &mut Cursor) -> Parsed<Vec<Date>> {

@@ -2,9 +2,9 @@
 
 use super::bounds::within_a_month;
 use super::{date, day};
+use crate::base::problem::Problem;
 use crate::phrase::cursor::{Cursor, Parsed, need};
 use crate::phrase::parts::{Date, Days, Parts};
-use crate::problem::Problem;
 
 /// `except sundays`, `but not in august`, `except 25 December`.
 pub fn clause(c: &mut Cursor, parts: &mut Parts) -> Parsed<()> {

@@ -12,11 +12,10 @@ mod repeat;
 mod time;
 mod zone;
 
-use super::DateOrder;
 use super::cursor::{Cursor, Parsed, need};
 use super::parts::{Parts, Point};
-use crate::problem::{Problem, refuse};
-use crate::schedule::Span;
+use crate::base::problem::{Problem, refuse};
+use crate::schedule::{DateOrder, Span};
 
 /// Words that add nothing wherever they stand.
 const FILLERS: &str = ",|please|um|uh|ok|okay|remind me|sharp|exactly|only|once|just|always|forever|indefinitely|onwards|inclusive|repeat|\

@@ -4,7 +4,7 @@ use chrono::Weekday;
 
 use super::time::RANGE;
 use super::{date, day, months};
-use crate::english::ordinal;
+use crate::base::english::ordinal;
 use crate::phrase::cursor::{Cursor, Parsed, need};
 use crate::phrase::parts::{Days, Period, Pick};
 use crate::phrase::token::Kind;

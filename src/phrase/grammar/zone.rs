@@ -3,10 +3,10 @@
 use chrono::FixedOffset;
 
 use super::fill;
+use crate::base::problem::Problem;
 use crate::phrase::cursor::{Cursor, Parsed, need, respell};
 use crate::phrase::parts::Parts;
 use crate::phrase::token::Kind;
-use crate::problem::Problem;
 use crate::zone::names::{self, Place};
 
 pub fn clause(c: &mut Cursor, parts: &mut Parts) -> Parsed<()> {

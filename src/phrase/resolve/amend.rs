@@ -3,9 +3,9 @@
 use chrono::NaiveTime;
 
 use super::Resolver;
+use crate::base::problem::Problem;
 use crate::phrase::Previous;
 use crate::phrase::parts::Point;
-use crate::problem::Problem;
 use crate::schedule::{Frequency, Moment, Repeat, Schedule, Times, Until, time_at};
 
 impl Resolver<'_> {

@@ -7,9 +7,9 @@ use chrono::{Datelike, NaiveDate, NaiveDateTime, TimeDelta};
 use super::Resolver;
 use super::once::at;
 use super::series::per_period;
-use crate::english;
+use crate::base::english;
+use crate::base::problem::Problem;
 use crate::phrase::parts::{Clock, Counted, DayPart, Days, End, Form, Parts, Period, Point, Time, WHOLE_DAY};
-use crate::problem::Problem;
 use crate::schedule::{Frequency, Moment, Rule, Span, Times, Until};
 use crate::zone::DAY;
 

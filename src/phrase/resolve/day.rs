@@ -3,10 +3,10 @@
 use chrono::{Datelike, Months, NaiveDate, NaiveTime, TimeDelta, Weekday};
 
 use super::Resolver;
-use crate::english;
+use crate::base::english;
+use crate::base::problem::Problem;
 use crate::phrase::cursor::respell;
 use crate::phrase::parts::{Days, Period, Pick, Shift, WORKDAYS};
-use crate::problem::Problem;
 use crate::schedule::{Frequency, Span, Times, Walls, in_range};
 use crate::zone::DAY;
 

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use chrono::NaiveDate;
 
 use super::Resolver;
-use crate::english;
+use crate::base::english;
+use crate::base::problem::Problem;
 use crate::phrase::parts::{Days, WEEKEND, WORKDAYS};
-use crate::problem::Problem;
 use crate::schedule::Frequency;
 
 const LONGEST_RANGE_DAYS: i64 = 366;

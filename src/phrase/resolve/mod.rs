@@ -16,11 +16,10 @@ use chrono::{NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Timelike};
 
 use super::cursor::respell;
 use super::parts::{Days, End, Parts, Point};
-use super::{Defaults, Note, Previous, Reading, Setting};
-use crate::english::Viewpoint;
-use crate::problem::{Problem, refuse};
-use crate::schedule::{Moment, Repeat, Rule, Schedule, ShortMonth, Span, Walls};
-use crate::zone::{Instant, SECOND, Zone};
+use super::{Note, Previous, Reading};
+use crate::base::problem::{Problem, refuse};
+use crate::schedule::{Defaults, Moment, Repeat, Rule, Schedule, Setting, ShortMonth, Span, Walls};
+use crate::zone::{Instant, SECOND, Viewpoint, Zone};
 
 pub struct Resolver<'a> {
     text: &'a str,

@@ -5,10 +5,10 @@ use chrono::{NaiveDate, NaiveDateTime, TimeDelta, Timelike};
 use super::Resolver;
 use super::day::is_whole_month;
 use super::time::spell;
-use crate::english;
+use crate::base::english;
+use crate::base::problem::Problem;
 use crate::phrase::cursor::respell;
 use crate::phrase::parts::{Clock, Days, Form, HALF_DAY, Period, Point, Shift, Time, WHOLE_DAY};
-use crate::problem::Problem;
 use crate::schedule::{Moment, Schedule, Span};
 use crate::zone::{DAY, Resolved};
 

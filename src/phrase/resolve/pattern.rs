@@ -3,10 +3,10 @@
 use chrono::Weekday;
 
 use super::Resolver;
-use crate::english;
+use crate::base::english;
+use crate::base::problem::Problem;
 use crate::phrase::cursor::ambiguous;
 use crate::phrase::parts::{Days, Parts, Pick, Shift, WEEKEND, WORKDAYS};
-use crate::problem::Problem;
 use crate::schedule::{ByDay, Frequency, Rule, Span};
 
 impl Resolver<'_> {

@@ -1,9 +1,9 @@
 //! A schedule given as an RRULE, where the phrase is only the start.
 
 use super::Resolver;
+use crate::base::problem::Problem;
 use crate::phrase::parts::Parts;
 use crate::phrase::{Previous, Reading};
-use crate::problem::Problem;
 use crate::schedule::{Moment, Rule, Schedule, Skip, Span};
 use crate::zone::DAY;
 

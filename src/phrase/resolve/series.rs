@@ -6,9 +6,9 @@ use super::Resolver;
 use super::bounds::move_times_to_their_place;
 use super::except::is_pattern;
 use super::once::at;
+use crate::base::problem::{Problem, refuse};
 use crate::phrase::Previous;
 use crate::phrase::parts::{Days, End, Form, Parts, Point, Time, WEEKEND, WHOLE_DAY};
-use crate::problem::{Problem, refuse};
 use crate::schedule::{Frequency, Moment, Rule, Schedule, ShortMonth, Skip, Times, Walls, time_at};
 use crate::zone::DAY;
 

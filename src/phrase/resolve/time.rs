@@ -3,10 +3,10 @@
 use chrono::{NaiveTime, Timelike};
 
 use super::Resolver;
-use crate::english::Dial;
+use crate::base::english::Dial;
+use crate::base::problem::{Problem, refuse};
 use crate::phrase::cursor::ambiguous;
 use crate::phrase::parts::{Clock, DayPart, Form, HALF_DAY, Parts, Time, WHOLE_DAY};
-use crate::problem::{Problem, refuse};
 use crate::schedule::time_at;
 
 pub fn spell(seconds: u32) -> String {

@@ -3,10 +3,10 @@
 use anyhow::Result;
 use serde::Serialize;
 
+use crate::base::text::{fingerprint, lines};
 use crate::ical::{Draft, Ended, Event, FAMILY, PART};
 use crate::reminder::{Details, Reminder, State};
 use crate::store::Store;
-use crate::text::{fingerprint, lines};
 use crate::zone::Instant;
 
 /// How many coming occurrences are compared to tell our own export from a changed one.

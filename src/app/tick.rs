@@ -1,16 +1,16 @@
 //! One pass of delivery: lock, send, record. `docs/delivery.md` gives the reasons for the order.
 
+use std::{fmt, io};
+
 use anyhow::{Context as _, Result};
 use serde::Serialize;
 
+use crate::base::problem::{Problem, fail};
 use crate::channel::{Channels, Item, Notification};
-use crate::english::Viewpoint;
-use crate::heartbeat::Heartbeat;
-use crate::problem::{Problem, fail};
 use crate::reminder::{Kind, Notice, Reminder};
 use crate::store::{BadRow, Store, Which};
-use crate::ui::Ui;
-use crate::zone::Instant;
+use crate::system::heartbeat::Heartbeat;
+use crate::zone::{Instant, Viewpoint};
 
 /// More reminders than this at once become one digest.
 const MOST_SINGLY: usize = 5;
@@ -41,11 +41,20 @@ struct Due {
     notice: Notice,
 }
 
+/// What a tick writes while it runs, which cannot wait for its report.
+pub trait Console {
+    /// Says what is being done, and why.
+    fn trace(&self, text: fmt::Arguments);
+
+    /// Writes occurrences to stdout at once. Only a write that succeeded is a delivery.
+    fn deliver(&mut self, items: &[Item]) -> io::Result<()>;
+}
+
 pub struct Tick<'a> {
     pub store: &'a Store,
     pub view: &'a Viewpoint,
     pub report: &'a mut Report,
-    pub ui: &'a mut Ui,
+    pub console: &'a mut dyn Console,
 }
 
 /// Whether a tick has anything to do. It reads three indexes and writes nothing.
@@ -58,7 +67,7 @@ pub fn has_work(store: &Store, now: Instant) -> Result<bool> {
 impl Tick<'_> {
     pub fn deliver(&mut self, heartbeat: &Heartbeat, channels: &mut Channels) -> Result<()> {
         let Some(_lock) = heartbeat.try_lock()? else {
-            self.ui.trace(format_args!("another tick is running"));
+            self.console.trace(format_args!("another tick is running"));
             self.report.gave_way = true;
             return Ok(());
         };
@@ -96,7 +105,7 @@ impl Tick<'_> {
         for mut reminder in store.all(Which::FromTheFuture(now), now)?.into_iter().flatten() {
             reminder.take_back(&store.take_back_history(reminder.id, now)?, now);
             store.update(&reminder)?;
-            self.ui.trace(format_args!("#{}: took back what was done under a clock that ran ahead", reminder.id));
+            self.console.trace(format_args!("#{}: took back what was done under a clock that ran ahead", reminder.id));
         }
         let (mut due, mut idle) = (Vec::new(), Vec::new());
         store.each(Which::Awake(now), now, |loaded| match loaded.map(|reminder| (reminder.notice(now), reminder)) {
@@ -109,7 +118,7 @@ impl Tick<'_> {
         })?;
         for reminder in idle {
             store.advance(&reminder)?;
-            self.ui.trace(format_args!("#{}: is {} with nothing due yet", reminder.id, reminder.progress.state));
+            self.console.trace(format_args!("#{}: is {} with nothing due yet", reminder.id, reminder.progress.state));
         }
         Ok(due)
     }
@@ -125,12 +134,12 @@ impl Tick<'_> {
             return Ok(());
         }
         let notification = Notification::new(batch.iter().map(|due| (&due.after, due.notice)), self.view);
-        let attempt = channels.send(&notification, self.ui);
+        let attempt = channels.send(&notification, |items| self.console.deliver(items));
         attempt.rejections.iter().for_each(|cause| self.report_problem(fail(cause)));
         if attempt.accepted.is_empty() {
             let error = attempt.rejections.join("; ");
             for item in notification.items {
-                self.ui.trace(format_args!("#{}: {}; stays due: {error}", item.id, item.status));
+                self.console.trace(format_args!("#{}: {}; stays due: {error}", item.id, item.status));
                 self.report.failed.push(Failed { item, error: error.clone() });
             }
             return if attempt.may_have_arrived {
@@ -139,12 +148,12 @@ impl Tick<'_> {
                 Ok(())
             };
         }
-        let via = crate::english::list(&attempt.accepted, "and");
+        let via = crate::base::english::list(&attempt.accepted, "and");
         for (item, due) in notification.items.iter().zip(&batch) {
             let next = std::fmt::from_fn(|f| {
                 f.write_str(&due.after.next(now).map_or("none".into(), |at| self.view.instant(at)))
             });
-            self.ui.trace(format_args!("#{}: {}; delivered via {via}; next: {next}", item.id, item.status));
+            self.console.trace(format_args!("#{}: {}; delivered via {via}; next: {next}", item.id, item.status));
         }
         self.report.fired.extend(notification.items);
         // In the order of the table, which is faster for a large digest.
@@ -168,7 +177,7 @@ impl Tick<'_> {
             return Ok(Some(due));
         }
         let Some((mut after, Some(notice))) = self.reread(&due)? else {
-            self.ui.trace(format_args!("#{}: changed meanwhile, and is no longer due", due.after.id));
+            self.console.trace(format_args!("#{}: changed meanwhile, and is no longer due", due.after.id));
             return Ok(None);
         };
         after.delivered(notice, self.view.now);

@@ -7,14 +7,15 @@ use anyhow::Result;
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
-use crate::channel::{Channels, Notification, Via};
-use crate::config::Config;
-use crate::context::{Context, variable};
-use crate::english::{self, Viewpoint, count};
+use crate::base::english::{self, count};
+use crate::base::problem::{Problem, fail};
+use crate::channel::{Channels, Notification};
 use crate::install::{Installed, Scheduler};
-use crate::problem::{Problem, fail};
+use crate::reminder::Via;
 use crate::store::{Access, Which};
-use crate::ui::Ui;
+use crate::system::config::Config;
+use crate::system::context::{Context, variable};
+use crate::zone::Viewpoint;
 
 /// A tick may be a minute away and take a while, so only what is later than this is a problem.
 const OVERDUE_AFTER: TimeDelta = TimeDelta::minutes(3);
@@ -81,7 +82,7 @@ fn database(context: &Context) -> Result<String> {
     if !context.db.try_exists()? {
         return Err(fail(format!("none at {path}")).hint("`nudj add` or `nudj install` creates it").into());
     }
-    let store = context.store(Access::Existing)?;
+    let store = super::open(context, Access::Existing)?;
     let damage = store.damage()?;
     anyhow::ensure!(damage.is_empty(), "{path} is damaged: {}", damage.join("; "));
     store.rehearse(|| Ok(())).map_err(|error| error.context(format!("cannot write to {path}")))?;
@@ -124,7 +125,7 @@ fn last_tick(context: &Context, view: &Viewpoint) -> Finding {
 
 fn reminders(context: &Context, view: &Viewpoint) -> Result<String> {
     let (mut coming, mut overdue) = (0, Vec::new());
-    let bad_rows = context.store(Access::Existing)?.each_readable(Which::All, view.now, |reminder| {
+    let bad_rows = super::open(context, Access::Existing)?.each_readable(Which::All, view.now, |reminder| {
         let next = reminder.next(view.now);
         coming += usize::from(next.is_some());
         overdue.extend(next.filter(|next| view.now - *next > OVERDUE_AFTER).map(|_| format!("#{}", reminder.id)));
@@ -151,7 +152,7 @@ fn channels_as_scheduled(context: &Context, notify: bool) -> Result<Vec<Check>> 
 }
 
 /// Probes each channel in the present environment, and with `notify` sends a test through it.
-pub fn channels(context: &Context, notify: bool, ui: &mut Ui) -> Vec<Check> {
+pub fn channels(context: &Context, notify: bool) -> Vec<Check> {
     let default = Config::default();
     let config = context.config().unwrap_or(&default);
     config.bus_address.iter().for_each(|address| context.default_bus(address));
@@ -160,13 +161,17 @@ pub fn channels(context: &Context, notify: bool, ui: &mut Ui) -> Vec<Check> {
         body: "Reminders can reach you here.".into(),
         ..Notification::default()
     };
-    let mut examine = |via: Via| {
-        let mut channel = Channels::new(&[via], config);
+    let examine = |via: Via| {
+        let mut channel = Channels::new(&[via], config.command(), config.command_timeout());
         let detail = channel.probe(via).map_err(|rejection| fail(rejection.cause))?;
         if !notify || via == Via::Stdout {
             return Ok(detail);
         }
-        channel.send(&test, ui).rejections.pop().map_or(Ok(format!("{detail}; sent a test")), |cause| Err(fail(cause)))
+        channel
+            .send(&test, |_| Ok(()))
+            .rejections
+            .pop()
+            .map_or(Ok(format!("{detail}; sent a test")), |cause| Err(fail(cause)))
     };
     let fix = |via: Via| match via {
         Via::Desktop => {

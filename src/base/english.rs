@@ -2,10 +2,8 @@
 
 use std::fmt::{self, Display};
 
-use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime, Timelike, Weekday};
+use chrono::{Datelike, NaiveDate, NaiveTime, Timelike, Weekday};
 use serde::Deserialize;
-
-use crate::zone::{Instant, Zone};
 
 pub const WEEKDAYS: [&str; 7] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
 
@@ -62,57 +60,6 @@ impl Dial {
                 Self::TwentyFour => Ok(()),
             }
         })
-    }
-}
-
-/// The reader's place in time: what is needed to say "Fri 15 Jan 17:00 (in 2 days)".
-#[derive(Clone, Debug)]
-pub struct Viewpoint {
-    pub now: Instant,
-    pub zone: Zone,
-    pub dial: Dial,
-}
-
-impl Viewpoint {
-    pub fn today(&self) -> NaiveDate {
-        self.zone.wall(self.now).date()
-    }
-
-    /// `Fri 15 Jan`, with the year unless it is this one.
-    pub fn day(&self, date: NaiveDate) -> String {
-        let day = format!("{} {} {}", date.weekday(), date.day(), &month(date.month())[..3]);
-        if date.year() == self.today().year() { day } else { format!("{day} {}", date.year()) }
-    }
-
-    pub fn wall(&self, wall: NaiveDateTime) -> String {
-        format!("{} {}", self.day(wall.date()), self.dial.time(wall.time()))
-    }
-
-    pub fn instant(&self, at: Instant) -> String {
-        self.wall(self.zone.wall(at))
-    }
-
-    /// `in 2 days`, `5 minutes ago` or `now`. Days are counted on the calendar.
-    pub fn relative(&self, at: Instant) -> String {
-        let seconds = (at - self.now).num_seconds().abs();
-        let days = (self.zone.wall(at).date() - self.today()).num_days().abs();
-        let (minutes, hours) = ((seconds + 30) / 60, (seconds + 1800) / 3600);
-        let distance = match seconds {
-            0 => return "now".into(),
-            1..60 => count(seconds, "second"),
-            _ if minutes == 60 => count(1, "hour"),
-            _ if minutes < 100 => count(minutes, "minute"),
-            _ if hours < 24 || days == 0 => count(hours, "hour"),
-            _ if days <= 90 => count(days, "day"),
-            _ if days < 700 => count((days * 10 + 152) / 304, "month"),
-            _ => count((days + 182) / 365, "year"),
-        };
-        if at > self.now { format!("in {distance}") } else { format!("{distance} ago") }
-    }
-
-    /// `Fri 15 Jan 17:00 (in 2 days)`.
-    pub fn when(&self, at: Instant) -> String {
-        format!("{} ({})", self.instant(at), self.relative(at))
     }
 }
 

@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use chrono::{SubsecRound, TimeDelta};
 use rustix::fs::OFlags;
 
-use crate::text::fingerprint;
+use crate::base::text::fingerprint;
 use crate::zone::Instant;
 
 const SIZE: usize = 2048;

@@ -10,13 +10,12 @@ use anyhow::{Context as _, Result};
 use chrono::{DateTime, Datelike, SubsecRound, Utc};
 use directories::BaseDirs;
 
-use crate::config::Config;
-use crate::english::Viewpoint;
-use crate::heartbeat::Heartbeat;
-use crate::phrase::Setting;
-use crate::problem::{Problem, refuse};
-use crate::store::{Access, Store};
-use crate::zone::{Instant, Zone, Zones};
+use crate::base::problem::{Problem, refuse};
+use crate::schedule::Setting;
+use crate::system::config::Config;
+use crate::system::heartbeat::Heartbeat;
+use crate::system::zones::Zones;
+use crate::zone::{Instant, Viewpoint, Zone};
 
 pub struct Context {
     /// Absolute, as are the other paths.
@@ -78,10 +77,6 @@ impl Context {
 
     pub fn config(&self) -> Result<&Config, Problem> {
         self.config.get_or_init(|| Config::load(&self.config_path)).as_ref().map_err(Problem::clone)
-    }
-
-    pub fn store(&self, access: Access) -> Result<Store> {
-        Store::open(&self.db, access, self.zones.clone())
     }
 
     pub fn heartbeat(&self) -> Heartbeat {

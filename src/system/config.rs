@@ -7,11 +7,11 @@ use chrono::NaiveTime;
 use serde::{Deserialize, Deserializer, de};
 use toml::Spanned;
 
-use crate::channel::Via;
-use crate::english::Dial;
-use crate::phrase::{self, DateOrder, Defaults};
-use crate::problem::{Problem, refuse};
-use crate::schedule::{DstGap, ShortMonth};
+use crate::base::english::Dial;
+use crate::base::problem::{Problem, refuse};
+use crate::phrase;
+use crate::reminder::Via;
+use crate::schedule::{DateOrder, Defaults, DstGap, ShortMonth};
 
 const MAX_BYTES: u64 = 1024 * 1024;
 

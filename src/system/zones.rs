@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Zone, names};
-use crate::problem::{Problem, fail, refuse};
+use crate::base::problem::{Problem, fail, refuse};
+use crate::zone::{Zone, names};
 
 const LOCALTIME: &str = "/etc/localtime";
 

@@ -5,12 +5,13 @@ use std::collections::{HashMap, HashSet};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::import::Report;
-use crate::problem::{Problem, refuse};
+use crate::app::import::Report;
+use crate::base::problem::{Problem, refuse};
 use crate::reminder::{Entry, Reminder, ReminderId};
 use crate::schedule::in_range;
 use crate::store::{BadRow, Store, Which};
-use crate::zone::{Instant, Zones};
+use crate::system::zones::Zones;
+use crate::zone::Instant;
 
 const FORMAT: &str = "nudj-backup";
 const VERSION: u32 = 1;

@@ -1,0 +1,55 @@
+//! What a phrase or a calendar item is read against.
+
+use chrono::NaiveTime;
+use serde::Deserialize;
+
+use super::{DstGap, ShortMonth, time_at};
+use crate::base::english::Dial;
+use crate::base::problem::Problem;
+use crate::zone::{Instant, Zone};
+
+/// How `03/04` is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+pub enum DateOrder {
+    #[serde(rename = "dmy", alias = "DMY", alias = "day-first")]
+    DayFirst,
+    #[serde(rename = "mdy", alias = "MDY", alias = "month-first")]
+    MonthFirst,
+}
+
+/// What a phrase leaves unsaid.
+#[derive(Clone, Copy, Debug)]
+pub struct Defaults {
+    pub time: NaiveTime,
+    pub date_order: Option<DateOrder>,
+    pub dial: Dial,
+    pub dst_gap: DstGap,
+    pub short_month: ShortMonth,
+}
+
+impl Default for Defaults {
+    fn default() -> Self {
+        Self {
+            time: time_at(9 * 3600),
+            date_order: None,
+            dial: Dial::default(),
+            dst_gap: DstGap::default(),
+            short_month: ShortMonth::default(),
+        }
+    }
+}
+
+/// Finds a zone by its stored name.
+pub type LoadZone = std::rc::Rc<dyn Fn(&str) -> Result<Zone, Problem>>;
+
+/// What a phrase is read against.
+#[derive(Clone)]
+pub struct Setting {
+    pub now: Instant,
+    /// The zone of a phrase that names none.
+    pub zone: Zone,
+    /// Whether that zone is pinned, as opposed to being the machine's.
+    pub pinned: bool,
+    pub defaults: Defaults,
+    pub load_zone: LoadZone,
+}
