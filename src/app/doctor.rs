@@ -126,7 +126,7 @@ fn last_tick(context: &Context, view: &Viewpoint) -> Finding {
 fn reminders(context: &Context, view: &Viewpoint) -> Result<String> {
     let (mut coming, mut overdue) = (0, Vec::new());
     let bad_rows = super::open(context, Access::Existing)?.each_readable(Which::All, view.now, |reminder| {
-        let next = reminder.next(view.now);
+        let next = reminder.next();
         coming += usize::from(next.is_some());
         overdue.extend(next.filter(|next| view.now - *next > OVERDUE_AFTER).map(|_| format!("#{}", reminder.id)));
     })?;

@@ -3,11 +3,13 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::base::text::{fingerprint, lines};
+use super::backup::digest;
+use crate::base::text::lines;
 use crate::ical::{Draft, Ended, Event, FAMILY, PART};
-use crate::reminder::{Details, Reminder, State};
+use crate::reminder::{Details, Origin, Reminder, Start, State};
+use crate::schedule::Schedule;
 use crate::store::Store;
-use crate::zone::Instant;
+use crate::zone::{Instant, Zone};
 
 /// How many coming occurrences are compared to tell our own export from a changed one.
 const COMPARED: usize = 200;
@@ -47,20 +49,17 @@ pub struct Merger<'a> {
 impl Merger<'_> {
     pub fn merge(&mut self, event: Event) -> Result<()> {
         let mut family = self.store.family(&event.uid, FAMILY, self.now)?;
-        let head = family.iter().find(|stored| stored.uid == event.uid);
+        let head = family.iter().find(|stored| stored.origin.uid == event.uid);
         if event.is_from_nudj && head.is_some_and(|head| self.is_echo(head, &event.drafts)) {
             self.report.unchanged += 1;
             return Ok(());
         }
-        let is_stopped = head.is_some_and(|head| head.progress.state == State::Stopped);
+        let is_stopped = head.is_some_and(|head| head.state(self.now) == State::Stopped);
         let prefix = if event.is_from_nudj { FROM_NUDJ } else { "" };
         for draft in event.drafts {
-            let source = prefix.to_owned()
-                + &fingerprint(&serde_json::to_vec(&(
-                    &draft.details,
-                    &draft.timing.as_ref().map(|(schedule, _)| schedule),
-                ))?);
-            match family.iter().position(|stored| stored.uid == draft.uid) {
+            let source =
+                prefix.to_owned() + &digest(&draft.details, draft.timing.as_ref().map(|(schedule, _)| schedule))?;
+            match family.iter().position(|stored| stored.origin.uid == draft.uid) {
                 Some(index) => self.update(family.swap_remove(index), draft, source)?,
                 None => self.add(draft, source, is_stopped)?,
             }
@@ -68,11 +67,11 @@ impl Merger<'_> {
         // What is left are instances that the calendar no longer sets apart, unless only some of it was given.
         // Our own export leaves out what is paused, so there only a missing part means anything.
         let is_gone = |stale: &Reminder| {
-            event.is_whole && stale.progress.next.is_some() && (!event.is_from_nudj || stale.uid.contains(PART))
+            event.is_whole && stale.pending().is_some() && (!event.is_from_nudj || stale.origin.uid.contains(PART))
         };
         for mut stale in family.into_iter().filter(is_gone) {
             stale.end(self.now);
-            stale.source = Some(OUTDATED.into());
+            stale.origin.source = Some(OUTDATED.into());
             self.store.update(&stale)?;
             self.report.updated += 1;
         }
@@ -84,12 +83,14 @@ impl Merger<'_> {
 
     /// Takes one instance out of a series that was imported earlier, for a file that holds only that instance.
     fn exclude(&mut self, uid: &str, instance: crate::ical::Instance) -> Result<()> {
-        if let Some(mut head) = self.store.family(uid, FAMILY, self.now)?.into_iter().find(|stored| stored.uid == uid) {
-            let mut schedule = head.schedule.clone();
+        if let Some(mut head) =
+            self.store.family(uid, FAMILY, self.now)?.into_iter().find(|stored| stored.origin.uid == uid)
+        {
+            let mut schedule = head.schedule().clone();
             instance.exclude_from(&mut schedule);
-            if schedule != head.schedule {
-                head.adjust_schedule(schedule, head.zone.clone(), self.now);
-                head.source = Some(OUTDATED.into());
+            if schedule != *head.schedule() {
+                head.reschedule(schedule, head.zone().clone(), Start::default(), self.now);
+                head.origin.source = Some(OUTDATED.into());
                 self.store.update(&head)?;
                 self.report.updated += 1;
             }
@@ -106,15 +107,15 @@ impl Merger<'_> {
             .collect();
         theirs.sort_unstable();
         theirs.truncate(COMPARED);
-        let coming = stored.forecast(self.now, self.now + crate::zone::SECOND).take(COMPARED);
-        let scheduled = stored.schedule.after(self.now, &stored.zone).take(COMPARED).map(|next| next.at);
+        let coming = stored.forecast(self.now + crate::zone::SECOND).take(COMPARED);
+        let scheduled = stored.schedule().after(self.now, stored.zone()).take(COMPARED).map(|next| next.at);
         let said = |details: &Details| {
             let texts = [Some(&details.message), details.note.as_ref()]
                 .map(|text| text.map(|text| lines(text).trim().to_owned()));
             (texts, details.warn.iter().map(|lead| lead.rough_seconds()).collect::<Vec<_>>())
         };
         let same_text = |draft: &Draft| said(&draft.details) == said(&stored.details);
-        !stored.source.as_ref().is_some_and(|source| source.starts_with(FROM_NUDJ))
+        !stored.origin.source.as_ref().is_some_and(|source| source.starts_with(FROM_NUDJ))
             && drafts.iter().all(same_text)
             && (coming.eq(theirs.iter().copied()) || scheduled.eq(theirs.iter().copied()))
     }
@@ -133,14 +134,15 @@ impl Merger<'_> {
                 return Ok(());
             }
         };
-        let Some(first) = schedule.after(self.now, &zone).next() else {
+        if schedule.after(self.now, &zone).next().is_none() {
             left_out.past += 1;
             return Ok(());
-        };
+        }
         draft.details.add_tags(self.tags);
         draft.details.check()?;
-        let mut reminder = Reminder::new(draft.uid, draft.details, schedule, zone, first.moment, self.now);
-        reminder.source = Some(source);
+        let origin = Origin { source: Some(source), is_event: draft.is_event, ..Origin::new(draft.uid, self.now) };
+        let start = start_of(&schedule, &zone);
+        let mut reminder = Reminder::new(origin, draft.details, schedule, zone, start);
         if is_stopped {
             reminder.stop(self.now)?;
         }
@@ -157,22 +159,33 @@ impl Merger<'_> {
             self.report.left_out.unreadable += 1;
             return Ok(());
         }
-        if stored.source.as_ref() != Some(&source) {
+        let was_event = std::mem::replace(&mut stored.origin.is_event, draft.is_event);
+        let mut moved = None;
+        if stored.origin.source.as_ref() != Some(&source) {
             details.add_tags(&draft.details.tags);
             details = Details { tags: details.tags, urgent: details.urgent, nag: details.nag, ..draft.details };
             match draft.timing {
-                Ok((schedule, zone)) => stored.adjust_schedule(schedule, zone, self.now),
+                Ok((schedule, zone)) => {
+                    let start = start_of(&schedule, &zone);
+                    moved = stored.reschedule(schedule, zone, start, self.now);
+                }
                 Err(_) => stored.end(self.now),
             }
-            stored.source = Some(source);
+            stored.origin.source = Some(source);
             self.report.problems.append(&mut draft.losses);
         } else if details == stored.details {
             self.report.unchanged += 1;
-            return Ok(());
+            return if was_event == draft.is_event { Ok(()) } else { self.store.update(&stored) };
         }
         details.check()?;
         stored.set_details(details, self.now);
         self.report.updated += 1;
-        self.store.update(&stored)
+        self.store.update(&stored)?;
+        moved.map_or(Ok(()), |entry| self.store.record(&entry))
     }
+}
+
+/// A calendar item always names its start.
+fn start_of(schedule: &Schedule, zone: &Zone) -> Start {
+    Start { named: Some(schedule.anchor.instant(zone)), ..Start::default() }
 }

@@ -1,9 +1,12 @@
 //! What nudj does, whoever asks for it. Each part returns a report, and none writes to the terminal.
 
 pub mod backup;
+pub mod change;
 pub mod doctor;
+pub mod history;
 pub mod import;
 pub mod tick;
+pub mod undo;
 
 use anyhow::Result;
 

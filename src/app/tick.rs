@@ -5,10 +5,11 @@ use std::{fmt, io};
 use anyhow::{Context as _, Result};
 use serde::Serialize;
 
+use super::change::take_back;
 use crate::base::problem::{Problem, fail};
 use crate::channel::{Channels, Item, Notification};
 use crate::reminder::{Kind, Notice, Reminder};
-use crate::store::{BadRow, Store, Which};
+use crate::store::{BadRow, Shown, Store, Which};
 use crate::system::heartbeat::Heartbeat;
 use crate::zone::{Instant, Viewpoint};
 
@@ -35,10 +36,27 @@ pub struct Failed {
     pub error: String,
 }
 
-/// A notice, with its reminder as it will be once the notice is delivered.
+/// One reminder's notices, with the reminder as it will be once they are delivered.
 struct Due {
     after: Reminder,
-    notice: Notice,
+    /// Never empty.
+    notices: Vec<Notice>,
+}
+
+impl Due {
+    /// Gives the reminder back if it has nothing to tell.
+    fn of(mut reminder: Reminder, now: Instant) -> Result<Self, Box<Reminder>> {
+        let notices = reminder.notices(now);
+        if notices.is_empty() {
+            return Err(Box::new(reminder));
+        }
+        reminder.delivered(&notices, now);
+        Ok(Self { after: reminder, notices })
+    }
+
+    fn items(&self, view: &Viewpoint) -> impl Iterator<Item = Item> {
+        self.notices.iter().map(|notice| Item::new(&self.after, notice, view))
+    }
 }
 
 /// What a tick writes while it runs, which cannot wait for its report.
@@ -90,7 +108,7 @@ impl Tick<'_> {
         for loaded in self.store.all(Which::Live, now)? {
             match loaded {
                 Ok(reminder) => {
-                    self.report.fired.extend(reminder.notice(now).map(|notice| Item::new(&reminder, notice, self.view)))
+                    self.report.fired.extend(Due::of(reminder, now).iter().flat_map(|due| due.items(self.view)))
                 }
                 Err(bad) => self.report_bad_row(bad),
             }
@@ -99,26 +117,22 @@ impl Tick<'_> {
         Ok(())
     }
 
-    /// Mends the effects of a wrong clock, ends pauses, and reads what is due.
+    /// Mends the effects of a wrong clock, and reads what is due.
     fn gather(&mut self) -> Result<Vec<Due>> {
         let (store, now) = (self.store, self.view.now);
-        for mut reminder in store.all(Which::FromTheFuture(now), now)?.into_iter().flatten() {
-            reminder.take_back(&store.take_back_history(reminder.id, now)?, now);
-            store.update(&reminder)?;
-            self.console.trace(format_args!("#{}: took back what was done under a clock that ran ahead", reminder.id));
+        for id in take_back(store, now)? {
+            self.console.trace(format_args!("#{id}: took back what was done under a clock that ran ahead"));
         }
         let (mut due, mut idle) = (Vec::new(), Vec::new());
-        store.each(Which::Awake(now), now, |loaded| match loaded.map(|reminder| (reminder.notice(now), reminder)) {
-            Ok((Some(notice), mut after)) => {
-                after.delivered(notice, now);
-                due.push(Due { after, notice });
-            }
-            Ok((None, reminder)) => idle.push(reminder),
+        store.each(Which::Awake(now), now, |loaded| match loaded.map(|reminder| Due::of(reminder, now)) {
+            Ok(Ok(each)) => due.push(each),
+            Ok(Err(reminder)) => idle.push(reminder),
             Err(bad) => self.report_bad_row(bad),
         })?;
-        for reminder in idle {
+        for mut reminder in idle {
+            reminder.settle(now);
             store.advance(&reminder)?;
-            self.console.trace(format_args!("#{}: is {} with nothing due yet", reminder.id, reminder.progress.state));
+            self.console.trace(format_args!("#{}: is {} with nothing due yet", reminder.id, reminder.state(now)));
         }
         Ok(due)
     }
@@ -133,7 +147,7 @@ impl Tick<'_> {
         if batch.is_empty() {
             return Ok(());
         }
-        let notification = Notification::new(batch.iter().map(|due| (&due.after, due.notice)), self.view);
+        let notification = Notification::new(batch.iter().map(|due| (&due.after, &due.notices[..])), self.view);
         let attempt = channels.send(&notification, |items| self.console.deliver(items));
         attempt.rejections.iter().for_each(|cause| self.report_problem(fail(cause)));
         if attempt.accepted.is_empty() {
@@ -149,60 +163,67 @@ impl Tick<'_> {
             };
         }
         let via = crate::base::english::list(&attempt.accepted, "and");
-        for (item, due) in notification.items.iter().zip(&batch) {
-            let next = std::fmt::from_fn(|f| {
-                f.write_str(&due.after.next(now).map_or("none".into(), |at| self.view.instant(at)))
-            });
+        let reminders = batch.iter().flat_map(|due| due.notices.iter().map(|_| &due.after));
+        for (item, reminder) in notification.items.iter().zip(reminders) {
+            let next =
+                fmt::from_fn(|f| f.write_str(&reminder.next().map_or("none".into(), |at| self.view.instant(at))));
             self.console.trace(format_args!("#{}: {}; delivered via {via}; next: {next}", item.id, item.status));
         }
         self.report.fired.extend(notification.items);
         // In the order of the table, which is faster for a large digest.
         let mut batch: Vec<&Due> = batch.iter().collect();
         batch.sort_by_cached_key(|due| due.after.id);
-        store
-            .write(|| batch.iter().try_for_each(|due| self.record(due)))
-            .context("a notification was sent but could not be recorded")
+        let record = || {
+            store.start_showing(now)?;
+            batch.iter().try_for_each(|due| self.record(due))
+        };
+        store.write(record).context("a notification was sent but could not be recorded")
     }
 
-    /// The reminder as it is now, if it still exists, with its notice if that is still the same one.
-    fn reread(&self, due: &Due) -> Result<Option<(Reminder, Option<Notice>)>> {
-        let same = |notice: &Notice| (notice.kind, notice.due) == (due.notice.kind, due.notice.due);
-        let Some(fresh) = self.store.find(due.after.id, self.view.now)? else { return Ok(None) };
-        let notice = fresh.notice(self.view.now).filter(same);
-        Ok(Some((fresh, notice)))
+    /// The reminder as it is now, if it still has the same thing to tell.
+    fn reread(&self, due: &Due) -> Result<Option<Due>> {
+        let subject = |due: &Due| (due.notices[0].kind, due.notices[0].due);
+        let fresh = self.store.find(due.after.id, self.view.now)?;
+        Ok(fresh.and_then(|fresh| Due::of(fresh, self.view.now).ok()).filter(|fresh| subject(fresh) == subject(due)))
     }
 
     fn refreshed(&self, due: Due) -> Result<Option<Due>> {
         if self.store.is_unchanged(&due.after)? {
             return Ok(Some(due));
         }
-        let Some((mut after, Some(notice))) = self.reread(&due)? else {
+        let fresh = self.reread(&due)?;
+        if fresh.is_none() {
             self.console.trace(format_args!("#{}: changed meanwhile, and is no longer due", due.after.id));
-            return Ok(None);
-        };
-        after.delivered(notice, self.view.now);
-        Ok(Some(Due { after, notice }))
+        }
+        Ok(fresh)
     }
 
-    /// Writes the history row and the next occurrence. A change made meanwhile wins, and one that left the same
+    /// Writes the history rows and the next occurrence. A change made meanwhile wins, and one that left the same
     /// occurrence pending, like a new message, does not make it fire again.
     fn record(&self, due: &Due) -> Result<()> {
-        if !self.store.advance(&due.after)? {
-            let Some((mut fresh, notice)) = self.reread(due)? else { return Ok(()) };
-            if let Some(notice) = notice {
-                fresh.delivered(notice, self.view.now);
-                self.store.advance(&fresh)?;
-            }
+        let (store, at, id) = (self.store, self.view.now, due.after.id);
+        for notice in &due.notices {
+            store.note_shown(&Shown {
+                id,
+                uid: due.after.origin.uid.clone(),
+                kind: notice.kind,
+                due: notice.due,
+                at,
+            })?;
         }
-        self.store.record(&due.after.record_of(due.notice, self.view.now))
+        if !store.advance(&due.after)? {
+            if store.load(id)?.is_none() {
+                return Ok(());
+            }
+            self.reread(due)?.map(|fresh| store.advance(&fresh.after)).transpose()?;
+        }
+        due.notices.iter().try_for_each(|notice| store.record(&due.after.record_of(notice, at)))?;
+        store.clear_outbox(id)?;
+        store.trim_history(id)
     }
 
     fn back_off(&self, due: &Due) -> Result<()> {
-        if let Some((mut fresh, Some(_))) = self.reread(due)? {
-            fresh.timed_out(self.view.now);
-            self.store.advance(&fresh)?;
-        }
-        Ok(())
+        self.reread(due)?.map_or(Ok(()), |_| self.store.back_off(due.after.id, self.view.now))
     }
 
     fn report_bad_row(&mut self, BadRow { id, message, problem }: BadRow) {
@@ -229,7 +250,7 @@ impl Tick<'_> {
 
 /// One batch for each notification: the urgent ones singly and first, then the rest singly or as one digest.
 fn batches(mut due: Vec<Due>) -> Vec<Vec<Due>> {
-    due.sort_by_cached_key(|each| (!each.after.details.urgent, each.notice.due, each.after.id));
+    due.sort_by_cached_key(|each| (!each.after.details.urgent, each.notices[0].due, each.after.id));
     let singly =
         if due.len() > MOST_SINGLY { due.partition_point(|each| each.after.details.urgent) } else { due.len() };
     let mut batches: Vec<Vec<Due>> = due.drain(..singly).map(|each| vec![each]).collect();

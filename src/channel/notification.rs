@@ -1,11 +1,12 @@
 //! What a notification says.
 
-use chrono::{DateTime, FixedOffset, TimeDelta};
+use chrono::{DateTime, Datelike, FixedOffset, NaiveDate, TimeDelta};
 use serde::Serialize;
 
-use crate::base::english::count;
+use crate::base::english::{count, month, ordinal};
 use crate::base::text::{lines, one_line, shorten};
 use crate::reminder::{Kind, MAX_MISSED, Notice, Reminder, ReminderId};
+use crate::schedule::Lacking;
 use crate::zone::{DAY, Viewpoint};
 
 /// How many reminders a digest lists by name.
@@ -27,30 +28,54 @@ pub struct Item {
 }
 
 impl Item {
-    pub fn new(reminder: &Reminder, notice: Notice, view: &Viewpoint) -> Self {
+    /// The reminder is as it will be once the notice is delivered.
+    pub fn new(reminder: &Reminder, notice: &Notice, view: &Viewpoint) -> Self {
         let due = view.instant(notice.due);
+        let lacking = notice.lacking.map(|lacking| heads_up(lacking, reminder, view));
         let mut status = match notice.kind {
             Kind::Due => format!("due {due}"),
             Kind::Warning => format!("due {}, {due}", view.relative(notice.due)),
             Kind::Nag => format!("still waiting, due {due}"),
             Kind::Snoozed => format!("snoozed, due {due}"),
+            Kind::HeadsUp => String::new(),
         };
-        match notice.missed {
+        match notice.missed() {
             0 => {}
-            MAX_MISSED => status += &format!(", {MAX_MISSED} or more missed since"),
-            missed => status += &format!(", {missed} missed since"),
+            MAX_MISSED => status += &format!(", {MAX_MISSED} or more missed before"),
+            missed => status += &format!(", {missed} missed before"),
+        }
+        if let Some(lacking) = lacking {
+            status = if status.is_empty() { lacking } else { format!("{status}; {lacking}") };
         }
         Self {
             id: reminder.id,
             message: reminder.details.message.clone(),
             due: Some(view.zone.local(notice.due)),
-            missed: notice.missed,
+            missed: notice.missed(),
             kind: notice.kind,
             note: reminder.details.note.clone(),
             urgent: reminder.details.urgent,
             status,
         }
     }
+}
+
+/// Like `February has no 31st; next 31 March`.
+fn heads_up(lacking: Lacking, reminder: &Reminder, view: &Viewpoint) -> String {
+    let next = reminder.forecast(view.now).next().map(|at| view.zone.wall(at));
+    let (cause, next) = match lacking {
+        Lacking::Day { day, stand_in } => {
+            let spell = |date: NaiveDate| {
+                let year = if date.year() == view.today().year() { String::new() } else { format!(" {}", date.year()) };
+                format!("{} {}{year}", date.day(), month(date.month()))
+            };
+            (format!("{} has no {}", month(stand_in.month()), ordinal(day)), next.map(|next| spell(next.date())))
+        }
+        Lacking::Time(wall) => {
+            (format!("the clocks jumped over {}", view.wall(wall)), next.map(|next| view.wall(next)))
+        }
+    };
+    next.map_or_else(|| cause.clone(), |next| format!("{cause}; next {next}"))
 }
 
 /// The title is one line, and neither it nor the body has other control characters.
@@ -68,17 +93,21 @@ pub struct Notification {
 
 impl Notification {
     /// One reminder's notification, or a digest of several. The reminders are as they will be once it is delivered.
-    pub fn new<'a>(batch: impl Iterator<Item = (&'a Reminder, Notice)> + Clone, view: &Viewpoint) -> Self {
-        let items: Vec<Item> = batch.clone().map(|(reminder, notice)| Item::new(reminder, notice, view)).collect();
+    pub fn new<'a>(batch: impl Iterator<Item = (&'a Reminder, &'a [Notice])> + Clone, view: &Viewpoint) -> Self {
+        let items: Vec<Item> = batch
+            .clone()
+            .flat_map(|(reminder, notices)| notices.iter().map(|notice| Item::new(reminder, notice, view)))
+            .collect();
         let mut reminders = batch.map(|(reminder, _)| reminder);
         // Sticky notifications pile up, so one goes when its reminder's next comes, if that is within a day.
-        let superseded = |reminder: &Reminder| reminder.wake_at().map(|at| at - view.now).filter(|wait| *wait <= DAY);
+        let superseded =
+            |reminder: &Reminder| reminder.next_notice(view.now).map(|at| at - view.now).filter(|wait| *wait <= DAY);
         let expires =
             reminders.clone().try_fold(TimeDelta::zero(), |longest, each| Some(longest.max(superseded(each)?)));
         let all_nag = reminders.clone().all(|reminder| reminder.details.nag.is_some());
-        let (title, body, tag) = match (&items[..], reminders.next()) {
-            ([item], Some(reminder)) => (one_line(&item.message).into(), single_body(item), reminder.uid.as_str()),
-            _ => (count(items.len(), "reminder"), digest_body(&items), "digest"),
+        let (title, body, tag) = match (reminders.next(), reminders.count()) {
+            (Some(only), 0) => (one_line(&only.details.message).into(), single_body(&items), only.origin.uid.as_str()),
+            (_, others) => (count(others + 1, "reminder"), digest_body(&items), "digest"),
         };
         let tag = all_nag.then(|| format!("nudj-{}", crate::base::text::fingerprint(tag.as_bytes())));
         Self { title, body, urgent: items.iter().any(|item| item.urgent), expires, tag, items }
@@ -86,11 +115,16 @@ impl Notification {
 }
 
 /// The id is in the body because KDE drops a notification whose text equals one sent within a second.
-fn single_body(item: &Item) -> String {
-    let Item { id, status, .. } = item;
-    let note = item.note.as_deref().map(|note| lines(note) + "\n").unwrap_or_default();
-    let early = if item.kind == Kind::Warning { " --early" } else { "" };
-    format!("{note}#{id} {status}\nnudj done {id}{early} · nudj snooze {id}")
+fn single_body(items: &[Item]) -> String {
+    let Item { id, kind, note, .. } = &items[0];
+    let note = note.as_deref().map(|note| lines(note) + "\n").unwrap_or_default();
+    let status: Vec<&str> = items.iter().map(|item| item.status.as_str()).collect();
+    let commands = match kind {
+        Kind::HeadsUp => String::new(),
+        Kind::Warning => format!("\nnudj done {id} --early · nudj snooze {id}"),
+        Kind::Due | Kind::Nag | Kind::Snoozed => format!("\nnudj done {id} · nudj snooze {id}"),
+    };
+    format!("{note}#{id} {}{commands}", status.join("; next is "))
 }
 
 fn digest_body(items: &[Item]) -> String {

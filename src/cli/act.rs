@@ -1,98 +1,98 @@
-//! What the commands that act on reminders share: all or nothing, a history row each, and one report.
+//! What the commands that act on reminders share: choosing them, and one report.
 
 use anyhow::Result;
 
 use crate::app;
+use crate::app::change::{Choice, Outcome};
+use crate::base::english::count;
 use crate::base::problem::refuse;
-use crate::reminder::{Acted, Entry, Reminder, ReminderId, State};
+use crate::reminder::{Acted, Aim, Entry, MAX_MISSED, Reminder, ReminderId, Run};
 use crate::schedule::{Moment, Occurrence};
-use crate::store::{Access, Store, Which};
+use crate::store::Access;
 use crate::system::context::Context;
+use crate::ui::reminders::stretch;
 use crate::ui::{Ui, json};
-use crate::zone::{Instant, Viewpoint, Zone};
+use crate::zone::{Viewpoint, Zone};
 
-/// Each reminder as it is afterwards, with its history row if anything changed.
-pub type Outcomes = Vec<(Reminder, Option<Entry>)>;
-
-/// Applies an action to the chosen reminders in one transaction. One refusal undoes them all.
 pub fn apply(
     context: &Context,
-    choose: impl FnOnce(&Store) -> Result<Vec<Reminder>>,
-    mut action: impl FnMut(&mut Reminder) -> Acted,
-) -> Result<Outcomes> {
-    let store = app::open(context, Access::Existing)?;
-    store.write(|| {
-        let act = |mut reminder: Reminder| {
-            let entry = action(&mut reminder)?;
-            if let Some(entry) = &entry {
-                store.update(&reminder)?;
-                store.record(entry)?;
-            }
-            Ok((reminder, entry))
-        };
-        choose(&store)?.into_iter().map(act).collect()
-    })
+    command: &str,
+    choice: Choice,
+    action: impl FnMut(&mut Reminder, Aim) -> Acted,
+) -> Result<Vec<Outcome>> {
+    app::change::apply(&app::open(context, Access::Existing)?, command, choice, context.now(), action)
 }
 
-/// The ids in the order given, each once.
-pub fn distinct(ids: &[ReminderId]) -> impl Iterator<Item = ReminderId> {
-    let mut seen = std::collections::HashSet::new();
-    ids.iter().copied().filter(move |id| seen.insert(*id))
+/// With no id, the last notification is meant.
+pub fn ids_or_last_shown(ids: &[ReminderId]) -> Choice<'_> {
+    if ids.is_empty() { Choice::LastShown } else { Choice::Ids(ids) }
 }
 
-pub fn by_ids(store: &Store, ids: &[ReminderId], now: Instant) -> Result<Vec<Reminder>> {
-    distinct(ids).map(|id| store.get(id, now)).collect()
+/// Applies an action to the reminders named, or else to all that pass a test and have the tag, if one is given.
+/// A tag that none of them has is refused. `kind` names those that pass the test.
+pub fn apply_to_group(
+    context: &Context,
+    command: &str,
+    (ids, tag): (&[ReminderId], Option<&str>),
+    (kind, test): (&str, &dyn Fn(&Reminder) -> bool),
+    action: impl FnMut(&mut Reminder, Aim) -> Acted,
+) -> Result<Vec<Outcome>> {
+    let wanted = |reminder: &Reminder| test(reminder) && tag.is_none_or(|tag| reminder.details.has_tag(tag));
+    let choice = if ids.is_empty() { Choice::Matching(&wanted) } else { Choice::Ids(ids) };
+    match (apply(context, command, choice, action)?, tag) {
+        (none, Some(tag)) if none.is_empty() => {
+            Err(refuse(format!("no {kind} reminder has the tag \"{tag}\"")).hint("`nudj list` shows the tags").into())
+        }
+        (outcomes, _) => Ok(outcomes),
+    }
 }
 
-pub fn matching(store: &Store, now: Instant, wanted: impl Fn(&Reminder) -> bool) -> Result<Vec<Reminder>> {
-    Ok(store.all(Which::Live, now)?.into_iter().flatten().filter(wanted).collect())
+/// What is said of one reminder that an action changed.
+#[derive(Default)]
+pub struct Said {
+    /// Printed under the heading.
+    pub lines: Vec<String>,
+    pub notes: Vec<String>,
+    pub hint: Option<String>,
 }
 
-/// The last one fired, even if it is done: a second `nudj done` must not move on to another reminder.
-pub fn last_fired(store: &Store, verb: &str, now: Instant) -> Result<Reminder> {
-    let nothing = || refuse("nothing has fired yet").hint(format!("name a reminder, like: nudj {verb} 4"));
-    store.get(store.last_fired()?.ok_or_else(nothing)?, now)
-}
-
-/// Prints what changed, under a heading and with a line of detail, and gives a note for what did not.
+/// Prints what changed under a heading, and gives a note for what did not.
 pub fn report(
-    outcomes: &Outcomes,
+    outcomes: &[Outcome],
     view: &Viewpoint,
     ui: &mut Ui,
     verb: &str,
-    detail: impl Fn(&Entry) -> Option<String>,
-    unchanged: impl Fn(&Reminder) -> String,
+    changed: impl Fn(&Reminder, &Entry) -> Said,
+    unchanged: impl Fn(&Outcome) -> String,
 ) -> Result<()> {
     if ui.json {
-        ui.value(&json::reminders(outcomes.iter().map(|(reminder, _)| reminder), view))?;
+        ui.value(&json::reminders(outcomes.iter().map(|outcome| &outcome.reminder), view))?;
     }
-    for (reminder, entry) in outcomes {
-        match entry {
-            None => ui.note(unchanged(reminder)),
-            Some(_) if ui.json => {}
-            Some(entry) => {
-                ui.headline(verb, reminder)?;
-                detail(entry).map_or(Ok(()), |detail| ui.hanging("  ", &detail))?;
-                ui.next_line(reminder, view)?;
-            }
+    for outcome in outcomes {
+        let Some(said) = outcome.entry.map(|entry| changed(&outcome.reminder, &entry)) else {
+            ui.note(unchanged(outcome));
+            continue;
+        };
+        if !ui.json {
+            ui.headline(verb, &outcome.reminder)?;
+            said.lines.iter().try_for_each(|line| ui.hanging("  ", line))?;
+            ui.next_line(&outcome.reminder, view)?;
         }
+        said.notes.iter().for_each(|note| ui.note(note));
+        said.hint.iter().for_each(|hint| ui.hint(hint));
     }
     Ok(())
+}
+
+pub const REMOVED: &str = "the reminder of the last notification has been removed, so nothing changed";
+
+/// Like `3 occurrences of #4, Thu 14 Jan 09:00 through Sat 16 Jan 09:00`.
+pub fn occurrences(run: &Run, id: ReminderId, view: &Viewpoint) -> String {
+    let more = if run.missed == MAX_MISSED { " or more" } else { "" };
+    format!("{}{more} of #{id}, {}", count(run.missed + 1, "occurrence"), stretch(run.first.due, run.last.due, view))
 }
 
 /// A time typed in the user's zone, as a moment that means the same in a reminder's.
 pub fn in_zone(typed: Occurrence, zone: &Zone) -> Occurrence {
     if typed.moment.instant(zone) == typed.at { typed } else { Moment::Instant(typed.at).resolve(zone) }
-}
-
-/// The reminders in a state, with a tag if one is given. A tag that none of them has is refused.
-pub fn in_state(store: &Store, state: State, tag: Option<&str>, now: Instant) -> Result<Vec<Reminder>> {
-    let wanted =
-        |reminder: &Reminder| reminder.progress.state == state && tag.is_none_or(|tag| reminder.details.has_tag(tag));
-    match (matching(store, now, wanted)?, tag) {
-        (none, Some(tag)) if none.is_empty() => {
-            Err(refuse(format!("no {state} reminder has the tag \"{tag}\"")).hint("`nudj list` shows the tags").into())
-        }
-        (found, _) => Ok(found),
-    }
 }

@@ -1,11 +1,11 @@
 use anyhow::Result;
 
-use super::flags::{DetailFlags, ScheduleFlags, note_silence, print_notes};
+use super::flags::{DetailFlags, ScheduleFlags, note_past_warnings, note_silence, print_notes};
 use crate::app;
 use crate::base::problem::{Problem, refuse};
 use crate::base::text::shell_word;
 use crate::phrase;
-use crate::reminder::{Details, Reminder};
+use crate::reminder::{Details, Origin, Reminder};
 use crate::store::Access;
 use crate::system::context::Context;
 use crate::ui::Ui;
@@ -49,12 +49,13 @@ impl Args {
         }
         let view = context.view()?;
         let reading = self.schedule.read(&words, context.setting()?, None).map_err(|problem| self.explain(problem))?;
-        let uid = uuid::Uuid::new_v4().to_string();
-        let mut reminder = Reminder::new(uid, details, reading.schedule, reading.zone, reading.first.moment, view.now);
+        let origin = Origin::new(uuid::Uuid::new_v4().to_string(), view.now);
+        let mut reminder = Reminder::new(origin, details, reading.schedule, reading.zone, reading.start);
         let store = app::open(context, Access::Create)?;
-        store.write(|| store.insert(&mut reminder))?;
+        app::change::commit(&store, "add", view.now, || store.insert(&mut reminder))?;
         ui.summary("Added ", &reminder, &view)?;
-        print_notes(&reading.notes, &reminder, ui);
+        print_notes(&reading.notes, &reminder, &view, ui);
+        note_past_warnings(&reminder, &view, ui);
         note_silence(context, &view, ui);
         Ok(())
     }

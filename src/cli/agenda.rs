@@ -9,7 +9,7 @@ use crate::store::{Access, Which};
 use crate::system::context::Context;
 use crate::ui::Ui;
 use crate::ui::calendar::{Agenda, Slot};
-use crate::zone::DAY;
+use crate::zone::{DAY, SECOND};
 
 const MAX_OCCURRENCES: usize = 2_000_000;
 
@@ -40,9 +40,12 @@ impl Args {
         let (mut agenda, mut overdue) = (Agenda::default(), 0);
         let bad_rows = app::open(context, Access::Existing)?.each_readable(Which::Live, now, |reminder| {
             let (index, before) = (agenda.reminders.len(), agenda.slots.len());
-            let times = reminder.forecast(now, now).take_while(|at| *at <= end).take(MAX_OCCURRENCES + 1 - before);
+            // One notification will stand for all that is overdue, and for what is due this second.
+            let is_overdue = reminder.next().is_some_and(|next| next < now);
+            let from = if is_overdue { now + SECOND } else { now };
+            let times = reminder.forecast(from).take_while(|at| *at <= end).take(MAX_OCCURRENCES + 1 - before);
             agenda.slots.extend(times.map(|at| Slot { at, reminder: index }));
-            overdue += usize::from(reminder.next(now).is_some_and(|next| next < now));
+            overdue += usize::from(is_overdue);
             if agenda.slots.len() > before {
                 agenda.reminders.push((reminder.id, reminder.details.message));
             }

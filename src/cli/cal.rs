@@ -37,9 +37,8 @@ impl Args {
         let mut busy = BTreeMap::<_, Vec<_>>::new();
         let bad_rows = app::open(context, Access::Existing)?.each_readable(Which::Live, view.now, |reminder| {
             // Each search starts on the day after the last find, so a minutely reminder costs no more than a daily.
-            let day_from = |from| {
-                reminder.forecast(view.now, from).next().filter(|at| *at < end).map(|at| view.zone.wall(at).date())
-            };
+            let day_from =
+                |from| reminder.forecast(from).next().filter(|at| *at < end).map(|at| view.zone.wall(at).date());
             let days = std::iter::successors(day_from(start), |day| day_from(view.zone.start_of(*day + DAY)));
             days.take(31).for_each(|day| busy.entry(day).or_default().push(reminder.id));
         })?;

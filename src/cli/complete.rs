@@ -77,11 +77,11 @@ type Known = (Vec<(String, String)>, BTreeSet<String>);
 fn known(db: PathBuf, to_resume: bool, wants_ended: bool) -> Result<Known> {
     let context = Context::new(Some(db), None)?;
     let mut known = Known::default();
-    let fits = |reminder: &Reminder| match reminder.progress.state {
+    let fits = |reminder: &Reminder| match reminder.state(context.now()) {
         State::Paused => true,
         State::Stopped => to_resume || wants_ended,
-        State::Active => !to_resume,
-        State::Finished => wants_ended || !to_resume && reminder.wants_attention(context.now()),
+        State::Active => !to_resume || reminder.pause_ahead(context.now()).is_some(),
+        State::Finished => wants_ended,
     };
     app::open(&context, Access::ReadOnly)?.each_readable(Which::All, context.now(), |reminder| {
         known.0.extend(

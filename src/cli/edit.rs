@@ -1,11 +1,12 @@
 use anyhow::Result;
 
-use super::flags::{DetailFlags, ScheduleFlags, print_notes};
+use super::flags::{DetailFlags, ScheduleFlags, note_past_warnings, print_notes};
 use crate::app;
+use crate::base::english;
 use crate::base::problem::{Problem, refuse};
-use crate::phrase::{self, Note, Previous};
-use crate::reminder::{Details, Reminder, ReminderId, State};
-use crate::schedule::{Setting, ShortMonth, Skip};
+use crate::phrase::{self, Note, Previous, Reading};
+use crate::reminder::{Details, Entry, Reminder, ReminderId, Start, State};
+use crate::schedule::{Setting, ShortMonth};
 use crate::store::Access;
 use crate::system::context::Context;
 use crate::ui::Ui;
@@ -13,8 +14,8 @@ use crate::zone::Viewpoint;
 
 /// Change a reminder, keeping its id and history
 ///
-/// A new interval with no start is counted from the last occurrence, at the same time of day. A time alone keeps the
-/// days. A change to anything but the schedule leaves the next occurrence as it is.
+/// It keeps what you do not mention: the week of an `every 2 weeks`, the time of day, skips, exceptions and answers. A
+/// time alone keeps the days. To change one occurrence only, use `move`.
 #[derive(clap::Args, Default, PartialEq)]
 #[command(before_help = examples!(
     "nudj edit 4 --when every 5 days",
@@ -76,16 +77,20 @@ impl Args {
         }
         let view = context.view()?;
         let store = app::open(context, Access::Existing)?;
-        let (reminder, notes) = store.write(|| {
+        let (reminder, notes) = app::change::commit(&store, "edit", view.now, || {
             let mut reminder = store.get(self.id, view.now)?;
             reminder.set_details(self.new_details(reminder.details.clone())?, view.now);
-            let notes = self.reschedule(&mut reminder, context)?;
+            let (notes, moved) = self.reschedule(&mut reminder, context)?;
             store.update(&reminder)?;
+            moved.map(|entry| store.record(&entry)).transpose()?;
             Ok((reminder, notes))
         })?;
         ui.summary("Edited ", &reminder, &view)?;
-        print_notes(&notes, &reminder, ui);
-        if let state @ (State::Stopped | State::Paused) = reminder.progress.state {
+        print_notes(&notes, &reminder, &view, ui);
+        if !self.details.warn.is_empty() {
+            note_past_warnings(&reminder, &view, ui);
+        }
+        if let state @ (State::Stopped | State::Paused) = reminder.state(view.now) {
             ui.note(format!("it is still {state}; to start it now: nudj resume {}", self.id));
         }
         Ok(())
@@ -109,50 +114,62 @@ impl Args {
     /// The reminder's own zone and policies stand in for the defaults.
     fn setting(&self, reminder: &Reminder, context: &Context, has_phrase: bool) -> Result<Setting, Problem> {
         let mut setting = context.setting()?;
-        let is_pinned = reminder.schedule.zone.is_some();
+        let is_pinned = reminder.schedule().zone.is_some();
         if self.no_tz {
             (setting.zone, setting.pinned) = (context.zones.machine()?, false);
         } else if is_pinned || !has_phrase {
-            (setting.zone, setting.pinned) = (reminder.zone.clone(), is_pinned);
+            (setting.zone, setting.pinned) = (reminder.zone().clone(), is_pinned);
         }
-        setting.defaults.dst_gap = reminder.schedule.dst_gap;
-        if reminder.schedule.rule().is_some_and(|rule| rule.skip == Skip::Backward) {
-            setting.defaults.short_month = ShortMonth::LastDay;
+        setting.defaults.dst_gap = reminder.schedule().dst_gap;
+        // A rule that meets no short month does not show whether it was given `last-day`.
+        let policy = reminder.schedule().short_month();
+        if policy != ShortMonth::Tell || setting.defaults.short_month == ShortMonth::Skip {
+            setting.defaults.short_month = policy;
         }
         Ok(setting)
     }
 
-    fn reschedule(&self, reminder: &mut Reminder, context: &Context) -> Result<Vec<Note>, Problem> {
+    /// Returns the notes, and the history row of a waiting occurrence that was given a new time.
+    fn reschedule(&self, reminder: &mut Reminder, context: &Context) -> Result<(Vec<Note>, Option<Entry>), Problem> {
         let flags = &self.schedule;
         let has_phrase = !self.when.is_empty() || flags.rrule.is_some();
         if !(has_phrase || self.no_tz || flags.tz.is_some() || flags.dst_gap.is_some() || flags.short_month.is_some()) {
-            return Ok(Vec::new());
+            return Ok(Default::default());
         }
-        let (setting, now) = (self.setting(reminder, context, has_phrase)?, context.now());
+        let (setting, view) = (self.setting(reminder, context, has_phrase)?, context.view()?);
         if has_phrase {
-            let Reminder { schedule, zone, progress, .. } = &*reminder;
-            let previous = Previous { schedule, zone, last: progress.last, next: progress.next };
-            let mut reading = flags.read(&self.when.join(" "), setting, Some(previous))?;
-            if progress.snoozed_until.is_some() || progress.skips.iter().any(|skip| skip.last.instant(zone) > now) {
-                reading.notes.push(String::from("the old schedule's skips and snooze no longer apply").into());
-            }
-            if reminder.next(now).is_some_and(|next| next <= now) {
-                reading
-                    .notes
-                    .push(String::from("the occurrence that was overdue is dropped with the old schedule").into());
-            }
-            reminder.set_schedule(reading.schedule, reading.zone, Some(reading.first.moment), now);
-            return Ok(reading.notes);
+            let reading = flags.read(&self.when.join(" "), setting, Some(Previous::from(&*reminder)))?;
+            return Ok(replace_schedule(reminder, reading, &view));
         }
-        let Setting { zone, pinned, defaults, .. } = flags.apply(setting)?;
-        let mut schedule = reminder.schedule.clone();
+        let Setting { now, zone, pinned, defaults, .. } = flags.apply(setting)?;
+        let mut schedule = reminder.schedule().clone();
         (schedule.zone, schedule.dst_gap) = (pinned.then(|| zone.name().to_owned()), defaults.dst_gap);
         flags.short_month.inspect(|policy| schedule.set_short_month(*policy, &zone));
-        let was_coming = reminder.pending().is_some_and(|pending| pending.at > now);
-        reminder.adjust_schedule(schedule, zone.clone(), now);
-        if was_coming && reminder.pending().is_none() {
+        let has_more = |reminder: &Reminder| reminder.pending().is_some_and(|pending| pending.rings > now);
+        let had_more = has_more(reminder);
+        reminder.reschedule(schedule, zone.clone(), Start::default(), now);
+        if had_more && !has_more(reminder) {
             return Err(refuse("that would leave nothing to come").hint("give a new time as well, with --when"));
         }
-        Ok(phrase::advise(&reminder.schedule, &Viewpoint { now, zone, dial: defaults.dial }))
+        Ok((phrase::advise(reminder.schedule(), &Viewpoint { now, zone, dial: defaults.dial }), None))
     }
+}
+
+/// Takes the schedule of a phrase, with a note for each thing that could not be kept.
+fn replace_schedule(reminder: &mut Reminder, reading: Reading, view: &Viewpoint) -> (Vec<Note>, Option<Entry>) {
+    let Reading { mut schedule, zone, start, mut notes, .. } = reading;
+    let (before, now) = (reminder.clone(), view.now);
+    let lost_days = reminder.pass_on_exceptions(&mut schedule, &zone, now);
+    let moved = reminder.reschedule(schedule, zone, start, now);
+    let mut note = |text: String| notes.push(text.into());
+    if let Some((first, last)) = lost_days.first().zip(lost_days.last()) {
+        note(format!("the new exceptions replace the old ones, which had {}", english::dates(*first, *last)));
+    }
+    if before.snoozed_until().is_some() && reminder.snoozed_until().is_none() {
+        note("the snooze ends with the old schedule".into());
+    }
+    if let Some(key) = reminder.lost_today(&before, now) {
+        note(format!("today's {} is now at a time that has passed, so it does not fire", view.dial.time(key.time())));
+    }
+    (notes, moved)
 }

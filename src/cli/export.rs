@@ -2,7 +2,6 @@ use anyhow::Result;
 
 use super::fail_with;
 use crate::app;
-use crate::app::backup::Backup;
 use crate::ical;
 use crate::store::{Access, Which};
 use crate::system::context::Context;
@@ -29,7 +28,7 @@ impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let store = app::open(context, Access::Existing)?;
         if self.format.map_or(ui.json, |format| format == Format::Json) {
-            let (backup, bad_rows) = Backup::of(&store)?;
+            let (backup, bad_rows) = app::backup::export(&store)?;
             ui.value(&backup)?;
             return fail_with(&bad_rows, ui);
         }

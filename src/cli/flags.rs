@@ -31,12 +31,12 @@ pub struct ScheduleFlags {
     #[arg(long, value_name = "ZONE", allow_hyphen_values = true)]
     pub tz: Option<String>,
 
-    /// For a time that a clock change jumps over: skip it, or shift it to after the change
-    #[arg(long, value_name = "POLICY", value_parser = one_of::<DstGap>(&["skip", "shift"]))]
+    /// For a time that a clock change jumps over: tell you and skip it, skip it silently, or shift it to after the change
+    #[arg(long, value_name = "POLICY", value_parser = one_of::<DstGap>(&["tell", "skip", "shift"]))]
     pub dst_gap: Option<DstGap>,
 
-    /// For a month without the day named: skip it, or use its last day
-    #[arg(long, value_name = "POLICY", value_parser = one_of::<ShortMonth>(&["skip", "last-day"]))]
+    /// For a month without the day named: tell you and skip it, skip it silently, or use its last day
+    #[arg(long, value_name = "POLICY", value_parser = one_of::<ShortMonth>(&["tell", "skip", "last-day"]))]
     pub short_month: Option<ShortMonth>,
 }
 
@@ -118,7 +118,7 @@ impl DetailFlags {
 }
 
 /// Prints notes, each with the command that changes what it is about.
-pub fn print_notes(notes: &[Note], reminder: &Reminder, ui: &mut Ui) {
+pub fn print_notes(notes: &[Note], reminder: &Reminder, view: &Viewpoint, ui: &mut Ui) {
     for note in notes {
         ui.note(&note.text);
         if let Some((purpose, option)) = note.remedy {
@@ -126,10 +126,21 @@ pub fn print_notes(notes: &[Note], reminder: &Reminder, ui: &mut Ui) {
         }
     }
     // Warnings are given for the next occurrence only, so one that reaches back past the one before never comes.
-    let times: Vec<_> = reminder.calendar(reminder.progress.changed_at).take(13).map(|next| next.at).collect();
+    let times: Vec<_> = reminder.forecast(view.now).take(13).collect();
     let widest = times.windows(2).map(|pair| (pair[1] - pair[0]).num_seconds()).max();
     for lead in reminder.details.warn.iter().filter(|lead| widest.is_some_and(|gap| lead.rough_seconds() >= gap)) {
         ui.note(format!("it repeats within {}, so that warning can come only before the first time", lead.english()));
+    }
+}
+
+/// Says which warnings of the first occurrence are not given, because their time has passed.
+pub fn note_past_warnings(reminder: &Reminder, view: &Viewpoint, ui: &mut Ui) {
+    let Some(first) = reminder.forecast(view.now).next() else { return };
+    for lead in &reminder.details.warn {
+        if let Some(at) = lead.before(first, reminder.zone()).filter(|at| *at <= view.now) {
+            let (lead, at) = (lead.english(), view.instant(at));
+            ui.note(format!("the warning {lead} before is already past ({at}), so it is not given this time"));
+        }
     }
 }
 

@@ -1,6 +1,9 @@
 use anyhow::Result;
 
 use crate::app;
+use crate::app::history::Missed;
+use crate::base::english::count;
+use crate::phrase;
 use crate::reminder::ReminderId;
 use crate::store::Access;
 use crate::system::context::Context;
@@ -11,10 +14,18 @@ use crate::ui::{Ui, json};
 /// The last 1,000 rows of each reminder are kept. When piped, each is one line of tab-separated id, message, due time,
 /// actual time, outcome and missed count.
 #[derive(clap::Args)]
-#[command(before_help = examples!("nudj history", "nudj history 4 -n 10"))]
+#[command(before_help = examples!("nudj history", "nudj history 4 -n 10", "nudj history --missed --since monday"))]
 pub struct Args {
     /// Only this reminder
     id: Option<ReminderId>,
+
+    /// Only from this day or time on, like yesterday, monday or 2 weeks ago
+    #[arg(long, value_name = "PHRASE", num_args = 1..)]
+    since: Vec<String>,
+
+    /// Only what fired and was replaced without an answer
+    #[arg(long)]
+    missed: bool,
 
     /// Only the newest rows
     #[arg(short = 'n', long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
@@ -26,14 +37,32 @@ impl Args {
         let view = context.view()?;
         let store = app::open(context, Access::Existing)?;
         self.id.map(|id| store.get(id, view.now)).transpose()?;
-        let rows = store.history(self.id, self.count)?;
+        let read = || phrase::read_past(&self.since.join(" "), &context.setting()?);
+        let since = (!self.since.is_empty()).then(read).transpose()?.map(|since| *since.start());
+        let (rows, never_shown) = if self.missed {
+            let Missed { mut rows, never_shown } = app::history::missed(&store, self.id, since, view.now)?;
+            rows.truncate(self.count.map_or(usize::MAX, |count| count as usize));
+            (rows, never_shown)
+        } else {
+            (store.history(self.id, since, self.count)?, 0)
+        };
         if ui.json {
-            return ui.value(&json::history(&rows, &view));
+            ui.value(&json::history(&rows, &view))?;
+        } else if !rows.is_empty() {
+            ui.history(&rows, &view)?;
+        } else if ui.is_terminal() {
+            ui.note(match (self.missed, since) {
+                (true, _) => "nothing that fired went unanswered".into(),
+                (false, Some(since)) => format!("nothing has happened since {}", view.instant(since)),
+                (false, None) => "nothing has happened yet".into(),
+            });
         }
-        if rows.is_empty() && ui.is_terminal() {
-            ui.note("nothing has happened yet");
-            return Ok(());
+        if never_shown > 0 {
+            ui.note(format!(
+                "{} passed while no tick ran; they are the missed counts in `nudj history`",
+                count(never_shown, "other occurrence")
+            ));
         }
-        ui.history(&rows, &view)
+        Ok(())
     }
 }

@@ -89,7 +89,8 @@ impl Args {
             report.problems.extend(problems);
             Ok(())
         };
-        if self.dry_run { store.read(work) } else { store.write(work) }.map(|()| report)
+        if self.dry_run { store.read(work) } else { app::change::commit(&store, "import", context.now(), work) }
+            .map(|()| report)
     }
 
     fn print(&self, report: &Report, ui: &mut Ui) -> Result<()> {

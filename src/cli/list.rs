@@ -1,20 +1,24 @@
+use std::collections::HashSet;
+
 use anyhow::Result;
 
 use super::fail_with;
 use super::flags::note_silence;
 use crate::app;
-use crate::base::english::Dial;
 use crate::base::problem::Problem;
-use crate::reminder::{Reminder, State};
-use crate::store::{Access, Listed, Store, Which};
+use crate::reminder::Reminder;
+use crate::store::{Access, Store, Which};
 use crate::system::context::Context;
 use crate::ui::records::{Records, rank};
 use crate::ui::{Ui, json};
 use crate::zone::{Instant, Viewpoint};
 
+/// A terminal shows this many of the one-offs that have been waiting for over a day.
+const OLD_ONES_SHOWN: usize = 5;
+
 /// List reminders, soonest first
 ///
-/// What is nagging, or fired in the last day and is not done, comes first. When piped, each reminder is one line of
+/// What has fired and is not answered comes first, and stays until it is. When piped, each reminder is one line of
 /// tab-separated id, message, next time, schedule and status.
 #[derive(clap::Args, Default)]
 #[command(visible_alias = "ls", before_help = examples!("nudj list", "nudj list rent", "nudj list --tag health --waiting"))]
@@ -30,7 +34,7 @@ pub struct Args {
     #[arg(long, value_name = "TAG", value_delimiter = ',')]
     tag: Vec<String>,
 
-    /// Only those that fired and are not done
+    /// Only those that fired and are not answered
     #[arg(long)]
     waiting: bool,
 }
@@ -61,7 +65,7 @@ impl Args {
     fn each(&self, store: &Store, now: Instant, mut visit: impl FnMut(Reminder)) -> Result<Vec<Problem>> {
         let text = self.text.join(" ").to_lowercase();
         store.each_readable(if self.all { Which::All } else { Which::Live }, now, |reminder| {
-            if self.selects(&reminder, &text, now) {
+            if self.selects(&reminder, &text) {
                 visit(reminder);
             }
         })
@@ -71,11 +75,15 @@ impl Args {
     fn print_whole(&self, store: &Store, view: &Viewpoint, bad_rows: &mut Vec<Problem>, ui: &mut Ui) -> Result<bool> {
         let mut reminders = Vec::new();
         bad_rows.extend(self.each(store, view.now, |reminder| reminders.push(reminder))?);
-        reminders.sort_by_cached_key(|reminder| rank(reminder, view.now));
+        reminders.sort_by_cached_key(|reminder| rank(reminder, reminder.next(), view.now));
         if ui.json {
             ui.value(&json::reminders(&reminders, view))?;
         } else if !reminders.is_empty() {
+            let folded = if self.all || self.is_filtered() { 0 } else { fold_old(&mut reminders, view.now) };
             ui.list(&reminders, view)?;
+            if folded > 0 {
+                ui.line(format_args!("and {folded} older ones are waiting; see them with: nudj list --waiting"))?;
+            }
         } else if self.is_filtered() {
             ui.note("no reminder matches");
         } else {
@@ -86,29 +94,27 @@ impl Args {
 
     /// Prints a line for each, and says whether there were none.
     fn print_records(&self, store: &Store, view: &Viewpoint, bad_rows: &mut Vec<Problem>, ui: &mut Ui) -> Result<bool> {
-        let (now, mut records) = (view.now, Records::default());
-        if self.all || self.is_filtered() || view.dial != Dial::TwentyFour {
-            bad_rows.extend(self.each(store, now, |reminder| records.add(&reminder, view))?);
-        } else {
-            store.listing(now, |listed| match listed {
-                Listed::Quiet { id, message, next, schedule } => records.add_quiet(id, message, next, schedule, view),
-                Listed::Other(loaded) => match *loaded {
-                    Ok(reminder) if self.selects(&reminder, "", now) => records.add(&reminder, view),
-                    Ok(_) => {}
-                    Err(bad) => bad_rows.push(bad.into_problem()),
-                },
-            })?;
-        }
+        let mut records = Records::default();
+        bad_rows.extend(self.each(store, view.now, |reminder| records.add(&reminder, view))?);
         Ok(records.print(ui)? == 0)
     }
 
-    fn selects(&self, reminder: &Reminder, text: &str, now: Instant) -> bool {
-        let in_view = match self.waiting {
-            true => reminder.progress.waiting.is_some(),
-            false => self.all || reminder.progress.state != State::Finished || reminder.wants_attention(now),
-        };
-        in_view
+    fn selects(&self, reminder: &Reminder, text: &str) -> bool {
+        (!self.waiting || reminder.waiting().is_some())
             && self.tag.iter().all(|tag| reminder.details.has_tag(tag))
             && (text.is_empty() || reminder.details.mentions(text))
     }
+}
+
+/// Takes out all but the newest few of the old waiting reminders that have no next time, and returns how many.
+fn fold_old(reminders: &mut Vec<Reminder>, now: Instant) -> usize {
+    let is_old = |each: &&Reminder| each.wants_attention(now) && !each.is_pressing(now) && each.next().is_none();
+    let mut old: Vec<_> =
+        reminders.iter().filter(is_old).map(|each| (each.waiting().map(|it| it.due), each.id)).collect();
+    old.sort_unstable();
+    // One line in place of one row would hide it for nothing.
+    old.truncate(if old.len() > OLD_ONES_SHOWN + 1 { old.len() - OLD_ONES_SHOWN } else { 0 });
+    let folded: HashSet<_> = old.into_iter().map(|(_, id)| id).collect();
+    reminders.retain(|each| !folded.contains(&each.id));
+    folded.len()
 }

@@ -20,6 +20,7 @@ mod history;
 mod import;
 mod install;
 mod list;
+mod moving;
 mod pause;
 mod resume;
 mod rm;
@@ -28,6 +29,7 @@ mod skip;
 mod snooze;
 mod stop;
 mod tick;
+mod undo;
 mod uninstall;
 mod when;
 
@@ -88,10 +90,12 @@ enum Command {
     Done(done::Args),
     Snooze(snooze::Args),
     Skip(skip::Args),
+    Move(moving::Args),
     Pause(pause::Args),
     Stop(stop::Args),
     Resume(resume::Args),
     Rm(rm::Args),
+    Undo(undo::Args),
     Agenda(agenda::Args),
     Cal(cal::Args),
     History(history::Args),
@@ -161,10 +165,12 @@ fn run(command: Option<Command>, context: &Context, ui: &mut Ui) -> Result<()> {
         Command::Done(args) => args.run(context, ui),
         Command::Snooze(args) => args.run(context, ui),
         Command::Skip(args) => args.run(context, ui),
+        Command::Move(args) => args.run(context, ui),
         Command::Pause(args) => args.run(context, ui),
         Command::Stop(args) => args.run(context, ui),
         Command::Resume(args) => args.run(context, ui),
         Command::Rm(args) => args.run(context, ui),
+        Command::Undo(args) => args.run(context, ui),
         Command::Agenda(args) => args.run(context, ui),
         Command::Cal(args) => args.run(context, ui),
         Command::History(args) => args.run(context, ui),

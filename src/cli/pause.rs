@@ -1,19 +1,22 @@
 use anyhow::Result;
 use chrono::NaiveTime;
 
-use super::act;
-use crate::phrase;
-use crate::reminder::{Entry, ReminderId, State};
-use crate::store::Store;
+use super::act::{self, Said};
+use crate::app::change::Outcome;
+use crate::base::problem::{Problem, refuse};
+use crate::phrase::{self, Note};
+use crate::reminder::{Entry, Pause, PauseEffect, Reminder, ReminderId, State};
+use crate::schedule::{Moment, Occurrence, Setting};
 use crate::system::context::Context;
 use crate::ui::Ui;
+use crate::zone::Viewpoint;
 
 /// Silence reminders for a while
 ///
-/// A series drops what falls in the pause, and a one-off fires when it ends. Unlike `stop`, a pause can end by itself
-/// and stays in `list`; unlike `skip`, it covers any number of days.
+/// It names what it will pass over. When it ends, a one-off fires, and so does the latest passed-over occurrence of a
+/// monthly or yearly series, each at its own time of day. Unlike `stop`, a pause can end by itself and stays in `list`.
 #[derive(clap::Args)]
-#[command(before_help = examples!("nudj pause 4", "nudj pause --tag work --until monday", "nudj pause --all --until 3 March"))]
+#[command(before_help = examples!("nudj pause 4", "nudj pause --tag work --until monday", "nudj pause --all --from 20 Feb --for 2 weeks"))]
 #[command(group = clap::ArgGroup::new("which").required(true).args(["ids", "all", "tag"]))]
 pub struct Args {
     /// The reminders
@@ -28,6 +31,14 @@ pub struct Args {
     #[arg(long, value_name = "TAG")]
     tag: Option<String>,
 
+    /// Begin the pause at the start of this day, or at this time [default: now]
+    #[arg(long, value_name = "PHRASE", num_args = 1..)]
+    from: Vec<String>,
+
+    /// How long the pause lasts
+    #[arg(long = "for", value_name = "DURATION", num_args = 1.., conflicts_with = "until")]
+    length: Vec<String>,
+
     /// End the pause at the start of this day, or at this time [default: at `nudj resume`]
     #[arg(long, value_name = "PHRASE", num_args = 1..)]
     until: Vec<String>,
@@ -36,38 +47,65 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let (view, setting) = (context.view()?, context.setting()?);
-        let read = || phrase::read_moment(&self.until.join(" "), &setting, NaiveTime::MIN);
-        let (until, notes) = (!self.until.is_empty()).then(read).transpose()?.unzip();
-        let choose = |store: &Store| match self.ids[..] {
-            [] => act::in_state(store, State::Active, self.tag.as_deref(), view.now),
-            _ => act::by_ids(store, &self.ids, view.now),
-        };
-        let outcomes = act::apply(context, choose, |reminder| {
-            reminder.pause(until.map(|until| act::in_zone(until, &reminder.zone)), view.now)
+        let from = self.start(&setting)?;
+        let (until, notes) = self.end(from, &setting)?.unzip();
+        let is_active = |reminder: &Reminder| reminder.state(view.now) == State::Active;
+        let group = (&self.ids[..], self.tag.as_deref());
+        let outcomes = act::apply_to_group(context, "pause", group, ("active", &is_active), |reminder, _| {
+            let [from, until] = [from, until].map(|end| end.map(|end| act::in_zone(end, reminder.zone()).moment));
+            reminder.pause(Pause { from, until }, view.now)
         })?;
-        let detail = |entry: &Entry| {
-            Some(
-                entry
-                    .until
-                    .map_or(format!("until nudj resume {}", entry.id), |at| format!("until {}", view.instant(at))),
-            )
-        };
-        act::report(&outcomes, &view, ui, "Paused ", detail, |reminder| format!("#{} is already paused", reminder.id))?;
-        notes.into_iter().flatten().for_each(|note| ui.note(note.text));
-        for (reminder, _) in outcomes.iter().filter(|(reminder, _)| reminder.schedule.is_series()) {
-            let held =
-                reminder.snoozed_until().or(reminder.pending().map(|pending| pending.at).filter(|at| *at <= view.now));
-            if let Some(at) = held.filter(|at| reminder.paused_until().is_none_or(|end| *at < end)) {
-                ui.note(format!(
-                    "#{} had something to show at {}, which the pause drops too",
-                    reminder.id,
-                    view.instant(at)
-                ));
-            }
-        }
         if outcomes.is_empty() {
             ui.note("nothing is active, so nothing changed");
         }
+        let unchanged = |outcome: &Outcome| format!("#{} is already paused", outcome.reminder.id);
+        act::report(&outcomes, &view, ui, "Paused ", |reminder, entry| said(reminder, entry, &view), unchanged)?;
+        notes.into_iter().flatten().for_each(|note| ui.note(note.text));
         Ok(())
     }
+
+    /// `None` is now.
+    fn start(&self, setting: &Setting) -> Result<Option<Occurrence>, Problem> {
+        if self.from.is_empty() {
+            return Ok(None);
+        }
+        let start = *phrase::read_stretch(&self.from.join(" "), setting)?.start();
+        Ok((start > setting.now).then(|| Moment::Wall(setting.zone.wall(start)).resolve(&setting.zone)))
+    }
+
+    fn end(&self, from: Option<Occurrence>, setting: &Setting) -> Result<Option<(Occurrence, Vec<Note>)>, Problem> {
+        let start = from.map_or(setting.now, |from| from.at);
+        let (end, notes) = if !self.length.is_empty() {
+            let end = phrase::read_span(&self.length.join(" "))?.after(start, &setting.zone);
+            let end = end.ok_or_else(|| refuse("that is too far ahead").hint("use a shorter time"))?;
+            (end.resolve(&setting.zone), Vec::new())
+        } else if !self.until.is_empty() {
+            phrase::read_moment(&self.until.join(" "), setting, NaiveTime::MIN)?
+        } else {
+            return Ok(None);
+        };
+        if end.at <= start {
+            return Err(refuse("the pause would end before it begins").hint("give --until as a date, or use --for"));
+        }
+        Ok(Some((end, notes)))
+    }
+}
+
+fn said(reminder: &Reminder, entry: &Entry, view: &Viewpoint) -> Said {
+    let (id, mut said) = (reminder.id, Said::default());
+    let from = reminder.pause_ahead(view.now).and_then(|(from, _)| from);
+    said.lines.extend(from.map(|from| format!("from  {}", view.instant(from))));
+    said.lines.push(format!("until {}", entry.until.map_or(format!("nudj resume {id}"), |at| view.instant(at))));
+    let Some(PauseEffect { passed_over, keeps_last, released_at }) = reminder.pause_effect() else { return said };
+    let (first, all) = (view.instant(passed_over.first.due), act::occurrences(&passed_over, id, view));
+    let which = if passed_over.first == passed_over.last { "it" } else { "the last" };
+    said.notes.push(match (entry.until, released_at) {
+        (_, Some(at)) => format!("the pause passes over {all}; {which} fires {} instead", view.instant(at)),
+        (Some(_), None) => format!("the pause passes over {all}, which will not fire"),
+        (None, None) if keeps_last => {
+            format!("the pause holds #{id} from {first} on; the latest that it passes over fires when it ends")
+        }
+        (None, None) => format!("the pause passes over #{id} from {first} on, and those will not fire"),
+    });
+    said
 }

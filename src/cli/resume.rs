@@ -1,14 +1,15 @@
 use anyhow::Result;
 
-use super::act;
-use crate::reminder::{ReminderId, State};
-use crate::store::Store;
+use super::act::{self, Said};
+use crate::app::change::Outcome;
+use crate::reminder::{Reminder, ReminderId};
 use crate::system::context::Context;
 use crate::ui::Ui;
 
 /// Start stopped or paused reminders again
 ///
-/// A series goes on from its first occurrence after now, with no backlog.
+/// A series goes on from its first occurrence after now, with no backlog but what a pause has kept for it. A pause that
+/// has not begun is called off.
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj resume 4", "nudj resume --tag work", "nudj resume --all"))]
 #[command(group = clap::ArgGroup::new("which").required(true).args(["ids", "all", "tag"]))]
@@ -29,21 +30,14 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let view = context.view()?;
-        let choose = |store: &Store| match self.ids[..] {
-            [] => act::in_state(store, State::Paused, self.tag.as_deref(), view.now),
-            _ => act::by_ids(store, &self.ids, view.now),
-        };
-        let outcomes = act::apply(context, choose, |reminder| reminder.resume(view.now))?;
+        let has_pause = |reminder: &Reminder| reminder.pause_ahead(view.now).is_some();
+        let group = (&self.ids[..], self.tag.as_deref());
+        let outcomes =
+            act::apply_to_group(context, "resume", group, ("paused", &has_pause), |each, _| each.resume(view.now))?;
         if outcomes.is_empty() {
             ui.note("nothing is paused, so nothing changed");
         }
-        act::report(
-            &outcomes,
-            &view,
-            ui,
-            "Resumed ",
-            |_| None,
-            |each| format!("#{} is already active, so nothing changed", each.id),
-        )
+        let unchanged = |outcome: &Outcome| format!("#{} is already active, so nothing changed", outcome.reminder.id);
+        act::report(&outcomes, &view, ui, "Resumed ", |_, _| Said::default(), unchanged)
     }
 }

@@ -31,7 +31,7 @@ impl Args {
         let store = app::open(context, Access::Existing)?;
         let reminder = store.get(self.id, view.now)?;
         let times: Vec<_> = reminder.upcoming(view.now).take(SHOWN as usize).collect();
-        let history = store.history(Some(self.id), Some(SHOWN))?;
+        let history = store.history(Some(self.id), None, Some(SHOWN))?;
         if !ui.json {
             return ui.details(&reminder, &times, &history, &view);
         }

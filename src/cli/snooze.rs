@@ -1,27 +1,27 @@
 use anyhow::Result;
 
-use super::act;
-use crate::base::english::count;
+use super::act::{self, Said};
+use crate::app::change::Choice;
 use crate::base::problem::refuse;
 use crate::phrase;
-use crate::reminder::{MAX_MISSED, Reminder, ReminderId, State};
+use crate::reminder::{Aim, Entry, Reminder, ReminderId, SnoozeEnd, State};
 use crate::schedule::Span;
-use crate::store::Store;
 use crate::system::context::Context;
 use crate::ui::Ui;
+use crate::zone::Viewpoint;
 
 /// Put off what fired, or postpone the coming occurrence
 ///
-/// The series keeps its calendar, but occurrences that the snooze passes over do not fire. For an occurrence that has
-/// not fired yet, --for is counted from its due time.
+/// The series keeps its calendar, but occurrences that the snooze passes over do not fire. After a warning it repeats
+/// the warning, and the deadline stays. With nothing shown, --for is counted from the coming occurrence's time.
 #[derive(clap::Args)]
 #[command(before_help = examples!(
-    "nudj snooze          # the last one fired, for 10 minutes",
+    "nudj snooze          # the last notification, for 10 minutes",
     "nudj snooze 4 --for 2h",
     "nudj snooze --all --until tomorrow 8am",
 ))]
 pub struct Args {
-    /// The reminder [default: the last one fired]
+    /// The reminder [default: that of the last notification]
     id: Option<ReminderId>,
 
     /// How long [default: 10m]
@@ -45,49 +45,49 @@ impl Args {
             if self.length.is_empty() { Span::seconds(600) } else { phrase::read_span(&self.length.join(" "))? };
         let read = || phrase::read_moment(&self.until.join(" "), &setting, setting.defaults.time);
         let (until, notes) = (!self.until.is_empty()).then(read).transpose()?.unzip();
-        let outcomes = act::apply(
-            context,
-            |store| self.choose(store, context),
-            |reminder| {
-                let counted =
-                    || length.after(reminder.snooze_base(now), &reminder.zone).map(|end| end.resolve(&reminder.zone));
-                let until = until.map(|until| act::in_zone(until, &reminder.zone)).or_else(counted);
-                reminder.snooze(until.ok_or_else(|| refuse("that is too far ahead").hint("use a shorter time"))?, now)
-            },
-        )?;
-        act::report(&outcomes, &view, ui, "Snoozed ", |_| None, |_| String::new())?;
-        if outcomes.is_empty() {
-            ui.note("nothing is waiting, so nothing changed");
-        }
-        notes.into_iter().flatten().for_each(|note| ui.note(note.text));
-        for (reminder, _) in &outcomes {
-            let passed: Vec<_> = reminder.passed_over(now).take(MAX_MISSED as usize).collect();
-            if let Some(first) = passed.first() {
-                let more = if passed.len() == MAX_MISSED as usize { " or more" } else { "" };
-                let (id, how_many, first) = (reminder.id, count(passed.len(), "occurrence"), view.instant(*first));
-                ui.note(format!("the snooze passes over {how_many}{more} of #{id}, from {first}, which will not fire"));
+        let is_pressing = |reminder: &Reminder| {
+            let is_due = reminder.state(now) == State::Active && reminder.next().is_some_and(|next| next <= now);
+            is_due || reminder.is_pressing(now)
+        };
+        let choice = if self.all { Choice::Matching(&is_pressing) } else { act::ids_or_last_shown(self.id.as_slice()) };
+        let outcomes = act::apply(context, "snooze", choice, |reminder, aim| {
+            if !reminder.awaits(aim, now) {
+                let id = reminder.id;
+                return Err(refuse(format!("the last notification, of #{id}, is no longer waiting"))
+                    .hint(format!("to postpone its coming occurrence: nudj snooze {id}")));
             }
+            let aim = reminder.waiting().filter(|_| self.all).map_or(aim, |fired| Aim::Fired(fired.due));
+            let until = until.map(|until| SnoozeEnd::At(act::in_zone(until, reminder.zone()).moment));
+            reminder.snooze(aim, until.unwrap_or(SnoozeEnd::After(length)), now)
+        })?;
+        if outcomes.is_empty() {
+            ui.note(if self.all { "nothing is waiting, so nothing changed" } else { act::REMOVED });
         }
+        act::report(
+            &outcomes,
+            &view,
+            ui,
+            "Snoozed ",
+            |reminder, entry| said(reminder, entry, &view),
+            |_| String::new(),
+        )?;
+        notes.into_iter().flatten().for_each(|note| ui.note(note.text));
         Ok(())
     }
+}
 
-    fn choose(&self, store: &Store, context: &Context) -> Result<Vec<Reminder>> {
-        let now = context.now();
-        let is_due = |reminder: &Reminder| {
-            reminder.progress.state == State::Active && reminder.next(now).is_some_and(|next| next <= now)
-        };
-        if self.all {
-            return act::matching(store, now, |reminder| reminder.wants_attention(now) || is_due(reminder));
+fn said(reminder: &Reminder, entry: &Entry, view: &Viewpoint) -> Said {
+    let (id, mut said) = (reminder.id, Said::default());
+    let warning = reminder.standing_warning(view.now).filter(|warning| Some(warning.due) == entry.due);
+    if let Some((warning, until)) = warning.zip(entry.until) {
+        if until < warning.due {
+            said.lines.push(format!("warn  again {}", view.when(until)));
+        } else {
+            said.notes.push(format!("#{id} is due before the snooze would end, and fires then"));
         }
-        if let Some(id) = self.id {
-            return Ok(vec![store.get(id, now)?]);
-        }
-        let last = act::last_fired(store, "snooze", now)?;
-        if last.progress.waiting.is_none() && !is_due(&last) {
-            let id = last.id;
-            let problem = refuse(format!("the last one fired, #{id}, is no longer waiting"));
-            return Err(problem.hint(format!("to postpone its coming occurrence: nudj snooze {id}")).into());
-        }
-        Ok(vec![last])
+        said.hint = Some(format!("the deadline stays; to change it: nudj move {id} --to ..."));
+    } else if let Some(run) = reminder.passed_over_by_snooze(view.now) {
+        said.notes.push(format!("the snooze passes over {}, which will not fire", act::occurrences(&run, id, view)));
     }
+    said
 }

@@ -1,14 +1,15 @@
 use anyhow::Result;
 
-use super::act;
-use crate::reminder::{Entry, ReminderId};
+use super::act::{self, Said};
+use crate::app::change::{Choice, Outcome};
+use crate::reminder::ReminderId;
 use crate::system::context::Context;
 use crate::ui::Ui;
 
 /// End reminders, keeping them and their history
 ///
 /// Nothing more fires, and they leave `list` until `resume`. For a break that ends by itself, use `pause`; to
-/// acknowledge one occurrence, `done`; to delete for good, `rm`.
+/// acknowledge one occurrence, `done`; to delete, `rm`.
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj stop 4", "nudj stop 4 7"))]
 pub struct Args {
@@ -20,15 +21,8 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let view = context.view()?;
-        let outcomes =
-            act::apply(context, |store| act::by_ids(store, &self.ids, view.now), |each| each.stop(view.now))?;
-        act::report(
-            &outcomes,
-            &view,
-            ui,
-            "Stopped ",
-            |_: &Entry| None,
-            |reminder| format!("#{} is already stopped", reminder.id),
-        )
+        let outcomes = act::apply(context, "stop", Choice::Ids(&self.ids), |each, _| each.stop(view.now))?;
+        let unchanged = |outcome: &Outcome| format!("#{} is already stopped", outcome.reminder.id);
+        act::report(&outcomes, &view, ui, "Stopped ", |_, _| Said::default(), unchanged)
     }
 }

@@ -25,6 +25,8 @@ pub enum Ended {
 #[derive(Debug)]
 pub struct Draft {
     pub uid: String,
+    /// It is another program's event, as opposed to a task or an exported reminder.
+    pub is_event: bool,
     pub details: Details,
     pub timing: Result<(Schedule, Zone), Ended>,
     /// What of it was not carried over, for the report.
@@ -119,6 +121,7 @@ impl Event {
         losses.dedup();
         Draft {
             uid,
+            is_event: !item.is_task && !item.is_from_nudj,
             details,
             timing,
             losses: losses.iter().map(|loss| format!("{}: {loss}", name(&item.details))).collect(),

@@ -19,7 +19,7 @@ pub struct Part {
 
 /// The parts, and what they cannot say.
 pub fn parts(reminder: &Reminder, now: Instant) -> (Vec<Part>, Option<String>) {
-    let Reminder { schedule, zone, .. } = reminder;
+    let (schedule, zone) = (reminder.schedule(), reminder.zone());
     let is_absolute = matches!(schedule.anchor, Moment::Instant(_));
     let moment = |at: Instant| if is_absolute { Moment::Instant(at) } else { Moment::Wall(zone.wall(at)) };
     let listed = |times: Vec<Instant>| {
@@ -31,9 +31,8 @@ pub fn parts(reminder: &Reminder, now: Instant) -> (Vec<Part>, Option<String>) {
             excluded: Vec::new(),
         }))
     };
-    let (head, after) = reminder.outlook(now);
-    let (Some(rule), Some(after)) = (schedule.rule(), after) else {
-        return (listed(reminder.upcoming(now).collect()), None);
+    let (Some(rule), Some(coming)) = (schedule.rule(), reminder.goes_on_at(now)) else {
+        return (listed(reminder.upcoming(now).take(MOST_LISTED).collect()), None);
     };
     let Some(series) = plain_series(reminder) else {
         let times: Vec<Instant> = reminder.upcoming(now).take(MOST_LISTED).collect();
@@ -42,20 +41,17 @@ pub fn parts(reminder: &Reminder, now: Instant) -> (Vec<Part>, Option<String>) {
         return (listed(times), loss);
     };
     // A series that nothing holds back keeps its real start; otherwise it starts where it goes on.
-    let is_on_calendar = head.is_some()
-        && head == schedule.after(head.unwrap_or(now).min(now + SECOND) - SECOND, zone).next().map(|next| next.at);
-    let from_the_start = is_on_calendar && reminder.snoozed_until().is_none() && rule.frequency >= Frequency::Daily;
-    let floor = match head {
-        _ if from_the_start => schedule.anchor.instant(zone) - SECOND,
-        Some(head) if is_on_calendar && head == after => head - SECOND,
-        _ => after,
-    };
-    let mut singles: Vec<Instant> = head.filter(|head| *head <= floor).into_iter().collect();
+    let is_unhindered = schedule.after(now, zone).next().is_some_and(|next| next.at == coming);
+    let from_the_start = is_unhindered && rule.frequency >= Frequency::Daily;
+    let floor = if from_the_start { schedule.anchor.instant(zone) } else { coming } - SECOND;
+    let overdue = reminder.upcoming(now).take_while(|at| *at <= now.min(floor));
     let extra = schedule.extra.iter().map(|extra| extra.instant(zone));
-    singles.extend(
-        extra.filter(|at| *at > floor && reminder.calendar(*at - SECOND).next().is_some_and(|next| next.at == *at)),
-    );
-    let (end, is_alone, mut loss) = (schedule.end(zone), series.len() == 1, None);
+    let mut singles: Vec<Instant> = overdue.chain(reminder.rings_apart(now)).collect();
+    singles.extend(extra.filter(|at| *at > floor && *at <= now || reminder.forecast(*at).next() == Some(*at)));
+    singles.sort_unstable();
+    singles.dedup();
+    let end = [schedule.end(zone), reminder.falls_silent_at()].into_iter().flatten().min();
+    let (is_alone, mut loss) = (series.len() == 1, None);
     let mut parts = Vec::new();
     for mut each in series {
         if let crate::schedule::Repeat::Rule { rule, .. } = &mut each.repeat {
@@ -68,8 +64,10 @@ pub fn parts(reminder: &Reminder, now: Instant) -> (Vec<Part>, Option<String>) {
         // A time shifted out of a gap fires later than those that follow it on the clock.
         let first_hour = coming.take_while(|next| next.at - first.at <= TimeDelta::hours(1));
         let start = first_hour.map(|next| next.moment).fold(first.moment, Moment::min);
-        let mut excluded = holes(reminder, &each, floor);
-        if schedule.dst_gap == DstGap::Skip {
+        let mut excluded = holes(reminder, &each, floor, now);
+        // An EXDATE would also take away an RDATE at the same time.
+        excluded.retain(|hole| !singles.contains(&hole.instant(zone)));
+        if schedule.dst_gap != DstGap::Shift {
             let gaps = each.times_in_gaps(floor, zone);
             if !gaps.is_empty() && end.is_none() {
                 loss = Some(format!(
@@ -78,24 +76,28 @@ pub fn parts(reminder: &Reminder, now: Instant) -> (Vec<Part>, Option<String>) {
             }
             excluded.extend(gaps.into_iter().map(Moment::Wall));
         }
-        if rule.count.is_some() && is_alone && from_the_start && excluded.is_empty() {
+        if rule.count.is_some() && is_alone && from_the_start && excluded.is_empty() && end == schedule.end(zone) {
             (own_rule.count, own_rule.until) = (rule.count, None);
         } else if schedule.zone.is_none() && !is_absolute {
             // A floating start needs a floating end.
             own_rule.until = end.map(|end| Until::Moment(moment(end)));
         }
-        parts.push(Part { start, rule: Some(own_rule), extra: singles.drain(..).map(moment).collect(), excluded });
+        parts.push(Part {
+            start,
+            rule: Some(own_rule),
+            extra: if parts.is_empty() { singles.iter().copied().map(moment).collect() } else { Vec::new() },
+            excluded,
+        });
     }
-    parts.extend(listed(singles));
-    (parts, loss)
+    (if parts.is_empty() { listed(singles) } else { parts }, loss)
 }
 
-/// The occurrences of one part that the reminder excludes or skips.
-fn holes(reminder: &Reminder, part: &Schedule, floor: Instant) -> Vec<Moment> {
-    let Reminder { schedule, zone, progress, .. } = reminder;
+/// The occurrences of one part that the reminder excludes, skips or passes over.
+fn holes(reminder: &Reminder, part: &Schedule, floor: Instant, now: Instant) -> Vec<Moment> {
+    let (schedule, zone) = (reminder.schedule(), reminder.zone());
     let stretches = (schedule.excluded.iter().map(|moment| (moment.instant(zone), moment.instant(zone))))
         .chain(schedule.excluded_days.iter().map(|day| (zone.start_of(*day), zone.end_of(*day))))
-        .chain(progress.skips.iter().map(|skip| (skip.first.instant(zone), skip.last.instant(zone))));
+        .chain(reminder.silences().map(|silence| (now.max(*silence.start()), *silence.end())));
     let within = |(first, last): (Instant, Instant)| {
         part.after(floor.max(first - SECOND), zone).take_while(move |next| next.at <= last)
     };
@@ -104,7 +106,7 @@ fn holes(reminder: &Reminder, part: &Schedule, floor: Instant) -> Vec<Moment> {
 
 /// Endless schedules of one plain RRULE each, which together give the reminder's days and times.
 fn plain_series(reminder: &Reminder) -> Option<Vec<Schedule>> {
-    let Reminder { schedule, zone, .. } = reminder;
+    let (schedule, zone) = (reminder.schedule(), reminder.zone());
     let anchor = schedule.anchor.wall(zone);
     let series = |anchor, rule| Schedule { dst_gap: schedule.dst_gap, ..Schedule::series(anchor, rule, None, zone) };
     let mut all = Vec::new();

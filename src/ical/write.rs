@@ -59,19 +59,17 @@ impl Writer {
     }
 
     pub fn add(&mut self, reminder: &Reminder) {
-        let Reminder { id, details, schedule, progress, .. } = reminder;
-        if matches!(progress.state, State::Stopped | State::Finished) {
+        let Reminder { id, details, origin, .. } = reminder;
+        let (schedule, state) = (reminder.schedule(), reminder.state(self.now));
+        if matches!(state, State::Stopped | State::Finished) {
             self.ended += 1;
             return;
         }
         let (parts, loss) = parts(reminder, self.now);
         let waits = matches!(schedule.repeat, Repeat::AfterDone(_));
         let unsaid = [
-            (parts.is_empty() && progress.state == State::Paused, "it is paused, so it is left out"),
-            (
-                parts.is_empty() && progress.state != State::Paused,
-                "it has fired and has no next time yet, so it is left out",
-            ),
+            (parts.is_empty() && state == State::Paused, "it is paused, so it is left out"),
+            (parts.is_empty() && state != State::Paused, "it has fired and has no next time yet, so it is left out"),
             (!parts.is_empty() && waits, "iCalendar cannot repeat after done, so only its next time is written"),
             (!parts.is_empty() && details.nag.is_some(), "iCalendar cannot nag until done"),
             (
@@ -82,8 +80,8 @@ impl Writer {
         let unsaid = unsaid.into_iter().filter(|(applies, _)| *applies).map(|(_, loss)| loss.to_owned());
         self.losses.extend(unsaid.chain(loss).map(|loss| format!("#{id}: {loss}")));
         for (index, part) in parts.iter().enumerate() {
-            let uid = if index == 0 { reminder.uid.clone() } else { format!("{}{PART}{}", reminder.uid, index + 1) };
-            let zone_id = schedule.zone.as_ref().map(|_| self.zone_id(&reminder.zone, part.start));
+            let uid = if index == 0 { origin.uid.clone() } else { format!("{}{PART}{}", origin.uid, index + 1) };
+            let zone_id = schedule.zone.as_ref().map(|_| self.zone_id(reminder.zone(), part.start));
             let stamp = Moment::Instant(self.now);
             self.events.within("VEVENT", |out| {
                 out.text(Property::Uid, uid);

@@ -7,6 +7,8 @@ use crate::base::english;
 use crate::schedule::{DstGap, Frequency, Schedule};
 use crate::zone::Viewpoint;
 
+const WITH_A_HEADS_UP: &str = ", with a heads-up";
+
 /// `view` must be in the schedule's own zone.
 pub fn advise(schedule: &Schedule, view: &Viewpoint) -> Vec<Note> {
     let (now, zone) = (view.now, &view.zone);
@@ -16,11 +18,12 @@ pub fn advise(schedule: &Schedule, view: &Viewpoint) -> Vec<Note> {
     let rule = rule.with_days_of(anchor);
     if let Some(last_day) = schedule.first_short_month(now, zone) {
         let missing = rule.month_days.iter().map(|day| day.abs()).filter(|day| *day > 28).max().unwrap_or(31);
-        let text = match (rule.frequency, missing) {
+        let text: String = match (rule.frequency, missing) {
             (Frequency::Yearly, 29) => "years without a 29 February are skipped".into(),
             _ if last_day.month() == 2 && missing == 29 => "a February without a 29th is skipped".into(),
             _ => format!("months without a {} are skipped", english::ordinal(missing)),
         };
+        let text = text + if schedule.tells_short_months { WITH_A_HEADS_UP } else { "" };
         notes.push(Note { text, remedy: Some(("to use their last day instead", "--short-month last-day")) });
     }
     let by_month = rule.frequency == Frequency::Monthly || !rule.months.is_empty();
@@ -28,11 +31,12 @@ pub fn advise(schedule: &Schedule, view: &Viewpoint) -> Vec<Note> {
         let day = english::weekday(fifth.day);
         notes.push(format!("months without a fifth {day} are skipped; \"last {day}\" comes every month").into());
     }
-    if schedule.dst_gap == DstGap::Skip
+    if schedule.dst_gap != DstGap::Shift
         && let Some(wall) = schedule.times_in_gaps(now, zone).first()
     {
+        let (wall, told) = (view.wall(*wall), if schedule.dst_gap == DstGap::Tell { WITH_A_HEADS_UP } else { "" });
         notes.push(Note {
-            text: format!("{} does not exist, as the clocks go forward; such times are skipped", view.wall(*wall)),
+            text: format!("{wall} does not exist, as the clocks go forward; such times are skipped{told}"),
             remedy: Some(("to fire after the change instead", "--dst-gap shift")),
         });
     }

@@ -9,6 +9,8 @@ mod resolve;
 mod token;
 mod words;
 
+use std::ops::RangeInclusive;
+
 use chrono::NaiveTime;
 
 pub use advice::advise;
@@ -16,6 +18,7 @@ pub use cursor::EXAMPLES;
 pub use describe::describe;
 
 use crate::base::problem::{Problem, refuse};
+use crate::reminder::{Reminder, Start};
 use crate::schedule::{DateOrder, Defaults, Moment, Occurrence, Rule, Schedule, Setting, Span};
 use crate::zone::{Instant, Zone};
 use resolve::Resolver;
@@ -29,6 +32,13 @@ pub struct Previous<'a> {
     pub zone: &'a Zone,
     pub last: Option<Moment>,
     pub next: Option<Moment>,
+}
+
+impl<'a> From<&'a Reminder> for Previous<'a> {
+    fn from(reminder: &'a Reminder) -> Self {
+        let (last, next) = (reminder.progress().last, reminder.pending().map(|turn| turn.key));
+        Self { schedule: reminder.schedule(), zone: reminder.zone(), last, next }
+    }
 }
 
 /// Something the user should know about how a schedule will behave.
@@ -51,6 +61,7 @@ pub struct Reading {
     pub zone: Zone,
     /// Later than now, or now itself if the phrase says "now".
     pub first: Occurrence,
+    pub start: Start,
     pub notes: Vec<Note>,
 }
 
@@ -90,8 +101,19 @@ pub fn read_rule(rule: &str, start: &str, setting: &Setting, previous: Option<Pr
 /// One coming time. A day given without a time gets `day_time`.
 pub fn read_moment(text: &str, setting: &Setting, day_time: NaiveTime) -> Result<(Occurrence, Vec<Note>), Problem> {
     let setting = Setting { defaults: Defaults { time: day_time, ..setting.defaults }, ..setting.clone() };
-    let reading = read(text, &setting, None)?;
-    if reading.schedule.repeat != crate::schedule::Repeat::Never || reading.schedule.is_series() {
+    only_moment(text, read(text, &setting, None)?, &setting)
+}
+
+/// The new time of an occurrence. A time alone keeps its day, and a day alone keeps its time.
+pub fn read_destination(text: &str, setting: &Setting, due: Instant) -> Result<(Occurrence, Vec<Note>), Problem> {
+    let due = setting.zone.wall(due);
+    let setting = Setting { defaults: Defaults { time: due.time(), ..setting.defaults }, ..setting.clone() };
+    let (resolver, parts) = resolver(text, &setting)?;
+    only_moment(text, resolver.on_the_day(parts, due.date())?, &setting)
+}
+
+fn only_moment(text: &str, reading: Reading, setting: &Setting) -> Result<(Occurrence, Vec<Note>), Problem> {
+    if !reading.schedule.is_one_off() {
         return Err(refuse(format!("\"{text}\" is more than one time")).hint("name one, like tomorrow 9am"));
     }
     let at = reading.first.at;
@@ -100,9 +122,24 @@ pub fn read_moment(text: &str, setting: &Setting, day_time: NaiveTime) -> Result
 }
 
 /// The time that a phrase covers: one moment, one day, a range of days, or a whole week, month or year. Today counts.
-pub fn read_stretch(text: &str, setting: &Setting) -> Result<std::ops::RangeInclusive<Instant>, Problem> {
+pub fn read_stretch(text: &str, setting: &Setting) -> Result<RangeInclusive<Instant>, Problem> {
     let (resolver, parts) = resolver(text, setting)?;
     resolver.stretch(parts)
+}
+
+/// A time or a day that has come: the latest that fits. A length of time counts back from now, with or without "ago".
+pub fn read_past(text: &str, setting: &Setting) -> Result<RangeInclusive<Instant>, Problem> {
+    let lower_case = text.trim().to_lowercase();
+    let length = match lower_case.strip_suffix(" ago") {
+        Some(length) => Some(read_span(length)?),
+        None => read_span(text).ok().filter(|_| read_time(text).is_none()),
+    };
+    let Some(length) = length else {
+        let (resolver, parts) = resolver(text, setting)?;
+        return resolver.past_stretch(parts);
+    };
+    let at = length.before(setting.now, &setting.zone).ok_or_else(|| refuse("that is too long ago"))?;
+    Ok(at..=at)
 }
 
 pub fn read_span(text: &str) -> Result<Span, Problem> {

@@ -1,7 +1,5 @@
 //! What a reminder says and how it insists, with the limits on each.
 
-use serde::{Deserialize, Serialize};
-
 use crate::base::problem::{Problem, refuse};
 use crate::base::text;
 use crate::schedule::Span;
@@ -12,8 +10,7 @@ pub const MAX_TAG_BYTES: usize = 100;
 pub const MAX_TAGS: usize = 100;
 pub const MAX_WARNINGS: usize = 20;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Details {
     pub message: String,
     pub note: Option<String>,

@@ -11,35 +11,78 @@ pub enum Outcome {
     Fired,
     Warned,
     Nagged,
+    HeadsUp,
     Done,
     Snoozed,
     Skipped,
     Unskipped,
+    Moved,
     Paused,
     Resumed,
     Stopped,
-    /// Recorded under a clock that was running ahead.
+    /// Brought back by `undo` after a later occurrence had replaced it.
+    Missed,
+    /// Shown under a clock that was running ahead.
     TakenBack,
 }
 
 serde_plain::derive_display_from_serialize!(Outcome);
 serde_plain::derive_fromstr_from_deserialize!(Outcome);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+impl Outcome {
+    /// Whether it records a notification, as opposed to something that the user did.
+    pub fn is_notification(self) -> bool {
+        matches!(self, Self::Fired | Self::Warned | Self::Nagged | Self::HeadsUp)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Entry {
     pub id: ReminderId,
     pub outcome: Outcome,
     /// The occurrence that it is about.
     pub due: Option<Instant>,
     pub at: Instant,
+    /// How many earlier occurrences passed unshown.
     pub missed: u32,
-    /// The end of a snooze or a pause. A firing has one if it ended a snooze.
+    /// The first of those.
+    pub since: Option<Instant>,
+    /// The end of a snooze, a pause or a skip, or the time moved to. A firing has one if it ended a snooze.
     pub until: Option<Instant>,
+}
+
+impl Entry {
+    /// Whether it deals with the occurrence due at a time, so that nothing more is owed to it.
+    pub(super) fn answers(&self, due: Option<Instant>) -> bool {
+        match self.outcome {
+            Outcome::Done | Outcome::Moved => self.due == due,
+            Outcome::Skipped => self.due <= due && due <= self.until.or(self.due),
+            _ => false,
+        }
+    }
 }
 
 impl Reminder {
     pub(super) fn entry(&self, outcome: Outcome, due: Option<Instant>, at: Instant) -> Entry {
-        Entry { id: self.id, outcome, due, at, missed: 0, until: None }
+        Entry { id: self.id, outcome, due, at, missed: 0, since: None, until: None }
     }
+}
+
+/// The first firing of each occurrence that was never answered, from one reminder's history, oldest first.
+pub fn unanswered(history: &[Entry]) -> Vec<Entry> {
+    let mut open: Vec<Entry> = Vec::new();
+    let mut waiting = None;
+    for entry in history {
+        match entry.outcome {
+            Outcome::Fired if waiting == entry.due => {}
+            Outcome::Fired => {
+                waiting = entry.due;
+                open.push(*entry);
+            }
+            Outcome::Missed => open.push(*entry),
+            Outcome::Stopped => open.retain(|fired| fired.due != waiting),
+            _ => open.retain(|fired| !entry.answers(fired.due)),
+        }
+    }
+    open
 }

@@ -1,10 +1,21 @@
-//! Reminders, their states and how those change. Pure: `now` is passed in.
+//! Reminders, their occurrences and the answers to them. Pure: `now` is passed in.
+//!
+//! `timeline` works out what is to come from the schedule and the `Progress`. The other files each make one kind of
+//! change to that progress, and end with `settle`.
 
-mod actions;
+mod answer;
 mod details;
+mod edit;
 mod history;
+mod moving;
 mod notice;
+mod pause;
+mod progress;
 mod skip;
+mod snooze;
+mod take_back;
+mod timeline;
+mod undo;
 mod via;
 
 use std::fmt;
@@ -12,15 +23,24 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-pub use actions::Acted;
+pub use answer::{Acted, Aim};
 pub use details::{Details, MAX_MESSAGE_BYTES, MAX_NOTE_BYTES, MAX_TAG_BYTES, MAX_TAGS, MAX_WARNINGS};
-pub use history::{Entry, Outcome};
-pub use notice::{Kind, MAX_MISSED, Notice};
+pub use edit::Start;
+pub use history::{Entry, Outcome, unanswered};
+pub use notice::{Kind, Notice};
+pub use pause::PauseEffect;
+pub use progress::{Delay, Fate, Fired, Life, Pause, Progress, Skipped, Slot, State, Warning, Why};
+pub use snooze::SnoozeEnd;
+pub use take_back::CLOCK_TOLERANCE;
+pub use timeline::{MAX_MISSED, Run, Turn};
 pub use via::Via;
 
 use crate::base::problem::{Problem, refuse};
-use crate::schedule::{Moment, Occurrence, Repeat, Schedule, in_range};
+use crate::schedule::{Moment, Schedule, in_range};
 use crate::zone::{DAY, Instant, SECOND, Zone};
+
+/// How many answers and skips that are behind it a reminder remembers, for when its clock is set back.
+const PAST_KEPT: usize = 10;
 
 /// Small, permanent and never reused. The store gives it; until then it is 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -41,246 +61,222 @@ impl FromStr for ReminderId {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Reminder {
-    pub id: ReminderId,
+/// Where a reminder came from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Origin {
     /// Identifies it across stores and calendar files.
     pub uid: String,
     /// A digest of the calendar item that it was imported from.
     pub source: Option<String>,
+    /// It is another program's calendar event, which nobody is expected to tick off.
+    pub is_event: bool,
     pub created_at: Instant,
-    pub details: Details,
-    pub schedule: Schedule,
-    pub progress: Progress,
+}
+
+impl Origin {
+    /// That of a reminder added here.
+    pub fn new(uid: String, created_at: Instant) -> Self {
+        Self { uid, source: None, is_event: false, created_at }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Reminder {
+    pub id: ReminderId,
     /// Counts the writes, so that a tick can tell that it was changed during a send.
-    #[serde(skip)]
     pub revision: i64,
+    pub origin: Origin,
+    pub details: Details,
+    schedule: Schedule,
     /// The schedule's zone as it is now.
-    #[serde(skip)]
-    pub zone: Zone,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum State {
-    Active,
-    Paused,
-    Stopped,
-    Finished,
-}
-
-serde_plain::derive_display_from_serialize!(State);
-serde_plain::derive_fromstr_from_deserialize!(State);
-
-/// How far a reminder has come.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Progress {
-    pub state: State,
-    /// The one pending occurrence. A snooze or a pause leaves it as it is until they end.
-    pub next: Option<Moment>,
-    /// The latest occurrence that has had its turn.
-    pub last: Option<Moment>,
-    pub waiting: Option<Waiting>,
-    /// Postpones what is waiting, or else the pending occurrence.
-    pub snoozed_until: Option<Moment>,
-    pub paused_until: Option<Moment>,
-    /// In the order in which they were made.
-    pub skips: Vec<Skipped>,
-    /// Warnings up to this time are not given.
-    pub warned_at: Instant,
-    pub retry: Option<Retry>,
-    /// The latest clock reading under which it changed.
-    pub changed_at: Instant,
-}
-
-/// An occurrence that fired and is not done.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Waiting {
-    pub due: Instant,
-    /// When the user was last told of it.
-    pub told_at: Instant,
-}
-
-/// The occurrences from `first` through `last` do not fire.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Skipped {
-    pub first: Moment,
-    pub last: Moment,
-}
-
-/// The delay after sends that timed out and may have arrived.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Retry {
-    pub at: Instant,
-    pub attempts: u32,
+    zone: Zone,
+    progress: Progress,
 }
 
 impl Reminder {
-    pub fn new(uid: String, details: Details, schedule: Schedule, zone: Zone, first: Moment, now: Instant) -> Self {
+    pub fn new(origin: Origin, details: Details, schedule: Schedule, zone: Zone, start: Start) -> Self {
+        let now = origin.created_at;
         let progress = Progress {
-            state: State::Active,
-            next: Some(first),
+            life: Life::Running { waiting: None, pause: None },
+            open_from: None,
             last: None,
-            waiting: None,
-            snoozed_until: None,
-            paused_until: None,
             skips: Vec::new(),
-            warned_at: now,
-            retry: None,
+            slots: Vec::new(),
+            warned_through: schedule.moment_at(now, &zone),
+            warning: None,
+            heads_up_through: schedule.moment_at(start.heads_up_through(now), &zone),
+            last_done: None,
             changed_at: now,
         };
-        let id = ReminderId::default();
-        Self { id, uid, source: None, created_at: now, details, schedule, progress, revision: 0, zone }
+        let mut new = Self { id: ReminderId::default(), revision: 0, origin, details, schedule, zone, progress };
+        new.open_from(start.earliest(now));
+        new.settle(now);
+        new
     }
 
-    /// Checks what the types do not, for a reminder that comes from a file.
-    pub fn check(&self) -> Result<(), Problem> {
-        self.details.check()?;
-        let Progress { state, next, waiting, snoozed_until, paused_until, warned_at, retry, changed_at, .. } =
-            self.progress;
-        let fits_state = match state {
-            State::Active | State::Paused => next.is_some() || waiting.is_some(),
-            State::Stopped | State::Finished => next.is_none() && snoozed_until.is_none(),
-        };
-        let mut instants = [self.created_at, warned_at, changed_at]
-            .into_iter()
-            .chain(waiting.into_iter().flat_map(|waiting| [waiting.due, waiting.told_at]))
-            .chain(retry.map(|retry| retry.at));
-        let is_sound = fits_state
-            && (paused_until.is_none() || state == State::Paused)
-            && instants.all(|at| in_range(&at))
-            && self.schedule.is_in_range();
-        if is_sound { Ok(()) } else { Err(refuse(format!("its times do not fit its state, {state}"))) }
-    }
-
-    fn instant(&self, moment: Option<Moment>) -> Option<Instant> {
-        moment.map(|moment| moment.instant(&self.zone))
-    }
-
-    pub fn pending(&self) -> Option<Occurrence> {
-        self.progress.next.map(|moment| moment.resolve(&self.zone))
-    }
-
-    pub fn snoozed_until(&self) -> Option<Instant> {
-        self.instant(self.progress.snoozed_until)
-    }
-
-    pub fn paused_until(&self) -> Option<Instant> {
-        self.instant(self.progress.paused_until)
-    }
-
-    fn repeats_after_done(&self) -> bool {
-        matches!(self.schedule.repeat, Repeat::AfterDone(_))
-    }
-
-    /// The schedule's occurrences later than an instant, without the skipped ones.
-    pub fn calendar(&self, after: Instant) -> impl Iterator<Item = Occurrence> {
-        let zone = &self.zone;
-        let skips: Vec<_> =
-            self.progress.skips.iter().map(|skip| skip.first.instant(zone)..=skip.last.instant(zone)).collect();
-        self.schedule.after(after, zone).filter(move |next| !skips.iter().any(|skip| skip.contains(&next.at)))
-    }
-
-    /// The first occurrence later than both now and the last one to have had its turn (calendar rule 2).
-    fn first_after(&self, now: Instant) -> Option<Moment> {
-        let after = self.instant(self.progress.last).map_or(now, |last| last.max(now));
-        self.calendar(after).next().map(|next| next.moment)
-    }
-
-    /// The time at which it will next fire, and the instant after which its calendar then goes on.
-    pub fn outlook(&self, now: Instant) -> (Option<Instant>, Option<Instant>) {
-        let resumes = self.paused_until();
-        if self.progress.state != State::Active && resumes.is_none() {
-            return (None, None);
+    /// A reminder as it was stored. An impossible one is refused.
+    pub fn restore(
+        origin: Origin,
+        details: Details,
+        schedule: Schedule,
+        zone: Zone,
+        progress: Progress,
+    ) -> Result<Self, Problem> {
+        if !in_range(&origin.created_at) || !schedule.is_in_range() {
+            return Err(refuse("a time is out of range"));
         }
-        let pending = self.pending().map(|pending| pending.at);
-        let Some(head) = self.snoozed_until().or(pending) else { return (None, None) };
-        let after = pending.map(|pending| head.max(now).max(pending - SECOND));
-        match resumes.filter(|resumes| head < *resumes) {
-            Some(resumes) if self.schedule.is_series() => (None, after.map(|after| after.max(resumes - SECOND))),
-            Some(resumes) => (Some(resumes), None),
-            None => (Some(head), after),
+        progress.check(&zone)?;
+        Ok(Self { id: ReminderId::default(), revision: 0, origin, details, schedule, zone, progress })
+    }
+
+    pub fn schedule(&self) -> &Schedule {
+        &self.schedule
+    }
+
+    pub fn zone(&self) -> &Zone {
+        &self.zone
+    }
+
+    pub fn progress(&self) -> &Progress {
+        &self.progress
+    }
+
+    pub fn waiting(&self) -> Option<Fired> {
+        self.progress.waiting()
+    }
+
+    pub fn state(&self, now: Instant) -> State {
+        match self.progress.life {
+            Life::Ended(Why::Stopped) => State::Stopped,
+            Life::Ended(Why::Finished) => State::Finished,
+            Life::Running { .. } if self.paused_time().is_some_and(|time| time.contains(&now)) => State::Paused,
+            Life::Running { .. } => State::Active,
         }
     }
 
-    /// The times at which it will really fire from `from` on, through its skips, snooze and pause.
-    pub fn forecast(&self, now: Instant, from: Instant) -> impl Iterator<Item = Instant> {
-        let (head, after) = self.outlook(now);
-        let rest = after.into_iter().flat_map(move |after| self.calendar(after.max(from - SECOND)));
-        head.filter(|head| *head >= from).into_iter().chain(rest.map(|next| next.at))
-    }
-
-    /// The whole forecast, starting with what is overdue.
-    pub fn upcoming(&self, now: Instant) -> impl Iterator<Item = Instant> {
-        self.forecast(now, self.next(now).unwrap_or(now))
-    }
-
-    /// When it will next fire, which is in the past if it is overdue.
-    pub fn next(&self, now: Instant) -> Option<Instant> {
-        match self.outlook(now) {
-            (None, Some(after)) => self.calendar(after).next().map(|next| next.at),
-            (head, _) => head,
-        }
-    }
-
-    pub fn is_nagging(&self) -> bool {
-        let Progress { state, waiting, snoozed_until, .. } = self.progress;
-        self.details.nag.is_some() && state == State::Active && waiting.is_some() && snoozed_until.is_none()
-    }
-
-    /// Whether it is nagging, or fired in the last day and is neither done nor put off.
+    /// Whether an occurrence has fired and is neither answered nor put off.
     pub fn wants_attention(&self, now: Instant) -> bool {
-        let Progress { state, waiting, snoozed_until, .. } = self.progress;
-        let is_fresh = waiting.is_some_and(|waiting| now - waiting.told_at < DAY || self.repeats_after_done());
-        self.is_nagging() || is_fresh && snoozed_until.is_none() && state != State::Paused
+        self.waiting().is_some() && self.state(now) == State::Active && self.snoozed_until().is_none()
     }
 
-    /// Ends a pause whose time is up.
+    /// Whether it wants attention, and the user was told so in the last day or is held up by it.
+    pub fn is_pressing(&self, now: Instant) -> bool {
+        let is_fresh = self.waiting().is_some_and(|fired| now - fired.told_at < DAY);
+        self.wants_attention(now) && (is_fresh || self.is_nagging(now) || self.schedule.after_done().is_some())
+    }
+
+    /// When an imported event stops waiting by itself.
+    fn closes_at(&self) -> Option<Instant> {
+        let fired = self.waiting().filter(|fired| fired.snoozed_until.is_none())?;
+        (self.origin.is_event && self.details.nag.is_none()).then_some(fired.told_at + DAY)
+    }
+
+    /// Makes the one change that needs neither a notification nor the user: an imported event closes.
     pub fn catch_up(&mut self, now: Instant) {
-        if let Some(end) = self.paused_until().filter(|end| *end <= now) {
-            self.end_pause(end - SECOND);
+        if self.closes_at().is_some_and(|at| at <= now) {
+            self.progress.set_waiting(None);
             self.settle(now);
         }
     }
 
-    /// A series drops what fell due up to `through`; a one-off keeps it.
-    fn end_pause(&mut self, through: Instant) {
-        (self.progress.state, self.progress.paused_until) = (State::Active, None);
-        if !self.schedule.is_series() {
-            return;
+    fn at(&self, moment: Moment) -> Instant {
+        moment.instant(&self.zone)
+    }
+
+    fn moment_at(&self, at: Instant) -> Moment {
+        self.schedule.moment_at(at, &self.zone)
+    }
+
+    /// Leaves open the calendar's occurrences from this instant on, and no others.
+    fn open_from(&mut self, at: Instant) {
+        self.progress.open_from = match self.schedule.rule() {
+            Some(_) if in_range(&(at + DAY)) => Some(self.moment_at(at)),
+            _ => self.schedule.after(at - SECOND, &self.zone).next().map(|next| next.moment),
+        };
+    }
+
+    /// Ends the turn of everything that would fire up to an instant, but for what is waiting.
+    fn close_through(&mut self, through: Instant) {
+        for slot in &mut self.progress.slots {
+            if slot.fate == Fate::Open && slot.rings().instant(&self.zone) <= through {
+                slot.fate = Fate::Passed;
+            }
         }
-        self.progress.warned_at = self.progress.warned_at.max(through);
-        let snooze_ended = self.snoozed_until().map(|until| until <= through);
-        if snooze_ended == Some(true) {
-            self.progress.snoozed_until = None;
-        }
-        if snooze_ended != Some(false) && self.pending().is_some_and(|pending| pending.at <= through) {
-            self.progress.waiting = None;
-            self.progress.next = self.first_after(through);
+        if self.opens_at().is_some_and(|opens| opens <= through) {
+            self.open_from(through + SECOND);
         }
     }
 
-    /// Brings the state into line after a change: it is finished exactly when nothing is left.
-    fn settle(&mut self, now: Instant) {
-        let holds_on = self.details.nag.is_some() || self.repeats_after_done();
-        let (progress, zone) = (&mut self.progress, &self.zone);
-        let has_more =
-            progress.next.is_some() || progress.snoozed_until.is_some() || holds_on && progress.waiting.is_some();
-        progress.state = match progress.state {
-            State::Stopped => State::Stopped,
-            _ if !has_more => State::Finished,
-            State::Paused => State::Paused,
-            State::Active | State::Finished => State::Active,
-        };
-        if progress.state != State::Paused {
-            progress.paused_until = None;
+    /// Ends the turn of one occurrence whose time has come, and of all before it.
+    fn close_turn(&mut self, turn: &Turn) {
+        self.close_through(turn.unheld);
+        let key = self.at(turn.key);
+        if key <= turn.unheld && self.progress.last.is_none_or(|last| self.at(last) < key) {
+            self.progress.last = Some(turn.key);
         }
-        // A skip is kept while it still lies among the occurrences that a late tick would count as missed.
-        let oldest = progress.next.map_or(now, |next| next.instant(zone).min(now));
-        progress.skips.retain(|skip| skip.last.instant(zone) > oldest - DAY);
-        progress.retry = None;
-        progress.changed_at = progress.changed_at.max(now);
     }
+
+    /// The instant after which the calendar can be opened again without bringing anything back.
+    fn spent_through(&self, now: Instant) -> Instant {
+        self.progress.last.map_or(now, |last| self.at(last).max(now))
+    }
+
+    fn slot(&self, key: Moment) -> Option<&Slot> {
+        self.progress.slots.iter().find(|slot| self.at(slot.key) == self.at(key))
+    }
+
+    /// Sets an occurrence apart from the calendar, if it is not already.
+    fn slot_mut(&mut self, key: Moment) -> &mut Slot {
+        let known = self.progress.slots.iter().position(|slot| self.at(slot.key) == self.at(key));
+        let slots = &mut self.progress.slots;
+        let index = known.unwrap_or(slots.len());
+        slots.extend(known.is_none().then(|| Slot::new(key)));
+        &mut slots[index]
+    }
+
+    /// Lets a finished reminder be changed. `settle` finishes it again if nothing came of that.
+    fn revive(&mut self) {
+        if self.progress.life == Life::Ended(Why::Finished) {
+            self.progress.life = Life::Running { waiting: None, pause: None };
+        }
+    }
+
+    /// Ends every change: a reminder is finished exactly when nothing is waiting or to come.
+    pub fn settle(&mut self, now: Instant) {
+        self.progress.changed_at = self.progress.changed_at.max(now);
+        let is_running = matches!(self.progress.life, Life::Running { .. });
+        if is_running && self.waiting().is_none() && !self.has_more_to_come(now) {
+            self.fold_ended_pause(now);
+            self.progress.life = Life::Ended(Why::Finished);
+        }
+        self.forget_the_past(now);
+    }
+
+    fn has_more_to_come(&self, now: Instant) -> bool {
+        // `resume` can still bring back what a pause is about to pass over.
+        let is_paused_over = self.pause_ahead(now).is_some() && self.pending().is_some();
+        is_paused_over || self.first_turn().is_some() || self.heads_up_at(now).is_some()
+    }
+
+    fn forget_the_past(&mut self, now: Instant) {
+        let behind = self.opens_at().map_or(now, |opens| opens.min(now));
+        let (progress, zone) = (&mut self.progress, &self.zone);
+        keep_the_latest(&mut progress.skips, |skip| skip.last.instant(zone) < behind);
+        keep_the_latest(&mut progress.slots, |slot| {
+            slot.fate != Fate::Open && slot.key.instant(zone) < behind && slot.due.instant(zone) < now
+        });
+    }
+}
+
+/// Drops the items that are past, but for the last few.
+fn keep_the_latest<T>(items: &mut Vec<T>, is_past: impl Fn(&T) -> bool) {
+    if items.len() <= PAST_KEPT {
+        return;
+    }
+    let mut excess = items.iter().filter(|item| is_past(item)).count().saturating_sub(PAST_KEPT);
+    items.retain(|item| {
+        let is_dropped = excess > 0 && is_past(item);
+        excess -= usize::from(is_dropped);
+        !is_dropped
+    });
 }

@@ -1,158 +1,238 @@
 //! What a tick has to tell the user about a reminder, and what changes once it has.
 
-use chrono::TimeDelta;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::{Entry, Outcome, Reminder, Retry, State, Waiting};
-use crate::schedule::Moment;
-use crate::zone::{Instant, SECOND};
+use super::timeline::Cause;
+use super::{Aim, Entry, Fired, Life, Outcome, Reminder, Run, State, Turn, Warning};
+use crate::schedule::{Absence, Lacking, Moment};
+use crate::zone::{DAY, Instant, SECOND};
 
-pub const MAX_MISSED: u32 = 999;
-const MAX_RETRY_MINUTES: i64 = 15;
+/// After a longer time switched off, an older heads-up is no news.
+const OLDEST_HEADS_UP_DAYS: i32 = 366;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Kind {
     Due,
     Warning,
     Nag,
     Snoozed,
+    HeadsUp,
 }
 
 serde_plain::derive_display_from_serialize!(Kind);
+serde_plain::derive_fromstr_from_deserialize!(Kind);
+
+impl Kind {
+    /// The occurrence that a notification of this kind asks an answer for. A heads-up has none.
+    pub fn aim(self, due: Instant) -> Option<Aim> {
+        match self {
+            Self::Due | Self::Nag | Self::Snoozed => Some(Aim::Fired(due)),
+            Self::Warning => Some(Aim::Warned(due)),
+            Self::HeadsUp => None,
+        }
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Notice {
     pub kind: Kind,
     pub due: Instant,
-    pub missed: u32,
-    /// The latest occurrence that this one notice stands for.
-    covers: Option<Moment>,
-    snoozed_until: Option<Instant>,
+    /// A day or time that the series has passed over since the user was last told anything.
+    pub lacking: Option<Lacking>,
+    subject: Subject,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Subject {
+    Overdue(Run),
+    Coming(Moment),
+    Nothing,
+}
+
+impl Notice {
+    fn new(kind: Kind, due: Instant, subject: Subject) -> Self {
+        Self { kind, due, lacking: None, subject }
+    }
+
+    /// How many earlier occurrences passed unshown.
+    pub fn missed(&self) -> u32 {
+        if let Subject::Overdue(run) = self.subject { run.missed } else { 0 }
+    }
 }
 
 impl Reminder {
-    fn warnings(&self, due: Instant) -> impl Iterator<Item = Instant> {
-        let times = self.details.warn.iter().filter_map(move |lead| lead.before(due, &self.zone));
-        times.filter(|at| *at > self.progress.warned_at)
+    /// When something that falls at `at` is told, which is not before `now` and not in a pause.
+    fn told_at(&self, at: Instant, now: Instant) -> Option<Instant> {
+        let at = self.past_the_pause(at)?;
+        if at >= now { Some(at) } else { self.past_the_pause(now) }
     }
 
-    fn nag_at(&self) -> Option<Instant> {
-        self.instant(self.details.nag?.after(self.progress.waiting?.told_at, &self.zone))
+    /// The occurrence that warnings are given for: the first that is to fire and is not due yet.
+    pub(super) fn announced(&self, now: Instant) -> Option<Turn> {
+        let has_warnings = !self.details.warn.is_empty() || self.progress.warning.is_some();
+        has_warnings
+            .then(|| self.turns(Some(now + SECOND)).find(|turn| turn.cause != Cause::Again && turn.due > now))?
+    }
+
+    /// Forgoes the warnings up to now, unless the same occurrence is announced as before a change.
+    pub(super) fn keep_warnings_of(&mut self, before: Option<Turn>, now: Instant) {
+        let name = |turn: Turn| turn.due;
+        if self.announced(now).map(name) != before.map(name) {
+            self.forgo_warnings(now);
+        }
+    }
+
+    pub(super) fn forgo_warnings(&mut self, now: Instant) {
+        self.progress.warned_through = self.moment_at(now);
+    }
+
+    /// The occurrence that the latest warning announced as due at this time, while it has not fired or been answered.
+    pub(super) fn warned_turn(&self, due: Instant) -> Option<Turn> {
+        let warning = self.progress.warning.filter(|warning| warning.due == due)?;
+        let own_time = self.slot(warning.key).map_or(warning.key, |slot| slot.rings());
+        let turn = self.turns_ignoring_pause(Some(self.at(own_time))).find(|turn| turn.cause != Cause::Again)?;
+        (self.at(turn.key) == self.at(warning.key)).then_some(turn)
+    }
+
+    /// The latest warning, while its occurrence is still ahead.
+    pub fn standing_warning(&self, now: Instant) -> Option<Warning> {
+        self.progress.warning.filter(|warning| self.warned_turn(warning.due).is_some_and(|turn| turn.due > now))
+    }
+
+    /// The next warning: its time, and its occurrence.
+    fn next_warning(&self, now: Instant) -> Option<(Instant, Turn)> {
+        let turn = self.announced(now)?;
+        let given = self.at(self.progress.warned_through);
+        let leads = self.details.warn.iter().filter_map(|lead| lead.before(turn.due, &self.zone));
+        let standing = self.standing_warning(now).filter(|warning| self.at(warning.key) == self.at(turn.key));
+        let again = standing.and_then(|warning| warning.snoozed_until).map(|until| self.at(until));
+        let times = leads.filter(|at| *at > given).chain(again).filter_map(|at| self.told_at(at, now));
+        Some((times.filter(|at| *at < turn.due).min()?, turn))
+    }
+
+    /// When the waiting occurrence stops nagging: when the series would have fired again, were it endless.
+    fn nags_end(&self, fired: &Fired) -> Option<Instant> {
+        let endless = self.schedule.unbounded()?;
+        endless.after(self.at(fired.rang), &self.zone).next().map(|next| next.at)
+    }
+
+    fn next_nag(&self, now: Instant) -> Option<Instant> {
+        let (nag, fired) = (self.details.nag?, self.waiting()?);
+        if self.snoozed_until().is_some() && fired.snoozed_until.is_some() {
+            return None;
+        }
+        let mut at = self.at(nag.after(fired.told_at, &self.zone)?).max(now);
+        if let Some(paused) = self.paused_time().filter(|paused| paused.contains(&at)) {
+            at = paused.end().checked_add_signed(SECOND)?;
+        }
+        self.nags_end(&fired).is_none_or(|end| at < end).then_some(at)
+    }
+
+    pub fn is_nagging(&self, now: Instant) -> bool {
+        self.next_nag(now).is_some() && self.state(now) == State::Active
+    }
+
+    /// The missing days and times up to an instant that the user has not been told of, and has not skipped.
+    fn absences(&self, through: Instant, now: Instant) -> Vec<Absence> {
+        let is_running = matches!(self.progress.life, Life::Running { .. }) && self.progress.open_from.is_some();
+        let after = self.at(self.progress.heads_up_through).max(now - DAY * OLDEST_HEADS_UP_DAYS);
+        let mut absences = if is_running { self.schedule.absences(after, through, &self.zone) } else { Vec::new() };
+        absences.retain(|absence| !self.holes().any(|hole| hole.contains(&absence.at)));
+        absences
+    }
+
+    /// Only the time up to the next turn is searched, since every delivery searches again.
+    pub(super) fn heads_up_at(&self, now: Instant) -> Option<Instant> {
+        let end = || self.schedule.rule()?.until.map(|until| until.instant(&self.zone));
+        let through = self.next().or_else(end)?.min(now + DAY * (OLDEST_HEADS_UP_DAYS * 30));
+        self.absences(through, now).into_iter().find_map(|absence| self.told_at(absence.at, now))
+    }
+
+    /// When the user is next told anything.
+    pub fn next_notice(&self, now: Instant) -> Option<Instant> {
+        let warning = self.next_warning(now).map(|(at, _)| at);
+        [self.next(), warning, self.next_nag(now), self.heads_up_at(now)].into_iter().flatten().min()
     }
 
     /// The first time at which a tick has something to do. The store indexes it.
     pub fn wake_at(&self) -> Option<Instant> {
-        if self.progress.state != State::Active {
-            return self.paused_until();
-        }
-        let wake = self.snoozed_until().or_else(|| {
-            let due = self.pending().map(|pending| pending.at);
-            due.into_iter().flat_map(|due| self.warnings(due)).chain(due).chain(self.nag_at()).min()
-        })?;
-        Some(self.progress.retry.map_or(wake, |retry| retry.at.max(wake)))
+        let now = self.progress.changed_at;
+        // Once a postponed occurrence is due, the warnings are for the one after it.
+        let handover = self.announced(now).map(|turn| turn.due);
+        // A pause may have passed over all that was left.
+        let pause_end = self.pause_ahead(now).and_then(|(_, until)| until);
+        [self.next_notice(now), self.closes_at(), handover, pause_end].into_iter().flatten().min()
     }
 
-    /// The one thing to tell the user now, however much has piled up.
-    pub fn notice(&self, now: Instant) -> Option<Notice> {
-        self.wake_at().filter(|wake| *wake <= now && self.progress.state == State::Active)?;
-        let pending = self.pending();
-        let passed = pending.filter(|pending| pending.at <= now);
-        let waiting = self.progress.waiting.map(|waiting| waiting.due);
-        let snoozed_until = self.snoozed_until();
-        let (kind, due) = match (snoozed_until, passed, pending) {
-            (Some(until), ..) => (Kind::Snoozed, waiting.or(pending.map(|pending| pending.at)).unwrap_or(until)),
-            (_, Some(passed), _) => (Kind::Due, passed.at),
-            (.., Some(coming)) if self.warnings(coming.at).any(|at| at <= now) => (Kind::Warning, coming.at),
-            _ => (Kind::Nag, waiting?),
-        };
-        let mut notice = Notice { kind, due, missed: 0, covers: passed.map(|passed| passed.moment), snoozed_until };
-        if let Some(passed) = passed {
-            // What a snooze passed over was not missed.
-            let after = snoozed_until.map_or(passed.at, |until| until.max(passed.at - SECOND));
-            for later in self.calendar(after).take_while(|later| later.at <= now).take(MAX_MISSED as usize) {
-                notice.missed += 1;
-                notice.covers = Some(later.moment);
-            }
+    /// What to tell the user now, in one notification however much has piled up. It is two notices only when a snooze
+    /// ends and a later occurrence has a warning.
+    pub fn notices(&self, now: Instant) -> Vec<Notice> {
+        let mut notices = Vec::new();
+        let overdue = self.overdue(now);
+        if let Some(run) = overdue {
+            let kind = if run.last.cause == Cause::Due { Kind::Due } else { Kind::Snoozed };
+            notices.push(Notice::new(kind, run.last.due, Subject::Overdue(run)));
         }
-        Some(notice)
+        if overdue.is_none_or(|run| run.last.rings > run.last.due)
+            && let Some((_, turn)) = self.next_warning(now).filter(|(at, _)| *at <= now)
+        {
+            notices.push(Notice::new(Kind::Warning, turn.due, Subject::Coming(turn.key)));
+        }
+        let is_ripe = |absence: &Absence| self.told_at(absence.at, now).is_some_and(|at| at <= now);
+        if let Some(absence) = self.absences(now, now).into_iter().rfind(is_ripe) {
+            if notices.is_empty() {
+                notices.push(Notice::new(Kind::HeadsUp, absence.at, Subject::Nothing));
+            }
+            notices[0].lacking = Some(absence.lacking);
+        }
+        if let Some(fired) = self.waiting().filter(|_| notices.is_empty() && self.next_nag(now) == Some(now)) {
+            notices.push(Notice::new(Kind::Nag, fired.due, Subject::Nothing));
+        }
+        notices
     }
 
     /// The history row for a notice that was accepted.
-    pub fn record_of(&self, notice: Notice, now: Instant) -> Entry {
+    pub fn record_of(&self, notice: &Notice, now: Instant) -> Entry {
         let outcome = match notice.kind {
             Kind::Due | Kind::Snoozed => Outcome::Fired,
             Kind::Warning => Outcome::Warned,
             Kind::Nag => Outcome::Nagged,
+            Kind::HeadsUp => Outcome::HeadsUp,
         };
-        Entry { missed: notice.missed, until: notice.snoozed_until, ..self.entry(outcome, Some(notice.due), now) }
+        let entry = self.entry(outcome, Some(notice.due), now);
+        let Subject::Overdue(Run { first, last, missed }) = notice.subject else { return entry };
+        let until = (last.cause != Cause::Due).then_some(last.rings);
+        Entry { missed, since: (first != last).then_some(first.rings), until, ..entry }
     }
 
-    /// Moves on from a notice that a channel accepted.
-    pub fn delivered(&mut self, notice: Notice, now: Instant) {
-        if matches!(notice.kind, Kind::Due | Kind::Snoozed) {
-            self.progress.waiting = Some(Waiting { due: notice.due, told_at: now });
-            self.progress.snoozed_until = None;
+    /// Moves on from the notices that a channel accepted.
+    pub fn delivered(&mut self, notices: &[Notice], now: Instant) {
+        // Any notification also stands for a nag that is due with it.
+        if self.next_nag(now) == Some(now) {
+            self.progress.set_waiting(self.waiting().map(|fired| Fired { told_at: now, ..fired }));
         }
-        if notice.covers.is_some() {
-            self.progress.last = notice.covers;
-            self.progress.next = self.first_after(now);
-        }
-        // A warning also stands for a nag that is due with it.
-        if self.nag_at().is_some_and(|at| at <= now)
-            && let Some(waiting) = &mut self.progress.waiting
-        {
-            waiting.told_at = now;
-        }
-        self.progress.warned_at = now;
-        self.settle(now);
-    }
-
-    /// Waits 1, 2, 4, 8 and then 15 minutes before sending again what may have arrived.
-    pub fn timed_out(&mut self, now: Instant) {
-        let attempts = self.progress.retry.map_or(0, |retry| retry.attempts);
-        let delay = TimeDelta::minutes((1 << attempts.min(4)).min(MAX_RETRY_MINUTES));
-        self.settle(now);
-        self.progress.retry = Some(Retry { at: now + delay, attempts: attempts.saturating_add(1) });
-    }
-
-    /// Undoes what was done under a clock that ran ahead (delivery step 8). `future` is that history, oldest first.
-    pub fn take_back(&mut self, future: &[Entry], now: Instant) {
-        let was_spent = |entry: &&Entry| match entry.outcome {
-            Outcome::Fired => true,
-            Outcome::Done | Outcome::Skipped => entry.due.is_some_and(|due| due > now),
-            _ => false,
-        };
-        let spent = future.iter().find(was_spent);
-        let progress = &mut self.progress;
-        (progress.warned_at, progress.changed_at) = (progress.warned_at.min(now), now);
-        progress.last.take_if(|last| last.instant(&self.zone) > now);
-        if let Some(waiting) = &mut progress.waiting {
-            waiting.told_at = waiting.told_at.min(now);
-        }
-        if spent.is_some() || future.iter().any(|entry| entry.outcome == Outcome::Snoozed) {
-            progress.snoozed_until = None;
-        }
-        if progress.state != State::Stopped {
-            match spent.and_then(|entry| Some((entry.due?, entry.until))) {
-                Some((due, snoozed_until)) => self.restore(due, snoozed_until, now),
-                None if self.schedule.is_series() && self.pending().is_none_or(|pending| pending.at > now) => {
-                    self.progress.next = self.first_after(now);
+        for notice in notices {
+            match notice.subject {
+                Subject::Overdue(Run { last, .. }) => {
+                    self.close_turn(&last);
+                    let rang = self.moment_at(last.rings);
+                    let fired = Fired { key: last.key, due: last.due, rang, told_at: now, snoozed_until: None };
+                    self.progress.set_waiting(Some(fired));
+                    self.forgo_warnings(now);
                 }
-                None => {}
+                Subject::Coming(key) => {
+                    let again = self.standing_warning(now).and_then(|warning| warning.snoozed_until);
+                    let snoozed_until = again.filter(|until| self.at(*until) > now);
+                    self.progress.warning = Some(Warning { key, due: notice.due, told_at: now, snoozed_until });
+                    self.forgo_warnings(now);
+                }
+                Subject::Nothing => {}
+            }
+            if notice.lacking.is_some() {
+                self.progress.heads_up_through = self.moment_at(now);
             }
         }
         self.settle(now);
-    }
-
-    fn restore(&mut self, due: Instant, snoozed_until: Option<Instant>, now: Instant) {
-        if self.repeats_after_done() {
-            self.schedule.anchor = Moment::Wall(self.zone.wall(due));
-        }
-        let had_fired = snoozed_until.is_some() && due <= now;
-        self.progress.snoozed_until = snoozed_until.map(Moment::Instant);
-        self.progress.waiting = had_fired.then_some(Waiting { due, told_at: now });
-        self.progress.last = None;
-        self.progress.next = self.first_after(if had_fired { now } else { now.min(due - SECOND) });
     }
 }

@@ -1,5 +1,7 @@
 //! Schedules and their occurrences. Pure: the time and the zone are passed in.
 
+mod absence;
+mod counterpart;
 mod days;
 mod moment;
 mod occurrences;
@@ -16,6 +18,8 @@ use std::collections::BTreeSet;
 use chrono::{NaiveDate, NaiveTime};
 use serde::{Deserialize, Serialize};
 
+pub use absence::{Absence, Lacking};
+pub use counterpart::Counterparts;
 pub use moment::{Moment, Occurrence, in_range};
 pub use occurrences::Occurrences;
 pub use rrule::ical_time;
@@ -28,8 +32,7 @@ pub use walls::Walls;
 
 use crate::zone::{Instant, SECOND, Zone};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Schedule {
     /// Nothing is generated before it, and intervals are counted from it.
     pub anchor: Moment,
@@ -37,16 +40,16 @@ pub struct Schedule {
     pub zone: Option<String>,
     pub repeat: Repeat,
     pub dst_gap: DstGap,
+    /// Whether a month that the rule passes over as too short gives a heads-up.
+    pub tells_short_months: bool,
     pub extra: BTreeSet<Moment>,
     pub excluded: BTreeSet<Moment>,
     pub excluded_days: BTreeSet<NaiveDate>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Repeat {
     Never,
-    #[serde(rename = "by_rule")]
     Rule {
         rule: Box<Rule>,
         times: Option<Times>,
@@ -59,7 +62,9 @@ pub enum Repeat {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum DstGap {
+    /// Skipped, with a heads-up.
     #[default]
+    Tell,
     Skip,
     Shift,
 }
@@ -68,7 +73,9 @@ pub enum DstGap {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum ShortMonth {
+    /// Skipped, with a heads-up.
     #[default]
+    Tell,
     Skip,
     LastDay,
 }
@@ -83,7 +90,8 @@ impl Schedule {
             anchor,
             zone: None,
             repeat: Repeat::Never,
-            dst_gap: DstGap::Skip,
+            dst_gap: DstGap::Tell,
+            tells_short_months: true,
             extra: BTreeSet::new(),
             excluded: BTreeSet::new(),
             excluded_days: BTreeSet::new(),
@@ -118,6 +126,43 @@ impl Schedule {
         self.rule().is_some() || !self.extra.is_empty()
     }
 
+    /// Whether it is one time and nothing more, whatever its policies.
+    pub fn is_one_off(&self) -> bool {
+        self.repeat == Repeat::Never && self.extra.is_empty()
+    }
+
+    /// The length of a repeat after done.
+    pub fn after_done(&self) -> Option<Span> {
+        match self.repeat {
+            Repeat::AfterDone(span) => Some(span),
+            _ => None,
+        }
+    }
+
+    /// Whether it has no rule, or one whose period is four weeks or more.
+    pub fn is_rare(&self) -> bool {
+        self.rule().is_none_or(|rule| match rule.frequency {
+            Frequency::Minutely => rule.interval >= 28 * 24 * 60,
+            Frequency::Hourly => rule.interval >= 28 * 24,
+            Frequency::Daily => rule.interval >= 28,
+            Frequency::Weekly => rule.interval >= 4,
+            Frequency::Monthly | Frequency::Yearly => true,
+        })
+    }
+
+    /// The rule's own occurrences, without its end, its extra dates or its exclusions.
+    pub fn unbounded(&self) -> Option<Self> {
+        let repeat = Repeat::Rule { rule: Box::new(self.rule()?.endless()), times: self.times().cloned() };
+        Some(Self { repeat, dst_gap: self.dst_gap, ..Self::once(self.anchor) })
+    }
+
+    /// An instant as a moment that follows a change of zone just as the occurrences around it do.
+    pub fn moment_at(&self, at: Instant, zone: &Zone) -> Moment {
+        let wall = Moment::Wall(zone.wall(at));
+        let goes_by_the_clock = matches!(self.anchor, Moment::Wall(_));
+        if goes_by_the_clock && wall.instant(zone) == at { wall } else { Moment::Instant(at) }
+    }
+
     /// The times of day of a schedule that goes by days.
     pub fn times_of_day(&self, zone: &Zone) -> Vec<NaiveTime> {
         let own = self.anchor.wall(zone).time();
@@ -129,8 +174,17 @@ impl Schedule {
         offsets.into_iter().map(time_at).collect()
     }
 
-    /// Sets the policy on a rule that names a day which some months lack; others stay plain.
+    pub fn short_month(&self) -> ShortMonth {
+        match self.rule() {
+            Some(rule) if rule.skip == Skip::Backward => ShortMonth::LastDay,
+            _ if self.tells_short_months => ShortMonth::Tell,
+            _ => ShortMonth::Skip,
+        }
+    }
+
+    /// Only a rule that names a day which some months lack is changed; others stay plain.
     pub fn set_short_month(&mut self, policy: ShortMonth, zone: &Zone) {
+        self.tells_short_months = policy != ShortMonth::Skip;
         if let Repeat::Rule { rule, .. } = &mut self.repeat
             && rule.with_days_of(self.anchor.wall(zone).date()).meets_short_months()
         {

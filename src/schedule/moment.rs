@@ -6,7 +6,7 @@ use std::str::FromStr;
 use chrono::{Datelike, NaiveDate, NaiveDateTime};
 
 use crate::base::problem::{Problem, refuse};
-use crate::zone::{Instant, Zone};
+use crate::zone::{DAY, Instant, Resolved, Zone};
 
 /// The last year that RFC 3339 and RFC 5545 can spell.
 pub const LAST_YEAR: i32 = 9999;
@@ -31,6 +31,17 @@ impl Moment {
     pub fn instant(self, zone: &Zone) -> Instant {
         match self {
             Self::Wall(wall) => zone.instant(wall),
+            Self::Instant(at) => at,
+        }
+    }
+
+    /// The first instant at which the clock shows this or a later time. In a gap that is the change itself.
+    pub fn reached_at(self, zone: &Zone) -> Instant {
+        match self {
+            Self::Wall(wall) => match zone.resolve(wall) {
+                Resolved::Gap(at) => zone.changes(at - DAY, at).next().map_or(at, |change| change.at),
+                Resolved::Once(at) | Resolved::Twice(at) => at,
+            },
             Self::Instant(at) => at,
         }
     }

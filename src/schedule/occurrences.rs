@@ -93,7 +93,7 @@ impl Calendar<'_> {
             let Some(wall) = self.walls.next() else { break };
             let moment = Moment::Wall(wall);
             match (zone.resolve(wall), gap) {
-                (Resolved::Gap(_), DstGap::Skip) => continue,
+                (Resolved::Gap(_), DstGap::Tell | DstGap::Skip) => continue,
                 (Resolved::Gap(at), DstGap::Shift) => {
                     let last_of_an_earlier_gap = self.shifted.back().is_some_and(|last| at - last.at > DAY);
                     let occurrence = Occurrence { moment, at };

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use chrono::{Datelike, NaiveDate, TimeDelta, Weekday};
 
 use super::Moment;
+use super::days::{period_of, period_start};
 use crate::zone::{Instant, Zone};
 
 /// The most occurrences that COUNT may ask for.
@@ -138,6 +139,11 @@ impl Rule {
     /// Whether it names a day that some months lack. Needs the days written out.
     pub fn meets_short_months(&self) -> bool {
         self.frequency >= Frequency::Monthly && self.month_days.iter().any(|day| day.abs() > 28)
+    }
+
+    /// The first day of the week, month or year that holds a date. For a shorter period it is the date itself.
+    pub fn start_of_period(&self, date: NaiveDate) -> NaiveDate {
+        period_start(self, period_of(self, date)).unwrap_or(date)
     }
 
     /// The same rule without its COUNT and UNTIL.

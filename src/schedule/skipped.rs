@@ -15,15 +15,9 @@ impl Schedule {
     /// The coming times that the rule names and a clock change jumps over.
     pub fn times_in_gaps(&self, now: Instant, zone: &Zone) -> Vec<NaiveDateTime> {
         let Some(rule) = self.rule().filter(|rule| rule.elapsed_step().is_none()) else { return Vec::new() };
-        let anchor = self.anchor.wall(zone);
         let from = now.max(self.anchor.instant(zone) - TimeDelta::days(1));
         let gaps = zone.changes(from, from + TimeDelta::days(GAP_YEARS * 366)).filter(|change| change.to > change.from);
-        let mut hits = Vec::new();
-        for gap in gaps {
-            let start = gap.wall_before();
-            let end = start + TimeDelta::seconds((gap.to - gap.from).into());
-            hits.extend(Walls::new(rule, self.times(), anchor, start).take_while(|wall| *wall < end));
-        }
+        let mut hits: Vec<_> = gaps.flat_map(|gap| self.times_in_gap(rule, gap, zone)).collect();
         if let Some(end) = (!hits.is_empty()).then(|| self.end(zone)).flatten() {
             hits.retain(|wall| zone.instant(*wall) <= end);
         }

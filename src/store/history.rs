@@ -4,22 +4,26 @@ use anyhow::Result;
 use rusqlite::{OptionalExtension, Params, params};
 
 use super::Store;
-use super::row::{instant, parse};
-use crate::reminder::{Entry, ReminderId};
-use crate::zone::{DAY, Instant};
+use super::field::{Field, given, seconds};
+use crate::reminder::{CLOCK_TOLERANCE, Entry, ReminderId};
+use crate::zone::Instant;
 
 /// How many rows are kept for each reminder.
-pub const HISTORY_ROWS: u32 = 1000;
+const HISTORY_ROWS: u32 = 1000;
 
 impl Store {
     pub fn record(&self, entry: &Entry) -> Result<()> {
-        let seconds = |at: Option<Instant>| at.map(|at| at.timestamp());
-        let Entry { id, outcome, due, at, missed, until } = *entry;
-        self.db
-            .prepare_cached(
-                "INSERT OR FAIL INTO history (reminder, outcome, due_at, at, missed, until_at) VALUES (?, ?, ?, ?, ?, ?)",
-            )?
-            .execute(params![id.0, outcome.to_string(), seconds(due), at.timestamp(), missed, seconds(until)])?;
+        let Entry { id, outcome, due, at, missed, since, until } = *entry;
+        let sql = "INSERT OR FAIL INTO history (reminder, outcome, due_at, at, missed, since_at, until_at)
+                   VALUES (?, ?, ?, ?, ?, ?, ?)";
+        let values =
+            params![id.0, outcome.to_string(), seconds(due), at.timestamp(), missed, seconds(since), seconds(until)];
+        self.db.prepare_cached(sql)?.execute(values)?;
+        Ok(())
+    }
+
+    /// Drops a reminder's oldest rows. Only a tick does this, so that `undo` has none to bring back.
+    pub fn trim_history(&self, id: ReminderId) -> Result<()> {
         let sql = "SELECT id FROM history WHERE reminder = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2";
         let too_old: Option<i64> =
             self.db.prepare_cached(sql)?.query_row(params![id.0, HISTORY_ROWS], |row| row.get(0)).optional()?;
@@ -29,45 +33,56 @@ impl Store {
         Ok(())
     }
 
-    fn entries(&self, rest: &str, values: impl Params) -> Result<Vec<(Entry, String)>> {
+    pub(super) fn entries(&self, rest: &str, values: impl Params) -> Result<Vec<(Entry, String)>> {
         let mut statement = self.db.prepare_cached(&format!(
-            "SELECT reminder, outcome, due_at, at, missed, until_at, message
+            "SELECT reminder, outcome, due_at, at, missed, since_at, until_at, message
              FROM history JOIN reminders ON reminders.id = reminder {rest}"
         ))?;
         let rows = statement.query_and_then(values, |row| {
-            let optional = |index| row.get::<_, Option<i64>>(index)?.map(instant).transpose();
+            let field = |name: &str| row.get_ref(name).map(Field);
             let entry = Entry {
-                id: ReminderId(row.get(0)?),
-                outcome: parse(row.get_ref(1)?.as_str()?)?,
-                due: optional(2)?,
-                at: instant(row.get(3)?)?,
-                missed: row.get(4)?,
-                until: optional(5)?,
+                id: ReminderId(row.get("reminder")?),
+                outcome: given(field("outcome")?.text())?,
+                due: field("due_at")?.instant()?,
+                at: given(field("at")?.instant())?,
+                missed: row.get("missed")?,
+                since: field("since_at")?.instant()?,
+                until: field("until_at")?.instant()?,
             };
-            Ok((entry, row.get(6)?))
+            Ok((entry, row.get("message")?))
         })?;
         rows.collect()
     }
 
     /// Rows with their reminders' messages, newest first.
-    pub fn history(&self, id: Option<ReminderId>, limit: Option<u32>) -> Result<Vec<(Entry, String)>> {
+    pub fn history(
+        &self,
+        id: Option<ReminderId>,
+        since: Option<Instant>,
+        limit: Option<u32>,
+    ) -> Result<Vec<(Entry, String)>> {
         let condition = if id.is_some() { "reminder = ?1" } else { "?1 IS NULL" };
-        let rest = format!("WHERE {condition} ORDER BY history.id DESC LIMIT ?2");
-        self.entries(&rest, params![id.map(|id| id.0), limit.map_or(-1, i64::from)])
+        let rest = format!("WHERE {condition} AND at >= ?2 ORDER BY history.id DESC LIMIT ?3");
+        let since = since.map_or(i64::MIN, |since| since.timestamp());
+        self.entries(&rest, params![id.map(|id| id.0), since, limit.map_or(-1, i64::from)])
     }
 
-    /// The reminder that most recently fired or nagged.
-    pub fn last_fired(&self) -> Result<Option<ReminderId>> {
-        let rows = self.entries("WHERE outcome IN ('fired', 'nagged') ORDER BY history.id DESC LIMIT 1", [])?;
-        Ok(rows.first().map(|(entry, _)| entry.id))
+    /// One reminder's rows, oldest first.
+    pub fn history_of(&self, id: ReminderId) -> Result<Vec<Entry>> {
+        Ok(self.history(Some(id), None, None)?.into_iter().rev().map(|(entry, _)| entry).collect())
     }
 
-    /// Marks a reminder's rows from more than a day ahead as taken back, and returns them as they were, oldest first.
-    pub fn take_back_history(&self, id: ReminderId, now: Instant) -> Result<Vec<Entry>> {
-        const FUTURE: &str = "WHERE reminder = ?1 AND at > ?2 AND outcome NOT IN ('taken-back', 'stopped', 'paused')";
-        let values = [id.0, (now + DAY).timestamp()];
-        let rows = self.entries(&format!("{FUTURE} ORDER BY history.id"), values)?;
-        self.db.prepare_cached(&format!("UPDATE history SET outcome = 'taken-back' {FUTURE}"))?.execute(values)?;
-        Ok(rows.into_iter().map(|(entry, _)| entry).collect())
+    /// Marks a reminder's notifications from the future as taken back, and dates its other rows from there to now.
+    pub fn take_back_history(&self, id: ReminderId, now: Instant) -> Result<()> {
+        let future = (now + CLOCK_TOLERANCE).timestamp();
+        // A firing whose time has come by now is not repeated, so it stands.
+        let shown = "UPDATE history SET outcome = 'taken-back' WHERE reminder = ?1 AND at > ?2
+            AND (outcome IN ('warned', 'nagged', 'heads-up') OR outcome = 'fired' AND coalesce(until_at, due_at) > ?3)";
+        let others = "UPDATE history SET at = ?3, until_at = iif(outcome = 'snoozed' AND due_at <= at, until_at - at + ?3, until_at)
+            WHERE reminder = ?1 AND at > ?2 AND outcome <> 'taken-back'";
+        for sql in [shown, others] {
+            self.db.prepare_cached(sql)?.execute([id.0, future, now.timestamp()])?;
+        }
+        Ok(())
     }
 }

@@ -1,27 +1,34 @@
 //! The database: all the SQL, and the migrations.
 
+mod field;
 mod history;
-mod listing;
+mod journal;
 mod open;
+mod outbox;
 mod row;
+mod shown;
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension, Params, Transaction, TransactionBehavior, params};
 
-pub use listing::Listed;
+pub use journal::{CHANGES_KEPT, Change, DAYS_KEPT};
 pub use open::Access;
 pub use row::BadRow;
+pub use shown::Shown;
 
 use crate::base::problem::{Problem, refuse};
-use crate::reminder::{Reminder, ReminderId};
+use crate::reminder::{CLOCK_TOLERANCE, Reminder, ReminderId, State};
 use crate::system::zones::Zones;
-use crate::zone::{DAY, Instant};
+use crate::zone::Instant;
 
 pub struct Store {
     db: Connection,
     zones: Rc<Zones>,
+    /// The change that writes are being journalled under.
+    change: Cell<Option<i64>>,
 }
 
 /// A reminder, or why its row cannot be used. One bad row never hides the others.
@@ -31,11 +38,11 @@ pub type Loaded = Result<Reminder, BadRow>;
 #[derive(Clone, Copy, Debug)]
 pub enum Which {
     All,
-    /// Those that are active or paused, or have fired and are not done.
+    /// Those that are active or paused.
     Live,
     /// Those that a tick has work for.
     Awake(Instant),
-    /// Those changed under a clock more than a day ahead of this one (delivery step 8).
+    /// Those changed under a clock that was ahead of this one. One that was also added under it is left alone.
     FromTheFuture(Instant),
 }
 
@@ -43,9 +50,14 @@ impl Which {
     fn condition(self) -> (&'static str, Option<i64>) {
         match self {
             Self::All => ("true", None),
-            Self::Live => ("state = 'active' OR state = 'paused' OR waiting_due IS NOT NULL", None),
-            Self::Awake(now) => ("wake_at <= ?1", Some(now.timestamp())),
-            Self::FromTheFuture(now) => ("changed_at > ?1 AND created_at <= ?1 - 86400", Some((now + DAY).timestamp())),
+            Self::Live => ("state = 'running'", None),
+            Self::Awake(now) => (
+                "wake_at <= ?1 AND id NOT IN (SELECT reminder FROM outbox WHERE retry_at BETWEEN ?1 + 1 AND ?1 + 900)",
+                Some(now.timestamp()),
+            ),
+            Self::FromTheFuture(now) => {
+                ("changed_at > ?1 AND created_at <= ?1", Some((now + CLOCK_TOLERANCE).timestamp()))
+            }
         }
     }
 }
@@ -81,7 +93,7 @@ impl Store {
 
     fn select(&self, condition: &str, values: impl Params, mut visit: impl FnMut(Loaded)) -> Result<()> {
         let mut statement =
-            self.db.prepare_cached(&format!("SELECT {} FROM reminders WHERE {condition}", row::COLUMNS))?;
+            self.db.prepare_cached(&format!("SELECT {} FROM reminders WHERE {condition}", *row::COLUMNS))?;
         let mut rows = statement.query(values)?;
         while let Some(row) = rows.next()? {
             visit(row::read(row, &self.zones));
@@ -99,7 +111,11 @@ impl Store {
     pub fn each(&self, which: Which, now: Instant, mut visit: impl FnMut(Loaded)) -> Result<()> {
         let (condition, value) = which.condition();
         self.select(condition, rusqlite::params_from_iter(value), |loaded| {
-            visit(loaded.map(|each| caught_up(each, now)))
+            match loaded.map(|each| caught_up(each, now)) {
+                // It has closed by itself since it was stored.
+                Ok(each) if matches!(which, Which::Live) && each.state(now) == State::Finished => {}
+                loaded => visit(loaded),
+            }
         })
     }
 
@@ -124,12 +140,13 @@ impl Store {
             .exists(rusqlite::params_from_iter(value))?)
     }
 
+    /// A reminder just as it is stored.
+    pub fn load(&self, id: ReminderId) -> Result<Option<Loaded>> {
+        self.select_one("id = ?1", [id.0])
+    }
+
     pub fn find(&self, id: ReminderId, now: Instant) -> Result<Option<Reminder>> {
-        Ok(self
-            .select_one("id = ?1", [id.0])?
-            .transpose()
-            .map_err(BadRow::into_problem)?
-            .map(|found| caught_up(found, now)))
+        Ok(self.load(id)?.transpose().map_err(BadRow::into_problem)?.map(|found| caught_up(found, now)))
     }
 
     /// A reminder that the user named.
@@ -180,12 +197,15 @@ impl Store {
     pub fn insert(&self, reminder: &mut Reminder) -> Result<()> {
         row::insert(&self.db, reminder)?;
         reminder.id = ReminderId(self.db.last_insert_rowid());
+        self.touch(reminder.id)?;
         self.note_zone(reminder)
     }
 
     /// Stores every field of a reminder that was read in this transaction.
     pub fn update(&self, reminder: &Reminder) -> Result<()> {
+        self.keep_former_row(reminder.id)?;
         row::update(&self.db, reminder)?;
+        self.clear_outbox(reminder.id)?;
         self.note_zone(reminder)
     }
 
@@ -196,7 +216,9 @@ impl Store {
 
     /// Deletes a reminder, even one that cannot be read, and its history.
     pub fn remove(&self, id: ReminderId) -> Result<Loaded> {
-        let loaded = self.select_one("id = ?1", [id.0])?.ok_or_else(|| unknown(id))?;
+        let loaded = self.load(id)?.ok_or_else(|| unknown(id))?;
+        self.keep_former_row(id)?;
+        self.keep_former_history(id)?;
         self.db.execute("DELETE FROM reminders WHERE id = ?1", [id.0])?;
         Ok(loaded)
     }
@@ -223,9 +245,9 @@ impl Store {
     }
 
     fn note_zone(&self, reminder: &Reminder) -> Result<()> {
-        let name = reminder.schedule.zone.as_deref().unwrap_or_default();
+        let name = reminder.schedule().zone.as_deref().unwrap_or_default();
         let mut statement = self.db.prepare_cached("INSERT OR IGNORE INTO zones VALUES (?1, ?2)")?;
-        statement.execute([name, reminder.zone.fingerprint()])?;
+        statement.execute([name, reminder.zone().fingerprint()])?;
         Ok(())
     }
 
@@ -244,12 +266,12 @@ impl Store {
     fn follow_zones(&self) -> Result<()> {
         for (name, fingerprint) in self.changed_zones()? {
             let mut wakes = Vec::new();
-            self.select("(next IS NOT NULL OR wake_at IS NOT NULL) AND coalesce(zone, '') = ?1", [&name], |loaded| {
-                wakes.extend(loaded.map(|reminder| (reminder.id, reminder.wake_at(), row::description(&reminder))));
+            self.select("state = 'running' AND coalesce(zone, '') = ?1", [&name], |loaded| {
+                wakes.extend(loaded.map(|reminder| (reminder.id, reminder.wake_at())));
             })?;
-            let mut statement = self.db.prepare("UPDATE reminders SET wake_at = ?2, description = ?3 WHERE id = ?1")?;
-            for (id, wake, description) in wakes {
-                statement.execute(params![id.0, wake.map(|at| at.timestamp()), description])?;
+            let mut statement = self.db.prepare("UPDATE reminders SET wake_at = ?2 WHERE id = ?1")?;
+            for (id, wake) in wakes {
+                statement.execute(params![id.0, wake.map(|at| at.timestamp())])?;
             }
             self.db.execute("UPDATE zones SET fingerprint = ?2 WHERE name = ?1", [name, fingerprint])?;
         }

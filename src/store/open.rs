@@ -1,7 +1,8 @@
 //! Opens, creates and migrates the file, and leaves alone one that is not ours.
 
-use std::fs::{DirBuilder, File, OpenOptions};
-use std::io::{ErrorKind, Read};
+use std::cell::Cell;
+use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::io::{self, ErrorKind, Read};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::Path;
 use std::rc::Rc;
@@ -15,7 +16,7 @@ use crate::base::problem::fail;
 use crate::system::zones::Zones;
 
 /// Migration n takes `user_version` from n - 1 to n. A released one is never changed.
-const MIGRATIONS: [&str; 1] = [include_str!("migrations/1.sql")];
+const MIGRATIONS: [&str; 2] = [include_str!("migrations/1.sql"), include_str!("migrations/2.sql")];
 
 const APPLICATION_ID: [u8; 4] = *b"nudj";
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
@@ -32,7 +33,7 @@ pub enum Access {
 impl Store {
     pub fn open(path: &Path, access: Access, zones: Rc<Zones>) -> Result<Self> {
         let db = connect(path, access).with_context(|| format!("cannot open {}", path.display()))?;
-        Ok(Self { db, zones })
+        Ok(Self { db, zones, change: Cell::new(None) })
     }
 }
 
@@ -48,7 +49,7 @@ fn connect(path: &Path, access: Access) -> Result<Connection> {
     };
     db.busy_timeout(BUSY_TIMEOUT)?;
     if user_version(&db)? < MIGRATIONS.len() {
-        migrate(&mut db)?;
+        migrate(&mut db, path).context("it could not be upgraded, and is as it was")?;
     }
     Ok(db)
 }
@@ -94,13 +95,34 @@ fn user_version(db: &Connection) -> Result<usize> {
     Ok(db.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))? as usize)
 }
 
-fn migrate(db: &mut Connection) -> Result<()> {
+/// One transaction, so that a crash leaves either format whole.
+fn migrate(db: &mut Connection, path: &Path) -> Result<()> {
     let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
     // Read again under the lock: another process may have just done this.
-    for (version, sql) in (1u32..).zip(MIGRATIONS).skip(user_version(&transaction)?) {
+    let found = user_version(&transaction)?;
+    // Closing any descriptor of the file would release SQLite's locks, so this one stays open past the commit.
+    let _original = (1..MIGRATIONS.len()).contains(&found).then(|| keep_a_copy(path, found)).transpose()?;
+    for (version, sql) in (1u32..).zip(MIGRATIONS).skip(found) {
         transaction.execute_batch(sql)?;
         transaction.pragma_update(None, "application_id", i32::from_be_bytes(APPLICATION_ID))?;
         transaction.pragma_update(None, "user_version", version)?;
     }
     Ok(transaction.commit()?)
+}
+
+/// Leaves the file as it is now in `NAME.format-N`, which is never seen half written. Returns the original, open.
+fn keep_a_copy(path: &Path, version: usize) -> Result<File> {
+    let copy = path.with_added_extension(format!("format-{version}"));
+    let partial = copy.with_added_extension("partial");
+    let mut original = File::open(path)?;
+    let mut write = || -> io::Result<()> {
+        let mut target = OpenOptions::new().write(true).create(true).truncate(true).mode(0o600).open(&partial)?;
+        io::copy(&mut original, &mut target)?;
+        target.sync_all()?;
+        fs::rename(&partial, &copy)
+    };
+    write()
+        .inspect_err(|_| drop(fs::remove_file(&partial)))
+        .with_context(|| format!("cannot write {}", copy.display()))?;
+    Ok(original)
 }

@@ -1,30 +1,44 @@
 //! A reminder as a row of the `reminders` table.
 
-use std::fmt::{Display, Write};
-use std::str::FromStr;
 use std::sync::LazyLock;
 
-use anyhow::{Context, Result, anyhow};
-use rusqlite::types::Value;
+use anyhow::{Result, bail};
+use rusqlite::types::{Value, ValueRef};
 use rusqlite::{Connection, Row, params_from_iter};
 
-use crate::base::english::Dial;
-use crate::base::problem::{Problem, fail};
-use crate::phrase::describe;
-use crate::reminder::{Details, Progress, Reminder, ReminderId, Retry, Skipped, Waiting};
-use crate::schedule::{Moment, Repeat, Schedule};
+use super::field::{Field, given, list, parse, read_skip, read_slot, seconds, text, write_skip, write_slot};
+use crate::base::problem::{Fault, Problem, fail};
+use crate::reminder::{Details, Fired, Life, Origin, Pause, Progress, Reminder, ReminderId, Warning, Why};
+use crate::schedule::{Repeat, Schedule};
 use crate::system::zones::Zones;
-use crate::zone::Instant;
 
-/// In the order in which `read` takes them, and `definition` and then `progress` give them.
-pub const COLUMNS: &str = "id, revision, \
-    uid, source, created_at, message, note, tags, urgent, warn, nag, \
-    anchor, zone, rule, times, after_done, dst_gap, extra, excluded, excluded_days, description, \
-    state, next, last, waiting_due, told_at, snoozed_until, paused_until, skips, warned_at, retry_at, attempts, \
-    changed_at";
+/// Names each column once. Every statement is built from these lists, so no code depends on an order.
+macro_rules! columns {
+    ($($group:ident: $($name:ident),+;)+) => {
+        #[derive(Clone, Copy)]
+        #[allow(non_camel_case_types)]
+        enum Column { $($($name,)+)+ }
+        $(const $group: &[(Column, &str)] = &[$((Column::$name, stringify!($name))),+];)+
+    };
+}
 
-const DEFINITION: usize = 19;
-const PROGRESS: usize = 13;
+columns! {
+    GUARD: id, revision;
+    DEFINITION: uid, source, is_event, created_at, message, note, tags, urgent, warn, nag,
+        anchor, zone, rule, times, after_done, dst_gap, tells_short_months, extra, excluded, excluded_days;
+    PROGRESS: state, open_from, last, skips, slots, waiting_key, waiting_due, waiting_rang, told_at, snoozed_until,
+        has_pause, paused_from, paused_until, warned_through, warning_key, warning_due, warning_told_at,
+        warning_snoozed_until, heads_up_through, last_done_at, changed_at, wake_at;
+}
+
+/// Every column, as `read` expects them.
+pub static COLUMNS: LazyLock<String> = LazyLock::new(|| names(&[GUARD, DEFINITION, PROGRESS]).join(", "));
+
+type Group = &'static [(Column, &'static str)];
+
+fn names(groups: &[Group]) -> Vec<&'static str> {
+    groups.iter().copied().flatten().map(|(_, name)| *name).collect()
+}
 
 #[derive(Clone, Debug)]
 pub struct BadRow {
@@ -40,208 +54,199 @@ impl BadRow {
 }
 
 pub fn read(row: &Row, zones: &Zones) -> Result<Reminder, BadRow> {
-    let mut fields = Fields { row, index: 0 };
-    fields.reminder(zones).map_err(|error| {
-        let id = ReminderId(row.get("id").unwrap_or_default());
+    Columns(row).reminder(zones).map_err(|error| {
+        let id = ReminderId(row.get(Column::id as usize).unwrap_or_default());
         let hints = match error.downcast_ref::<Problem>() {
-            Some(problem) if problem.fault == crate::base::problem::Fault::Work => problem.hints.clone(),
+            Some(problem) if problem.fault == Fault::Work => problem.hints.clone(),
             _ => vec![format!("to delete it: nudj rm {id}")],
         };
         let problem = Problem { hints, ..fail(format!("#{id} cannot be read: {error:#}")) };
-        BadRow { id, message: row.get("message").unwrap_or_default(), problem: Box::new(problem) }
+        BadRow { id, message: row.get(Column::message as usize).unwrap_or_default(), problem: Box::new(problem) }
     })
 }
 
-/// Takes a row's columns from left to right.
-struct Fields<'a> {
-    row: &'a Row<'a>,
-    index: usize,
-}
+struct Columns<'a>(&'a Row<'a>);
 
-impl<'a> Fields<'a> {
-    fn next(&mut self) -> Result<rusqlite::types::ValueRef<'a>> {
-        self.index += 1;
-        Ok(self.row.get_ref(self.index - 1)?)
+impl<'a> Columns<'a> {
+    fn get(&self, column: Column) -> Field<'a> {
+        Field(self.0.get_ref(column as usize).unwrap_or(ValueRef::Null))
     }
 
-    fn number(&mut self) -> Result<Option<i64>> {
-        Ok(self.next()?.as_i64_or_null()?)
-    }
-
-    fn instant(&mut self) -> Result<Option<Instant>> {
-        self.number()?.map(instant).transpose()
-    }
-
-    fn text<T: FromStr<Err: Display>>(&mut self) -> Result<Option<T>> {
-        self.next()?.as_str_or_null()?.map(parse).transpose()
-    }
-
-    fn list<T: FromStr<Err: Display>, C: FromIterator<T> + Default>(&mut self) -> Result<C> {
-        self.next()?.as_str_or_null()?.map_or_else(|| Ok(C::default()), |text| text.split(',').map(parse).collect())
-    }
-
-    fn reminder(&mut self, zones: &Zones) -> Result<Reminder> {
-        let (id, revision) = (ReminderId(given(self.number())?), given(self.number())?);
-        let (uid, source, created_at) = (given(self.text())?, self.text()?, given(self.instant())?);
+    fn reminder(&self, zones: &Zones) -> Result<Reminder> {
+        let origin = Origin {
+            uid: given(self.get(Column::uid).text())?,
+            source: self.get(Column::source).text()?,
+            is_event: self.get(Column::is_event).flag()?,
+            created_at: given(self.get(Column::created_at).instant())?,
+        };
         let details = Details {
-            message: given(self.text())?,
-            note: self.text()?,
-            tags: self.list::<String, _>()?,
-            urgent: self.number()? == Some(1),
-            warn: self.list::<crate::schedule::Span, _>()?,
-            nag: self.text()?,
+            message: given(self.get(Column::message).text())?,
+            note: self.get(Column::note).text()?,
+            tags: self.get(Column::tags).list(parse::<String>)?,
+            urgent: self.get(Column::urgent).flag()?,
+            warn: self.get(Column::warn).list(parse)?,
+            nag: self.get(Column::nag).text()?,
         };
-        let schedule = Schedule {
-            anchor: given(self.text())?,
-            zone: self.text()?,
-            repeat: match (self.text()?, self.text()?, self.text()?) {
-                (Some(rule), times, _) => Repeat::Rule { rule: Box::new(rule), times },
-                (.., after_done) => after_done.map_or(Repeat::Never, Repeat::AfterDone),
-            },
-            dst_gap: given(self.text())?,
-            extra: self.list::<Moment, _>()?,
-            excluded: self.list::<Moment, _>()?,
-            excluded_days: self.list::<chrono::NaiveDate, _>()?,
-        };
-        let _description = self.next()?;
-        let progress = Progress {
-            state: given(self.text())?,
-            next: self.text()?,
-            last: self.text()?,
-            waiting: self.instant()?.zip(self.instant()?).map(|(due, told_at)| Waiting { due, told_at }),
-            snoozed_until: self.text()?,
-            paused_until: self.text()?,
-            skips: self
-                .list::<Moment, Vec<_>>()?
-                .as_chunks()
-                .0
-                .iter()
-                .map(|&[first, last]| Skipped { first, last })
-                .collect(),
-            warned_at: given(self.instant())?,
-            retry: self.instant()?.zip(self.number()?).map(|(at, attempts)| Retry { at, attempts: attempts as u32 }),
-            changed_at: given(self.instant())?,
-        };
+        let schedule = self.schedule()?;
         let zone = zones.of(schedule.zone.as_deref())?;
-        Ok(Reminder { id, uid, source, created_at, details, schedule, progress, revision, zone })
+        let mut reminder = Reminder::restore(origin, details, schedule, zone, self.progress()?)?;
+        reminder.id = ReminderId(given(self.get(Column::id).number())?);
+        reminder.revision = given(self.get(Column::revision).number())?;
+        Ok(reminder)
+    }
+
+    fn schedule(&self) -> Result<Schedule> {
+        let repeat = match self.get(Column::rule).text()? {
+            Some(rule) => Repeat::Rule { rule: Box::new(rule), times: self.get(Column::times).text()? },
+            None => self.get(Column::after_done).text()?.map_or(Repeat::Never, Repeat::AfterDone),
+        };
+        Ok(Schedule {
+            anchor: given(self.get(Column::anchor).text())?,
+            zone: self.get(Column::zone).text()?,
+            repeat,
+            dst_gap: given(self.get(Column::dst_gap).text())?,
+            tells_short_months: self.get(Column::tells_short_months).flag()?,
+            extra: self.get(Column::extra).list(parse)?,
+            excluded: self.get(Column::excluded).list(parse)?,
+            excluded_days: self.get(Column::excluded_days).list(parse)?,
+        })
+    }
+
+    fn progress(&self) -> Result<Progress> {
+        let life = match self.get(Column::state).0.as_str()? {
+            "running" => Life::Running { waiting: self.waiting()?, pause: self.pause()? },
+            "stopped" => Life::Ended(Why::Stopped),
+            "finished" => Life::Ended(Why::Finished),
+            other => bail!("\"{other}\" is not a state"),
+        };
+        Ok(Progress {
+            life,
+            open_from: self.get(Column::open_from).text()?,
+            last: self.get(Column::last).text()?,
+            skips: self.get(Column::skips).list(read_skip)?,
+            slots: self.get(Column::slots).list(read_slot)?,
+            warned_through: given(self.get(Column::warned_through).text())?,
+            warning: self.warning()?,
+            heads_up_through: given(self.get(Column::heads_up_through).text())?,
+            last_done: self.get(Column::last_done_at).instant()?,
+            changed_at: given(self.get(Column::changed_at).instant())?,
+        })
+    }
+
+    fn waiting(&self) -> Result<Option<Fired>> {
+        let Some(key) = self.get(Column::waiting_key).text()? else { return Ok(None) };
+        Ok(Some(Fired {
+            key,
+            due: given(self.get(Column::waiting_due).instant())?,
+            rang: given(self.get(Column::waiting_rang).text())?,
+            told_at: given(self.get(Column::told_at).instant())?,
+            snoozed_until: self.get(Column::snoozed_until).text()?,
+        }))
+    }
+
+    fn pause(&self) -> Result<Option<Pause>> {
+        if !self.get(Column::has_pause).flag()? {
+            return Ok(None);
+        }
+        Ok(Some(Pause { from: self.get(Column::paused_from).text()?, until: self.get(Column::paused_until).text()? }))
+    }
+
+    fn warning(&self) -> Result<Option<Warning>> {
+        let Some(key) = self.get(Column::warning_key).text()? else { return Ok(None) };
+        Ok(Some(Warning {
+            key,
+            due: given(self.get(Column::warning_due).instant())?,
+            told_at: given(self.get(Column::warning_told_at).instant())?,
+            snoozed_until: self.get(Column::warning_snoozed_until).text()?,
+        }))
     }
 }
 
-fn given<T>(field: Result<Option<T>>) -> Result<T> {
-    field?.context("a field is missing")
-}
-
-pub fn parse<T: FromStr<Err: Display>>(text: &str) -> Result<T> {
-    text.parse().map_err(|error| anyhow!("{error}"))
-}
-
-pub fn instant(seconds: i64) -> Result<Instant> {
-    Instant::from_timestamp_secs(seconds).filter(crate::schedule::in_range).context("a time is out of range")
-}
-
-fn text(value: Option<impl Display>) -> Value {
-    // Sized for a time, so that the string is not grown several times over.
-    let mut text = String::with_capacity(if value.is_some() { 24 } else { 0 });
-    value.and_then(|value| write!(text, "{value}").ok()).map(|()| text).into()
-}
-
-fn list(items: impl IntoIterator<Item: Display>) -> Value {
-    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
-    (!items.is_empty()).then(|| items.join(",")).into()
-}
-
-fn seconds(at: Option<Instant>) -> Value {
-    at.map(|at| at.timestamp()).into()
-}
-
-fn definition(reminder: &Reminder) -> [Value; DEFINITION] {
-    let Reminder { details, schedule, .. } = reminder;
-    [
-        reminder.uid.clone().into(),
-        reminder.source.clone().into(),
-        seconds(Some(reminder.created_at)),
-        details.message.clone().into(),
-        details.note.clone().into(),
-        list(&details.tags),
-        details.urgent.into(),
-        list(&details.warn),
-        text(details.nag),
-        text(Some(schedule.anchor)),
-        schedule.zone.clone().into(),
-        text(schedule.rule()),
-        text(schedule.times()),
-        text(if let Repeat::AfterDone(span) = schedule.repeat { Some(span) } else { None }),
-        text(Some(schedule.dst_gap)),
-        list(&schedule.extra),
-        list(&schedule.excluded),
-        list(&schedule.excluded_days),
-        description(reminder).into(),
-    ]
-}
-
-/// The schedule in English, if it stays the same as time passes and the reminder wakes only for its occurrences.
-pub fn description(reminder: &Reminder) -> Option<String> {
-    let Reminder { details, schedule, zone, progress, .. } = reminder;
-    if !details.warn.is_empty() || details.nag.is_some() || matches!(schedule.repeat, Repeat::AfterDone(_)) {
-        return None;
+fn value(reminder: &Reminder, column: Column) -> Value {
+    let Reminder { origin, details, .. } = reminder;
+    let (schedule, progress) = (reminder.schedule(), reminder.progress());
+    match column {
+        // NULL has SQLite give the next id.
+        Column::id => Some(reminder.id.0).filter(|id| *id != 0).into(),
+        Column::revision => reminder.revision.into(),
+        Column::uid => origin.uid.clone().into(),
+        Column::source => origin.source.clone().into(),
+        Column::is_event => origin.is_event.into(),
+        Column::created_at => seconds(Some(origin.created_at)),
+        Column::message => details.message.clone().into(),
+        Column::note => details.note.clone().into(),
+        Column::tags => list(&details.tags),
+        Column::urgent => details.urgent.into(),
+        Column::warn => list(&details.warn),
+        Column::nag => text(details.nag),
+        Column::anchor => text(Some(schedule.anchor)),
+        Column::zone => schedule.zone.clone().into(),
+        Column::rule => text(schedule.rule()),
+        Column::times => text(schedule.times()),
+        Column::after_done => text(schedule.after_done()),
+        Column::dst_gap => text(Some(schedule.dst_gap)),
+        Column::tells_short_months => schedule.tells_short_months.into(),
+        Column::extra => list(&schedule.extra),
+        Column::excluded => list(&schedule.excluded),
+        Column::excluded_days => list(&schedule.excluded_days),
+        Column::state => text(Some(match progress.life {
+            Life::Running { .. } => "running",
+            Life::Ended(Why::Stopped) => "stopped",
+            Life::Ended(Why::Finished) => "finished",
+        })),
+        Column::open_from => text(progress.open_from),
+        Column::last => text(progress.last),
+        Column::skips => list(progress.skips.iter().map(write_skip)),
+        Column::slots => list(progress.slots.iter().map(write_slot)),
+        Column::waiting_key => text(progress.waiting().map(|fired| fired.key)),
+        Column::waiting_due => seconds(progress.waiting().map(|fired| fired.due)),
+        Column::waiting_rang => text(progress.waiting().map(|fired| fired.rang)),
+        Column::told_at => seconds(progress.waiting().map(|fired| fired.told_at)),
+        Column::snoozed_until => text(progress.waiting().and_then(|fired| fired.snoozed_until)),
+        Column::has_pause => progress.pause().is_some().into(),
+        Column::paused_from => text(progress.pause().and_then(|pause| pause.from)),
+        Column::paused_until => text(progress.pause().and_then(|pause| pause.until)),
+        Column::warned_through => text(Some(progress.warned_through)),
+        Column::warning_key => text(progress.warning.map(|warning| warning.key)),
+        Column::warning_due => seconds(progress.warning.map(|warning| warning.due)),
+        Column::warning_told_at => seconds(progress.warning.map(|warning| warning.told_at)),
+        Column::warning_snoozed_until => text(progress.warning.and_then(|warning| warning.snoozed_until)),
+        Column::heads_up_through => text(Some(progress.heads_up_through)),
+        Column::last_done_at => seconds(progress.last_done),
+        Column::changed_at => seconds(Some(progress.changed_at)),
+        Column::wake_at => seconds(reminder.wake_at()),
     }
-    let at = |now| describe(schedule, zone, now, Dial::TwentyFour);
-    Some(at(progress.changed_at)).filter(|text| *text == at(Instant::MAX_UTC))
 }
 
-/// The progress, and then `wake_at`.
-fn progress(reminder: &Reminder) -> [Value; PROGRESS] {
-    let progress = &reminder.progress;
-    [
-        text(Some(progress.state)),
-        text(progress.next),
-        text(progress.last),
-        seconds(progress.waiting.map(|waiting| waiting.due)),
-        seconds(progress.waiting.map(|waiting| waiting.told_at)),
-        text(progress.snoozed_until),
-        text(progress.paused_until),
-        list(progress.skips.iter().flat_map(|skip| [skip.first, skip.last])),
-        seconds(Some(progress.warned_at)),
-        seconds(progress.retry.map(|retry| retry.at)),
-        progress.retry.map(|retry| retry.attempts).into(),
-        seconds(Some(progress.changed_at)),
-        seconds(reminder.wake_at()),
-    ]
+/// Runs a statement whose parameters are these columns, and returns how many rows it changed.
+fn execute(db: &Connection, sql: &str, reminder: &Reminder, groups: &[Group]) -> Result<usize> {
+    let values = groups.iter().copied().flatten().map(|(column, _)| value(reminder, *column));
+    Ok(db.prepare_cached(sql)?.execute(params_from_iter(values))?)
 }
 
-/// An UPDATE of the last `count` columns, guarded by the id and the revision. OR FAIL spares SQLite a journal for each
-/// statement; an error undoes the whole transaction anyway.
-fn guarded_update(count: usize) -> String {
-    let columns: Vec<&str> = COLUMNS.split(", ").chain(["wake_at"]).collect();
-    let assignments = columns[columns.len() - count..].join(" = ?, ");
+/// An UPDATE that is guarded by the id and the revision. OR FAIL spares SQLite a journal for each statement; an error
+/// undoes the whole transaction anyway.
+fn guarded_update(groups: &[Group]) -> String {
+    let assignments = names(groups).join(" = ?, ");
     format!("UPDATE OR FAIL reminders SET revision = revision + 1, {assignments} = ? WHERE id = ? AND revision = ?")
 }
 
-fn guard(reminder: &Reminder) -> [Value; 2] {
-    [reminder.id.0.into(), reminder.revision.into()]
-}
-
 pub fn insert(db: &Connection, reminder: &Reminder) -> Result<()> {
+    const ALL: &[Group] = &[GUARD, DEFINITION, PROGRESS];
     static SQL: LazyLock<String> = LazyLock::new(|| {
-        format!(
-            "INSERT OR FAIL INTO reminders ({COLUMNS}, wake_at) VALUES (nullif(?, 0), ?{})",
-            ", ?".repeat(DEFINITION + PROGRESS)
-        )
+        format!("INSERT OR FAIL INTO reminders ({}) VALUES ({})", *COLUMNS, vec!["?"; names(ALL).len()].join(", "))
     });
-    let values = guard(reminder).into_iter().chain(definition(reminder)).chain(progress(reminder));
-    db.prepare_cached(&SQL)?.execute(params_from_iter(values))?;
-    Ok(())
+    execute(db, &SQL, reminder, ALL).map(drop)
 }
 
 pub fn update(db: &Connection, reminder: &Reminder) -> Result<()> {
-    static SQL: LazyLock<String> = LazyLock::new(|| guarded_update(DEFINITION + PROGRESS));
-    let values = definition(reminder).into_iter().chain(progress(reminder)).chain(guard(reminder));
-    let changed = db.prepare_cached(&SQL)?.execute(params_from_iter(values))?;
+    static SQL: LazyLock<String> = LazyLock::new(|| guarded_update(&[DEFINITION, PROGRESS]));
+    let changed = execute(db, &SQL, reminder, &[DEFINITION, PROGRESS, GUARD])?;
     anyhow::ensure!(changed == 1, "#{} changed while it was being written", reminder.id);
     Ok(())
 }
 
 pub fn advance(db: &Connection, reminder: &Reminder) -> Result<bool> {
-    static SQL: LazyLock<String> = LazyLock::new(|| guarded_update(PROGRESS));
-    Ok(db.prepare_cached(&SQL)?.execute(params_from_iter(progress(reminder).into_iter().chain(guard(reminder))))? == 1)
+    static SQL: LazyLock<String> = LazyLock::new(|| guarded_update(&[PROGRESS]));
+    Ok(execute(db, &SQL, reminder, &[PROGRESS, GUARD])? == 1)
 }

@@ -3,9 +3,10 @@
 use chrono::{DateTime, FixedOffset};
 use serde::Serialize;
 
+use crate::app::undo;
 use crate::phrase::describe;
 use crate::reminder::{Entry, Outcome, Reminder, ReminderId, State};
-use crate::schedule::{DstGap, ShortMonth, Skip, Span};
+use crate::schedule::{DstGap, ShortMonth, Span};
 use crate::zone::{self, Viewpoint};
 
 pub type Time = DateTime<FixedOffset>;
@@ -31,37 +32,58 @@ pub struct ReminderJson<'a> {
     short_month: ShortMonth,
     uid: &'a str,
     created: Time,
+    paused_from: Option<Time>,
+    last_done: Option<Time>,
 }
 
 pub fn reminder<'a>(reminder: &'a Reminder, view: &Viewpoint) -> ReminderJson<'a> {
-    let Reminder { details, schedule, progress, .. } = reminder;
+    let (Reminder { details, origin, .. }, schedule) = (reminder, reminder.schedule());
     let local = |at| view.zone.local(at);
-    let clamps = schedule.rule().is_some_and(|rule| rule.skip == Skip::Backward);
+    let (paused_from, paused_until) = reminder.pause_ahead(view.now).unwrap_or_default();
     ReminderJson {
         id: reminder.id,
         message: &details.message,
-        state: progress.state,
-        schedule: describe(schedule, &reminder.zone, view.now, view.dial),
+        state: reminder.state(view.now),
+        schedule: describe(schedule, reminder.zone(), view.now, view.dial),
         zone: schedule.zone.as_deref().map(zone::label),
-        next: reminder.next(view.now).map(local),
+        next: reminder.next().map(local),
         note: details.note.as_deref(),
         tags: &details.tags,
         urgent: details.urgent,
         warn: &details.warn,
         nag: details.nag,
-        waiting: progress.waiting.map(|waiting| local(waiting.due)),
+        waiting: reminder.waiting().map(|waiting| local(waiting.due)),
         snoozed_until: reminder.snoozed_until().map(local),
-        paused_until: reminder.paused_until().map(local),
+        paused_until: paused_until.map(local),
         rrule: schedule.rule().map(ToString::to_string),
         dst_gap: schedule.dst_gap,
-        short_month: if clamps { ShortMonth::LastDay } else { ShortMonth::Skip },
-        uid: &reminder.uid,
-        created: local(reminder.created_at),
+        short_month: schedule.short_month(),
+        uid: &origin.uid,
+        created: local(origin.created_at),
+        paused_from: paused_from.map(local),
+        last_done: reminder.progress().last_done.map(local),
     }
 }
 
 pub fn reminders<'a>(all: impl IntoIterator<Item = &'a Reminder>, view: &Viewpoint) -> Vec<ReminderJson<'a>> {
     all.into_iter().map(|each| reminder(each, view)).collect()
+}
+
+#[derive(Default, Serialize)]
+pub struct UndoneJson<'a> {
+    command: Option<&'a str>,
+    at: Option<Time>,
+    restored: Vec<ReminderJson<'a>>,
+    removed: Vec<ReminderJson<'a>>,
+}
+
+pub fn undone<'a>(report: Option<&'a undo::Report>, view: &Viewpoint) -> UndoneJson<'a> {
+    report.map_or_else(UndoneJson::default, |report| UndoneJson {
+        command: Some(&report.change.command),
+        at: Some(view.zone.local(report.change.at)),
+        restored: reminders(report.restored.iter().flatten(), view),
+        removed: reminders(report.removed.iter().flatten(), view),
+    })
 }
 
 #[derive(Serialize)]

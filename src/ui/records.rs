@@ -6,14 +6,14 @@ use std::ops::Range;
 use super::Ui;
 use super::reminders::{rfc3339, schedule_of, status};
 use crate::base::text::one_line;
-use crate::reminder::{Reminder, ReminderId};
+use crate::reminder::Reminder;
 use crate::zone::{Instant, Viewpoint};
 
 /// What wants attention comes first, and then the soonest.
 pub type Rank = (bool, Instant);
 
-pub fn rank(reminder: &Reminder, now: Instant) -> Rank {
-    (!reminder.wants_attention(now), reminder.next(now).unwrap_or(Instant::MAX_UTC))
+pub fn rank(reminder: &Reminder, next: Option<Instant>, now: Instant) -> Rank {
+    (!reminder.wants_attention(now), next.unwrap_or(Instant::MAX_UTC))
 }
 
 /// The lines are made as the rows are read, so that the reminders need not all be kept.
@@ -25,23 +25,12 @@ pub struct Records {
 
 impl Records {
     pub fn add(&mut self, reminder: &Reminder, view: &Viewpoint) {
-        let (next, schedule) = (rfc3339(reminder.next(view.now), view), schedule_of(reminder, view));
-        let fields = [&reminder.details.message, &next, &schedule, status(reminder, view.now)];
-        self.push(rank(reminder, view.now), reminder.id, fields);
-    }
-
-    /// An active reminder with nothing waiting or put off.
-    pub fn add_quiet(&mut self, id: ReminderId, message: &str, next: Instant, schedule: &str, view: &Viewpoint) {
-        let status = if next < view.now { "overdue" } else { "active" };
-        self.push((true, next), id, [message, &rfc3339(Some(next), view), schedule, status]);
-    }
-
-    fn push(&mut self, rank: Rank, id: ReminderId, [message, rest @ ..]: [&str; 4]) {
-        let start = self.text.len();
+        let (start, next) = (self.text.len(), reminder.next());
+        let (id, message) = (reminder.id, one_line(&reminder.details.message));
+        let (schedule, status) = (schedule_of(reminder, view), status(reminder, next, view.now));
         // Writing to a string cannot fail.
-        let _ = write!(self.text, "{id}\t{}", one_line(message));
-        self.text.extend(rest.into_iter().flat_map(|field| ["\t", field]).chain(["\n"]));
-        self.lines.push((rank, start..self.text.len()));
+        let _ = writeln!(self.text, "{id}\t{message}\t{}\t{schedule}\t{status}", rfc3339(next, view));
+        self.lines.push((rank(reminder, next, view.now), start..self.text.len()));
     }
 
     /// Returns how many lines there were.

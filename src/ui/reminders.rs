@@ -14,17 +14,17 @@ use crate::zone::{self, Instant, Viewpoint, Zone};
 /// A table shows this much of a message; `show` has the rest.
 pub(super) const MESSAGE_CHARS: usize = 120;
 
-/// The one word that says most about where a reminder stands.
-pub fn status(reminder: &Reminder, now: Instant) -> &'static str {
-    match reminder.progress.state {
+/// The one word that says most about where a reminder stands. `next` is its own.
+pub fn status(reminder: &Reminder, next: Option<Instant>, now: Instant) -> &'static str {
+    match reminder.state(now) {
         State::Paused => "paused",
         State::Stopped => "stopped",
-        _ if reminder.next(now).is_some_and(|next| next < now) => "overdue",
-        _ if reminder.progress.snoozed_until.is_some() => "snoozed",
-        _ if reminder.is_nagging() => "nagging",
-        _ if reminder.wants_attention(now) => "waiting",
-        State::Active => "active",
         State::Finished => "finished",
+        State::Active if next.is_some_and(|next| next < now) => "overdue",
+        State::Active if reminder.snoozed_until().is_some() => "snoozed",
+        State::Active if reminder.is_nagging(now) => "nagging",
+        State::Active if reminder.waiting().is_some() => "waiting",
+        State::Active => "active",
     }
 }
 
@@ -44,7 +44,7 @@ pub fn rfc3339(at: Option<Instant>, view: &Viewpoint) -> String {
 }
 
 pub(super) fn schedule_of(reminder: &Reminder, view: &Viewpoint) -> String {
-    describe(&reminder.schedule, &reminder.zone, view.now, view.dial)
+    describe(reminder.schedule(), reminder.zone(), view.now, view.dial)
 }
 
 impl Ui {
@@ -58,7 +58,7 @@ impl Ui {
     pub fn next_line(&mut self, reminder: &Reminder, view: &Viewpoint) -> Result<()> {
         let mut times = reminder.upcoming(view.now);
         let Some(first) = times.next() else { return Ok(()) };
-        let mut text = format!("{} ({})", beside(first, &reminder.zone, view), view.relative(first));
+        let mut text = format!("{} ({})", beside(first, reminder.zone(), view), view.relative(first));
         let mut previous = view.zone.wall(first);
         for wall in times.take(2).map(|at| view.zone.wall(at)) {
             text += &match (wall.date() == previous.date(), wall.time() == previous.time()) {
@@ -81,6 +81,14 @@ impl Ui {
         self.next_line(reminder, view)
     }
 
+    /// What a summary leaves unsaid: a state other than active, and what is waiting.
+    pub fn standing(&mut self, reminder: &Reminder, view: &Viewpoint) -> Result<()> {
+        if reminder.state(view.now) != State::Active || reminder.pause_ahead(view.now).is_some() {
+            self.hanging("  ", &state_of(reminder, view))?;
+        }
+        reminder.waiting().map_or(Ok(()), |fired| self.hanging("  ", &format!("waiting, due {}", view.when(fired.due))))
+    }
+
     /// What `when` prints.
     pub fn preview(&mut self, schedule: &Schedule, zone: &Zone, times: &[Instant], view: &Viewpoint) -> Result<()> {
         self.hanging("", &describe(schedule, zone, view.now, view.dial))?;
@@ -92,12 +100,12 @@ impl Ui {
     pub fn list(&mut self, reminders: &[Reminder], view: &Viewpoint) -> Result<()> {
         let narrow = self.is_narrow();
         let row = |reminder: &Reminder| {
-            let Reminder { id, details, schedule, .. } = reminder;
+            let Reminder { id, details, .. } = reminder;
             let tags: String = details.tags.iter().map(|tag| format!(" [{}]", one_line(tag))).collect();
             let mark = if details.urgent { "! " } else { "" };
             let message = format!("{mark}{}{tags}", shorten(&one_line(&details.message), MESSAGE_CHARS));
             // The next column already says all there is to say of a plain one-off.
-            let is_plain = *schedule == Schedule { dst_gap: schedule.dst_gap, ..Schedule::once(schedule.anchor) };
+            let is_plain = reminder.schedule().is_one_off() && reminder.schedule().zone.is_none();
             let schedule =
                 if is_plain && reminder.pending().is_some() { "once".into() } else { schedule_of(reminder, view) };
             let (id, next) = (Cell::new(id), next_cell(reminder, view));
@@ -122,14 +130,13 @@ impl Ui {
         history: &[(Entry, String)],
         view: &Viewpoint,
     ) -> Result<()> {
-        let Reminder { details, progress, zone, .. } = reminder;
+        let (details, zone) = (&reminder.details, reminder.zone());
         self.headline("", reminder)?;
         self.field("schedule", [schedule_of(reminder, view)])?;
-        let until = reminder.paused_until().map(|at| format!(" until {}", view.instant(at))).unwrap_or_default();
-        let urgent = if details.urgent { ", urgent" } else { "" };
-        self.field("state", [format!("{}{until}{urgent}", progress.state)])?;
-        self.field("waiting", progress.waiting.map(|waiting| format!("due {}, not done", view.when(waiting.due))))?;
+        self.field("state", [state_of(reminder, view) + if details.urgent { ", urgent" } else { "" }])?;
+        self.field("waiting", reminder.waiting().map(|fired| format!("due {}, not done", view.when(fired.due))))?;
         self.field("snoozed", reminder.snoozed_until().map(|at| format!("until {}", view.instant(at))))?;
+        self.field("last done", reminder.progress().last_done.map(|at| view.when(at)))?;
         let next = |at: &Instant| {
             format!(
                 "{} ({}{})",
@@ -139,17 +146,18 @@ impl Ui {
             )
         };
         self.field("next", times.iter().map(next))?;
-        let skips = progress.skips.iter().map(|skip| (skip.first.instant(zone), skip.last.instant(zone)));
+        let moves = reminder.moves().map(|(from, to)| format!("{} to {}", view.instant(from), view.instant(to)));
+        self.field("moved", moves)?;
         self.field(
             "skipped",
-            skips.filter(|(_, last)| *last > view.now).map(|(first, last)| stretch(first, last, view)),
+            reminder.skips_ahead(view.now).iter().map(|skip| stretch(*skip.start(), *skip.end(), view)),
         )?;
         let leads = english::list(details.warn.iter().map(|lead| lead.english()), "and");
         self.field("warn", (!leads.is_empty()).then(|| format!("{leads} before")))?;
         self.field("nag", details.nag.map(|nag| format!("every {} until done", nag.english())))?;
         self.field("tags", [one_line(&details.tags.join(", ")).into_owned()])?;
         self.field("note", details.note.as_deref().map(lines))?;
-        self.field("added", [view.instant(reminder.created_at)])?;
+        self.field("added", [view.instant(reminder.origin.created_at)])?;
         self.field(
             "history",
             history.iter().map(|(entry, _)| format!("{} {}", view.instant(entry.at), happening(entry, view))),
@@ -173,10 +181,19 @@ impl Ui {
     }
 }
 
+/// Like `paused until Mon 18 Jan 00:00`, or `active, pausing from Sat 20 Feb 00:00`.
+fn state_of(reminder: &Reminder, view: &Viewpoint) -> String {
+    let (from, until) = reminder.pause_ahead(view.now).unwrap_or_default();
+    let from = from.map(|at| format!(", pausing from {}", view.instant(at))).unwrap_or_default();
+    let until = until.map(|at| format!(" until {}", view.instant(at))).unwrap_or_default();
+    format!("{}{from}{until}", reminder.state(view.now))
+}
+
 /// The next time, and under it how far off that is or what holds it up.
 fn next_cell(reminder: &Reminder, view: &Viewpoint) -> Cell {
-    let (status, next) = (status(reminder, view.now), reminder.next(view.now));
-    let remark = match (status, next, reminder.progress.waiting) {
+    let next = reminder.next();
+    let status = status(reminder, next, view.now);
+    let remark = match (status, next, reminder.waiting()) {
         ("waiting" | "nagging", _, Some(waiting)) => format!("{status}, due {}", view.relative(waiting.due)),
         ("active", Some(at), _) => view.relative(at),
         (_, Some(at), _) => format!("{status}, {}", view.relative(at)),
@@ -201,6 +218,8 @@ fn happening(entry: &Entry, view: &Viewpoint) -> String {
         (Outcome::Skipped | Outcome::Unskipped, Some(first), last) => {
             format!(" {}", stretch(first, last.unwrap_or(first), view))
         }
+        (Outcome::Moved, Some(from), Some(to)) => format!(" {} to {}", view.instant(from), view.instant(to)),
+        (Outcome::HeadsUp, ..) => String::new(),
         (_, Some(due), _) => format!(", due {}", view.instant(due)),
         _ => String::new(),
     };

@@ -17,6 +17,7 @@ fn used() -> Home {
         "rm 1 6",
         "pause 4 --until march",
         "stop 5",
+        "move 2 saturday 11am --to saturday noon",
     ];
     lines.iter().for_each(|line| drop(home.ok(line)));
     home.tick("01-13 11:00");
@@ -46,7 +47,7 @@ fn a_backup_merges_into_a_used_store_under_new_ids() {
     new.ok("add Second tomorrow");
     new.ok(&format!("import {:?}", old.path("backup.json")));
     assert_eq!([1, 2, 3].map(|id| new.json(&format!("show {id}"))["message"].clone()), ["First", "Second", "Pill"]);
-    assert_eq!(new.column("history 3", "outcome"), ["skipped", "snoozed", "fired"]);
+    assert_eq!(new.column("history 3", "outcome"), ["skipped", "snoozed", "fired", "moved"]);
 }
 
 #[test]
@@ -55,8 +56,10 @@ fn a_truncated_newer_or_inconsistent_backup_is_refused() {
     new.write("bad.json", &old.read("backup.json")[..400]);
     new.refuses("import bad.json").says("truncated");
     let changes = [
-        ("/version", json!(2), "upgrade"),
+        ("/version", json!(3), "upgrade"),
         ("/reminders/0/progress/state", json!("stopped"), "#2"),
+        ("/reminders/0/progress/waiting/snoozed_until", json!("2027-01-01T00:00:00Z"), "snooze ends before"),
+        ("/reminders/1/progress/open_from", json!(null), "nothing is waiting or to come"),
         ("/reminders/0/details/nag", json!("1s"), "#2"),
         ("/reminders/1/id", json!(2), "twice"),
         ("/history/0/id", json!(99), "history"),

@@ -54,7 +54,7 @@ fn a_command_that_hangs_is_killed_and_retried_with_a_growing_delay() {
         ["01-13 10:00", "01-13 10:00", "01-13 10:01", "01-13 10:02", "01-13 10:03"].map(tries_by),
         [1, 1, 2, 2, 3]
     );
-    home.sql().execute("UPDATE reminders SET attempts = 40", []).unwrap();
+    home.sql().execute("UPDATE outbox SET attempts = 40", []).unwrap();
     assert_eq!(tries_by("01-13 10:07"), 4);
     assert_eq!(home.tick("01-13 10:21"), NOTHING);
     assert_eq!(home.tick("01-13 10:22"), ["1 due 0"]);

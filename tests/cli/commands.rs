@@ -12,7 +12,7 @@ fn add_says_what_it_understood_and_what_it_will_skip() {
     let ran = Home::new().ok("add 'Pay rent' monthly on the 31st");
     let said = "Added #1  Pay rent\n  every month on the 31st at 09:00\n  next  Sun 31 Jan 09:00 (in 18 days), Wed 31 Mar, Mon 31 May\n";
     assert_eq!(ran.stdout, said);
-    ran.says("note: months without a 31st are skipped\nhint: to use their last day instead: nudj edit 1 --short-month last-day");
+    ran.says("note: months without a 31st are skipped, with a heads-up\nhint: to use their last day instead: nudj edit 1 --short-month last-day");
 }
 
 #[test]
@@ -138,7 +138,8 @@ fn only_an_edit_of_the_schedule_moves_the_next_occurrence() {
     assert_eq!(home.tick("01-14 08:00"), ["1 due 0"]);
     assert_eq!(home.json("edit 1 --when every 5 days")["next"], winter("01-19 08:00"));
     assert_eq!(home.at("01-20 10:00").json("edit 1 --message Pills --urgent")["next"], winter("01-19 08:00"));
-    assert_eq!(home.json("edit 1 --rrule 'FREQ=DAILY;INTERVAL=10;COUNT=1'")["next"], winter("01-24 08:00"));
+    home.ok("edit 1 --rrule 'FREQ=DAILY;INTERVAL=10;COUNT=1'");
+    assert_eq!(home.json("show 1")["occurrences"], json!(["01-19 08:00", "01-24 08:00"].map(winter)));
     assert_eq!(home.column("history 1", "outcome"), ["fired"]);
     home.refuses("edit 1 --message New --when fridy");
     home.refuses("edit 1");

@@ -76,6 +76,13 @@ impl Home {
         home
     }
 
+    /// A new home with a reminder for each line of arguments to `add`.
+    pub fn with(lines: &[&str]) -> Self {
+        let home = Self::new();
+        lines.iter().for_each(|line| drop(home.ok(&format!("add {line}"))));
+        home
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }
@@ -178,6 +185,11 @@ impl Home {
     #[track_caller]
     pub fn next(&self, id: u32) -> Value {
         self.json(&format!("show {id}"))["next"].clone()
+    }
+
+    #[track_caller]
+    pub fn waiting(&self, id: u32) -> Value {
+        self.json(&format!("show {id}"))["waiting"].clone()
     }
 
     /// One field of each element of the array that a command prints.

@@ -1,18 +1,26 @@
 //! Tests through the real binary, each in a home of its own.
 
+mod answers;
 mod backup;
 mod channels;
 mod commands;
 mod completions;
 mod config;
 mod desktop;
+mod editing;
 mod faults;
 mod follow_through;
+mod heads_up;
 mod home;
 mod ical;
 mod install;
+#[path = "../support/laws.rs"]
+mod laws;
 mod manual;
+mod model;
 mod tick;
 mod travel;
+mod undo;
+mod upgrade;
 #[path = "../support/zones.rs"]
 mod zones;

@@ -30,7 +30,7 @@ fn thirty_days_away_give_one_notification_that_counts_the_missed() {
     let row = &home.json("history 1")[0];
     assert_eq!(
         json!([row["due"], row["at"], row["missed"]]),
-        json!([winter("01-14 08:00"), winter("02-12 12:00"), 29])
+        json!([winter("02-12 08:00"), winter("02-12 12:00"), 29])
     );
 }
 
@@ -61,7 +61,7 @@ fn what_no_channel_accepts_stays_due() {
     home.shell("$0 tick --via stdout >/dev/full").exits(1);
     home.shell("$0 --json tick --via stdout >/dev/full").exits(1);
     home.ok("tick --via desktop,stdout").says("#1 Pill").says("warning: desktop");
-    assert_eq!(home.column("list --all", "state"), ["finished"]);
+    assert_eq!(home.column("list", "waiting"), [winter("01-13 10:00")]);
 }
 
 #[test]
@@ -73,7 +73,7 @@ fn two_hundred_reminders_after_a_month_are_one_digest_and_urgent_ones_come_singl
     home.at("02-13 12:00").ok("tick");
     assert_eq!(home.read("titles"), "Insulin\n200 reminders\n");
     assert!(
-        home.read("body").contains("#10 r10 (due Wed 13 Jan 11:00, 31 missed since)\nand 190 more: see nudj history")
+        home.read("body").contains("#10 r10 (due Sat 13 Feb 11:00, 31 missed before)\nand 190 more: see nudj history")
     );
     assert_eq!(serde_json::from_str::<Vec<serde_json::Value>>(&home.read("input")).unwrap().len(), 200);
     assert_eq!(home.column("history", "id").len(), 201);

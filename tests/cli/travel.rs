@@ -23,17 +23,40 @@ fn after_a_clock_ten_years_ahead_is_corrected_everything_fires_on_its_proper_day
     assert_eq!(home.column("history 1", "outcome"), ["taken-back", "taken-back"]);
     assert_eq!(home.tick("01-14 08:00"), ["1 due 0"]);
     assert_eq!(home.tick("01-14 12:00"), ["4 snoozed 0"]);
-    assert_eq!([home.next(2), home.next(3)], [winter("01-20 15:00"), winter("01-16 09:00")]);
+    assert_eq!(home.json("show 2")["state"], "finished");
+    assert_eq!(home.next(3), winter("01-16 09:00"));
 }
 
 #[test]
-fn a_clock_an_hour_back_or_before_the_reminder_existed_repeats_nothing() {
-    let home = Home::new();
-    home.ok("add Pill daily at 8am");
+fn a_clock_five_minutes_back_or_before_the_reminder_existed_repeats_nothing() {
+    let home = Home::with(&["Pill daily at 8am"]);
     assert_eq!(home.tick("01-14 08:00"), ["1 due 0"]);
-    for time in ["01-14 07:00", "01-14 08:00", "1970-01-01T00:00:00Z", "01-14 08:01"] {
+    for time in ["01-14 07:55", "01-14 08:00", "1970-01-01T00:00:00Z", "01-14 08:01"] {
         assert_eq!(home.tick(time), NOTHING, "{time}");
     }
+}
+
+#[test]
+fn a_clock_hours_ahead_silences_nothing_and_the_answers_given_under_it_stand() {
+    let home = Home::with(&["Pill 2pm", "Done daily at 2pm", "Skipped daily at 2pm", "Snoozed 10:01am"]);
+    home.ok("add Water hourly");
+    assert_eq!(home.tick("01-13 15:00").len(), 5);
+    for line in ["done 2", "skip 3", "snooze 4 --for 30m"] {
+        home.ok(line);
+    }
+    assert_eq!(home.tick("01-13 10:05"), NOTHING);
+    assert_eq!(home.json("show 2")["last_done"], winter("01-13 10:05"));
+    let ticks = ["01-13 10:34", "01-13 10:35", "01-13 11:00", "01-13 14:00"].map(|time| home.tick(time).join(", "));
+    assert_eq!(ticks, ["", "4 snoozed 0", "5 due 0", "1 due 0, 5 due 2"]);
+}
+
+#[test]
+fn a_take_back_brings_back_the_dose_that_was_waiting() {
+    let home = Home::with(&["Pill daily at 11am and 3pm"]);
+    home.tick("01-13 11:00");
+    assert_eq!(home.tick("01-13 16:00"), ["1 due 0"]);
+    home.at("01-13 11:30").ok("done 1").says("due   Wed 13 Jan 11:00");
+    assert_eq!(home.tick("01-13 15:00"), ["1 due 0"]);
 }
 
 #[test]

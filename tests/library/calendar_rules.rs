@@ -16,14 +16,13 @@ fn read_at(now: &str, text: &str) -> Reading {
 }
 
 fn fire(reminder: &mut Reminder, now: &str) {
-    let notice = reminder.notice(instant(now)).unwrap();
-    reminder.delivered(notice, instant(now));
+    let notices = reminder.notices(instant(now));
+    assert_eq!(notices.len(), 1);
+    reminder.delivered(&notices, instant(now));
 }
 
 fn edited(reminder: &Reminder, now: &str, text: &str) -> Reading {
-    let Reminder { schedule, zone, progress, .. } = reminder;
-    let previous = Previous { schedule, zone, last: progress.last, next: progress.next };
-    phrase::read(text, &setting_at(now, NEW_YORK), Some(previous)).unwrap()
+    phrase::read(text, &setting_at(now, NEW_YORK), Some(Previous::from(reminder))).unwrap()
 }
 
 #[test]
@@ -37,7 +36,7 @@ fn rule_1_the_wall_clock_is_kept_across_a_clock_change() {
 fn rule_2_the_next_occurrence_is_later_than_both_the_last_and_now() {
     let mut daily = reminder(read("daily at 8am"), instant(NOW));
     fire(&mut daily, "2027-02-20T12:00:00-05:00");
-    assert_eq!(daily.next(instant(NOW)), Some(instant("2027-02-21T08:00:00-05:00")));
+    assert_eq!(daily.next(), Some(instant("2027-02-21T08:00:00-05:00")));
     assert_eq!(walls(&rule("FREQ=YEARLY;BYMONTH=2;BYMONTHDAY=29;BYDAY=MO", "2073-01-01"), 1), ["2112-02-29 09:00"]);
 }
 
@@ -121,8 +120,6 @@ fn rule_10_a_new_interval_counts_from_the_last_occurrence_and_a_time_keeps_the_d
     assert_eq!(walls(&edited(&pill, later, "every 5 days"), 2), ["2027-01-19 08:00", "2027-01-24 08:00"]);
     assert_eq!(walls(&edited(&pill, later, "every 2 weeks 2 times"), 9), ["2027-01-28 08:00", "2027-02-11 08:00"]);
     assert_eq!(walls(&edited(&pill, later, "7pm"), 2), ["2027-01-16 19:00", "2027-01-18 19:00"]);
-    let taken_today = edited(&pill, "2027-01-14T08:30:00-05:00", "9am");
-    assert_eq!(walls(&taken_today, 1), ["2027-01-16 09:00"]);
     let plants = reminder(read("7 days after done at 6pm"), instant(NOW));
     assert_eq!(walls(&edited(&plants, NOW, "10 days after done"), 1), ["2027-01-23 18:00"]);
     let dentist = reminder(read("3 march 3pm"), instant(NOW));
@@ -136,5 +133,5 @@ fn rule_11_resume_schedules_the_first_occurrence_after_now() {
     daily.stop(instant(NOW)).unwrap();
     let later = instant("2027-02-01T12:00:00-05:00");
     assert!(daily.resume(later).unwrap().is_some());
-    assert_eq!(daily.next(later), Some(instant("2027-02-02T08:00:00-05:00")));
+    assert_eq!(daily.next(), Some(instant("2027-02-02T08:00:00-05:00")));
 }

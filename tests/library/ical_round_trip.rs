@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 use nudj::ical::{Calendars, Writer};
 use nudj::phrase;
-use nudj::reminder::Reminder;
+use nudj::reminder::{Aim, Pause, Reminder, SnoozeEnd};
 use nudj::schedule::{DstGap, Moment, Setting};
 use nudj::zone::Instant;
 use proptest::prelude::*;
@@ -35,9 +35,9 @@ fn keeps_its_times(reminder: &Reminder, setting: &Setting) -> Result<(), TestCas
 }
 
 #[test]
-fn phrases_keep_their_occurrences_through_skips_snoozes_and_pauses() {
+fn phrases_keep_their_occurrences_through_skips_snoozes_moves_and_pauses() {
     let setting = setting();
-    holds(400, (phrases(), 0..6, 1..2000i64), |(text, action, hours)| {
+    holds(400, (phrases(), 0..9, 1..2000i64), |(text, action, hours)| {
         let Ok(reading) = phrase::read(&text, &setting, None) else {
             return Err(TestCaseError::reject("not a schedule"));
         };
@@ -45,11 +45,17 @@ fn phrases_keep_their_occurrences_through_skips_snoozes_and_pauses() {
         let (mut reminder, now) = (reminder(reading, setting.now), setting.now);
         // A refusal leaves the reminder as it was, which is a case too.
         let _ = match action {
-            0 => reminder.skip(None, now),
-            1 => reminder.skip(Some(later.at..=later.at + TimeDelta::days(3)), now),
-            2 => reminder.snooze(later, now),
-            3 => reminder.pause(Some(later), now),
-            4 => reminder.done(true, now),
+            0 => reminder.skip(Aim::Current, now),
+            1 => reminder.skip_within(later.at..=later.at + TimeDelta::days(3), now),
+            2 => reminder.snooze(Aim::Current, SnoozeEnd::At(later.moment), now),
+            3 => reminder.pause(Pause { from: None, until: Some(later.moment) }, now),
+            4 => reminder.done_early(now, now),
+            5 => reminder.movable(None, now).and_then(|first| reminder.move_to(first, later, now)),
+            6 => reminder.pause(Pause { from: Some(later.moment), until: None }, now),
+            7 => {
+                let until = Some(Moment::Instant(later.at + TimeDelta::days(3)));
+                reminder.pause(Pause { from: Some(later.moment), until }, now)
+            }
             _ => Ok(None),
         };
         keeps_its_times(&reminder, &setting)
@@ -105,8 +111,11 @@ fn no_damaged_calendar_panics_or_gives_an_invalid_reminder() {
         for draft in calendars.into_events().0.flat_map(|event| event.drafts) {
             prop_assert_eq!(draft.details.check(), Ok(()));
             if let Ok((schedule, _)) = draft.timing {
-                let stored = serde_json::to_string(&schedule).unwrap();
-                prop_assert_eq!(serde_json::from_str(&stored).ok(), Some(schedule));
+                prop_assert!(schedule.is_in_range());
+                prop_assert_eq!(
+                    schedule.rule().and_then(|rule| rule.to_string().parse().ok()),
+                    schedule.rule().cloned()
+                );
             }
         }
         Ok(())

@@ -4,10 +4,11 @@ mod calendar_rules;
 mod cases;
 mod engine_laws;
 mod ical_round_trip;
+#[path = "../support/laws.rs"]
+mod laws;
 mod layers;
 mod phrase_laws;
 mod phrases;
-mod reminder_model;
 mod support;
 #[path = "../support/zones.rs"]
 mod zones;

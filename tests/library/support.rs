@@ -1,14 +1,12 @@
-use std::fmt::Debug;
 use std::rc::Rc;
 
 use nudj::base::problem::{Problem, refuse};
 use nudj::phrase::{self, Reading};
-use nudj::reminder::{Details, Reminder};
+use nudj::reminder::{Details, Origin, Reminder};
 use nudj::schedule::{Defaults, Setting};
 use nudj::zone::{Instant, SECOND, Viewpoint, Zone};
-use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
 
+pub use crate::laws::holds;
 use crate::zones::{RULES, tzif};
 
 /// A Wednesday.
@@ -63,15 +61,5 @@ pub fn notes(reading: &Reading, now: Instant) -> Vec<String> {
 
 pub fn reminder(reading: Reading, now: Instant) -> Reminder {
     let details = Details { message: "Test".into(), ..Details::default() };
-    Reminder::new("uid".into(), details, reading.schedule, reading.zone, reading.first.moment, now)
-}
-
-/// Checks a law on the same seeded cases every time. `PROPTEST_RNG_SEED` tries others.
-pub fn holds<S: Strategy<Value: Debug>>(cases: u32, strategy: S, law: impl Fn(S::Value) -> Result<(), TestCaseError>) {
-    let usual = Config::default();
-    let rng_seed = if usual.rng_seed == RngSeed::Random { RngSeed::Fixed(5545) } else { usual.rng_seed };
-    let config = Config { cases, rng_seed, failure_persistence: None, max_global_rejects: cases * 10, ..usual };
-    if let Err(failure) = TestRunner::new(config).run(&strategy, law) {
-        panic!("{failure}");
-    }
+    Reminder::new(Origin::new("uid".into(), now), details, reading.schedule, reading.zone, reading.start)
 }

@@ -22,10 +22,6 @@ impl Resolver<'_> {
         }
         let times: Vec<NaiveTime> = self.offsets(&point.times)?.into_iter().map(time_at).collect();
         let times = Vec::from_iter(std::collections::BTreeSet::from_iter(times));
-        // Moving a pill from 08:00 to 09:00 must not bring back the one already taken today.
-        if times.len() == 1 && old.times_of_day(previous.zone).len() == 1 {
-            self.spent = previous.last.map(|last| self.zone.end_of(day_of(&last)));
-        }
         let on =
             |moment: &Moment| times.iter().map(|time| Moment::Wall(day_of(moment).and_time(*time))).collect::<Vec<_>>();
         let mut schedule = Schedule {

@@ -155,6 +155,7 @@ impl Resolver<'_> {
                     let first = self.view().day(first_day);
                     self.note(format!("{first} counts as a whole first day; for an exact number of times, end with one like \"21 times\""));
                 }
+                self.note_a_short_first_day(anchor, rule, times, *span);
             }
             Some(End::For(_)) if parts.step.is_none() => {
                 return Err(self.whole("a reminder has no length").hint("leave it out, or use days, like for 10 days"));
@@ -167,6 +168,23 @@ impl Resolver<'_> {
             Some(End::Until(end)) => rule.until = Some(self.until(parts, end, first_day)?),
         }
         Ok(())
+    }
+
+    /// "At 8am and 8pm for 5 days", typed in the afternoon, is nine times and not ten.
+    fn note_a_short_first_day(&mut self, anchor: Moment, rule: &Rule, times: Option<&Times>, span: Span) {
+        let (first, offsets) = (anchor.wall(&self.zone), times.map(Times::offsets).unwrap_or_default());
+        let lost = offsets.iter().filter(|offset| at(first.date(), **offset) < first).count();
+        if lost == 0 {
+            return;
+        }
+        let (day, each_day) = (self.view().day(first.date()), offsets.len());
+        let mut text = format!("{day} counts as the first day, with only {} of its {each_day} times", each_day - lost);
+        let is_daily = *rule == Rule { until: rule.until, ..Rule::new(Frequency::Daily, 1) };
+        if is_daily && span.months == 0 {
+            let full = each_day * span.days as usize;
+            text += &format!(", so this is {} in all; for {full}, end it with \"{full} times in all\"", full - lost);
+        }
+        self.note(text);
     }
 
     fn until(&mut self, parts: &Parts, end: &Point, first_day: NaiveDate) -> Result<Until, Problem> {

@@ -5,6 +5,7 @@ mod bounds;
 mod day;
 mod except;
 mod once;
+mod past;
 mod pattern;
 mod rrule;
 mod series;
@@ -18,6 +19,7 @@ use super::cursor::respell;
 use super::parts::{Days, End, Parts, Point};
 use super::{Note, Previous, Reading};
 use crate::base::problem::{Problem, refuse};
+use crate::reminder::Start;
 use crate::schedule::{Defaults, Moment, Repeat, Rule, Schedule, Setting, ShortMonth, Span, Walls};
 use crate::zone::{Instant, SECOND, Viewpoint, Zone};
 
@@ -30,8 +32,7 @@ pub struct Resolver<'a> {
     /// Today on the schedule's calendar, and on the user's.
     today: NaiveDate,
     users_today: NaiveDate,
-    /// After an edit of only the time: the end of the last day that has had its turn.
-    spent: Option<Instant>,
+    named_start: Option<Instant>,
     notes: Vec<Note>,
 }
 
@@ -45,7 +46,7 @@ impl<'a> Resolver<'a> {
             defaults: setting.defaults,
             today: zone.wall(setting.now).date(),
             users_today: setting.zone.wall(setting.now).date(),
-            spent: None,
+            named_start: None,
             notes: Vec::new(),
             zone,
         })
@@ -74,6 +75,15 @@ impl<'a> Resolver<'a> {
             self.note("the old schedule had an end, and the new one has none".into());
         }
         self.finish(schedule, from_now)
+    }
+
+    /// Like `schedule`, but a time alone is on this day, if the day is still to come.
+    pub fn on_the_day(mut self, mut parts: Parts, day: NaiveDate) -> Result<Reading, Problem> {
+        if parts.main.days.is_empty() && parts.start.is_none() && day > self.today {
+            parts.main.days.relative = Some((day - self.today).num_days());
+            self.users_today = self.today;
+        }
+        self.schedule(parts, None)
     }
 
     pub fn stretch(mut self, mut parts: Parts) -> Result<RangeInclusive<Instant>, Problem> {
@@ -137,20 +147,43 @@ impl<'a> Resolver<'a> {
         {
             self.defaults.time = schedule.times_of_day(zone)[0];
         }
-        if point.days.is_empty() && span.seconds == 0 {
-            let due = span.after_date(self.today).ok_or_else(|| self.too_far())?;
-            point.days.relative = Some((due - self.today).num_days());
-            self.users_today = self.today;
-        } else if point.days.is_empty() && point.times.is_empty() {
-            point.days.offset = Some(span);
+        let repeat = Repeat::AfterDone(span);
+        if !point.days.is_empty() {
+            let schedule = self.once([&point])?;
+            self.named_start = Some(schedule.anchor.instant(&self.zone));
+            return Ok(Schedule { repeat, ..schedule });
         }
-        Ok(Schedule { repeat: Repeat::AfterDone(span), ..self.once([&point])? })
+        let from = previous.and_then(|previous| self.count_began(previous)).unwrap_or(self.now);
+        if span.seconds > 0 {
+            let due = span.after(from, &self.zone).filter(|due| due.instant(&self.zone) > self.now);
+            if let Some(due) = due.filter(|_| point.times.is_empty()) {
+                return Ok(Schedule { repeat, ..Schedule::once(due) });
+            }
+            point.days.offset = point.times.is_empty().then_some(span);
+            return Ok(Schedule { repeat, ..self.once([&point])? });
+        }
+        let day = span.after_date(self.zone.wall(from).date()).ok_or_else(|| self.too_far())?;
+        let offset = match &point.times[..] {
+            [] => self.defaults.time.num_seconds_from_midnight(),
+            times => self.offsets(times)?[0],
+        };
+        // A count that an edit shortens to less than has passed is due at its next time of day.
+        let mut walls = day.max(self.today).iter_days().map(|day| once::at(day, offset));
+        let due = walls.find(|wall| self.zone.instant(*wall) > self.now).ok_or_else(|| self.too_far())?;
+        Ok(Schedule { repeat, ..Schedule::once(Moment::Wall(due)) })
+    }
+
+    /// When the count of a repeat after done last began.
+    fn count_began(&self, previous: Previous) -> Option<Instant> {
+        let Previous { schedule, zone, .. } = previous;
+        schedule.after_done()?.before(schedule.anchor.instant(zone), zone)
     }
 
     fn finish(self, mut schedule: Schedule, from_now: bool) -> Result<Reading, Problem> {
         schedule.zone = self.pinned.then(|| self.zone.name().to_owned());
         schedule.dst_gap = self.defaults.dst_gap;
-        let after = if from_now { self.now - SECOND } else { self.spent.map_or(self.now, |spent| spent.max(self.now)) };
+        schedule.tells_short_months = self.defaults.short_month != ShortMonth::Skip;
+        let after = if from_now { self.now - SECOND } else { self.now };
         let Some(first) = schedule.after(after, &self.zone).next() else {
             return Err(match schedule.end(&self.zone) {
                 Some(end) if end < schedule.anchor.instant(&self.zone) => {
@@ -162,7 +195,8 @@ impl<'a> Resolver<'a> {
                 _ => self.never(),
             });
         };
-        Ok(Reading { schedule, first, zone: self.zone, notes: self.notes })
+        let start = Start { includes_now: from_now, named: self.named_start };
+        Ok(Reading { schedule, first, start, zone: self.zone, notes: self.notes })
     }
 
     /// The first time from `from` on that a rule would match if it ran every period, so that the interval is counted

@@ -22,6 +22,7 @@ impl Resolver<'_> {
             Moment::Wall(wall) if point.times.is_empty() && !rule.hours.is_empty() => Moment::Wall(wall.date().into()),
             moment => moment,
         };
+        self.named_start = Some(anchor.instant(&self.zone));
         let schedule = self.anchored(anchor, rule);
         self.finish(schedule, point.days.offset == Some(Span::default()))
     }

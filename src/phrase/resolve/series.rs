@@ -81,8 +81,12 @@ impl Resolver<'_> {
         }
         let step = i64::from(step) * 60;
         let last = previous.and_then(|previous| previous.last.map(|last| last.instant(previous.zone)));
-        let from = last.filter(|last| *last <= self.now).unwrap_or(self.now);
-        let coming = from + TimeDelta::seconds(((self.now - from).num_seconds() / step + 1) * step);
+        let kept = previous.filter(|previous| has_cadence_of(previous, &rule));
+        let from = match kept {
+            Some(previous) => previous.schedule.anchor.instant(previous.zone) - TimeDelta::seconds(step),
+            None => last.filter(|last| *last <= self.now).unwrap_or(self.now),
+        };
+        let coming = from + TimeDelta::seconds(((self.now - from).num_seconds().max(0) / step + 1) * step);
         Ok((given.unwrap_or(Moment::Instant(coming)), rule, None))
     }
 
@@ -95,22 +99,29 @@ impl Resolver<'_> {
         };
         let first_offset = times.offsets()[0];
         let start = parts.start.as_ref().map(|start| self.earliest(start, &times)).transpose()?;
+        self.named_start = start.map(|start| self.zone.instant(start));
+        // The same cadence keeps its week or month; another is counted from the last occurrence.
+        let kept = previous.filter(|previous| rule.interval > 1 && has_cadence_of(previous, &rule));
+        let kept = kept.map(|previous| previous.schedule.anchor.wall(previous.zone).date());
         let carried = previous.and_then(|previous| Some(previous.last.or(previous.next)?.wall(previous.zone).date()));
+        let carried = kept.or(carried);
         let base = start.map(|start| start.date()).or(carried).unwrap_or(self.today);
         let names_its_days = *rule.with_days_of(base) == rule;
         rule = rule.with_days_of(base).into_owned();
         if rule.meets_short_months() && self.defaults.short_month == ShortMonth::LastDay {
             rule.skip = Skip::Backward;
         }
-        let keeps_phase =
-            rule.interval > 1 && (!names_its_days || carried.is_some() && rule.frequency == Frequency::Daily);
+        let same_unit = previous.and_then(|previous| previous.schedule.rule()).map(|old| old.frequency);
+        let counts_on = carried.is_some() && (rule.frequency == Frequency::Daily || same_unit == Some(rule.frequency));
+        let keeps_phase = rule.interval > 1 && (!names_its_days || counts_on);
         let anchor = match start {
             Some(start) => self.first_match(&rule, Some(&times), start, false)?,
             None if keeps_phase => {
                 // The day that it last fired on has had its turn.
-                let has_fired = previous.is_some_and(|previous| previous.last.is_some());
-                let from = self.zone.wall(self.now).max(if has_fired { base + DAY } else { base }.into());
-                let mut walls = Walls::new(&rule, Some(&times), base.into(), from);
+                let has_fired = kept.is_none() && previous.is_some_and(|previous| previous.last.is_some());
+                let origin = if carried.is_some() { rule.start_of_period(base) } else { base };
+                let from = self.zone.wall(self.now).max(if has_fired { base + DAY } else { origin }.into());
+                let mut walls = Walls::new(&rule, Some(&times), origin.into(), from);
                 walls.find(|wall| self.zone.instant(*wall) > self.now).ok_or_else(|| self.never())?
             }
             None => self.first_match(&rule, Some(&times), (self.today - DAY).into(), true)?,
@@ -199,6 +210,10 @@ impl Resolver<'_> {
             .mark(self.text, bytes)
             .hint(format!("say when, like: {example}")))
     }
+}
+
+fn has_cadence_of(previous: &Previous, rule: &Rule) -> bool {
+    previous.schedule.rule().is_some_and(|old| (old.frequency, old.interval) == (rule.frequency, rule.interval))
 }
 
 fn has_half_a_window(parts: &Parts) -> bool {

@@ -1,0 +1,123 @@
+//! The parts of a backup that every version writes alike. They are the file's own types, so that the format changes
+//! only on purpose.
+
+use std::collections::BTreeSet;
+
+use chrono::NaiveDate;
+use serde::{Deserialize, Serialize};
+
+use crate::reminder::{self, Outcome, ReminderId};
+use crate::schedule::{self, Moment, Rule, Span, Times};
+use crate::zone::Instant;
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Details {
+    message: String,
+    note: Option<String>,
+    tags: Vec<String>,
+    urgent: bool,
+    warn: Vec<Span>,
+    nag: Option<Span>,
+}
+
+impl From<&reminder::Details> for Details {
+    fn from(details: &reminder::Details) -> Self {
+        let reminder::Details { message, note, tags, urgent, warn, nag } = details.clone();
+        Self { message, note, tags, urgent, warn, nag }
+    }
+}
+
+impl From<Details> for reminder::Details {
+    fn from(Details { message, note, tags, urgent, warn, nag }: Details) -> Self {
+        Self { message, note, tags, urgent, warn, nag }
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Repeat {
+    Never,
+    ByRule { rule: Box<Rule>, times: Option<Times> },
+    AfterDone(Span),
+}
+
+impl From<schedule::Repeat> for Repeat {
+    fn from(repeat: schedule::Repeat) -> Self {
+        match repeat {
+            schedule::Repeat::Never => Self::Never,
+            schedule::Repeat::Rule { rule, times } => Self::ByRule { rule, times },
+            schedule::Repeat::AfterDone(span) => Self::AfterDone(span),
+        }
+    }
+}
+
+impl From<Repeat> for schedule::Repeat {
+    fn from(repeat: Repeat) -> Self {
+        match repeat {
+            Repeat::Never => Self::Never,
+            Repeat::ByRule { rule, times } => Self::Rule { rule, times },
+            Repeat::AfterDone(span) => Self::AfterDone(span),
+        }
+    }
+}
+
+pub type Moments = BTreeSet<Moment>;
+pub type Days = BTreeSet<NaiveDate>;
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Skipped {
+    first: Moment,
+    last: Moment,
+}
+
+impl From<&reminder::Skipped> for Skipped {
+    fn from(skip: &reminder::Skipped) -> Self {
+        Self { first: skip.first, last: skip.last }
+    }
+}
+
+impl From<Skipped> for reminder::Skipped {
+    fn from(Skipped { first, last }: Skipped) -> Self {
+        Self { first, last }
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Entry {
+    id: ReminderId,
+    outcome: Outcome,
+    due: Option<Instant>,
+    at: Instant,
+    missed: u32,
+    /// Not in version 1.
+    since: Option<Instant>,
+    until: Option<Instant>,
+}
+
+impl From<reminder::Entry> for Entry {
+    fn from(reminder::Entry { id, outcome, due, at, missed, since, until }: reminder::Entry) -> Self {
+        Self { id, outcome, due, at, missed, since, until }
+    }
+}
+
+impl From<Entry> for reminder::Entry {
+    fn from(Entry { id, outcome, due, at, missed, since, until }: Entry) -> Self {
+        Self { id, outcome, due, at, missed, since, until }
+    }
+}
+
+/// A whole file, with the reminders of one version.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct File<R> {
+    pub format: String,
+    pub version: u32,
+    /// The highest id ever given, so that a restored store does not reuse that of a deleted reminder.
+    pub last_id: ReminderId,
+    pub reminders: Vec<R>,
+    /// Oldest first.
+    pub history: Vec<Entry>,
+}

@@ -1,0 +1,158 @@
+//! Reminders in backup version 1, which is only read. The conversion is the one that `migrations/2.sql` makes.
+
+use serde::{Deserialize, Serialize};
+
+use super::common::{Days, Details, Moments, Repeat, Skipped};
+use crate::base::problem::{Problem, refuse};
+use crate::base::text::fingerprint;
+use crate::ical::Ended;
+use crate::reminder::{self, Delay, Entry, Fired, Life, Origin, Outcome, Pause, ReminderId, Slot, Warning, Why};
+use crate::schedule::{self, DstGap, Moment};
+use crate::system::zones::Zones;
+use crate::zone::Instant;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Reminder {
+    pub id: ReminderId,
+    uid: String,
+    source: Option<String>,
+    created_at: Instant,
+    details: Details,
+    schedule: Schedule,
+    progress: Progress,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Schedule {
+    anchor: Moment,
+    zone: Option<String>,
+    repeat: Repeat,
+    dst_gap: Gap,
+    extra: Moments,
+    excluded: Moments,
+    excluded_days: Days,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Gap {
+    Skip,
+    Shift,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Progress {
+    state: State,
+    next: Option<Moment>,
+    last: Option<Moment>,
+    waiting: Option<Waiting>,
+    snoozed_until: Option<Moment>,
+    paused_until: Option<Moment>,
+    skips: Vec<Skipped>,
+    warned_at: Instant,
+    /// Only a delay before sending again, which a restored store has no use for.
+    retry: Option<serde::de::IgnoredAny>,
+    changed_at: Instant,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum State {
+    Active,
+    Paused,
+    Stopped,
+    Finished,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+struct Waiting {
+    due: Instant,
+    told_at: Instant,
+}
+
+impl Reminder {
+    /// `history` is its own, oldest first.
+    pub fn restore(self, history: &[Entry], zones: &Zones) -> Result<reminder::Reminder, Problem> {
+        let Schedule { anchor, zone, repeat, dst_gap, extra, excluded, excluded_days } = self.schedule;
+        let dst_gap = if dst_gap == Gap::Shift { DstGap::Shift } else { DstGap::Tell };
+        let repeat = repeat.into();
+        let schedule = schedule::Schedule {
+            anchor,
+            zone,
+            repeat,
+            dst_gap,
+            tells_short_months: true,
+            extra,
+            excluded,
+            excluded_days,
+        };
+        let origin = Origin { source: self.source, ..Origin::new(self.uid, self.created_at) };
+        let zone = zones.of(schedule.zone.as_deref())?;
+        reminder::Reminder::restore(origin, self.details.into(), schedule, zone, self.progress.restore(history)?)
+    }
+}
+
+impl Progress {
+    fn check(&self) -> Result<(), Problem> {
+        let has_ended = matches!(self.state, State::Stopped | State::Finished);
+        let cause = if has_ended && (self.next.is_some() || self.snoozed_until.is_some()) {
+            "it has ended, but something is still to come"
+        } else if self.state == State::Stopped && (self.waiting.is_some() || self.retry.is_some()) {
+            "it is stopped, but also waiting or being sent"
+        } else if self.paused_until.is_some() && self.state != State::Paused {
+            "it has the end of a pause, but is not paused"
+        } else {
+            return Ok(());
+        };
+        Err(refuse(cause))
+    }
+
+    fn restore(self, history: &[Entry]) -> Result<reminder::Progress, Problem> {
+        self.check()?;
+        let waiting = self.waiting.map(|Waiting { due, told_at }| Fired {
+            key: Moment::Instant(due),
+            due,
+            rang: Moment::Instant(if self.next.is_some() { told_at.max(due) } else { due }),
+            told_at,
+            snoozed_until: self.snoozed_until,
+        });
+        let life = match self.state {
+            State::Stopped => Life::Ended(Why::Stopped),
+            State::Finished if waiting.is_none() => Life::Ended(Why::Finished),
+            State::Paused => Life::Running { waiting, pause: Some(Pause { from: None, until: self.paused_until }) },
+            State::Active | State::Finished => Life::Running { waiting, pause: None },
+        };
+        let postponed = self.next.zip(self.snoozed_until).filter(|_| waiting.is_none());
+        let slots = postponed.map(|(key, until)| Slot { delay: Some(Delay::Snoozed(until)), ..Slot::new(key) });
+        let latest = history.iter().rfind(|entry| entry.outcome != Outcome::Nagged);
+        let warning = latest.filter(|entry| entry.outcome == Outcome::Warned).and_then(|warned| {
+            Some(Warning { key: self.next?, due: warned.due?, told_at: warned.at, snoozed_until: None })
+        });
+        Ok(reminder::Progress {
+            life,
+            open_from: self.next,
+            last: self.last,
+            skips: self.skips.into_iter().map(Into::into).collect(),
+            slots: slots.into_iter().collect(),
+            warned_through: Moment::Instant(self.warned_at),
+            warning,
+            heads_up_through: Moment::Instant(self.changed_at),
+            last_done: history.iter().filter(|entry| entry.outcome == Outcome::Done).map(|entry| entry.at).max(),
+            changed_at: self.changed_at,
+        })
+    }
+}
+
+/// The digest by which an import knows an unchanged item. Stored reminders hold digests of these shapes, so another
+/// would make every item look changed, and overwrite local edits.
+pub fn digest(details: &reminder::Details, timing: Result<&schedule::Schedule, &Ended>) -> serde_json::Result<String> {
+    let timing = timing.map(|schedule| {
+        let schedule::Schedule { anchor, zone, repeat, dst_gap, extra, excluded, excluded_days, .. } = schedule.clone();
+        let dst_gap = if dst_gap == DstGap::Shift { Gap::Shift } else { Gap::Skip };
+        Schedule { anchor, zone, repeat: repeat.into(), dst_gap, extra, excluded, excluded_days }
+    });
+    Ok(fingerprint(&serde_json::to_vec(&(Details::from(details), timing))?))
+}

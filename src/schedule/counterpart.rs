@@ -1,0 +1,77 @@
+//! Which occurrence of a new schedule stands for one of the schedule that it replaces (calendar rule 10).
+
+use chrono::{NaiveDate, NaiveTime};
+
+use super::{Frequency, Moment, Schedule};
+use crate::zone::Zone;
+
+/// Pairs the occurrences of two schedules by their day, and within a day by their order or nearness.
+pub struct Counterparts<'a> {
+    old: Side<'a>,
+    new: Side<'a>,
+}
+
+struct Side<'a> {
+    schedule: &'a Schedule,
+    zone: &'a Zone,
+}
+
+impl<'a> Counterparts<'a> {
+    pub fn new(old: (&'a Schedule, &'a Zone), new: (&'a Schedule, &'a Zone)) -> Self {
+        let side = |(schedule, zone)| Side { schedule, zone };
+        Self { old: side(old), new: side(new) }
+    }
+
+    /// The new time on the same day, if there is one that clearly takes its place.
+    pub fn of(&self, moment: Moment) -> Option<Moment> {
+        let wall = moment.wall(self.old.zone);
+        let (old, new) = (self.old.times_on(wall.date())?, self.new.times_on(wall.date())?);
+        let time = match old.iter().position(|time| *time == wall.time()) {
+            _ if new.contains(&wall.time()) && old.len() != new.len() => wall.time(),
+            Some(index) if old.len() == new.len() => new[index],
+            _ => {
+                let candidate = nearest(&new, wall.time())?;
+                let rival = nearest(&old, candidate)?;
+                let is_mutual = (candidate - wall.time()).abs() <= (candidate - rival).abs();
+                is_mutual.then_some(candidate)?
+            }
+        };
+        Some(Moment::Wall(wall.date().and_time(time)))
+    }
+
+    /// The ends of a stretch of old occurrences under the new schedule. A day that it covers whole stays whole.
+    pub fn of_stretch(&self, first: Moment, last: Moment) -> (Moment, Moment) {
+        let (from, to) = (first.wall(self.old.zone), last.wall(self.old.zone));
+        let covers = |day: NaiveDate| {
+            let times = self.old.times_on(day).unwrap_or_default();
+            !times.is_empty() && times.iter().all(|time| (from..=to).contains(&day.and_time(*time)))
+        };
+        let end_of_day = Moment::Wall(self.new.zone.wall(self.new.zone.end_of(to.date())));
+        (
+            if covers(from.date()) { Moment::Wall(from.date().into()) } else { self.of(first).unwrap_or(first) },
+            if covers(to.date()) { end_of_day } else { self.of(last).unwrap_or(last) },
+        )
+    }
+}
+
+impl Side<'_> {
+    /// The times that it has on a day, or would have if its rule picked that day. A repeat within the day has none.
+    fn times_on(&self, day: NaiveDate) -> Option<Vec<NaiveTime>> {
+        let Self { schedule, zone } = self;
+        let mut times = match schedule.rule() {
+            Some(rule) if rule.frequency < Frequency::Daily => return None,
+            Some(_) => schedule.times_of_day(zone),
+            None => {
+                let walls = schedule.extra.iter().chain([&schedule.anchor]).map(|moment| moment.wall(zone));
+                walls.filter(|wall| wall.date() == day).map(|wall| wall.time()).collect()
+            }
+        };
+        times.sort_unstable();
+        Some(times)
+    }
+}
+
+/// The earlier of two that are equally near.
+fn nearest(times: &[NaiveTime], to: NaiveTime) -> Option<NaiveTime> {
+    times.iter().copied().min_by_key(|time| (*time - to).abs())
+}

@@ -1,0 +1,96 @@
+//! `edit` keeps what it does not mention, and `move` changes one occurrence.
+
+use serde_json::{Value, json};
+
+use crate::home::{Home, NOTHING, winter};
+
+#[track_caller]
+fn assert_coming(home: &Home, times: &[&str]) {
+    let shown = home.json("show 1")["occurrences"].as_array().unwrap().clone();
+    let wanted: Vec<Value> = times.iter().map(|time| json!(winter(time))).collect();
+    assert_eq!(shown[..times.len().min(shown.len())], wanted);
+}
+
+#[test]
+fn an_edit_keeps_the_week_of_a_fortnightly_repeat() {
+    let home = Home::with(&["Bins every 2 weeks on thursday at 7am"]);
+    home.tick("01-14 07:00");
+    home.at("01-18 10:00").ok("edit 1 --when every 2 weeks on thursday at 7am");
+    assert_coming(&home, &["01-28 07:00", "02-11 07:00"]);
+    home.ok("edit 1 --when every other monday at 6pm");
+    assert_coming(&home, &["01-25 18:00", "02-08 18:00"]);
+}
+
+#[test]
+fn an_edit_keeps_skips_exceptions_and_moves_by_day() {
+    let home = Home::with(&["Pill daily at 8am except jan 15"]);
+    home.ok("skip 1");
+    home.ok("skip 1 jan 17");
+    home.ok("move 1 jan 18 --to 3pm");
+    home.ok("edit 1 --when daily at 7am and 9am");
+    assert_coming(&home, &["01-16 07:00", "01-16 09:00", "01-18 09:00", "01-18 15:00", "01-19 07:00"]);
+    home.ok("skip 1 jan 15 --undo");
+    assert_coming(&home, &["01-15 07:00"]);
+    home.ok("edit 1 --when daily at 7am except jan 20");
+    home.ok("edit 1 --when daily at 7am except jan 21").says("replace the old ones, which had 20 Jan 2027");
+}
+
+#[test]
+fn a_dose_that_is_done_does_not_come_back_with_a_new_time() {
+    for (schedule, edits, next) in [
+        ("daily at 8am", &["9am"][..], "01-15 09:00"),
+        ("daily at 8am", &["daily at 7am", "daily at 9pm"], "01-15 21:00"),
+        ("daily at 8am and 8pm", &["daily at 9am and 9pm"], "01-14 21:00"),
+        ("daily at 8am", &["daily at 9am and 9pm"], "01-14 21:00"),
+    ] {
+        let home = Home::with(&[&format!("Pill {schedule}")]);
+        home.tick("01-14 08:00");
+        home.ok("done");
+        edits.iter().for_each(|edit| drop(home.ok(&format!("edit 1 --when {edit}"))));
+        assert_eq!(home.next(1), winter(next), "{edits:?}");
+    }
+    let home = Home::with(&["Pill daily at 8pm"]);
+    home.ok("done 1 --early");
+    assert_eq!(home.json("edit 1 --when 9pm")["next"], winter("01-14 21:00"));
+}
+
+#[test]
+fn an_edit_keeps_what_is_overdue_or_waiting_and_says_what_it_puts_in_the_past() {
+    let home = Home::with(&["Rent monthly on the 14th", "Plants 3 days after done", "Pill daily at 8pm until friday"]);
+    home.ok("edit 3 --when daily at 8am").says("today's 20:00").says("had an end");
+    home.ok("rm 3");
+    assert_eq!(home.at("01-14 09:30").json("edit 2 --when 5 days after done")["next"], winter("01-18 09:00"));
+    home.ok("edit 1 --when monthly on the 20th");
+    assert_eq!(home.tick("01-18 09:00"), ["1 due 0", "2 due 0"]);
+    home.ok("edit 2 --when 7 days after done");
+    assert_eq!([home.waiting(2), home.next(2)], [json!(winter("01-18 09:00")), json!(null)]);
+}
+
+#[test]
+fn move_takes_one_occurrence_earlier_or_later_with_its_warning() {
+    let home = Home::with(&["Report every friday at 5pm --warn 1h"]);
+    home.ok("move 1 --to thursday").says("to    Thu 14 Jan 17:00");
+    home.ok("move 1 jan 22 --to jan 30 9am");
+    home.ok("move 1 feb 5 --to 3pm");
+    assert_coming(&home, &["01-14 17:00", "01-29 17:00", "01-30 09:00", "02-05 15:00", "02-12 17:00"]);
+    assert_eq!(home.tick("01-14 16:00"), ["1 warning 0"]);
+    assert_eq!(home.tick("01-14 17:00"), ["1 due 0"]);
+    assert_eq!(home.tick("01-22 17:00"), NOTHING);
+}
+
+#[test]
+fn move_refuses_a_day_with_none_or_several_and_a_time_that_is_taken_or_past() {
+    let home = Home::with(&["Pill weekdays at 8am and 8pm"]);
+    home.refuses("move 1 saturday --to sunday").says("no occurrence");
+    home.refuses("move 1 friday --to sunday").says("more than one");
+    home.refuses("move 1 --to tomorrow 8am").says("already fires then");
+    home.refuses("move 1 --to yesterday");
+}
+
+#[test]
+fn moving_a_waiting_one_off_gives_it_a_new_time_and_is_no_miss() {
+    let home = Home::with(&["Call 11am"]);
+    home.tick("01-13 11:00");
+    assert_eq!(home.column("move 1 --to friday", "next"), [winter("01-15 11:00")]);
+    assert_eq!([home.waiting(1), home.json("history --missed")], [json!(null), json!([])]);
+}
