@@ -43,6 +43,7 @@ pub fn take_back(store: &Store, now: Instant) -> Result<Vec<ReminderId>> {
     let mut mended = Vec::new();
     for mut reminder in store.all(Which::FromTheFuture(now), now)?.into_iter().flatten() {
         reminder.take_back(&store.history_of(reminder.id)?, now);
+        store.mend_former(reminder.id, now, |former, history| former.take_back(history, now))?;
         store.take_back_history(reminder.id, now)?;
         store.update(&reminder)?;
         mended.push(reminder.id);

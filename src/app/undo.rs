@@ -30,7 +30,7 @@ pub fn undo(store: &Store, now: Instant) -> Result<Option<Report>> {
             }
         }
         store.drop_change(&change)?;
-        // What comes back may itself date from a wrong clock.
+        // What was removed under a wrong clock comes back with the marks of it.
         take_back(store, now)?;
         let restored = restored.into_iter().filter_map(|id| store.load(id).transpose()).collect::<Result<_>>()?;
         Ok(Some(Report { change, restored, removed }))

@@ -168,6 +168,9 @@ fn replace_schedule(reminder: &mut Reminder, reading: Reading, view: &Viewpoint)
     if before.snoozed_until().is_some() && reminder.snoozed_until().is_none() {
         note("the snooze ends with the old schedule".into());
     }
+    if reminder.state(now) == State::Finished {
+        note("all that it names is already answered, so nothing is to come; give another time".into());
+    }
     if let Some(key) = reminder.lost_today(&before, now) {
         note(format!("today's {} is now at a time that has passed, so it does not fire", view.dial.time(key.time())));
     }

@@ -27,7 +27,6 @@ impl Reminder {
     /// becomes the next.
     pub(super) fn act(&mut self, now: Instant, action: impl FnOnce(&mut Self) -> Acted) -> Acted {
         let mut changed = self.clone();
-        changed.fold_ended_pause(now);
         let announced = changed.announced(now);
         let entry = action(&mut changed)?;
         if entry.is_some() {

@@ -53,7 +53,8 @@ impl Reminder {
             } else {
                 this.slot_mut(key).fate = Fate::Passed;
                 this.refuse_if_taken(to.at)?;
-                *this.slot_mut(key) = Slot { due: to.moment, ..Slot::new(key) };
+                let slot = this.slot_mut(key);
+                (slot.due, slot.delay, slot.fate) = (to.moment, None, Fate::Open);
             }
             Ok(Some(Entry { until: Some(to.at), ..this.entry(Outcome::Moved, Some(due), now) }))
         })

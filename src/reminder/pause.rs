@@ -113,6 +113,7 @@ impl Reminder {
     pub fn pause(&mut self, wanted: Pause, now: Instant) -> Acted {
         let id = self.id;
         self.act(now, |this| {
+            this.fold_ended_pause(now);
             let current = this.progress.pause();
             let pause = match (this.state(now), current) {
                 (State::Stopped | State::Finished, _) => return Err(this.unavailable("pause", now)),
@@ -144,6 +145,7 @@ impl Reminder {
     /// Ends a pause, calls off one that has not begun, or starts an ended reminder from now.
     pub fn resume(&mut self, now: Instant) -> Acted {
         self.act(now, |this| {
+            this.fold_ended_pause(now);
             match (this.state(now), this.progress.pause()) {
                 (State::Active, None) => return Ok(None),
                 (State::Active, Some(_)) => this.progress.set_pause(None),

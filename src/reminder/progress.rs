@@ -70,7 +70,7 @@ pub struct Fired {
     pub snoozed_until: Option<Moment>,
 }
 
-/// It stays here after its end until the user next acts, so that a tick under a wrong clock cannot end it.
+/// It stays here after its end until another pause or schedule takes its place, so that a wrong clock cannot end it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pause {
     /// `None` covers what was overdue too.

@@ -9,6 +9,7 @@ impl Reminder {
     /// Drops the waiting occurrence, or else all that are due, or else the coming one.
     pub fn skip(&mut self, aim: Aim, now: Instant) -> Acted {
         self.act(now, |this| {
+            let mut missed = 0;
             let dropped = if let Some(fired) = this.aimed_waiting(aim) {
                 this.answer_waiting(fired, Fate::Skipped, now);
                 fired.due..=fired.due
@@ -20,13 +21,14 @@ impl Reminder {
             } else if let Some(Run { first, last, .. }) = this.unshown(now) {
                 this.answer_turn(&last, Fate::Skipped, now);
                 this.add_skip(first.due..=last.due);
+                missed = first.missed;
                 first.due..=last.due
             } else {
                 let turn = this.coming(now).ok_or_else(|| this.unavailable("skip", now))?;
                 this.drop_coming(turn, now)?
             };
             this.count_again(now);
-            Ok(Some(this.skipped(dropped, now)))
+            Ok(Some(Entry { missed, ..this.skipped(dropped, now) }))
         })
     }
 

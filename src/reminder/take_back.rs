@@ -2,7 +2,7 @@
 
 use chrono::TimeDelta;
 
-use super::{Delay, Entry, Fate, Fired, Life, Outcome, Reminder, Warning, unanswered};
+use super::{Delay, Entry, Fate, Fired, Life, Outcome, Reminder, Warning};
 use crate::schedule::Moment;
 use crate::zone::{Instant, SECOND};
 
@@ -22,7 +22,7 @@ impl Reminder {
         self.revive();
         self.progress.changed_at = now;
         self.reopen_from(reopened, now);
-        if self.waiting().is_none_or(|fired| self.at(fired.rang) > now) {
+        if history.iter().any(is_early) {
             let sound: Vec<Entry> = history.iter().filter(|entry| !is_early(entry)).copied().collect();
             self.progress.set_waiting(self.waiting_after(&sound, now));
         }
@@ -60,13 +60,18 @@ impl Reminder {
 
     /// What is waiting at the end of some history.
     fn waiting_after(&self, history: &[Entry], now: Instant) -> Option<Fired> {
-        let latest = history.iter().rfind(|entry| entry.outcome == Outcome::Fired)?;
-        let due = unanswered(history).last()?.due.filter(|due| Some(*due) == latest.due)?;
-        let key = self.key_of(due);
+        let index = history.iter().rposition(|entry| entry.outcome == Outcome::Fired)?;
+        let (latest, due) = (history[index], history[index].due?);
+        let ends_it = |entry: &Entry| match entry.outcome {
+            Outcome::Stopped => true,
+            _ if entry.answers(Some(due)) => true,
+            // An answer to one that was due and not yet shown.
+            Outcome::Done | Outcome::Snoozed => entry.due > Some(due) && entry.due <= Some(entry.at.min(now)),
+            _ => false,
+        };
         let rang = self.moment_at(latest.until.unwrap_or(due));
-        let is_replaced = self.progress.last.is_some_and(|last| self.at(last) > self.at(key))
-            || self.schedule.after_done().is_some() && self.at(self.schedule.anchor) != self.at(key);
-        (!is_replaced).then_some(Fired { key, due, rang, told_at: latest.at.min(now), snoozed_until: None })
+        let fired = Fired { key: self.key_of(due), due, rang, told_at: latest.at, snoozed_until: None };
+        (!history[index + 1..].iter().any(ends_it)).then_some(fired)
     }
 
     /// The key of the occurrence that is due at a time.

@@ -6,7 +6,7 @@ use rusqlite::{OptionalExtension, params};
 
 use super::field::instant;
 use super::{Store, row};
-use crate::reminder::{Entry, ReminderId};
+use crate::reminder::{CLOCK_TOLERANCE, Entry, Reminder, ReminderId};
 use crate::zone::Instant;
 
 pub const CHANGES_KEPT: i64 = 100;
@@ -131,6 +131,26 @@ impl Store {
         }
         // A tick that is sending must still see that the row has changed.
         run("UPDATE reminders SET revision = max(revision, ?2) + 1 WHERE id = ?1", &[id.0, revision.unwrap_or(0)])?;
+        Ok(())
+    }
+
+    /// Mends the copies of a reminder that date from a clock that ran ahead, each with its history up to then.
+    pub fn mend_former(&self, id: ReminderId, now: Instant, mend: impl Fn(&mut Reminder, &[Entry])) -> Result<()> {
+        let mut statement = self.db.prepare_cached(&format!(
+            "SELECT {}, change, (SELECT history_after FROM changes WHERE changes.id = change) AS history_after
+             FROM former_reminders WHERE id = ?1 AND changed_at > ?2",
+            *row::COLUMNS
+        ))?;
+        let copies = statement.query_map([id.0, (now + CLOCK_TOLERANCE).timestamp()], |copy| {
+            Ok((row::read(copy, &self.zones), copy.get("change")?, copy.get("history_after")?))
+        })?;
+        for (former, change, history_after) in copies.collect::<Result<Vec<_>, _>>()? {
+            let Ok(mut former) = former else { continue };
+            let rest = "WHERE reminder = ?1 AND history.id <= ?2 ORDER BY history.id";
+            let history: Vec<Entry> = self.entries(rest, [id.0, history_after])?.into_iter().map(|row| row.0).collect();
+            mend(&mut former, &history);
+            row::update_former(&self.db, change, &former)?;
+        }
         Ok(())
     }
 

@@ -250,3 +250,11 @@ pub fn advance(db: &Connection, reminder: &Reminder) -> Result<bool> {
     static SQL: LazyLock<String> = LazyLock::new(|| guarded_update(&[PROGRESS]));
     Ok(execute(db, &SQL, reminder, &[PROGRESS, GUARD])? == 1)
 }
+
+/// Rewrites the copy that the journal keeps for a change.
+pub fn update_former(db: &Connection, change: i64, reminder: &Reminder) -> Result<()> {
+    let assignments = names(&[DEFINITION, PROGRESS]).join(" = ?, ");
+    let sql =
+        format!("UPDATE former_reminders SET {assignments} = ? WHERE id = ? AND revision = ? AND change = {change}");
+    execute(db, &sql, reminder, &[DEFINITION, PROGRESS, GUARD]).map(drop)
+}

@@ -108,7 +108,7 @@ CREATE TABLE touched (
 -- The touched rows as they were, unless the change added them, and the history of those that it removed.
 CREATE TABLE former_reminders AS SELECT 0 AS change, * FROM reminders;
 CREATE TABLE former_history AS SELECT 0 AS change, * FROM history;
-CREATE INDEX former_reminders_by_change ON former_reminders (change, id);
+CREATE INDEX former_reminders_by_id ON former_reminders (id, change);
 CREATE INDEX former_history_by_change ON former_history (change, reminder);
 
 INSERT INTO reminders SELECT

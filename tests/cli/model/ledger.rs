@@ -145,6 +145,7 @@ impl Ledger {
     fn count_again(&mut self, now: Time) {
         if self.kind == Kind::AfterDone {
             self.all = vec![Occurrence::new((now.date() + TimeDelta::days(2)).and_time(self.time))];
+            self.paused_until.into_iter().for_each(|until| self.pause(until));
         }
     }
 

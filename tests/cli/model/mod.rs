@@ -147,10 +147,10 @@ impl Life {
             }
             Action::Edit(first) => {
                 let (time, shift) = (hour(first), hour(first) - ledger.time);
+                let later = (now.date() + TimeDelta::days(3)).and_time(time);
                 match ledger.kind {
-                    Kind::OneOff => {
-                        ledger.all = vec![Occurrence::new((now.date() + TimeDelta::days(3)).and_time(time))]
-                    }
+                    Kind::OneOff if ledger.all[0].due == later => return None,
+                    Kind::OneOff => ledger.all = vec![Occurrence::new(later)],
                     Kind::AfterDone => return None,
                     Kind::Series { .. } => ledger.retime(shift, now),
                 }
@@ -206,6 +206,11 @@ impl Life {
 
     fn wrong_clock(&mut self, ahead: TimeDelta, answers: bool) {
         self.tick();
+        // The manual allows a repeat of what was shown ahead of its time, as before a flight west.
+        let has_rung = |each: &Occurrence| !matches!(each.status, Status::Pending | Status::Done | Status::Skipped);
+        if self.ledger.all.iter().any(|each| has_rung(each) && each.due > self.now) {
+            return;
+        }
         let shown = self.ledger.clone().tick(self.now + ahead).filter(|_| answers && self.ledger.is_series());
         self.now += ahead;
         self.home().ok("tick --via stdout");
