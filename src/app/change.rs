@@ -96,13 +96,12 @@ fn last_shown(store: &Store, command: &str, now: Instant) -> Result<Option<(Remi
     // Of one reminder's two notices, the first is the one that asks for an answer.
     shown.dedup_by_key(|each| each.id);
     let find = |shown: &Shown| -> Result<_> { Ok(store.find(shown.id, now)?.filter(|it| it.origin.uid == shown.uid)) };
-    let name_one = |id: ReminderId| format!("name the reminder, like: nudj {command} {id}");
     match &shown[..] {
-        [] => Err(refuse("nothing has fired yet").hint(name_one(ReminderId(4))).into()),
+        [] => Err(refuse("nothing has fired yet").hint(format!("name a reminder, like: nudj {command} 4")).into()),
         [only] => {
             let aim = only.kind.aim(only.due).ok_or_else(|| {
                 refuse(format!("the last notification was a heads-up about #{}, which needs no answer", only.id))
-                    .hint(name_one(only.id))
+                    .hint(format!("`nudj show {}` lists its coming occurrences", only.id))
             })?;
             Ok(find(only)?.map(|reminder| (reminder, aim)))
         }
@@ -137,12 +136,15 @@ pub fn remove(store: &Store, ids: &[ReminderId], now: Instant) -> Result<Vec<Rem
 }
 
 /// Deletes every trace of reminders, including one that was removed before and is only in the journal.
-pub fn remove_forever(store: &Store, ids: &[ReminderId]) -> Result<Vec<Removed>> {
+pub fn remove_forever(store: &Store, ids: &[ReminderId], now: Instant) -> Result<Vec<Removed>> {
     let remove = |id| -> Result<Removed> {
         let is_only_in_the_journal = store.forget(id)? && store.load(id)?.is_none();
         Ok((id, if is_only_in_the_journal { None } else { store.remove(id)?.ok() }))
     };
-    let removed = store.write(|| distinct(ids).map(remove).collect())?;
+    let removed = store.write(|| {
+        store.note_erasure(now)?;
+        distinct(ids).map(remove).collect()
+    })?;
     store.vacuum()?;
     Ok(removed)
 }

@@ -74,9 +74,14 @@ impl Args {
                 format!("#{id} is already done for {}, so nothing changed", view.instant(due))
             }
             (_, Some(fired)) if *aim != Aim::Current => format!(
-                "the last notification is already answered, so nothing changed; for {}: nudj done {id}",
+                "the last notification is no longer waiting, so nothing changed; for {}: nudj done {id}",
                 view.instant(fired.due)
             ),
+            _ if !self.at.is_empty() => {
+                format!(
+                    "#{id} is already answered for that time, so nothing changed; to take an answer back: nudj undo"
+                )
+            }
             _ if self.early => format!("#{id} has no coming occurrence, so nothing changed"),
             (None, _) if state == State::Active => format!(
                 "#{id} has nothing waiting, so nothing changed; to complete the coming one: nudj done {id} --early"

@@ -5,7 +5,7 @@ use crate::app;
 use crate::base::english;
 use crate::base::problem::{Problem, refuse};
 use crate::phrase::{self, Note, Previous, Reading};
-use crate::reminder::{Details, Entry, Reminder, ReminderId, Start, State};
+use crate::reminder::{Details, Entry, Loss, Reminder, ReminderId, Start, State};
 use crate::schedule::{Setting, ShortMonth};
 use crate::store::Access;
 use crate::system::context::Context;
@@ -165,14 +165,26 @@ fn replace_schedule(reminder: &mut Reminder, reading: Reading, view: &Viewpoint)
     if let Some((first, last)) = lost_days.first().zip(lost_days.last()) {
         note(format!("the new exceptions replace the old ones, which had {}", english::dates(*first, *last)));
     }
-    if before.snoozed_until().is_some() && reminder.snoozed_until().is_none() {
-        note("the snooze ends with the old schedule".into());
-    }
     if reminder.state(now) == State::Finished {
         note("all that it names is already answered, so nothing is to come; give another time".into());
     }
-    if let Some(key) = reminder.lost_today(&before, now) {
-        note(format!("today's {} is now at a time that has passed, so it does not fire", view.dial.time(key.time())));
+    for loss in reminder.losses(&before, now) {
+        note(match loss {
+            Loss::Snooze => "the snooze ends with the old schedule".into(),
+            Loss::Start(at) => {
+                let day = english::date(view.zone.wall(at).date());
+                format!("it was to start on {day}, and now starts sooner; to keep that, add \"starting {day}\"")
+            }
+            Loss::Today(at) => {
+                let time = view.dial.time(view.zone.wall(at).time());
+                format!("today's {time} is now at a time that has passed, so it does not fire")
+            }
+            Loss::Mark(at) => format!(
+                "{} was done, skipped or moved, and that does not pass to another day; see: nudj show {}",
+                view.instant(at),
+                reminder.id
+            ),
+        });
     }
     (notes, moved)
 }

@@ -14,14 +14,14 @@ use crate::ui::Ui;
 #[derive(clap::Args)]
 #[command(before_help = examples!(
     "nudj move 4 --to thursday",
-    "nudj move 4 --to 3pm",
+    "nudj move 4 next --to 3pm",
     "nudj move 4 25 December --to 23 December 5pm",
 ))]
 pub struct Args {
     /// The reminder
     id: ReminderId,
 
-    /// The day or time of the occurrence [default: the next one]
+    /// The day or time of the occurrence, or `next` [default: what has just fired, or else the next]
     date: Vec<String>,
 
     /// Its new time, in English
@@ -32,11 +32,16 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let (view, setting) = (context.view()?, context.setting()?);
-        let within =
-            (!self.date.is_empty()).then(|| phrase::read_stretch(&self.date.join(" "), &setting)).transpose()?;
+        let words = self.date.join(" ");
+        let is_next = words.eq_ignore_ascii_case("next");
+        let within = (!words.is_empty() && !is_next).then(|| phrase::read_stretch(&words, &setting)).transpose()?;
         let mut notes = Vec::new();
         let outcomes = act::apply(context, "move", Choice::Ids(&[self.id]), |reminder, _| {
-            let (key, due) = reminder.movable(within.as_ref(), view.now)?;
+            let (key, due) = match &within {
+                Some(within) => reminder.one_to_move(within, view.now),
+                None if is_next => reminder.next_to_move(view.now),
+                None => reminder.current_to_move(view.now),
+            }?;
             let (to, readings) = phrase::read_destination(&self.to.join(" "), &setting, due)?;
             notes = readings;
             reminder.move_to((key, due), act::in_zone(to, reminder.zone()), view.now)
@@ -45,7 +50,9 @@ impl Args {
             let ends = [("from", entry.due), ("to  ", entry.until)].into_iter();
             let lines = ends.filter_map(|(label, at)| Some(format!("{label}  {}", view.instant(at?)))).collect();
             let waiting = reminder.waiting().map(|fired| format!("{} is still waiting", view.instant(fired.due)));
-            Said { lines, notes: waiting.into_iter().collect(), hint: None }
+            let was_due = words.is_empty() && entry.due <= Some(view.now) && reminder.schedule().is_series();
+            let hint = was_due.then(|| format!("to move the coming one: nudj move {} next --to ...", reminder.id));
+            Said { lines, notes: waiting.into_iter().collect(), hint }
         };
         let unchanged = |outcome: &Outcome| format!("#{} is already due then, so nothing changed", outcome.reminder.id);
         act::report(&outcomes, &view, ui, "Moved ", changed, unchanged)?;

@@ -1,5 +1,5 @@
 use anyhow::Result;
-use chrono::NaiveTime;
+use chrono::{Datelike, NaiveTime, TimeDelta};
 
 use super::act::{self, Said};
 use crate::app::change::Outcome;
@@ -51,15 +51,25 @@ impl Args {
         let (until, notes) = self.end(from, &setting)?.unzip();
         let is_active = |reminder: &Reminder| reminder.state(view.now) == State::Active;
         let group = (&self.ids[..], self.tag.as_deref());
+        let mut replaced = Vec::new();
         let outcomes = act::apply_to_group(context, "pause", group, ("active", &is_active), |reminder, _| {
             let [from, until] = [from, until].map(|end| end.map(|end| act::in_zone(end, reminder.zone()).moment));
-            reminder.pause(Pause { from, until }, view.now)
+            let planned = reminder.pause_ahead(view.now).and_then(|(from, _)| from);
+            let entry = reminder.pause(Pause { from, until }, view.now)?;
+            replaced.extend(planned.filter(|_| entry.is_some()).map(|planned| (reminder.id, planned)));
+            Ok(entry)
         })?;
         if outcomes.is_empty() {
             ui.note("nothing is active, so nothing changed");
         }
         let unchanged = |outcome: &Outcome| format!("#{} is already paused", outcome.reminder.id);
         act::report(&outcomes, &view, ui, "Paused ", |reminder, entry| said(reminder, entry, &view), unchanged)?;
+        for (id, planned) in replaced {
+            ui.note(format!(
+                "this replaces the pause of #{id} from {}; to keep that: nudj undo",
+                view.instant(planned)
+            ));
+        }
         notes.into_iter().flatten().for_each(|note| ui.note(note.text));
         Ok(())
     }
@@ -69,7 +79,7 @@ impl Args {
         if self.from.is_empty() {
             return Ok(None);
         }
-        let start = *phrase::read_stretch(&self.from.join(" "), setting)?.start();
+        let start = phrase::read_start(&self.from.join(" "), setting)?;
         Ok((start > setting.now).then(|| Moment::Wall(setting.zone.wall(start)).resolve(&setting.zone)))
     }
 
@@ -80,7 +90,15 @@ impl Args {
             let end = end.ok_or_else(|| refuse("that is too far ahead").hint("use a shorter time"))?;
             (end.resolve(&setting.zone), Vec::new())
         } else if !self.until.is_empty() {
-            phrase::read_moment(&self.until.join(" "), setting, NaiveTime::MIN)?
+            let read =
+                |now| phrase::read_moment(&self.until.join(" "), &Setting { now, ..setting.clone() }, NaiveTime::MIN);
+            let (soonest, from_the_start) = (read(setting.now)?, read(start));
+            // In "--from monday --until friday" the weekday comes after the start, even when typed on a Wednesday.
+            let weekday = |end: &Occurrence| setting.zone.wall(end.at).weekday();
+            let is_a_weekday =
+                |later: &(Occurrence, _)| soonest.0.at <= start && weekday(&later.0) == weekday(&soonest.0);
+            let within_a_week = |later: &(Occurrence, _)| later.0.at - start <= TimeDelta::weeks(1);
+            from_the_start.ok().filter(is_a_weekday).filter(within_a_week).unwrap_or(soonest)
         } else {
             return Ok(None);
         };

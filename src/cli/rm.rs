@@ -26,8 +26,11 @@ impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let view = context.view()?;
         let store = app::open(context, Access::Existing)?;
-        let removed =
-            if self.forever { remove_forever(&store, &self.ids) } else { remove(&store, &self.ids, view.now) }?;
+        let removed = if self.forever {
+            remove_forever(&store, &self.ids, view.now)
+        } else {
+            remove(&store, &self.ids, view.now)
+        }?;
         if ui.json {
             return ui.value(&json::reminders(removed.iter().filter_map(|(_, reminder)| reminder.as_ref()), &view));
         }

@@ -61,7 +61,7 @@ impl Args {
             }
         };
         let unchanged = |Outcome { reminder, .. }: &Outcome| {
-            format!("the last notification, of #{}, is already answered, so nothing changed", reminder.id)
+            format!("the last notification, of #{}, is no longer waiting, so nothing changed", reminder.id)
         };
         act::report(&outcomes, &view, ui, verb, changed, unchanged)
     }

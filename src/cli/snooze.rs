@@ -86,7 +86,14 @@ fn said(reminder: &Reminder, entry: &Entry, view: &Viewpoint) -> Said {
             said.notes.push(format!("#{id} is due before the snooze would end, and fires then"));
         }
         said.hint = Some(format!("the deadline stays; to change it: nudj move {id} --to ..."));
-    } else if let Some(run) = reminder.passed_over_by_snooze(view.now) {
+        return said;
+    }
+    said.lines.extend(entry.due.map(|due| format!("due   {}", view.instant(due))));
+    if let Some(due) = entry.due.filter(|due| *due > view.now) {
+        said.notes
+            .push(format!("#{id} has nothing waiting, so this postpones its coming occurrence, {}", view.instant(due)));
+    }
+    if let Some(run) = reminder.passed_over_by_snooze(view.now) {
         said.notes.push(format!("the snooze passes over {}, which will not fire", act::occurrences(&run, id, view)));
     }
     said

@@ -31,6 +31,10 @@ impl Args {
             None => {
                 ui.note(format!("there is nothing to undo; it reaches back {CHANGES_KEPT} changes or {DAYS_KEPT} days"))
             }
+            Some(Report { change, restored, removed }) if restored.is_empty() && removed.is_empty() => {
+                ui.note(format!("`{}` cannot be undone, so there is nothing to undo of it", change.command));
+                ui.hint("to reverse the change before that, repeat: nudj undo");
+            }
             Some(_) if ui.json => {}
             Some(report) => print(&report, &view, ui)?,
         }

@@ -127,9 +127,20 @@ pub fn read_stretch(text: &str, setting: &Setting) -> Result<RangeInclusive<Inst
     resolver.stretch(parts)
 }
 
+/// The start of one time, day, week or month. Today counts.
+pub fn read_start(text: &str, setting: &Setting) -> Result<Instant, Problem> {
+    let (resolver, parts) = resolver(text, setting)?;
+    if parts.end.is_some() || parts.repeats() {
+        return Err(refuse(format!("\"{text}\" is more than a start"))
+            .hint("give the end by itself, like: --from 20 Feb --until 28 Feb, or --from 20 Feb --for 1 week"));
+    }
+    Ok(*resolver.stretch(parts)?.start())
+}
+
 /// A time or a day that has come: the latest that fits. A length of time counts back from now, with or without "ago".
 pub fn read_past(text: &str, setting: &Setting) -> Result<RangeInclusive<Instant>, Problem> {
     let lower_case = text.trim().to_lowercase();
+    let text = if lower_case == "last night" { "yesterday night" } else { text };
     let length = match lower_case.strip_suffix(" ago") {
         Some(length) => Some(read_span(length)?),
         None => read_span(text).ok().filter(|_| read_time(text).is_none()),

@@ -185,7 +185,7 @@ impl Reminder {
 
     fn completed(&mut self, entry: Entry) -> Entry {
         self.progress.last_done = self.progress.last_done.max(Some(entry.at));
-        self.count_again(entry.at);
+        self.count_again(self.progress.last_done.unwrap_or(entry.at));
         entry
     }
 

@@ -1,11 +1,11 @@
 //! Changing a reminder, while keeping what the change does not mention (calendar rule 10).
 
-use chrono::{NaiveDate, NaiveDateTime};
+use chrono::{NaiveDate, TimeDelta};
 
 use super::timeline::Cause;
-use super::{Delay, Details, Entry, Fate, Fired, Outcome, Reminder, Skipped, Slot, Warning};
-use crate::schedule::{Counterparts, Schedule};
-use crate::zone::{Instant, SECOND, Zone};
+use super::{Delay, Details, Entry, Fate, Fired, Outcome, Reminder, Skipped, Slot, Turn, Warning};
+use crate::schedule::{Counterparts, DstGap, Schedule, ShortMonth};
+use crate::zone::{DAY, Instant, SECOND, Zone};
 
 /// How a new schedule begins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -14,6 +14,18 @@ pub struct Start {
     pub includes_now: bool,
     /// The start that was named, if one was.
     pub named: Option<Instant>,
+}
+
+/// Something that an edit could not keep.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Loss {
+    Snooze,
+    /// It was to begin at this time, and now begins sooner.
+    Start(Instant),
+    /// This occurrence of today's is now at a time that has passed.
+    Today(Instant),
+    /// This occurrence was answered, skipped or moved ahead of its time, and its day now has none.
+    Mark(Instant),
 }
 
 impl Start {
@@ -86,11 +98,36 @@ impl Reminder {
         moved.map(|fired| Entry { until: self.next(), ..self.entry(Outcome::Moved, Some(fired.due), now) })
     }
 
-    /// The time at which it was still to fire today `before` an edit, if the edit has put that in the past.
-    pub fn lost_today(&self, before: &Self, now: Instant) -> Option<NaiveDateTime> {
-        let coming = before.coming(now).filter(|turn| turn.due == before.at(turn.key) && self.schedule.is_series())?;
+    /// What it had `before` an edit, and the edit could not keep.
+    pub fn losses(&self, before: &Self, now: Instant) -> Vec<Loss> {
+        let mut losses = Vec::new();
+        losses.extend((before.snoozed_until().is_some() && self.snoozed_until().is_none()).then_some(Loss::Snooze));
+        if !self.schedule.is_series() || !before.schedule.is_series() {
+            return losses;
+        }
+        // Only a start that was named puts this in the future.
+        let start = Some(before.at(before.progress.heads_up_through) + SECOND).filter(|start| *start > now + SECOND);
+        let begins_sooner =
+            |start: &Instant| self.next().is_some_and(|next| next < self.zone.start_of(self.day(*start)));
+        losses.extend(start.filter(begins_sooner).map(Loss::Start));
         let counterparts = Counterparts::new((&before.schedule, &before.zone), (&self.schedule, &self.zone));
-        (self.at(counterparts.of(coming.key)?) <= now).then(|| before.zone.wall(coming.due))
+        let coming = before.coming(now).filter(|turn| turn.due == before.at(turn.key));
+        let is_past = |turn: &Turn| counterparts.of(turn.key).is_some_and(|key| self.at(key) <= now);
+        losses.extend(coming.filter(is_past).map(|turn| Loss::Today(turn.due)));
+        let apart = before.progress.slots.iter().map(|slot| before.at(slot.key)).map(|key| key..=key);
+        for marked in apart.chain(before.skips_ahead(now)).filter(|marked| *marked.start() > now) {
+            let days = self.zone.start_of(self.day(*marked.start()))..=self.zone.end_of(self.day(*marked.end()));
+            let first = self.schedule.after(*days.start() - SECOND, &self.zone).next();
+            let loss = Loss::Mark(*marked.start());
+            if first.is_none_or(|first| !days.contains(&first.at)) && !losses.contains(&loss) {
+                losses.push(loss);
+            }
+        }
+        losses
+    }
+
+    fn day(&self, at: Instant) -> NaiveDate {
+        self.zone.wall(at).date()
     }
 
     /// Puts what was answered, skipped, moved or overdue under the old schedule on the new one's times of the same day.
@@ -107,8 +144,31 @@ impl Reminder {
             self.progress.slots.retain(|slot| slot.fate == Fate::Open && slot.due.instant(&old.zone) <= now);
             (self.progress.last, self.progress.skips) = (None, Vec::new());
         }
+        self.reach_back_to_a_short_month(old, now);
+        // A policy that is changed because of a heads-up gives the occurrence that it was about.
+        for absence in old.schedule.absences(now - DAY, now, &old.zone) {
+            let stand_in = self.schedule.after(absence.at - SECOND, &self.zone).next();
+            let is_owed =
+                |at: Instant| at <= now && at - absence.at <= TimeDelta::hours(1) && absence.at > old.origin.created_at;
+            if let Some(owed) = stand_in.filter(|stand_in| is_owed(stand_in.at)) {
+                self.slot_mut(owed.moment);
+            }
+        }
         let spent = self.spent_through(now);
         self.open_from(if spent > now { spent + SECOND } else { start.earliest(now) });
+    }
+
+    /// "Monthly on the 31st" added in February is anchored in March. Under `last-day` it begins in February after all.
+    fn reach_back_to_a_short_month(&mut self, old: &Self, now: Instant) {
+        if self.schedule.short_month() != ShortMonth::LastDay || self.schedule.anchor != old.schedule.anchor {
+            return;
+        }
+        let named_start = Some(old.at(old.progress.heads_up_through)).filter(|start| *start > now);
+        let from = named_start.unwrap_or((now - DAY).max(old.origin.created_at));
+        let told = Schedule { tells_short_months: true, dst_gap: DstGap::Skip, ..old.schedule.clone() };
+        if let Some(absence) = told.absences(from, old.at(old.schedule.anchor), &old.zone).first() {
+            self.schedule.anchor = old.moment_at(absence.at);
+        }
     }
 
     fn map_onto_new_times(&mut self, old: &Self, now: Instant) {

@@ -45,9 +45,9 @@ pub struct Entry {
     pub at: Instant,
     /// How many earlier occurrences passed unshown.
     pub missed: u32,
-    /// The first of those.
+    /// For a firing that stood for earlier times too: the first of them.
     pub since: Option<Instant>,
-    /// The end of a snooze, a pause or a skip, or the time moved to. A firing has one if it ended a snooze.
+    /// The end of a snooze, a pause or a skip, or the time moved to. A firing has one if it had been put off.
     pub until: Option<Instant>,
 }
 

@@ -25,7 +25,7 @@ use serde::{Deserialize, Serialize};
 
 pub use answer::{Acted, Aim};
 pub use details::{Details, MAX_MESSAGE_BYTES, MAX_NOTE_BYTES, MAX_TAG_BYTES, MAX_TAGS, MAX_WARNINGS};
-pub use edit::Start;
+pub use edit::{Loss, Start};
 pub use history::{Entry, Outcome, unanswered};
 pub use notice::{Kind, Notice};
 pub use pause::PauseEffect;

@@ -1,24 +1,33 @@
 //! Moving one occurrence, earlier or later.
 
 use super::timeline::{Cause, Stretch};
-use super::{Acted, Entry, Fate, Life, Outcome, Reminder, Slot};
+use super::{Acted, Entry, Fate, Fired, Life, Outcome, Reminder, Slot};
 use crate::base::problem::{Problem, refuse};
 use crate::schedule::{Moment, Occurrence};
-use crate::zone::{Instant, SECOND};
+use crate::zone::{DAY, Instant, SECOND};
 
 impl Reminder {
-    /// The key and due time of the one unanswered occurrence within a stretch of time. With no stretch it is the next
-    /// to fire, or else the waiting one.
-    pub fn movable(&self, within: Option<&Stretch>, now: Instant) -> Result<(Moment, Instant), Problem> {
+    /// The key and due time of the occurrence that `move ID` means: what is due, or else what was shown in the last day
+    /// and is waiting, or else the next.
+    pub fn current_to_move(&self, now: Instant) -> Result<(Moment, Instant), Problem> {
+        let due = self.unshown(now).map(|run| (run.last.key, run.last.due));
+        let is_meant =
+            |fired: &Fired| now - fired.told_at < DAY || fired.snoozed_until.is_some() || self.coming(now).is_none();
+        let waiting = self.waiting().filter(is_meant).map(|fired| (fired.key, fired.due));
+        due.or(waiting).map_or_else(|| self.next_to_move(now), Ok)
+    }
+
+    pub fn next_to_move(&self, now: Instant) -> Result<(Moment, Instant), Problem> {
+        self.coming(now).map(|turn| (turn.key, turn.due)).ok_or_else(|| self.unavailable("move", now))
+    }
+
+    /// The one unanswered occurrence within a stretch of time.
+    pub fn one_to_move(&self, within: &Stretch, now: Instant) -> Result<(Moment, Instant), Problem> {
         let id = self.id;
         if matches!(self.progress.life, Life::Ended(_)) {
             return Err(self.unavailable("move", now));
         }
         let waiting = self.waiting().map(|fired| (fired.key, fired.due));
-        let Some(within) = within else {
-            let next = self.unshown(now).map(|run| run.last).or_else(|| self.coming(now));
-            return next.map(|turn| (turn.key, turn.due)).or(waiting).ok_or_else(|| self.unavailable("move", now));
-        };
         let turns = self.turns_outside(Vec::new(), Some(*within.start())).filter(|turn| turn.cause != Cause::Again);
         let mut found: Vec<_> =
             turns.take_while(|turn| turn.rings <= *within.end()).take(2).map(|turn| (turn.key, turn.due)).collect();
@@ -36,7 +45,7 @@ impl Reminder {
         }
     }
 
-    /// Moves the occurrence that `movable` gave.
+    /// Moves the occurrence with this key and due time.
     pub fn move_to(&mut self, (key, due): (Moment, Instant), to: Occurrence, now: Instant) -> Acted {
         self.act(now, |this| {
             if to.at == due && this.slot(key).is_none_or(|slot| slot.delay.is_none()) {

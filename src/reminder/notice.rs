@@ -202,8 +202,8 @@ impl Reminder {
         };
         let entry = self.entry(outcome, Some(notice.due), now);
         let Subject::Overdue(Run { first, last, missed }) = notice.subject else { return entry };
-        let until = (last.cause != Cause::Due).then_some(last.rings);
-        Entry { missed, since: (first != last).then_some(first.rings), until, ..entry }
+        let until = (last.rings != last.due).then_some(last.rings);
+        Entry { missed, since: (first.unheld != last.rings).then_some(first.unheld), until, ..entry }
     }
 
     /// Moves on from the notices that a channel accepted.

@@ -1,7 +1,7 @@
 //! Bringing a reminder back as it was before a change, without undoing the ticks since.
 
 use super::timeline::{Cause, run};
-use super::{Entry, Fate, Fired, Life, Outcome, Reminder, Turn, Warning};
+use super::{Entry, Fate, Fired, Life, Outcome, Reminder, Run, Turn, Warning};
 use crate::schedule::Counterparts;
 use crate::zone::{Instant, SECOND};
 
@@ -11,9 +11,7 @@ impl Reminder {
     /// What fell due meanwhile and was not shown is left overdue. If a later occurrence has been shown, that would be
     /// out of order, so the returned row counts it as missed.
     pub fn take_over(&mut self, current: &Self, told: &[Entry], now: Instant) -> Option<Entry> {
-        let Some(latest) = told.last().filter(|_| matches!(self.progress.life, Life::Running { .. })) else {
-            return None;
-        };
+        let latest = told.last().filter(|_| matches!(self.progress.life, Life::Running { .. }))?;
         let mut missed: Option<Entry> = None;
         for fired in told.iter().filter(|entry| entry.outcome == Outcome::Fired) {
             if let Some(untold) = self.take_over_firing(current, fired, now) {
@@ -59,11 +57,17 @@ impl Reminder {
         let mut untold = None;
         match own {
             Some(turn) if turn.rings <= now => {
-                let shown_from = fired.since.unwrap_or(turn.rings).min(turn.rings);
-                let earlier =
-                    run(None, shown_from - SECOND, |from| self.turns(from).filter(|turn| turn.cause != Cause::Again));
-                untold = earlier
-                    .map(|run| Entry { missed: run.missed, ..self.entry(Outcome::Missed, Some(run.last.due), now) });
+                let was_counted = |earlier: &Turn| {
+                    fired.since.is_some_and(|since| earlier.rings >= since)
+                        && !current.silences().any(|silence| silence.contains(&earlier.rings))
+                };
+                let is_untold = |earlier: &Turn| earlier.cause != Cause::Again && !was_counted(earlier);
+                let earlier = run(None, turn.rings - SECOND, |from| {
+                    self.turns(from).take_while(|earlier| earlier.rings < turn.rings).filter(is_untold)
+                });
+                let row =
+                    |run: Run| Entry { missed: run.missed, ..self.entry(Outcome::Missed, Some(run.last.due), now) };
+                untold = earlier.map(row);
                 self.close_turn(&turn);
                 self.forgo_warnings(fired.at);
             }

@@ -12,6 +12,8 @@ use crate::zone::Instant;
 pub const CHANGES_KEPT: i64 = 100;
 pub const DAYS_KEPT: i64 = 30;
 
+const ERASURE: &str = "rm --forever";
+
 const HISTORY_COLUMNS: &str = "id, reminder, outcome, due_at, at, missed, since_at, until_at";
 
 #[derive(Clone, Debug)]
@@ -164,8 +166,16 @@ impl Store {
         self.db.execute("DELETE FROM former_reminders WHERE id = ?1", [id.0])?;
         self.db.execute("DELETE FROM former_history WHERE reminder = ?1", [id.0])?;
         let was_known = self.db.execute("DELETE FROM touched WHERE reminder = ?1", [id.0])? > 0;
-        self.db.execute("DELETE FROM changes WHERE id NOT IN (SELECT change FROM touched)", [])?;
+        let sql = "DELETE FROM changes WHERE command <> ?1 AND id NOT IN (SELECT change FROM touched)";
+        self.db.execute(sql, [ERASURE])?;
         Ok(was_known)
+    }
+
+    /// Adds a change that restores nothing, so that an `undo` meant for an erasure does not reverse something else.
+    pub fn note_erasure(&self, now: Instant) -> Result<()> {
+        let sql = "INSERT INTO changes (command, at, history_after, history_last) VALUES (?1, ?2, 0, 0)";
+        self.db.execute(sql, params![ERASURE, now.timestamp()])?;
+        Ok(())
     }
 
     /// Rewrites the file without its free pages, which still hold what was deleted. Not within a transaction.

@@ -86,7 +86,7 @@ impl Context {
     /// The zone in which times are shown: `TZ`, or else the machine's.
     pub fn display_zone(&self) -> Result<Zone, Problem> {
         match env::var_os("TZ") {
-            Some(value) => self.zones.from_variable(&value.to_string_lossy()),
+            Some(value) => self.zones.of_variable(&value.to_string_lossy()),
             None => self.zones.machine(),
         }
     }

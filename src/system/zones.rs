@@ -80,7 +80,7 @@ impl Zones {
     }
 
     /// The zone that a `TZ` variable names. Unlike the C library, a misspelt name is an error and not UTC.
-    pub fn from_variable(&self, value: &str) -> Result<Zone, Problem> {
+    pub fn of_variable(&self, value: &str) -> Result<Zone, Problem> {
         let name = value.strip_prefix(':').unwrap_or(value);
         let found = match name {
             "" => Ok(Zone::default()),

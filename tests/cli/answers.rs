@@ -70,7 +70,7 @@ fn a_bare_answer_never_reaches_another_reminder_or_occurrence() {
     }
     home.tick("01-13 20:00");
     home.ok("skip").says("Skipped #3");
-    home.ok("skip").says("already answered");
+    home.ok("skip").says("no longer waiting");
     home.at("01-14 08:30").ok("done").says("nothing changed");
     assert_eq!(home.column("list --waiting", "id"), [1]);
     assert_eq!(home.tick("01-14 08:30"), ["3 due 0"]);
@@ -147,6 +147,7 @@ fn done_at_logs_the_latest_such_time_against_the_dose_that_it_was_for() {
     home.tick("01-14 08:00");
     home.tick("01-14 20:00");
     home.refuses("done 1 --at tomorrow");
+    home.refuses("done 1 --at 8:05pm").says("a few minutes from now");
     home.refuses("done 1 --at yesterday").says("more than one");
     home.at("01-14 20:30").ok("done --at 8:10am").says("due   Thu 14 Jan 08:00").says("20:00 is still waiting");
     assert_eq!(home.json("show 1")["last_done"], winter("01-14 08:10"));

@@ -94,3 +94,22 @@ fn moving_a_waiting_one_off_gives_it_a_new_time_and_is_no_miss() {
     assert_eq!(home.column("move 1 --to friday", "next"), [winter("01-15 11:00")]);
     assert_eq!([home.waiting(1), home.json("history --missed")], [json!(null), json!([])]);
 }
+
+#[test]
+fn move_takes_what_has_just_fired_and_never_next_months_rent() {
+    let home = Home::with(&["Rent monthly on the 1st"]);
+    home.tick("02-01 09:00");
+    home.ok("move 1 --to friday").says("nudj move 1 next");
+    assert_coming(&home, &["02-05 09:00", "03-01 09:00"]);
+    home.tick("02-05 09:00");
+    home.at("02-20 10:00").ok("move 1 --to march 2").says("from  Mon 1 Mar 09:00");
+}
+
+#[test]
+fn an_edit_keeps_a_one_offs_time_and_notes_a_start_or_an_answer_that_it_cannot_keep() {
+    let home = Home::with(&["Dentist tomorrow 3pm", "Pred daily at 8am from 17 jan", "Rent monthly on the 31st"]);
+    assert_eq!(home.json("edit 1 --when monday")["next"], winter("01-18 15:00"));
+    home.ok("edit 2 --when daily at 9am").says("it was to start on 17 Jan 2027");
+    home.ok("done 3 --early");
+    home.ok("edit 3 --when monthly on the 28th").says("Sun 31 Jan 09:00 was done, skipped or moved");
+}

@@ -115,6 +115,9 @@ fn resume_fires_only_the_latest_month_and_calls_off_a_pause_that_has_not_begun()
     home.ok("pause 1").says("holds #1 from Thu 14 Jan 18:00 on");
     home.ok("pause 2 --from march");
     home.refuses("pause 2 --from feb 10 --until feb 5");
+    home.refuses("pause 2 --from 20 feb to 27 feb").says("more than a start");
+    home.ok("pause 2 --from monday --until friday").says("until Fri 22 Jan").says("replaces the pause of #2");
+    home.ok("undo");
     assert_eq!(home.at("02-20 10:00").column("resume --all", "paused_from"), [json!(null), json!(null)]);
     assert_eq!(home.tick("02-20 18:00"), ["1 due 0", "2 due 37"]);
     assert_eq!(home.json("show 1")["waiting"], winter("02-14 18:00"));

@@ -56,3 +56,18 @@ fn an_imported_leap_day_birthday_is_told_in_a_common_year() {
     home.at("02-28 09:00").ok("tick --via stdout").says("February has no 29th; next 29 February 2028");
     assert_eq!(home.column("history", "due"), [winter("02-28 09:00")]);
 }
+
+#[test]
+fn changing_the_policy_after_a_heads_up_gives_that_months_occurrence() {
+    let home = Home::with(&["Rent monthly on the 31st from february 1"]);
+    assert_eq!(home.tick("02-28 09:00"), ["1 heads-up 0"]);
+    home.at("02-28 09:05").ok("edit 1 --short-month last-day");
+    assert_eq!(home.tick("02-28 09:06"), ["1 due 0"]);
+}
+
+#[test]
+fn last_day_reaches_the_short_month_in_which_the_reminder_was_added() {
+    let home = Home::new();
+    home.at("02-10 10:00").ok("add Rent monthly on the 31st");
+    assert_eq!(home.json("edit 1 --short-month last-day")["next"], winter("02-28 09:00"));
+}

@@ -21,7 +21,7 @@ fn undo_reverses_every_command_one_after_another() {
         "done 1 3",
         "skip 1 friday",
         "skip 1 --undo",
-        "move 1 --to noon",
+        "move 1 next --to noon",
         "edit 2 --message Tax --when mondays",
         "pause --tag a --for 3 days",
         "resume --all",
@@ -96,6 +96,7 @@ fn rm_forever_leaves_no_trace_in_the_file() {
         home.ok(line);
     }
     assert!(!String::from_utf8_lossy(&std::fs::read(home.db()).unwrap()).contains("Secret"));
+    home.ok("undo").says("cannot be undone");
     assert_eq!(home.json("undo")["command"], "pause");
     assert_eq!(home.column("list --all", "message"), ["Keep"]);
     home.refuses("rm 3 --forever");

@@ -50,7 +50,7 @@ fn phrases_keep_their_occurrences_through_skips_snoozes_moves_and_pauses() {
             2 => reminder.snooze(Aim::Current, SnoozeEnd::At(later.moment), now),
             3 => reminder.pause(Pause { from: None, until: Some(later.moment) }, now),
             4 => reminder.done_early(now, now),
-            5 => reminder.movable(None, now).and_then(|first| reminder.move_to(first, later, now)),
+            5 => reminder.next_to_move(now).and_then(|first| reminder.move_to(first, later, now)),
             6 => reminder.pause(Pause { from: Some(later.moment), until: None }, now),
             7 => {
                 let until = Some(Moment::Instant(later.at + TimeDelta::days(3)));

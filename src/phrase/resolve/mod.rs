@@ -65,6 +65,7 @@ impl<'a> Resolver<'a> {
             self.series(parts, previous)?
         } else {
             let point = self.single(&parts)?;
+            self.keep_time_of_day(previous);
             match previous.filter(|_| point.days.is_empty()) {
                 Some(previous) => self.retime(point, previous)?,
                 None => self.once(parts.earlier.iter().chain([point]))?,
@@ -142,11 +143,7 @@ impl<'a> Resolver<'a> {
         if point.times.len() > 1 || !point.days.is_single() {
             return Err(self.whole("a repeat after done has one start and one time of day").hint("keep one"));
         }
-        if let Some(Previous { schedule, zone, .. }) = previous
-            && let Moment::Wall(_) = schedule.anchor
-        {
-            self.defaults.time = schedule.times_of_day(zone)[0];
-        }
+        self.keep_time_of_day(previous);
         let repeat = Repeat::AfterDone(span);
         if !point.days.is_empty() {
             let schedule = self.once([&point])?;
@@ -171,6 +168,15 @@ impl<'a> Resolver<'a> {
         let mut walls = day.max(self.today).iter_days().map(|day| once::at(day, offset));
         let due = walls.find(|wall| self.zone.instant(*wall) > self.now).ok_or_else(|| self.too_far())?;
         Ok(Schedule { repeat, ..Schedule::once(Moment::Wall(due)) })
+    }
+
+    /// After an edit, a day without a time has the one that the reminder had.
+    fn keep_time_of_day(&mut self, previous: Option<Previous>) {
+        if let Some(Previous { schedule, zone, .. }) = previous
+            && let Moment::Wall(_) = schedule.anchor
+        {
+            self.defaults.time = schedule.times_of_day(zone)[0];
+        }
     }
 
     /// When the count of a repeat after done last began.

@@ -14,6 +14,9 @@ use crate::zone::{DAY, Instant};
 /// How many days back a weekday, a day of the month, a date and a leap day are looked for.
 const REACHES: [i64; 4] = [7, 62, 366, 8 * 366];
 
+/// A time this little ahead is more likely a watch that is fast than the same time yesterday.
+const A_SLIP: TimeDelta = TimeDelta::minutes(15);
+
 impl Resolver<'_> {
     pub fn past_stretch(mut self, parts: Parts) -> Result<RangeInclusive<Instant>, Problem> {
         let point = self.single(&parts)?;
@@ -50,7 +53,13 @@ impl Resolver<'_> {
             None => vec![self.offsets(std::slice::from_ref(time))?[0] % WHOLE_DAY],
         };
         let walls = offsets.into_iter().flat_map(|offset| [at(self.today - DAY, offset), at(self.today, offset)]);
-        walls.map(|wall| self.zone.instant(wall)).filter(|at| *at <= self.now).max().ok_or_else(|| self.too_far())
+        let times: Vec<Instant> = walls.map(|wall| self.zone.instant(wall)).collect();
+        if times.iter().any(|at| self.now < *at && *at - self.now <= A_SLIP) {
+            return Err(self
+                .whole("that is a few minutes from now")
+                .hint(format!("if you mean yesterday, type: yesterday {}", self.text)));
+        }
+        times.into_iter().filter(|at| *at <= self.now).max().ok_or_else(|| self.too_far())
     }
 
     fn latest_day(&mut self, days: &Days, has_come: impl Fn(NaiveDate) -> bool) -> Result<NaiveDate, Problem> {

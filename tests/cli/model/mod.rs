@@ -141,9 +141,10 @@ impl Life {
             Action::Move(hours) => {
                 // Seconds that no other time has.
                 let to = now + TimeDelta::hours(hours) + TimeDelta::seconds(1 + self.journal.len() as i64);
+                let which = if ledger.coming(now).is_some() { "next" } else { "" };
                 let index = ledger.coming(now).or(ledger.waiting())?;
                 ledger.all[index] = Occurrence { scheduled: ledger.all[index].scheduled, ..Occurrence::new(to) };
-                (format!("move 1 --to {to:?}"), true)
+                (format!("move 1 {which} --to {to:?}"), true)
             }
             Action::Edit(first) => {
                 let (time, shift) = (hour(first), hour(first) - ledger.time);
