@@ -145,10 +145,9 @@ impl Args {
         let mut schedule = reminder.schedule().clone();
         (schedule.zone, schedule.dst_gap) = (pinned.then(|| zone.name().to_owned()), defaults.dst_gap);
         flags.short_month.inspect(|policy| schedule.set_short_month(*policy, &zone));
-        let has_more = |reminder: &Reminder| reminder.pending().is_some_and(|pending| pending.rings > now);
-        let had_more = has_more(reminder);
+        let had_more = reminder.pending().is_some_and(|pending| pending.rings > now);
         reminder.reschedule(schedule, zone.clone(), Start::default(), now);
-        if had_more && !has_more(reminder) {
+        if had_more && reminder.pending().is_none() {
             return Err(refuse("that would leave nothing to come").hint("give a new time as well, with --when"));
         }
         Ok((phrase::advise(reminder.schedule(), &Viewpoint { now, zone, dial: defaults.dial }), None))

@@ -3,7 +3,7 @@
 use super::timeline::{Cause, run};
 use super::{Entry, Fate, Fired, Life, Outcome, Reminder, Run, Turn, Warning};
 use crate::schedule::Counterparts;
-use crate::zone::{Instant, SECOND};
+use crate::zone::Instant;
 
 impl Reminder {
     /// Takes over, from the reminder as it is `current`ly, what the user has been `told` since the change.
@@ -61,9 +61,10 @@ impl Reminder {
                     fired.since.is_some_and(|since| earlier.rings >= since)
                         && !current.silences().any(|silence| silence.contains(&earlier.rings))
                 };
-                let is_untold = |earlier: &Turn| earlier.cause != Cause::Again && !was_counted(earlier);
-                let earlier = run(None, turn.rings - SECOND, |from| {
-                    self.turns(from).take_while(|earlier| earlier.rings < turn.rings).filter(is_untold)
+                let is_untold =
+                    |earlier: &Turn| earlier.cause != Cause::Again && earlier.key != turn.key && !was_counted(earlier);
+                let earlier = run(None, turn.rings, |from| {
+                    self.turns(from).take_while(|earlier| earlier.rings <= turn.rings).filter(is_untold)
                 });
                 let row =
                     |run: Run| Entry { missed: run.missed, ..self.entry(Outcome::Missed, Some(run.last.due), now) };

@@ -239,6 +239,9 @@ impl Life {
                 }
                 assert_eq!(contents(self.home()), before);
             }
+            // The manual does not say what becomes of a snooze that is brought back over something shown since.
+            Step::Undo
+                if self.journal.last().is_some_and(|(before, shown)| before.has_snooze() && !shown.is_empty()) => {}
             Step::Undo => self.undo(),
             // Under a clock set back by a flight, "now" and "today" are no longer those of the ledger's answers.
             Step::Fly(_) if self.is_paused() => {}
