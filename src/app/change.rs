@@ -19,6 +19,8 @@ pub enum Choice<'a> {
     Ids(&'a [ReminderId]),
     /// The occurrence of the last notification, even if it is answered: a second `done` must not move on to another.
     LastShown,
+    /// Each by its reminder's id and uid. One whose reminder has been removed is passed over.
+    Occurrences(&'a [(ReminderId, &'a str, Aim)]),
     /// The active and paused reminders that pass a test.
     Matching(&'a dyn Fn(&Reminder) -> bool),
 }
@@ -81,6 +83,12 @@ fn choose(store: &Store, command: &str, choice: Choice, now: Instant) -> Result<
         Choice::Matching(test) => {
             Ok(store.all(Which::Live, now)?.into_iter().flatten().filter(test).map(named).collect())
         }
+        Choice::Occurrences(named) => {
+            let find = |(id, uid, aim): &(ReminderId, &str, Aim)| -> Result<_> {
+                Ok(store.find(*id, now)?.filter(|found| found.origin.uid == *uid).map(|found| (found, *aim)))
+            };
+            named.iter().filter_map(|each| find(each).transpose()).collect()
+        }
         Choice::LastShown => Ok(last_shown(store, command, now)?.into_iter().collect()),
     }
 }
@@ -92,9 +100,7 @@ fn distinct(ids: &[ReminderId]) -> impl Iterator<Item = ReminderId> {
 }
 
 fn last_shown(store: &Store, command: &str, now: Instant) -> Result<Option<(Reminder, Aim)>> {
-    let mut shown = store.last_shown()?;
-    // Of one reminder's two notices, the first is the one that asks for an answer.
-    shown.dedup_by_key(|each| each.id);
+    let shown = store.last_shown()?;
     let find = |shown: &Shown| -> Result<_> { Ok(store.find(shown.id, now)?.filter(|it| it.origin.uid == shown.uid)) };
     match &shown[..] {
         [] => Err(refuse("nothing has fired yet").hint(format!("name a reminder, like: nudj {command} 4")).into()),

@@ -3,18 +3,19 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
 use crate::base::english::{self, count};
 use crate::base::problem::{Problem, fail};
-use crate::channel::{Channels, Notification};
-use crate::install::{Installed, Scheduler};
-use crate::reminder::Via;
+use crate::channel::{Notification, Refusal};
+use crate::install::{Installed, Scheduler, bare_environment};
+use crate::reminder::{Kind, Via};
 use crate::store::{Access, Which};
 use crate::system::config::Config;
-use crate::system::context::{Context, variable};
+use crate::system::context::Context;
+use crate::system::heartbeat::Trouble;
 use crate::zone::Viewpoint;
 
 /// A tick may be a minute away and take a while, so only what is later than this is a problem.
@@ -47,11 +48,13 @@ pub fn examine(context: &Context, notify: bool) -> Vec<Check> {
     let config_file = config.map(|_| {
         if context.config_path.exists() { path.to_string() } else { format!("none at {path}; using the defaults") }
     });
+    let installed = Scheduler::ALL.into_iter().find_map(|scheduler| scheduler.installed().transpose()).transpose();
+    let channels = as_scheduled(context, installed.as_ref().ok().and_then(Option::as_ref), notify);
     let mut checks = vec![
         check("database", found(database(context)), "make it writable, or restore a backup with `nudj import`"),
         check("config", config_file, "correct that line, or remove it"),
         check("zone", zone(context), "install the tzdata package"),
-        check("scheduler", found(scheduler(context)), "nudj install"),
+        check("scheduler", found(installed.and_then(|installed| scheduler(installed, context))), "nudj install"),
         check(
             "last tick",
             last_tick(context, &view),
@@ -59,11 +62,11 @@ pub fn examine(context: &Context, notify: bool) -> Vec<Check> {
         ),
         check("reminders", found(reminders(context, &view)), "mend the other problems, or see why with: nudj tick -v"),
     ];
-    let channels = channels_as_scheduled(context, notify);
+    checks.extend(context.heartbeat().stuck_holder(view.now).map(|problem| check("lock", Err(problem), "")));
     let got_through = notify && channels.as_ref().is_ok_and(|channels| channels.iter().all(|channel| channel.ok));
     checks.extend(channels.unwrap_or_else(|error| vec![check("channels", found(Err(error)), "reinstall nudj")]));
     match context.heartbeat().failure() {
-        Some(failure) if got_through && Via::is_named_in(&failure.cause) => context.heartbeat().clear_failure(),
+        Some(failure) if got_through && failure.trouble != Trouble::Other => context.heartbeat().clear_failure(),
         Some(failure) => {
             let cause = format!("since {}: {}", view.instant(failure.since), failure.cause);
             checks.push(check(
@@ -99,9 +102,8 @@ fn zone(context: &Context) -> Finding {
     Ok(detail)
 }
 
-fn scheduler(context: &Context) -> Result<String> {
-    let installed = Scheduler::ALL.into_iter().find_map(|scheduler| scheduler.installed().transpose()).transpose()?;
-    let Some(Installed { scheduler, job, is_enabled }) = installed else {
+fn scheduler(installed: Option<Installed>, context: &Context) -> Result<String> {
+    let Some(Installed { scheduler, job, is_enabled, is_outdated, .. }) = installed else {
         anyhow::bail!("none is installed, so nothing runs `nudj tick`");
     };
     let job = job.ok_or_else(|| fail(format!("the {scheduler} job was changed, and cannot be understood")))?;
@@ -114,6 +116,10 @@ fn scheduler(context: &Context) -> Result<String> {
     };
     anyhow::ensure!(same(&job.db, &context.db), "{scheduler} ticks another database, {}", job.db);
     anyhow::ensure!(same(&job.config, &context.config_path), "{scheduler} uses another config file, {}", job.config);
+    if is_outdated {
+        let cause = format!("the {scheduler} job is from an earlier release: it delivers, but buttons do not work");
+        return Err(fail(cause).hint("run this again: nudj install").into());
+    }
     Ok(format!("{scheduler} runs {}", job.program))
 }
 
@@ -124,10 +130,12 @@ fn last_tick(context: &Context, view: &Viewpoint) -> Finding {
 }
 
 fn reminders(context: &Context, view: &Viewpoint) -> Result<String> {
+    let is_quiet = context.config().is_ok_and(|config| context.is_quiet(config));
     let (mut coming, mut overdue) = (0, Vec::new());
     let bad_rows = super::open(context, Access::Existing)?.each_readable(Which::All, view.now, |reminder| {
         let next = reminder.next();
         coming += usize::from(next.is_some());
+        let next = next.filter(|_| !(is_quiet && reminder.waits_out_quiet_hours(Kind::Due)));
         overdue.extend(next.filter(|next| view.now - *next > OVERDUE_AFTER).map(|_| format!("#{}", reminder.id)));
     })?;
     if let Some(problem) = bad_rows.into_iter().next() {
@@ -138,40 +146,41 @@ fn reminders(context: &Context, view: &Viewpoint) -> Result<String> {
     Ok(format!("{coming} scheduled, none overdue"))
 }
 
-/// Asks a copy of this program, run with as little as cron gives a job, what it finds.
-fn channels_as_scheduled(context: &Context, notify: bool) -> Result<Vec<Check>> {
+/// Asks a copy of this program, run with the environment that the job has, what it finds.
+fn as_scheduled(context: &Context, installed: Option<&Installed>, notify: bool) -> Result<Vec<Check>> {
+    let environment = installed.map_or_else(bare_environment, |installed| installed.environment.clone());
+    let home = environment.iter().rfind(|(name, _)| name == "HOME").map(|(_, home)| home.as_str());
     let mut command = Command::new(std::env::current_exe()?);
-    command
-        .env_clear()
-        .env("PATH", "/usr/bin:/bin")
-        .envs(["HOME", "LOGNAME"].into_iter().filter_map(|name| Some((name, variable(name)?))));
-    command.current_dir(variable("HOME").filter(|home| Path::new(home).is_dir()).unwrap_or("/".into()));
-    command.arg("--db").arg(&context.db).arg("--config").arg(&context.config_path);
-    command.args(["doctor", "--channels-only"]).args(notify.then_some("--notify"));
-    Ok(serde_json::from_slice(&command.stdin(Stdio::null()).output()?.stdout)?)
+    command.current_dir(home.filter(|home| Path::new(home).is_dir()).unwrap_or("/")).env_clear().envs(environment);
+    command.envs(installed.and_then(|installed| Some(("TZDIR", installed.job.as_ref()?.tzdir.as_ref()?))));
+    command.arg("--db").arg(&context.db).arg("--config").arg(&context.config_path).args(["doctor", "--as-job"]);
+    command.args(notify.then_some("--notify")).args(installed.filter(|it| it.has_own_bus).map(|_| "--own-bus"));
+    let output = command.stdin(Stdio::null()).output()?;
+    let said = String::from_utf8_lossy(&output.stderr);
+    serde_json::from_slice(&output.stdout).with_context(|| format!("the job cannot start: {}", said.trim()))
 }
 
-/// Probes each channel in the present environment, and with `notify` sends a test through it.
-pub fn channels(context: &Context, notify: bool) -> Vec<Check> {
+/// What a tick would meet in the present environment. With `notify` it sends a test through each channel in use.
+pub fn as_job(context: &Context, notify: bool, has_own_bus: bool) -> Vec<Check> {
     let default = Config::default();
     let config = context.config().unwrap_or(&default);
-    config.bus_address.iter().for_each(|address| context.default_bus(address));
-    let test = Notification {
-        title: "nudj test".into(),
-        body: "Reminders can reach you here.".into(),
-        ..Notification::default()
-    };
+    context.choose_bus(config, has_own_bus);
+    let mut in_use = config.via().to_vec();
+    let read = super::open(context, Access::Existing).and_then(|store| {
+        store.each_readable(Which::Live, context.now(), |reminder| in_use.extend(reminder.details.via))
+    });
+    // The shell's own check names a database that nobody can read. This one finds a zone that only the job cannot.
+    let unreadable = read.into_iter().flatten().next().map(|problem| check("job", Err(problem), "nudj install"));
+    let test = Notification::plain("nudj test", "Reminders can reach you here.", context.now());
     let examine = |via: Via| {
-        let mut channel = Channels::new(&[via], config.command(), config.command_timeout());
-        let detail = channel.probe(via).map_err(|rejection| fail(rejection.cause))?;
-        if !notify || via == Via::Stdout {
-            return Ok(detail);
+        let mut channels = super::channels(context, config);
+        let detail = channels.probe(via).map_err(|rejection| fail(rejection.cause))?;
+        match (notify && via != Via::Stdout).then(|| channels.send(via, &test, |_| Ok(()))) {
+            None => Ok(detail),
+            Some(Ok(_)) => Ok(format!("{detail}; sent a test")),
+            Some(Err(rejection)) if rejection.kind == Refusal::NotNow => Ok(format!("{detail}; sent no test")),
+            Some(Err(rejection)) => Err(fail(rejection.cause)),
         }
-        channel
-            .send(&test, |_| Ok(()))
-            .rejections
-            .pop()
-            .map_or(Ok(format!("{detail}; sent a test")), |cause| Err(fail(cause)))
     };
     let fix = |via: Via| match via {
         Via::Desktop => {
@@ -180,5 +189,6 @@ pub fn channels(context: &Context, notify: bool) -> Vec<Check> {
         }
         _ => "correct `command` in the config file, and give the program's full path",
     };
-    config.via().iter().map(|via| check(via, examine(*via), fix(*via))).collect()
+    let channels = Via::ALL.into_iter().filter(|via| in_use.contains(via));
+    unreadable.into_iter().chain(channels.map(|via| check(via, examine(via), fix(via)))).collect()
 }

@@ -163,7 +163,8 @@ impl Merger<'_> {
         let mut moved = None;
         if stored.origin.source.as_ref() != Some(&source) {
             details.add_tags(&draft.details.tags);
-            details = Details { tags: details.tags, urgent: details.urgent, nag: details.nag, ..draft.details };
+            let Details { message, note, warn, .. } = draft.details;
+            details = Details { message, note, warn, ..details };
             match draft.timing {
                 Ok((schedule, zone)) => {
                     let start = start_of(&schedule, &zone);

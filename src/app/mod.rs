@@ -5,14 +5,25 @@ pub mod change;
 pub mod doctor;
 pub mod history;
 pub mod import;
+pub mod popup;
+pub mod punctual;
 pub mod tick;
 pub mod undo;
 
 use anyhow::Result;
 
+use crate::channel::{Channels, desktop};
 use crate::store::{Access, Store};
+use crate::system::config::Config;
 use crate::system::context::Context;
+use crate::system::relaunch::Relaunch;
 
 pub fn open(context: &Context, access: Access) -> Result<Store> {
     Store::open(&context.db, access, context.zones.clone())
+}
+
+fn channels(context: &Context, config: &Config) -> Channels {
+    let desktop =
+        desktop::Settings { relaunch: Relaunch::new(context), snooze: config.snooze(), sound: config.sound.clone() };
+    Channels::new(desktop, config.command(), config.command_timeout())
 }

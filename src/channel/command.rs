@@ -12,7 +12,7 @@ use rustix::fs::Access;
 use rustix::process::{Pid, Signal, kill_process_group};
 use wait_timeout::ChildExt;
 
-use super::{Notification, Rejection, Timeout};
+use super::{Notification, Refusal, Rejection};
 use crate::base::text::one_line;
 use crate::system::context::variable;
 
@@ -52,7 +52,7 @@ pub fn send(command: &[String], timeout: Duration, notification: &Notification) 
             let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
             let _ = child.kill().and_then(|()| child.wait());
             let cause = format!("{program} timed out and was killed after {} seconds", timeout.as_secs());
-            Err(Rejection { cause, timeout: Some(Timeout::AfterSending) })
+            Err(Refusal::TimedOut.because(cause))
         }
     }
 }

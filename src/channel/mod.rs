@@ -1,13 +1,13 @@
 //! The ways to reach the user.
 
 mod command;
-mod desktop;
+pub mod desktop;
 mod notification;
 
 use std::io;
 use std::time::Duration;
 
-pub use notification::{Item, Notification};
+pub use notification::{Item, Notification, Subject, telling_of};
 
 use crate::reminder::Via;
 
@@ -15,64 +15,74 @@ use crate::reminder::Via;
 #[derive(Clone, Debug)]
 pub struct Rejection {
     pub cause: String,
-    pub timeout: Option<Timeout>,
+    pub kind: Refusal,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Timeout {
-    BeforeSending,
-    /// The notification may still arrive.
-    AfterSending,
+pub enum Refusal {
+    Failed,
+    /// There is no session bus, or no notification server on it.
+    NoDesktop,
+    /// It cannot be shown just now, as in do-not-disturb. That is no failure.
+    NotNow,
+    /// The channel did not answer before anything was sent.
+    Frozen,
+    /// The channel did not answer, and the notification may still arrive.
+    TimedOut,
+}
+
+impl Refusal {
+    pub fn because(self, cause: impl Into<String>) -> Rejection {
+        Rejection { cause: cause.into(), kind: self }
+    }
 }
 
 impl From<String> for Rejection {
     fn from(cause: String) -> Self {
-        Self { cause, timeout: None }
+        Refusal::Failed.because(cause)
     }
 }
 
-/// What came of offering one notification to every channel.
+/// Proof that a channel accepted. Drop it once that is recorded: a popup's process waits for this before it looks at
+/// the database.
 #[derive(Debug, Default)]
-pub struct Attempt {
-    pub accepted: Vec<Via>,
-    pub may_have_arrived: bool,
-    pub rejections: Vec<String>,
+pub struct Receipt {
+    _popup: Option<std::process::ChildStdin>,
 }
 
 pub struct Channels {
-    /// Each with the reason that it is no longer tried: one that hung once would hang for every reminder.
-    open: Vec<(Via, Option<String>)>,
-    command: Vec<String>,
-    command_timeout: Duration,
+    pub desktop: desktop::Settings,
+    pub command: Vec<String>,
+    pub command_timeout: Duration,
+    /// Those that are no longer tried: one that hung once would hang for every reminder.
+    hung: Vec<(Via, String)>,
 }
 
 impl Channels {
-    pub fn new(via: &[Via], command: &[String], command_timeout: Duration) -> Self {
-        // Stdout is last, so that it is written just before the delivery is recorded.
-        let open = [Via::Desktop, Via::Command, Via::Stdout].into_iter().filter(|each| via.contains(each));
-        Self { open: open.map(|via| (via, None)).collect(), command: command.to_vec(), command_timeout }
+    pub fn new(desktop: desktop::Settings, command: &[String], command_timeout: Duration) -> Self {
+        Self { desktop, command: command.to_vec(), command_timeout, hung: Vec::new() }
     }
 
     /// `print` writes to stdout.
-    pub fn send(&mut self, notification: &Notification, mut print: impl FnMut(&[Item]) -> io::Result<()>) -> Attempt {
-        let mut attempt = Attempt::default();
-        for (via, hung) in &mut self.open {
-            let sent = match (&hung, *via) {
-                (Some(cause), _) => Err(cause.clone().into()),
-                (_, Via::Desktop) => desktop::send(notification),
-                (_, Via::Command) => command::send(&self.command, self.command_timeout, notification),
-                (_, Via::Stdout) => print(&notification.items).map_err(|error| error.to_string().into()),
-            };
-            match sent {
-                Ok(()) => attempt.accepted.push(*via),
-                Err(Rejection { cause, timeout }) => {
-                    attempt.may_have_arrived |= timeout == Some(Timeout::AfterSending);
-                    attempt.rejections.push(format!("{via}: {cause}"));
-                    *hung = hung.take().or(timeout.map(|_| cause));
-                }
-            }
+    pub fn send(
+        &mut self,
+        via: Via,
+        notification: &Notification,
+        print: impl FnOnce(&[&Item]) -> io::Result<()>,
+    ) -> Result<Receipt, Rejection> {
+        if let Some((_, cause)) = self.hung.iter().find(|(hung, _)| *hung == via) {
+            return Err(Refusal::Frozen.because(cause));
         }
-        attempt
+        let accepted = |()| Receipt::default();
+        let sent = match via {
+            Via::Desktop => desktop::send(&self.desktop, notification),
+            Via::Command => command::send(&self.command, self.command_timeout, notification).map(accepted),
+            Via::Stdout => print(&notification.items).map(accepted).map_err(|error| error.to_string().into()),
+        };
+        if let Err(Rejection { cause, kind: Refusal::Frozen | Refusal::TimedOut }) = &sent {
+            self.hung.push((via, cause.clone()));
+        }
+        sent
     }
 
     /// Says what a channel leads to, without sending anything.

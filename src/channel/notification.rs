@@ -1,13 +1,13 @@
 //! What a notification says.
 
 use chrono::{DateTime, Datelike, FixedOffset, NaiveDate, TimeDelta};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::base::english::{count, month, ordinal};
-use crate::base::text::{lines, one_line, shorten};
-use crate::reminder::{Kind, MAX_MISSED, Notice, Reminder, ReminderId};
+use crate::base::text::{fingerprint, lines, one_line, shorten};
+use crate::reminder::{Aim, Kind, MAX_MISSED, Notice, Reminder, ReminderId, Telling};
 use crate::schedule::Lacking;
-use crate::zone::{DAY, Viewpoint};
+use crate::zone::{DAY, Instant, Viewpoint};
 
 /// How many reminders a digest lists by name.
 const LISTED: usize = 10;
@@ -28,36 +28,40 @@ pub struct Item {
 }
 
 impl Item {
-    /// The reminder is as it will be once the notice is delivered.
-    pub fn new(reminder: &Reminder, notice: &Notice, view: &Viewpoint) -> Self {
-        let due = view.instant(notice.due);
-        let lacking = notice.lacking.map(|lacking| heads_up(lacking, reminder, view));
-        let mut status = match notice.kind {
+    pub fn new(reminder: &Reminder, telling: &Telling, view: &Viewpoint) -> Self {
+        let due = view.instant(telling.due);
+        let mut status = match telling.kind {
             Kind::Due => format!("due {due}"),
-            Kind::Warning => format!("due {}, {due}", view.relative(notice.due)),
+            Kind::Warning => format!("due {}, {due}", view.relative(telling.due)),
             Kind::Nag => format!("still waiting, due {due}"),
             Kind::Snoozed => format!("snoozed, due {due}"),
             Kind::HeadsUp => String::new(),
         };
-        match notice.missed() {
+        match telling.missed {
             0 => {}
             MAX_MISSED => status += &format!(", {MAX_MISSED} or more missed before"),
             missed => status += &format!(", {missed} missed before"),
         }
-        if let Some(lacking) = lacking {
-            status = if status.is_empty() { lacking } else { format!("{status}; {lacking}") };
+        if let Some(remark) = &telling.remark {
+            status = if status.is_empty() { remark.clone() } else { format!("{status}; {remark}") };
         }
         Self {
             id: reminder.id,
             message: reminder.details.message.clone(),
-            due: Some(view.zone.local(notice.due)),
-            missed: notice.missed(),
-            kind: notice.kind,
+            due: Some(view.zone.local(telling.due)),
+            missed: telling.missed,
+            kind: telling.kind,
             note: reminder.details.note.clone(),
             urgent: reminder.details.urgent,
             status,
         }
     }
+}
+
+/// The reminder is as it will be once the notice is delivered.
+pub fn telling_of(notice: &Notice, reminder: &Reminder, view: &Viewpoint) -> Telling {
+    let remark = notice.lacking.map(|lacking| heads_up(lacking, reminder, view));
+    Telling { kind: notice.kind, due: notice.due, missed: notice.missed(), remark }
 }
 
 /// Like `February has no 31st; next 31 March`.
@@ -78,39 +82,79 @@ fn heads_up(lacking: Lacking, reminder: &Reminder, view: &Viewpoint) -> String {
     next.map_or_else(|| cause.clone(), |next| format!("{cause}; next {next}"))
 }
 
+/// The occurrence that a notification is about, for its buttons.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Subject {
+    pub id: ReminderId,
+    pub uid: String,
+    pub kind: Kind,
+    pub due: Instant,
+}
+
+impl Subject {
+    pub fn aim(&self) -> Option<Aim> {
+        self.kind.aim(self.due)
+    }
+}
+
 /// The title is one line, and neither it nor the body has other control characters.
 #[derive(Debug, Default)]
-pub struct Notification {
+pub struct Notification<'a> {
     pub title: String,
     pub body: String,
     pub urgent: bool,
-    /// Without this it stays until dismissed.
-    pub expires: Option<TimeDelta>,
-    /// A server that can will replace an earlier notification with the same tag.
-    pub tag: Option<String>,
-    pub items: Vec<Item>,
+    pub at: Instant,
+    pub items: Vec<&'a Item>,
+    /// With the items of each.
+    reminders: Vec<(&'a Reminder, &'a [Item])>,
 }
 
-impl Notification {
+impl<'a> Notification<'a> {
     /// One reminder's notification, or a digest of several. The reminders are as they will be once it is delivered.
-    pub fn new<'a>(batch: impl Iterator<Item = (&'a Reminder, &'a [Notice])> + Clone, view: &Viewpoint) -> Self {
-        let items: Vec<Item> = batch
-            .clone()
-            .flat_map(|(reminder, notices)| notices.iter().map(|notice| Item::new(reminder, notice, view)))
-            .collect();
-        let mut reminders = batch.map(|(reminder, _)| reminder);
-        // Sticky notifications pile up, so one goes when its reminder's next comes, if that is within a day.
-        let superseded =
-            |reminder: &Reminder| reminder.next_notice(view.now).map(|at| at - view.now).filter(|wait| *wait <= DAY);
-        let expires =
-            reminders.clone().try_fold(TimeDelta::zero(), |longest, each| Some(longest.max(superseded(each)?)));
-        let all_nag = reminders.clone().all(|reminder| reminder.details.nag.is_some());
-        let (title, body, tag) = match (reminders.next(), reminders.count()) {
-            (Some(only), 0) => (one_line(&only.details.message).into(), single_body(&items), only.origin.uid.as_str()),
-            (_, others) => (count(others + 1, "reminder"), digest_body(&items), "digest"),
+    pub fn new(reminders: Vec<(&'a Reminder, &'a [Item])>, at: Instant) -> Self {
+        let items: Vec<&Item> = reminders.iter().flat_map(|(_, items)| *items).collect();
+        let (title, body) = match reminders[..] {
+            [(only, items)] => (one_line(&only.details.message).into(), single_body(items)),
+            _ => (count(reminders.len(), "reminder"), digest_body(&items)),
         };
-        let tag = all_nag.then(|| format!("nudj-{}", crate::base::text::fingerprint(tag.as_bytes())));
-        Self { title, body, urgent: items.iter().any(|item| item.urgent), expires, tag, items }
+        Self { title, body, urgent: items.iter().any(|item| item.urgent), at, items, reminders }
+    }
+
+    /// One about no reminder.
+    pub fn plain(title: &str, body: &str, at: Instant) -> Self {
+        Self { title: one_line(title).into(), body: lines(body), at, ..Self::default() }
+    }
+
+    /// The first messages of a digest, on one line.
+    pub(super) fn names(&self) -> Option<String> {
+        let name = |(reminder, _): &(&Reminder, _)| shorten(&one_line(&reminder.details.message), 30).into_owned();
+        (self.reminders.len() > 1).then(|| self.reminders.iter().take(LISTED).map(name).collect::<Vec<_>>().join(", "))
+    }
+
+    pub(super) fn subjects(&self) -> Vec<Subject> {
+        let subject = |(reminder, items): &(&Reminder, &[Item])| {
+            let Item { id, kind, due, .. } = items[0];
+            Some(Subject { id, uid: reminder.origin.uid.clone(), kind, due: due?.to_utc() })
+        };
+        self.reminders.iter().filter_map(subject).collect()
+    }
+
+    /// How long until each of its reminders has another notification, if that is within a day.
+    pub(super) fn superseded_in(&self) -> Option<TimeDelta> {
+        let wait =
+            |reminder: &Reminder| reminder.next_notice(self.at).map(|at| at - self.at).filter(|wait| *wait <= DAY);
+        self.reminders.iter().try_fold(None, |longest, (each, _)| Some(longest.max(Some(wait(each)?))))?
+    }
+
+    /// A name that the nags of one reminder share, and so do all digests of nags.
+    pub(super) fn nag_tag(&self) -> Option<String> {
+        let name = match self.reminders[..] {
+            [] => return None,
+            [(only, _)] => &only.origin.uid,
+            _ => "digest",
+        };
+        let all_nag = self.reminders.iter().all(|(reminder, _)| reminder.details.nag.is_some());
+        all_nag.then(|| format!("nudj-{}", fingerprint(name.as_bytes())))
     }
 }
 
@@ -127,8 +171,8 @@ fn single_body(items: &[Item]) -> String {
     format!("{note}#{id} {}{commands}", status.join("; next is "))
 }
 
-fn digest_body(items: &[Item]) -> String {
-    let line = |item: &Item| format!("#{} {} ({})\n", item.id, shorten(&one_line(&item.message), 80), item.status);
+fn digest_body(items: &[&Item]) -> String {
+    let line = |item: &&Item| format!("#{} {} ({})\n", item.id, shorten(&one_line(&item.message), 80), item.status);
     let mut body: String = items.iter().take(LISTED).map(line).collect();
     if items.len() > LISTED {
         body += &format!("and {} more: see nudj history\n", items.len() - LISTED);

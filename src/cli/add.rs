@@ -40,7 +40,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        let details = self.details.apply(Details { message: self.message.clone(), ..Details::default() })?;
+        let details =
+            self.details.apply(Details { message: self.message.clone(), ..Details::default() }, context.config()?)?;
         let words = self.when.join(" ");
         let opens_a_phrase = matches!(self.message.as_str(), "every" | "each" | "in" | "at" | "on" | "next" | "this");
         if opens_a_phrase && phrase::is_phrase(&format!("{} {words}", self.message)) {

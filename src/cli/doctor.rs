@@ -8,7 +8,7 @@ use crate::ui::{BAD, GOOD, Ui};
 
 /// Check that reminders will reach you, and say how to mend what would stop them
 ///
-/// Channels are tried with the bare environment that a scheduler has, not with this shell's. The exit status is 1 if
+/// Channels are tried with the environment that the scheduled job has, not with this shell's. The exit status is 1 if
 /// there is a problem.
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj doctor", "nudj doctor --notify"))]
@@ -17,15 +17,19 @@ pub struct Args {
     #[arg(long)]
     notify: bool,
 
-    /// What `doctor` runs in the bare environment
+    /// What `doctor` runs in that environment
     #[arg(long, hide = true)]
-    channels_only: bool,
+    as_job: bool,
+
+    /// As for `tick`
+    #[arg(long, hide = true)]
+    own_bus: bool,
 }
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        if self.channels_only {
-            let checks = doctor::channels(context, self.notify);
+        if self.as_job {
+            let checks = doctor::as_job(context, self.notify, self.own_bus);
             return ui.value(&checks);
         }
         let checks = doctor::examine(context, self.notify);

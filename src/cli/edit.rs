@@ -8,6 +8,7 @@ use crate::phrase::{self, Note, Previous, Reading};
 use crate::reminder::{Details, Entry, Loss, Reminder, ReminderId, Start, State};
 use crate::schedule::{Setting, ShortMonth};
 use crate::store::Access;
+use crate::system::config::Config;
 use crate::system::context::Context;
 use crate::ui::Ui;
 use crate::zone::Viewpoint;
@@ -64,6 +65,14 @@ pub struct Args {
     #[arg(long, conflicts_with = "nag")]
     no_nag: bool,
 
+    /// Let it nag until it is answered
+    #[arg(long, conflicts_with = "nag_limit")]
+    no_nag_limit: bool,
+
+    /// Use the configured channels again
+    #[arg(long, conflicts_with = "via")]
+    no_via: bool,
+
     /// Follow the machine's zone again
     #[arg(long, conflicts_with = "tz")]
     no_tz: bool,
@@ -79,7 +88,7 @@ impl Args {
         let store = app::open(context, Access::Existing)?;
         let (reminder, notes) = app::change::commit(&store, "edit", view.now, || {
             let mut reminder = store.get(self.id, view.now)?;
-            reminder.set_details(self.new_details(reminder.details.clone())?, view.now);
+            reminder.set_details(self.new_details(reminder.details.clone(), context.config()?)?, view.now);
             let (notes, moved) = self.reschedule(&mut reminder, context)?;
             store.update(&reminder)?;
             moved.map(|entry| store.record(&entry)).transpose()?;
@@ -96,7 +105,7 @@ impl Args {
         Ok(())
     }
 
-    fn new_details(&self, mut details: Details) -> Result<Details, Problem> {
+    fn new_details(&self, mut details: Details, config: &Config) -> Result<Details, Problem> {
         if let Some(tag) = self.untag.iter().find(|tag| !details.has_tag(tag)) {
             let id = self.id;
             return Err(refuse(format!("#{id} has no tag \"{tag}\"")).hint(format!("`nudj show {id}` lists its tags")));
@@ -105,10 +114,12 @@ impl Args {
         details.tags.retain(|tag| !self.no_tags && !removed.has_tag(tag));
         details.note.take_if(|_| self.no_note);
         details.nag.take_if(|_| self.no_nag);
+        details.nag_limit.take_if(|_| self.no_nag || self.no_nag_limit);
+        details.via.retain(|_| !self.no_via);
         details.warn.retain(|_| !self.no_warn);
         details.urgent &= !self.no_urgent;
         details.message = self.message.clone().unwrap_or(details.message);
-        self.details.apply(details)
+        self.details.apply(details, config)
     }
 
     /// The reminder's own zone and policies stand in for the defaults.

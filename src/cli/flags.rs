@@ -7,18 +7,24 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::base::problem::{Problem, refuse};
 use crate::phrase::{self, Note, Previous, Reading};
-use crate::reminder::{Details, Reminder};
+use crate::reminder::{Details, Reminder, Via};
 use crate::schedule::{DstGap, Setting, ShortMonth};
+use crate::system::config::Config;
 use crate::system::context::Context;
+use crate::system::heartbeat::Stamp;
 use crate::ui::Ui;
 use crate::zone::{self, Viewpoint};
 
 /// Reads one of some words as a type of the pure half, which does not know clap.
-pub fn one_of<T>(words: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+fn one_of<T>(words: &'static [&'static str]) -> impl TypedValueParser<Value = T>
 where
     T: FromStr<Err = serde_plain::Error> + Clone + Send + Sync + 'static,
 {
     PossibleValuesParser::new(words).try_map(|word| word.parse())
+}
+
+pub fn channel() -> impl TypedValueParser<Value = Via> {
+    one_of(&["desktop", "stdout", "command"])
 }
 
 #[derive(clap::Args, Default, PartialEq)]
@@ -88,7 +94,7 @@ pub struct DetailFlags {
     #[arg(long, value_name = "TAG", value_delimiter = ',')]
     pub tag: Vec<String>,
 
-    /// Show it as critical, and never fold it into a digest
+    /// Show it as critical, also in quiet hours, and apart from the rest of a digest
     #[arg(long)]
     pub urgent: bool,
 
@@ -99,10 +105,18 @@ pub struct DetailFlags {
     /// Repeat the notification this often until `nudj done`, like 10m
     #[arg(long, value_name = "DURATION")]
     pub nag: Option<String>,
+
+    /// Nag at most this many times for one occurrence
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    pub nag_limit: Option<u32>,
+
+    /// Send it through these channels, in place of the configured ones
+    #[arg(long, value_name = "CHANNEL", value_delimiter = ',', value_parser = channel())]
+    pub via: Vec<Via>,
 }
 
 impl DetailFlags {
-    pub fn apply(&self, mut details: Details) -> Result<Details, Problem> {
+    pub fn apply(&self, mut details: Details, config: &Config) -> Result<Details, Problem> {
         if let Some(note) = &self.note {
             details.note = Some(note.clone()).filter(|note| !note.trim().is_empty());
         }
@@ -112,6 +126,14 @@ impl DetailFlags {
             details.set_warnings(self.warn.iter().map(|lead| phrase::read_span(lead)).collect::<Result<_, _>>()?);
         }
         details.nag = self.nag.as_deref().map(phrase::read_span).transpose()?.or(details.nag);
+        details.nag_limit = self.nag_limit.or(details.nag_limit);
+        if self.via.contains(&Via::Command) && config.command().is_empty() {
+            return Err(refuse("the command channel has no command")
+                .hint("set one in the config file first, like: command = [\"/home/you/bin/nudj-mail\"]"));
+        }
+        if !self.via.is_empty() {
+            details.via = Via::ALL.into_iter().filter(|via| self.via.contains(via)).collect();
+        }
         details.check()?;
         Ok(details)
     }
@@ -147,14 +169,14 @@ pub fn note_past_warnings(reminder: &Reminder, view: &Viewpoint, ui: &mut Ui) {
 /// Says in one line when reminders are not being delivered.
 pub fn note_silence(context: &Context, view: &Viewpoint, ui: &mut Ui) {
     let heartbeat = context.heartbeat();
-    match heartbeat.last_tick() {
-        None => ui.note("no tick has run yet, so nothing will be shown; set it up with: nudj install"),
-        Some(last) if heartbeat.is_stale(view.now) => {
-            ui.note(format!(
-                "the last tick ran {}, so nothing is being shown; see why with: nudj doctor",
-                view.relative(last)
-            ));
-        }
-        Some(_) => {}
+    if !heartbeat.is_stale(view.now) {
+        return;
     }
+    ui.note(match (heartbeat.last_tick(), heartbeat.stamp(Stamp::Installed)) {
+        (None, None) => "no tick has run yet, so nothing will be shown; set it up with: nudj install".into(),
+        (None, Some(_)) => "no tick has run since `nudj install`; see why with: nudj doctor".into(),
+        (Some(last), _) => {
+            format!("the last tick ran {}, so nothing is being shown; see why with: nudj doctor", view.relative(last))
+        }
+    });
 }

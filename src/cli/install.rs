@@ -1,9 +1,10 @@
 use anyhow::Result;
 
 use crate::app;
-use crate::install::{Job, Scheduler};
+use crate::install::{Job, Scheduler, desktop_entry};
 use crate::store::Access;
 use crate::system::context::Context;
+use crate::system::heartbeat::Stamp;
 use crate::ui::Ui;
 
 /// Have `nudj tick` run each minute
@@ -33,12 +34,18 @@ impl Args {
             app::open(context, Access::Create)?;
             changes.extend(is_new.then(|| format!("created {}", job.db)));
             changes.extend(scheduler.install(&job)?);
+            changes.extend(desktop_entry::install()?);
+            context.heartbeat().set_stamp(Stamp::Installed, context.now());
             // One job is enough. The other scheduler need not even be usable.
-            for other in Scheduler::ALL
-                .into_iter()
-                .filter(|other| *other != scheduler && matches!(other.installed(), Ok(Some(_))))
-            {
-                changes.extend(other.uninstall()?);
+            let is_other = |other: &Scheduler| *other != scheduler && matches!(other.installed(), Ok(Some(_)));
+            for other in Scheduler::ALL.into_iter().filter(is_other) {
+                if other.is_in_reach() {
+                    changes.extend(other.uninstall()?);
+                } else {
+                    ui.note(format!(
+                        "the {other} job is left as it is, since its manager does not answer here; two jobs do no harm"
+                    ));
+                }
             }
         }
         if ui.json {

@@ -9,6 +9,7 @@ use crate::base::problem::Problem;
 use crate::reminder::Reminder;
 use crate::store::{Access, Store, Which};
 use crate::system::context::Context;
+use crate::system::heartbeat::{Failure, Stamp, Trouble};
 use crate::ui::records::{Records, rank};
 use crate::ui::{Ui, json};
 use crate::zone::{Instant, Viewpoint};
@@ -48,10 +49,7 @@ impl Args {
             true => self.print_whole(&store, &view, &mut bad_rows, ui)?,
             false => self.print_records(&store, &view, &mut bad_rows, ui)?,
         };
-        if let Some(failure) = context.heartbeat().failure() {
-            ui.warning(format!("tick has been failing since {}: {}", view.instant(failure.since), failure.cause));
-            ui.hint("see how to mend it with: nudj doctor");
-        }
+        mention_failure(context, &view, ui);
         if !is_empty {
             note_silence(context, &view, ui);
         }
@@ -117,4 +115,18 @@ fn fold_old(reminders: &mut Vec<Reminder>, now: Instant) -> usize {
     let folded: HashSet<_> = old.into_iter().map(|(_, id)| id).collect();
     reminders.retain(|each| !folded.contains(&each.id));
     folded.len()
+}
+
+/// A machine with no desktop is told so once: it is no news at the next `list`.
+fn mention_failure(context: &Context, view: &Viewpoint, ui: &mut Ui) {
+    let heartbeat = context.heartbeat();
+    let Some(Failure { since, trouble, cause }) = heartbeat.failure() else { return };
+    if trouble != Trouble::NoDesktop {
+        ui.warning(format!("tick has been failing since {}: {cause}", view.instant(since)));
+        ui.hint("see how to mend it with: nudj doctor");
+    } else if heartbeat.stamp(Stamp::NoDesktopMentioned) != Some(since) {
+        heartbeat.set_stamp(Stamp::NoDesktopMentioned, since);
+        ui.note(format!("there has been no desktop since {}, so its reminders wait for one", view.instant(since)));
+        ui.hint("if there is one, or to use mail or a phone instead: nudj doctor");
+    }
 }

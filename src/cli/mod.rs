@@ -22,6 +22,7 @@ mod install;
 mod list;
 mod moving;
 mod pause;
+mod popup;
 mod resume;
 mod rm;
 mod show;
@@ -39,6 +40,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, ValueHint};
 
+use crate::app::punctual;
 use crate::base::problem::{Fault, Problem};
 use crate::system::context::Context;
 use crate::ui::{ClosedPipe, Ui};
@@ -108,6 +110,19 @@ enum Command {
     Completions(completions::Args),
     #[command(name = "__complete", hide = true)]
     Complete(complete::Args),
+    #[command(name = "__popup", hide = true)]
+    Popup(popup::Args),
+}
+
+impl Command {
+    /// Whether it can make something fall due.
+    fn changes_reminders(&self) -> bool {
+        use Command::*;
+        matches!(
+            self,
+            Add(_) | Edit(_) | Done(_) | Snooze(_) | Skip(_) | Move(_) | Pause(_) | Resume(_) | Undo(_) | Import(_)
+        )
+    }
 }
 
 /// The work failed, and the command has already said all that it should.
@@ -157,6 +172,13 @@ pub fn main() -> ExitCode {
 
 fn run(command: Option<Command>, context: &Context, ui: &mut Ui) -> Result<()> {
     match command.unwrap_or_else(|| Command::List(list::Args::default())) {
+        command if command.changes_reminders() => punctual::around(context, || dispatch(command, context, ui)),
+        command => dispatch(command, context, ui),
+    }
+}
+
+fn dispatch(command: Command, context: &Context, ui: &mut Ui) -> Result<()> {
+    match command {
         Command::Add(args) => args.run(context, ui),
         Command::When(args) => args.run(context, ui),
         Command::List(args) => args.run(context, ui),
@@ -176,11 +198,12 @@ fn run(command: Option<Command>, context: &Context, ui: &mut Ui) -> Result<()> {
         Command::History(args) => args.run(context, ui),
         Command::Tick(args) => args.run(context, ui),
         Command::Install(args) => args.run(context, ui),
-        Command::Uninstall(args) => args.run(ui),
+        Command::Uninstall(args) => args.run(context, ui),
         Command::Doctor(args) => args.run(context, ui),
         Command::Import(args) => args.run(context, ui),
         Command::Export(args) => args.run(context, ui),
         Command::Completions(args) => args.run(ui),
         Command::Complete(args) => args.run(context, ui),
+        Command::Popup(args) => args.run(context),
     }
 }

@@ -5,7 +5,6 @@ use crate::app::change::Choice;
 use crate::base::problem::refuse;
 use crate::phrase;
 use crate::reminder::{Aim, Entry, Reminder, ReminderId, SnoozeEnd, State};
-use crate::schedule::Span;
 use crate::system::context::Context;
 use crate::ui::Ui;
 use crate::zone::Viewpoint;
@@ -24,7 +23,7 @@ pub struct Args {
     /// The reminder [default: that of the last notification]
     id: Option<ReminderId>,
 
-    /// How long [default: 10m]
+    /// How long [default: `snooze` in the config file, or 10m]
     #[arg(long = "for", value_name = "DURATION", num_args = 1.., conflicts_with = "until")]
     length: Vec<String>,
 
@@ -41,8 +40,11 @@ impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let (view, setting) = (context.view()?, context.setting()?);
         let now = view.now;
-        let length =
-            if self.length.is_empty() { Span::seconds(600) } else { phrase::read_span(&self.length.join(" "))? };
+        let length = if self.length.is_empty() {
+            context.config()?.snooze()
+        } else {
+            phrase::read_span(&self.length.join(" "))?
+        };
         let read = || phrase::read_moment(&self.until.join(" "), &setting, setting.defaults.time);
         let (until, notes) = (!self.until.is_empty()).then(read).transpose()?.unzip();
         let is_pressing = |reminder: &Reminder| {

@@ -2,7 +2,9 @@ use anyhow::Result;
 
 use super::fail_with;
 use crate::base::problem::Problem;
-use crate::install::Scheduler;
+use crate::install::{Scheduler, desktop_entry};
+use crate::system::context::Context;
+use crate::system::heartbeat::Stamp;
 use crate::ui::Ui;
 
 /// Undo `nudj install`, keeping the reminders
@@ -11,10 +13,12 @@ use crate::ui::Ui;
 pub struct Args {}
 
 impl Args {
-    pub fn run(self, ui: &mut Ui) -> Result<()> {
+    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+        context.heartbeat().clear_stamps(&[Stamp::Installed, Stamp::Lingered]);
         let (mut changes, mut problems) = (Vec::new(), Vec::new());
-        for scheduler in Scheduler::ALL {
-            match scheduler.uninstall() {
+        let jobs = Scheduler::ALL.map(Scheduler::uninstall);
+        for outcome in jobs.into_iter().chain([desktop_entry::uninstall().map(Vec::from_iter)]) {
+            match outcome {
                 Ok(made) => changes.extend(made),
                 Err(error) => problems.push(Problem::from(&error)),
             }

@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 
 use super::{Installed, Job, Scheduler, complaint, run};
 use crate::base::problem::fail;
+use crate::system::context::variable;
 
 const MARK: &str = " # added by nudj install";
 
@@ -74,9 +75,34 @@ pub fn set(job: Option<&Job>) -> Result<Vec<String>> {
 
 pub fn installed() -> Result<Option<Installed>> {
     let crontab = read()?.unwrap_or_default();
-    Ok(crontab.split(|byte| *byte == b'\n').find(|line| is_ours(line)).map(|line| {
-        let line = String::from_utf8_lossy(line).replace("\\%", "%");
-        let job = shlex::split(line.trim_start_matches(['#', ' '])).and_then(|words| Job::from_words(&words));
-        Installed { scheduler: Scheduler::Cron, job, is_enabled: !line.trim_start().starts_with('#') }
+    let lines: Vec<&[u8]> = crontab.split(|byte| *byte == b'\n').collect();
+    let Some(index) = lines.iter().position(|line| is_ours(line)) else { return Ok(None) };
+    let line = String::from_utf8_lossy(lines[index]).replace("\\%", "%");
+    let job = shlex::split(line.trim_start_matches(['#', ' '])).and_then(|words| Job::from_words(&words));
+    let mut environment = bare_environment();
+    environment.extend(lines[..index].iter().filter_map(|line| setting(str::from_utf8(line).ok()?)));
+    let is_enabled = !line.trim_start().starts_with('#');
+    Ok(Some(Installed {
+        scheduler: Scheduler::Cron,
+        job,
+        is_enabled,
+        is_outdated: false,
+        environment,
+        has_own_bus: false,
     }))
+}
+
+/// What cron gives every job.
+pub fn bare_environment() -> Vec<(String, String)> {
+    let own =
+        ["HOME", "LOGNAME"].into_iter().filter_map(|name| Some((name.into(), variable(name)?.into_string().ok()?)));
+    own.chain([("PATH".into(), "/usr/bin:/bin".into())]).collect()
+}
+
+/// A line like `PATH = "/opt/bin"`, which holds for the jobs below it.
+fn setting(line: &str) -> Option<(String, String)> {
+    let (name, value) = line.split_once('=')?;
+    let name = Some(name.trim())
+        .filter(|name| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))?;
+    Some((name.into(), value.trim().trim_matches(['"', '\'']).into()))
 }

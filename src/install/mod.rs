@@ -1,6 +1,7 @@
 //! The schedulers that run `nudj tick` each minute.
 
 mod cron;
+pub mod desktop_entry;
 mod systemd;
 
 use std::io::Write;
@@ -9,6 +10,8 @@ use std::process::{Command, Output, Stdio};
 
 use anyhow::{Context as _, Result};
 use serde::Serialize;
+
+pub use cron::bare_environment;
 
 use crate::base::problem::refuse;
 use crate::base::text::one_line;
@@ -39,6 +42,12 @@ pub struct Installed {
     /// `None` if it was edited beyond recognition.
     pub job: Option<Job>,
     pub is_enabled: bool,
+    /// An earlier release wrote it. It still delivers, but its popups lose their buttons at once.
+    pub is_outdated: bool,
+    /// The variables that the scheduler gives the job.
+    pub environment: Vec<(String, String)>,
+    /// The job prefers `bus_address` to those.
+    pub has_own_bus: bool,
 }
 
 impl Job {
@@ -50,7 +59,7 @@ impl Job {
             })
         };
         Ok(Self {
-            program: text(&std::env::current_exe().context("cannot find the path of this program")?)?,
+            program: text(&program()?)?,
             db: text(db)?,
             config: text(config)?,
             tzdir: variable("TZDIR")
@@ -105,12 +114,29 @@ impl Scheduler {
         }
     }
 
+    /// Whether its job can be stopped from here. Under `sudo -u` a user's systemd manager runs, but does not answer.
+    pub fn is_in_reach(self) -> bool {
+        self == Self::Cron || systemd::is_running()
+    }
+
     pub fn installed(self) -> Result<Option<Installed>> {
         match self {
             Self::Systemd => systemd::installed(),
             Self::Cron => cron::installed(),
         }
     }
+}
+
+/// The path by which this program was run. Under Homebrew or Nix that is a link, whose target an upgrade deletes.
+fn program() -> Result<PathBuf> {
+    let real = std::env::current_exe().context("cannot find the path of this program")?;
+    let typed = PathBuf::from(std::env::args_os().next().unwrap_or_default());
+    let places: Vec<PathBuf> = match typed.components().count() {
+        1 => std::env::split_paths(&variable("PATH").unwrap_or_default()).map(|folder| folder.join(&typed)).collect(),
+        _ => vec![typed],
+    };
+    let mut places = places.into_iter().filter_map(|place| std::path::absolute(place).ok());
+    Ok(places.find(|place| place.canonicalize().is_ok_and(|target| target == real)).unwrap_or(real))
 }
 
 /// Runs a program from PATH. Its messages are in English, so that they can be recognised.

@@ -5,12 +5,15 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::{Installed, Job, Scheduler, complaint, run};
+use super::{Installed, Job, Scheduler, bare_environment, complaint, run};
 use crate::base::problem::{fail, refuse};
 use crate::system::context::folders;
 
 const SERVICE: &str = "nudj.service";
 const TIMER: &str = "nudj.timer";
+
+/// The manager always names a bus of its own, which need not be the desktop's.
+const OWN_BUS: &str = "--own-bus";
 
 const TIMER_TEXT: &str = "\
 [Unit]
@@ -29,8 +32,15 @@ OnUnitActiveSec=2min
 WantedBy=timers.target
 ";
 
+/// The manager is asked, because it does not see the shell's `XDG_CONFIG_HOME`.
 fn folder() -> Result<PathBuf> {
-    Ok(folders()?.config_dir().join("systemd/user"))
+    let search_path = systemctl(&["show", "--property=UnitPath", "--value"]).ok().and_then(|path| shlex::split(&path));
+    // The first of them is beside the folder for the user's own units.
+    let first = search_path.into_iter().flatten().next();
+    match first.as_deref().and_then(|first| first.strip_suffix(".control")) {
+        Some(folder) => Ok(folder.into()),
+        None => Ok(folders()?.home_dir().join(".config/systemd/user")),
+    }
 }
 
 fn quote(word: &str) -> String {
@@ -56,21 +66,27 @@ Description=Show the nudj reminders that are due
 
 [Service]
 Type=oneshot
-{}ExecStart={program} {arguments}
+{}ExecStart={program} {arguments} {OWN_BUS}
 TimeoutStartSec=5min
+# The processes that wait for a popup's buttons, and a mailer's children, outlive the tick.
+KillMode=process
+# A tick that cannot deliver says so once, and tries again. It should not leave the manager degraded.
+SuccessExitStatus=1
 # Keeps the lines about each start out of the journal, and what tick prints in it.
 LogLevelMax=notice
 SyslogLevel=notice
 ",
         tzdir.unwrap_or_default()
     );
-    Ok(vec![(folder()?.join(SERVICE), service), (folder()?.join(TIMER), TIMER_TEXT.into())])
+    let folder = folder()?;
+    Ok(vec![(folder.join(SERVICE), service), (folder.join(TIMER), TIMER_TEXT.into())])
 }
 
-fn systemctl(arguments: &[&str]) -> Result<()> {
+/// Returns what it printed.
+fn systemctl(arguments: &[&str]) -> Result<String> {
     let output = run("systemctl", &[&["--user"], arguments].concat(), b"").context("cannot run systemctl")?;
     anyhow::ensure!(output.status.success(), "systemctl --user {} failed: {}", arguments.join(" "), complaint(&output));
-    Ok(())
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
 pub fn is_running() -> bool {
@@ -78,7 +94,7 @@ pub fn is_running() -> bool {
 }
 
 fn is_enabled() -> bool {
-    systemctl(&["is-enabled", TIMER]).and_then(|()| systemctl(&["is-active", TIMER])).is_ok()
+    systemctl(&["is-enabled", TIMER]).and_then(|_| systemctl(&["is-active", TIMER])).is_ok()
 }
 
 pub fn install(job: &Job) -> Result<Vec<String>> {
@@ -119,6 +135,8 @@ pub fn uninstall() -> Result<Vec<String>> {
         changes.push(format!("removed {}", path.display()));
     }
     if has_manager {
+        // It fails for a unit that is not in a failed state, which is what is wanted.
+        let _ = [SERVICE, TIMER].map(|unit| systemctl(&["reset-failed", unit]));
         systemctl(&["daemon-reload"])?;
     }
     Ok(changes)
@@ -129,6 +147,25 @@ pub fn installed() -> Result<Option<Installed>> {
     let settings =
         service.lines().filter_map(|line| line.strip_prefix("ExecStart=").or(line.strip_prefix("Environment=")));
     let words = shlex::split(&settings.collect::<Vec<_>>().join(" ").replace("%%", "%").replace("$$", "$"));
+    let has_own_bus = words.iter().flatten().any(|word| word == OWN_BUS);
     let job = words.and_then(|words| Job::from_words(&words));
-    Ok(Some(Installed { scheduler: Scheduler::Systemd, job, is_enabled: is_enabled() }))
+    let is_outdated = !has_own_bus;
+    Ok(Some(Installed {
+        scheduler: Scheduler::Systemd,
+        job,
+        is_enabled: is_enabled(),
+        is_outdated,
+        environment: environment(),
+        has_own_bus,
+    }))
+}
+
+/// What the manager gives its services. It writes a value with special characters as `$'...'`.
+fn environment() -> Vec<(String, String)> {
+    let listed = systemctl(&["show-environment"]).unwrap_or_default();
+    let unquoted =
+        |value: &str| value.strip_prefix("$'").and_then(|rest| rest.strip_suffix('\'')).unwrap_or(value).to_owned();
+    let variables =
+        listed.lines().filter_map(|line| line.split_once('=')).map(|(name, value)| (name.into(), unquoted(value)));
+    bare_environment().into_iter().chain(variables).collect()
 }

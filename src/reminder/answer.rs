@@ -89,12 +89,17 @@ impl Reminder {
     }
 
     /// Acknowledges what is due or waiting, or else the one time of a reminder that is not a series.
-    /// `at` is when it was done.
+    /// Aimed at a warning, it completes that occurrence early. `at` is when it was done.
     pub fn done(&mut self, aim: Aim, at: Instant, now: Instant) -> Acted {
         if at < self.origin.created_at && self.schedule.is_series() {
             return Err(refuse(format!("#{} was added after that time", self.id)).hint("give a later time"));
         }
         self.act(now, |this| {
+            if let Aim::Warned(due) = aim {
+                let Some(turn) = this.warned_turn(due) else { return Ok(None) };
+                this.answer_turn(&turn, Fate::Done, now);
+                return Ok(Some(this.completed(this.entry(Outcome::Done, Some(turn.due), at))));
+            }
             let unshown = this.unshown(now).filter(|_| aim == Aim::Current);
             let waiting = this.aimed_waiting(aim);
             let current = unshown.map(|run| run.last.due).or(waiting.map(|fired| fired.due));

@@ -1,5 +1,6 @@
 //! What a reminder says and how it insists, with the limits on each.
 
+use super::Via;
 use crate::base::problem::{Problem, refuse};
 use crate::base::text;
 use crate::schedule::Span;
@@ -19,6 +20,10 @@ pub struct Details {
     /// How long before each occurrence to give notice, longest first.
     pub warn: Vec<Span>,
     pub nag: Option<Span>,
+    /// How many times one occurrence nags at most.
+    pub nag_limit: Option<u32>,
+    /// Its own channels, in place of the configured ones.
+    pub via: Vec<Via>,
 }
 
 impl Details {
@@ -65,6 +70,8 @@ impl Details {
             ("a warning comes at least a minute ahead".into(), "like: --warn 7d,1h")
         } else if self.nag.is_some_and(|nag| nag.rough_seconds() < 60) {
             ("a nag repeats at most once a minute".into(), "like: --nag 10m")
+        } else if self.nag_limit.is_some_and(|limit| limit == 0 || self.nag.is_none()) {
+            ("a limit on nags needs a nag, and is at least 1".into(), "like: --nag 10m --nag-limit 3")
         } else {
             return Ok(());
         };

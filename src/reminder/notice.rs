@@ -43,6 +43,16 @@ pub struct Notice {
     subject: Subject,
 }
 
+/// What a notice says, in a form that can be kept for a channel that is still owed it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Telling {
+    pub kind: Kind,
+    pub due: Instant,
+    pub missed: u32,
+    /// The words of a heads-up.
+    pub remark: Option<String>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Subject {
     Overdue(Run),
@@ -119,7 +129,8 @@ impl Reminder {
 
     fn next_nag(&self, now: Instant) -> Option<Instant> {
         let (nag, fired) = (self.details.nag?, self.waiting()?);
-        if self.snoozed_until().is_some() && fired.snoozed_until.is_some() {
+        let has_nagged_enough = self.details.nag_limit.is_some_and(|limit| fired.nags >= limit);
+        if has_nagged_enough || self.snoozed_until().is_some() && fired.snoozed_until.is_some() {
             return None;
         }
         let mut at = self.at(nag.after(fired.told_at, &self.zone)?).max(now);
@@ -192,6 +203,26 @@ impl Reminder {
         notices
     }
 
+    /// Whether a notification shown at some time is still the news: its occurrence is not answered, put off or
+    /// replaced, and the user has not been told of it since.
+    pub fn still_stands(&self, kind: Kind, due: Instant, shown_at: Instant, now: Instant) -> bool {
+        if matches!(self.state(now), State::Paused | State::Stopped) {
+            return false;
+        }
+        let is_current =
+            |told_at: Instant, snoozed_until: Option<Moment>| told_at <= shown_at && snoozed_until.is_none();
+        match kind {
+            Kind::Due | Kind::Nag | Kind::Snoozed => {
+                self.waiting().is_some_and(|fired| fired.due == due && is_current(fired.told_at, fired.snoozed_until))
+            }
+            Kind::Warning => {
+                let is_due_then = self.warned_turn(due).is_some_and(|turn| turn.due == due);
+                is_due_then && self.progress.warning.is_some_and(|given| is_current(given.told_at, given.snoozed_until))
+            }
+            Kind::HeadsUp => self.progress.last.is_none_or(|last| self.at(last) < due),
+        }
+    }
+
     /// The history row for a notice that was accepted.
     pub fn record_of(&self, notice: &Notice, now: Instant) -> Entry {
         let outcome = match notice.kind {
@@ -210,14 +241,19 @@ impl Reminder {
     pub fn delivered(&mut self, notices: &[Notice], now: Instant) {
         // Any notification also stands for a nag that is due with it.
         if self.next_nag(now) == Some(now) {
-            self.progress.set_waiting(self.waiting().map(|fired| Fired { told_at: now, ..fired }));
+            self.progress.set_waiting(self.waiting().map(|fired| Fired {
+                told_at: now,
+                nags: fired.nags.saturating_add(1),
+                ..fired
+            }));
         }
         for notice in notices {
             match notice.subject {
                 Subject::Overdue(Run { last, .. }) => {
                     self.close_turn(&last);
                     let rang = self.moment_at(last.rings);
-                    let fired = Fired { key: last.key, due: last.due, rang, told_at: now, snoozed_until: None };
+                    let fired =
+                        Fired { key: last.key, due: last.due, rang, told_at: now, nags: 0, snoozed_until: None };
                     self.progress.set_waiting(Some(fired));
                     self.forgo_warnings(now);
                 }

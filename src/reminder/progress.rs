@@ -67,6 +67,8 @@ pub struct Fired {
     pub rang: Moment,
     /// When the user was last told of it.
     pub told_at: Instant,
+    /// How many times it has nagged since it rang.
+    pub nags: u32,
     pub snoozed_until: Option<Moment>,
 }
 

@@ -57,6 +57,18 @@ impl Reminder {
         })
     }
 
+    /// A button cannot say what a snooze passes over. So one that would pass over a time that the user named changes
+    /// nothing, and that next occurrence stands for it.
+    pub fn snooze_by_button(&mut self, aim: Aim, length: Span, now: Instant) -> Acted {
+        let mut snoozed = self.clone();
+        let entry = snoozed.snooze(aim, SnoozeEnd::After(length), now)?;
+        if snoozed.passed_over_by_snooze(now).is_some() && !self.repeats_around_the_clock() {
+            return Ok(None);
+        }
+        *self = snoozed;
+        Ok(entry)
+    }
+
     /// What was shown last comes first, so that snoozing a warning never moves its deadline.
     fn snooze_target(&self, aim: Aim, now: Instant) -> Option<Target> {
         let warning = self.standing_warning(now);

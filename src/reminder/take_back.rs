@@ -70,7 +70,7 @@ impl Reminder {
             _ => false,
         };
         let rang = self.moment_at(latest.until.unwrap_or(due));
-        let fired = Fired { key: self.key_of(due), due, rang, told_at: latest.at, snoozed_until: None };
+        let fired = Fired { key: self.key_of(due), due, rang, told_at: latest.at, nags: 0, snoozed_until: None };
         (!history[index + 1..].iter().any(ends_it)).then_some(fired)
     }
 

@@ -21,7 +21,7 @@ impl Reminder {
         }
         if let Some((own, theirs)) = self.waiting().zip(current.waiting()).filter(|(own, theirs)| own.due == theirs.due)
         {
-            self.progress.set_waiting(Some(Fired { told_at: theirs.told_at, ..own }));
+            self.progress.set_waiting(Some(Fired { told_at: theirs.told_at, nags: theirs.nags, ..own }));
         }
         if told.iter().any(|entry| entry.outcome == Outcome::Warned) {
             let key = |warning: &Warning| self.counterpart(current, warning.due).map_or(warning.key, |turn| turn.key);

@@ -14,8 +14,6 @@ serde_plain::derive_display_from_serialize!(Via);
 serde_plain::derive_fromstr_from_deserialize!(Via);
 
 impl Via {
-    /// Whether the cause of a failure is a channel's rejection.
-    pub fn is_named_in(cause: &str) -> bool {
-        cause.split_once(':').is_some_and(|(name, _)| serde_plain::from_str::<Self>(name).is_ok())
-    }
+    /// In the order in which they are tried. Stdout is last, so that it is written just before it is recorded.
+    pub const ALL: [Self; 3] = [Self::Desktop, Self::Command, Self::Stdout];
 }

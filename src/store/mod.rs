@@ -16,6 +16,7 @@ use rusqlite::{Connection, OptionalExtension, Params, Transaction, TransactionBe
 
 pub use journal::{CHANGES_KEPT, Change, DAYS_KEPT};
 pub use open::Access;
+pub use outbox::Owed;
 pub use row::BadRow;
 pub use shown::Shown;
 
@@ -51,10 +52,7 @@ impl Which {
         match self {
             Self::All => ("true", None),
             Self::Live => ("state = 'running'", None),
-            Self::Awake(now) => (
-                "wake_at <= ?1 AND id NOT IN (SELECT reminder FROM outbox WHERE retry_at BETWEEN ?1 + 1 AND ?1 + 900)",
-                Some(now.timestamp()),
-            ),
+            Self::Awake(now) => ("wake_at <= ?1", Some(now.timestamp())),
             Self::FromTheFuture(now) => {
                 ("changed_at > ?1 AND created_at <= ?1", Some((now + CLOCK_TOLERANCE).timestamp()))
             }
@@ -65,9 +63,7 @@ impl Which {
 impl Store {
     /// Runs `work` as one transaction, after bringing the cached instants up to date with the zones.
     pub fn write<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        // Set here, since only writes need them. The default rollback journal stays: WAL writes files on each idle
-        // open, and fails reads on a full disk.
-        self.db.execute_batch("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY; PRAGMA cache_size = -65536")?;
+        prepare_to_write(&self.db)?;
         let transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
         self.follow_zones()?;
         let result = work()?;
@@ -186,6 +182,13 @@ impl Store {
         Ok(statement.exists([reminder.id.0, reminder.revision])?)
     }
 
+    /// How many reminders a tick has work for.
+    pub fn count_awake(&self, now: Instant) -> Result<u32> {
+        Ok(self
+            .db
+            .query_row("SELECT count(*) FROM reminders WHERE wake_at <= ?1", [now.timestamp()], |row| row.get(0))?)
+    }
+
     /// The first time after `now` at which a tick has work.
     pub fn next_wake(&self, now: Instant) -> Result<Option<Instant>> {
         let sql = "SELECT wake_at FROM reminders WHERE wake_at > ?1 ORDER BY wake_at LIMIT 1";
@@ -205,7 +208,6 @@ impl Store {
     pub fn update(&self, reminder: &Reminder) -> Result<()> {
         self.keep_former_row(reminder.id)?;
         row::update(&self.db, reminder)?;
-        self.clear_outbox(reminder.id)?;
         self.note_zone(reminder)
     }
 
@@ -277,6 +279,15 @@ impl Store {
         }
         Ok(())
     }
+}
+
+/// Set only before a write, since an idle tick has no use for them.
+///
+/// The default rollback journal stays: WAL writes files on each idle open, and fails reads on a full disk. With it,
+/// only EXTRA syncs the journal's removal, without which a power cut can undo a commit.
+fn prepare_to_write(db: &Connection) -> Result<()> {
+    let settings = ["synchronous = EXTRA", "foreign_keys = ON", "temp_store = MEMORY", "cache_size = -65536"];
+    settings.iter().try_for_each(|setting| Ok(db.execute_batch(&format!("PRAGMA {setting}"))?))
 }
 
 fn caught_up(mut reminder: Reminder, now: Instant) -> Reminder {

@@ -97,6 +97,7 @@ fn user_version(db: &Connection) -> Result<usize> {
 
 /// One transaction, so that a crash leaves either format whole.
 fn migrate(db: &mut Connection, path: &Path) -> Result<()> {
+    super::prepare_to_write(db)?;
     let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
     // Read again under the lock: another process may have just done this.
     let found = user_version(&transaction)?;

@@ -1,22 +1,118 @@
-//! The `outbox` table: sends that timed out and may have arrived.
+//! The `outbox` table: what each channel is still owed, and when one that failed is tried again.
 
 use anyhow::Result;
+use chrono::TimeDelta;
+use rusqlite::{OptionalExtension, named_params, params};
 
 use super::Store;
-use crate::reminder::ReminderId;
+use super::field::{Field, given, instant};
+use crate::reminder::{ReminderId, Telling, Via};
 use crate::zone::Instant;
 
+const LONGEST_REST: TimeDelta = TimeDelta::minutes(15);
+
+#[derive(Clone, Debug)]
+pub struct Owed {
+    pub id: ReminderId,
+    pub via: Via,
+    pub telling: Telling,
+    /// Another channel has accepted it. Until then the reminder is still due, and the row only delays the next try.
+    pub has_fired: bool,
+    /// The last try timed out.
+    pub may_have_arrived: bool,
+    retry_at: Option<Instant>,
+}
+
+impl Owed {
+    /// Whether it is time for another try. A longer rest than any that is given was set under a wrong clock.
+    pub fn is_ripe(&self, now: Instant) -> bool {
+        self.retry_at.is_none_or(|at| at <= now || at - now > LONGEST_REST)
+    }
+}
+
 impl Store {
-    /// Waits 1, 2, 4, 8 and then 15 minutes before sending again.
-    pub fn back_off(&self, id: ReminderId, now: Instant) -> Result<()> {
-        let sql = "INSERT INTO outbox (reminder, retry_at, attempts) VALUES (?1, ?2 + 60, 1)
-            ON CONFLICT DO UPDATE SET retry_at = ?2 + 60 * min(1 << min(attempts, 4), 15), attempts = attempts + 1";
-        self.db.prepare_cached(sql)?.execute([id.0, now.timestamp()])?;
+    pub fn owes_anything(&self) -> Result<bool> {
+        Ok(self.db.prepare("SELECT 1 FROM outbox")?.exists([])?)
+    }
+
+    pub fn outbox(&self) -> Result<Vec<Owed>> {
+        let mut statement = self.db.prepare("SELECT * FROM outbox")?;
+        let rows = statement.query_and_then([], |row| {
+            let field = |name: &str| row.get_ref(name).map(Field);
+            let telling = Telling {
+                kind: given(field("kind")?.text())?,
+                due: given(field("due_at")?.instant())?,
+                missed: row.get("missed")?,
+                remark: row.get("remark")?,
+            };
+            Ok(Owed {
+                id: ReminderId(row.get("reminder")?),
+                via: given(field("channel")?.text())?,
+                telling,
+                has_fired: row.get("has_fired")?,
+                may_have_arrived: row.get("may_have_arrived")?,
+                retry_at: field("retry_at")?.instant()?,
+            })
+        })?;
+        rows.collect()
+    }
+
+    /// Notes that a channel is owed what another has accepted. A rest that it is taking goes on.
+    pub fn owe(&self, id: ReminderId, via: Via, telling: &Telling) -> Result<()> {
+        self.add_debt(id, via, telling)?;
+        let sql = "UPDATE outbox SET has_fired = true WHERE reminder = ? AND channel = ? AND due_at = ?";
+        self.db.prepare_cached(sql)?.execute(params![id.0, via.to_string(), telling.due.timestamp()])?;
         Ok(())
     }
 
-    pub fn clear_outbox(&self, id: ReminderId) -> Result<()> {
-        self.db.prepare_cached("DELETE FROM outbox WHERE reminder = ?1")?.execute([id.0])?;
+    /// Has a channel that failed wait 1, 2, 4, 8 and then 15 minutes.
+    pub fn back_off(
+        &self,
+        id: ReminderId,
+        via: Via,
+        telling: &Telling,
+        may_have_arrived: bool,
+        now: Instant,
+    ) -> Result<()> {
+        self.add_debt(id, via, telling)?;
+        let sql = "UPDATE outbox SET retry_at = :now + min(60 << min(attempts, 4), :longest), attempts = attempts + 1,
+            may_have_arrived = :may_have_arrived WHERE reminder = :id AND channel = :via AND due_at = :due";
+        self.db.prepare_cached(sql)?.execute(named_params! {
+            ":now": now.timestamp(),
+            ":longest": LONGEST_REST.num_seconds(),
+            ":may_have_arrived": may_have_arrived,
+            ":id": id.0,
+            ":via": via.to_string(),
+            ":due": telling.due.timestamp(),
+        })?;
+        Ok(())
+    }
+
+    /// Adds nothing for a reminder that has been removed.
+    fn add_debt(&self, id: ReminderId, via: Via, Telling { kind, due, missed, remark }: &Telling) -> Result<()> {
+        let sql = "INSERT INTO outbox (reminder, channel, due_at, kind, missed, remark)
+            SELECT id, ?2, ?3, ?4, ?5, ?6 FROM reminders WHERE id = ?1
+            ON CONFLICT DO UPDATE SET kind = ?4, missed = ?5, remark = ?6";
+        let values = params![id.0, via.to_string(), due.timestamp(), kind.to_string(), missed, remark];
+        self.db.prepare_cached(sql)?.execute(values)?;
+        Ok(())
+    }
+
+    pub fn settle_debt(&self, id: ReminderId, via: Via, due: Instant) -> Result<()> {
+        let sql = "DELETE FROM outbox WHERE reminder = ? AND channel = ? AND due_at = ?";
+        self.db.prepare_cached(sql)?.execute(params![id.0, via.to_string(), due.timestamp()])?;
+        Ok(())
+    }
+
+    /// When a nag was last shown, of any reminder.
+    pub fn last_nag(&self) -> Result<Option<Instant>> {
+        self.db.query_row("SELECT at FROM last_nag", [], |row| row.get(0)).optional()?.map(instant).transpose()
+    }
+
+    pub fn set_last_nag(&self, at: Instant) -> Result<()> {
+        self.db
+            .prepare_cached("INSERT OR REPLACE INTO last_nag (rowid, at) VALUES (1, ?1)")?
+            .execute([at.timestamp()])?;
         Ok(())
     }
 }

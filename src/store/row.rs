@@ -24,9 +24,10 @@ macro_rules! columns {
 
 columns! {
     GUARD: id, revision;
-    DEFINITION: uid, source, is_event, created_at, message, note, tags, urgent, warn, nag,
+    DEFINITION: uid, source, is_event, created_at, message, note, tags, urgent, warn, nag, nag_limit, via,
         anchor, zone, rule, times, after_done, dst_gap, tells_short_months, extra, excluded, excluded_days;
-    PROGRESS: state, open_from, last, skips, slots, waiting_key, waiting_due, waiting_rang, told_at, snoozed_until,
+    PROGRESS: state, open_from, last, skips, slots, waiting_key, waiting_due, waiting_rang, told_at, nags,
+        snoozed_until,
         has_pause, paused_from, paused_until, warned_through, warning_key, warning_due, warning_told_at,
         warning_snoozed_until, heads_up_through, last_done_at, changed_at, wake_at;
 }
@@ -86,6 +87,8 @@ impl<'a> Columns<'a> {
             urgent: self.get(Column::urgent).flag()?,
             warn: self.get(Column::warn).list(parse)?,
             nag: self.get(Column::nag).text()?,
+            nag_limit: self.get(Column::nag_limit).number()?.map(u32::try_from).transpose()?,
+            via: self.get(Column::via).list(parse)?,
         };
         let schedule = self.schedule()?;
         let zone = zones.of(schedule.zone.as_deref())?;
@@ -140,6 +143,7 @@ impl<'a> Columns<'a> {
             due: given(self.get(Column::waiting_due).instant())?,
             rang: given(self.get(Column::waiting_rang).text())?,
             told_at: given(self.get(Column::told_at).instant())?,
+            nags: given(self.get(Column::nags).number())?.try_into()?,
             snoozed_until: self.get(Column::snoozed_until).text()?,
         }))
     }
@@ -179,6 +183,8 @@ fn value(reminder: &Reminder, column: Column) -> Value {
         Column::urgent => details.urgent.into(),
         Column::warn => list(&details.warn),
         Column::nag => text(details.nag),
+        Column::nag_limit => details.nag_limit.into(),
+        Column::via => list(&details.via),
         Column::anchor => text(Some(schedule.anchor)),
         Column::zone => schedule.zone.clone().into(),
         Column::rule => text(schedule.rule()),
@@ -202,6 +208,7 @@ fn value(reminder: &Reminder, column: Column) -> Value {
         Column::waiting_due => seconds(progress.waiting().map(|fired| fired.due)),
         Column::waiting_rang => text(progress.waiting().map(|fired| fired.rang)),
         Column::told_at => seconds(progress.waiting().map(|fired| fired.told_at)),
+        Column::nags => progress.waiting().map(|fired| fired.nags).into(),
         Column::snoozed_until => text(progress.waiting().and_then(|fired| fired.snoozed_until)),
         Column::has_pause => progress.pause().is_some().into(),
         Column::paused_from => text(progress.pause().and_then(|pause| pause.from)),

@@ -25,13 +25,13 @@ impl Store {
     }
 
     pub fn note_shown(&self, Shown { id, uid, kind, due, at }: &Shown) -> Result<()> {
-        let sql = "INSERT OR FAIL INTO shown (reminder, uid, kind, due_at, at) VALUES (?, ?, ?, ?, ?)";
+        let sql = "INSERT OR REPLACE INTO shown (reminder, uid, kind, due_at, at) VALUES (?, ?, ?, ?, ?)";
         self.db.prepare_cached(sql)?.execute(params![id.0, uid, kind.to_string(), due.timestamp(), at.timestamp()])?;
         Ok(())
     }
 
     pub fn last_shown(&self) -> Result<Vec<Shown>> {
-        let mut statement = self.db.prepare("SELECT * FROM shown ORDER BY reminder, rowid")?;
+        let mut statement = self.db.prepare("SELECT * FROM shown ORDER BY reminder")?;
         let rows = statement.query_and_then([], |row| {
             Ok(Shown {
                 id: ReminderId(row.get("reminder")?),

@@ -4,14 +4,14 @@ use std::io::{ErrorKind, Read};
 use std::path::Path;
 
 use chrono::NaiveTime;
-use serde::{Deserialize, Deserializer, de};
+use serde::{Deserialize, Deserializer, Serialize, de};
 use toml::Spanned;
 
 use crate::base::english::Dial;
 use crate::base::problem::{Problem, refuse};
 use crate::phrase;
-use crate::reminder::Via;
-use crate::schedule::{DateOrder, Defaults, DstGap, ShortMonth};
+use crate::reminder::{Quiet, Via};
+use crate::schedule::{DateOrder, Defaults, DstGap, ShortMonth, Span};
 
 const MAX_BYTES: u64 = 1024 * 1024;
 
@@ -28,6 +28,85 @@ pub struct Config {
     command: Option<Spanned<Vec<String>>>,
     command_timeout: Option<Spanned<u32>>,
     pub bus_address: Option<String>,
+    #[serde(deserialize_with = "length")]
+    snooze: Option<Span>,
+    pub sound: Sound,
+    #[serde(deserialize_with = "quiet_hours")]
+    pub quiet: Option<Quiet>,
+}
+
+/// What a desktop notification asks its server to play.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "WrittenSound", into = "WrittenSound")]
+pub enum Sound {
+    Off,
+    /// From the desktop's sound theme.
+    Named(String),
+    File(String),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = "sound must be true, false, the name of a theme's sound, or the full path of a file")]
+enum WrittenSound {
+    Switch(bool),
+    Text(String),
+}
+
+impl Default for Sound {
+    fn default() -> Self {
+        Self::Named("message-new-instant".into())
+    }
+}
+
+impl TryFrom<WrittenSound> for Sound {
+    type Error = &'static str;
+
+    fn try_from(written: WrittenSound) -> Result<Self, Self::Error> {
+        let is_name =
+            |text: &str| !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+        match written {
+            WrittenSound::Switch(true) => Ok(Self::default()),
+            WrittenSound::Switch(false) => Ok(Self::Off),
+            WrittenSound::Text(text) if ["off", "none", "no", "false", ""].contains(&text.to_lowercase().as_str()) => {
+                Ok(Self::Off)
+            }
+            WrittenSound::Text(text) if ["on", "yes", "true"].contains(&text.to_lowercase().as_str()) => {
+                Ok(Self::default())
+            }
+            WrittenSound::Text(path) if path.starts_with('/') && !path.contains(char::is_control) => {
+                Ok(Self::File(path))
+            }
+            WrittenSound::Text(name) if is_name(&name) => Ok(Self::Named(name)),
+            WrittenSound::Text(_) => Err("sound must be a name like \"bell\", or a full path that starts with /"),
+        }
+    }
+}
+
+impl From<Sound> for WrittenSound {
+    fn from(sound: Sound) -> Self {
+        match sound {
+            Sound::Off => Self::Switch(false),
+            Sound::Named(text) | Sound::File(text) => Self::Text(text),
+        }
+    }
+}
+
+fn length<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Span>, D::Error> {
+    let wanted = || de::Error::custom("snooze must be a length of time in quotes, like \"10m\" or \"1 hour\"");
+    let text = String::deserialize(deserializer).map_err(|_| wanted())?;
+    phrase::read_span(&text).map(Some).map_err(|_| wanted())
+}
+
+/// Takes `"23:00-07:00"` and `"11pm to 7am"`.
+fn quiet_hours<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Quiet>, D::Error> {
+    let text = String::deserialize(deserializer)?.to_lowercase();
+    let ends = ["-", "–", "—", " to "].into_iter().find_map(|between| text.split_once(between));
+    // "11-7" would be read as most of the day.
+    let is_open = |end: &str| end.trim().parse::<u32>().is_ok_and(|hour| (1..=12).contains(&hour));
+    let ends = ends.filter(|(from, to)| !(is_open(from) && is_open(to)));
+    let quiet = ends.and_then(|(from, to)| Some(Quiet { from: phrase::read_time(from)?, to: phrase::read_time(to)? }));
+    let quiet = quiet.filter(|quiet| quiet.from != quiet.to);
+    quiet.map(Some).ok_or_else(|| de::Error::custom("quiet must be two different times of day, like \"23:00-07:00\""))
 }
 
 /// Takes `"8am"`, `"08:00"` and TOML's own unquoted `08:00:00`.
@@ -86,6 +165,11 @@ impl Config {
             dst_gap: self.dst_gap,
             short_month: self.short_month,
         }
+    }
+
+    /// The length of a snooze that names none.
+    pub fn snooze(&self) -> Span {
+        self.snooze.unwrap_or(Span::seconds(600))
     }
 
     pub fn via(&self) -> &[Via] {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Context as _, Result};
-use chrono::{DateTime, Datelike, SubsecRound, Utc};
+use chrono::{DateTime, Datelike, SubsecRound, TimeDelta, Timelike, Utc};
 use directories::BaseDirs;
 
 use crate::base::problem::{Problem, refuse};
@@ -67,12 +67,51 @@ impl Context {
         self.now.get()
     }
 
-    /// Sleeps, and reads the clock again. Under `NUDJ_NOW` the time slept is added to it.
-    pub fn sleep_until(&self, target: Instant) {
-        let from = if self.is_clock_fixed { self.now() } else { Utc::now() };
-        // A clock that was set back meanwhile must not make this a long sleep.
-        std::thread::sleep((target - from).min(target - self.now()).to_std().unwrap_or_default());
-        self.now.set(if self.is_clock_fixed { target } else { Utc::now().trunc_subsecs(0) });
+    /// The same paths, with the clock and the zones read again. `NUDJ_NOW` cannot change under a running process, so
+    /// there the time is that of the last tick.
+    pub fn afresh(&self) -> Result<Self> {
+        let fresh = Self::new(Some(self.db.clone()), Some(self.config_path.clone()))?;
+        fresh.now.set(self.heartbeat().last_tick().filter(|_| self.is_clock_fixed).unwrap_or(fresh.now()));
+        Ok(fresh)
+    }
+
+    /// Whether `NUDJ_NOW` stands in for the clock.
+    pub fn is_clock_fixed(&self) -> bool {
+        self.is_clock_fixed
+    }
+
+    /// When a scheduler's next tick will be running: the next whole minute, and on a real clock the time that cron and
+    /// systemd take to start one.
+    pub fn next_scheduled_tick(&self) -> Instant {
+        let (now, start_up) = if self.is_clock_fixed { (self.now(), 0) } else { (Utc::now().trunc_subsecs(0), 2) };
+        now + TimeDelta::seconds(60 - i64::from(now.second()) + start_up)
+    }
+
+    /// Sleeps, and reads the clock again. Under `NUDJ_NOW` the time slept is added to it. Returns false, at once, if the
+    /// clock is set back meanwhile.
+    pub fn sleep_until(&self, target: Instant) -> bool {
+        if self.is_clock_fixed {
+            std::thread::sleep((target - self.now.replace(target)).to_std().unwrap_or_default());
+            return true;
+        }
+        loop {
+            let now = Utc::now();
+            if now < self.now.replace(now.trunc_subsecs(0)) {
+                return false;
+            }
+            // In short naps, so that a step of the clock or a suspend is seen.
+            match (target - now).min(TimeDelta::milliseconds(200)).to_std() {
+                Ok(nap) => std::thread::sleep(nap),
+                Err(_) => return true,
+            }
+        }
+    }
+
+    /// Quiet hours go by the machine's clock, which is the one that a scheduler sees.
+    pub fn is_quiet(&self, config: &Config) -> bool {
+        config
+            .quiet
+            .is_some_and(|quiet| self.zones.machine().is_ok_and(|zone| quiet.contains(zone.wall(self.now()).time())))
     }
 
     pub fn config(&self) -> Result<&Config, Problem> {
@@ -109,11 +148,12 @@ impl Context {
         })
     }
 
-    /// Tells the notification library where the session bus is, unless the environment already does.
+    /// Tells the notification library of `bus_address`, if the environment names no bus or `overrides` it.
     /// Call it before any thread is started.
-    pub fn default_bus(&self, address: &str) {
+    pub fn choose_bus(&self, config: &Config, overrides: bool) {
         const NAME: &str = "DBUS_SESSION_BUS_ADDRESS";
-        if variable(NAME).is_none() && !address.contains('\0') {
+        let address = config.bus_address.as_ref().filter(|address| !address.contains('\0'));
+        if let Some(address) = address.filter(|_| overrides || variable(NAME).is_none()) {
             // SAFETY: the process has one thread here. notify-rust takes the address in no other way.
             unsafe { env::set_var(NAME, address) };
         }

@@ -1,25 +1,36 @@
-//! The lock file beside the database. Its modification time is the last tick, and its text the last failure.
+//! The lock file beside the database. Its modification time is the last tick, and its text is the last failure and a
+//! few stamps.
 //!
-//! The text is padded to a fixed size and overwritten in place, so a failure can be recorded on a full disk. Where even
-//! that cannot be written, as on a read-only mount, it goes to a private file in the temporary folder.
+//! Each part has a fixed place and is overwritten there, so it can be written on a full disk. Where even that fails, as
+//! on a read-only mount, the failure goes to a private file in the temporary folder.
 
 use std::fs::{self, File, OpenOptions, TryLockError};
-use std::io::{self, Read};
+use std::io;
+use std::ops::Range;
 use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
+use std::time::{Instant as Stopwatch, SystemTime};
 
 use anyhow::{Context, Result};
 use chrono::{SubsecRound, TimeDelta};
 use rustix::fs::OFlags;
+use serde::{Deserialize, Serialize};
 
+use crate::base::problem::{Problem, fail};
 use crate::base::text::fingerprint;
 use crate::zone::Instant;
 
-const SIZE: usize = 2048;
+const FAILURE: Range<usize> = 0..2048;
+const STAMP_BYTES: usize = 64;
+const SIZE: usize = FAILURE.end + 4 * STAMP_BYTES;
 
 /// A scheduler that runs each minute has stopped if it has been quiet for this long.
 const STALE_AFTER: TimeDelta = TimeDelta::minutes(10);
 
+/// Longer than any one send can take.
+const STUCK_AFTER: TimeDelta = TimeDelta::minutes(3);
+
+#[derive(Clone)]
 pub struct Heartbeat {
     lock: PathBuf,
     spare: PathBuf,
@@ -28,7 +39,79 @@ pub struct Heartbeat {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Failure {
     pub since: Instant,
+    pub trouble: Trouble,
     pub cause: String,
+}
+
+/// The kinds of failure, from the most particular.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Trouble {
+    NoDesktop,
+    /// A channel refused. Only a delivery shows that this is over.
+    Channel,
+    Other,
+}
+
+serde_plain::derive_display_from_serialize!(Trouble);
+serde_plain::derive_fromstr_from_deserialize!(Trouble);
+
+/// The times that the file keeps, each with the process that wrote it.
+#[derive(Clone, Copy, Debug)]
+pub enum Stamp {
+    /// A scheduler ran `tick --linger`.
+    Lingered,
+    Installed,
+    /// The holder of the lock got on with its work.
+    Progress,
+    /// The start of the last failure for want of a desktop that `list` has mentioned.
+    NoDesktopMentioned,
+}
+
+impl Stamp {
+    fn place(self) -> Range<usize> {
+        let start = FAILURE.end + self as usize * STAMP_BYTES;
+        start..start + STAMP_BYTES
+    }
+}
+
+/// Held until it is dropped.
+pub struct Lock {
+    heartbeat: Heartbeat,
+    _file: File,
+    taken: (Instant, Stopwatch),
+}
+
+impl Lock {
+    /// Tells other ticks that this one is not stuck.
+    pub fn show_progress(&self) {
+        let (at, stopwatch) = self.taken;
+        self.heartbeat.set_stamp(Stamp::Progress, at + stopwatch.elapsed());
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        self.heartbeat.clear_stamps(&[Stamp::Progress]);
+    }
+}
+
+/// Opens only a regular file, and never waits, as it would for a FIFO.
+fn open(path: &Path, options: &mut OpenOptions, flags: OFlags) -> io::Result<File> {
+    let file = options.read(true).mode(0o600).custom_flags((flags | OFlags::NONBLOCK).bits() as i32).open(path)?;
+    if file.metadata()?.is_file() { Ok(file) } else { Err(io::Error::other("it is not a regular file; remove it")) }
+}
+
+fn read(file: &File, place: Range<usize>) -> Option<String> {
+    let mut bytes = vec![0; place.len()];
+    file.read_exact_at(&mut bytes, place.start as u64).ok()?;
+    String::from_utf8(bytes).ok()
+}
+
+fn write(file: &File, place: Range<usize>, text: &str) -> io::Result<()> {
+    let mut padded = text.as_bytes().to_vec();
+    padded.resize(place.len(), b' ');
+    file.write_all_at(&padded, place.start as u64)
 }
 
 impl Heartbeat {
@@ -42,47 +125,76 @@ impl Heartbeat {
         Self { lock: lock.into(), spare: temporary.join(spare) }
     }
 
-    fn open(&self) -> io::Result<File> {
-        OpenOptions::new().read(true).write(true).create(true).truncate(false).mode(0o600).open(&self.lock)
+    fn open_to_read(&self) -> io::Result<File> {
+        open(&self.lock, &mut OpenOptions::new(), OFlags::empty())
+    }
+
+    /// A new file has room for every part, and says that no tick has run.
+    fn create(&self) -> io::Result<File> {
+        let file = open(&self.lock, OpenOptions::new().write(true).create(true), OFlags::empty())?;
+        let found = file.metadata()?;
+        if found.len() < SIZE as u64 && write(&file, found.len() as usize..SIZE, "").is_ok() {
+            file.set_modified(if found.len() == 0 { SystemTime::UNIX_EPOCH } else { found.modified()? })?;
+        }
+        Ok(file)
     }
 
     /// Opens the spare file only if it is this user's own, since anyone can write to its folder.
     fn open_spare(&self, create: bool) -> io::Result<File> {
-        let flags = (OFlags::NOFOLLOW | OFlags::NONBLOCK).bits() as i32;
-        let file = OpenOptions::new()
-            .read(true)
-            .write(true)
-            .create(create)
-            .mode(0o600)
-            .custom_flags(flags)
-            .open(&self.spare)?;
+        let file = open(&self.spare, OpenOptions::new().write(true).create(create), OFlags::NOFOLLOW)?;
         let meta = file.metadata()?;
-        let is_own = meta.is_file() && meta.nlink() == 1 && meta.uid() == rustix::process::geteuid().as_raw();
+        let is_own = meta.nlink() == 1 && meta.uid() == rustix::process::geteuid().as_raw();
         if is_own { Ok(file) } else { Err(io::ErrorKind::PermissionDenied.into()) }
+    }
+
+    /// Replaces one part and keeps the file's time. It creates no file, since there may be no database beside it.
+    fn rewrite(&self, place: Range<usize>, text: &str) -> io::Result<()> {
+        let file = open(&self.lock, OpenOptions::new().write(true), OFlags::empty())?;
+        let last_tick = file.metadata()?.modified()?;
+        write(&file, place, text).and_then(|()| file.set_modified(last_tick))
     }
 
     /// Records that a tick ran. Failing to must not keep reminders from being shown.
     pub fn beat(&self, now: Instant) {
-        if let Ok(file) = self.open() {
-            if file.metadata().is_ok_and(|meta| meta.len() == 0) {
-                let _ = write(&file, "");
-            }
-            let _ = file.set_modified(now.into());
-        }
+        let _ = self.create().and_then(|file| file.set_modified(now.into()));
     }
 
     pub fn last_tick(&self) -> Option<Instant> {
-        Some(Instant::from(fs::metadata(&self.lock).ok()?.modified().ok()?).trunc_subsecs(0))
+        let modified = fs::metadata(&self.lock).ok()?.modified().ok()?;
+        (modified != SystemTime::UNIX_EPOCH).then(|| Instant::from(modified).trunc_subsecs(0))
     }
 
+    /// Whether a scheduler should have run a tick by now, and has not.
     pub fn is_stale(&self, now: Instant) -> bool {
-        self.last_tick().is_none_or(|last| now - last > STALE_AFTER)
+        self.last_tick().max(self.stamp(Stamp::Installed)).is_none_or(|last| now - last > STALE_AFTER)
     }
 
-    /// The lock, held until the file is dropped, or `None` if another tick has it.
-    pub fn try_lock(&self) -> Result<Option<File>> {
+    pub fn stamp(&self, stamp: Stamp) -> Option<Instant> {
+        self.stamp_and_writer(stamp).map(|(at, _)| at)
+    }
+
+    fn stamp_and_writer(&self, stamp: Stamp) -> Option<(Instant, u32)> {
+        let text = read(&self.open_to_read().ok()?, stamp.place())?;
+        let (at, process) = text.trim_end().split_once(' ')?;
+        Some((Instant::from_timestamp_secs(at.parse().ok()?)?, process.parse().ok()?))
+    }
+
+    /// A stamp is only a help, so one that cannot be written is passed over.
+    pub fn set_stamp(&self, stamp: Stamp, at: Instant) {
+        self.set_stamp_for(std::process::id(), stamp, at);
+    }
+
+    pub fn clear_stamps(&self, stamps: &[Stamp]) {
+        stamps.iter().for_each(|stamp| drop(self.rewrite(stamp.place(), "")));
+    }
+
+    fn set_stamp_for(&self, process: u32, stamp: Stamp, at: Instant) {
+        let _ = self.create().and_then(|_| self.rewrite(stamp.place(), &format!("{} {process}", at.timestamp())));
+    }
+
+    fn try_lock_file(&self) -> Result<Option<File>> {
         let cause = || format!("cannot lock {}", self.lock.display());
-        let file = self.open().or_else(|error| File::open(&self.lock).map_err(|_| error)).with_context(cause)?;
+        let file = self.create().or_else(|error| self.open_to_read().map_err(|_| error)).with_context(cause)?;
         match file.try_lock() {
             Ok(()) => Ok(Some(file)),
             Err(TryLockError::WouldBlock) => Ok(None),
@@ -90,48 +202,62 @@ impl Heartbeat {
         }
     }
 
+    /// `None` if another process has it.
+    pub fn try_lock(&self, now: Instant) -> Result<Option<Lock>> {
+        let lock =
+            self.try_lock_file()?.map(|_file| Lock { heartbeat: self.clone(), _file, taken: (now, Stopwatch::now()) });
+        lock.iter().for_each(Lock::show_progress);
+        Ok(lock)
+    }
+
+    /// What is wrong, if the lock is held by a process that has made no progress for minutes.
+    pub fn stuck_holder(&self, now: Instant) -> Option<Problem> {
+        self.last_tick()?;
+        self.try_lock_file().ok()?.is_none().then_some(())?;
+        let is_alive = |process: u32| process == 0 || Path::new(&format!("/proc/{process}")).exists();
+        let stamp = self
+            .stamp_and_writer(Stamp::Progress)
+            .filter(|(at, process)| *at <= now + STUCK_AFTER && is_alive(*process));
+        let Some((at, process)) = stamp else {
+            // The holder is not a tick, or the clock has been set back: count from now.
+            self.set_stamp_for(0, Stamp::Progress, now);
+            return None;
+        };
+        let cause = format!("the lock {} is held by a stuck process, so nothing is being shown", self.lock.display());
+        let hint = match process {
+            0 => "find that process with `fuser`, and end it".into(),
+            process => format!("end that tick with: kill -KILL {process}"),
+        };
+        (now - at >= STUCK_AFTER).then(|| fail(cause).hint(hint))
+    }
+
     pub fn failure(&self) -> Option<Failure> {
-        [self.open_spare(false), File::open(&self.lock)].into_iter().flatten().find_map(|file| {
-            let mut text = String::with_capacity(SIZE);
-            file.take(SIZE as u64).read_to_string(&mut text).ok()?;
-            let (since, cause) = text.split_once('\n')?;
-            Some(Failure {
-                since: Instant::from_timestamp_secs(since.parse().ok()?)?,
-                cause: cause.trim_end().to_owned(),
-            })
+        [self.open_spare(false), self.open_to_read()].into_iter().flatten().find_map(|file| {
+            let text = read(&file, FAILURE)?;
+            let (heading, cause) = text.split_once('\n')?;
+            let (since, trouble) = heading.split_once(' ')?;
+            let since = Instant::from_timestamp_secs(since.parse().ok()?)?;
+            Some(Failure { since, trouble: trouble.parse().ok()?, cause: cause.trim_end().to_owned() })
         })
     }
 
     /// Keeps a failure, and says whether it is new. Numbers are left out of the comparison, as they tend to count.
-    pub fn record_failure(&self, cause: &str, now: Instant) -> bool {
-        let cause = cause[..cause.floor_char_boundary(SIZE - 32)].trim_end();
+    pub fn record_failure(&self, cause: &str, trouble: Trouble, now: Instant) -> bool {
+        let cause = cause[..cause.floor_char_boundary(FAILURE.len() - 64)].trim_end();
         let words = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
         if self.failure().is_some_and(|known| words(&known.cause) == words(cause)) {
             return false;
         }
-        let text = format!("{}\n{cause}", now.timestamp());
-        match self.rewrite(&text) {
+        let text = format!("{} {trouble}\n{cause}", now.timestamp());
+        match self.rewrite(FAILURE, &text) {
             Ok(()) => drop(fs::remove_file(&self.spare)),
-            Err(_) => drop(self.open_spare(true).and_then(|file| write(&file, &text))),
+            Err(_) => drop(self.open_spare(true).and_then(|file| write(&file, FAILURE, &text))),
         }
         true
     }
 
     pub fn clear_failure(&self) {
         let _ = fs::remove_file(&self.spare);
-        let _ = self.rewrite("");
+        let _ = self.rewrite(FAILURE, "");
     }
-
-    /// Replaces the lock file's text and keeps its time. It creates no file, since there may be no database beside it.
-    fn rewrite(&self, text: &str) -> io::Result<()> {
-        let file = OpenOptions::new().write(true).open(&self.lock)?;
-        let last_tick = file.metadata()?.modified()?;
-        write(&file, text).and_then(|()| file.set_modified(last_tick))
-    }
-}
-
-fn write(file: &File, text: &str) -> io::Result<()> {
-    let mut padded = text.as_bytes().to_vec();
-    padded.resize(SIZE, b' ');
-    file.write_all_at(&padded, 0)
 }

@@ -3,4 +3,10 @@
 pub mod config;
 pub mod context;
 pub mod heartbeat;
+pub mod relaunch;
+pub mod watch;
 pub mod zones;
+
+/// The name of the desktop file, without which Plasma keeps no history. It must not be `nudj`: GNOME would match that
+/// to the sender, and destroy a notification when the sender exits.
+pub const APPLICATION: &str = "org.nudj.Reminders";

@@ -46,11 +46,21 @@ impl Zones {
             return Ok(Zone::default());
         }
         let inside_folder = !name.starts_with('/') && !name.contains("..");
-        let file = inside_folder.then(|| read_file(name, &self.folder.join(name))).flatten();
+        let file = inside_folder.then(|| self.read_named_file(name)).flatten();
         file.or_else(|| Zone::from_rule(name)).ok_or_else(|| match names::canonical(name) {
             Some(known) if known == name => fail(format!("no rules for the zone {name} in {}", self.folder.display()))
                 .hint("install the tzdata package, or set TZDIR to the folder that holds the zone files"),
             _ => names::unknown(name),
+        })
+    }
+
+    /// Some systems package the older names, like `US/Eastern`, apart. `tzdata.zi` still says what each stands for.
+    fn read_named_file(&self, name: &str) -> Option<Zone> {
+        read_file(name, &self.folder.join(name)).or_else(|| {
+            let source = fs::read_to_string(self.folder.join("tzdata.zi")).ok()?;
+            let mut links = source.lines().filter_map(|line| line.strip_prefix("L ")?.split_once(' '));
+            let (target, _) = links.find(|(_, link)| *link == name)?;
+            read_file(name, &self.folder.join(target))
         })
     }
 
@@ -85,9 +95,28 @@ impl Zones {
         let found = match name {
             "" => Ok(Zone::default()),
             LOCALTIME | "localtime" => self.machine(),
-            _ => self.get(name.rsplit_once("zoneinfo/").map_or(name, |(_, name)| name)),
+            path if path.starts_with('/') => self.at_path(Path::new(path)),
+            name => self.get(name),
         };
         found.map_err(|problem| Problem { hints: problem.hints, ..refuse(format!("TZ: {}", problem.cause)) })
+    }
+
+    /// The zone in a file anywhere. What is pinned to it must be readable without that file, so it gets the name of the
+    /// system's zone that the path leads to, or else that of the rule at the file's end.
+    fn at_path(&self, path: &Path) -> Result<Zone, Problem> {
+        let unreadable =
+            || refuse(format!("{} is not a zone file", path.display())).hint("use a name like Europe/Berlin");
+        let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+        let named =
+            [path, &target].into_iter().find_map(|path| self.get(path.to_str()?.rsplit_once("zoneinfo/")?.1).ok());
+        if let Some(zone) = named {
+            return Ok(zone);
+        }
+        let bytes = target.is_file().then(|| fs::read(&target).ok()).flatten().ok_or_else(unreadable)?;
+        let rule =
+            bytes.trim_ascii_end().rsplit(|byte| *byte == b'\n').next().and_then(|line| str::from_utf8(line).ok());
+        let rule = rule.filter(|rule| Zone::from_rule(rule).is_some());
+        rule.and_then(|rule| Zone::from_tzif(rule, &bytes)).ok_or_else(unreadable)
     }
 
     /// The release of the zone database, like `2026a`, if the folder says.

@@ -18,7 +18,7 @@ impl Console for Ui {
         }
     }
 
-    fn deliver(&mut self, items: &[Item]) -> io::Result<()> {
+    fn deliver(&mut self, items: &[&Item]) -> io::Result<()> {
         let mut text = Vec::new();
         for (index, item) in (self.delivered..).zip(items) {
             if self.json {
@@ -48,7 +48,7 @@ impl Ui {
         if !self.json {
             return Ok(());
         }
-        written(self.deliver(report.fired.get(self.delivered..).unwrap_or_default()))?;
+        written(self.deliver(&Vec::from_iter(&report.fired)))?;
         let opening = if self.delivered == 0 { "{\"fired\":[" } else { "" };
         self.line(format_args!("{opening}],\"failed\":{}}}", serde_json::to_string(&report.failed)?))
     }

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::app::undo;
 use crate::phrase::describe;
-use crate::reminder::{Entry, Outcome, Reminder, ReminderId, State};
+use crate::reminder::{Entry, Outcome, Reminder, ReminderId, State, Via};
 use crate::schedule::{DstGap, ShortMonth, Span};
 use crate::zone::{self, Viewpoint};
 
@@ -34,6 +34,8 @@ pub struct ReminderJson<'a> {
     created: Time,
     paused_from: Option<Time>,
     last_done: Option<Time>,
+    nag_limit: Option<u32>,
+    via: &'a [Via],
 }
 
 pub fn reminder<'a>(reminder: &'a Reminder, view: &Viewpoint) -> ReminderJson<'a> {
@@ -62,6 +64,8 @@ pub fn reminder<'a>(reminder: &'a Reminder, view: &Viewpoint) -> ReminderJson<'a
         created: local(origin.created_at),
         paused_from: paused_from.map(local),
         last_done: reminder.progress().last_done.map(local),
+        nag_limit: details.nag_limit,
+        via: &details.via,
     }
 }
 

@@ -154,7 +154,12 @@ impl Ui {
         )?;
         let leads = english::list(details.warn.iter().map(|lead| lead.english()), "and");
         self.field("warn", (!leads.is_empty()).then(|| format!("{leads} before")))?;
-        self.field("nag", details.nag.map(|nag| format!("every {} until done", nag.english())))?;
+        let limit = details.nag_limit.map(|limit| format!(", at most {}", english::count(limit, "time")));
+        self.field(
+            "nag",
+            details.nag.map(|nag| format!("every {} until done{}", nag.english(), limit.unwrap_or_default())),
+        )?;
+        self.field("via", [english::list(&details.via, "and")])?;
         self.field("tags", [one_line(&details.tags.join(", ")).into_owned()])?;
         self.field("note", details.note.as_deref().map(lines))?;
         self.field("added", [view.instant(reminder.origin.created_at)])?;

@@ -6,6 +6,7 @@ mod viewpoint;
 use std::rc::Rc;
 
 use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime, Offset, TimeDelta, Utc};
+use tz::timezone::TransitionRule;
 
 pub use viewpoint::Viewpoint;
 
@@ -76,11 +77,12 @@ impl Zone {
         if text.starts_with(['+', '-']) {
             return Self::fixed(text.parse::<FixedOffset>().ok()?.local_minus_utc());
         }
-        let no_files = tz::TimeZoneSettings::new(&[], |_| Err("not a file".into()));
-        let rules = no_files.parse_posix_tz(text).ok()?;
-        match rules.as_ref().local_time_types() {
-            [only] => Self::fixed(only.ut_offset()),
-            _ => Some(Self::new(text, rules, text.as_bytes())),
+        // Like the C library, take the dates of the United States for a rule that names summer time and gives none.
+        let rules = posix_rules(text).or_else(|| posix_rules(&format!("{text},M3.2.0,M11.1.0")))?;
+        match rules.as_ref().extra_rule() {
+            Some(TransitionRule::Fixed(only)) => Self::fixed(only.ut_offset()),
+            Some(TransitionRule::Alternate(_)) => Some(Self::new(text, rules, text.as_bytes())),
+            None => None,
         }
     }
 
@@ -180,6 +182,20 @@ impl Zone {
             Some(ClockChange { at: DateTime::from_timestamp(late, 0)?, from, to })
         })
     }
+}
+
+/// tz-rs takes a rule's extensions, like a change at hour 26, only at the end of a version 3 file (RFC 8536). So this
+/// makes an empty file that ends in the rule.
+fn posix_rules(rule: &str) -> Option<tz::TimeZone> {
+    let counts = [0, 0, 0, 0, 1, 4].map(u32::to_be_bytes);
+    let block = [b"TZif3".as_slice(), &[0; 15], counts.as_flattened(), &[0; 6], b"UTC\0"].concat();
+    let file = tz::TimeZone::from_tz_data(&[&block[..], &block, format!("\n{rule}\n").as_bytes()].concat()).ok()?;
+    let rule = (*file.as_ref().extra_rule())?;
+    let kinds = match rule {
+        TransitionRule::Fixed(only) => vec![only],
+        TransitionRule::Alternate(both) => vec![*both.std(), *both.dst()],
+    };
+    tz::TimeZone::new(Vec::new(), kinds, Vec::new(), Some(rule)).ok()
 }
 
 /// A zone's name as shown to people.

@@ -5,7 +5,7 @@ use std::net::TcpListener;
 
 use serde_json::Value;
 
-use crate::home::{Home, NOTHING, Ran};
+use crate::home::{Home, Ran};
 
 const HOSTILE: &str = "@/etc/passwd $(touch owned) -X\r\nBcc: x@example.org";
 
@@ -38,7 +38,7 @@ fn only_exit_0_accepts_and_stdin_need_not_be_read() {
     home.channel("echo 'no route' >&2; exit 3", "");
     home.at("01-13 11:00").run("tick").exits(1).says("no route");
     home.channel("exit 0", "");
-    assert_eq!(home.json("tick")["fired"].as_array().unwrap().len(), 900);
+    assert_eq!(home.at("01-13 11:01").json("tick")["fired"].as_array().unwrap().len(), 900);
 }
 
 #[test]
@@ -56,31 +56,37 @@ fn a_command_that_hangs_is_killed_and_retried_with_a_growing_delay() {
     );
     home.sql().execute("UPDATE outbox SET attempts = 40", []).unwrap();
     assert_eq!(tries_by("01-13 10:07"), 4);
-    assert_eq!(home.tick("01-13 10:21"), NOTHING);
-    assert_eq!(home.tick("01-13 10:22"), ["1 due 0"]);
+    assert_eq!(["01-13 10:21", "01-13 10:22"].map(tries_by), [4, 5]);
+}
+
+/// At the limits of a message and a note, in characters of three bytes.
+fn add_longest(home: &Home) {
+    Ran::of(home.command("add --note").args(["語".repeat(21_845), "薬".repeat(1365), "now".into()])).exits(0);
 }
 
 #[test]
-fn the_mail_recipe_lets_no_message_add_a_header_or_an_option() {
-    let home = Home::new();
-    let sendmail = home.script("sendmail", "echo \"$*\" >arguments; cat >mail");
-    home.channel(&recipe("sendmail").replace("/usr/sbin/sendmail", sendmail.to_str().unwrap()), "");
-    add_hostile(&home);
-    home.ok("tick");
-    let mail = home.read("mail");
-    let (headers, body) = mail.split_once("\n\n").unwrap();
-    let names: Vec<&str> = headers.lines().map(|line| line.split(':').next().unwrap()).collect();
-    assert_eq!(names, ["To", "Subject", "MIME-Version", "Content-Type", "Content-Transfer-Encoding"]);
-    assert!(body.contains("Bcc: x@example.org\n.\n@/etc/passwd"));
-    assert_eq!(home.read("arguments"), "-i -- you@example.org\n");
+#[ignore = "needs python3"]
+fn the_mail_recipe_lets_no_message_add_a_header_or_make_a_line_too_long() {
+    for add in [add_hostile, add_longest] {
+        let home = Home::new();
+        let sendmail = home.script("sendmail", "echo \"$*\" >arguments; cat >mail");
+        home.channel(&recipe("sendmail").replace("/usr/sbin/sendmail", sendmail.to_str().unwrap()), "");
+        add(&home);
+        home.ok("tick");
+        let mail = home.read("mail");
+        let headers = mail.split_once("\n\n").unwrap().0.lines().filter(|line| !line.starts_with(' '));
+        let names: Vec<&str> = headers.map(|line| line.split(':').next().unwrap()).collect();
+        assert_eq!(names, ["To", "Subject", "Content-Type", "Content-Transfer-Encoding", "MIME-Version"]);
+        assert!(mail.is_ascii() && mail.lines().all(|line| line.len() <= 78), "{mail}");
+        assert_eq!(home.read("arguments"), "-i -- you@example.org\n");
+    }
 }
 
-#[test]
-#[ignore = "needs curl"]
-fn the_phone_recipe_lets_no_message_add_a_header_or_an_option() {
+/// The head and the body of the request that the phone recipe makes.
+fn posted(add: fn(&Home)) -> (Vec<String>, Vec<u8>) {
     let (home, server) = (Home::new(), TcpListener::bind("127.0.0.1:0").unwrap());
     home.channel(&recipe("curl").replace("https://ntfy.sh", &format!("http://{}", server.local_addr().unwrap())), "");
-    add_hostile(&home);
+    add(&home);
     let mut tick = home.command("tick").spawn().unwrap();
     let mut request = BufReader::new(server.accept().unwrap().0);
     let head: Vec<String> = request.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
@@ -89,6 +95,21 @@ fn the_phone_recipe_lets_no_message_add_a_header_or_an_option() {
     request.read_exact(&mut body).unwrap();
     request.get_mut().write_all(b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n").unwrap();
     assert!(tick.wait().unwrap().success());
+    (head, body)
+}
+
+#[test]
+#[ignore = "needs curl"]
+fn the_phone_recipe_cuts_between_characters() {
+    let (head, body) = posted(add_longest);
+    assert!(head[0].to_uppercase().contains(&format!("TITLE={} ", "%E8%96%AC".repeat(83))), "{head:?}");
+    assert_eq!(String::from_utf8(body).unwrap(), "語".repeat(1333));
+}
+
+#[test]
+#[ignore = "needs curl"]
+fn the_phone_recipe_lets_no_message_add_a_header_or_an_option() {
+    let (head, body) = posted(add_hostile);
     assert!(
         head[0].starts_with("POST /")
             && head[0].contains("?title=%40%2")

@@ -22,6 +22,10 @@ fn an_unknown_key_or_bad_value_is_an_error_with_its_line() {
         "via = [\"command\"]",
         "via = []",
         "clock 12",
+        "snooze = 10",
+        "quiet = \"11-7\"",
+        "quiet = \"23:00\"",
+        "sound = \"~/bell.oga\"",
     ] {
         home.config(&format!("# mine\n\n{bad}\n"));
         home.refuses("add x tomorrow").says("config.toml, line 3").says(bad);

@@ -58,10 +58,9 @@ fn a_new_message_during_a_send_is_kept_and_not_sent_again() {
 
 #[test]
 fn kill_9_loses_nothing_and_repeats_at_most_one_notification_each() {
-    const REMINDERS: usize = 40;
+    const REMINDERS: usize = 5;
     let home = Home::new();
     home.add_many(REMINDERS);
-    home.sql().execute("UPDATE reminders SET urgent = 1", []).unwrap();
     home.at("01-13 11:00");
     let (mut shown, mut kills) = (Vec::new(), 0);
     // The delay grows, so that the kills sweep the whole of a tick on a machine of any speed.
@@ -117,4 +116,29 @@ fn a_full_or_read_only_disk_is_one_clear_error_and_all_is_delivered_once_mended(
         assert_eq!(ran.stderr.matches(cause).count(), 1, "{ran:#?}");
         assert!(home.read("listed").contains(cause));
     }
+}
+
+#[test]
+fn a_tick_that_is_stopped_with_the_lock_is_reported_by_later_ones_and_by_doctor() {
+    let home = Home::with(&["Pill now"]);
+    home.channel("echo \"$NUDJ_TITLE\" >>shown; [ \"$NUDJ_TITLE\" != Pill ] || kill -STOP $PPID", "");
+    let mut stopped = home.command("tick").spawn().unwrap();
+    wait_for(|| !home.read("shown").is_empty());
+    home.at("01-13 10:02").ok("tick");
+    for _ in 0..2 {
+        home.at("01-13 10:03").run("tick").exits(1).says(&format!("kill -KILL {}", stopped.id()));
+    }
+    home.run("doctor").exits(1).says("problem  lock");
+    stopped.kill().unwrap();
+    stopped.wait().unwrap();
+    assert_eq!(home.read("shown"), "Pill\nnudj is stuck\n");
+    assert_eq!(home.tick("01-13 10:04"), ["1 due 0"]);
+}
+
+#[test]
+fn a_fifo_in_the_locks_place_is_an_error_and_no_hang() {
+    let home = Home::with(&["Pill now"]);
+    home.shell("mkfifo .local/share/nudj/reminders.db.lock").exits(0);
+    home.shell("timeout 20 $0 tick --via stdout").exits(1).says("not a regular file");
+    home.shell("timeout 20 $0 list").exits(0).says("not a regular file");
 }

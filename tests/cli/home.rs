@@ -23,7 +23,8 @@ else echo "no crontab for test" >&2; exit 1; fi"#;
 const SYSTEMCTL: &str = r#"
 [ -e "$HOME/manager" ] || exit 1
 echo "$*" >>"$HOME/manager"
-case $2 in enable) : >"$HOME/enabled" ;; disable) rm "$HOME/enabled" ;; is-*) [ -e "$HOME/enabled" ] ;; esac"#;
+case $2 in show) cat "$HOME/unit-path" ;; show-environment) cat "$HOME/manager-environment" 2>/dev/null || : ;;
+enable) : >"$HOME/enabled" ;; disable) rm "$HOME/enabled" ;; is-*) [ -e "$HOME/enabled" ] ;; esac"#;
 
 pub struct Home {
     folder: TempDir,
@@ -124,6 +125,11 @@ impl Home {
         self.config(&format!("via = [\"command\"]\ncommand = [{script:?}]\n{more_config}"));
     }
 
+    /// Makes the desktop and a script the channels.
+    pub fn both_channels(&self, body: &str) {
+        self.config(&format!("via = [\"desktop\", \"command\"]\ncommand = [{:?}]", self.script("channel", body)));
+    }
+
     pub fn set(&self, name: &'static str, value: impl ToString) -> &Self {
         self.variables.borrow_mut().insert(name, value.to_string());
         self
@@ -207,6 +213,14 @@ impl Home {
             format!("BEGIN:VCALENDAR\n{}END:VCALENDAR\n", (1..=count).map(event).collect::<String>()),
         );
         self.ok("import many.ics");
+    }
+
+    /// How many processes of this home's are running with a word on their command line.
+    pub fn processes(&self, word: &str) -> usize {
+        let lines = fs::read_dir("/proc")
+            .unwrap()
+            .filter_map(|entry| fs::read_to_string(entry.ok()?.path().join("cmdline")).ok());
+        lines.filter(|line| line.contains(self.folder.path().to_str().unwrap()) && line.contains(word)).count()
     }
 
     pub fn sql(&self) -> rusqlite::Connection {

@@ -133,3 +133,52 @@ fn doctor_finds_a_damaged_database() {
     std::fs::write(home.db(), bytes).unwrap();
     doctor(&home, "").exits(1).says("problem  database");
 }
+
+#[test]
+fn the_units_go_where_the_manager_looks_and_let_popups_outlive_the_tick() {
+    let home = Home::new();
+    home.write("manager", "");
+    home.write("unit-path", format!("{0}/own/systemd/user.control {0}/other\n", home.path("").display()));
+    home.set("XDG_CONFIG_HOME", home.path("shell").display()).ok("install");
+    let service = home.read("own/systemd/user/nudj.service");
+    assert!(service.contains("\nKillMode=process\n") && service.contains("\nSuccessExitStatus=1\n"), "{service}");
+    assert!(home.read(".local/share/applications/org.nudj.Reminders.desktop").contains("Name=nudj"));
+    assert!(!home.ok("add Tea tomorrow").stderr.contains("install"));
+    home.at("01-13 10:11").ok("add Tea tomorrow").says("no tick has run since `nudj install`");
+    home.ok("uninstall").says("org.nudj.Reminders.desktop");
+    assert!(home.read("manager").contains("reset-failed nudj.service"));
+}
+
+#[test]
+fn without_a_user_bus_install_leaves_a_live_timer_alone() {
+    let home = Home::new();
+    home.write("manager", "");
+    home.ok("install");
+    std::fs::remove_file(home.path("manager")).unwrap();
+    home.ok("install").says("the systemd job is left as it is");
+    assert!(home.path(".config/systemd/user/nudj.timer").exists());
+}
+
+#[test]
+fn the_job_keeps_the_link_by_which_the_program_was_run() {
+    let home = Home::new();
+    std::os::unix::fs::symlink(NUDJ, home.path("bin/nudj")).unwrap();
+    for line in ["nudj install --dry-run", "bin/nudj install --dry-run"] {
+        home.shell(line).exits(0).says(&format!(" {} --db", home.path("bin/nudj").display()));
+    }
+}
+
+#[test]
+fn doctor_uses_the_managers_environment_and_says_when_the_units_are_old() {
+    let home = Home::new();
+    home.write("manager", "");
+    home.script("bin/only-here", "");
+    home.ok("install");
+    let config = "via = [\"command\"]\ncommand = [\"only-here\"]";
+    doctor(&home, config).says("problem  command");
+    home.write("manager-environment", format!("PATH={}\n", home.path("bin").display()));
+    doctor(&home, config).says("ok       command").says("ok       scheduler");
+    let service = ".config/systemd/user/nudj.service";
+    home.write(service, home.read(service).replace(" --own-bus", ""));
+    doctor(&home, config).says("from an earlier release").says("nudj install");
+}

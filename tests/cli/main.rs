@@ -18,6 +18,8 @@ mod install;
 mod laws;
 mod manual;
 mod model;
+mod outbox;
+mod restraint;
 mod tick;
 mod travel;
 mod undo;

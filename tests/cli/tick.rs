@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::home::{Home, NOTHING, winter};
+use crate::home::{Home, NOTHING, wait_for, winter};
 
 #[test]
 fn a_due_reminder_fires_once_and_gets_exactly_one_next_occurrence() {
@@ -146,7 +146,7 @@ fn quiet_prints_a_failure_only_when_it_is_new() {
     home.ok("add Rent 11am");
     home.run("tick --quiet").exits(1).says("cannot reach");
     assert_eq!(home.at("01-13 11:00").run("tick --quiet").exits(1).stderr, "");
-    home.ok("list").says("tick has been failing since Wed 13 Jan 10:00: desktop").says("mend it with: nudj doctor");
+    home.ok("list").says("no desktop since Wed 13 Jan 10:00").says("mend it with: nudj doctor");
     assert_eq!(home.tick("01-13 11:01").len(), 2);
     assert_eq!(home.ok("list").stderr, "");
     home.ok("add Again now");
@@ -160,4 +160,25 @@ fn add_and_list_say_when_no_tick_has_run_lately() {
     home.ok("tick");
     assert_eq!(home.ok("add Rent daily").stderr, "");
     home.at("01-13 12:00").ok("list").says("the last tick ran 2 hours ago");
+}
+
+#[test]
+fn a_change_that_falls_due_before_the_next_tick_starts_one_only_where_a_scheduler_lingers() {
+    let home = Home::with(&["Later march 2040"]);
+    home.channel("echo \"$NUDJ_TITLE\" >>shown", "");
+    home.set("NUDJ_NOW", "").ok("tick");
+    home.ok("add Unwatched now");
+    assert_eq!((home.processes("--on-demand"), home.read("shown")), (0, String::new()));
+    home.ok("tick --linger");
+    home.ok("add Tea in 1 second");
+    wait_for(|| home.read("shown") == "Unwatched\nTea\n" && home.processes("--on-demand") == 0);
+}
+
+#[test]
+fn with_no_desktop_list_says_so_once_in_plain_words() {
+    let home = Home::with(&["Pill now"]);
+    home.run("tick").exits(1).says("no desktop session is running");
+    home.ok("list").says("there has been no desktop since");
+    home.at("01-13 10:01").run("tick").exits(1);
+    assert_eq!(home.ok("list").stderr, "");
 }

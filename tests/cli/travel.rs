@@ -123,3 +123,36 @@ fn the_machines_zone_is_what_etc_localtime_says() {
     let ran = crate::home::Ran::of(command.args(["--map-root-user", "--mount", "sh", "-c", script, crate::home::NUDJ]));
     ran.exits(0).says("2027-01-14T08:00:00+09:00").says("2027-01-14T08:00:00+01:00");
 }
+
+#[test]
+fn an_older_zone_name_needs_no_file_of_its_own() {
+    let home = Home::new();
+    home.write("zones/tzdata.zi", "# version 2026a\nL Asia/Kolkata Asia/Calcutta\nL America/New_York US/Eastern\n");
+    assert_eq!(home.json("add Call tomorrow 9am --tz US/Eastern")["next"], winter("01-14 09:00"));
+    let event = "BEGIN:VEVENT\nUID:a\nSUMMARY:Talk\nDTSTART;TZID=Asia/Calcutta:20270114T203000\nEND:VEVENT\n";
+    home.write("a.ics", format!("BEGIN:VCALENDAR\n{event}END:VCALENDAR\n"));
+    home.ok("import a.ics");
+    assert_eq!(home.tick("01-14 10:00"), ["1 due 0", "2 due 0"]);
+}
+
+#[test]
+fn tz_takes_the_forms_that_the_c_library_takes_and_a_tick_needs_none_of_them() {
+    let home = Home::new();
+    std::fs::copy(home.path("zones/Europe/Berlin"), home.path("my-zone")).unwrap();
+    let path = home.path("my-zone").display().to_string();
+    let forms = [
+        ("CET-1CEST", 2),
+        (&path, 2),
+        (&format!(":{path}"), 2),
+        ("IST-2IDT,M3.4.4/26,M10.5.0", 3),
+        ("<-02>2<-01>,M3.5.0/-1,M10.5.0/0", -1),
+    ];
+    for (tz, hours) in forms {
+        assert_eq!(
+            home.set("TZ", tz).json("add Call 1 july 9am")["next"],
+            format!("2027-07-01T09:00:00{hours:+03}:00")
+        );
+    }
+    std::fs::remove_file(path).unwrap();
+    assert_eq!(home.set("TZ", "UTC").tick("2027-07-01T07:00:00Z").len(), 4);
+}

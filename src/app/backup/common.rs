@@ -11,30 +11,6 @@ use crate::schedule::{self, Moment, Rule, Span, Times};
 use crate::zone::Instant;
 
 #[derive(Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Details {
-    message: String,
-    note: Option<String>,
-    tags: Vec<String>,
-    urgent: bool,
-    warn: Vec<Span>,
-    nag: Option<Span>,
-}
-
-impl From<&reminder::Details> for Details {
-    fn from(details: &reminder::Details) -> Self {
-        let reminder::Details { message, note, tags, urgent, warn, nag } = details.clone();
-        Self { message, note, tags, urgent, warn, nag }
-    }
-}
-
-impl From<Details> for reminder::Details {
-    fn from(Details { message, note, tags, urgent, warn, nag }: Details) -> Self {
-        Self { message, note, tags, urgent, warn, nag }
-    }
-}
-
-#[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Repeat {
     Never,

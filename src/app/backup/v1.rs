@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::common::{Days, Details, Moments, Repeat, Skipped};
+use super::common::{Days, Moments, Repeat, Skipped};
 use crate::base::problem::{Problem, refuse};
 use crate::base::text::fingerprint;
 use crate::ical::Ended;
 use crate::reminder::{self, Delay, Entry, Fired, Life, Origin, Outcome, Pause, ReminderId, Slot, Warning, Why};
-use crate::schedule::{self, DstGap, Moment};
+use crate::schedule::{self, DstGap, Moment, Span};
 use crate::system::zones::Zones;
 use crate::zone::Instant;
 
@@ -21,6 +21,17 @@ pub struct Reminder {
     details: Details,
     schedule: Schedule,
     progress: Progress,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Details {
+    message: String,
+    note: Option<String>,
+    tags: Vec<String>,
+    urgent: bool,
+    warn: Vec<Span>,
+    nag: Option<Span>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -91,7 +102,9 @@ impl Reminder {
         };
         let origin = Origin { source: self.source, ..Origin::new(self.uid, self.created_at) };
         let zone = zones.of(schedule.zone.as_deref())?;
-        reminder::Reminder::restore(origin, self.details.into(), schedule, zone, self.progress.restore(history)?)
+        let Details { message, note, tags, urgent, warn, nag } = self.details;
+        let details = reminder::Details { message, note, tags, urgent, warn, nag, ..Default::default() };
+        reminder::Reminder::restore(origin, details, schedule, zone, self.progress.restore(history)?)
     }
 }
 
@@ -117,6 +130,7 @@ impl Progress {
             due,
             rang: Moment::Instant(if self.next.is_some() { told_at.max(due) } else { due }),
             told_at,
+            nags: 0,
             snoozed_until: self.snoozed_until,
         });
         let life = match self.state {
@@ -154,5 +168,6 @@ pub fn digest(details: &reminder::Details, timing: Result<&schedule::Schedule, &
         let dst_gap = if dst_gap == DstGap::Shift { Gap::Shift } else { Gap::Skip };
         Schedule { anchor, zone, repeat: repeat.into(), dst_gap, extra, excluded, excluded_days }
     });
-    Ok(fingerprint(&serde_json::to_vec(&(Details::from(details), timing))?))
+    let reminder::Details { message, note, tags, urgent, warn, nag, .. } = details.clone();
+    Ok(fingerprint(&serde_json::to_vec(&(Details { message, note, tags, urgent, warn, nag }, timing))?))
 }

@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::common::{Days, Details, Moments, Repeat, Skipped};
+use super::common::{Days, Moments, Repeat, Skipped};
 use crate::base::problem::{Problem, refuse};
-use crate::reminder::{self, Delay, Life, Origin, ReminderId, Why};
-use crate::schedule::{self, DstGap, Moment};
+use crate::reminder::{self, Delay, Life, Origin, ReminderId, Via, Why};
+use crate::schedule::{self, DstGap, Moment, Span};
 use crate::system::zones::Zones;
 use crate::zone::Instant;
 
@@ -81,7 +81,13 @@ macro_rules! part {
     };
 }
 
-part!(Waiting = Fired { key: Moment, due: Instant, rang: Moment, told_at: Instant, snoozed_until: Option<Moment> });
+part!(Details = Details {
+    message: String, note: Option<String>, tags: Vec<String>, urgent: bool, warn: Vec<Span>, nag: Option<Span>,
+    nag_limit: Option<u32>, via: Vec<Via>
+});
+part!(Waiting = Fired {
+    key: Moment, due: Instant, rang: Moment, told_at: Instant, nags: u32, snoozed_until: Option<Moment>
+});
 part!(Pause = Pause { from: Option<Moment>, until: Option<Moment> });
 part!(Warning = Warning { key: Moment, due: Instant, told_at: Instant, snoozed_until: Option<Moment> });
 
@@ -191,7 +197,7 @@ impl From<&reminder::Reminder> for Reminder {
             own.schedule().clone();
         let repeat = repeat.into();
         let schedule = Schedule { anchor, zone, repeat, dst_gap, tells_short_months, extra, excluded, excluded_days };
-        let (details, progress) = ((&own.details).into(), own.progress().into());
+        let (details, progress) = (own.details.clone().into(), own.progress().into());
         Self { id: own.id, uid, source, is_event, created_at, details, schedule, progress }
     }
 }

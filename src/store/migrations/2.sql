@@ -19,6 +19,8 @@ CREATE TABLE reminders (
     urgent                INTEGER NOT NULL,
     warn                  TEXT,
     nag                   TEXT,
+    nag_limit             INTEGER,
+    via                   TEXT,
 
     anchor                TEXT NOT NULL,
     zone                  TEXT,
@@ -42,6 +44,7 @@ CREATE TABLE reminders (
     waiting_due           INTEGER,
     waiting_rang          TEXT,
     told_at               INTEGER,
+    nags                  INTEGER,
     snoozed_until         TEXT,
     has_pause             INTEGER NOT NULL,
     paused_from           TEXT,
@@ -78,15 +81,28 @@ CREATE TABLE shown (
     uid      TEXT NOT NULL,
     kind     TEXT NOT NULL,
     due_at   INTEGER NOT NULL,
-    at       INTEGER NOT NULL
-) STRICT;
+    at       INTEGER NOT NULL,
+    PRIMARY KEY (reminder, uid)
+) STRICT, WITHOUT ROWID;
 
--- Sends that timed out and may have arrived, with the time before which they are not repeated.
+-- What each channel is still owed.
 CREATE TABLE outbox (
-    reminder INTEGER PRIMARY KEY REFERENCES reminders ON DELETE CASCADE,
-    retry_at INTEGER NOT NULL,
-    attempts INTEGER NOT NULL
-) STRICT;
+    reminder         INTEGER NOT NULL REFERENCES reminders ON DELETE CASCADE,
+    channel          TEXT NOT NULL,
+    due_at           INTEGER NOT NULL,
+    kind             TEXT NOT NULL,
+    missed           INTEGER NOT NULL,
+    remark           TEXT,
+    -- Until another channel has accepted it, the reminder is still due and the row only delays the next try.
+    has_fired        INTEGER NOT NULL DEFAULT false,
+    attempts         INTEGER NOT NULL DEFAULT 0,
+    retry_at         INTEGER,
+    may_have_arrived INTEGER NOT NULL DEFAULT false,
+    PRIMARY KEY (reminder, channel, due_at)
+) STRICT, WITHOUT ROWID;
+
+-- At most one row: when a nag was last shown, of any reminder.
+CREATE TABLE last_nag (at INTEGER NOT NULL) STRICT;
 
 -- The journal, for `undo`: each change by the user, and what it replaced.
 CREATE TABLE changes (
@@ -115,7 +131,7 @@ INSERT INTO reminders SELECT
     id, revision, uid, source,
     -- Format 1 does not say whether an import was an event or a task. Importing it again does.
     false,
-    created_at, message, note, tags, urgent, warn, nag, anchor, zone, rule, times, after_done,
+    created_at, message, note, tags, urgent, warn, nag, NULL, NULL, anchor, zone, rule, times, after_done,
     iif(dst_gap = 'skip', 'tell', dst_gap), true, extra, excluded, excluded_days,
     CASE WHEN state = 'stopped' OR state = 'finished' AND waiting_due IS NULL THEN state ELSE 'running' END,
     next, last,
@@ -131,7 +147,7 @@ INSERT INTO reminders SELECT
     iif(state = 'stopped', NULL, strftime('%Y-%m-%dT%H:%M:%SZ', waiting_due, 'unixepoch')),
     waiting_due,
     strftime('%Y-%m-%dT%H:%M:%SZ', iif(next IS NULL, waiting_due, max(told_at, waiting_due)), 'unixepoch'),
-    told_at,
+    told_at, 0,
     iif(waiting_due IS NULL, NULL, snoozed_until),
     state = 'paused', NULL, paused_until,
     strftime('%Y-%m-%dT%H:%M:%SZ', warned_at, 'unixepoch'),
@@ -149,13 +165,11 @@ WHERE latest.reminder = reminders.id AND latest.outcome = 'warned' AND open_from
 INSERT INTO history SELECT id, reminder, outcome, due_at, at, missed, NULL, until_at FROM old_history
 WHERE reminder IN (SELECT id FROM reminders);
 
-INSERT INTO shown
+INSERT OR IGNORE INTO shown
 SELECT reminder, uid, iif(outcome = 'warned', 'warning', 'due'), due_at, at
 FROM history JOIN reminders ON reminders.id = reminder
 WHERE outcome IN ('fired', 'nagged', 'warned') AND due_at IS NOT NULL
     AND at = (SELECT at FROM history WHERE outcome IN ('fired', 'nagged', 'warned') ORDER BY id DESC LIMIT 1);
-
-INSERT INTO outbox SELECT id, retry_at, attempts FROM old_reminders WHERE retry_at IS NOT NULL;
 
 DELETE FROM sqlite_sequence WHERE name = 'reminders';
 UPDATE sqlite_sequence SET name = 'reminders' WHERE name = 'old_reminders';

@@ -1,0 +1,123 @@
+//! The process that stays with one popup: it sends it, answers its buttons, and withdraws it.
+
+use std::io::{self, BufRead, Write};
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant as Stopwatch};
+
+use anyhow::Result;
+
+use super::change::{self, Choice};
+use super::punctual;
+use crate::base::problem::Problem;
+use crate::channel::Subject;
+use crate::channel::desktop::{Button, Ending, Order, Progress};
+use crate::reminder::{Acted, Aim, Reminder};
+use crate::store::Access;
+use crate::system::context::Context;
+use crate::system::watch::watch;
+
+const LONGEST_WAIT: Duration = Duration::from_secs(24 * 3600);
+
+enum Event {
+    Ended(Ending),
+    StoreChanged,
+}
+
+enum Verdict {
+    Ended(Ending),
+    /// Its occurrences were answered elsewhere, or a later notification replaced it.
+    Stale,
+    TooOld,
+}
+
+/// Reads an order from `input` and reports on `output`.
+pub fn serve(mut input: impl BufRead, mut output: impl Write, context: &Context) -> Result<()> {
+    let mut line = String::new();
+    input.read_line(&mut line)?;
+    let order: Order = serde_json::from_str(&std::mem::take(&mut line))?;
+    let mut report = |progress: Progress| -> io::Result<()> {
+        writeln!(output, "{}", serde_json::to_string(&progress)?).and_then(|()| output.flush())
+    };
+    let (sender, events) = mpsc::channel();
+    let on_change = sender.clone();
+    let asks_for_an_answer = order.subjects.iter().any(|subject| subject.aim().is_some());
+    let is_watching =
+        asks_for_an_answer && watch(&context.db, move || on_change.send(Event::StoreChanged).is_ok()).is_ok();
+    report(Progress::Sending)?;
+    let sent = match is_watching {
+        true => order.popup.open(move |ending| drop(sender.send(Event::Ended(ending)))),
+        false => order.popup.show_and_leave().map(|()| None),
+    };
+    // If the tick has died, the popup finds its delivery unrecorded and makes way for the repeat.
+    let _ = report(
+        sent.as_ref().map_or_else(|rejection| Progress::Rejected(rejection.cause.clone()), |_| Progress::Accepted),
+    );
+    let Ok(Some(popup)) = sent else { return Ok(()) };
+    io::copy(&mut input, &mut io::sink())?;
+    let verdict = wait(&order, &events, context);
+    if !matches!(verdict, Verdict::Ended(Ending::Gone)) {
+        popup.withdraw();
+    }
+    let follow_up = match verdict {
+        Verdict::Ended(Ending::Pressed(button)) => context
+            .afresh()
+            .and_then(|now| answer(&order, button, &now))
+            .err()
+            .map(|error| order.popup.saying("nudj could not record your answer", &Problem::from(&error).cause)),
+        // Its buttons would be dead, but it is still unanswered.
+        Verdict::TooOld => Some(order.popup.silent()),
+        Verdict::Ended(Ending::Clicked | Ending::Gone) | Verdict::Stale => None,
+    };
+    follow_up.map_or(Ok(()), |popup| popup.show_and_leave()).map_err(|rejection| anyhow::anyhow!(rejection.cause))
+}
+
+fn wait(order: &Order, events: &Receiver<Event>, context: &Context) -> Verdict {
+    let started = Stopwatch::now();
+    let mut event = Event::StoreChanged;
+    loop {
+        for event in [event].into_iter().chain(events.try_iter()) {
+            if let Event::Ended(ending) = event {
+                return Verdict::Ended(ending);
+            }
+        }
+        // A store that cannot be read just now is no reason to take a reminder off the screen.
+        if context.afresh().and_then(|now| still_stands(order, &now)).is_ok_and(|stands| !stands) {
+            return Verdict::Stale;
+        }
+        event = match events.recv_timeout(LONGEST_WAIT.saturating_sub(started.elapsed())) {
+            Ok(event) => event,
+            Err(_) => return Verdict::TooOld,
+        };
+    }
+}
+
+fn still_stands(order: &Order, context: &Context) -> Result<bool> {
+    let (store, now) = (super::open(context, Access::Existing)?, context.now());
+    store.read(|| {
+        for Subject { id, uid, kind, due } in order.subjects.iter().filter(|subject| subject.aim().is_some()) {
+            let reminder = store.find(*id, now)?.filter(|reminder| reminder.origin.uid == *uid);
+            if reminder.is_some_and(|reminder| reminder.still_stands(*kind, *due, order.shown_at, now)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    })
+}
+
+/// One change, for those of the popup's own occurrences that are still unanswered.
+fn answer(order: &Order, button: Button, context: &Context) -> Result<()> {
+    let now = context.now();
+    let aims: Vec<_> =
+        order.subjects.iter().filter_map(|each| Some((each.id, each.uid.as_str(), each.aim()?))).collect();
+    let press = |reminder: &mut Reminder, aim: Aim| -> Acted {
+        match button {
+            _ if !reminder.awaits(aim, now) => Ok(None),
+            Button::Done => reminder.done(aim, now, now),
+            Button::Snooze => reminder.snooze_by_button(aim, order.snooze, now),
+        }
+    };
+    punctual::around(context, || {
+        let store = super::open(context, Access::Existing)?;
+        change::apply(&store, &button.to_string(), Choice::Occurrences(&aims), now, press).map(drop)
+    })
+}

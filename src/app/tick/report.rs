@@ -1,0 +1,57 @@
+//! What a tick did.
+
+use serde::Serialize;
+
+use super::letter::{Fate, Letter};
+use crate::base::problem::Problem;
+use crate::channel::Item;
+use crate::reminder::Kind;
+use crate::store::BadRow;
+use crate::system::heartbeat::Trouble;
+
+#[derive(Debug, Default)]
+pub struct Report {
+    /// What fired, but for that which was written to stdout as a delivery.
+    pub fired: Vec<Item>,
+    /// What no channel accepted.
+    pub failed: Vec<Failed>,
+    /// Everything that went wrong, each once, even where another channel made up for it.
+    pub problems: Vec<(Problem, Trouble)>,
+    pub has_delivered: bool,
+    /// A channel that failed lately was not tried.
+    pub has_rested: bool,
+    /// Another tick held the lock, so this one knows nothing.
+    pub gave_way: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Failed {
+    #[serde(flatten)]
+    pub item: Item,
+    pub error: String,
+}
+
+impl Report {
+    pub(super) fn add_letter(&mut self, Letter { items, fate, errors, .. }: Letter) {
+        match fate {
+            Fate::Fired => self.fired.extend(items),
+            Fate::Unsent if !errors.is_empty() => {
+                self.failed.extend(items.into_iter().map(|item| Failed { item, error: errors.join("; ") }));
+            }
+            Fate::Unsent | Fate::FiredBefore | Fate::Printed => {}
+        }
+    }
+
+    pub(super) fn add_bad_row(&mut self, BadRow { id, message, problem }: BadRow) {
+        let (note, status) = Default::default();
+        let item = Item { id, message, due: None, missed: 0, kind: Kind::Due, note, urgent: false, status };
+        self.failed.push(Failed { item, error: problem.cause.clone() });
+        self.add_problem(*problem, Trouble::Other);
+    }
+
+    pub fn add_problem(&mut self, problem: Problem, trouble: Trouble) {
+        if !self.problems.iter().any(|(known, _)| *known == problem) {
+            self.problems.push((problem, trouble));
+        }
+    }
+}

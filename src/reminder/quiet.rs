@@ -1,0 +1,41 @@
+//! Quiet hours, and what waits for their end.
+
+use chrono::{NaiveTime, Timelike};
+
+use super::{Kind, Reminder};
+use crate::schedule::{Frequency, Times};
+
+/// From one time of day up to another, which may be on the next day.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Quiet {
+    pub from: NaiveTime,
+    pub to: NaiveTime,
+}
+
+impl Quiet {
+    pub fn contains(self, time: NaiveTime) -> bool {
+        if self.from <= self.to { self.from <= time && time < self.to } else { self.from <= time || time < self.to }
+    }
+}
+
+impl Reminder {
+    /// Whether a notification of this kind comes at a time of day that the user did not name, and is not urgent.
+    pub fn waits_out_quiet_hours(&self, kind: Kind) -> bool {
+        !self.details.urgent
+            && match kind {
+                Kind::Nag | Kind::Warning | Kind::HeadsUp => true,
+                Kind::Snoozed => false,
+                Kind::Due => self.repeats_around_the_clock(),
+            }
+    }
+
+    /// A repeat in minutes or hours, but not one with hours or a window of its own.
+    pub(super) fn repeats_around_the_clock(&self) -> bool {
+        match (self.schedule.rule(), self.schedule.times()) {
+            // A step on some days only is a window over each whole day.
+            (_, Some(Times::Window { from, to, .. })) => from.hour() == 0 && (to.hour(), to.minute()) == (23, 59),
+            (Some(rule), _) => rule.frequency < Frequency::Daily && rule.hours.is_empty(),
+            (None, _) => self.schedule.after_done().is_some_and(|span| span.seconds > 0),
+        }
+    }
+}

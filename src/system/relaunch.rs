@@ -1,0 +1,40 @@
+//! Starting this program again, as a process that outlives its starter and holds nothing of it.
+
+use std::io;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use super::context::{Context, variable};
+
+#[derive(Clone, Debug)]
+pub struct Relaunch {
+    db: PathBuf,
+    config: PathBuf,
+}
+
+impl Relaunch {
+    pub fn new(context: &Context) -> Self {
+        Self { db: context.db.clone(), config: context.config_path.clone() }
+    }
+
+    /// The command, with the same database and config file. Its subcommand should begin with [`detach`].
+    pub fn command(&self) -> io::Result<Command> {
+        // Such as the lock of `flock FILE nudj tick`, or a pipe whose reader waits for its end.
+        close_fds::set_fds_cloexec_threadsafe(3, &[]);
+        let mut command = Command::new(std::env::current_exe()?);
+        command.arg("--db").arg(&self.db).arg("--config").arg(&self.config);
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        // Where a scheduler runs its jobs. It also keeps no other disk busy.
+        command.current_dir(variable("HOME").map(PathBuf::from).filter(|home| home.is_dir()).unwrap_or("/".into()));
+        if let Some(folder) = variable("TZDIR") {
+            command.env("TZDIR", std::path::absolute(folder)?);
+        }
+        Ok(command)
+    }
+}
+
+/// Leaves the starter's session, so that the closing of its terminal does not end this process.
+pub fn detach() {
+    // It fails only for a process that was not started by `Relaunch`, which can stay where it is.
+    let _ = rustix::process::setsid();
+}

@@ -1,0 +1,8 @@
+//! Desktop notifications, each test on a session bus of its own.
+
+mod buttons;
+mod dunst;
+mod faults;
+mod session;
+mod stand_in;
+mod xfce;

@@ -1,0 +1,69 @@
+//! A private session bus and X server, and the processes that wait on it.
+
+use std::process::{Child, Stdio};
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::home::{Home, wait_for};
+
+/// A process that ends with the test.
+pub struct Daemon(Child);
+
+impl Daemon {
+    pub fn start(home: &Home, script: &str) -> Self {
+        Self(
+            home.program("sh")
+                .args(["-c", &format!("exec {script}")])
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .spawn()
+                .unwrap(),
+        )
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.0), signal).unwrap();
+    }
+}
+
+impl Drop for Daemon {
+    fn drop(&mut self) {
+        self.signal(Signal::CONT);
+        self.signal(Signal::TERM);
+        self.0.wait().unwrap();
+    }
+}
+
+/// The bus. When it ends, so must every popup's process.
+pub struct Bus<'a> {
+    home: &'a Home,
+    pub daemon: Option<Daemon>,
+}
+
+impl<'a> Bus<'a> {
+    /// No service directory is named, so the bus never starts a server of the machine's.
+    pub fn start(home: &'a Home) -> Self {
+        let policy = r#"<policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy>"#;
+        let listen = format!("<listen>unix:path={}</listen>", home.path("bus").display());
+        home.write("bus.conf", format!("<busconfig><type>session</type>{listen}{policy}</busconfig>"));
+        let daemon = Daemon::start(home, "dbus-daemon --config-file=bus.conf --nofork");
+        wait_for(|| home.path("bus").exists());
+        Self { home, daemon: Some(daemon) }
+    }
+}
+
+impl Drop for Bus<'_> {
+    fn drop(&mut self) {
+        self.daemon = None;
+        if !std::thread::panicking() {
+            wait_for(|| self.home.processes("__popup") == 0);
+        }
+    }
+}
+
+pub fn display(home: &Home) -> Daemon {
+    let server = Daemon::start(home, "Xvfb -displayfd 3 -screen 0 1000x800x24 -nolisten tcp -noreset 3>display");
+    wait_for(|| home.read("display").ends_with('\n'));
+    home.set("DISPLAY", format!(":{}", home.read("display").trim()));
+    server
+}

@@ -1,0 +1,149 @@
+//! A notification server that can go by another's name. Like GNOME, it tells only the sender of a press, and lets only
+//! the sender close a popup.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use futures_lite::StreamExt;
+use zbus::message::Type;
+use zbus::{Connection, Message, MessageStream, OwnedVariant, Variant};
+
+use crate::home::{Home, wait_for};
+
+const NAME: &str = "org.freedesktop.Notifications";
+const PATH: &str = "/org/freedesktop/Notifications";
+
+#[derive(Clone, Debug)]
+pub struct Popup {
+    pub sender: String,
+    pub title: String,
+    pub body: String,
+    /// Keys and labels, in turn.
+    pub actions: Vec<String>,
+    /// Those that are text.
+    pub hints: HashMap<String, String>,
+    pub timeout: i32,
+    pub is_open: bool,
+}
+
+#[derive(Default)]
+struct State {
+    popups: Vec<Popup>,
+    is_inhibited: bool,
+}
+
+pub struct Server {
+    bus: Connection,
+    state: Arc<Mutex<State>>,
+}
+
+impl Server {
+    pub fn gnome(home: &Home) -> Self {
+        Self::start(home, ("gnome-shell", "GNOME"), &["actions", "body"])
+    }
+
+    pub fn start(home: &Home, identity: (&'static str, &'static str), capabilities: &'static [&'static str]) -> Self {
+        let address = format!("unix:path={}", home.path("bus").display());
+        let bus = zbus::block_on(zbus::connection::Builder::address(address.as_str()).build()).unwrap();
+        let mut calls = MessageStream::from(&bus);
+        let request = bus.call_method(
+            Some("org.freedesktop.DBus"),
+            "/",
+            Some("org.freedesktop.DBus"),
+            "RequestName",
+            &(NAME, 0u32),
+        );
+        zbus::block_on(request).unwrap();
+        let server = Self { bus: bus.clone(), state: Arc::default() };
+        let state = server.state.clone();
+        std::thread::spawn(move || {
+            zbus::block_on(async {
+                while let Some(Ok(call)) = calls.next().await {
+                    if call.message_type() == Type::MethodCall {
+                        // The caller may have been killed.
+                        let _ = answer(&bus, &call, &state, identity, capabilities).await;
+                    }
+                }
+            })
+        });
+        server
+    }
+
+    /// All that it was sent, oldest first.
+    pub fn popups(&self) -> Vec<Popup> {
+        self.state.lock().unwrap().popups.clone()
+    }
+
+    /// Waits until the open popups have these titles.
+    #[track_caller]
+    pub fn shows(&self, titles: &[&str]) {
+        wait_for(|| self.popups().iter().filter(|popup| popup.is_open).map(|popup| &popup.title).eq(titles));
+    }
+
+    pub fn inhibit(&self, is_inhibited: bool) {
+        self.state.lock().unwrap().is_inhibited = is_inhibited;
+    }
+
+    /// Presses a button of the nth popup, twice as GNOME 43 does, until its process has heard.
+    pub fn press(&self, index: usize, key: &str) {
+        wait_for(|| {
+            (0..2).for_each(|_| self.tell(index, "ActionInvoked", &(index as u32 + 1, key)));
+            !self.popups()[index].is_open
+        });
+    }
+
+    pub fn dismiss(&self, index: usize) {
+        self.state.lock().unwrap().popups[index].is_open = false;
+        self.tell(index, "NotificationClosed", &(index as u32 + 1, 2u32));
+    }
+
+    fn tell(&self, index: usize, signal: &str, body: &(impl serde::Serialize + zbus::DynamicType)) {
+        let sender = self.popups()[index].sender.clone();
+        zbus::block_on(self.bus.emit_signal(Some(sender.as_str()), PATH, NAME, signal, body)).unwrap();
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = zbus::block_on(self.bus.clone().close());
+    }
+}
+
+type Notify = (String, u32, String, String, String, Vec<String>, HashMap<String, OwnedVariant>, i32);
+
+async fn answer(
+    bus: &Connection,
+    call: &Message,
+    state: &Mutex<State>,
+    (name, vendor): (&str, &str),
+    capabilities: &[&str],
+) -> zbus::Result<()> {
+    let header = call.header();
+    let sender = header.sender().unwrap().to_string();
+    match header.member().unwrap().as_str() {
+        "GetCapabilities" => bus.reply(&header, &capabilities).await,
+        "GetServerInformation" => bus.reply(&header, &(name, vendor, "1", "1.2")).await,
+        "Get" => {
+            let is_inhibited = state.lock().unwrap().is_inhibited;
+            bus.reply(&header, &Variant::from(is_inhibited)).await
+        }
+        "Notify" => {
+            let (_, _, _, title, body, actions, hints, timeout): Notify = call.body().deserialize()?;
+            let hints = hints.into_iter().map(|(name, value)| (name, value.try_into().unwrap_or_default())).collect();
+            let id = {
+                let popups = &mut state.lock().unwrap().popups;
+                popups.push(Popup { sender, title, body, actions, hints, timeout, is_open: true });
+                popups.len() as u32
+            };
+            bus.reply(&header, &id).await
+        }
+        _ => {
+            let id: u32 = call.body().deserialize()?;
+            {
+                let popup = &mut state.lock().unwrap().popups[id as usize - 1];
+                popup.is_open &= popup.sender != sender;
+            }
+            bus.reply(&header, &()).await
+        }
+    }
+}
