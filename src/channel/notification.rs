@@ -131,6 +131,12 @@ impl<'a> Notification<'a> {
         (self.reminders.len() > 1).then(|| self.reminders.iter().take(LISTED).map(name).collect::<Vec<_>>().join(", "))
     }
 
+    /// Which nag of its occurrence this is, for one that is nothing else.
+    pub(super) fn nag_number(&self) -> Option<u32> {
+        let nags = |(reminder, items): &(&Reminder, &[Item])| reminder.waiting().filter(|_| items[0].kind == Kind::Nag);
+        Some(nags(self.reminders.first()?)?.nags)
+    }
+
     pub(super) fn subjects(&self) -> Vec<Subject> {
         let subject = |(reminder, items): &(&Reminder, &[Item])| {
             let Item { id, kind, due, .. } = items[0];

@@ -27,7 +27,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "linger")]
     dry_run: bool,
 
-    /// Also wait for what falls due before the next whole minute, and show it on the second
+    /// Also wait for what falls due before the next scheduled tick, and show it on the second
     #[arg(long)]
     linger: bool,
 

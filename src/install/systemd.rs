@@ -72,9 +72,9 @@ TimeoutStartSec=5min
 KillMode=process
 # A tick that cannot deliver says so once, and tries again. It should not leave the manager degraded.
 SuccessExitStatus=1
-# Keeps the lines about each start out of the journal, and what tick prints in it.
-LogLevelMax=notice
-SyslogLevel=notice
+# Keeps what tick prints in the journal, but not the lines about each start and about those processes.
+LogLevelMax=err
+SyslogLevel=err
 ",
         tzdir.unwrap_or_default()
     );

@@ -14,19 +14,18 @@ pub struct Shown {
     pub uid: String,
     pub kind: Kind,
     pub due: Instant,
-    pub at: Instant,
 }
 
 impl Store {
-    /// Forgets the notifications of any other second. Those of one tick count as shown together.
-    pub fn start_showing(&self, at: Instant) -> Result<()> {
-        self.db.prepare_cached("DELETE FROM shown WHERE at <> ?1")?.execute([at.timestamp()])?;
+    /// Comes before the first notification of a tick, since those of one tick count as shown together.
+    pub fn forget_shown(&self) -> Result<()> {
+        self.db.execute("DELETE FROM shown", [])?;
         Ok(())
     }
 
-    pub fn note_shown(&self, Shown { id, uid, kind, due, at }: &Shown) -> Result<()> {
-        let sql = "INSERT OR REPLACE INTO shown (reminder, uid, kind, due_at, at) VALUES (?, ?, ?, ?, ?)";
-        self.db.prepare_cached(sql)?.execute(params![id.0, uid, kind.to_string(), due.timestamp(), at.timestamp()])?;
+    pub fn note_shown(&self, Shown { id, uid, kind, due }: &Shown) -> Result<()> {
+        let sql = "INSERT OR REPLACE INTO shown (reminder, uid, kind, due_at) VALUES (?, ?, ?, ?)";
+        self.db.prepare_cached(sql)?.execute(params![id.0, uid, kind.to_string(), due.timestamp()])?;
         Ok(())
     }
 
@@ -38,7 +37,6 @@ impl Store {
                 uid: row.get("uid")?,
                 kind: given(Field(row.get_ref("kind")?).text())?,
                 due: given(Field(row.get_ref("due_at")?).instant())?,
-                at: given(Field(row.get_ref("at")?).instant())?,
             })
         })?;
         rows.collect()

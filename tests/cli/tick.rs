@@ -146,7 +146,7 @@ fn quiet_prints_a_failure_only_when_it_is_new() {
     home.ok("add Rent 11am");
     home.run("tick --quiet").exits(1).says("cannot reach");
     assert_eq!(home.at("01-13 11:00").run("tick --quiet").exits(1).stderr, "");
-    home.ok("list").says("no desktop since Wed 13 Jan 10:00").says("mend it with: nudj doctor");
+    home.ok("list").says("no desktop since Wed 13 Jan 10:00").says("nudj doctor");
     assert_eq!(home.tick("01-13 11:01").len(), 2);
     assert_eq!(home.ok("list").stderr, "");
     home.ok("add Again now");

@@ -142,7 +142,7 @@ impl Backup {
                 Outcome::HeadsUp => Kind::HeadsUp,
                 _ => Kind::Due,
             };
-            Some(Shown { id: entry.id, uid: uids.get(&entry.id)?.to_string(), kind, due: entry.due?, at: entry.at })
+            Some(Shown { id: entry.id, uid: uids.get(&entry.id)?.to_string(), kind, due: entry.due? })
         })
     }
 }

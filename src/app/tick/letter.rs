@@ -16,6 +16,8 @@ pub struct Letter {
     /// The channels that have not accepted it.
     pub stops: Vec<Stop>,
     pub fate: Fate,
+    /// A channel has accepted it in this tick.
+    pub is_shown: bool,
     pub errors: Vec<String>,
 }
 
@@ -57,7 +59,7 @@ impl Letter {
     pub fn again(reminder: Reminder, tellings: Vec<Telling>, view: &Viewpoint) -> Self {
         let items = tellings.iter().map(|telling| Item::new(&reminder, telling, view)).collect();
         let (unrecorded, stops, errors) = Default::default();
-        Self { reminder, unrecorded, tellings, items, stops, fate: Fate::FiredBefore, errors }
+        Self { reminder, unrecorded, tellings, items, stops, fate: Fate::FiredBefore, is_shown: false, errors }
     }
 
     pub fn head(&self) -> &Telling {

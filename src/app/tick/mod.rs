@@ -120,7 +120,9 @@ impl Tick<'_> {
         // In the order of the table, which is faster for a large digest.
         batch.sort_by_key(|index| letters[*index].reminder.id);
         let recorded = store.write(|| {
-            store.start_showing(now)?;
+            if !letters.iter().any(|letter| letter.is_shown) {
+                store.forget_shown()?;
+            }
             batch.iter().try_for_each(|index| self.record(&letters[*index], via))
         });
         drop(receipt);
@@ -137,6 +139,7 @@ impl Tick<'_> {
             Fate::Unsent => Fate::Fired,
             fate => fate,
         };
+        letter.is_shown = true;
         letter.unrecorded.clear();
         letter.stops.retain(|stop| stop.via != via);
     }
@@ -200,7 +203,7 @@ impl Tick<'_> {
     fn record(&self, letter: &Letter, via: Via) -> Result<()> {
         let (store, at, Letter { reminder, unrecorded, stops, .. }) = (self.store, self.view.now, letter);
         let (id, head) = (reminder.id, letter.head());
-        store.note_shown(&Shown { id, uid: reminder.origin.uid.clone(), kind: head.kind, due: head.due, at })?;
+        store.note_shown(&Shown { id, uid: reminder.origin.uid.clone(), kind: head.kind, due: head.due })?;
         if unrecorded.is_empty() || stops.iter().any(|stop| stop.is_backlog) {
             letter.tellings.iter().try_for_each(|telling| store.settle_debt(id, via, telling.due))?;
         }

@@ -36,6 +36,8 @@ pub struct Popup {
     body: String,
     is_urgent: bool,
     buttons: Vec<(Button, String)>,
+    /// Without a default action, a click on one of GNOME's notifications clears the others. Xfce would show it as a button.
+    has_default_action: bool,
     sound: Sound,
     application: Option<String>,
     /// The server's way of saying "until it is dismissed", in milliseconds.
@@ -64,6 +66,8 @@ impl Popup {
         // GNOME shows one line of the body, so that has what the title cannot say.
         let lead = names.as_ref().or((title.chars().count() > TITLE_CHARS).then_some(title));
         let mut body = lead.map_or_else(|| notification.body.clone(), |lead| format!("{lead}\n{}", notification.body));
+        // Plasma refuses, and dunst merges, a notification with the same text as the one before.
+        body.extend(notification.nag_number().map(|number| format!(" · nag {number}")));
         if server.has_markup {
             body = body.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
         }
@@ -76,6 +80,7 @@ impl Popup {
             title: title.clone(),
             body,
             is_urgent: notification.urgent,
+            has_default_action: !buttons.is_empty() && server.family != Family::Xfce,
             buttons,
             sound: settings.sound.clone(),
             application: (server.family == Family::Plasma).then(|| APPLICATION.into()),
@@ -129,8 +134,7 @@ impl Popup {
             return self.show_and_leave().map(|()| None);
         };
         let mut message = self.message();
-        if !self.buttons.is_empty() {
-            // Without a default action, a click on one of GNOME's notifications clears the others.
+        if self.has_default_action {
             message.action("default", "Dismiss");
         }
         for (button, label) in &self.buttons {

@@ -81,7 +81,6 @@ CREATE TABLE shown (
     uid      TEXT NOT NULL,
     kind     TEXT NOT NULL,
     due_at   INTEGER NOT NULL,
-    at       INTEGER NOT NULL,
     PRIMARY KEY (reminder, uid)
 ) STRICT, WITHOUT ROWID;
 
@@ -166,7 +165,7 @@ INSERT INTO history SELECT id, reminder, outcome, due_at, at, missed, NULL, unti
 WHERE reminder IN (SELECT id FROM reminders);
 
 INSERT OR IGNORE INTO shown
-SELECT reminder, uid, iif(outcome = 'warned', 'warning', 'due'), due_at, at
+SELECT reminder, uid, iif(outcome = 'warned', 'warning', 'due'), due_at
 FROM history JOIN reminders ON reminders.id = reminder
 WHERE outcome IN ('fired', 'nagged', 'warned') AND due_at IS NOT NULL
     AND at = (SELECT at FROM history WHERE outcome IN ('fired', 'nagged', 'warned') ORDER BY id DESC LIMIT 1);
