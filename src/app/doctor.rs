@@ -45,8 +45,14 @@ pub fn examine(context: &Context, notify: bool) -> Vec<Check> {
     let dial = config.as_ref().map(|config| config.defaults().dial).unwrap_or_default();
     let view = Viewpoint { now: context.now(), zone: context.display_zone().unwrap_or_default(), dial };
     let path = context.config_path.display();
-    let config_file = config.map(|_| {
-        if context.config_path.exists() { path.to_string() } else { format!("none at {path}; using the defaults") }
+    let config_file = config.map(|config| {
+        let quiet =
+            config.quiet.map(|quiet| format!("; quiet from {} to {}", dial.time(quiet.from), dial.time(quiet.to)));
+        if context.config_path.exists() {
+            format!("{path}{}", quiet.unwrap_or_default())
+        } else {
+            format!("none at {path}; using the defaults")
+        }
     });
     let installed = Scheduler::ALL.into_iter().find_map(|scheduler| scheduler.installed().transpose()).transpose();
     let channels = as_scheduled(context, installed.as_ref().ok().and_then(Option::as_ref), notify);
@@ -162,8 +168,8 @@ fn as_scheduled(context: &Context, installed: Option<&Installed>, notify: bool) 
 
 /// What a tick would meet in the present environment. With `notify` it sends a test through each channel in use.
 pub fn as_job(context: &Context, notify: bool, has_own_bus: bool) -> Vec<Check> {
-    let default = Config::default();
-    let config = context.config().unwrap_or(&default);
+    let salvaged = Config::channels_only(&context.config_path);
+    let config = context.config().unwrap_or(&salvaged);
     context.choose_bus(config, has_own_bus);
     let mut in_use = config.via().to_vec();
     let read = super::open(context, Access::Existing).and_then(|store| {

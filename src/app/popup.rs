@@ -8,10 +8,11 @@ use anyhow::Result;
 
 use super::change::{self, Choice};
 use super::punctual;
+use crate::base::english;
 use crate::base::problem::Problem;
 use crate::channel::Subject;
 use crate::channel::desktop::{Button, Ending, Order, Progress};
-use crate::reminder::{Acted, Aim, Reminder};
+use crate::reminder::{Acted, Aim, Reminder, ReminderId};
 use crate::store::Access;
 use crate::system::context::Context;
 use crate::system::watch::watch;
@@ -40,9 +41,8 @@ pub fn serve(mut input: impl BufRead, mut output: impl Write, context: &Context)
     };
     let (sender, events) = mpsc::channel();
     let on_change = sender.clone();
-    let asks_for_an_answer = order.subjects.iter().any(|subject| subject.aim().is_some());
     let is_watching =
-        asks_for_an_answer && watch(&context.db, move || on_change.send(Event::StoreChanged).is_ok()).is_ok();
+        !order.subjects.is_empty() && watch(&context.db, move || on_change.send(Event::StoreChanged).is_ok()).is_ok();
     report(Progress::Sending)?;
     let sent = match is_watching {
         true => order.popup.open(move |ending| drop(sender.send(Event::Ended(ending)))),
@@ -55,20 +55,29 @@ pub fn serve(mut input: impl BufRead, mut output: impl Write, context: &Context)
     let Ok(Some(popup)) = sent else { return Ok(()) };
     io::copy(&mut input, &mut io::sink())?;
     let verdict = wait(&order, &events, context);
-    if !matches!(verdict, Verdict::Ended(Ending::Gone)) {
-        popup.withdraw();
+    let is_left = matches!(verdict, Verdict::TooOld) && !order.popup.has_buttons();
+    if is_left || matches!(verdict, Verdict::Ended(Ending::Gone)) {
+        return Ok(());
     }
+    popup.withdraw();
     let follow_up = match verdict {
-        Verdict::Ended(Ending::Pressed(button)) => context
-            .afresh()
-            .and_then(|now| answer(&order, button, &now))
-            .err()
-            .map(|error| order.popup.saying("nudj could not record your answer", &Problem::from(&error).cause)),
+        Verdict::Ended(Ending::Pressed(button)) => {
+            match context.afresh().and_then(|now| answer(&order, button, &now)) {
+                Ok(unsnoozed) if unsnoozed.is_empty() => return Ok(()),
+                Ok(unsnoozed) => {
+                    let ids = english::list(unsnoozed.iter().take(10).map(|id| format!("#{id}")), "and");
+                    order
+                        .popup
+                        .saying("Not snoozed", &format!("The next time of {ids} comes before the snooze would end."))
+                }
+                Err(error) => order.popup.saying("nudj could not record your answer", &Problem::from(&error).cause),
+            }
+        }
         // Its buttons would be dead, but it is still unanswered.
-        Verdict::TooOld => Some(order.popup.silent()),
-        Verdict::Ended(Ending::Clicked | Ending::Gone) | Verdict::Stale => None,
+        Verdict::TooOld => order.popup.clone(),
+        Verdict::Ended(Ending::Clicked | Ending::Gone) | Verdict::Stale => return Ok(()),
     };
-    follow_up.map_or(Ok(()), |popup| popup.show_and_leave()).map_err(|rejection| anyhow::anyhow!(rejection.cause))
+    follow_up.silent().show_and_leave().map_err(|rejection| anyhow::anyhow!(rejection.cause))
 }
 
 fn wait(order: &Order, events: &Receiver<Event>, context: &Context) -> Verdict {
@@ -93,8 +102,12 @@ fn wait(order: &Order, events: &Receiver<Event>, context: &Context) -> Verdict {
 
 fn still_stands(order: &Order, context: &Context) -> Result<bool> {
     let (store, now) = (super::open(context, Access::Existing)?, context.now());
+    // A heads-up needs no answer, so it does not keep a digest open.
+    let is_only_heads_ups = order.subjects.iter().all(|subject| subject.aim().is_none());
     store.read(|| {
-        for Subject { id, uid, kind, due } in order.subjects.iter().filter(|subject| subject.aim().is_some()) {
+        for Subject { id, uid, kind, due } in
+            order.subjects.iter().filter(|subject| is_only_heads_ups || subject.aim().is_some())
+        {
             let reminder = store.find(*id, now)?.filter(|reminder| reminder.origin.uid == *uid);
             if reminder.is_some_and(|reminder| reminder.still_stands(*kind, *due, order.shown_at, now)) {
                 return Ok(true);
@@ -104,8 +117,9 @@ fn still_stands(order: &Order, context: &Context) -> Result<bool> {
     })
 }
 
-/// One change, for those of the popup's own occurrences that are still unanswered.
-fn answer(order: &Order, button: Button, context: &Context) -> Result<()> {
+/// One change, for those of the popup's own occurrences that are still unanswered. Returns the reminders that the
+/// button had to leave as they were.
+fn answer(order: &Order, button: Button, context: &Context) -> Result<Vec<ReminderId>> {
     let now = context.now();
     let aims: Vec<_> =
         order.subjects.iter().filter_map(|each| Some((each.id, each.uid.as_str(), each.aim()?))).collect();
@@ -118,6 +132,8 @@ fn answer(order: &Order, button: Button, context: &Context) -> Result<()> {
     };
     punctual::around(context, || {
         let store = super::open(context, Access::Existing)?;
-        change::apply(&store, &button.to_string(), Choice::Occurrences(&aims), now, press).map(drop)
+        let outcomes = change::apply(&store, &button.to_string(), Choice::Occurrences(&aims), now, press)?;
+        let left = outcomes.iter().filter(|each| each.entry.is_none() && each.reminder.awaits(each.aim, now));
+        Ok(left.map(|each| each.reminder.id).collect())
     })
 }

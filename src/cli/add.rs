@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use super::flags::{DetailFlags, ScheduleFlags, note_past_warnings, note_silence, print_notes};
+use super::flags::{DetailFlags, ScheduleFlags, note_past_warnings, note_quiet_hours, note_silence, print_notes};
 use crate::app;
 use crate::base::problem::{Problem, refuse};
 use crate::base::text::shell_word;
@@ -57,6 +57,7 @@ impl Args {
         ui.summary("Added ", &reminder, &view)?;
         print_notes(&reading.notes, &reminder, &view, ui);
         note_past_warnings(&reminder, &view, ui);
+        note_quiet_hours(&reminder, context, &view, ui)?;
         note_silence(context, &view, ui);
         Ok(())
     }

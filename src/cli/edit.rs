@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use super::flags::{DetailFlags, ScheduleFlags, note_past_warnings, print_notes};
+use super::flags::{DetailFlags, ScheduleFlags, note_past_warnings, note_quiet_hours, print_notes};
 use crate::app;
 use crate::base::english;
 use crate::base::problem::{Problem, refuse};
@@ -98,6 +98,9 @@ impl Args {
         print_notes(&notes, &reminder, &view, ui);
         if !self.details.warn.is_empty() {
             note_past_warnings(&reminder, &view, ui);
+        }
+        if !self.details.warn.is_empty() || !self.when.is_empty() || self.no_urgent {
+            note_quiet_hours(&reminder, context, &view, ui)?;
         }
         if let state @ (State::Stopped | State::Paused) = reminder.state(view.now) {
             ui.note(format!("it is still {state}; to start it now: nudj resume {}", self.id));

@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::base::problem::{Problem, refuse};
 use crate::phrase::{self, Note, Previous, Reading};
-use crate::reminder::{Details, Reminder, Via};
+use crate::reminder::{Details, Kind, Reminder, Via};
 use crate::schedule::{DstGap, Setting, ShortMonth};
 use crate::system::config::Config;
 use crate::system::context::Context;
@@ -94,7 +94,7 @@ pub struct DetailFlags {
     #[arg(long, value_name = "TAG", value_delimiter = ',')]
     pub tag: Vec<String>,
 
-    /// Show it as critical, also in quiet hours, and apart from the rest of a digest
+    /// Show it as critical, also in quiet hours and do-not-disturb, and ahead of any digest
     #[arg(long)]
     pub urgent: bool,
 
@@ -164,6 +164,22 @@ pub fn note_past_warnings(reminder: &Reminder, view: &Viewpoint, ui: &mut Ui) {
             ui.note(format!("the warning {lead} before is already past ({at}), so it is not given this time"));
         }
     }
+}
+
+/// Says when quiet hours will hold back an occurrence or a warning.
+pub fn note_quiet_hours(reminder: &Reminder, context: &Context, view: &Viewpoint, ui: &mut Ui) -> Result<(), Problem> {
+    let Some(quiet) = context.config()?.quiet else { return Ok(()) };
+    if let Some((kind, at)) = reminder.first_held_by(quiet, &context.zones.machine()?, view.now) {
+        let (at, end) = (view.instant(at), view.dial.time(quiet.to));
+        ui.note(match kind {
+            Kind::Warning => {
+                format!("the warning of {at} is in quiet hours: it comes at {end}, if that is before it is due")
+            }
+            _ => format!("times like {at} are in quiet hours, and wait until {end}"),
+        });
+        ui.hint(format!("to have it on time: nudj edit {} --urgent", reminder.id));
+    }
+    Ok(())
 }
 
 /// Says in one line when reminders are not being delivered.

@@ -50,12 +50,15 @@ impl Args {
             detach();
         }
         // A broken config file must not silence reminders.
-        let default = Config::default();
         let (config, mut faults) = match context.config() {
             Ok(config) => (config, Vec::new()),
-            Err(problem) => {
-                (&default, vec![problem.hint("until it is mended, reminders are delivered by the defaults")])
-            }
+            Err(problem) => (
+                &Config::channels_only(&context.config_path),
+                vec![
+                    problem
+                        .hint("until it is mended, ticks go by the defaults, and by its channels if those can be read"),
+                ],
+            ),
         };
         context.choose_bus(config, self.own_bus || self.on_demand);
         let (routes, mode, mut report) = (self.routes(config, ui), self.mode(), Report::default());
@@ -67,7 +70,8 @@ impl Args {
             report.fired.iter().try_for_each(|item| ui.line(format!("would show {}", ui.item(item))))?;
         }
         let printed = ui.finish_tick(&report);
-        let is_news = self.dry_run || report.gave_way || remember(&report, context);
+        // Nobody reads an on-demand tick, so a failure is left for the next scheduled one to report.
+        let is_news = self.dry_run || self.on_demand || report.gave_way || remember(&report, context);
         let problems: Vec<Problem> = report.problems.into_iter().map(|(problem, _)| problem).collect();
         match (has_failed, is_news || !self.quiet) {
             (true, true) => {

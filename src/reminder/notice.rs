@@ -219,8 +219,12 @@ impl Reminder {
                 let is_due_then = self.warned_turn(due).is_some_and(|turn| turn.due == due);
                 is_due_then && self.progress.warning.is_some_and(|given| is_current(given.told_at, given.snoozed_until))
             }
-            Kind::HeadsUp => self.progress.last.is_none_or(|last| self.at(last) < due),
+            Kind::HeadsUp => self.progress.last.is_none_or(|last| self.at(last) < due) && self.absence_at(due),
         }
+    }
+
+    fn absence_at(&self, at: Instant) -> bool {
+        !self.schedule.absences(at - SECOND, at, &self.zone).is_empty()
     }
 
     /// The history row for a notice that was accepted.

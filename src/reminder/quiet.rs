@@ -4,6 +4,10 @@ use chrono::{NaiveTime, Timelike};
 
 use super::{Kind, Reminder};
 use crate::schedule::{Frequency, Times};
+use crate::zone::{Instant, Zone};
+
+/// A day of a repeat in minutes.
+const LOOKED_AT: usize = 1440;
 
 /// From one time of day up to another, which may be on the next day.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +31,17 @@ impl Reminder {
                 Kind::Snoozed => false,
                 Kind::Due => self.repeats_around_the_clock(),
             }
+    }
+
+    /// The first of its next notifications that these hours would hold, by the clock of the machine's zone.
+    pub fn first_held_by(&self, quiet: Quiet, machine: &Zone, now: Instant) -> Option<(Kind, Instant)> {
+        let notices = self.forecast(now).take(LOOKED_AT).flat_map(|due| {
+            let warnings = self.details.warn.iter().filter_map(move |lead| lead.before(due, &self.zone));
+            warnings.map(|at| (Kind::Warning, at)).chain([(Kind::Due, due)])
+        });
+        notices
+            .filter(|(kind, at)| *at > now && self.waits_out_quiet_hours(*kind))
+            .find(|(_, at)| quiet.contains(machine.wall(*at).time()))
     }
 
     /// A repeat in minutes or hours, but not one with hours or a window of its own.

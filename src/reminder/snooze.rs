@@ -57,8 +57,8 @@ impl Reminder {
         })
     }
 
-    /// A button cannot say what a snooze passes over. So one that would pass over a time that the user named changes
-    /// nothing, and that next occurrence stands for it.
+    /// A button's snooze has a length that was not chosen for this occurrence. So one that would pass over a time that
+    /// the user named changes nothing, and that next occurrence stands for it.
     pub fn snooze_by_button(&mut self, aim: Aim, length: Span, now: Instant) -> Acted {
         let mut snoozed = self.clone();
         let entry = snoozed.snooze(aim, SnoozeEnd::After(length), now)?;

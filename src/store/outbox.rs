@@ -88,6 +88,12 @@ impl Store {
         Ok(())
     }
 
+    /// Has the next tick try all that a channel is owed, since it has just accepted something else.
+    pub fn end_rest(&self, via: Via) -> Result<()> {
+        self.db.execute("UPDATE outbox SET retry_at = NULL WHERE channel = ?1", [via.to_string()])?;
+        Ok(())
+    }
+
     /// Adds nothing for a reminder that has been removed.
     fn add_debt(&self, id: ReminderId, via: Via, Telling { kind, due, missed, remark }: &Telling) -> Result<()> {
         let sql = "INSERT INTO outbox (reminder, channel, due_at, kind, missed, remark)

@@ -25,6 +25,7 @@ fn an_unknown_key_or_bad_value_is_an_error_with_its_line() {
         "snooze = 10",
         "quiet = \"11-7\"",
         "quiet = \"23:00\"",
+        "quiet = \"10:00-7:00\"",
         "sound = \"~/bell.oga\"",
     ] {
         home.config(&format!("# mine\n\n{bad}\n"));
@@ -41,4 +42,12 @@ fn a_broken_file_does_not_silence_reminders() {
     home.config("");
     assert_eq!(home.ok("tick --via stdout").stdout, "");
     assert!(!home.ok("list").stderr.contains("failing"));
+}
+
+#[test]
+fn a_fault_in_another_key_leaves_the_channels_in_force() {
+    let home = Home::with(&["Pill now"]);
+    home.channel("echo \"$NUDJ_TITLE\" >shown", "snooze = 15");
+    home.run("tick").exits(1).says("line 3");
+    assert_eq!(home.read("shown"), "Pill\n");
 }

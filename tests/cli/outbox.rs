@@ -69,3 +69,22 @@ fn a_reminder_can_have_channels_of_its_own() {
     home.config("");
     home.refuses("add Phone now --via command").says("has no command");
 }
+
+#[test]
+fn a_late_copy_follows_the_channels_recovery_and_is_not_what_a_bare_done_means() {
+    let home = with_a_phone_that_is_down(&["Rent now", "Pill 10:04am"]);
+    ["01-13 10:00", "01-13 10:01", "01-13 10:03"].iter().for_each(|time| drop(home.at(time).ok("tick")));
+    mend(&home);
+    ["01-13 10:04", "01-13 10:05"].iter().for_each(|time| drop(home.at(time).ok("tick")));
+    assert_eq!(home.read("received"), "Pill\nRent\n");
+    home.ok("done").says("Done #2");
+}
+
+#[test]
+fn naming_a_channel_tries_at_once_what_it_is_owed() {
+    let home = with_a_phone_that_is_down(&["Pill now"]);
+    home.ok("tick");
+    mend(&home);
+    home.ok("tick --via command");
+    assert_eq!(home.read("received"), "Pill\n");
+}

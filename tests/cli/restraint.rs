@@ -56,3 +56,12 @@ fn quiet_hours_hold_what_the_user_did_not_time_until_they_end() {
     assert_eq!(home.tick("01-14 06:59"), NOTHING);
     assert_eq!(home.tick("01-14 07:00"), ["3 due 3", "2 warning 0", "1 nag 0"]);
 }
+
+#[test]
+fn add_says_what_quiet_hours_will_hold() {
+    let home = Home::new();
+    home.config("quiet = \"11pm to 7am\"");
+    home.ok("add Antibiotic every 8 hours from 11am").says("Thu 14 Jan 03:00 are in quiet hours").says("--urgent");
+    home.ok("add Flight tomorrow 6am --warn 2h").says("the warning of Thu 14 Jan 04:00");
+    assert!(!home.ok("add Pill daily at 2am").stderr.contains("quiet"));
+}

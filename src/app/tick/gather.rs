@@ -55,6 +55,10 @@ impl Routes {
         Via::ALL.into_iter().filter_map(stop).collect()
     }
 
+    fn uses(&self, via: Via) -> bool {
+        self.named.is_empty() || self.named.contains(&via)
+    }
+
     fn is_shut(&self, via: Via) -> bool {
         via == Via::Stdout && self.stdout == Stdout::Unread
     }
@@ -83,7 +87,12 @@ impl Tick<'_> {
         self.hold_back(&mut letters)?;
         letters.iter_mut().for_each(|letter| letter.stops = self.routes.stops(&letter.reminder.details.via));
         self.add_the_outbox(&mut letters)?;
-        self.report.has_rested |= letters.iter().flat_map(|letter| &letter.stops).any(|stop| stop.is_resting);
+        for letter in &letters {
+            for Stop { via, .. } in letter.stops.iter().filter(|stop| stop.is_resting) {
+                self.console.trace(format_args!("#{}: waits for the next try of {via}", letter.reminder.id));
+                self.report.has_rested = true;
+            }
+        }
         letters.retain(|letter| letter.stops.iter().any(|stop| !stop.is_resting));
         letters.sort_by_cached_key(|letter| (letter.head().due, letter.reminder.id));
         Ok(letters)
@@ -124,7 +133,7 @@ impl Tick<'_> {
             match fresh.get(&owed.id).map(|index| &mut letters[*index]) {
                 Some(letter) if letter.head().due == owed.telling.due => self.mark(letter, &owed),
                 fresh => match self.still_owed(&owed, fresh.map(|letter| &letter.reminder)) {
-                    Some(letter) if self.routes.named.is_empty() && !self.is_hushed(&letter) => letters.push(letter),
+                    Some(letter) if self.routes.uses(owed.via) && !self.is_hushed(&letter) => letters.push(letter),
                     Some(_) => continue,
                     None => {
                         store.settle_debt(owed.id, owed.via, owed.telling.due)?;
@@ -151,7 +160,8 @@ impl Tick<'_> {
         if !owed.has_fired || !is_wanted || !reminder.still_stands(*kind, *due, Instant::MAX_UTC, now) {
             return None;
         }
-        let stop = Stop { via: owed.via, is_lasting: true, is_backlog: true, is_resting: true };
+        let is_resting = self.routes.named.is_empty() || owed.may_have_arrived;
+        let stop = Stop { via: owed.via, is_lasting: true, is_backlog: true, is_resting };
         Some(Letter { stops: vec![stop], ..Letter::again(reminder, vec![owed.telling.clone()], self.view) })
     }
 

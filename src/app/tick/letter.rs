@@ -16,7 +16,7 @@ pub struct Letter {
     /// The channels that have not accepted it.
     pub stops: Vec<Stop>,
     pub fate: Fate,
-    /// A channel has accepted it in this tick.
+    /// This tick has made it what a bare `done` means.
     pub is_shown: bool,
     pub errors: Vec<String>,
 }
@@ -68,6 +68,12 @@ impl Letter {
 
     pub fn is_nag(&self) -> bool {
         self.head().kind == Kind::Nag
+    }
+
+    /// Whether a bare `done` should mean it once this channel accepts. A late copy for a phone is not what the user at
+    /// the terminal saw last.
+    pub fn is_news_on(&self, via: Via) -> bool {
+        self.fate != Fate::FiredBefore || via == Via::Desktop
     }
 
     /// Its stop at a channel, if that is to be tried in this tick.

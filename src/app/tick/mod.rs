@@ -120,8 +120,12 @@ impl Tick<'_> {
         // In the order of the table, which is faster for a large digest.
         batch.sort_by_key(|index| letters[*index].reminder.id);
         let recorded = store.write(|| {
-            if !letters.iter().any(|letter| letter.is_shown) {
+            let is_first = !letters.iter().any(|letter| letter.is_shown);
+            if is_first && batch.iter().any(|index| letters[*index].is_news_on(via)) {
                 store.forget_shown()?;
+            }
+            if self.report.has_rested {
+                store.end_rest(via)?;
             }
             batch.iter().try_for_each(|index| self.record(&letters[*index], via))
         });
@@ -131,6 +135,7 @@ impl Tick<'_> {
     }
 
     fn accepted(&self, letter: &mut Letter, via: Via) {
+        letter.is_shown |= letter.is_news_on(via);
         let Letter { reminder, items, .. } = &*letter;
         let next = fmt::from_fn(|f| f.write_str(&reminder.next().map_or("none".into(), |at| self.view.instant(at))));
         self.console.trace(format_args!("#{}: {}; delivered via {via}; next: {next}", reminder.id, items[0].status));
@@ -139,7 +144,6 @@ impl Tick<'_> {
             Fate::Unsent => Fate::Fired,
             fate => fate,
         };
-        letter.is_shown = true;
         letter.unrecorded.clear();
         letter.stops.retain(|stop| stop.via != via);
     }
@@ -203,7 +207,9 @@ impl Tick<'_> {
     fn record(&self, letter: &Letter, via: Via) -> Result<()> {
         let (store, at, Letter { reminder, unrecorded, stops, .. }) = (self.store, self.view.now, letter);
         let (id, head) = (reminder.id, letter.head());
-        store.note_shown(&Shown { id, uid: reminder.origin.uid.clone(), kind: head.kind, due: head.due })?;
+        if letter.is_news_on(via) {
+            store.note_shown(&Shown { id, uid: reminder.origin.uid.clone(), kind: head.kind, due: head.due })?;
+        }
         if unrecorded.is_empty() || stops.iter().any(|stop| stop.is_backlog) {
             letter.tellings.iter().try_for_each(|telling| store.settle_debt(id, via, telling.due))?;
         }

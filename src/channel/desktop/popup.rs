@@ -98,6 +98,10 @@ impl Popup {
         Self { title: title.into(), body: body.replace(['<', '>', '&'], " "), ..self.clone() }
     }
 
+    pub fn has_buttons(&self) -> bool {
+        !self.buttons.is_empty()
+    }
+
     pub fn silent(&self) -> Self {
         Self { sound: Sound::Off, ..self.clone() }
     }

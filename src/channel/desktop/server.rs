@@ -106,10 +106,10 @@ fn no_bus(error: zbus::Error) -> Rejection {
 }
 
 fn no_server(error: zbus::Error) -> Rejection {
-    match &error {
-        zbus::Error::MethodError(name, ..) if name.as_str() == "org.freedesktop.DBus.Error.ServiceUnknown" => {
+    match zbus::fdo::Error::from(error) {
+        zbus::fdo::Error::ServiceUnknown(_) => {
             Refusal::NoDesktop.because(format!("{UNREACHABLE}: no desktop is running one"))
         }
-        _ => format!("{UNREACHABLE}: {error}").into(),
+        error => format!("{UNREACHABLE}: {error}").into(),
     }
 }

@@ -85,7 +85,7 @@ fn the_snooze_button_never_passes_over_the_next_dose() {
     let (_bus, server) = (Bus::start(&home), Server::gnome(&home));
     home.at("01-13 19:55").ok("tick");
     server.press(0, "snooze");
-    wait_for(|| home.processes("__popup") == 0);
+    server.shows(&["Not snoozed"]);
     assert_eq!(home.tick("01-13 20:00"), ["1 due 0"]);
 }
 
@@ -176,4 +176,15 @@ fn in_the_systemd_job_the_configured_bus_wins() {
     home.run("tick").exits(1);
     home.ok("tick --own-bus");
     server.shows(&["Pill"]);
+}
+
+#[test]
+#[ignore = "needs dbus-daemon"]
+fn a_heads_up_has_no_buttons_and_goes_when_it_is_no_longer_true() {
+    let home = Home::with(&["Rent monthly on the 31st from february 1"]);
+    let (_bus, server) = (Bus::start(&home), Server::gnome(&home));
+    home.at("02-28 09:00").ok("tick");
+    assert!(server.popups()[0].actions.is_empty());
+    home.ok("edit 1 --short-month last-day");
+    server.shows(&[]);
 }

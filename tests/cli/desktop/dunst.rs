@@ -31,7 +31,7 @@ fn a_reminder_waits_for_the_server_and_is_then_shown_once_with_its_text_whole() 
     let home = Home::new();
     let _session = (Bus::start(&home), display(&home));
     home.ok("add 'mail <bob@example.org> & co' now --note 'cc <ann@example.org> & co\x07'");
-    home.run("tick").exits(1).says("cannot reach a notification server");
+    home.run("tick").exits(1).says("cannot reach a notification server: no desktop is running one");
     let _dunst = dunst(&home);
     home.ok("tick");
     home.ok("tick");

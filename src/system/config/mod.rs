@@ -1,0 +1,128 @@
+//! The optional config file.
+
+mod values;
+
+use std::io::{ErrorKind, Read};
+use std::path::Path;
+
+use chrono::NaiveTime;
+use serde::Deserialize;
+use toml::Spanned;
+use toml::de::DeTable;
+
+pub use values::Sound;
+
+use crate::base::english::Dial;
+use crate::base::problem::{Problem, refuse};
+use crate::reminder::{Quiet, Via};
+use crate::schedule::{DateOrder, Defaults, DstGap, ShortMonth, Span};
+
+const MAX_BYTES: u64 = 1024 * 1024;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    #[serde(deserialize_with = "values::time_of_day")]
+    default_time: Option<NaiveTime>,
+    date_order: Option<DateOrder>,
+    clock: Dial,
+    dst_gap: DstGap,
+    short_month: ShortMonth,
+    via: Option<Spanned<Vec<Via>>>,
+    command: Option<Spanned<Vec<String>>>,
+    command_timeout: Option<Spanned<u32>>,
+    pub bus_address: Option<String>,
+    #[serde(deserialize_with = "values::length")]
+    snooze: Option<Span>,
+    pub sound: Sound,
+    #[serde(deserialize_with = "values::quiet_hours")]
+    pub quiet: Option<Quiet>,
+}
+
+impl Config {
+    /// A missing file means the defaults.
+    pub fn load(path: &Path) -> Result<Self, Problem> {
+        let mut text = String::new();
+        match std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_string(&mut text)) {
+            Ok(length) if length as u64 > MAX_BYTES => Err(refuse(format!("{} is over 1 MiB", path.display()))),
+            Ok(_) => Self::parse(&text).map_err(|(cause, bytes)| located(path, &text, &cause, bytes)),
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self::default()),
+            Err(error) => Err(refuse(format!("cannot read {}: {error}", path.display()))
+                .hint("the config file is TOML, saved as UTF-8")),
+        }
+    }
+
+    /// What a tick goes by when the file has a fault: its channels if those are sound, and otherwise the defaults.
+    pub fn channels_only(path: &Path) -> Self {
+        let read = || {
+            let text = std::fs::metadata(path)
+                .ok()
+                .filter(|file| file.len() <= MAX_BYTES)
+                .and_then(|_| std::fs::read_to_string(path).ok())?;
+            let mut table = DeTable::parse(&text).ok()?;
+            let keys = ["via", "command", "command_timeout", "bus_address"];
+            let all = std::mem::take(table.get_mut()).into_iter();
+            table.get_mut().extend(all.filter(|(key, _)| keys.contains(&&**key.get_ref())));
+            Self::deserialize(toml::Deserializer::from(table)).ok()?.checked().ok()
+        };
+        read().unwrap_or_default()
+    }
+
+    fn parse(text: &str) -> Result<Self, (String, std::ops::Range<usize>)> {
+        let config: Self = toml::from_str(text)
+            .map_err(|error| (error.message().replace("unknown field", "unknown key"), error.span().unwrap_or(0..0)))?;
+        config.checked()
+    }
+
+    fn checked(self) -> Result<Self, (String, std::ops::Range<usize>)> {
+        let has_program = self.command().first().is_some_and(|program| !program.is_empty());
+        let fault = match (&self.via, &self.command, &self.command_timeout) {
+            (Some(via), ..) if via.get_ref().is_empty() => ("via needs at least one channel", via.span()),
+            (_, Some(command), _) if !has_program => ("command needs a program", command.span()),
+            (Some(via), None, _) if via.get_ref().contains(&Via::Command) => {
+                ("the command channel needs command = [\"program\", \"argument\"]", via.span())
+            }
+            (.., Some(timeout)) if !(1..=120).contains(timeout.get_ref()) => {
+                ("command_timeout must be 1 to 120 seconds", timeout.span())
+            }
+            _ => return Ok(self),
+        };
+        Err((fault.0.into(), fault.1))
+    }
+
+    pub fn defaults(&self) -> Defaults {
+        Defaults {
+            time: self.default_time.unwrap_or(Defaults::default().time),
+            date_order: self.date_order,
+            dial: self.clock,
+            dst_gap: self.dst_gap,
+            short_month: self.short_month,
+        }
+    }
+
+    /// The length of a snooze that names none.
+    pub fn snooze(&self) -> Span {
+        self.snooze.unwrap_or(Span::seconds(600))
+    }
+
+    pub fn via(&self) -> &[Via] {
+        self.via.as_ref().map_or(&[Via::Desktop], |via| via.get_ref())
+    }
+
+    pub fn command(&self) -> &[String] {
+        self.command.as_ref().map_or(&[], |command| command.get_ref())
+    }
+
+    pub fn command_timeout(&self) -> std::time::Duration {
+        std::time::Duration::from_secs(self.command_timeout.as_ref().map_or(20, |seconds| *seconds.get_ref()).into())
+    }
+}
+
+fn located(path: &Path, text: &str, cause: &str, bytes: std::ops::Range<usize>) -> Problem {
+    let at = text.floor_char_boundary(bytes.start);
+    let start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+    let line = text[start..].lines().next().unwrap_or_default();
+    let number = text[..start].matches('\n').count() + 1;
+    let within = |byte: usize| line.floor_char_boundary(byte.saturating_sub(start));
+    refuse(format!("{}, line {number}: {cause}", path.display())).mark(line, within(at)..within(bytes.end))
+}
