@@ -10,8 +10,9 @@ use super::change::{self, Choice};
 use super::punctual;
 use crate::base::english;
 use crate::base::problem::Problem;
+use crate::base::text::shorten;
 use crate::channel::Subject;
-use crate::channel::desktop::{Button, Ending, Order, Progress};
+use crate::channel::desktop::{Button, Ending, Order, Popup, Progress};
 use crate::reminder::{Acted, Aim, Reminder, ReminderId};
 use crate::store::Access;
 use crate::system::context::Context;
@@ -54,30 +55,30 @@ pub fn serve(mut input: impl BufRead, mut output: impl Write, context: &Context)
     );
     let Ok(Some(popup)) = sent else { return Ok(()) };
     io::copy(&mut input, &mut io::sink())?;
-    let verdict = wait(&order, &events, context);
-    let is_left = matches!(verdict, Verdict::TooOld) && !order.popup.has_buttons();
-    if is_left || matches!(verdict, Verdict::Ended(Ending::Gone)) {
-        return Ok(());
-    }
-    popup.withdraw();
-    let follow_up = match verdict {
-        Verdict::Ended(Ending::Pressed(button)) => {
-            match context.afresh().and_then(|now| answer(&order, button, &now)) {
-                Ok(unsnoozed) if unsnoozed.is_empty() => return Ok(()),
-                Ok(unsnoozed) => {
-                    let ids = english::list(unsnoozed.iter().take(10).map(|id| format!("#{id}")), "and");
-                    order
-                        .popup
-                        .saying("Not snoozed", &format!("The next time of {ids} comes before the snooze would end."))
-                }
-                Err(error) => order.popup.saying("nudj could not record your answer", &Problem::from(&error).cause),
-            }
-        }
+    let follow_up = match wait(&order, &events, context) {
+        Verdict::Ended(Ending::Gone) => return Ok(()),
+        Verdict::TooOld if !order.popup.has_buttons() => return Ok(()),
         // Its buttons would be dead, but it is still unanswered.
-        Verdict::TooOld => order.popup.clone(),
-        Verdict::Ended(Ending::Clicked | Ending::Gone) | Verdict::Stale => return Ok(()),
+        Verdict::TooOld => Some(order.popup.clone()),
+        Verdict::Ended(Ending::Pressed(button)) => press(&order, button, context),
+        Verdict::Ended(Ending::Clicked) | Verdict::Stale => None,
     };
-    follow_up.silent().show_and_leave().map_err(|rejection| anyhow::anyhow!(rejection.cause))
+    popup.withdraw();
+    let shown = follow_up.map_or(Ok(()), |follow_up| follow_up.silent().show_and_leave());
+    shown.map_err(|rejection| anyhow::anyhow!(rejection.cause))
+}
+
+/// Answers a press, and gives the popup that says so if it did not have its full effect.
+fn press(order: &Order, button: Button, context: &Context) -> Option<Popup> {
+    match context.afresh().and_then(|now| answer(order, button, &now)) {
+        Ok(unsnoozed) if unsnoozed.is_empty() => None,
+        Ok(unsnoozed) => {
+            let ids = english::list(unsnoozed.iter().map(|id| format!("#{id}")), "and");
+            let why = format!("The snooze would have passed over the next time of {}.", shorten(&ids, 100));
+            Some(order.popup.saying("Not snoozed", &why))
+        }
+        Err(error) => Some(order.popup.saying("nudj could not record your answer", &Problem::from(&error).cause)),
+    }
 }
 
 fn wait(order: &Order, events: &Receiver<Event>, context: &Context) -> Verdict {
@@ -123,7 +124,7 @@ fn answer(order: &Order, button: Button, context: &Context) -> Result<Vec<Remind
     let now = context.now();
     let aims: Vec<_> =
         order.subjects.iter().filter_map(|each| Some((each.id, each.uid.as_str(), each.aim()?))).collect();
-    let press = |reminder: &mut Reminder, aim: Aim| -> Acted {
+    let action = |reminder: &mut Reminder, aim: Aim| -> Acted {
         match button {
             _ if !reminder.awaits(aim, now) => Ok(None),
             Button::Done => reminder.done(aim, now, now),
@@ -132,7 +133,7 @@ fn answer(order: &Order, button: Button, context: &Context) -> Result<Vec<Remind
     };
     punctual::around(context, || {
         let store = super::open(context, Access::Existing)?;
-        let outcomes = change::apply(&store, &button.to_string(), Choice::Occurrences(&aims), now, press)?;
+        let outcomes = change::apply(&store, &button.to_string(), Choice::Occurrences(&aims), now, action)?;
         let left = outcomes.iter().filter(|each| each.entry.is_none() && each.reminder.awaits(each.aim, now));
         Ok(left.map(|each| each.reminder.id).collect())
     })

@@ -17,6 +17,7 @@ mod snooze;
 mod take_back;
 mod timeline;
 mod undo;
+mod unskip;
 mod via;
 
 use std::fmt;

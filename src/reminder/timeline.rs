@@ -102,7 +102,7 @@ impl Reminder {
         skips.chain(self.progress.slots.iter().map(|slot| self.at(slot.key)).map(|key| key..=key))
     }
 
-    fn slot_turn(&self, slot: &Slot) -> Turn {
+    pub(super) fn slot_turn(&self, slot: &Slot) -> Turn {
         let cause = if matches!(slot.delay, Some(Delay::Snoozed(_))) { Cause::Postponed } else { Cause::Due };
         Turn { missed: slot.missed, ..Turn::new(slot.key, self.at(slot.due), self.at(slot.rings()), cause) }
     }
