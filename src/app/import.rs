@@ -188,5 +188,5 @@ impl Merger<'_> {
 
 /// A calendar item always names its start.
 fn start_of(schedule: &Schedule, zone: &Zone) -> Start {
-    Start { named: Some(schedule.anchor.instant(zone)), ..Start::default() }
+    Start { named: Some(schedule.anchor().instant(zone)), ..Start::default() }
 }

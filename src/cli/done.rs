@@ -102,7 +102,7 @@ fn time_within(stretch: &RangeInclusive<Instant>, reminder: &Reminder, now: Inst
     let times_of_day = reminder.schedule().times_of_day(zone);
     let at = match scheduled.take_while(|at| stretch.contains(at)).take(2).collect::<Vec<_>>()[..] {
         [] => zone.instant(zone.wall(start).date().and_time(times_of_day[0])),
-        [only] if times_of_day.len() == 1 => only,
+        [only] if times_of_day.len() == 1 || reminder.schedule().series().len() > 1 => only,
         _ => {
             let id = reminder.id;
             return Err(refuse(format!("#{id} has more than one occurrence a day"))

@@ -50,7 +50,7 @@ impl ScheduleFlags {
     /// Puts the flags in place of the defaults.
     pub fn apply(&self, mut setting: Setting) -> Result<Setting, Problem> {
         if let Some(text) = &self.tz {
-            (setting.zone, setting.pinned) = ((setting.load_zone)(&phrase::read_zone(text)?)?, true);
+            (setting.zone, setting.pinned) = ((setting.load_zone)(&phrase::read_zone(text, &setting)?)?, true);
         }
         setting.defaults.dst_gap = self.dst_gap.unwrap_or(setting.defaults.dst_gap);
         setting.defaults.short_month = self.short_month.unwrap_or(setting.defaults.short_month);

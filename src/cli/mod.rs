@@ -23,6 +23,7 @@ mod list;
 mod moving;
 mod pause;
 mod popup;
+mod remind;
 mod resume;
 mod rm;
 mod show;
@@ -85,6 +86,7 @@ const GLOBAL: &str = "Global options";
 #[command(defer = true)]
 enum Command {
     Add(add::Args),
+    Remind(remind::Args),
     When(when::Args),
     List(list::Args),
     Show(show::Args),
@@ -120,7 +122,17 @@ impl Command {
         use Command::*;
         matches!(
             self,
-            Add(_) | Edit(_) | Done(_) | Snooze(_) | Skip(_) | Move(_) | Pause(_) | Resume(_) | Undo(_) | Import(_)
+            Add(_)
+                | Remind(_)
+                | Edit(_)
+                | Done(_)
+                | Snooze(_)
+                | Skip(_)
+                | Move(_)
+                | Pause(_)
+                | Resume(_)
+                | Undo(_)
+                | Import(_)
         )
     }
 }
@@ -180,6 +192,7 @@ fn run(command: Option<Command>, context: &Context, ui: &mut Ui) -> Result<()> {
 fn dispatch(command: Command, context: &Context, ui: &mut Ui) -> Result<()> {
     match command {
         Command::Add(args) => args.run(context, ui),
+        Command::Remind(args) => args.run(context, ui),
         Command::When(args) => args.run(context, ui),
         Command::List(args) => args.run(context, ui),
         Command::Show(args) => args.run(context, ui),

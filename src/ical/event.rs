@@ -9,7 +9,7 @@ use super::item::{Item, Stamp};
 use super::timing::{Instance, Timing};
 use crate::base::text::{one_line, shorten};
 use crate::reminder::Details;
-use crate::schedule::{DstGap, Moment, Repeat, Rule, Schedule, Setting, Until, ical_time};
+use crate::schedule::{DstGap, Moment, Rule, Schedule, Series, Setting, Until, ical_time};
 use crate::zone::{SECOND, Zone};
 
 /// Why an item has no times to come, whatever the date.
@@ -75,7 +75,7 @@ impl Event {
             }
         }
         for draft in &mut event.drafts {
-            if draft.timing.as_ref().is_ok_and(|(schedule, _)| !schedule.is_in_range()) {
+            if draft.timing.as_ref().is_ok_and(|(schedule, _)| !schedule.is_sound()) {
                 event
                     .problems
                     .push(format!("{}: left out, as it has a date outside the years 1 to 9999", name(&draft.details)));
@@ -99,9 +99,8 @@ impl Event {
                 details.set_warnings(warnings(item, timing.due(), &timing.zone, &mut losses));
                 let mut schedule = timing.schedule(rule, setting, &mut losses);
                 // A single time in UTC is an instant, and needs no zone.
-                if schedule.repeat == Repeat::Never
+                if schedule.is_one_off()
                     && item.extra.is_empty()
-                    && schedule.extra.is_empty()
                     && timing.pinned
                     && timing.zone.name() == "UTC"
                     && !timing.is_all_day
@@ -138,7 +137,7 @@ impl Event {
                 if let (Ok((later, _)), Ok((first, zone))) = (&mut draft.timing, &drafts[0].timing) {
                     // The start and the extra dates are the first rule's to give.
                     later.excluded.extend(
-                        std::mem::take(&mut later.extra).into_iter().chain([Moment::Wall(first.anchor.wall(zone))]),
+                        std::mem::take(&mut later.extra).into_iter().chain([Moment::Wall(first.anchor().wall(zone))]),
                     );
                 }
                 drafts.push(draft);
@@ -172,7 +171,7 @@ impl Event {
         if item.excluded.iter().any(|stamp| timing.moment(stamp).instant(&timing.zone) == was) {
             own.timing = Err(Ended::Cancelled);
         }
-        let stays_put = own.timing.as_ref().is_ok_and(|(schedule, zone)| schedule.anchor.instant(zone) == was);
+        let stays_put = own.timing.as_ref().is_ok_and(|(schedule, zone)| schedule.anchor().instant(zone) == was);
         let is_the_same =
             stays_put && own.details == drafts[0].details && drafts[0].timing.is_ok() && self.split_from.is_none();
         if is_the_same || matches!(own.timing, Err(Ended::Unreadable | Ended::Undated)) {
@@ -180,7 +179,7 @@ impl Event {
         }
         match (self.split_from, drafts.last_mut().map(|draft| &mut draft.timing)) {
             (Some(from), Some(Ok((rest, zone)))) => {
-                rest.excluded.insert(Moment::Wall(zone.wall(was) + (rest.anchor.wall(zone) - from)));
+                rest.excluded.insert(Moment::Wall(zone.wall(was) + (rest.anchor().wall(zone) - from)));
             }
             _ => drafts
                 .iter_mut()
@@ -199,12 +198,12 @@ impl Event {
             return;
         };
         // Earlier changes of this kind have already moved the series by some amount.
-        let moved_so_far = schedule.anchor.wall(zone) - self.split_from.unwrap_or(timing.due());
+        let moved_so_far = schedule.anchor().wall(zone) - self.split_from.unwrap_or(timing.due());
         let cut = from.wall(zone) + moved_so_far;
         let (whole, end) = (schedule.clone(), schedule.end(zone));
-        let Repeat::Rule { rule, .. } = &mut schedule.repeat else { return };
+        let [Series { rule, .. }] = schedule.series_mut() else { return };
         if let Ok((own, own_zone)) = &rest.timing {
-            let start = own_zone.instant(own.anchor.wall(own_zone));
+            let start = own_zone.instant(own.anchor().wall(own_zone));
             let by = zone.wall(start) - cut;
             let Some(mut later) =
                 rule.shifted((zone.wall(start).date() - cut.date()).num_days()).filter(|rule| !rule.names_times())
@@ -224,7 +223,7 @@ impl Event {
                 extra: whole.extra.iter().filter_map(shift).collect(),
                 excluded: whole.excluded.iter().filter_map(shift).collect(),
                 excluded_days: whole.excluded_days.iter().map(|day| (day.and_time(cut.time()) + by).date()).collect(),
-                ..Schedule::series(Moment::Instant(start), later, None, zone)
+                ..Schedule::by_rule(Moment::Instant(start), later, zone)
             };
             rest.timing = Ok((series, zone.clone()));
         }

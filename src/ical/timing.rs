@@ -82,10 +82,8 @@ impl Timing {
     /// The schedule of one rule, or of none. As in calendars, the start is always an instance and a gap shifts.
     pub fn schedule(&self, rule: Option<&Rule>, setting: &Setting, losses: &mut Vec<String>) -> Schedule {
         let (zone, due) = (&self.zone, Moment::Wall(self.due()));
-        let series = |anchor, rule| Schedule {
-            dst_gap: DstGap::Shift,
-            ..Schedule::series(Moment::Wall(anchor), rule, None, zone)
-        };
+        let series =
+            |anchor, rule| Schedule { dst_gap: DstGap::Shift, ..Schedule::by_rule(Moment::Wall(anchor), rule, zone) };
         let mut schedule = Schedule::once(due);
         if let Some(rule) = rule {
             let mut rule = rule.with_days_of(self.start.date()).into_owned();

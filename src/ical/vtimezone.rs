@@ -111,7 +111,7 @@ fn offset_on(observances: &[Observance], wall: NaiveDateTime) -> Option<i32> {
             .last()
             .map(|onset| (onset.at, each.to))
     };
-    let before_them_all = || observances.iter().min_by_key(|each| each.onsets.anchor).map(|first| first.from);
+    let before_them_all = || observances.iter().min_by_key(|each| each.onsets.anchor()).map(|first| first.from);
     observances.iter().filter_map(latest_onset).max().map(|(_, offset)| offset).or_else(before_them_all)
 }
 
@@ -131,7 +131,7 @@ impl Observance {
         let start = onset(value(Property::Dtstart)?)?;
         let mut onsets = match value(Property::Rrule) {
             Some(ICalendarValue::RecurrenceRule(rule)) => {
-                Schedule::series(start, rule.to_string().parse().ok()?, None, &clock)
+                Schedule::by_rule(start, rule.to_string().parse().ok()?, &clock)
             }
             Some(_) => return None,
             None => Schedule::once(start),
@@ -143,7 +143,7 @@ impl Observance {
 
     /// Like `M3.5.0/02:00:00`, for an endless rule on the nth or last weekday of a month.
     fn posix_date(&self) -> Option<String> {
-        let rule = self.onsets.rule()?;
+        let rule = self.onsets.only_rule()?;
         let ([month], [ByDay { nth: Some(nth @ (1..=4 | -1)), day }]) = (&rule.months[..], &rule.weekdays[..]) else {
             return None;
         };
@@ -153,7 +153,7 @@ impl Observance {
             week_start: rule.week_start,
             ..Rule::new(Frequency::Yearly, 1)
         };
-        let (week, time) = (if *nth < 0 { 5 } else { *nth }, self.onsets.anchor.wall(&self.clock).time());
+        let (week, time) = (if *nth < 0 { 5 } else { *nth }, self.onsets.anchor().wall(&self.clock).time());
         (*rule == plain).then(|| format!("M{month}.{week}.{}/{time}", day.num_days_from_sunday()))
     }
 }

@@ -11,7 +11,7 @@ use super::parts::{Part, parts};
 use crate::base::english::count;
 use crate::base::text::{fingerprint, lines};
 use crate::reminder::{Reminder, State};
-use crate::schedule::{ByDay, Frequency, GAP_YEARS, Moment, Repeat, Rule, Span, Walls, ical_time};
+use crate::schedule::{ByDay, Frequency, GAP_YEARS, Moment, Rule, Span, Walls, ical_time};
 use crate::zone::{ClockChange, DAY, Instant, Zone, names};
 
 pub struct Writer {
@@ -66,7 +66,7 @@ impl Writer {
             return;
         }
         let (parts, loss) = parts(reminder, self.now);
-        let waits = matches!(schedule.repeat, Repeat::AfterDone(_));
+        let waits = schedule.after_done().is_some();
         let unsaid = [
             (parts.is_empty() && state == State::Paused, "it is paused, so it is left out"),
             (parts.is_empty() && state != State::Paused, "it has fired and has no next time yet, so it is left out"),

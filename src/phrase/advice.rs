@@ -4,19 +4,35 @@ use chrono::{Datelike, TimeDelta};
 
 use super::Note;
 use crate::base::english;
-use crate::schedule::{DstGap, Frequency, Schedule};
+use crate::schedule::{DstGap, Frequency, Schedule, Series};
 use crate::zone::Viewpoint;
 
 const WITH_A_HEADS_UP: &str = ", with a heads-up";
 
 /// `view` must be in the schedule's own zone.
 pub fn advise(schedule: &Schedule, view: &Viewpoint) -> Vec<Note> {
-    let (now, zone) = (view.now, &view.zone);
     let mut notes = Vec::new();
-    let Some(rule) = schedule.rule() else { return notes };
-    let anchor = schedule.anchor.wall(zone).date();
-    let rule = rule.with_days_of(anchor);
-    if let Some(last_day) = schedule.first_short_month(now, zone) {
+    for note in schedule.series().iter().flat_map(|series| on_days(schedule, series, view)) {
+        if !notes.contains(&note) {
+            notes.push(note);
+        }
+    }
+    if schedule.dst_gap != DstGap::Shift
+        && let Some(wall) = schedule.times_in_gaps(view.now, &view.zone).first()
+    {
+        let (wall, told) = (view.wall(*wall), if schedule.dst_gap == DstGap::Tell { WITH_A_HEADS_UP } else { "" });
+        notes.push(Note {
+            text: format!("{wall} does not exist, as the clocks go forward; such times are skipped{told}"),
+            remedy: Some(("to fire after the change instead", "--dst-gap shift")),
+        });
+    }
+    notes
+}
+
+fn on_days(schedule: &Schedule, series: &Series, view: &Viewpoint) -> Vec<Note> {
+    let (rule, anchor) = (series.full_rule(&view.zone), series.anchor.wall(&view.zone).date());
+    let mut notes = Vec::new();
+    if let Some(last_day) = series.first_short_month(view.now, schedule.dst_gap, &view.zone) {
         let missing = rule.month_days.iter().map(|day| day.abs()).filter(|day| *day > 28).max().unwrap_or(31);
         let text: String = match (rule.frequency, missing) {
             (Frequency::Yearly, 29) => "years without a 29 February are skipped".into(),
@@ -30,15 +46,6 @@ pub fn advise(schedule: &Schedule, view: &Viewpoint) -> Vec<Note> {
     if let Some(fifth) = rule.weekdays.iter().find(|by| by_month && by.nth == Some(5)) {
         let day = english::weekday(fifth.day);
         notes.push(format!("months without a fifth {day} are skipped; \"last {day}\" comes every month").into());
-    }
-    if schedule.dst_gap != DstGap::Shift
-        && let Some(wall) = schedule.times_in_gaps(now, zone).first()
-    {
-        let (wall, told) = (view.wall(*wall), if schedule.dst_gap == DstGap::Tell { WITH_A_HEADS_UP } else { "" });
-        notes.push(Note {
-            text: format!("{wall} does not exist, as the clocks go forward; such times are skipped{told}"),
-            remedy: Some(("to fire after the change instead", "--dst-gap shift")),
-        });
     }
     if view.today() - anchor > TimeDelta::days(366) {
         notes.push(format!("the start, {}, is over a year ago; only coming times fire", english::date(anchor)).into());

@@ -1,27 +1,30 @@
 //! Schedules in English, in both directions. Pure: the time, the zones and the defaults are passed in.
 
 mod advice;
-mod cursor;
 mod describe;
-mod grammar;
-mod parts;
-mod resolve;
-mod token;
-mod words;
+mod lex;
+mod lower;
+mod refusal;
+mod sentence;
+mod syntax;
+mod tree;
 
 use std::ops::RangeInclusive;
 
 use chrono::NaiveTime;
 
 pub use advice::advise;
-pub use cursor::EXAMPLES;
 pub use describe::describe;
+pub use sentence::{Sentence, Unsplit, from_arguments, split};
 
 use crate::base::problem::{Problem, refuse};
 use crate::reminder::{Reminder, Start};
-use crate::schedule::{DateOrder, Defaults, Moment, Occurrence, Rule, Schedule, Setting, Span};
-use crate::zone::{Instant, Zone};
-use resolve::Resolver;
+use crate::schedule::{Defaults, Moment, Occurrence, Rule, Schedule, Setting, Span, time_at};
+use crate::zone::{Instant, Zone, names};
+use lower::Lowering;
+use refusal::{Fault, Refusal, refusal};
+use syntax::Tree;
+use tree::{Point, Stretch, Time};
 
 pub const MAX_PHRASE_BYTES: usize = 1024;
 
@@ -72,16 +75,51 @@ fn check_length(text: &str) -> Result<(), Problem> {
     Ok(())
 }
 
-fn resolver<'a>(text: &'a str, setting: &'a Setting) -> Result<(Resolver<'a>, parts::Parts), Problem> {
+/// Reads a phrase in some way. A refusal offers only phrases that the same way would accept.
+fn explained<T>(text: &str, read: impl Fn(&str) -> Result<T, Refusal>) -> Result<T, Problem> {
     check_length(text)?;
-    let parts = grammar::parse(text, setting.defaults.date_order)?;
-    Ok((Resolver::new(text, setting, parts.zone.as_deref())?, parts))
+    read(text).map_err(|refusal| refusal.explain(text, |other| other.len() <= MAX_PHRASE_BYTES && read(other).is_ok()))
 }
 
 /// The schedule that a phrase means.
 pub fn read(text: &str, setting: &Setting, previous: Option<Previous>) -> Result<Reading, Problem> {
-    let (resolver, parts) = resolver(text, setting)?;
-    resolver.schedule(parts, previous)
+    explained(text, |text| only_meaning(text, setting, previous))
+}
+
+/// Lowers each reading. Those in which fewest words are idle count, and they must all mean the same.
+fn only_meaning(text: &str, setting: &Setting, previous: Option<Previous>) -> Result<Reading, Refusal> {
+    let tree = syntax::schedule(text, Some(setting))?;
+    let lowering = Lowering::new(text, &tree, setting, previous)?;
+    let (mut meanings, mut idle) = (Vec::new(), None);
+    for when in &tree.root {
+        match lowering.clone().schedule(when, tree.root.len() > 1) {
+            Ok(meaning) => meanings.push(meaning),
+            Err(refusal) if refusal.fault == Fault::Idle => idle = idle.or(Some(refusal)),
+            Err(refusal) => return Err(refusal),
+        }
+    }
+    let fewest_doubts = meanings.iter().map(|(_, doubts)| *doubts).min();
+    meanings.retain(|(_, doubts)| Some(*doubts) == fewest_doubts);
+    let described = |reading: &Reading| describe(&reading.schedule, &reading.zone, setting.now, setting.defaults.dial);
+    if meanings.iter().any(|(reading, _)| reading.schedule != meanings[0].0.schedule) {
+        let readings: Vec<String> = meanings.iter().map(|(reading, _)| described(reading)).collect();
+        return Err(refusal("this can be read in more than one way")
+            .at(&(0..text.len()))
+            .readings(0..text.len(), &readings));
+    }
+    match meanings.into_iter().next() {
+        Some((reading, _)) if tree.or_last_day && !reading.schedule.has_rule() => {
+            Err(refusal("\"or the last day\" needs a monthly repeat").hint("like: monthly on the 30th or the last day"))
+        }
+        Some((reading, _)) => Ok(reading),
+        None => Err(idle.unwrap_or_else(|| refusal("no day or time is given"))),
+    }
+}
+
+/// One day or time, or from one day to another, and what sets it against the present.
+fn stretch<'a>(text: &'a str, setting: &Setting) -> Result<(Lowering<'a>, Stretch), Refusal> {
+    let tree = syntax::stretch(text, Some(setting))?;
+    Ok((Lowering::new(text, &tree, setting, None)?, tree.root))
 }
 
 /// The schedule of an RRULE, with a phrase for its start. The phrase may be empty.
@@ -91,11 +129,22 @@ pub fn read_rule(rule: &str, start: &str, setting: &Setting, previous: Option<Pr
     if rule.count.is_some() && rule.until.is_some() {
         return Err(refuse("a rule cannot have both COUNT and UNTIL").hint("keep one of them"));
     }
-    if start.trim().is_empty() {
-        return Resolver::new(start, setting, None)?.rule(rule, None, previous);
-    }
-    let (resolver, parts) = resolver(start, setting)?;
-    resolver.rule(rule, Some(parts), previous)
+    explained(start, |start| {
+        if start.trim().is_empty() {
+            let nothing = Tree { root: (), zone: None, or_last_day: false };
+            return Lowering::new(start, &nothing, setting, previous)?.rule(rule.clone(), None);
+        }
+        let only_a_start = refusal("with --rrule, the schedule words give only the start").at(&(0..start.len()));
+        match stretch(start, setting) {
+            Ok((lowering, Stretch { first, last: None }))
+                if first.days.as_ref().is_none_or(|days| days.value.is_single()) =>
+            {
+                lowering.rule(rule.clone(), Some(&first))
+            }
+            Err(refusal) if syntax::items(start, Some(setting)).is_err() => Err(refusal),
+            _ => Err(only_a_start.hint("keep one repeat")),
+        }
+    })
 }
 
 /// One coming time. A day given without a time gets `day_time`.
@@ -108,8 +157,11 @@ pub fn read_moment(text: &str, setting: &Setting, day_time: NaiveTime) -> Result
 pub fn read_destination(text: &str, setting: &Setting, due: Instant) -> Result<(Occurrence, Vec<Note>), Problem> {
     let due = setting.zone.wall(due);
     let setting = Setting { defaults: Defaults { time: due.time(), ..setting.defaults }, ..setting.clone() };
-    let (resolver, parts) = resolver(text, &setting)?;
-    only_moment(text, resolver.on_the_day(parts, due.date())?, &setting)
+    let reading = explained(text, |text| {
+        let mut tree = syntax::schedule(text, Some(&setting))?;
+        Lowering::new(text, &tree, &setting, None)?.on_the_day(tree.root.remove(0), due.date())
+    });
+    only_moment(text, reading?, &setting)
 }
 
 fn only_moment(text: &str, reading: Reading, setting: &Setting) -> Result<(Occurrence, Vec<Note>), Problem> {
@@ -123,18 +175,16 @@ fn only_moment(text: &str, reading: Reading, setting: &Setting) -> Result<(Occur
 
 /// The time that a phrase covers: one moment, one day, a range of days, or a whole week, month or year. Today counts.
 pub fn read_stretch(text: &str, setting: &Setting) -> Result<RangeInclusive<Instant>, Problem> {
-    let (resolver, parts) = resolver(text, setting)?;
-    resolver.stretch(parts)
+    explained(text, |text| stretch(text, setting).and_then(|(lowering, stretch)| lowering.stretch(&stretch)))
 }
 
 /// The start of one time, day, week or month. Today counts.
 pub fn read_start(text: &str, setting: &Setting) -> Result<Instant, Problem> {
-    let (resolver, parts) = resolver(text, setting)?;
-    if parts.end.is_some() || parts.repeats() {
-        return Err(refuse(format!("\"{text}\" is more than a start"))
-            .hint("give the end by itself, like: --from 20 Feb --until 28 Feb, or --from 20 Feb --for 1 week"));
-    }
-    Ok(*resolver.stretch(parts)?.start())
+    explained(text, |text| match stretch(text, setting)? {
+        (lowering, stretch @ Stretch { last: None, .. }) => lowering.start_of(&stretch),
+        _ => Err(refusal(format!("\"{text}\" is more than a start"))
+            .hint("give the end by itself, like: --from 20 Feb --until 28 Feb, or --from 20 Feb --for 1 week")),
+    })
 }
 
 /// A time or a day that has come: the latest that fits. A length of time counts back from now, with or without "ago".
@@ -146,37 +196,34 @@ pub fn read_past(text: &str, setting: &Setting) -> Result<RangeInclusive<Instant
         None => read_span(text).ok().filter(|_| read_time(text).is_none()),
     };
     let Some(length) = length else {
-        let (resolver, parts) = resolver(text, setting)?;
-        return resolver.past_stretch(parts);
+        return explained(text, |text| {
+            stretch(text, setting).and_then(|(lowering, stretch)| lowering.past_stretch(&stretch))
+        });
     };
     let at = length.before(setting.now, &setting.zone).ok_or_else(|| refuse("that is too long ago"))?;
     Ok(at..=at)
 }
 
 pub fn read_span(text: &str) -> Result<Span, Problem> {
-    check_length(text)?;
-    grammar::parse_span(text)
+    explained(text, syntax::span)
 }
 
 /// The stored name of a zone given in any way that a phrase can give it.
-pub fn read_zone(text: &str) -> Result<String, Problem> {
-    check_length(text)?;
-    match crate::zone::names::canonical(text) {
+pub fn read_zone(text: &str, setting: &Setting) -> Result<String, Problem> {
+    explained(text, |text| match names::canonical(text) {
         Some(name) if name.contains('/') => Ok(name.to_owned()),
-        name => grammar::parse_zone(text).or_else(|problem| name.map(str::to_owned).ok_or(problem)),
-    }
+        name => syntax::zone(text, setting).or_else(|refusal| name.map(str::to_owned).ok_or(refusal)),
+    })
 }
 
 /// A time of day alone, as in a config file, where `9:00` is on the 24-hour clock.
 pub fn read_time(text: &str) -> Option<NaiveTime> {
-    let parts = grammar::parse(text, None).ok().filter(|parts| !parts.repeats() && parts.main.days.is_empty())?;
-    match parts.main.times.as_slice() {
-        [parts::Time { clock: Some(clock), part: None }] => Some(crate::schedule::time_at(clock.offset())),
+    check_length(text).ok()?;
+    match syntax::stretch(text, None).ok()? {
+        Tree { root: Stretch { first: Point { days: None, times }, last: None }, zone: None, .. } => match &times[..] {
+            [Time::Clock(clock, None)] => Some(time_at(clock.offset())),
+            _ => None,
+        },
         _ => None,
     }
-}
-
-/// Whether the words are a schedule, leaving aside whether it is a possible one.
-pub fn is_phrase(text: &str) -> bool {
-    check_length(text).is_ok() && grammar::parse(text, Some(DateOrder::DayFirst)).is_ok()
 }

@@ -197,12 +197,12 @@ impl Reminder {
     /// Starts a repeat after done again. A count in days keeps its time of day.
     pub(super) fn count_again(&mut self, from: Instant) {
         let Some(span) = self.schedule.after_done() else { return };
-        let time = self.schedule.anchor.wall(&self.zone).time();
+        let time = self.schedule.anchor().wall(&self.zone).time();
         let next = match span.seconds {
             0 => span.after_date(self.zone.wall(from).date()).map(|day| Moment::Wall(day.and_time(time))),
             _ => span.after(from, &self.zone),
         };
-        self.schedule.anchor = next.unwrap_or(self.schedule.anchor);
+        self.schedule.set_due(next.unwrap_or(self.schedule.anchor()));
         (self.progress.open_from, self.progress.last) = (next, None);
         self.progress.slots.clear();
         self.progress.skips.clear();

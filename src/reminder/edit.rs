@@ -4,7 +4,7 @@ use chrono::{NaiveDate, TimeDelta};
 
 use super::timeline::Cause;
 use super::{Delay, Details, Entry, Fate, Fired, Outcome, Reminder, Skipped, Slot, Turn, Warning};
-use crate::schedule::{Counterparts, DstGap, Schedule, ShortMonth};
+use crate::schedule::{Counterparts, DstGap, Exception, Repeat, Schedule, ShortMonth};
 use crate::zone::{DAY, Instant, SECOND, Zone};
 
 /// How a new schedule begins.
@@ -54,8 +54,14 @@ impl Reminder {
     pub fn pass_on_exceptions(&self, schedule: &mut Schedule, zone: &Zone, now: Instant) -> Vec<NaiveDate> {
         let today = self.zone.wall(now).date();
         let days = self.schedule.excluded_days.range(today..).copied();
-        if schedule.rule().is_none() {
+        if !schedule.has_rule() {
             return Vec::new();
+        }
+        // One that comes round, like "except the 13th", is part of the pattern that the edit replaces.
+        let is_coming = |exception: &&Exception| exception.last_day().is_some_and(|last| last >= today);
+        let own = self.schedule.series().iter().flat_map(|series| &series.except);
+        for exception in own.filter(is_coming) {
+            schedule.leave_out(exception, zone);
         }
         if schedule.excluded.is_empty() {
             let counterparts = Counterparts::new((&self.schedule, &self.zone), (schedule, zone));
@@ -80,14 +86,14 @@ impl Reminder {
         let keeps_count = old.schedule.after_done().and(self.schedule.after_done()).is_some() && start.named.is_none();
         if self.schedule.is_series() {
             self.carry_over(&old, start, now);
-        } else if self.schedule.anchor == old.schedule.anchor && !old.schedule.is_series() {
+        } else if self.schedule.due() == old.schedule.due() && !old.schedule.is_series() {
             // Only its zone, a policy or the length of its count has changed.
         } else if keeps_count && old.waiting().is_some() {
             self.progress.open_from = None;
         } else {
             self.progress.set_waiting(None);
             (self.progress.last, self.progress.slots, self.progress.skips) = (None, Vec::new(), Vec::new());
-            self.progress.open_from = Some(self.schedule.anchor);
+            self.progress.open_from = self.schedule.due();
         }
         if start.named.is_some() || self.at(self.progress.heads_up_through) < now {
             self.progress.heads_up_through = self.moment_at(start.heads_up_through(now));
@@ -160,14 +166,17 @@ impl Reminder {
 
     /// "Monthly on the 31st" added in February is anchored in March. Under `last-day` it begins in February after all.
     fn reach_back_to_a_short_month(&mut self, old: &Self, now: Instant) {
-        if self.schedule.short_month() != ShortMonth::LastDay || self.schedule.anchor != old.schedule.anchor {
+        if self.schedule.short_month() != ShortMonth::LastDay {
             return;
         }
         let named_start = Some(old.at(old.progress.heads_up_through)).filter(|start| *start > now);
         let from = named_start.unwrap_or((now - DAY).max(old.origin.created_at));
-        let told = Schedule { tells_short_months: true, dst_gap: DstGap::Skip, ..old.schedule.clone() };
-        if let Some(absence) = told.absences(from, old.at(old.schedule.anchor), &old.zone).first() {
-            self.schedule.anchor = old.moment_at(absence.at);
+        let pairs = self.schedule.series_mut().iter_mut().zip(old.schedule.series());
+        for (series, before) in pairs.filter(|(series, before)| series.anchor == before.anchor) {
+            let told = Schedule { dst_gap: DstGap::Skip, ..Repeat::Series(vec![before.clone()]).into() };
+            if let Some(absence) = told.absences(from, old.at(before.anchor), &old.zone).first() {
+                series.anchor = old.moment_at(absence.at);
+            }
         }
     }
 

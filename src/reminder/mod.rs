@@ -125,8 +125,8 @@ impl Reminder {
         zone: Zone,
         progress: Progress,
     ) -> Result<Self, Problem> {
-        if !in_range(&origin.created_at) || !schedule.is_in_range() {
-            return Err(refuse("a time is out of range"));
+        if !in_range(&origin.created_at) || !schedule.is_sound() {
+            return Err(refuse("a time is out of range, or the schedule is an impossible one"));
         }
         progress.check(&zone)?;
         Ok(Self { id: ReminderId::default(), revision: 0, origin, details, schedule, zone, progress })
@@ -192,9 +192,10 @@ impl Reminder {
 
     /// Leaves open the calendar's occurrences from this instant on, and no others.
     fn open_from(&mut self, at: Instant) {
-        self.progress.open_from = match self.schedule.rule() {
-            Some(_) if in_range(&(at + DAY)) => Some(self.moment_at(at)),
-            _ => self.schedule.after(at - SECOND, &self.zone).next().map(|next| next.moment),
+        self.progress.open_from = if self.schedule.has_rule() && in_range(&(at + DAY)) {
+            Some(self.moment_at(at))
+        } else {
+            self.schedule.after(at - SECOND, &self.zone).next().map(|next| next.moment)
         };
     }
 

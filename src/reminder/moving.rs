@@ -57,7 +57,8 @@ impl Reminder {
                 this.answer_turn(&run.last, Fate::Passed, now);
             }
             if this.schedule.is_one_off() {
-                (this.schedule.anchor, this.progress.open_from) = (to.moment, Some(to.moment));
+                this.schedule.set_due(to.moment);
+                this.progress.open_from = Some(to.moment);
                 (this.progress.last, this.progress.slots, this.progress.skips) = (None, Vec::new(), Vec::new());
             } else {
                 this.slot_mut(key).fate = Fate::Passed;

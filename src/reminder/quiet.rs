@@ -3,7 +3,7 @@
 use chrono::{NaiveTime, Timelike};
 
 use super::{Kind, Reminder};
-use crate::schedule::{Frequency, Times};
+use crate::schedule::{Frequency, Series, Times};
 use crate::zone::{Instant, Zone};
 
 /// A day of a repeat in minutes.
@@ -44,13 +44,16 @@ impl Reminder {
             .find(|(_, at)| quiet.contains(machine.wall(*at).time()))
     }
 
-    /// A repeat in minutes or hours, but not one with hours or a window of its own.
+    /// Repeats in minutes or hours, but none with hours or a window of its own.
     pub(super) fn repeats_around_the_clock(&self) -> bool {
-        match (self.schedule.rule(), self.schedule.times()) {
+        let is_around_the_clock = |series: &Series| match series.times {
             // A step on some days only is a window over each whole day.
-            (_, Some(Times::Window { from, to, .. })) => from.hour() == 0 && (to.hour(), to.minute()) == (23, 59),
-            (Some(rule), _) => rule.frequency < Frequency::Daily && rule.hours.is_empty(),
-            (None, _) => self.schedule.after_done().is_some_and(|span| span.seconds > 0),
+            Some(Times::Window { from, to, .. }) => from.hour() == 0 && (to.hour(), to.minute()) == (23, 59),
+            _ => series.rule.frequency < Frequency::Daily && series.rule.hours.is_empty(),
+        };
+        match self.schedule.series() {
+            [] => self.schedule.after_done().is_some_and(|span| span.seconds > 0),
+            all => self.schedule.extra.is_empty() && all.iter().all(is_around_the_clock),
         }
     }
 }

@@ -45,7 +45,7 @@ impl Reminder {
 
     fn reopen_from(&mut self, from: Instant, now: Instant) {
         let is_closed_too_far = self.opens_at().is_none_or(|opens| opens > from);
-        let has_ended_for_good = self.progress.open_from.is_none() && self.schedule.rule().is_some();
+        let has_ended_for_good = self.progress.open_from.is_none() && self.schedule.has_rule();
         if is_closed_too_far && !has_ended_for_good {
             self.open_from(from);
         }
@@ -87,7 +87,7 @@ impl Reminder {
         }
         // A later start that the user named is no mark of a wrong clock.
         let told = self.at(self.progress.heads_up_through);
-        if told > now && told >= self.at(self.schedule.anchor) {
+        if told > now && told >= self.at(self.schedule.anchor()) {
             self.progress.heads_up_through = self.moment_at(now);
         }
         let was_timely = |warning: &Warning| {

@@ -1,8 +1,11 @@
 //! The skips that are still ahead, and putting them back.
 
+use chrono::{NaiveDate, NaiveTime, TimeDelta};
+
 use super::timeline::{Stretch, latest};
 use super::{Acted, Fate, Life, Outcome, Reminder, Skipped, Why};
 use crate::base::problem::refuse;
+use crate::schedule::Exception;
 use crate::zone::{Instant, SECOND};
 
 impl Reminder {
@@ -87,5 +90,13 @@ impl Reminder {
         let zone = &self.zone;
         self.schedule.excluded_days.retain(|day| !wanted.contains(&zone.end_of(*day)));
         self.schedule.excluded.retain(|moment| !wanted.contains(&moment.instant(zone)));
+        let is_within = |exception: &Exception| {
+            let on = |day: NaiveDate, seconds: &u32| {
+                zone.instant(day.and_time(NaiveTime::MIN) + TimeDelta::seconds((*seconds).min(86_399).into()))
+            };
+            let ends = |last| [on(exception.from, exception.seconds.start()), on(last, exception.seconds.end())];
+            exception.last_day().is_some_and(|last| ends(last).iter().all(|end| wanted.contains(end)))
+        };
+        self.schedule.series_mut().iter_mut().for_each(|series| series.except.retain(|each| !is_within(each)));
     }
 }

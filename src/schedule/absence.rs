@@ -2,7 +2,7 @@
 
 use chrono::{NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
 
-use super::{DstGap, Moment, Rule, Schedule, ShortMonth, Skip, Times, Walls};
+use super::{DstGap, Moment, Rule, Schedule, Series, ShortMonth, Skip, Times, Walls};
 use crate::zone::{ClockChange, DAY, Instant, SECOND, Zone};
 
 /// A series that fires this soon after a clock change needs no heads-up for it.
@@ -26,30 +26,37 @@ pub enum Lacking {
 impl Schedule {
     /// Those later than `after` and up to `through`, in order.
     pub fn absences(&self, after: Instant, through: Instant, zone: &Zone) -> Vec<Absence> {
-        let Some(rule) = self.rule().filter(|rule| rule.elapsed_step().is_none()) else { return Vec::new() };
+        let by_the_clock = self.series().iter().filter(|series| series.rule.elapsed_step().is_none());
+        let mut found: Vec<_> =
+            by_the_clock.flat_map(|series| self.absences_of(series, after, through, zone)).collect();
+        found.sort_by_key(|absence| absence.at);
+        found.dedup_by_key(|absence| absence.at);
+        found
+    }
+
+    fn absences_of(&self, series: &Series, after: Instant, through: Instant, zone: &Zone) -> Vec<Absence> {
         let mut found = Vec::new();
         if self.short_month() == ShortMonth::Tell {
-            found.extend(self.missing_days(rule, after, through, zone));
+            found.extend(self.missing_days(series, after, through, zone));
         }
         if self.dst_gap == DstGap::Tell {
-            found.extend(zone.changes(after, through).filter_map(|change| self.missing_time(rule, change, zone)));
+            found.extend(zone.changes(after, through).filter_map(|change| self.missing_time(series, change, zone)));
         }
         found.retain(|absence| after < absence.at && absence.at <= through);
-        if let Some(end) = (!found.is_empty()).then(|| self.end(zone)).flatten() {
+        if let Some(end) = (!found.is_empty()).then(|| series.end(self.dst_gap, zone)).flatten() {
             found.retain(|absence| absence.at <= end);
         }
-        found.sort_by_key(|absence| absence.at);
         found
     }
 
     /// The days that the `last-day` policy would add.
-    fn missing_days(&self, rule: &Rule, after: Instant, through: Instant, zone: &Zone) -> Vec<Absence> {
-        let anchor = self.anchor.wall(zone).date();
-        let rule = rule.with_days_of(anchor);
+    fn missing_days(&self, series: &Series, after: Instant, through: Instant, zone: &Zone) -> Vec<Absence> {
+        let (anchor, rule) = (series.origin(zone).date(), series.full_rule(zone));
         if rule.skip != Skip::Omit || !rule.meets_short_months() {
             return Vec::new();
         }
-        let from = zone.wall(after).date();
+        let shift = TimeDelta::days(series.shift.into());
+        let from = zone.wall(after).date() - shift;
         // The anchor is the first day that exists, so "monthly on the 31st" added in February starts before it.
         let start = if rule.interval == 1 { anchor.min(from) } else { anchor };
         let midnight = Times::List(vec![NaiveTime::MIN]);
@@ -61,33 +68,32 @@ impl Schedule {
             next_real != Some(*date) && next_real.is_none_or(|real| real >= anchor)
         };
         let day = rule.month_days.iter().map(|day| day.abs()).max().unwrap_or(31);
-        let time = self.times_of_day(zone)[0];
+        let time = series.times_of_day(zone)[0];
         let clamped = Rule { skip: Skip::Backward, ..rule.endless() };
         days(&clamped, from)
-            .take_while(|date| *date <= zone.wall(through).date())
+            .take_while(|date| *date + shift <= zone.wall(through).date())
             .filter(is_missing)
-            .map(|date| (date, Moment::Wall(date.and_time(time)).resolve(zone)))
+            .map(|date| (date, Moment::Wall(date.and_time(time) + shift).resolve(zone)))
             .filter(|(_, stand_in)| !self.excludes(*stand_in, zone))
+            .filter(|(_, stand_in)| series.excepted_through(stand_in.moment.wall(zone)).is_none())
             .map(|(date, stand_in)| Absence { at: stand_in.at, lacking: Lacking::Day { day, stand_in: date } })
             .collect()
     }
 
-    fn missing_time(&self, rule: &Rule, change: ClockChange, zone: &Zone) -> Option<Absence> {
-        let wall = self.times_in_gap(rule, change, zone).next()?;
+    fn missing_time(&self, series: &Series, change: ClockChange, zone: &Zone) -> Option<Absence> {
+        let wall = series.times_in_gap(change, zone).next()?;
         let fires_soon = self.after(change.at - SECOND, zone).next().is_some_and(|next| next.at - change.at <= SOON);
         let is_wanted = !fires_soon && !self.excludes(Moment::Wall(wall).resolve(zone), zone);
         is_wanted.then_some(Absence { at: change.at, lacking: Lacking::Time(wall) })
     }
+}
 
-    /// The rule's times that one clock change jumps over.
-    pub(super) fn times_in_gap<'a>(
-        &self,
-        rule: &'a Rule,
-        change: ClockChange,
-        zone: &Zone,
-    ) -> impl Iterator<Item = NaiveDateTime> + use<'a> {
+impl Series {
+    /// Its times that one clock change jumps over.
+    pub(super) fn times_in_gap(&self, change: ClockChange, zone: &Zone) -> impl Iterator<Item = NaiveDateTime> {
         let start = change.wall_before();
         let end = start + TimeDelta::seconds((change.to - change.from).into()).min(DAY);
-        Walls::new(rule, self.times(), self.anchor.wall(zone), start).take_while(move |wall| *wall < end)
+        let jumped = self.walls(zone, start).take_while(move |wall| *wall < end);
+        jumped.filter(|wall| self.excepted_through(*wall).is_none())
     }
 }

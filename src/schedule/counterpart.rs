@@ -1,9 +1,11 @@
 //! Which occurrence of a new schedule stands for one of the schedule that it replaces (calendar rule 10).
 
+use std::collections::BTreeSet;
+
 use chrono::{NaiveDate, NaiveTime};
 
-use super::{Frequency, Moment, Schedule};
-use crate::zone::Zone;
+use super::{Frequency, Moment, Schedule, Series};
+use crate::zone::{DAY, Zone};
 
 /// Pairs the occurrences of two schedules by their day, and within a day by their order or nearness.
 pub struct Counterparts<'a> {
@@ -55,19 +57,30 @@ impl<'a> Counterparts<'a> {
 }
 
 impl Side<'_> {
-    /// The times that it has on a day, or would have if its rule picked that day. A repeat within the day has none.
+    /// The times that it has on a day, or would have if its one rule picked that day. A repeat within the day has none.
     fn times_on(&self, day: NaiveDate) -> Option<Vec<NaiveTime>> {
         let Self { schedule, zone } = self;
-        let mut times = match schedule.rule() {
-            Some(rule) if rule.frequency < Frequency::Daily => return None,
-            Some(_) => schedule.times_of_day(zone),
-            None => {
-                let walls = schedule.extra.iter().chain([&schedule.anchor]).map(|moment| moment.wall(zone));
-                walls.filter(|wall| wall.date() == day).map(|wall| wall.time()).collect()
-            }
-        };
-        times.sort_unstable();
-        Some(times)
+        if schedule.series().iter().any(|series| series.rule.frequency < Frequency::Daily) {
+            return None;
+        }
+        let singles = schedule.singles().map(|moment| moment.wall(zone)).filter(|wall| wall.date() == day);
+        let of_series = self.series_on(day).into_iter().flat_map(|series| series.times_of_day(zone));
+        Some(Vec::from_iter(BTreeSet::from_iter(of_series.chain(singles.map(|wall| wall.time())))))
+    }
+
+    /// Of several series, one that is over a week from its start counts only where no other has the day.
+    fn series_on(&self, day: NaiveDate) -> Vec<&Series> {
+        let Self { schedule, zone } = self;
+        let has_ended = |series: &Series| series.rule.until.is_some_and(|end| end.instant(zone) < zone.start_of(day));
+        let mut found: Vec<_> = schedule.series().iter().collect();
+        if found.len() > 1 {
+            found.retain(|series| series.falls_on(day, zone) && !has_ended(series));
+        }
+        let has_begun = |series: &&Series| series.anchor.wall(zone).date() <= day + DAY * 7;
+        if found.iter().any(has_begun) {
+            found.retain(has_begun);
+        }
+        found
     }
 }
 

@@ -5,6 +5,7 @@
 
 use chrono::{Datelike, Days, NaiveDate, Weekday};
 
+use super::walls::select;
 use super::{Frequency, Rule, Skip};
 use crate::zone::DAY;
 
@@ -46,6 +47,19 @@ fn week_one(year: i32, start: Weekday) -> Option<NaiveDate> {
 
 fn week_year(date: NaiveDate, start: Weekday) -> i32 {
     (date.week(start).first_day() + Days::new(3)).year()
+}
+
+/// Whether a rule picks a date, with its interval counted both ways from `origin`. Needs the days written out.
+pub(super) fn picks(rule: &Rule, origin: NaiveDate, date: NaiveDate) -> bool {
+    let period = period_of(rule, date);
+    let is_its_turn = (period - period_of(rule, origin)) % i64::from(rule.interval) == 0;
+    let (true, Some(start), Some(end)) = (is_its_turn, period_start(rule, period), period_start(rule, period + 1))
+    else {
+        return false;
+    };
+    let mut days = Vec::new();
+    pick(rule, start, end, &mut days);
+    if rule.positions.is_empty() { days.contains(&date) } else { select(&rule.positions, &days).contains(&date) }
 }
 
 /// Fills `days`, in order, with those picked from `start` up to but not including `end`.

@@ -3,13 +3,16 @@
 mod absence;
 mod counterpart;
 mod days;
+mod exception;
 mod moment;
 mod occurrences;
 mod rrule;
 mod rule;
+mod series;
 mod setting;
 mod skipped;
 mod span;
+mod stream;
 mod times;
 mod walls;
 
@@ -20,10 +23,12 @@ use serde::{Deserialize, Serialize};
 
 pub use absence::{Absence, Lacking};
 pub use counterpart::Counterparts;
+pub use exception::Exception;
 pub use moment::{Moment, Occurrence, in_range};
 pub use occurrences::Occurrences;
 pub use rrule::ical_time;
 pub use rule::{ByDay, Frequency, MAX_COUNT, Rule, Skip, Until};
+pub use series::{MAX_SHIFT, Series};
 pub use setting::{DateOrder, Defaults, LoadZone, Setting};
 pub use skipped::GAP_YEARS;
 pub use span::Span;
@@ -31,11 +36,10 @@ pub use times::{Times, time_at};
 pub use walls::Walls;
 
 use crate::zone::{Instant, SECOND, Zone};
+use stream::Stream;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Schedule {
-    /// Nothing is generated before it, and intervals are counted from it.
-    pub anchor: Moment,
     /// The pinned zone. Without one the schedule follows the machine.
     pub zone: Option<String>,
     pub repeat: Repeat,
@@ -49,13 +53,11 @@ pub struct Schedule {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Repeat {
-    Never,
-    Rule {
-        rule: Box<Rule>,
-        times: Option<Times>,
-    },
-    /// Due at the anchor, which each `done` moves on.
-    AfterDone(Span),
+    Never(Moment),
+    /// One or more.
+    Series(Vec<Series>),
+    /// Due at this time, which each `done` moves on.
+    AfterDone(Moment, Span),
 }
 
 /// What becomes of a repeating time that a clock change jumps over.
@@ -84,12 +86,11 @@ serde_plain::derive_display_from_serialize!(DstGap);
 serde_plain::derive_fromstr_from_deserialize!(DstGap);
 serde_plain::derive_fromstr_from_deserialize!(ShortMonth);
 
-impl Schedule {
-    pub fn once(anchor: Moment) -> Self {
+impl From<Repeat> for Schedule {
+    fn from(repeat: Repeat) -> Self {
         Self {
-            anchor,
             zone: None,
-            repeat: Repeat::Never,
+            repeat,
             dst_gap: DstGap::Tell,
             tells_short_months: true,
             extra: BTreeSet::new(),
@@ -97,134 +98,173 @@ impl Schedule {
             excluded_days: BTreeSet::new(),
         }
     }
+}
 
-    /// A series. One that runs on elapsed time is anchored on an instant, so that no change of zone moves it.
-    pub fn series(anchor: Moment, rule: Rule, times: Option<Times>, zone: &Zone) -> Self {
-        let anchor = match rule.elapsed_step() {
-            Some(_) => Moment::Instant(anchor.instant(zone)),
-            None => Moment::Wall(anchor.wall(zone)),
-        };
-        Self { repeat: Repeat::Rule { rule: Box::new(rule), times }, ..Self::once(anchor) }
+impl Schedule {
+    pub fn once(due: Moment) -> Self {
+        Repeat::Never(due).into()
     }
 
-    pub fn rule(&self) -> Option<&Rule> {
+    pub fn by_rule(anchor: Moment, rule: Rule, zone: &Zone) -> Self {
+        Repeat::Series(vec![Series::new(anchor, rule, None, zone)]).into()
+    }
+
+    pub fn series(&self) -> &[Series] {
         match &self.repeat {
-            Repeat::Rule { rule, .. } => Some(rule),
+            Repeat::Series(all) => all,
+            Repeat::Never(_) | Repeat::AfterDone(..) => &[],
+        }
+    }
+
+    pub fn series_mut(&mut self) -> &mut [Series] {
+        match &mut self.repeat {
+            Repeat::Series(all) => all,
+            Repeat::Never(_) | Repeat::AfterDone(..) => &mut [],
+        }
+    }
+
+    pub fn has_rule(&self) -> bool {
+        !self.series().is_empty()
+    }
+
+    /// The rule, if one gives all its days.
+    pub fn only_rule(&self) -> Option<&Rule> {
+        match self.series() {
+            [Series { rule, shift: 0, .. }] => Some(rule),
             _ => None,
         }
     }
 
-    pub fn times(&self) -> Option<&Times> {
-        match &self.repeat {
-            Repeat::Rule { times, .. } => times.as_ref(),
-            _ => None,
+    /// The due time of a schedule without a rule.
+    pub fn due(&self) -> Option<Moment> {
+        match self.repeat {
+            Repeat::Never(due) | Repeat::AfterDone(due, _) => Some(due),
+            Repeat::Series(_) => None,
         }
+    }
+
+    pub fn set_due(&mut self, moment: Moment) {
+        if let Repeat::Never(due) | Repeat::AfterDone(due, _) = &mut self.repeat {
+            *due = moment;
+        }
+    }
+
+    /// The times that no rule gives.
+    pub fn singles(&self) -> impl Iterator<Item = Moment> {
+        self.due().into_iter().chain(self.extra.iter().copied())
+    }
+
+    /// Its due time, or the earliest anchor of its series.
+    pub fn anchor(&self) -> Moment {
+        let earliest = || self.series().iter().map(|series| series.anchor).min_by_key(|anchor| anchor.naive());
+        self.due().or_else(earliest).unwrap_or(Moment::Instant(Instant::UNIX_EPOCH))
     }
 
     /// Whether it has a calendar of its own, as opposed to one due time.
     pub fn is_series(&self) -> bool {
-        self.rule().is_some() || !self.extra.is_empty()
+        self.has_rule() || !self.extra.is_empty()
     }
 
     /// Whether it is one time and nothing more, whatever its policies.
     pub fn is_one_off(&self) -> bool {
-        self.repeat == Repeat::Never && self.extra.is_empty()
+        matches!(self.repeat, Repeat::Never(_)) && self.extra.is_empty()
     }
 
     /// The length of a repeat after done.
     pub fn after_done(&self) -> Option<Span> {
         match self.repeat {
-            Repeat::AfterDone(span) => Some(span),
+            Repeat::AfterDone(_, span) => Some(span),
             _ => None,
         }
     }
 
-    /// Whether it has no rule, or one whose period is four weeks or more.
+    /// Whether it has no rule with a period of less than four weeks.
     pub fn is_rare(&self) -> bool {
-        self.rule().is_none_or(|rule| match rule.frequency {
-            Frequency::Minutely => rule.interval >= 28 * 24 * 60,
-            Frequency::Hourly => rule.interval >= 28 * 24,
-            Frequency::Daily => rule.interval >= 28,
-            Frequency::Weekly => rule.interval >= 4,
-            Frequency::Monthly | Frequency::Yearly => true,
-        })
+        self.series().iter().all(Series::is_rare)
     }
 
-    /// The rule's own occurrences, without its end, its extra dates or its exclusions.
+    /// The occurrences of its series, without their ends, its extra dates or its exclusions.
     pub fn unbounded(&self) -> Option<Self> {
-        let repeat = Repeat::Rule { rule: Box::new(self.rule()?.endless()), times: self.times().cloned() };
-        Some(Self { repeat, dst_gap: self.dst_gap, ..Self::once(self.anchor) })
+        let endless = self.series().iter().map(|series| Series { rule: series.rule.endless(), ..series.clone() });
+        self.has_rule().then(|| Self { dst_gap: self.dst_gap, ..Repeat::Series(endless.collect()).into() })
+    }
+
+    /// Whether its times follow the zone's clock. With a series on elapsed time among others they do not, since that
+    /// can only repeat a time after a flight, where the other choice could lose one.
+    pub fn goes_by_the_clock(&self) -> bool {
+        let mut anchors = self.due().into_iter().chain(self.series().iter().map(|series| series.anchor));
+        anchors.all(|anchor| matches!(anchor, Moment::Wall(_)))
     }
 
     /// An instant as a moment that follows a change of zone just as the occurrences around it do.
     pub fn moment_at(&self, at: Instant, zone: &Zone) -> Moment {
         let wall = Moment::Wall(zone.wall(at));
-        let goes_by_the_clock = matches!(self.anchor, Moment::Wall(_));
-        if goes_by_the_clock && wall.instant(zone) == at { wall } else { Moment::Instant(at) }
+        if self.goes_by_the_clock() && wall.instant(zone) == at { wall } else { Moment::Instant(at) }
     }
 
     /// The times of day of a schedule that goes by days.
     pub fn times_of_day(&self, zone: &Zone) -> Vec<NaiveTime> {
-        let own = self.anchor.wall(zone).time();
-        let offsets = match &self.repeat {
-            Repeat::Rule { times: Some(times), .. } => times.offsets(),
-            Repeat::Rule { rule, .. } if rule.names_times() => walls::cross(rule, own, Frequency::Daily),
-            _ => return vec![own],
-        };
-        offsets.into_iter().map(time_at).collect()
+        match self.series() {
+            [] => vec![self.anchor().wall(zone).time()],
+            [only] => only.times_of_day(zone),
+            all => Vec::from_iter(BTreeSet::from_iter(all.iter().flat_map(|series| series.times_of_day(zone)))),
+        }
     }
 
     pub fn short_month(&self) -> ShortMonth {
-        match self.rule() {
-            Some(rule) if rule.skip == Skip::Backward => ShortMonth::LastDay,
-            _ if self.tells_short_months => ShortMonth::Tell,
-            _ => ShortMonth::Skip,
+        if self.series().iter().any(|series| series.rule.skip == Skip::Backward) {
+            ShortMonth::LastDay
+        } else if self.tells_short_months {
+            ShortMonth::Tell
+        } else {
+            ShortMonth::Skip
         }
     }
 
     /// Only a rule that names a day which some months lack is changed; others stay plain.
     pub fn set_short_month(&mut self, policy: ShortMonth, zone: &Zone) {
         self.tells_short_months = policy != ShortMonth::Skip;
-        if let Repeat::Rule { rule, .. } = &mut self.repeat
-            && rule.with_days_of(self.anchor.wall(zone).date()).meets_short_months()
-        {
-            rule.skip = if policy == ShortMonth::LastDay { Skip::Backward } else { Skip::Omit };
+        for series in self.series_mut().iter_mut().filter(|series| series.full_rule(zone).meets_short_months()) {
+            series.rule.skip = if policy == ShortMonth::LastDay { Skip::Backward } else { Skip::Omit };
         }
     }
 
-    /// The occurrences later than an instant. The cost does not grow with the anchor's age, except under a COUNT.
+    /// Adds an exception to each series. A count becomes the end that it had.
+    pub fn leave_out(&mut self, exception: &Exception, zone: &Zone) {
+        let gap = self.dst_gap;
+        for series in self.series_mut().iter_mut().filter(|series| !series.except.contains(exception)) {
+            if series.rule.count.is_some() {
+                let end = series.end(gap, zone).map(|end| Until::Moment(Moment::Wall(zone.wall(end))));
+                (series.rule.count, series.rule.until) = (None, end);
+            }
+            series.except.push(exception.clone());
+        }
+    }
+
+    /// The occurrences later than an instant. The cost does not grow with an anchor's age, except under a COUNT.
     pub fn after<'a>(&'a self, instant: Instant, zone: &'a Zone) -> Occurrences<'a> {
         Occurrences::new(self, instant, zone)
     }
 
     /// Every occurrence, from the first.
     pub fn all<'a>(&'a self, zone: &'a Zone) -> Occurrences<'a> {
-        let first = self.extra.iter().chain([&self.anchor]).map(|moment| moment.instant(zone)).min();
+        let anchors = self.series().iter().map(|series| series.anchor);
+        let first = self.singles().chain(anchors).map(|moment| moment.instant(zone)).min();
         self.after(first.unwrap_or_default() - SECOND, zone)
     }
 
-    /// When the rule's COUNT or UNTIL ends it.
+    /// When the last of its series ends, if all do.
     pub fn end(&self, zone: &Zone) -> Option<Instant> {
-        let rule = self.rule()?;
-        if rule.count.is_none() {
-            return rule.until.map(|until| until.instant(zone));
-        }
-        let bare = Self { repeat: self.repeat.clone(), dst_gap: self.dst_gap, ..Self::once(self.anchor) };
-        bare.all(zone).last().map(|last| last.at)
+        let ends: Option<Vec<_>> = self.series().iter().map(|series| series.end(self.dst_gap, zone)).collect();
+        ends?.into_iter().max()
     }
 
-    /// Whether every time in it can be written down.
-    pub fn is_in_range(&self) -> bool {
-        let until = match self.rule().and_then(|rule| rule.until) {
-            Some(Until::Moment(until)) => Some(until),
-            _ => None,
-        };
-        let mut moments = self.extra.iter().chain(&self.excluded).chain([&self.anchor]).chain(&until);
-        self.excluded_days.iter().all(in_range)
-            && moments.all(|moment| match moment {
-                Moment::Wall(wall) => in_range(wall),
-                Moment::Instant(at) => in_range(at),
-            })
+    /// Whether every time in it can be written down, and its series are possible ones.
+    pub fn is_sound(&self) -> bool {
+        (self.due().is_some() || self.has_rule())
+            && self.series().iter().all(Series::is_sound)
+            && self.excluded_days.iter().all(in_range)
+            && self.singles().chain(self.excluded.iter().copied()).all(Moment::is_in_range)
     }
 
     fn excludes(&self, occurrence: Occurrence, zone: &Zone) -> bool {

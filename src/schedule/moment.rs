@@ -53,6 +53,18 @@ impl Moment {
         }
     }
 
+    pub fn is_in_range(self) -> bool {
+        in_range(&self.naive())
+    }
+
+    /// As it is written. That orders moments to within a day, without a zone.
+    pub fn naive(self) -> NaiveDateTime {
+        match self {
+            Self::Wall(wall) => wall,
+            Self::Instant(at) => at.naive_utc(),
+        }
+    }
+
     pub fn resolve(self, zone: &Zone) -> Occurrence {
         Occurrence { moment: self, at: self.instant(zone) }
     }

@@ -2,7 +2,7 @@
 
 use chrono::{NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
 
-use super::{Rule, Schedule, Skip, Times, Walls};
+use super::{DstGap, Rule, Schedule, Series, Skip, Times, Walls};
 use crate::zone::{Instant, Zone};
 
 /// How far ahead gaps are looked for. Weekdays and dates meet in every way within 28 years.
@@ -12,29 +12,35 @@ pub const GAP_YEARS: i64 = 28;
 const DAYS_COMPARED: usize = 1500;
 
 impl Schedule {
-    /// The coming times that the rule names and a clock change jumps over.
+    /// The coming times that a rule names and a clock change jumps over, in order.
     pub fn times_in_gaps(&self, now: Instant, zone: &Zone) -> Vec<NaiveDateTime> {
-        let Some(rule) = self.rule().filter(|rule| rule.elapsed_step().is_none()) else { return Vec::new() };
-        let from = now.max(self.anchor.instant(zone) - TimeDelta::days(1));
-        let gaps = zone.changes(from, from + TimeDelta::days(GAP_YEARS * 366)).filter(|change| change.to > change.from);
-        let mut hits: Vec<_> = gaps.flat_map(|gap| self.times_in_gap(rule, gap, zone)).collect();
-        if let Some(end) = (!hits.is_empty()).then(|| self.end(zone)).flatten() {
-            hits.retain(|wall| zone.instant(*wall) <= end);
+        let mut all = Vec::new();
+        for series in self.series().iter().filter(|series| series.rule.elapsed_step().is_none()) {
+            let from = now.max(series.anchor.instant(zone) - TimeDelta::days(1));
+            let changes = zone.changes(from, from + TimeDelta::days(GAP_YEARS * 366));
+            let gaps = changes.filter(|change| change.to > change.from);
+            let mut hits: Vec<_> = gaps.flat_map(|gap| series.times_in_gap(gap, zone)).collect();
+            if let Some(end) = (!hits.is_empty()).then(|| series.end(self.dst_gap, zone)).flatten() {
+                hits.retain(|wall| zone.instant(*wall) <= end);
+            }
+            all.extend(hits);
         }
-        hits
+        all.sort_unstable();
+        all
     }
+}
 
+impl Series {
     /// The last day of the first coming month that is passed over for being too short.
-    pub fn first_short_month(&self, now: Instant, zone: &Zone) -> Option<NaiveDate> {
-        let anchor = self.anchor.wall(zone).date();
-        let rule = self.rule()?.with_days_of(anchor);
+    pub fn first_short_month(&self, now: Instant, gap: DstGap, zone: &Zone) -> Option<NaiveDate> {
+        let (origin, rule) = (self.origin(zone).date(), self.full_rule(zone));
         if rule.skip != Skip::Omit || !rule.meets_short_months() {
             return None;
         }
         let clamped = Rule { skip: Skip::Backward, ..rule.endless() };
         let midnight = Times::List(vec![NaiveTime::MIN]);
-        let days = |rule| Walls::new(rule, Some(&midnight), anchor.into(), zone.wall(now).date().into());
+        let days = |rule| Walls::new(rule, Some(&midnight), origin.into(), zone.wall(now).date().into());
         let (_, lost) = days(&rule).zip(days(&clamped)).take(DAYS_COMPARED).find(|(kept, all)| kept != all)?;
-        self.end(zone).is_none_or(|end| zone.instant(lost) <= end).then_some(lost.date())
+        self.end(gap, zone).is_none_or(|end| zone.instant(lost) <= end).then_some(lost.date())
     }
 }

@@ -13,6 +13,8 @@ const CYCLE: Days = Days::new(146_097);
 
 pub struct Walls<'a> {
     rule: Cow<'a, Rule>,
+    /// Added to each time as it is yielded. The fields below are from before that.
+    shift: TimeDelta,
     /// Only later times are yielded.
     floor: NaiveDateTime,
     horizon: NaiveDate,
@@ -40,6 +42,19 @@ struct Slots {
 impl<'a> Walls<'a> {
     /// The times from `from` on, or from the anchor if that is later.
     pub fn new(rule: &'a Rule, times: Option<&Times>, anchor: NaiveDateTime, from: NaiveDateTime) -> Self {
+        Self::shifted(rule, times, anchor, from, 0)
+    }
+
+    /// The same with each time moved by some days. The anchor and `from` are among the moved times.
+    pub fn shifted(
+        rule: &'a Rule,
+        times: Option<&Times>,
+        anchor: NaiveDateTime,
+        from: NaiveDateTime,
+        days: i32,
+    ) -> Self {
+        let shift = TimeDelta::days(days.into());
+        let (anchor, from) = (anchor - shift, from - shift);
         let rule = rule.with_days_of(anchor.date());
         let from = from.max(anchor);
         let slots = (rule.frequency < Frequency::Daily).then(|| Slots::new(&rule, anchor));
@@ -64,6 +79,7 @@ impl<'a> Walls<'a> {
             chosen: None,
             index: 0,
             rule,
+            shift,
             stride,
             slots,
         }
@@ -72,6 +88,12 @@ impl<'a> Walls<'a> {
     /// Gives the search another full cycle, because the last time yielded was of use.
     pub fn extend_horizon(&mut self) {
         self.horizon = self.floor.date() + CYCLE;
+    }
+
+    /// Passes over all times up to and including this one.
+    pub fn skip_through(&mut self, wall: NaiveDateTime) {
+        self.floor = self.floor.max(wall - self.shift);
+        self.seek();
     }
 
     fn len(&self) -> usize {
@@ -100,14 +122,18 @@ impl<'a> Walls<'a> {
                 self.chosen = Some(indexes(&self.rule.positions, self.days.len() * self.times.len()));
             }
         }
-        // A period can hold millions of times, so the first one wanted is found by bisection.
+        self.seek();
+        Some(())
+    }
+
+    /// A period can hold millions of times, so the first one wanted is found by bisection.
+    fn seek(&mut self) {
         let (mut low, mut high) = (0, self.len());
         while low < high {
             let middle = low.midpoint(high);
             if self.get(middle) <= self.floor { low = middle + 1 } else { high = middle }
         }
         self.index = low;
-        Some(())
     }
 }
 
@@ -120,7 +146,7 @@ impl Iterator for Walls<'_> {
         }
         self.floor = self.get(self.index);
         self.index += 1;
-        Some(self.floor).filter(in_range)
+        Some(self.floor + self.shift).filter(in_range)
     }
 }
 
@@ -188,7 +214,7 @@ fn indexes(positions: &[i32], size: usize) -> Vec<usize> {
     indexes
 }
 
-fn select<T: Copy>(positions: &[i32], set: &[T]) -> Vec<T> {
+pub(super) fn select<T: Copy>(positions: &[i32], set: &[T]) -> Vec<T> {
     indexes(positions, set.len()).into_iter().map(|index| set[index]).collect()
 }
 

@@ -31,6 +31,10 @@ impl Field<'_> {
         self.0.as_str_or_null()?.map(parse).transpose()
     }
 
+    pub fn lines<T: FromStr<Err: Display>>(self) -> Result<Vec<T>> {
+        self.0.as_str()?.lines().map(parse).collect()
+    }
+
     pub fn list<T, C: FromIterator<T> + Default>(self, read: impl Fn(&str) -> Result<T>) -> Result<C> {
         self.0.as_str_or_null()?.map_or_else(|| Ok(C::default()), |text| text.split(',').map(read).collect())
     }
@@ -55,8 +59,16 @@ pub fn text(value: Option<impl Display>) -> Value {
 }
 
 pub fn list(items: impl IntoIterator<Item: Display>) -> Value {
+    joined(items, ",")
+}
+
+pub fn lines(items: impl IntoIterator<Item: Display>) -> Value {
+    joined(items, "\n")
+}
+
+fn joined(items: impl IntoIterator<Item: Display>, separator: &str) -> Value {
     let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
-    (!items.is_empty()).then(|| items.join(",")).into()
+    (!items.is_empty()).then(|| items.join(separator)).into()
 }
 
 pub fn seconds(at: Option<Instant>) -> Value {

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use rusqlite::types::{Value, ValueRef};
 use rusqlite::{Connection, Row, params_from_iter};
 
-use super::field::{Field, given, list, parse, read_skip, read_slot, seconds, text, write_skip, write_slot};
+use super::field::{Field, given, lines, list, parse, read_skip, read_slot, seconds, text, write_skip, write_slot};
 use crate::base::problem::{Fault, Problem, fail};
 use crate::reminder::{Details, Fired, Life, Origin, Pause, Progress, Reminder, ReminderId, Warning, Why};
 use crate::schedule::{Repeat, Schedule};
@@ -25,7 +25,7 @@ macro_rules! columns {
 columns! {
     GUARD: id, revision;
     DEFINITION: uid, source, is_event, created_at, message, note, tags, urgent, warn, nag, nag_limit, via,
-        anchor, zone, rule, times, after_done, dst_gap, tells_short_months, extra, excluded, excluded_days;
+        due, after_done, series, zone, dst_gap, tells_short_months, extra, excluded, excluded_days;
     PROGRESS: state, open_from, last, skips, slots, waiting_key, waiting_due, waiting_rang, told_at, nags,
         snoozed_until,
         has_pause, paused_from, paused_until, warned_through, warning_key, warning_due, warning_told_at,
@@ -99,12 +99,12 @@ impl<'a> Columns<'a> {
     }
 
     fn schedule(&self) -> Result<Schedule> {
-        let repeat = match self.get(Column::rule).text()? {
-            Some(rule) => Repeat::Rule { rule: Box::new(rule), times: self.get(Column::times).text()? },
-            None => self.get(Column::after_done).text()?.map_or(Repeat::Never, Repeat::AfterDone),
+        let repeat = match (self.get(Column::due).text()?, self.get(Column::after_done).text()?) {
+            (Some(due), Some(span)) => Repeat::AfterDone(due, span),
+            (Some(due), None) => Repeat::Never(due),
+            (None, _) => Repeat::Series(self.get(Column::series).lines()?),
         };
         Ok(Schedule {
-            anchor: given(self.get(Column::anchor).text())?,
             zone: self.get(Column::zone).text()?,
             repeat,
             dst_gap: given(self.get(Column::dst_gap).text())?,
@@ -185,10 +185,9 @@ fn value(reminder: &Reminder, column: Column) -> Value {
         Column::nag => text(details.nag),
         Column::nag_limit => details.nag_limit.into(),
         Column::via => list(&details.via),
-        Column::anchor => text(Some(schedule.anchor)),
+        Column::due => text(schedule.due()),
         Column::zone => schedule.zone.clone().into(),
-        Column::rule => text(schedule.rule()),
-        Column::times => text(schedule.times()),
+        Column::series => lines(schedule.series()),
         Column::after_done => text(schedule.after_done()),
         Column::dst_gap => text(Some(schedule.dst_gap)),
         Column::tells_short_months => schedule.tells_short_months.into(),

@@ -57,7 +57,7 @@ pub fn reminder<'a>(reminder: &'a Reminder, view: &Viewpoint) -> ReminderJson<'a
         waiting: reminder.waiting().map(|waiting| local(waiting.due)),
         snoozed_until: reminder.snoozed_until().map(local),
         paused_until: paused_until.map(local),
-        rrule: schedule.rule().map(ToString::to_string),
+        rrule: schedule.only_rule().map(ToString::to_string),
         dst_gap: schedule.dst_gap,
         short_month: schedule.short_month(),
         uid: &origin.uid,

@@ -110,6 +110,13 @@ impl Zone {
         self.0.rules == other.0.rules || (always_utc(self) && always_utc(other))
     }
 
+    /// What its clocks are called in the year from `now`, like `MST`.
+    pub fn abbreviations(&self, now: Instant) -> Vec<String> {
+        let seasons = (0..4).map(|quarter| (now + DAY * 91 * quarter).timestamp());
+        let kinds = seasons.filter_map(|at| self.0.rules.as_ref().find_local_time_type(at).ok());
+        kinds.map(|kind| kind.time_zone_designation().to_owned()).collect()
+    }
+
     fn offset(&self, timestamp: i64) -> i32 {
         let rules = self.0.rules.as_ref();
         match rules.find_local_time_type(timestamp) {

@@ -48,27 +48,6 @@ fn bad_input_is_refused_with_a_hint_and_creates_no_database() {
 }
 
 #[test]
-fn a_message_out_of_place_is_shown_the_corrected_command() {
-    let home = Home::new();
-    for line in ["add call mum tomorrow", "add tomorrow 'call mum'", "add 'call mum tomorrow'"] {
-        home.refuses(line).says("nudj add \"call mum\" tomorrow");
-    }
-}
-
-#[test]
-fn a_faulty_schedule_keeps_its_own_hint_and_is_not_split_into_the_message() {
-    let home = Home::new();
-    for (schedule, hint) in [
-        ("31 feb at 9am", "February run from 1 to 29"),
-        ("biweekly at 9am", "every 2 weeks at 9am"),
-        ("every monday 9am and friday 5pm", "add a reminder for each"),
-    ] {
-        let refusal = home.refuses(&format!("add Gym {schedule}")).says(hint);
-        assert!(!refusal.stderr.contains("in quotes"), "{}", refusal.stderr);
-    }
-}
-
-#[test]
 fn the_message_is_kept_as_typed_and_shown_without_control_characters() {
     let home = Home::new();
     let message = "Robert'); DROP TABLE reminders;-- \x1b]0;x\x07\ttomorrow\n💊";

@@ -20,6 +20,8 @@ mod manual;
 mod model;
 mod outbox;
 mod restraint;
+mod sentences;
+mod several;
 mod tick;
 mod travel;
 mod undo;

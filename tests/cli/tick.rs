@@ -106,7 +106,9 @@ fn the_last_thousand_history_rows_of_each_reminder_are_kept() {
 fn one_bad_row_does_not_hold_up_the_others() {
     let home = Home::new();
     home.add_many(2);
-    home.sql().execute("UPDATE reminders SET rule = 'FREQ=NEVER' WHERE id = 1", []).unwrap();
+    home.sql()
+        .execute("UPDATE reminders SET due = NULL, series = '2027-01-13T10:00:00 FREQ=NEVER' WHERE id = 1", [])
+        .unwrap();
     home.at("01-13 11:00").run("tick --via stdout").exits(1).says("#2 r2").says("#1 cannot be read");
     home.run("list --all").exits(1).says("r2");
     home.ok("rm 1");

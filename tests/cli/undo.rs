@@ -105,7 +105,7 @@ fn rm_forever_leaves_no_trace_in_the_file() {
 #[test]
 fn an_unreadable_row_is_never_listed_as_active_and_its_removal_can_be_undone() {
     let home = Home::with(&["Pill daily"]);
-    home.sql().execute("UPDATE reminders SET rule = 'FREQ=NEVER'", []).unwrap();
+    home.sql().execute("UPDATE reminders SET due = NULL, series = '2027-01-13T10:00:00 FREQ=NEVER'", []).unwrap();
     assert_eq!(home.run("list").exits(1).says("#1 cannot be read").stdout, "");
     home.ok("rm 1");
     home.ok("undo").says("Restored #1");

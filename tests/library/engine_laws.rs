@@ -69,7 +69,7 @@ pub fn zones() -> impl Strategy<Value = &'static str> {
 
 fn schedule(rule: &str, anchor: NaiveDateTime, shifts: bool, zone: &Zone) -> Schedule {
     let dst_gap = if shifts { DstGap::Shift } else { DstGap::Skip };
-    Schedule { dst_gap, ..Schedule::series(Moment::Wall(anchor), rule.parse().unwrap(), None, zone) }
+    Schedule { dst_gap, ..Schedule::by_rule(Moment::Wall(anchor), rule.parse().unwrap(), zone) }
 }
 
 #[test]

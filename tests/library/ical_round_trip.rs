@@ -111,10 +111,10 @@ fn no_damaged_calendar_panics_or_gives_an_invalid_reminder() {
         for draft in calendars.into_events().0.flat_map(|event| event.drafts) {
             prop_assert_eq!(draft.details.check(), Ok(()));
             if let Ok((schedule, _)) = draft.timing {
-                prop_assert!(schedule.is_in_range());
+                prop_assert!(schedule.is_sound());
                 prop_assert_eq!(
-                    schedule.rule().and_then(|rule| rule.to_string().parse().ok()),
-                    schedule.rule().cloned()
+                    schedule.only_rule().and_then(|rule| rule.to_string().parse().ok()),
+                    schedule.only_rule().cloned()
                 );
             }
         }

@@ -7,6 +7,8 @@ mod ical_round_trip;
 #[path = "../support/laws.rs"]
 mod laws;
 mod layers;
+mod meaning;
+mod meaning_laws;
 mod phrase_laws;
 mod phrases;
 mod support;

@@ -104,7 +104,11 @@ fn a_description_reads_back_as_the_same_repeat() {
         let words = describe(&first.schedule, &first.zone, setting.now, dial);
         let second = phrase::read(&words, &setting, None)
             .map_err(|problem| TestCaseError::fail(format!("{words}: {problem}")))?;
-        prop_assert_eq!(&second.schedule.repeat, &first.schedule.repeat, "{}", words);
+        let rules = |reading: &phrase::Reading| {
+            let series = reading.schedule.series().iter().map(|series| (series.rule.clone(), series.times.clone()));
+            (series.collect::<Vec<_>>(), reading.schedule.after_done())
+        };
+        prop_assert_eq!(rules(&second), rules(&first), "{}", words);
         prop_assert_eq!(&second.schedule.zone, &first.schedule.zone, "{}", words);
         // A start that has passed is not described, and the first time of a repeat after done is not part of it.
         if !text.contains("2020") && !text.contains("after done") {

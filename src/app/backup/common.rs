@@ -7,36 +7,8 @@ use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
 use crate::reminder::{self, Outcome, ReminderId};
-use crate::schedule::{self, Moment, Rule, Span, Times};
+use crate::schedule::Moment;
 use crate::zone::Instant;
-
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub enum Repeat {
-    Never,
-    ByRule { rule: Box<Rule>, times: Option<Times> },
-    AfterDone(Span),
-}
-
-impl From<schedule::Repeat> for Repeat {
-    fn from(repeat: schedule::Repeat) -> Self {
-        match repeat {
-            schedule::Repeat::Never => Self::Never,
-            schedule::Repeat::Rule { rule, times } => Self::ByRule { rule, times },
-            schedule::Repeat::AfterDone(span) => Self::AfterDone(span),
-        }
-    }
-}
-
-impl From<Repeat> for schedule::Repeat {
-    fn from(repeat: Repeat) -> Self {
-        match repeat {
-            Repeat::Never => Self::Never,
-            Repeat::ByRule { rule, times } => Self::Rule { rule, times },
-            Repeat::AfterDone(span) => Self::AfterDone(span),
-        }
-    }
-}
 
 pub type Moments = BTreeSet<Moment>;
 pub type Days = BTreeSet<NaiveDate>;

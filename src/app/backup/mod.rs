@@ -3,6 +3,7 @@
 mod common;
 mod v1;
 mod v2;
+mod v2_schedule;
 
 use std::collections::{HashMap, HashSet};
 

@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::common::{Days, Moments, Repeat, Skipped};
+use super::common::{Days, Moments, Skipped};
 use crate::base::problem::{Problem, refuse};
 use crate::base::text::fingerprint;
 use crate::ical::Ended;
 use crate::reminder::{self, Delay, Entry, Fired, Life, Origin, Outcome, Pause, ReminderId, Slot, Warning, Why};
-use crate::schedule::{self, DstGap, Moment, Span};
+use crate::schedule::{self, DstGap, Moment, Rule, Series, Span, Times};
 use crate::system::zones::Zones;
 use crate::zone::Instant;
 
@@ -44,6 +44,14 @@ struct Schedule {
     extra: Moments,
     excluded: Moments,
     excluded_days: Days,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+enum Repeat {
+    Never,
+    ByRule { rule: Box<Rule>, times: Option<Times> },
+    AfterDone(Span),
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -89,17 +97,15 @@ impl Reminder {
     pub fn restore(self, history: &[Entry], zones: &Zones) -> Result<reminder::Reminder, Problem> {
         let Schedule { anchor, zone, repeat, dst_gap, extra, excluded, excluded_days } = self.schedule;
         let dst_gap = if dst_gap == Gap::Shift { DstGap::Shift } else { DstGap::Tell };
-        let repeat = repeat.into();
-        let schedule = schedule::Schedule {
-            anchor,
-            zone,
-            repeat,
-            dst_gap,
-            tells_short_months: true,
-            extra,
-            excluded,
-            excluded_days,
+        let repeat = match repeat {
+            Repeat::Never => schedule::Repeat::Never(anchor),
+            Repeat::AfterDone(span) => schedule::Repeat::AfterDone(anchor, span),
+            Repeat::ByRule { rule, times } => {
+                schedule::Repeat::Series(vec![Series { anchor, rule: *rule, times, shift: 0, except: Vec::new() }])
+            }
         };
+        let schedule =
+            schedule::Schedule { zone, repeat, dst_gap, tells_short_months: true, extra, excluded, excluded_days };
         let origin = Origin { source: self.source, ..Origin::new(self.uid, self.created_at) };
         let zone = zones.of(schedule.zone.as_deref())?;
         let Details { message, note, tags, urgent, warn, nag } = self.details;
@@ -164,9 +170,13 @@ impl Progress {
 /// would make every item look changed, and overwrite local edits.
 pub fn digest(details: &reminder::Details, timing: Result<&schedule::Schedule, &Ended>) -> serde_json::Result<String> {
     let timing = timing.map(|schedule| {
-        let schedule::Schedule { anchor, zone, repeat, dst_gap, extra, excluded, excluded_days, .. } = schedule.clone();
+        let schedule::Schedule { zone, dst_gap, extra, excluded, excluded_days, .. } = schedule.clone();
+        // A calendar item has one rule at most, and no repeat after done.
+        let repeat = schedule
+            .only_rule()
+            .map_or(Repeat::Never, |rule| Repeat::ByRule { rule: rule.clone().into(), times: None });
         let dst_gap = if dst_gap == DstGap::Shift { Gap::Shift } else { Gap::Skip };
-        Schedule { anchor, zone, repeat: repeat.into(), dst_gap, extra, excluded, excluded_days }
+        Schedule { anchor: schedule.anchor(), zone, repeat, dst_gap, extra, excluded, excluded_days }
     });
     let reminder::Details { message, note, tags, urgent, warn, nag, .. } = details.clone();
     Ok(fingerprint(&serde_json::to_vec(&(Details { message, note, tags, urgent, warn, nag }, timing))?))

@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::common::{Days, Moments, Repeat, Skipped};
+use super::common::Skipped;
+use super::v2_schedule::Schedule;
 use crate::base::problem::{Problem, refuse};
 use crate::reminder::{self, Delay, Life, Origin, ReminderId, Via, Why};
-use crate::schedule::{self, DstGap, Moment, Span};
+use crate::schedule::{self, Moment, Span};
 use crate::system::zones::Zones;
 use crate::zone::Instant;
 
@@ -20,19 +21,6 @@ pub struct Reminder {
     details: Details,
     schedule: Schedule,
     progress: Progress,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Schedule {
-    anchor: Moment,
-    zone: Option<String>,
-    repeat: Repeat,
-    dst_gap: DstGap,
-    tells_short_months: bool,
-    extra: Moments,
-    excluded: Moments,
-    excluded_days: Days,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -193,10 +181,7 @@ impl Progress {
 impl From<&reminder::Reminder> for Reminder {
     fn from(own: &reminder::Reminder) -> Self {
         let Origin { uid, source, is_event, created_at } = own.origin.clone();
-        let schedule::Schedule { anchor, zone, repeat, dst_gap, tells_short_months, extra, excluded, excluded_days } =
-            own.schedule().clone();
-        let repeat = repeat.into();
-        let schedule = Schedule { anchor, zone, repeat, dst_gap, tells_short_months, extra, excluded, excluded_days };
+        let schedule = own.schedule().clone().into();
         let (details, progress) = (own.details.clone().into(), own.progress().into());
         Self { id: own.id, uid, source, is_event, created_at, details, schedule, progress }
     }
@@ -205,11 +190,7 @@ impl From<&reminder::Reminder> for Reminder {
 impl Reminder {
     pub fn restore(self, zones: &Zones) -> Result<reminder::Reminder, Problem> {
         let Self { uid, source, is_event, created_at, .. } = self;
-        let Schedule { anchor, zone, repeat, dst_gap, tells_short_months, extra, excluded, excluded_days } =
-            self.schedule;
-        let repeat = repeat.into();
-        let schedule =
-            schedule::Schedule { anchor, zone, repeat, dst_gap, tells_short_months, extra, excluded, excluded_days };
+        let schedule = schedule::Schedule::from(self.schedule);
         let zone = zones.of(schedule.zone.as_deref())?;
         let origin = Origin { uid, source, is_event, created_at };
         reminder::Reminder::restore(origin, self.details.into(), schedule, zone, self.progress.restore()?)

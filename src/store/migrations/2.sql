@@ -22,11 +22,11 @@ CREATE TABLE reminders (
     nag_limit             INTEGER,
     via                   TEXT,
 
-    anchor                TEXT NOT NULL,
+    due                   TEXT,
+    after_done            TEXT CHECK (after_done IS NULL OR due IS NOT NULL),
+    -- One a line, as `schedule::Series` writes them.
+    series                TEXT CHECK ((series IS NULL) <> (due IS NULL)),
     zone                  TEXT,
-    rule                  TEXT,
-    times                 TEXT CHECK (times IS NULL OR rule IS NOT NULL),
-    after_done            TEXT CHECK (after_done IS NULL OR rule IS NULL),
     dst_gap               TEXT NOT NULL,
     tells_short_months    INTEGER NOT NULL,
     extra                 TEXT,
@@ -130,7 +130,8 @@ INSERT INTO reminders SELECT
     id, revision, uid, source,
     -- Format 1 does not say whether an import was an event or a task. Importing it again does.
     false,
-    created_at, message, note, tags, urgent, warn, nag, NULL, NULL, anchor, zone, rule, times, after_done,
+    created_at, message, note, tags, urgent, warn, nag, NULL, NULL,
+    iif(rule IS NULL, anchor, NULL), after_done, anchor || ' ' || rule || coalesce(' at:' || times, ''), zone,
     iif(dst_gap = 'skip', 'tell', dst_gap), true, extra, excluded, excluded_days,
     CASE WHEN state = 'stopped' OR state = 'finished' AND waiting_due IS NULL THEN state ELSE 'running' END,
     next, last,

@@ -1,0 +1,256 @@
+//! The days of one rule in English.
+
+use chrono::Weekday;
+
+use crate::base::english::{self, list};
+use crate::phrase::lex::words::ordinal_word;
+use crate::phrase::tree::{WEEKEND, WORKDAYS};
+use crate::schedule::{ByDay, Frequency, Rule, Skip};
+
+pub fn every(interval: u32, unit: &str) -> String {
+    if interval == 1 { format!("every {unit}") } else { format!("every {interval} {unit}s") }
+}
+
+/// A rule in minutes or hours.
+pub fn within_the_day(rule: &Rule) -> String {
+    let hourly = rule.frequency == Frequency::Hourly;
+    let mut text = every(rule.interval, if hourly { "hour" } else { "minute" });
+    if !rule.minutes.is_empty() {
+        text += &format!(" at {}", list(rule.minutes.iter().map(|minute| format!(":{minute:02}")), "and"));
+    }
+    if !rule.seconds.is_empty() {
+        text += &format!(" at second {}", list(&rule.seconds, "and"));
+    }
+    if !rule.hours.is_empty() {
+        let runs = rule.hours.chunk_by(|a, b| a + 1 == *b);
+        text += &format!(
+            " {}",
+            list(runs.map(|run| format!("from {:02}:00 to {:02}:59", run[0], run[run.len() - 1])), "and")
+        );
+    }
+    text += &limits(rule);
+    if !rule.positions.is_empty() {
+        text += &positions(rule);
+    }
+    text
+}
+
+/// Which days a rule that goes by days picks.
+pub fn days(rule: &Rule) -> String {
+    let plain: Vec<Weekday> = rule.weekdays.iter().map(|by| by.day).collect();
+    match rule.frequency {
+        Frequency::Weekly if rule.interval == 1 && plain == WORKDAYS => format!("every weekday{}", in_months(rule)),
+        Frequency::Weekly if rule.interval == 1 => format!("every {}{}", weekdays(&plain), in_months(rule)),
+        Frequency::Weekly => every(rule.interval, "week") + &limits(rule),
+        Frequency::Monthly if rule.interval > 1 || !(1..=6).contains(&rule.months.len()) => {
+            format!("{} on {}{}", every(rule.interval, "month"), within_a_month(rule), in_months(rule))
+        }
+        Frequency::Monthly | Frequency::Yearly => {
+            let (months, years) = (months(&rule.months), every(rule.interval, "year"));
+            let only_days = rule.weekdays.is_empty() && rule.year_days.is_empty() && rule.weeks.is_empty();
+            match (&rule.month_days[..], rule.months.len()) {
+                ([day @ 1..=31], 1) if only_days => format!("{years} on {day} {months}"),
+                ([_, _, _, ..], 1) if only_days && let Some(run) = run_of_days(rule) => run,
+                (_, 1..) => format!("{years} on {} of {months}", within_a_month(rule)),
+                ([], 0) => format!("{years} on {}", within_a_month(rule)),
+                (_, 0) => format!("{years} on {} of each month", within_a_month(rule)),
+            }
+        }
+        _ => run_of_days(rule).unwrap_or_else(|| every(rule.interval, "day") + &limits(rule)),
+    }
+}
+
+/// The first and last of a rule's days of the month, if they are three or more in a row and have no weekday of their own.
+fn run(rule: &Rule) -> Option<(i32, i32)> {
+    let is_unbroken = rule.month_days.windows(2).all(|pair| pair[0] + 1 == pair[1]);
+    match rule.month_days[..] {
+        [first, .., last] if is_unbroken && (last - first > 1 || rule.frequency == Frequency::Daily) => {
+            Some((first, last))
+        }
+        [only] if rule.frequency == Frequency::Daily => Some((only, only)),
+        _ => None,
+    }
+}
+
+/// A daily rule that keeps to some days of each month, or of one.
+fn run_of_days(rule: &Rule) -> Option<String> {
+    let (first, last) = run(rule).filter(|(first, _)| *first > 0 && rule.interval == 1 && rule.year_days.is_empty())?;
+    let plain: Vec<Weekday> = rule.weekdays.iter().map(|by| by.day).collect();
+    let days = if plain.is_empty() { "day".into() } else { weekdays(&plain) };
+    Some(match rule.months[..] {
+        [_] => format!("every {days} from {first} {0} to {last} {0} every year", months(&rule.months)),
+        _ => format!(
+            "every {days} from the {} to the {} of every month{}",
+            english::ordinal(first),
+            english::ordinal(last),
+            in_months(rule)
+        ),
+    })
+}
+
+/// The days of an exception that comes round.
+pub fn days_left_out(rule: &Rule) -> String {
+    let plain: Vec<Weekday> = rule.weekdays.iter().map(|by| by.day).collect();
+    let in_months = if rule.months.is_empty() { String::new() } else { format!(" in {}", months(&rule.months)) };
+    match (rule.frequency, rule.interval) {
+        (Frequency::Daily, 1) if !rule.month_days.is_empty() => days(rule),
+        (Frequency::Daily, 1) => in_months.trim_start().to_owned(),
+        (Frequency::Weekly, 1) => format!("every {}{in_months}", weekdays(&plain)),
+        (Frequency::Monthly, 1)
+            if rule.months.is_empty() && !rule.weekdays.is_empty() && !rule.month_days.is_empty() =>
+        {
+            format!("every {}", within_a_month(rule))
+        }
+        (Frequency::Monthly, 1) if rule.months.is_empty() && run(rule).is_none_or(|(first, _)| first < 0) => {
+            format!("{} of the month", within_a_month(rule))
+        }
+        (Frequency::Monthly, 1) if !rule.months.is_empty() => {
+            format!("{} of {} every year", within_a_month(rule), months(&rule.months))
+        }
+        (Frequency::Yearly, 1) if let ([day @ 1..=31], []) = (&rule.month_days[..], &plain[..]) => {
+            format!("{day} {} every year", months(&rule.months))
+        }
+        _ => days(rule),
+    }
+}
+
+/// A rule's days, moved: "2 days after the last Saturday of every month".
+pub fn shifted(rule: &Rule, shift: i32) -> String {
+    let by = if shift.abs() == 1 { "the day".into() } else { english::count(shift.abs(), "day") };
+    let days = match (rule.frequency, &rule.months[..]) {
+        (Frequency::Daily | Frequency::Weekly, _) => {
+            format!("{}{}, {}", within_a_month(rule), in_months(rule), every(rule.interval, "week"))
+        }
+        (Frequency::Yearly, [_, ..]) => {
+            format!("{} of {}, {}", within_a_month(rule), months(&rule.months), every(rule.interval, "year"))
+        }
+        (_, []) => format!("{} of {}", within_a_month(rule), every(rule.interval, "month")),
+        (_, _) => format!("{} of {}, {}", within_a_month(rule), months(&rule.months), every(rule.interval, "month")),
+    };
+    format!("{by} {} {days}", if shift < 0 { "before" } else { "after" })
+}
+
+/// The parts that only narrow a rule.
+fn limits(rule: &Rule) -> String {
+    let named = !(rule.weekdays.is_empty() && rule.month_days.is_empty() && rule.year_days.is_empty());
+    format!("{}{}", if named { format!(" on {}", within_a_month(rule)) } else { String::new() }, in_months(rule))
+}
+
+fn in_months(rule: &Rule) -> String {
+    match rule.months.len() {
+        0 | 12 => String::new(),
+        ..=6 => format!(" in {}", months(&rule.months)),
+        _ => {
+            format!(" except in {}", months(&(1..=12).filter(|month| !rule.months.contains(month)).collect::<Vec<_>>()))
+        }
+    }
+}
+
+fn months(numbers: &[i32]) -> String {
+    list(numbers.iter().map(|month| english::month(*month as u32)), "and")
+}
+
+fn weekdays(days: &[Weekday]) -> String {
+    let unbroken = days.windows(2).all(|pair| pair[0].succ() == pair[1]);
+    match days {
+        [first, _, _, .., last] if unbroken => format!("{} to {}", english::weekday(*first), english::weekday(*last)),
+        _ => list(days.iter().copied().map(english::weekday), "and"),
+    }
+}
+
+/// "Weekday" or "weekend day", when BYSETPOS counts those within a month.
+pub fn counted_days(rule: &Rule) -> Option<&'static str> {
+    let by_month =
+        rule.frequency == Frequency::Monthly || rule.frequency == Frequency::Yearly && rule.months.len() == 1;
+    let alone = by_month
+        && !rule.names_times()
+        && rule.month_days.is_empty()
+        && rule.year_days.is_empty()
+        && rule.weeks.is_empty();
+    let is = |days: &[Weekday]| {
+        alone && !rule.positions.is_empty() && rule.weekdays.iter().copied().eq(days.iter().copied().map(ByDay::from))
+    };
+    [(&WORKDAYS[..], "weekday"), (&WEEKEND[..], "weekend day")]
+        .into_iter()
+        .find(|(days, _)| is(days))
+        .map(|(_, noun)| noun)
+}
+
+fn within_a_month(rule: &Rule) -> String {
+    if let Some(noun) = counted_days(rule) {
+        return format!("the {} {noun}", list(rule.positions.iter().map(|n| nth(*n)), "and"));
+    }
+    let mut parts = Vec::new();
+    let plain: Vec<Weekday> = rule.weekdays.iter().filter(|by| by.nth.is_none()).map(|by| by.day).collect();
+    let mut named: Vec<String> = rule
+        .weekdays
+        .chunk_by(|a, b| a.day == b.day && a.nth.is_some() == b.nth.is_some())
+        .filter(|same| same[0].nth.is_some())
+        .map(|same| {
+            format!(
+                "the {} {}",
+                list(same.iter().filter_map(|by| by.nth).map(nth), "and"),
+                english::weekday(same[0].day)
+            )
+        })
+        .collect();
+    if !plain.is_empty() {
+        named.push(if plain == WORKDAYS { "weekdays".into() } else { weekdays(&plain) });
+    }
+    if !named.is_empty() {
+        parts.push(list(named, "and"));
+    }
+    let numbered =
+        |days: &[i32]| list(days.iter().map(|day| if *day > 0 { english::ordinal(*day) } else { nth(*day) }), "and");
+    match (run(rule), rule.month_days.last()) {
+        (Some((first, -1)), _) if first < -1 => parts.push(format!("the last {} days", -first)),
+        (Some((first @ 1.., last @ ..=28)), _)
+            if rule.months.is_empty() && parts.is_empty() && rule.frequency == Frequency::Monthly =>
+        {
+            parts.push(format!("the {} to {}", english::ordinal(first), english::ordinal(last)));
+        }
+        (_, Some(last)) => {
+            parts.push(format!("the {}{}", numbered(&rule.month_days), if *last < 0 { " day" } else { "" }))
+        }
+        (_, None) => {}
+    }
+    if !rule.year_days.is_empty() {
+        parts.push(format!("the {} day of the year", numbered(&rule.year_days)));
+    }
+    if !rule.weeks.is_empty() {
+        let days = if parts.is_empty() { "each day " } else { "" };
+        parts.push(format!("{days}in the {} week", numbered(&rule.weeks)));
+    }
+    parts.join(" ")
+}
+
+pub fn short_months(rule: &Rule) -> &'static str {
+    match rule.skip {
+        Skip::Backward if rule.meets_short_months() => " (or the last day)",
+        Skip::Forward if rule.meets_short_months() => " (or the next day there is)",
+        _ => "",
+    }
+}
+
+pub fn positions(rule: &Rule) -> String {
+    let period = match rule.frequency {
+        Frequency::Minutely => "minute",
+        Frequency::Hourly => "hour",
+        Frequency::Daily => "day",
+        Frequency::Weekly => "week",
+        Frequency::Monthly => "month",
+        Frequency::Yearly => "year",
+    };
+    format!(", only the {} of these each {period}", list(rule.positions.iter().map(|n| nth(*n)), "and"))
+}
+
+/// `first`, `12th`, `last`, `second to last`.
+fn nth(number: i32) -> String {
+    let word = ordinal_word(number.abs()).map_or_else(|| english::ordinal(number.abs()), str::to_owned);
+    match number {
+        -1 => "last".into(),
+        -5..0 => format!("{word} to last"),
+        ..0 => format!("{word} last"),
+        _ => word,
+    }
+}

@@ -1,0 +1,177 @@
+//! The vocabulary: every word of the grammar, and the spellings that mean the same.
+
+use chrono::Weekday;
+
+/// A word of the grammar, or several, then the other spellings of it.
+const SYNONYMS: &[(&str, &str)] = &[
+    ("monday", "mon"),
+    ("tuesday", "tue tues tu"),
+    ("wednesday", "wed weds"),
+    ("thursday", "thu thur thurs th"),
+    ("friday", "fri"),
+    ("saturday", "sat"),
+    ("sunday", "sun"),
+    ("mondays", "mons"),
+    ("fridays", "fris"),
+    ("saturdays", "sats"),
+    ("sundays", "suns"),
+    ("monday wednesday fridays", "mwf"),
+    ("tuesday thursdays", "tth tuth"),
+    ("january", "jan"),
+    ("february", "feb"),
+    ("march", "mar"),
+    ("april", "apr"),
+    ("june", "jun"),
+    ("july", "jul"),
+    ("august", "aug"),
+    ("september", "sep sept"),
+    ("october", "oct"),
+    ("november", "nov"),
+    ("december", "dec"),
+    ("seconds", "sec secs s"),
+    ("minute", "minutes min mins mn"),
+    ("hour", "hours hr hrs"),
+    ("day", "days d"),
+    ("week", "weeks wk wks w"),
+    ("fortnight", "fortnights"),
+    ("month", "months mo mos mth mths"),
+    ("quarter", "quarters qtr"),
+    ("year", "years yr yrs y"),
+    ("weekday", "workday wkday"),
+    ("weekdays", "workdays wkdays"),
+    ("weekend", "wknd"),
+    ("weekdays night", "weeknights"),
+    ("weekday night", "weeknight"),
+    ("business", "working work"),
+    ("tomorrow", "tmrw tmr tmw tom tomo tomoz tmrow 2moro"),
+    ("today", "tod tdy"),
+    ("this night", "tonight tonite"),
+    ("now", "immediately asap"),
+    ("noon", "midday"),
+    ("morning", "morn forenoon"),
+    ("lunch", "lunchtime"),
+    ("afternoon", "arvo"),
+    ("night", "nite"),
+    ("end of day", "eod cob eob"),
+    ("end of week", "eow"),
+    ("end of month", "eom"),
+    ("end of quarter", "eoq"),
+    ("end of year", "eoy"),
+    ("every", "each ev q"),
+    ("every day", "everyday"),
+    ("every night", "nightly"),
+    ("yearly", "annually annual"),
+    ("semiannually", "semiannual"),
+    ("other", "alternate alternating alt"),
+    ("next", "nxt following"),
+    ("coming", "upcoming"),
+    ("last", "final"),
+    ("second last", "penultimate"),
+    ("starting", "starts started commencing effective"),
+    ("beginning", "begin begins"),
+    ("until", "till til untill upto"),
+    ("through", "thru"),
+    ("ending", "ends stopping stop stops finishing"),
+    ("except", "excluding exclude excl excepting skipping skip bar barring omitting omit minus without"),
+    ("times", "occurrences occurrence occurences doses repeats repetitions reminders sessions"),
+    ("repeat", "repeating repeated recurring recurs occurs"),
+    ("done", "completion completed complete completing finished finish finishing"),
+    ("christmas", "xmas"),
+    ("about", "around like approx approximately roughly"),
+    ("please", "pls plz kindly"),
+    ("onwards", "onward"),
+    ("inclusive", "included incl inclusively"),
+    ("during", "throughout"),
+    ("weekends", "wknds"),
+];
+
+/// The words that have no other spelling.
+const OTHERS: &str = "a after afternoons again ago all also always am an and apart as at basis before between biannually \
+    bimonthly biweekly both but by close couple daily daylight due end evening evenings eve exactly few first for forever \
+    fortnightly from half halloween hence hourly in including indefinitely it just later leaving leap may me mid middle midnight \
+    minutely monthly mornings new nights not oclock of ok okay on once only or over past per plus pm quarterly remind rest \
+    right same second semi semimonthly sharp since single standard start summer than that the then thereafter this thrice \
+    thursdays time timezone to total tuesdays twice uh um up valentines wednesdays weekly well whole within yesterday zone";
+
+/// The words, besides the names of weekdays and months, that say a day, a time or a repeat by themselves.
+const TELLING: &str = "today tomorrow tonight yesterday noon midday midnight morning mornings afternoon afternoons evening \
+    evenings night nights weekday weekdays weekend weekends minute minutes hour hours day days week weeks fortnight month \
+    months year years every everyday hourly daily nightly weekly fortnightly monthly quarterly yearly annually biweekly \
+    bimonthly twice";
+
+/// Other long words that a misspelling is likely to be of.
+const JOINING: &str = "except until starting between through other after before times second third fourth quarter";
+
+const CARDINALS: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen \
+    sixteen seventeen eighteen nineteen";
+const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
+const ORDINALS: &str = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth \
+    fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth";
+
+/// The grammar's word or words for a lower-case spelling.
+pub fn canonical(spelling: &str) -> &str {
+    let entry = SYNONYMS.iter().find(|(_, others)| others.split(' ').any(|other| other == spelling));
+    entry.map_or(spelling, |(word, _)| word)
+}
+
+pub fn is_known(word: &str) -> bool {
+    let synonyms = SYNONYMS.iter().flat_map(|(word, others)| [*word, *others]);
+    synonyms.chain([OTHERS, CARDINALS, TENS, ORDINALS]).flat_map(str::split_whitespace).any(|known| known == word)
+}
+
+fn telling_words() -> impl Iterator<Item = &'static str> {
+    const NAMES: &str = "monday tuesday wednesday thursday friday saturday sunday mondays tuesdays wednesdays thursdays \
+        fridays saturdays sundays january february march april june july august september october november december";
+    NAMES.split_whitespace().chain(TELLING.split_whitespace())
+}
+
+/// Whether a word of the grammar says a day, a time or a repeat by itself.
+pub fn is_telling(word: &str) -> bool {
+    telling_words().any(|telling| telling == word)
+}
+
+/// The day, time or repeat word that this is one slip from.
+pub fn slip_of(typed: &str) -> Option<&'static str> {
+    near(typed, telling_words(), 1)
+}
+
+/// The word that a misspelling is likely to be of.
+pub fn meant_by(typed: &str) -> Option<&'static str> {
+    near(typed, telling_words().chain(JOINING.split(' ')), if typed.len() > 6 { 2 } else { 1 })
+}
+
+/// A short word, or one that begins differently, is more often another word than a slip: "when" is not "then".
+fn near(typed: &str, words: impl Iterator<Item = &'static str>, slips: usize) -> Option<&'static str> {
+    let typed = typed.to_lowercase();
+    let alike = words.filter(|word| typed.len() >= 4 && typed.starts_with(&word[..1]));
+    let (distance, word) = alike.map(|word| (strsim::osa_distance(&typed, word), word)).min_by_key(|(far, _)| *far)?;
+    (distance <= slips).then_some(word)
+}
+
+fn position(list: &str, word: &str) -> Option<u32> {
+    list.split_whitespace().position(|each| each == word).map(|index| index as u32)
+}
+
+pub fn cardinal(word: &str) -> Option<u32> {
+    position(CARDINALS, word).or_else(|| position(TENS, word).map(|tens| tens * 10 + 20))
+}
+
+pub fn ordinal(word: &str) -> Option<u32> {
+    if word == "thirtieth" { Some(30) } else { position(ORDINALS, word).map(|index| index + 1) }
+}
+
+/// `first` to `fifth`.
+pub fn ordinal_word(number: i32) -> Option<&'static str> {
+    ORDINALS.split_whitespace().take(5).nth(usize::try_from(number - 1).ok()?)
+}
+
+/// A weekday, and whether it is in the plural.
+pub fn weekday(word: &str) -> Option<(Weekday, bool)> {
+    let singular = word.strip_suffix('s').unwrap_or(word);
+    let day = singular.ends_with("day").then(|| singular.parse().ok()).flatten()?;
+    Some((day, singular.len() < word.len()))
+}
+
+pub fn month(word: &str) -> Option<u32> {
+    crate::base::english::MONTHS.iter().position(|name| name.eq_ignore_ascii_case(word)).map(|index| index as u32 + 1)
+}

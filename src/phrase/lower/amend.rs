@@ -1,0 +1,96 @@
+//! An edit whose phrase is only a time of day, which keeps the days (calendar rule 10).
+
+use std::collections::BTreeSet;
+
+use chrono::NaiveTime;
+
+use super::{Lowered, Lowering};
+use crate::phrase::Previous;
+use crate::phrase::describe::describe_exception;
+use crate::phrase::tree::{Point, Time};
+use crate::schedule::{Frequency, Moment, Repeat, Schedule, Series, Times, Until, time_at};
+
+impl Lowering<'_> {
+    pub(super) fn retime(&mut self, given: &[Time], previous: Previous) -> Lowered<Schedule> {
+        let (old, zone) = (previous.schedule, previous.zone);
+        let day_of = |moment: &Moment| moment.wall(zone).date();
+        let whole_schedule = |cause: &str, like: &str| {
+            self.whole(cause).hint(format!("give the whole schedule, like: {like} {}", self.text))
+        };
+        if old.series().iter().any(|series| series.rule.frequency < Frequency::Daily) {
+            return Err(whole_schedule(
+                "this reminder repeats within the day, so a time alone is not enough",
+                "every 2 hours starting",
+            ));
+        }
+        if old.series().windows(2).any(|pair| pair[0].times_of_day(zone) != pair[1].times_of_day(zone)) {
+            return Err(whole_schedule(
+                "this reminder has different times on different days",
+                "mondays at 7am and fridays",
+            ));
+        }
+        if old.after_done().is_some() && given.len() > 1 {
+            return Err(self.whole("a repeat after done has one time of day").hint("keep one"));
+        }
+        if !old.is_series() && previous.next.is_none_or(|next| day_of(&next) <= self.today) {
+            let moments = self.once(&Point { days: None, times: given.to_vec() }, self.today)?;
+            let mut schedule = Schedule { extra: moments[1..].iter().copied().collect(), ..old.repeat.clone().into() };
+            schedule.set_due(moments[0]);
+            return Ok(schedule);
+        }
+        let times = Vec::from_iter(BTreeSet::from_iter(self.offsets(given)?.into_iter().map(time_at)));
+        let on =
+            |moment: &Moment| times.iter().map(|time| Moment::Wall(day_of(moment).and_time(*time))).collect::<Vec<_>>();
+        let mut schedule = Schedule {
+            extra: old.extra.iter().flat_map(on).collect(),
+            excluded: old.excluded.iter().flat_map(on).collect(),
+            ..old.clone()
+        };
+        match &mut schedule.repeat {
+            Repeat::Series(all) => {
+                all.iter_mut().try_for_each(|series| self.retime_series(series, &times, previous))?
+            }
+            Repeat::Never(due) | Repeat::AfterDone(due, _) => {
+                let moments = on(due);
+                *due = moments[0];
+                schedule.extra.extend(&moments[1..]);
+            }
+        }
+        Ok(schedule)
+    }
+
+    /// An exception that comes round is a part of the pattern, so a new pattern replaces it.
+    pub(super) fn note_dropped_exceptions(&mut self, schedule: &Schedule) {
+        let Some(previous) = self.previous.filter(|_| schedule.has_rule()) else { return };
+        let kept = || schedule.series().iter().flat_map(|series| &series.except);
+        for old in previous.schedule.series().iter().flat_map(|series| &series.except) {
+            if old.last_day().is_none() && !kept().any(|new| (&new.rule, &new.seconds) == (&old.rule, &old.seconds)) {
+                let words = describe_exception(old, self.defaults.dial);
+                self.note(format!("the old schedule had \"except {words}\", and the new one does not"));
+            }
+        }
+    }
+
+    fn retime_series(
+        &self,
+        series: &mut Series,
+        times: &[NaiveTime],
+        Previous { schedule, zone, .. }: Previous,
+    ) -> Lowered<()> {
+        if !series.rule.positions.is_empty() && series.rule.names_times() {
+            return Err(self.whole("this rule's days depend on its times").hint("give the whole rule with --rrule"));
+        }
+        // The series keeps its last day, whatever the new times would make of a COUNT or an UNTIL.
+        let (old_times, end) = (series.times_of_day(zone), series.end(schedule.dst_gap, zone));
+        let rule = &mut series.rule;
+        let keeps_count = rule.count.is_some() && old_times.len() == times.len();
+        if !keeps_count && !matches!(rule.until, Some(Until::Day(_))) {
+            rule.until = end.map(|end| Until::Day((zone.wall(end) - (old_times[0] - NaiveTime::MIN)).date()));
+            rule.count = None;
+        }
+        (rule.hours, rule.minutes, rule.seconds) = Default::default();
+        series.anchor = Moment::Wall(series.anchor.wall(zone).date().and_time(times[0]));
+        series.times = (times.len() > 1).then(|| Times::List(times.to_vec()));
+        Ok(())
+    }
+}

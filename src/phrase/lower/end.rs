@@ -1,0 +1,164 @@
+//! Where a series ends.
+
+use chrono::{NaiveDate, NaiveDateTime};
+
+use super::series::{Placed, per_period};
+use super::sets::nth_among;
+use super::{Lowered, Lowering, at};
+use crate::base::english;
+use crate::phrase::refusal::refusal;
+use crate::phrase::tree::{
+    self, Cadence, Counted, Day, DayPart, End, Form, Period, Point, Said, Time, WHOLE_DAY, WORKDAYS,
+};
+use crate::schedule::{Frequency, Moment, Rule, Series, Span, Times, Until};
+use crate::zone::{DAY, SECOND};
+
+/// Whether two series share one clause for their end, or both have none.
+pub fn end_alike(a: &Placed, b: &Placed) -> bool {
+    a.tree.end.as_ref().map(|end| &end.bytes) == b.tree.end.as_ref().map(|end| &end.bytes)
+}
+
+impl Lowering<'_> {
+    /// Sets every end but a count. Series that share a length count it from the earliest of them.
+    pub(super) fn set_ends(&mut self, placed: &mut [Placed]) -> Lowered<()> {
+        for index in 0..placed.len() {
+            let Some(end) = &placed[index].tree.end else { continue };
+            let sharing = placed.iter().filter(|other| end_alike(other, &placed[index]));
+            let first = sharing.min_by_key(|other| other.series.anchor.instant(&self.zone)).unwrap_or(&placed[index]);
+            let until = self.until(end, first)?;
+            let rule = &mut placed[index].series.rule;
+            rule.until = rule.until.into_iter().chain(until).min_by_key(|until| until.instant(&self.zone));
+        }
+        Ok(())
+    }
+
+    fn until(&mut self, end: &Said<End>, first: &Placed) -> Lowered<Option<Until>> {
+        let (tree, begins) = (first.tree, first.series.anchor.wall(&self.zone));
+        let until = match &end.value {
+            End::Never | End::Count(..) => return Ok(None),
+            End::Until(point) => Some(self.until_point(tree, point, first.from, begins.date())?),
+            End::Before(days) => Some(Until::Day(*self.dates(days, first.from + DAY)?.start() - DAY)),
+            End::ForWorkdays(count) => nth_among(begins.date(), *count, &WORKDAYS).map(Until::Day),
+            End::For(span) if span.seconds == 0 => {
+                self.note_a_short_first_day(&first.series, begins, *span);
+                span.after_date(begins.date()).map(|after| Until::Day(after - DAY))
+            }
+            End::For(_) if tree.step.is_none() => {
+                return Err(refusal("a reminder has no length")
+                    .at(&end.bytes)
+                    .hint("leave it out, or use days, like for 10 days"));
+            }
+            End::For(span) => {
+                let is_given = tree.start.is_some()
+                    || !tree.times.is_empty()
+                    || tree.days.is_some()
+                    || first.part.link == tree::Link::Then;
+                span.after(if is_given { first.series.anchor.instant(&self.zone) } else { self.now }, &self.zone)
+                    .map(Until::Moment)
+            }
+        };
+        until.map(Some).ok_or_else(|| self.too_far())
+    }
+
+    fn until_point(
+        &mut self,
+        tree: &tree::Series,
+        end: &Point,
+        from: NaiveDate,
+        first_day: NaiveDate,
+    ) -> Lowered<Until> {
+        let days = match &end.days {
+            None if tree.step.is_none() => return Err(self.whole("the end needs a day").hint("like: until friday")),
+            None => {
+                let wall = self.next_time(&end.times[0])?;
+                return Ok(Until::Moment(Moment::Wall(first_day.max(wall.date()).and_time(wall.time()))));
+            }
+            Some(days) if days.value.gives_the_time() => return Ok(Until::Moment(self.starting_moment(end)?)),
+            Some(days) => days,
+        };
+        let first = tree.start.as_ref().and_then(|start| start.point.days.as_ref());
+        let is_monthly = tree.cadence.as_ref().is_some_and(|cadence| cadence.value == Cadence::MONTHLY);
+        if is_monthly
+            && first.is_some_and(|first| matches!((&first.value, &days.value), (Day::Picks(_), Day::Picks(_))))
+        {
+            return Err(self
+                .whole("is that a range of days, or the start and end?")
+                .hint("like: 1st to 5th of every month"));
+        }
+        let day = *self.dates(days, from)?.end();
+        if matches!(
+            days.value,
+            Day::Months(..) | Day::Period(Period::Week | Period::Month | Period::Quarter | Period::Year, 1..)
+        ) {
+            self.note(format!("the end is included, so this runs through {}", english::date(day)));
+        }
+        let seconds = match &end.times[..] {
+            [] | [Time::Part(DayPart::Night | DayPart::Evening)] => return Ok(Until::Day(day)),
+            [Time::Part(part)] if tree.step.is_none() => part.stretch().end() - 59,
+            [Time::Clock(clock, _)] if clock.form == Form::Midnight && clock.seconds == 0 => WHOLE_DAY,
+            times => self.offsets(times)?[0],
+        };
+        Ok(Until::Moment(Moment::Wall(at(day, seconds))))
+    }
+
+    /// "At 8am and 8pm for 5 days", typed in the afternoon, is nine times and not ten.
+    fn note_a_short_first_day(&mut self, series: &Series, first: NaiveDateTime, span: Span) {
+        let day = self.view().day(first.date());
+        if series.rule.elapsed_step().is_some() {
+            self.note(format!(
+                "{day} counts as a whole first day; for an exact number of times, end with one like \"21 times\""
+            ));
+        }
+        let offsets = series.times.as_ref().map(Times::offsets).unwrap_or_default();
+        let (each_day, lost) =
+            (offsets.len(), offsets.iter().filter(|offset| at(first.date(), **offset) < first).count());
+        if lost == 0 {
+            return;
+        }
+        let mut text = format!("{day} counts as the first day, with only {} of its {each_day} times", each_day - lost);
+        if series.rule.endless() == Rule::new(Frequency::Daily, 1) && span.months == 0 {
+            let full = each_day * span.days as usize;
+            text += &format!(", so this is {} in all; for {full}, end it with \"{full} times in all\"", full - lost);
+        }
+        self.note(text);
+    }
+
+    /// Ends series that share a count, once all their exceptions are known. Only one alone can keep it as a COUNT.
+    pub(super) fn set_count(&mut self, tree: &tree::Series, all: &mut [Series]) -> Lowered<()> {
+        let Some(Said { value: End::Count(count, counted), .. }) = tree.end else { return Ok(()) };
+        let (days, times) = per_period(tree, &all[0].rule, all[0].times.as_ref());
+        match counted {
+            Counted::AfterAdverb if count > 1 && days * times == count as usize => return Ok(()),
+            Counted::AfterAdverb | Counted::Bare
+                if count > 1 && matches!(&all[0].times, Some(Times::List(list)) if list.len() == count as usize) =>
+            {
+                let unclear = self.whole(format!("is that {count} times a day, or {count} in all?"));
+                return Err(unclear.hint(format!("say \"{count} times a day\" or \"{count} times in all\"")));
+            }
+            Counted::AfterAdverb => self.note(format!(
+                "this ends after {count} times in all; for {count} times in each period, name the days or times"
+            )),
+            Counted::Bare | Counted::InAll => {}
+        }
+        if let [only @ Series { rule: Rule { until: None, .. }, .. }] = all
+            && only.except.is_empty()
+        {
+            only.rule.count = Some(count);
+            return Ok(());
+        }
+        let schedule = self.schedule_of(all.iter().cloned());
+        let last = schedule
+            .after(schedule.anchor().instant(&self.zone) - DAY - SECOND, &self.zone)
+            .take(count as usize)
+            .last();
+        let until = last.map(|last| {
+            let wall = Moment::Wall(last.moment.wall(&self.zone));
+            Until::Moment(if wall.instant(&self.zone) == last.at { wall } else { last.moment })
+        });
+        for series in all {
+            series.rule.until =
+                series.rule.until.into_iter().chain(until).min_by_key(|until| until.instant(&self.zone));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,201 @@
+//! Sets a tree against the present time, giving a schedule. Nothing here sees tokens: the text is only quoted.
+
+mod after_done;
+mod amend;
+mod anchor;
+mod dates;
+mod end;
+mod except;
+mod join;
+mod once;
+mod pattern;
+mod rrule;
+mod series;
+mod sets;
+mod stretch;
+mod time;
+
+use chrono::{NaiveDate, NaiveDateTime, TimeDelta};
+
+use super::refusal::{Refusal, refusal, respell};
+use super::syntax::Tree;
+use super::tree::{Bytes, Day, Link, Part, Point, Said, What, When};
+use super::{Note, Previous, Reading};
+use crate::reminder::Start;
+use crate::schedule::{Defaults, Moment, Schedule, Setting, ShortMonth, Span};
+use crate::zone::{Instant, SECOND, Viewpoint, Zone};
+use series::Handover;
+
+type Lowered<T> = Result<T, Refusal>;
+
+#[derive(Clone)]
+pub struct Lowering<'a> {
+    text: &'a str,
+    now: Instant,
+    zone: Zone,
+    pinned: bool,
+    defaults: Defaults,
+    /// Today on the schedule's calendar, and on the user's.
+    today: NaiveDate,
+    users_today: NaiveDate,
+    previous: Option<Previous<'a>>,
+    start: Start,
+    notes: Vec<Note>,
+    /// For each exception that has been met, the day that its dates roll forward from.
+    exception_starts: Vec<Said<NaiveDate>>,
+    /// How many parts and exceptions change nothing. It is counted only where there are other readings to prefer.
+    doubts: Option<u32>,
+}
+
+fn at(date: NaiveDate, seconds: u32) -> NaiveDateTime {
+    NaiveDateTime::from(date) + TimeDelta::seconds(seconds.into())
+}
+
+impl<'a> Lowering<'a> {
+    pub fn new<T>(text: &'a str, tree: &Tree<T>, setting: &Setting, previous: Option<Previous<'a>>) -> Lowered<Self> {
+        let named = tree.zone.as_deref().filter(|name| *name != setting.zone.name());
+        let zone = named.map_or_else(|| Ok(setting.zone.clone()), &*setting.load_zone)?;
+        let short_month = if tree.or_last_day { ShortMonth::LastDay } else { setting.defaults.short_month };
+        Ok(Self {
+            text,
+            now: setting.now,
+            pinned: setting.pinned || tree.zone.is_some(),
+            defaults: Defaults { short_month, ..setting.defaults },
+            today: zone.wall(setting.now).date(),
+            users_today: setting.zone.wall(setting.now).date(),
+            previous,
+            start: Start::default(),
+            notes: Vec::new(),
+            exception_starts: Vec::new(),
+            doubts: None,
+            zone,
+        })
+    }
+
+    /// One reading, and how many of its words change nothing if it is one of several.
+    pub fn schedule(mut self, when: &When, has_rivals: bool) -> Lowered<(Reading, u32)> {
+        self.doubts = has_rivals.then_some(0);
+        let schedule = match when {
+            When::AfterDone { length, first } => self.after_done(*length, first)?,
+            When::Parts(parts) => match (&parts[..], self.previous) {
+                ([Part { what: What::Once(Point { days: None, times }), .. }], Some(previous)) => {
+                    self.retime(times, previous)?
+                }
+                _ => self.parts(parts)?,
+            },
+        };
+        let had_an_end = self.previous.is_some_and(|previous| previous.schedule.end(previous.zone).is_some());
+        if had_an_end && schedule.has_rule() && schedule.end(&self.zone).is_none() {
+            self.note("the old schedule had an end, and the new one has none".into());
+        }
+        self.note_dropped_exceptions(&schedule);
+        let doubts = self.doubts.unwrap_or(0);
+        Ok((self.finish(schedule)?, doubts))
+    }
+
+    /// Like `schedule`, but a time alone is on this day, if the day is still to come.
+    pub fn on_the_day(mut self, mut when: When, day: NaiveDate) -> Lowered<Reading> {
+        if let When::Parts(parts) = &mut when
+            && let [Part { what: What::Once(Point { days: days @ None, .. }), .. }] = &mut parts[..]
+            && day > self.today
+        {
+            *days = Some(Said { value: Day::Today((day - self.today).num_days()), bytes: 0..0 });
+            self.users_today = self.today;
+        }
+        Ok(self.schedule(&when, false)?.0)
+    }
+
+    /// Each run of parts up to a "then" hands over to the next.
+    fn parts(&mut self, parts: &[Part]) -> Lowered<Schedule> {
+        let (mut all_series, mut singles) = (Vec::new(), Vec::new());
+        let (mut handover, mut from) = (None, self.today);
+        for run in parts.chunk_by(|_, next| next.link != Link::Then) {
+            let series = self.series(run, handover)?;
+            let mut last_single = None;
+            for (index, part) in run.iter().enumerate() {
+                let What::Once(point) = &part.what else { continue };
+                let follows = index.checked_sub(1).map(|before| &run[before].what);
+                let own = self.once(point, if once::counts_on(follows, point) { from } else { self.today })?;
+                from = own.last().map_or(from, |last| last.wall(&self.zone).date());
+                last_single = own.last().copied().filter(|_| index + 1 == run.len());
+                singles.extend(own);
+            }
+            handover = Some(last_single.map_or_else(|| self.end_of(&series), Handover::OneOff));
+            all_series.extend(series);
+        }
+        self.assemble(all_series, singles)
+    }
+
+    fn finish(self, mut schedule: Schedule) -> Lowered<Reading> {
+        schedule.zone = self.pinned.then(|| self.zone.name().to_owned());
+        schedule.dst_gap = self.defaults.dst_gap;
+        schedule.tells_short_months = self.defaults.short_month != ShortMonth::Skip;
+        if !schedule.is_sound() {
+            return Err(self.too_far());
+        }
+        let after = if self.start.includes_now { self.now - SECOND } else { self.now };
+        match schedule.after(after, &self.zone).next() {
+            Some(first) => Ok(Reading { schedule, first, start: self.start, zone: self.zone, notes: self.notes }),
+            None => Err(self.why_never(&schedule)),
+        }
+    }
+
+    fn why_never(&self, schedule: &Schedule) -> Refusal {
+        match schedule.end(&self.zone) {
+            Some(end) if end <= self.now => {
+                self.whole(format!("the series ended on {}", self.view().instant(end))).hint("give a later end")
+            }
+            Some(end) if end < schedule.anchor().instant(&self.zone) => {
+                self.whole("the series ends before it starts").hint("check the dates and their years")
+            }
+            _ => self.never(),
+        }
+    }
+
+    /// "Now" fires at this very second.
+    fn mind_now(&mut self, point: &Point) {
+        self.start.includes_now |= point.days.as_ref().is_some_and(|days| days.value == Day::In(Span::default()));
+    }
+
+    /// After an edit, a day without a time has the one that the reminder had.
+    fn usual_time(&self) -> u32 {
+        let kept = self.previous.filter(|previous| matches!(previous.schedule.anchor(), Moment::Wall(_)));
+        time::seconds(kept.map_or(self.defaults.time, |kept| kept.schedule.times_of_day(kept.zone)[0]))
+    }
+
+    fn is_coming(&self, wall: NaiveDateTime) -> bool {
+        self.zone.instant(wall) > self.now
+    }
+
+    fn view(&self) -> Viewpoint {
+        Viewpoint { now: self.now, zone: self.zone.clone(), dial: self.defaults.dial }
+    }
+
+    fn doubt(&mut self) {
+        self.doubts = self.doubts.map(|doubts| doubts + 1);
+    }
+
+    fn note(&mut self, text: String) {
+        if !self.notes.iter().any(|note| note.text == text) {
+            self.notes.push(text.into());
+        }
+    }
+
+    /// Notes which of two readings was taken, and how to type the other.
+    fn note_reading(&mut self, bytes: &Bytes, taken: &str, other: &str, spelling: &str) {
+        let (typed, phrase) = (&self.text[bytes.clone()], respell(self.text, bytes, spelling));
+        self.note(format!("\"{typed}\" is read as {taken}; for {other}, type: {phrase}"));
+    }
+
+    fn whole(&self, cause: impl Into<String>) -> Refusal {
+        refusal(cause).at(&(0..self.text.len()))
+    }
+
+    fn never(&self) -> Refusal {
+        refusal("this schedule never occurs").hint("check that its days exist in its months, and before its end")
+    }
+
+    fn too_far(&self) -> Refusal {
+        self.whole("that is out of range").hint("dates run from the year 1 to 9999")
+    }
+}

@@ -1,0 +1,201 @@
+//! One-offs, and the single moments that start and end a series.
+
+use chrono::{NaiveDate, NaiveDateTime, TimeDelta, Timelike};
+
+use super::sets::DaySet;
+use super::time::{seconds, spell};
+use super::{Lowered, Lowering, at};
+use crate::base::english;
+use crate::phrase::refusal::{Refusal, refusal};
+use crate::phrase::tree::{Clock, Day, Days, Form, HALF_DAY, Period, Point, Shift, Time, WHOLE_DAY, What, Which};
+use crate::schedule::{Moment, Span};
+use crate::zone::{DAY, Resolved};
+
+/// In "3 March at 9am and the 5th at 2pm" the second day rolls forward from the first, which is the more exact.
+pub fn counts_on(before: Option<&What>, point: &Point) -> bool {
+    let (Some(What::Once(Point { days: Some(before), .. })), Some(days)) = (before, &point.days) else { return false };
+    let has_a_year = before.value.month().is_some_and(|month| month.year.is_some());
+    match days.value {
+        Day::Weekdays(_, Which::Bare) | Day::Picks(_) => before.value.is_dated(),
+        _ => has_a_year && days.value.yearless_dates().is_some(),
+    }
+}
+
+impl Lowering<'_> {
+    /// The times of a one-off in order, which must be to come. Its days roll forward from `from`.
+    pub(super) fn once(&mut self, point: &Point, from: NaiveDate) -> Lowered<Vec<Moment>> {
+        if let Some(
+            days @ Days {
+                value: Day::Years(_) | Day::Period(Period::Week | Period::Month | Period::Quarter | Period::Year, 0),
+                ..
+            },
+        ) = &point.days
+        {
+            return Err(refusal("which day?").at(&days.bytes).hint("name a weekday or a date"));
+        }
+        let is_now = point.days.as_ref().is_some_and(|days| days.value == Day::In(Span::default()));
+        let mut moments = self.moments(point, from)?;
+        if let Some(past) = moments.iter().find(|moment| moment.instant(&self.zone) <= self.now && !is_now) {
+            return Err(self.past(point, *past));
+        }
+        moments.sort_by_key(|moment| moment.instant(&self.zone));
+        moments.iter().for_each(|moment| self.note_clock_change(*moment));
+        Ok(moments)
+    }
+
+    /// One moment, which may be past.
+    pub(super) fn starting_moment(&mut self, point: &Point) -> Lowered<Moment> {
+        match self.moments(point, self.today)?[..] {
+            [only] => Ok(only),
+            _ => Err(self.whole("a series has one start").hint("name one day and one time")),
+        }
+    }
+
+    fn moments(&mut self, point: &Point, from: NaiveDate) -> Lowered<Vec<Moment>> {
+        self.mind_now(point);
+        let times = self.with_a_dial(&point.times);
+        let Some(days) = &point.days else {
+            return times.iter().map(|time| self.next_time(time).map(Moment::Wall)).collect();
+        };
+        match days.value {
+            Day::In(span) if times.is_empty() => {
+                let whole_days = span.seconds == 0 && span != Span::default();
+                let from = if whole_days { self.now - TimeDelta::seconds(self.now.second().into()) } else { self.now };
+                return Ok(vec![span.after(from, &self.zone).ok_or_else(|| self.too_far())?]);
+            }
+            _ if days.value.gives_the_time() => {
+                return Err(refusal("this already gives the time, and so does the rest")
+                    .at(&days.bytes)
+                    .hint("keep one of them"));
+            }
+            _ => {}
+        }
+        let mut moments = Vec::new();
+        for set in self.day_sets(days, from)? {
+            let by = match set.shift {
+                Some(Shift::After(span)) => TimeDelta::seconds(span.seconds.into()),
+                Some(Shift::Before(span)) => -TimeDelta::seconds(span.seconds.into()),
+                None => TimeDelta::zero(),
+            };
+            let walls = self.on_named_day(days, set, &times, from)?;
+            let shifted = |wall| if by.is_zero() { wall } else { self.zone.wall(self.zone.instant(wall) + by) };
+            moments.extend(walls.into_iter().map(|wall| Moment::Wall(shifted(wall))));
+        }
+        Ok(moments)
+    }
+
+    /// The next time that a clock shows it.
+    pub(super) fn next_time(&mut self, time: &Time) -> Lowered<NaiveDateTime> {
+        let bare =
+            if let Time::Clock(clock @ Clock { form: Form::Bare, .. }, None) = time { Some(clock) } else { None };
+        let offsets = self.readings_of(time)?;
+        let mut walls = self.today.iter_days().flat_map(|day| offsets.iter().map(move |offset| at(day, *offset)));
+        let wall = walls.find(|wall| self.is_coming(*wall)).ok_or_else(|| self.too_far())?;
+        if let Some(clock) = bare.filter(|clock| clock.is_open() || wall.date() > self.today) {
+            let taken = seconds(wall.time());
+            self.note_half(clock, taken, (taken + HALF_DAY) % WHOLE_DAY);
+        }
+        Ok(wall)
+    }
+
+    /// The times on one day, in order. A day that can roll forward does so until they are to come.
+    fn on_named_day(
+        &mut self,
+        days: &Days,
+        mut set: DaySet,
+        times: &[Time],
+        from: NaiveDate,
+    ) -> Lowered<Vec<NaiveDateTime>> {
+        let (clock_now, is_today) = (self.zone.wall(self.now).time(), days.value == Day::Today(0));
+        let keeps_the_time = matches!(&days.value, Day::InWeekdays(_, among) if among.len() > 1);
+        let mut offsets = match times {
+            [] if keeps_the_time => vec![seconds(clock_now) - clock_now.second()],
+            [] => vec![self.usual_time()],
+            _ => self.offsets(times)?,
+        };
+        let midnight =
+            times.iter().filter_map(Time::clock).find(|clock| clock.form == Form::Midnight && clock.seconds == 0);
+        if midnight.is_some() && offsets == [0] && is_today {
+            offsets = vec![WHOLE_DAY];
+        }
+        // "This Friday" rolls forward as "Friday" does.
+        set.dates.take_if(|_| matches!(days.value, Day::Weekdays(_, Which::This)));
+        let mut dates: Vec<NaiveDate> = self.candidates(days, &set, from)?.iter().map(|dates| *dates.start()).collect();
+        let is_small_hours = clock_now.hour() < 5;
+        let across_the_date_line = matches!(days.value, Day::Today(_)) && self.users_today != self.today;
+        if let Day::Period(Period::Weekend, _) = days.value {
+            dates.extend([dates[0] + DAY, dates[0] + DAY * 7]);
+        } else if across_the_date_line {
+            dates.push(dates[0] + (self.users_today - self.today));
+        } else if is_today && offsets[0] > WHOLE_DAY && is_small_hours {
+            // In the small hours, "tonight at 2" is still the night that began yesterday.
+            dates.push(dates[0] - DAY);
+        }
+        dates.sort_unstable();
+        let date = dates.iter().copied().find(|date| self.is_coming(at(*date, offsets[0]))).unwrap_or(dates[0]);
+        let view = self.view();
+        if let (Some(clock), [0]) = (midnight, &offsets[..]) {
+            self.note_reading(
+                &clock.bytes,
+                &format!("the start of {}", view.day(date)),
+                "the end of that day",
+                "24:00",
+            );
+        }
+        if let ([Time::Clock(clock, None)], Day::Weekdays(..)) = (times, &days.value) {
+            self.note_dotted_date(clock);
+        }
+        let other = match days.value {
+            _ if across_the_date_line => dates.iter().copied().find(|other| *other > date),
+            Day::Today(1) if is_small_hours => Some(self.today),
+            _ => None,
+        };
+        if let Some(other) = other {
+            self.note_reading(&days.bytes, &view.day(date), &view.day(other), &english::date(other));
+        } else if date != dates[0] && (times.is_empty() || matches!(days.value, Day::Dates(_))) {
+            self.note(format!("that has just passed, so this is {}", english::date(date)));
+        } else if matches!(days.value, Day::Months(..)) {
+            self.note(format!("no day is given, so this is {}", english::date(date)));
+        }
+        Ok(offsets.into_iter().map(|offset| at(date, offset)).collect())
+    }
+
+    /// After a weekday, `12.03` could also be a date.
+    fn note_dotted_date(&mut self, clock: &Clock) {
+        let numbers = self.text[clock.bytes.clone()]
+            .split_once('.')
+            .and_then(|(day, month)| Some((day.parse().ok()?, month.parse().ok()?)));
+        if let Some((day @ 1..=31u32, month @ 1..=12)) = numbers
+            && !self.text[..clock.bytes.start].trim_end().ends_with("at")
+        {
+            self.note_reading(&clock.bytes, "a time", "a date", &format!("{day} {}", english::month(month)));
+        }
+    }
+
+    fn past(&self, point: &Point, moment: Moment) -> Refusal {
+        let wall = moment.wall(&self.zone);
+        let past = self.whole(format!("{} is in the past", self.view().wall(wall)));
+        match &point.times[..] {
+            [Time::Clock(clock, None)] if clock.is_open() && self.is_coming(wall + TimeDelta::hours(12)) => {
+                past.did_you_mean(clock.bytes.clone(), &spell(clock.offset() + HALF_DAY))
+            }
+            _ if wall.date() == self.today => past.hint("give a later time, like in 1 hour, or say tomorrow"),
+            _ => past.hint(format!("today is {}; check the day and the year", english::date(self.today))),
+        }
+    }
+
+    fn note_clock_change(&mut self, moment: Moment) {
+        let Moment::Wall(wall) = moment else { return };
+        let view = self.view();
+        match self.zone.resolve(wall) {
+            Resolved::Gap(at) => {
+                let shifted = view.dial.time(self.zone.wall(at).time());
+                self.note(format!("the clocks jump over {}, so this is at {shifted}", view.wall(wall)));
+            }
+            Resolved::Twice(_) => {
+                self.note(format!("{} happens twice as the clocks go back; this is the first", view.wall(wall)))
+            }
+            Resolved::Once(_) => {}
+        }
+    }
+}

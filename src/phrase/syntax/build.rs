@@ -1,0 +1,213 @@
+//! Makes a tree of the grouped clauses. Each clause is taken out as it is used, and one that is left over is refused.
+
+use super::clause::{Clause, Clauses, Facet, Joint};
+use super::group::Group;
+use super::take::{only, take};
+use crate::phrase::refusal::{Refusal, refusal};
+use crate::phrase::tree::{
+    Cadence, Day, Days, End, Exception, Link, Part, Point, Said, Series, Start, Starting, Stretch, Time, What, When,
+    Which,
+};
+
+pub fn when(groups: Vec<Group>) -> Result<When, Refusal> {
+    if let Some(group) = groups.iter().find(|group| group.own.any(|clause| matches!(clause, Clause::AfterDone(_)))) {
+        let others = groups.iter().filter(|other| !std::ptr::eq(*other, group)).filter_map(|other| other.first);
+        let mut clauses = group.own.clone();
+        let lengths = take!(clauses, Clause::AfterDone(length) => *length);
+        let length = only(lengths, "the repeat")?.map(|length| length.value).unwrap_or_default();
+        take!(clauses, Clause::Every => ());
+        let first = point(&mut clauses)?;
+        clauses.0.extend(others.chain(group.except_word));
+        clauses.finish("a repeat after done takes only a time and a start", "like: 3 days after done at 6pm")?;
+        return Ok(When::AfterDone { length, first });
+    }
+    let any_repeats = groups.iter().any(|group| says_a_repeat(group) || is_a_list(group));
+    let any_is_dated = groups.iter().any(|group| group.own.days(Facet::Days).is_some_and(|days| days.value.is_dated()));
+    let mut parts: Vec<Part> = Vec::new();
+    for mut group in groups {
+        let is_thereafter = !take!(group.own, Clause::Thereafter => ()).is_empty();
+        let (joint, bytes) = group.first.map_or((Joint::None, 0..0), |first| {
+            (first.joint, first.bytes.start..group.own.bytes().end.max(first.bytes.end))
+        });
+        let days = group.own.days(Facet::Days).map(|days| days.value);
+        let is_beside_a_repeat = any_repeats
+            && days.as_ref().is_some_and(|days| matches!(days, Day::Weekdays(_, Which::Bare) | Day::Picks(_)));
+        // In "every hour tomorrow … and Friday …" the weekday is one day too.
+        let is_one_day = any_is_dated && group.own.has(Facet::Step) && !group.own.has(Facet::Repeat);
+        let what = match says_a_repeat(&group) || is_a_list(&group) || is_beside_a_repeat {
+            true => What::Series(Box::new(series(group, is_one_day)?)),
+            false => What::Once(once(group)?),
+        };
+        // In "1 March and every 2 weeks" the repeat has no days but from the date.
+        let counts_on = matches!((parts.last().map(|part| &part.what), &what), (Some(What::Once(first)), What::Series(series))
+            if series.days.is_none() && series.start.is_none() && same_times(&series.times, &first.times)
+                && (series.step.is_some() || series.cadence.as_ref().is_some_and(|cadence| cadence.value != Cadence::DAILY)));
+        let link = match joint {
+            _ if parts.is_empty() => Link::And,
+            _ if joint == Joint::Then || is_thereafter || counts_on && joint != Joint::Apart => Link::Then,
+            Joint::None | Joint::Comma => Link::Comma,
+            _ => Link::And,
+        };
+        parts.push(Part { link, what, bytes });
+    }
+    Ok(When::Parts(parts))
+}
+
+fn same_times(a: &[Time], b: &[Time]) -> bool {
+    let said = |time: &Time| (time.clock().map(|clock| clock.offset()), time.part(), time.is_window());
+    a.is_empty() || a.iter().map(said).eq(b.iter().map(said))
+}
+
+/// Whether some word of a group makes it a repeat.
+fn says_a_repeat(group: &Group) -> bool {
+    let (own, days) = (&group.own, group.own.days(Facet::Days).map(|days| days.value));
+    let has_times = own.has(Facet::Times);
+    // "At 8am until Friday" is daily, and "Friday for 6 weeks" is weekly.
+    let can_be_bounded =
+        days.as_ref().is_none_or(|days| !days.is_dated() && matches!(days.core(), Day::Weekdays(..) | Day::Picks(_)));
+    own.any(|clause| match clause {
+        Clause::Cadence(_) | Clause::Every | Clause::Step(_) | Clause::Times { is_plural: true, .. } => true,
+        Clause::Days(days) => matches!(days.value.core(), Day::Weekdays(_, Which::Plural) | Day::Run(..)),
+        Clause::End(End::For(span)) => can_be_bounded && span.seconds == 0,
+        Clause::End(End::Until(last)) | Clause::Range { last, .. } => {
+            let is_timed = |point: &Point| !point.times.is_empty();
+            let opens_timed = matches!(clause, Clause::Range { first, .. } if is_timed(first));
+            can_be_bounded && last.days.is_some() && !opens_timed && (has_times || is_timed(last) || days.is_some())
+        }
+        Clause::End(End::Count(2.., _) | End::Never | End::ForWorkdays(_)) => can_be_bounded && days.is_some(),
+        _ => false,
+    })
+}
+
+/// "Mon and Thu" and "the last Friday of the month" are repeats, unless a week or a month pins them down.
+fn is_a_list(group: &Group) -> bool {
+    let is_each = |stretch: &Days| matches!(stretch.value, Day::Each(_, Which::Plural));
+    fn unshifted(day: &Day) -> &Day {
+        if let Day::Shifted(days, _) | Day::On(_, days) = day { unshifted(&days.value) } else { day }
+    }
+    let is_free = !group.own.has(Facet::Within) || !group.except.is_empty();
+    let names_months =
+        group.own.days(Facet::Within).is_some_and(|within| matches!(within.value, Day::Months(..) | Day::Years(_)));
+    group.own.days(Facet::Days).is_some_and(|days| match unshifted(&days.value) {
+        Day::Weekdays(days, Which::Bare) => days.len() > 1 && (is_free || names_months),
+        Day::Picks(picks) => picks.len() > 1 && is_free,
+        Day::Within(_, stretch) => is_each(stretch),
+        _ => false,
+    })
+}
+
+/// Days and times, which "starting" may lead.
+fn point(clauses: &mut Clauses) -> Result<Point, Refusal> {
+    let mut point = Point { days: clauses.take_days(None)?, times: clauses.take_times()? };
+    let fits = |start: &Start| {
+        let is_free = |ours: bool, theirs: bool| !(ours && theirs);
+        start.how == Starting::On
+            && is_free(point.days.is_some(), start.point.days.is_some())
+            && is_free(!point.times.is_empty(), !start.point.times.is_empty())
+    };
+    let starts = clauses
+        .take(|clause| if let Clause::Start(start) = clause { fits(start).then(|| start.point.clone()) } else { None });
+    for Said { value: start, .. } in starts {
+        point.days = point.days.or(start.days);
+        point.times.extend(start.times);
+    }
+    Ok(point)
+}
+
+fn once(mut group: Group) -> Result<Point, Refusal> {
+    let (mut clauses, bytes) = (group.own.clone(), group.own.bytes());
+    take!(clauses, Clause::Once | Clause::End(End::Count(1, _)) => ());
+    let point = point(&mut clauses)?;
+    group.own = clauses;
+    group.own.0.extend(group.except_word.filter(|_| !group.except.is_empty()));
+    if !group.own.0.is_empty() {
+        let start = group.own.bytes().start.min(bytes.start);
+        let needs_a_repeat =
+            refusal("this needs a repeat").at(&group.own.0[0].bytes).did_you_mean(start..start, "daily ");
+        return Err(needs_a_repeat.hint("say how often, like daily or every monday"));
+    }
+    if point.days.is_none() && point.times.is_empty() {
+        return Err(refusal("no day or time is given").at(&bytes).hint("add one, like tomorrow 9am"));
+    }
+    Ok(point)
+}
+
+fn series(group: Group, is_one_day: bool) -> Result<Series, Refusal> {
+    let is_inferred = !says_a_repeat(&group);
+    let mut clauses = group.own;
+    let season = clauses.take_season(false);
+    let mut days = clauses.take_days(season)?;
+    if let (true, Some(Said { value: Day::Weekdays(_, which @ Which::Bare), .. })) = (is_one_day, &mut days) {
+        *which = Which::This;
+    }
+    let cadence = clauses.take_cadence(days.as_ref())?;
+    let every = take!(clauses, Clause::Every => ()).pop();
+    let (mut starts, mut ends) =
+        (take!(clauses, Clause::Start(start) => start.clone()), take!(clauses, Clause::End(end) => end.clone()));
+    for Said { value: (first, last), bytes } in
+        take!(clauses, Clause::Range { first, last, .. } => (first.clone(), last.clone()))
+    {
+        starts.push(Said { value: Start { point: first, how: Starting::Range }, bytes: bytes.clone() });
+        ends.push(Said { value: End::Until(last), bytes });
+    }
+    let mut series = Series {
+        cadence,
+        step: take!(clauses, Clause::Step(minutes) => *minutes).pop().map(|step| step.value),
+        minutes: only(take!(clauses, Clause::Minutes(minutes) => minutes.clone()), "the minute")?
+            .map_or(Vec::new(), |said| said.value),
+        per_period: only(take!(clauses, Clause::PerPeriod(times) => *times), "the repeat")?,
+        is_inferred,
+        days,
+        times: clauses.take_times()?,
+        start: only(starts, "the start")?.map(|start| start.value),
+        end: only(ends, "the end")?,
+        except: group.except.into_iter().map(exception).collect::<Result<_, _>>()?,
+    };
+    clauses.finish("this is a repeat, so it is not just once", "leave out \"once\", or name one day")?;
+    super::settle::settle(&mut series, every)?;
+    Ok(series)
+}
+
+fn exception(mut clauses: Clauses) -> Result<Said<Exception>, Refusal> {
+    let bytes = clauses.bytes();
+    let mut range = clauses.take_season(true);
+    for Said { value: (first, last), bytes } in
+        take!(clauses, Clause::Range { first, last, .. } => (first.clone(), last.clone()))
+    {
+        let (Some(from), Some(to), true) = (first.days, last.days, first.times.is_empty() && last.times.is_empty())
+        else {
+            return Err(refusal("a range to leave out is of whole days")
+                .at(&bytes)
+                .hint("name its first and last day"));
+        };
+        range = Some(Said { value: Day::Range(from.into(), to.into()), bytes });
+    }
+    let days = clauses.take_days(range)?;
+    take!(clauses, Clause::Every => ());
+    let cadence = clauses.take_cadence(days.as_ref())?.map(|cadence| cadence.value);
+    let times = clauses.take_times()?;
+    clauses.finish("this cannot be left out", "name days or times, like: except sundays")?;
+    if days.is_none() && (times.is_empty() || cadence.is_some_and(|cadence| cadence != Cadence::DAILY)) {
+        return Err(refusal("which days are left out?").at(&bytes).hint("name them, like: except every other friday"));
+    }
+    Ok(Said { value: Exception { cadence, days, times }, bytes })
+}
+
+/// One day or time, or from one day to another.
+pub fn stretch(groups: Vec<Group>) -> Result<Stretch, Refusal> {
+    let (cause, hint) = ("one day, time or range of days is needed here", "like friday, or 24 Dec to 2 Jan");
+    let mut clauses = groups[0].own.clone();
+    let range = take!(clauses, Clause::Range { first, last, .. } => (first.clone(), last.clone())).pop();
+    let end = take!(clauses, Clause::End(End::Until(last)) => last.clone()).pop();
+    let (first, last) = match range {
+        Some(Said { value: (first, last), .. }) => (first, Some(last)),
+        None => (point(&mut clauses)?, end.map(|end| end.value)),
+    };
+    clauses.0.extend(groups[1..].iter().filter_map(|group| group.first).chain(groups[0].except_word));
+    clauses.finish(cause, hint)?;
+    let has_times = !first.times.is_empty() || last.as_ref().is_some_and(|last| !last.times.is_empty());
+    if first.times.len() > 1 || last.is_some() && has_times || first.days.is_none() && first.times.is_empty() {
+        return Err(refusal(cause).at(&groups[0].own.bytes()).hint(hint));
+    }
+    Ok(Stretch { first, last: last.and_then(|last| last.days) })
+}

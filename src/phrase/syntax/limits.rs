@@ -1,0 +1,103 @@
+//! Bounds, stretches and exceptions that open or close a list of parts are of every part that has none of its own.
+
+use super::clause::{Clause, Facet, Item, Joint};
+use super::group::Group;
+use super::share::{joint, place};
+use crate::phrase::tree::Cadence;
+
+/// A group's exceptions, which are one limit here.
+const EXCEPTIONS: Facet = Facet::Other;
+
+pub fn share_limits(run: &mut [Group], shares_if_in_doubt: bool) {
+    let said = run.to_vec();
+    let leading = limits(&said[0]).filter(|item| item.bytes.start < opening(&said[0])).map(|item| (0, item));
+    let trailing = trailing(&said, shares_if_in_doubt).into_iter().map(|item| (said.len() - 1, item));
+    for (from, item) in leading.chain(trailing) {
+        let (facet, mut is_taken) = (item.facet(), false);
+        for to in (0..run.len()).filter(|to| *to != from) {
+            let is_in_turn = (from.min(to) + 1..=from.max(to)).any(|index| joint(&said[index]) == Joint::Then);
+            if !takes(&run[to], facet) || is_in_turn && facet != EXCEPTIONS {
+                continue;
+            }
+            is_taken = true;
+            match facet {
+                EXCEPTIONS => run[to].except.extend(said[from].except.iter().cloned()),
+                _ => run[to].own.0.extend([item].into_iter().chain(every_year(&said[from], item))),
+            }
+        }
+        // A one-off that only happens to stand beside them gives them up.
+        if is_taken && !takes_limits(&run[from]) && facet != Facet::Within {
+            run[from].own.0.retain(|item| item.facet() != facet);
+            run[from].except.retain(|_| facet != EXCEPTIONS);
+        }
+    }
+}
+
+fn limits<'a>(group: &Group<'a>) -> impl Iterator<Item = &'a Item> {
+    let is_limit = |item: &&Item| matches!(item.facet(), Facet::Start | Facet::End | Facet::Range | Facet::Within);
+    group.own.0.iter().copied().filter(is_limit).chain(group.except_word)
+}
+
+/// Where the first part begins to say when.
+fn opening(first: &Group) -> usize {
+    place(first, Facet::Days).or(place(first, Facet::Repeat)).or(place(first, Facet::Step)).unwrap_or(0)
+}
+
+/// The limits after the last part that are of all the parts.
+fn trailing<'a>(said: &[Group<'a>], shares_if_in_doubt: bool) -> Vec<&'a Item> {
+    let Some((last, others)) = said.split_last() else { return Vec::new() };
+    let is_in_last = |item: &&Item| last.first.is_some_and(|first| first.bytes.start <= item.bytes.start);
+    let says_when = |item: &&Item| matches!(item.facet(), Facet::Days | Facet::Times | Facet::Repeat | Facet::Step);
+    let is_yearly =
+        |item: &&Item| limits(last).any(|limit| every_year(last, limit).is_some_and(|year| std::ptr::eq(year, *item)));
+    let own = last.own.0.iter().copied().filter(is_in_last).filter(says_when).filter(|item| !is_yearly(item));
+    let Some(closing) = own.max_by_key(|item| item.bytes.start) else { return Vec::new() };
+    let after: Vec<&Item> = limits(last).filter(|item| item.bytes.start > closing.bytes.start).collect();
+    let is_shared = |item: &&Item| {
+        // What follows a comma is set off from the last part.
+        if after.iter().any(|other| other.joint >= Joint::Comma && other.bytes.start <= item.bytes.start) {
+            return true;
+        }
+        let kind = |item: &Item| (item.facet() == EXCEPTIONS, item.facet() == Facet::Within);
+        let mut theirs = others.iter().flat_map(limits).filter(|other| other.bytes.start >= opening(&said[0]));
+        let is_parallel = theirs.any(|other| kind(other) == kind(item));
+        // In "at 8am on Saturdays and at 9am every Sunday in May", May is of the Sundays.
+        let narrows_its_days = item.facet() == Facet::Within
+            && closing.facet() == Facet::Days
+            && last.own.of(Facet::Times).any(|time| is_in_last(&time));
+        let has_own_repeat = last.own.of(Facet::Repeat).any(|repeat| is_in_last(&repeat));
+        let is_in_doubt = others.len() == 1 && matches!(joint(last), Joint::CommaAnd | Joint::Plus)
+            || narrows_its_days
+            || item.facet() == Facet::Within
+                && has_own_repeat
+                && last.own.any(|clause| matches!(clause, Clause::Cadence(_)));
+        let is_its_own = is_parallel || narrows_its_days && has_own_repeat;
+        !is_its_own && (shares_if_in_doubt || !is_in_doubt)
+    };
+    after.iter().copied().filter(is_shared).collect()
+}
+
+/// The "every year" beside a range or some months, which goes wherever they do.
+fn every_year<'a>(group: &Group<'a>, limit: &Item) -> Option<&'a Item> {
+    let index = group.own.0.iter().position(|item| std::ptr::eq(*item, limit))?;
+    let beside =
+        [index.checked_sub(1), Some(index + 1)].into_iter().filter_map(|index| group.own.0.get(index?).copied());
+    let has_no_dates = group.own.days(Facet::Days).is_none_or(|days| days.value.yearless_dates().is_none());
+    let mut yearly = beside.filter(|item| matches!(item.clause, Clause::Cadence(Cadence::YEARLY)));
+    yearly.next().filter(|_| has_no_dates && matches!(limit.facet(), Facet::Range | Facet::Within))
+}
+
+fn takes_limits(group: &Group) -> bool {
+    let is_dated = group.own.days(Facet::Days).is_some_and(|days| days.value.is_dated());
+    !is_dated || group.own.has(Facet::Repeat)
+}
+
+fn takes(group: &Group, facet: Facet) -> bool {
+    let has = |facet| group.own.has(facet);
+    takes_limits(group)
+        && match facet {
+            Facet::Start | Facet::End | Facet::Within => !has(facet) && !has(Facet::Range),
+            Facet::Range => !group.own.has_bounds(),
+            _ => true,
+        }
+}

@@ -1,0 +1,167 @@
+//! Reads the tokens as clauses and the joints between them. Every token must belong to one, or the phrase is refused.
+
+mod bounds;
+mod clock;
+mod date;
+mod day;
+mod length;
+mod months;
+mod pick;
+mod range;
+mod repeat;
+mod time;
+mod zone;
+
+pub use length::length;
+pub use months::range as month_range;
+pub use zone::zone;
+
+use super::clause::{Clause, Facet, Item, Joint};
+use crate::phrase::lex::cursor::{Cursor, Parsed};
+use crate::phrase::refusal::Refusal;
+use crate::phrase::tree::End;
+
+/// Words that add nothing wherever they stand.
+const FILLERS: &str = "please|um|uh|ok|okay|remind me|sharp|exactly|but only|only|just|both|onwards|inclusive|\
+    local time|my time|from now on|going forward|in a row|straight|basis";
+
+/// Words that add nothing, but promise a clause.
+const LEADS: &str = "on a|on|the|of|at|about|by|due|set for|over|during|again|all through|all during|whole of";
+
+const JOINTS: [(&str, Joint); 6] = [
+    (",|;", Joint::Comma),
+    ("and|/", Joint::And),
+    ("or|nor", Joint::Or),
+    ("plus|also|as well as|+|but also", Joint::Plus),
+    ("then|followed by", Joint::Then),
+    ("-", Joint::Glued),
+];
+
+const EXCEPT: &str = "except for|but except|except|with the exception of|but not|but never|not including|not|apart from|aside from|leaving out|other than";
+
+/// The words that show, when passed, that an exception has begun.
+const IN_EXCEPTION: &str = "except|exception|no|not|never|apart|aside|leaving|than|but";
+
+/// What one reader finds. Clauses after the first are glued to it.
+type Found = Parsed<Vec<Clause>>;
+
+/// Earlier readers win where two begin alike: "3 days after done" is not "3 days after" a date.
+const READERS: [fn(&mut Cursor, &[Item]) -> Found; 14] = [
+    |c, _| repeat::after_done(c),
+    |c, _| repeat::times_per_period(c),
+    |c, _| repeat::every(c),
+    |c, _| Ok(fixed_words(c).map(|clause| vec![clause])),
+    |c, _| bounds::extent(c),
+    |c, _| range::within_a_month(c),
+    |c, _| time::window(c).map(|window| window.map(|window| vec![Clause::times(vec![window])])),
+    |c, _| range::clause(c),
+    |c, _| bounds::start(c),
+    |c, _| bounds::end(c),
+    |c, before| zone::clause(c, before.iter().any(can_have_a_zone)),
+    |c, _| time::past_the_hour(c),
+    |c, before| time::clause(c, before.iter().any(|item| matches!(item.facet(), Facet::Days | Facet::Repeat))),
+    |c, _| day::clause(c),
+];
+
+pub fn items(c: &mut Cursor) -> Result<Vec<Item>, Refusal> {
+    clock::refuse_if_alone_and_ambiguous(c)?;
+    let mut items: Vec<Item> = Vec::new();
+    let (mut joint, mut lead) = (Joint::None, None);
+    // The latest word after which a clause has to come.
+    let mut promise = None;
+    while !c.at_end() {
+        let start = c.at;
+        if c.eat("from now on|once more") || c.maybe(eat_each).is_some() {
+            continue;
+        }
+        if let Some(clauses) = READERS.iter().find_map(|read| c.attempt(|c| read(c, &items)).transpose()).transpose()? {
+            let bytes = c.since(lead.unwrap_or(start));
+            joint = if joint == Joint::None && holds_on(c, start, &clauses[0]) { Joint::Glued } else { joint };
+            for clause in clauses {
+                items.push(Item { clause, joint, bytes: bytes.clone() });
+                joint = Joint::Glued;
+            }
+            let awaits_days = matches!(items.last(), Some(Item { clause: Clause::Except, .. })) || repeat::is_open(c);
+            (joint, lead, promise) = (if awaits_days { Joint::Glued } else { Joint::None }, None, None);
+        } else if c.eat(FILLERS) {
+        } else if c.eat(LEADS) || eat_for(c) {
+            (lead, promise) = (lead.or(Some(start)), Some(start));
+        } else if let Some(more) = c.maybe(|c| read_joint(c, joint, items.is_empty()).filter(|_| lead.is_none())) {
+            promise = (more != Joint::Comma).then_some(start);
+            joint = more;
+        } else {
+            return Err(c.unexpected());
+        }
+    }
+    if promise.is_some() || items.is_empty() || joint == Joint::Glued {
+        c.at = promise.unwrap_or(c.at);
+        return Err(c.unexpected());
+    }
+    Ok(items)
+}
+
+/// The "each" of "3 and 9 March, each at 5pm" makes no repeat.
+fn eat_each(c: &mut Cursor) -> Option<()> {
+    c.expect("every one|every time|every|all").filter(|()| c.at > 1 && c.sees("at|from|between"))
+}
+
+fn fixed_words(c: &mut Cursor) -> Option<Clause> {
+    let is_no = c.peek(|c| c.eat("no") && c.is_at(day::fragment));
+    if c.eat(EXCEPT) || is_no && c.eat("no") || !c.sees("but only|but also") && c.eat("but") {
+        Some(Clause::Except)
+    } else if c.eat("or the last day|or last day") {
+        Some(Clause::OrLastDay)
+    } else if c.eat("after that|thereafter|afterwards|from then on|from then") {
+        Some(Clause::Thereafter)
+    } else if c.eat("forever|indefinitely|until further notice|with no end date|no end date") {
+        Some(Clause::End(End::Never))
+    } else if c.eat("always|repeat") {
+        Some(Clause::Every)
+    } else {
+        // "Daily once" is once a day.
+        let is_per_period = c.follows(c.at, "daily|weekly|monthly|yearly");
+        c.expect("a one time reminder|a one off|one time|once|one off")
+            .filter(|()| !is_per_period)
+            .map(|()| Clause::Once)
+    }
+}
+
+/// The joint that these words make of the one so far.
+fn read_joint(c: &mut Cursor, so_far: Joint, is_first: bool) -> Option<Joint> {
+    let after_semicolon = c.follows(c.at, ";");
+    // A dash sets two clauses apart only with spaces around it.
+    let is_dash = c.sees("-") && (c.glued() || c.ahead(1).is_some_and(|next| next.glued));
+    match (so_far, c.choose(&JOINTS).filter(|_| !is_dash)?) {
+        (Joint::None, Joint::Comma) if is_first => Some(Joint::Comma),
+        _ if is_first => None,
+        (Joint::Glued, Joint::Comma) => Some(Joint::Glued),
+        (Joint::Glued, _) => None,
+        (Joint::None, joint) => Some(joint),
+        (Joint::Comma, Joint::And | Joint::Plus) if after_semicolon => Some(Joint::Apart),
+        (Joint::Comma, Joint::And) => Some(Joint::CommaAnd),
+        (so_far, joint) => Some(so_far.max(joint)),
+    }
+}
+
+/// "Of every month" and the "evening" of "Sunday evening" belong to the days before them.
+fn holds_on(c: &Cursor, start: usize, clause: &Clause) -> bool {
+    match clause {
+        Clause::Cadence(_) => c.follows(start, "of"),
+        Clause::Times { times, .. } => times[0].part().is_some() && time::is_day_part(&c.tokens()[start].word),
+        _ => false,
+    }
+}
+
+/// "For 5pm" and "for June", where a number alone would be a length with its unit missing.
+fn eat_for(c: &mut Cursor) -> bool {
+    let lead = |c: &mut Cursor| {
+        c.expect("for")?;
+        c.peek(|c| c.number().is_none() || c.sees("am|pm|:|.|/|oclock") || c.month().is_some()).then_some(())
+    };
+    c.maybe(lead).is_some()
+}
+
+/// A place alone is a zone only once there is a time for it to apply to.
+fn can_have_a_zone(item: &Item) -> bool {
+    matches!(item.facet(), Facet::Times | Facet::Start | Facet::End | Facet::Range)
+}

@@ -1,0 +1,156 @@
+//! What is said once and meant for several parts, as the 5pm of "today and tomorrow at 5pm" is.
+
+use super::clause::{Clause, Facet, Item, Joint};
+use super::group::Group;
+use super::limits::share_limits;
+use crate::phrase::tree::{Day, End, Point, Time, Which};
+use crate::schedule::Frequency;
+
+/// The parts with all that they share. Where a last bound could be of all or of the last alone, there are two readings.
+pub fn share<'a>(groups: Vec<Group<'a>>) -> Vec<Vec<Group<'a>>> {
+    let read = |shares_if_in_doubt| {
+        let mut groups = groups.clone();
+        for run in groups.chunk_by_mut(|_, next| joint(next) != Joint::Apart).filter(|run| run.len() > 1) {
+            share_days(run);
+            share_repeat(run);
+            share_times(run);
+            share_limits(run, shares_if_in_doubt);
+        }
+        groups
+    };
+    let sizes =
+        |groups: &[Group]| groups.iter().map(|group| group.own.0.len() + group.except.len()).collect::<Vec<_>>();
+    let (shared, apart) = (read(true), read(false));
+    if sizes(&shared) == sizes(&apart) { vec![shared] } else { vec![shared, apart] }
+}
+
+pub fn joint(group: &Group) -> Joint {
+    group.first.map_or(Joint::None, |first| first.joint)
+}
+
+/// Where a group's own first clause of a facet is.
+pub fn place(group: &Group, facet: Facet) -> Option<usize> {
+    group.own.of(facet).next().map(|item| item.bytes.start)
+}
+
+fn copy(run: &mut [Group], from: usize, to: usize, is_wanted: impl Fn(&Item) -> bool) {
+    let items: Vec<_> = run[from].own.0.iter().copied().filter(|item| is_wanted(item)).collect();
+    run[to].own.0.extend(items);
+}
+
+/// The nearest later group that passes the first test, or else the nearest earlier one that passes the second.
+fn donor(run: &[Group], to: usize, later: impl Fn(&Group) -> bool, earlier: impl Fn(&Group) -> bool) -> Option<usize> {
+    (to + 1..run.len()).find(|from| later(&run[*from])).or_else(|| (0..to).rfind(|from| earlier(&run[*from])))
+}
+
+/// A part that names no days is on those of its neighbour: "weekdays at 8am until June and at 9am from July".
+fn share_days(run: &mut [Group]) {
+    let is_pattern = |item: &Item| match &item.clause {
+        Clause::Days(days) => !days.value.gives_the_time(),
+        clause => matches!(clause, Clause::Cadence(_) | Clause::Every),
+    };
+    let said = run.to_vec();
+    for to in 0..run.len() {
+        let own = &said[to].own;
+        if own.has(Facet::Days) || own.any(|clause| matches!(clause, Clause::Cadence(_) | Clause::AfterDone(_))) {
+            continue;
+        }
+        // "Every morning … and every evening … on weekdays" shares its days only where they stand outside both.
+        let head = [Facet::Step, Facet::Repeat].into_iter().find(|facet| own.has(*facet));
+        let is_outside = |group: &Group, is_later: bool| {
+            let (days, times) = (place(group, Facet::Days), place(group, Facet::Times));
+            let is_alike = head.is_some_and(|head| group.own.has(head)) && times.is_some();
+            is_alike
+                && days.is_some()
+                && if is_later { days > times } else { days < head.and_then(|head| place(group, head)) }
+        };
+        let from = match head {
+            Some(_) => donor(&said, to, |group| is_outside(group, true), |group| is_outside(group, false)),
+            None => (0..to)
+                .rev()
+                .chain(to + 1..run.len())
+                .find(|from| said[*from].own.has_pattern() || said[*from].own.has(Facet::Step)),
+        };
+        let has_stretch = own.has(Facet::Within) || own.has(Facet::Range);
+        let takes_step = head.is_none() && !own.has(Facet::Times);
+        let items = from.into_iter().flat_map(|from| said[from].own.0.iter().copied());
+        run[to].own.0.extend(items.filter(|item| {
+            is_pattern(item)
+                || item.facet() == Facet::Within && !has_stretch
+                || item.facet() == Facet::Step && takes_step
+        }));
+    }
+}
+
+/// "Every other week on Monday at 9 and Friday at 5": days with no repeat take one that suits them.
+fn share_repeat(run: &mut [Group]) {
+    let said = run.to_vec();
+    for to in 0..run.len() {
+        let Some(days) = said[to].own.days(Facet::Days).filter(|_| !said[to].own.has(Facet::Repeat)) else { continue };
+        let suits = |group: &Group, item: &Item| {
+            let theirs = group.own.days(Facet::Days);
+            // The "other" of "every other Monday" is not about "Fridays".
+            match (&item.clause, days.value.core()) {
+                (Clause::Cadence(cadence), Day::Weekdays(_, which)) if !days.value.is_dated() => {
+                    let is_plural = |day: &Day| matches!(day, Day::Weekdays(_, Which::Plural));
+                    let is_unlike = *which == Which::Plural && !theirs.is_some_and(|theirs| is_plural(&theirs.value));
+                    cadence.frequency == Frequency::Weekly && !is_unlike
+                }
+                (Clause::Cadence(cadence), Day::Picks(_)) if !days.value.is_dated() => {
+                    cadence.frequency
+                        == if matches!(days.value, Day::Within(..)) { Frequency::Yearly } else { Frequency::Monthly }
+                }
+                (Clause::Cadence(cadence), _) => {
+                    cadence.frequency == Frequency::Yearly && days.value.yearless_dates().is_some()
+                }
+                (Clause::Every, _) => !days.value.is_dated() && theirs.is_some(),
+                _ => false,
+            }
+        };
+        let gives = |group: &Group| group.own.0.iter().any(|item| suits(group, item));
+        let is_last = |group: &Group| {
+            gives(group) && place(group, Facet::Repeat) > place(group, Facet::Days) && group.own.has(Facet::Days)
+        };
+        // A repeat reaches no further than the next one.
+        let has_repeat = |from: &usize| said[*from].own.has(Facet::Repeat);
+        let later = (to + 1..run.len()).find(has_repeat).filter(|from| is_last(&said[*from]));
+        if let Some(from) = later.or_else(|| (0..to).rfind(has_repeat)) {
+            run[to].own.0.extend(said[from].own.0.iter().copied().filter(|item| suits(&said[from], item)));
+        }
+    }
+}
+
+/// A part with no time takes the one that closes the list that it is in, or else the one before it.
+fn share_times(run: &mut [Group]) {
+    let has_window = |group: &Group| group.own.0.iter().any(|item| item.times().iter().any(Time::is_window));
+    let has_step = |group: &Group| group.own.has(Facet::Step);
+    let said = run.to_vec();
+    for to in 0..run.len() {
+        let group = &said[to];
+        let is_timed = |point: &Point| !point.times.is_empty();
+        let has_own = group.own.any(|clause| match clause {
+            Clause::Times { .. } => true,
+            Clause::Days(days) => days.value.gives_the_time(),
+            Clause::Start(start) => is_timed(&start.point),
+            Clause::End(End::Until(last)) | Clause::Range { last, .. } => is_timed(last) && !has_step(group),
+            _ => false,
+        });
+        let gives = |other: &Group| other.own.has(Facet::Times) && (!has_step(group) || has_window(other));
+        let closes = |other: &Group| {
+            gives(other)
+                && place(other, Facet::Times)
+                    > place(other, Facet::Days).max(place(other, Facet::Repeat).filter(|_| !other.own.has(Facet::Days)))
+        };
+        let any_later = || (to + 1..run.len()).find(|from| gives(&said[*from]));
+        let from = donor(&said, to, closes, gives).or_else(any_later).filter(|_| !has_own);
+        if let Some(from) = from {
+            run[to].own.0.extend(said[from].own.of(Facet::Times));
+        }
+        if let Some(from) = donor(&said, to, |other| has_step(other) && !said[..to].iter().any(has_step), has_step)
+            && has_window(&run[to])
+            && !has_step(&run[to])
+        {
+            copy(run, from, to, |item| item.facet() == Facet::Step);
+        }
+    }
+}
