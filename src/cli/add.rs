@@ -6,7 +6,6 @@ use crate::base::problem::{Problem, refuse};
 use crate::base::text::shell_word;
 use crate::phrase::{self, Sentence, Unsplit};
 use crate::reminder::{Details, Origin, Reminder};
-use crate::schedule::Setting;
 use crate::store::Access;
 use crate::system::context::Context;
 use crate::ui::Ui;
@@ -39,16 +38,23 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        add(self.sentence(&context.setting()?)?, &self.schedule, &self.details, context, ui)
-    }
-
-    /// The first argument and the rest, unless they are one sentence.
-    fn sentence(&self, setting: &Setting) -> Result<Sentence, Problem> {
-        let given = Sentence { message: self.message.clone(), schedule: self.when.join(" ") };
-        if self.schedule.rrule.is_some() {
-            return Ok(given);
+        let (setting, given) = (context.setting()?, Sentence { message: self.message, schedule: self.when.join(" ") });
+        let sentence = match self.schedule.rrule {
+            Some(_) => given.clone(),
+            None => phrase::from_arguments(given.clone(), &setting).map_err(refuse_sentence)?,
+        };
+        if sentence != given {
+            return add(sentence, &self.schedule, &self.details, context, ui).map_err(offer_quotes);
         }
-        phrase::from_arguments(given, setting).map_err(refuse_sentence)
+        add(sentence, &self.schedule, &self.details, context, ui)?;
+        if let Some(rival) = phrase::rival(&given, &setting) {
+            ui.note(format!(
+                "the message is only \"{}\"; for more of it, run `nudj undo` and: {}",
+                given.message,
+                command(&rival)
+            ));
+        }
+        Ok(())
     }
 }
 
@@ -77,14 +83,29 @@ pub fn add(
 /// Gives each way of taking a sentence apart as a command, with its message in quotes.
 pub fn refuse_sentence(Unsplit { cause, ways }: Unsplit) -> Problem {
     let mut problem = refuse(cause);
-    for Sentence { message, schedule } in ways {
-        let schedule: Vec<String> = schedule.split(' ').map(shell_word).collect();
+    for way in ways {
         let lead = if problem.hints.is_empty() { "type" } else { "or" };
-        problem = problem.hint(format!("{lead}: nudj add {} {}", shell_word(&message), schedule.join(" ")));
+        problem = problem.hint(format!("{lead}: {}", command(&way)));
     }
     if problem.hints.is_empty() {
-        problem.hint("give both, like: nudj add \"Call mum\" tomorrow at 5pm")
+        problem.hint("give the message in quotes and then the schedule, like: nudj add \"Call mum\" tomorrow at 5pm")
     } else {
         problem
     }
+}
+
+/// The fault in a schedule that was found in a sentence may be that it is a part of the message.
+pub fn offer_quotes(error: anyhow::Error) -> anyhow::Error {
+    match error.downcast::<Problem>() {
+        Ok(problem) if problem.marked.is_some() => {
+            problem.hint("if that is a part of the message, give the message first, in quotes, to `nudj add`").into()
+        }
+        Ok(problem) => problem.into(),
+        Err(other) => other,
+    }
+}
+
+fn command(Sentence { message, schedule }: &Sentence) -> String {
+    let schedule: Vec<String> = schedule.split(' ').map(shell_word).collect();
+    format!("nudj add {} {}", shell_word(message), schedule.join(" "))
 }

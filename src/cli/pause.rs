@@ -114,11 +114,17 @@ fn said(reminder: &Reminder, entry: &Entry, view: &Viewpoint) -> Said {
     let from = reminder.pause_ahead(view.now).and_then(|(from, _)| from);
     said.lines.extend(from.map(|from| format!("from  {}", view.instant(from))));
     said.lines.push(format!("until {}", entry.until.map_or(format!("nudj resume {id}"), |at| view.instant(at))));
-    let Some(PauseEffect { passed_over, keeps_last, released_at }) = reminder.pause_effect() else { return said };
+    let Some(PauseEffect { passed_over, keeps_last, released }) = reminder.pause_effect() else { return said };
     let (first, all) = (view.instant(passed_over.first.due), act::occurrences(&passed_over, id, view));
-    let which = if passed_over.first == passed_over.last { "it" } else { "the last" };
-    said.notes.push(match (entry.until, released_at) {
-        (_, Some(at)) => format!("the pause passes over {all}; {which} fires {} instead", view.instant(at)),
+    let which = |due| match due {
+        _ if passed_over.first == passed_over.last => "it".into(),
+        due if due == passed_over.last.due => "the last".into(),
+        due => format!("that of {}", view.instant(due)),
+    };
+    said.notes.push(match (entry.until, released) {
+        (_, Some((due, at))) => {
+            format!("the pause passes over {all}; {} fires {} instead", which(due), view.instant(at))
+        }
         (Some(_), None) => format!("the pause passes over {all}, which will not fire"),
         (None, None) if keeps_last => {
             format!("the pause holds #{id} from {first} on; the latest that it passes over fires when it ends")

@@ -131,10 +131,8 @@ fn taken_by_others(part: &Plain, earlier: &[Plain], floor: Instant, zone: &Zone)
     }
     let horizon = floor + TimeDelta::days(GAP_YEARS * 366);
     let mut own = part.schedule.after(floor, zone);
-    let is_taken = |next: &Occurrence| {
-        part.whole.excepted_through(next.moment.wall(zone)).is_some()
-            || others.after(next.at - SECOND, zone).next().is_some_and(|other| other.at == next.at)
-    };
+    let is_taken =
+        |next: &Occurrence| part.whole.excepted_through(next.moment.wall(zone)).is_some() || others.has(next.at, zone);
     let searched = own.by_ref().take(MOST_SEARCHED).take_while(|next| next.at < horizon);
     let taken: Vec<Moment> = searched.filter(is_taken).take(MOST_LISTED).map(|next| next.moment).collect();
     let comes_round = others.has_rule() || part.whole.except.iter().any(|exception| exception.last_day().is_none());

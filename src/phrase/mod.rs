@@ -15,7 +15,7 @@ use chrono::NaiveTime;
 
 pub use advice::advise;
 pub use describe::describe;
-pub use sentence::{Sentence, Unsplit, from_arguments, split};
+pub use sentence::{Sentence, Unsplit, from_arguments, rival, split};
 
 use crate::base::problem::{Problem, refuse};
 use crate::reminder::{Reminder, Start};

@@ -184,7 +184,6 @@ impl Reminder {
         let counterparts = Counterparts::new((&old.schedule, &old.zone), (&self.schedule, &self.zone));
         let mapped = |key| counterparts.of(key).unwrap_or(key);
         let (schedule, zone, progress) = (&self.schedule, &self.zone, &mut self.progress);
-        let is_scheduled = |at: Instant| schedule.after(at - SECOND, zone).next().is_some_and(|next| next.at == at);
         let carried = |slot: &Slot| {
             let key = mapped(slot.key);
             let is_its_own = slot.due != slot.key || slot.due.instant(&old.zone) <= now;
@@ -192,7 +191,7 @@ impl Reminder {
                 return Some(Slot { key, ..*slot });
             }
             let delay = slot.delay.filter(|delay: &Delay| delay.until().instant(zone) > key.instant(zone));
-            let stands = slot.fate != Fate::Open || delay.is_some() && is_scheduled(key.instant(zone));
+            let stands = slot.fate != Fate::Open || delay.is_some() && schedule.has(key.instant(zone), zone);
             stands.then_some(Slot { key, due: key, delay, ..*slot })
         };
         progress.slots = progress.slots.iter().filter_map(carried).collect();

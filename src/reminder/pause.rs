@@ -11,10 +11,10 @@ use crate::zone::{Instant, SECOND};
 pub struct PauseEffect {
     /// Those that it passes over. Of a pause with no end, only the first is known.
     pub passed_over: Run,
-    /// Whether the last of them is kept, to fire when the pause ends.
+    /// Whether one of them is kept, to fire when the pause ends.
     pub keeps_last: bool,
-    /// When that will be, if the pause has an end.
-    pub released_at: Option<Instant>,
+    /// When that one was due and when it will fire, if the pause has an end.
+    pub released: Option<(Instant, Instant)>,
 }
 
 impl Reminder {
@@ -47,19 +47,27 @@ impl Reminder {
         }
     }
 
-    /// The turn that fires when the pause ends: the latest in it, if the reminder is rare or that turn is a snooze.
+    /// The turn that fires when the pause ends: the latest in it, if the reminder is rare or that turn is a snooze, or
+    /// else the latest of a rare series beside the frequent ones.
     pub(super) fn held(&self) -> Option<Turn> {
         let paused = self.paused_time().filter(|paused| *paused.end() < Instant::MAX_UTC)?;
-        let is_rare = self.schedule.is_rare();
-        if !is_rare && self.snoozed_time().is_empty() {
+        let (is_rare, rare_part) = (self.schedule.is_rare(), self.schedule.rare_part());
+        if !is_rare && rare_part.is_none() && self.snoozed_time().is_empty() {
             return None;
         }
         let first = self.turns_ignoring_pause(self.progress.pause()?.from.map(|from| self.at(from))).next()?;
         let within = Some(first.rings..=*paused.end()).filter(|within| !within.is_empty())?;
-        let last = latest(within, |from| self.turns_ignoring_pause(Some(from)), |turn| turn.rings)?;
+        let mut last = latest(within.clone(), |from| self.turns_ignoring_pause(Some(from)), |turn| turn.rings)?;
+        if !is_rare && last.cause == Cause::Due {
+            let rare_part = rare_part?;
+            let turn_at = |at| self.turns_ignoring_pause(Some(at)).next().filter(|turn| turn.rings == at);
+            let rare_turns = |from| rare_part.after(from - SECOND, &self.zone).map(|each| each.at);
+            let in_the_pause = |from| rare_turns(from).take_while(|at| paused.contains(at)).filter_map(turn_at);
+            last = latest(within, in_the_pause, |turn| turn.rings)?;
+        }
         let next = self.turns_ignoring_pause(Some(*paused.end() + SECOND)).next();
         let rings = self.released(last.due)?.min(next.map_or(Instant::MAX_UTC, |next| next.rings));
-        (is_rare || last.cause != Cause::Due).then_some(Turn { rings, ..last })
+        Some(Turn { rings, ..last })
     }
 
     pub fn pause_effect(&self) -> Option<PauseEffect> {
@@ -70,9 +78,9 @@ impl Reminder {
             Some(until) => self.at(until) - SECOND,
             None => turns(from).next()?.rings,
         };
-        let released_at = self.held().map(|held| held.rings);
-        let keeps_last = released_at.is_some() || self.schedule.is_rare();
-        Some(PauseEffect { passed_over: run(from, through, turns)?, keeps_last, released_at })
+        let released = self.held().map(|held| (held.due, held.rings));
+        let keeps_last = released.is_some() || self.schedule.is_rare();
+        Some(PauseEffect { passed_over: run(from, through, turns)?, keeps_last, released })
     }
 
     /// Replaces a pause that is over with what it did.

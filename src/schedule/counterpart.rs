@@ -64,8 +64,10 @@ impl Side<'_> {
             return None;
         }
         let singles = schedule.singles().map(|moment| moment.wall(zone)).filter(|wall| wall.date() == day);
-        let of_series = self.series_on(day).into_iter().flat_map(|series| series.times_of_day(zone));
-        Some(Vec::from_iter(BTreeSet::from_iter(of_series.chain(singles.map(|wall| wall.time())))))
+        let singles: Vec<_> = singles.collect();
+        let series = self.series_on(day).into_iter().filter(|series| singles.is_empty() || series.falls_on(day, zone));
+        let of_series = series.flat_map(|series| series.times_of_day(zone));
+        Some(Vec::from_iter(BTreeSet::from_iter(of_series.chain(singles.iter().map(|wall| wall.time())))))
     }
 
     /// Of several series, one that is over a week from its start counts only where no other has the day.

@@ -183,6 +183,13 @@ impl Schedule {
         self.series().iter().all(Series::is_rare)
     }
 
+    /// Its rare series and single times, if it has those beside a frequent series.
+    pub fn rare_part(&self) -> Option<Self> {
+        let rare: Vec<Series> = self.series().iter().filter(|series| series.is_rare()).cloned().collect();
+        let is_mixed = rare.len() < self.series().len() && !(rare.is_empty() && self.extra.is_empty());
+        is_mixed.then(|| Self { repeat: Repeat::Series(rare), ..self.clone() })
+    }
+
     /// The occurrences of its series, without their ends, its extra dates or its exclusions.
     pub fn unbounded(&self) -> Option<Self> {
         let endless = self.series().iter().map(|series| Series { rule: series.rule.endless(), ..series.clone() });
@@ -244,6 +251,11 @@ impl Schedule {
     /// The occurrences later than an instant. The cost does not grow with an anchor's age, except under a COUNT.
     pub fn after<'a>(&'a self, instant: Instant, zone: &'a Zone) -> Occurrences<'a> {
         Occurrences::new(self, instant, zone)
+    }
+
+    /// Whether it has an occurrence at this instant.
+    pub fn has(&self, at: Instant, zone: &Zone) -> bool {
+        self.after(at - SECOND, zone).next().is_some_and(|next| next.at == at)
     }
 
     /// Every occurrence, from the first.

@@ -69,7 +69,7 @@ impl Series {
 
     /// The last time of the stretch around this one that an exception covers, if one does.
     pub fn excepted_through(&self, wall: NaiveDateTime) -> Option<NaiveDateTime> {
-        self.except.iter().filter_map(|exception| exception.covers_through(wall)).max()
+        self.except.iter().find_map(|exception| exception.covers_through(wall))
     }
 
     /// When the rule's COUNT or UNTIL ends it.

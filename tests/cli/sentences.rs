@@ -18,6 +18,8 @@ fn the_schedule_is_found_at_the_start_or_the_end_quoted_or_not() {
         ("add call Tom at 5pm", "call Tom", "01-13 17:00"),
         ("add take vitamin D daily at 8am", "take vitamin D", "01-14 08:00"),
         ("add turn the heating on tomorrow", "turn the heating on", "01-14 09:00"),
+        ("remind me to turn the heating on at 6pm", "turn the heating on", "01-13 18:00"),
+        ("remind me that rent is due on the 1st", "rent is due", "02-01 09:00"),
         ("add pack lunch at 7am", "pack lunch", "01-14 07:00"),
     ] {
         let added = Home::new().json(line);
@@ -30,6 +32,7 @@ fn a_message_of_its_own_before_a_schedule_is_never_searched() {
     let added = Home::new().json("add 'Plan the weekly call for friday' tomorrow");
     assert_eq!(added["message"], "Plan the weekly call for friday");
     assert_eq!(added["next"], winter("01-14 09:00"));
+    Home::new().ok("add pay 1200 on friday").says("nudj add \"pay 1200\" on friday");
     Home::new().refuses("add 'call mum' about dinner tomorrow").says("unknown word \"dinner\"");
 }
 
@@ -39,6 +42,9 @@ fn a_fragment_is_never_taken_for_the_schedule_and_the_command_offered_works() {
         ("add send the weekly report at 5pm", "nudj add \"send the weekly report\" at 5pm"),
         ("add take pills dialy at 8am", "nudj add \"take pills\" daily at 8am"),
         ("add on thursday tell Sam the vet is friday", "nudj add \"tell Sam the vet is friday\" on thursday"),
+        ("remind me to go to PT at 3pm tomorrow", "nudj add \"go to PT\" at 3pm tomorrow"),
+        ("remind me to buy The Sun at 8am", "nudj add \"buy The Sun\" at 8am"),
+        ("add take pills at bedtime every day", "nudj add \"take pills at bedtime\" every day"),
         ("add call room 9 tomorrow", "nudj add \"call room 9\" tomorrow"),
         ("add walk for 30 minutes daily", "nudj add \"walk for 30 minutes\" daily"),
         ("add call Sam in London at 5pm", "nudj add \"call Sam in London\" at 5pm"),
@@ -46,6 +52,16 @@ fn a_fragment_is_never_taken_for_the_schedule_and_the_command_offered_works() {
         let home = Home::new();
         home.refuses(line).says(offered);
         home.ok(&offered["nudj ".len()..].replace('"', "'"));
+    }
+    for cut_short in [
+        "pay tax 2 business days before April 15",
+        "pay tax the first working day after April 5",
+        "call mum on Easter sunday",
+        "take pills other than sundays at 8am",
+        "water plants bi weekly",
+        "put out bins odd tuesdays",
+    ] {
+        Home::new().refuses(&format!("remind me to {cut_short}")).says("may be a part of the message");
     }
     Home::new().refuses("add buy milk").says("no schedule");
     Home::new().refuses("add every friday at 5pm").says("no message");

@@ -74,3 +74,28 @@ fn a_missing_day_of_any_series_gives_its_heads_up() {
     home.tick("02-22 09:00");
     home.at("02-28 09:00").ok("tick --via stdout").says("February has no 31st");
 }
+
+#[test]
+fn a_moved_one_off_beside_a_series_stays_one_through_an_edit() {
+    let home = Home::with(&["Bins every other tuesday at 7pm and tomorrow at 5pm"]);
+    home.ok("move 1 --to friday 6pm");
+    home.ok("edit 1 --when 8pm");
+    assert_eq!(agenda(&home), times(&["01-15 18:00", "01-19 20:00"]));
+}
+
+#[test]
+fn an_edit_names_a_one_off_that_it_drops_and_does_not_guess_a_time() {
+    let home = Home::with(&["Gym mondays 7am, wednesdays 8pm and feb 3 at 5pm"]);
+    home.refuses("edit 1 --when tuesdays and thursdays").says("name the times");
+    home.ok("edit 1 --when wednesdays").says("also had Wed 3 Feb 17:00").says("every Wednesday at 20:00");
+}
+
+#[test]
+fn a_pause_keeps_the_monthly_occurrence_beside_a_weekly_one() {
+    let home = Home::with(&["Pay monthly on the 20th at 9am and fridays at 5pm"]);
+    home.ok("pause 1 --until jan 25").says("that of Wed 20 Jan 09:00 fires Mon 25 Jan 09:00");
+    assert_eq!(home.tick("01-22 17:00"), NOTHING);
+    assert_eq!(home.tick("01-25 09:00").len(), 1);
+    assert_eq!(home.waiting(1), winter("01-20 09:00"));
+    assert_eq!(home.next(1), winter("01-29 17:00"));
+}

@@ -129,11 +129,8 @@ fn deleting_a_word_changes_the_result_or_refuses() {
             let ends_a_range = all[index.saturating_sub(3)..index]
                 .iter()
                 .any(|word| ["to", "-", "through", "and", "&"].contains(word));
-            if !is_filler
-                && !is_repeated
-                && !(ends_a_range && word.starts_with(char::is_uppercase))
-                && is_the_same(&rest)
-            {
+            let only_confirms = is_filler || is_repeated || ends_a_range && word.starts_with(char::is_uppercase);
+            if !only_confirms && is_the_same(&rest) {
                 return Err(format!("{text}\n    is the same without \"{word}\""));
             }
         }

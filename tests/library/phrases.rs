@@ -4,7 +4,7 @@ use nudj::base::english::Dial;
 use nudj::phrase::{self, describe};
 use nudj::schedule::DateOrder;
 
-use crate::support::{read, setting, walls};
+use crate::support::{NOW, read, setting, setting_at, walls};
 
 fn described(text: &str) -> String {
     let reading = read(text);
@@ -166,6 +166,70 @@ fn the_words_of_an_exception_never_limit_the_series_instead() {
     for unclear in ["fridays in june", "weekends, next week", "monday to wednesday next week", "friday to 20 jan"] {
         assert!(phrase::read(&format!("daily except {unclear}"), &setting(), None).is_err(), "{unclear}");
     }
+}
+
+#[test]
+fn what_follows_then_or_later_is_counted_from_what_comes_before() {
+    assert_meanings(&[
+        ("March 1 then 6 weeks later", "on 1 Mar 2027 at 09:00 and 12 Apr 2027 at 09:00"),
+        ("tomorrow 9am then after 2 hours", "on 14 Jan 2027 at 09:00 and 14 Jan 2027 at 11:00"),
+        ("after 2 hours and after 4 hours", "on 13 Jan 2027 at 12:00 and 13 Jan 2027 at 14:00"),
+        ("monday then friday", "on 18 Jan 2027 at 09:00 and 22 Jan 2027 at 09:00"),
+        ("on Feb 1 and every 2 weeks after that", "every 2 weeks on Monday at 09:00, starting 1 Feb 2027"),
+    ]);
+    for out_of_order in ["March 1 then in 2 days", "daily at 8pm for 3 days then at 8am for 3 days starting tomorrow"] {
+        assert!(phrase::read(out_of_order, &setting(), None).is_err(), "{out_of_order}");
+    }
+}
+
+#[test]
+fn a_day_is_read_in_the_light_of_those_beside_it() {
+    assert_meanings(&[
+        ("daily except next friday to monday", "every day at 09:00, except 15 Jan 2027 to 18 Jan 2027"),
+        ("daily at 8pm except today and friday", "every day at 20:00, except 13 Jan 2027 and 15 Jan 2027"),
+        ("March 3 at 9am and the 5th at 2pm", "on 3 Mar 2027 at 09:00 and 5 Mar 2027 at 14:00"),
+        ("Feb 3 and May 28, each at 4pm", "on 3 Feb 2027 at 16:00 and 28 May 2027 at 16:00"),
+        ("hourly 9-12 and 2-5", "every hour from 09:00 to 12:00; and every hour from 14:00 to 17:00"),
+        ("every other day except thursdays", "every 2 days at 09:00, except every Thursday"),
+    ]);
+    assert!(phrase::read("mondays except the second", &setting(), None).is_err());
+}
+
+#[test]
+fn an_abbreviation_of_the_users_own_zone_is_that_zone() {
+    for (own, abbreviation, meant) in [
+        ("America/Phoenix", "MST", "America/Phoenix"),
+        ("Australia/Brisbane", "AEST", "Australia/Brisbane"),
+        ("America/Chicago", "CST", "America/Chicago"),
+        ("Europe/London", "GMT", "Europe/London"),
+        ("Europe/London", "GMT+2", "+02:00"),
+        ("America/New_York", "MST", "America/Denver"),
+    ] {
+        let reading = phrase::read(&format!("July 1 9am {abbreviation}"), &setting_at(NOW, own), None).unwrap();
+        assert_eq!(reading.schedule.zone.as_deref(), Some(meant), "{abbreviation} in {own}");
+    }
+}
+
+#[test]
+fn an_interval_with_no_start_has_a_note_whose_phrase_gives_the_other() {
+    for (text, first, other) in [
+        ("every 84 days", "2027-01-14 09:00", "2027-04-07 09:00"),
+        ("every 12 weeks", "2027-04-07 09:00", "2027-01-14 09:00"),
+        ("every 8 hours", "2027-01-13 18:00", "2027-01-13 10:00"),
+    ] {
+        let reading = read(text);
+        let (_, spelt) = reading.notes[0].text.split_once("type: ").unwrap();
+        assert_eq!((walls(&reading, 1), walls(&read(spelt), 1)), (vec![first.to_owned()], vec![other.to_owned()]));
+    }
+}
+
+#[test]
+fn a_hint_is_near_in_sense_and_would_be_accepted() {
+    for far_fetched in ["daily at sunset", "tomorrow when done", "every fridy at 25:00"] {
+        let hints = phrase::read(far_fetched, &setting(), None).unwrap_err().hints;
+        assert!(!hints.is_empty() && hints.iter().all(|hint| !hint.starts_with("did you mean")), "{hints:?}");
+    }
+    assert_eq!(phrase::read("today 5:30", &setting(), None).unwrap_err().hints, ["type: today 5:30pm"]);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Steps through a phrase's tokens, with backtracking and marked errors.
 
+use std::collections::BTreeMap;
+
 use super::token::{Kind, Token, tokens};
 use super::words;
 use crate::phrase::refusal::{Fault, Refusal, ambiguous, refusal};
@@ -28,11 +30,15 @@ pub struct Cursor<'a> {
     /// The offsets of the ISO 8601 times that have been read.
     pub offsets: Vec<Said<String>>,
     tokens: Vec<Token>,
+    /// Where each word first stands.
+    firsts: BTreeMap<String, usize>,
 }
 
 impl<'a> Cursor<'a> {
     pub fn new(text: &'a str, setting: Option<&'a Setting>) -> Self {
-        Self { text, setting, at: 0, offsets: Vec::new(), tokens: tokens(text) }
+        let tokens = tokens(text);
+        let firsts = tokens.iter().enumerate().rev().map(|(index, token)| (token.word.clone(), index)).collect();
+        Self { text, setting, at: 0, offsets: Vec::new(), tokens, firsts }
     }
 
     pub fn date_order(&self) -> Option<DateOrder> {
@@ -48,12 +54,12 @@ impl<'a> Cursor<'a> {
 
     /// Whether one of these words is anywhere in the phrase.
     pub fn has(&self, choices: &str) -> bool {
-        choices.split('|').any(|choice| self.tokens.iter().any(|token| token.word == choice))
+        choices.split('|').any(|choice| self.firsts.contains_key(choice))
     }
 
     /// Whether one of these words comes before the cursor.
     pub fn has_passed(&self, choices: &str) -> bool {
-        choices.split('|').any(|choice| self.tokens[..self.at].iter().any(|token| token.word == choice))
+        choices.split('|').any(|choice| self.firsts.get(choice).is_some_and(|first| *first < self.at))
     }
 
     pub fn tokens(&self) -> &[Token] {
@@ -78,6 +84,8 @@ impl<'a> Cursor<'a> {
 
     /// How many tokens the first matching choice covers. `|` separates choices, and a choice may be several words.
     fn matching(&self, choices: &str) -> Option<usize> {
+        // Nearly every call finds nothing, and this is the quick way to that.
+        self.ahead(0).filter(|token| !token.word.is_empty() && choices.contains(&token.word))?;
         choices.split('|').find_map(|choice| {
             let matches = |(index, word)| self.ahead(index).is_some_and(|token| token.word == word);
             choice.split(' ').enumerate().all(matches).then(|| choice.split(' ').count())

@@ -110,7 +110,9 @@ const ORDINALS: &str = "first second third fourth fifth sixth seventh eighth nin
 
 /// The grammar's word or words for a lower-case spelling.
 pub fn canonical(spelling: &str) -> &str {
-    let entry = SYNONYMS.iter().find(|(_, others)| others.split(' ').any(|other| other == spelling));
+    let entry = SYNONYMS
+        .iter()
+        .find(|(_, others)| others.contains(spelling) && others.split(' ').any(|other| other == spelling));
     entry.map_or(spelling, |(word, _)| word)
 }
 

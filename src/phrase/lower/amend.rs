@@ -59,9 +59,17 @@ impl Lowering<'_> {
         Ok(schedule)
     }
 
-    /// An exception that comes round is a part of the pattern, so a new pattern replaces it.
-    pub(super) fn note_dropped_exceptions(&mut self, schedule: &Schedule) {
+    /// An exception that comes round is a part of the pattern, and so is a one-off beside it. A new pattern replaces both.
+    pub(super) fn note_what_is_dropped(&mut self, schedule: &Schedule) {
         let Some(previous) = self.previous.filter(|_| schedule.has_rule()) else { return };
+        let days: Vec<_> = schedule.extra.iter().map(|new| new.wall(&self.zone).date()).collect();
+        for old in
+            previous.schedule.extra.iter().map(|old| old.wall(previous.zone)).filter(|old| !days.contains(&old.date()))
+        {
+            if previous.schedule.has_rule() && self.is_coming(old) {
+                self.note(format!("the old schedule also had {}, and the new one does not", self.view().wall(old)));
+            }
+        }
         let kept = || schedule.series().iter().flat_map(|series| &series.except);
         for old in previous.schedule.series().iter().flat_map(|series| &series.except) {
             if old.last_day().is_none() && !kept().any(|new| (&new.rule, &new.seconds) == (&old.rule, &old.seconds)) {

@@ -6,7 +6,7 @@ use super::series::{Draft, Handover, Placed};
 use super::{Lowered, Lowering, at};
 use crate::base::english;
 use crate::phrase::refusal::{ambiguous, refusal};
-use crate::phrase::tree::{self, Day, DayPart, End, Point, Said, Starting, Time, WHOLE_DAY, Which};
+use crate::phrase::tree::{self, Day, DayPart, End, Link, Point, Said, Starting, Time, WHOLE_DAY, Which};
 use crate::schedule::{Frequency, Moment, Rule, Series, ShortMonth, Skip, Span, Times, Until, Walls, time_at};
 use crate::zone::{DAY, SECOND};
 
@@ -49,6 +49,7 @@ impl Lowering<'_> {
                 }
             };
             let Some(anchor) = anchor else { continue };
+            self.check_order(draft, anchor, handover)?;
             let mut series = Series { shift, ..Series::new(anchor, rule.clone(), draft.times.clone(), &self.zone) };
             // The window of the last day runs to its own end.
             let closes = draft.times.as_ref().and_then(|times| times.offsets().pop()).filter(|last| *last >= WHOLE_DAY);
@@ -56,9 +57,6 @@ impl Lowering<'_> {
                 closes.map_or(Until::Day(last), |closes| Until::Moment(Moment::Wall(at(last, closes))))
             };
             series.rule.until = draft.pattern.within.as_ref().map(|dates| until(*dates.end()));
-            if drafts.len() == 1 && handover.is_none() {
-                self.note_the_other_start(draft.tree, &series);
-            }
             let since = draft.tree.start.as_ref().is_some_and(|start| start.how == Starting::Since);
             let from = match draft.times {
                 _ if since => self.today,
@@ -74,6 +72,22 @@ impl Lowering<'_> {
         self.start.named =
             self.start.named.or(floors.filter_map(|(_, opening)| Some(self.zone.instant(opening?.floor))).min());
         Ok(placed)
+    }
+
+    /// A start at the end of a phrase is of its last part, and may have been meant for the first.
+    fn check_order(&self, draft: &Draft, anchor: Moment, handover: Option<Handover>) -> Lowered<()> {
+        let last = match handover {
+            Some(Handover::OneOff(last)) => last.instant(&self.zone) - SECOND,
+            Some(Handover::Series { last, .. }) => last,
+            _ => return Ok(()),
+        };
+        let Some(start) = &draft.tree.start else { return Ok(()) };
+        let is_counted = start.point.days.as_ref().is_some_and(|days| matches!(days.value, Day::In(_)));
+        if anchor.instant(&self.zone) <= last || is_counted && draft.part.link == Link::Later {
+            let too_soon = refusal("this would not start after what it follows").at(&draft.part.bytes);
+            return Err(too_soon.hint("put a start for all of it first, and give a later part's as a date"));
+        }
+        Ok(())
     }
 
     /// Also gives the rule the days that it takes from its start.
@@ -265,7 +279,7 @@ impl Lowering<'_> {
     }
 
     /// An interval with no start and no days could begin now or one interval on.
-    fn note_the_other_start(&mut self, tree: &tree::Series, series: &Series) {
+    pub(super) fn note_the_other_start(&mut self, tree: &tree::Series, series: &Series) {
         if tree.start.is_some() || tree.days.is_some() || self.previous.is_some() {
             return;
         }
@@ -278,7 +292,7 @@ impl Lowering<'_> {
         };
         let (other, start) = match (rule.elapsed_step(), length.after_date(self.today)) {
             (Some(step), _) if step >= LONG_STEP && tree.times.is_empty() => ("now", "now".to_owned()),
-            _ if rule.interval == 1 || series.times.is_none() => return,
+            _ if rule.interval == 1 || rule.frequency < Frequency::Daily => return,
             (_, Some(later)) if first.date() < later => ("one interval from now", english::date(later)),
             _ => ("sooner", "tomorrow".to_owned()),
         };

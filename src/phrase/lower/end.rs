@@ -52,7 +52,7 @@ impl Lowering<'_> {
                 let is_given = tree.start.is_some()
                     || !tree.times.is_empty()
                     || tree.days.is_some()
-                    || first.part.link == tree::Link::Then;
+                    || matches!(first.part.link, tree::Link::Then | tree::Link::Later);
                 span.after(if is_given { first.series.anchor.instant(&self.zone) } else { self.now }, &self.zone)
                     .map(Until::Moment)
             }
@@ -106,7 +106,7 @@ impl Lowering<'_> {
         let day = self.view().day(first.date());
         if series.rule.elapsed_step().is_some() {
             self.note(format!(
-                "{day} counts as a whole first day; for an exact number of times, end with one like \"21 times\""
+                "{day} counts as a whole first day; for an exact number of times, type one like \"21 times\" in place of the length"
             ));
         }
         let offsets = series.times.as_ref().map(Times::offsets).unwrap_or_default();
@@ -118,7 +118,10 @@ impl Lowering<'_> {
         let mut text = format!("{day} counts as the first day, with only {} of its {each_day} times", each_day - lost);
         if series.rule.endless() == Rule::new(Frequency::Daily, 1) && span.months == 0 {
             let full = each_day * span.days as usize;
-            text += &format!(", so this is {} in all; for {full}, end it with \"{full} times in all\"", full - lost);
+            text += &format!(
+                ", so this is {} in all; for {full}, type \"{full} times in all\" in place of the length",
+                full - lost
+            );
         }
         self.note(text);
     }

@@ -9,7 +9,7 @@ use super::series::Placed;
 use super::sets::{Dates, merged};
 use super::{Lowered, Lowering};
 use crate::base::english;
-use crate::phrase::refusal::{Fault, Refusal, refusal};
+use crate::phrase::refusal::{Fault, Refusal, ambiguous, refusal};
 use crate::phrase::tree::{self, Cadence, Day, Days, Form, HALF_DAY, Pick, Said, Time, WEEKEND, WHOLE_DAY, WORKDAYS};
 use crate::schedule::{ByDay, Exception, Frequency, Moment, Rule, Series, Times, Until, Walls};
 use crate::zone::DAY;
@@ -71,7 +71,10 @@ impl Lowering<'_> {
         let from =
             self.exception_starts.iter().find(|known| known.bytes == said.bytes).map_or(begins, |known| known.value);
         let ends = schedule.end(&self.zone).map(|end| self.zone.wall(end).date());
-        let tree::Exception { cadence, days, times } = &said.value;
+        let tree::Exception { cadence, has_every, days, times } = &said.value;
+        if let (Some(days), None) = (days, cadence) {
+            self.check_picks(days, *has_every, series)?;
+        }
         let patterns = match days {
             Some(days) => self.days_left_out(days, *cadence, from, ends)?,
             None => vec![Pattern { rule: Rule::new(Frequency::Daily, 1), shift: 0, within: None }],
@@ -98,6 +101,20 @@ impl Lowering<'_> {
         Ok(exceptions)
     }
 
+    /// Refuses "Mondays except the second" and "except every second Friday".
+    fn check_picks(&self, days: &Days, has_every: bool, series: &[Series]) -> Lowered<()> {
+        let Day::Picks(picks) = &days.value else { return Ok(()) };
+        let (typed, weekdays) = (&self.text[days.bytes.clone()], &series[0].rule.weekdays);
+        let other = match (&picks[..], &weekdays[..]) {
+            ([Pick::Weekday(2, day)], _) if has_every => format!("other {}", english::weekday(*day)),
+            (_, [only]) if only.nth.is_none() && picks.iter().all(|pick| matches!(pick, Pick::Day(1..=5))) => {
+                format!("{typed} {} of the month", english::weekday(only.day))
+            }
+            _ => return Ok(()),
+        };
+        Err(ambiguous(self.text, days.bytes.clone(), &[other, format!("{typed} of the month")]))
+    }
+
     /// Patterns that come round, and plain runs of dates for the rest.
     fn days_left_out(
         &mut self,
@@ -111,7 +128,7 @@ impl Lowering<'_> {
         let is_one_day = matches!(days.value, Day::On(..)) && self.clone().pinned(days, from).is_ok();
         let names_dates = matches!(days.value.core(), Day::Dates(_) | Day::Range(..))
             || is_one_day
-            || days.value.is_dated() && matches!(days.value, Day::On(..));
+            || days.value.is_dated() && matches!(days.value, Day::On(..) | Day::Weekdays(..) | Day::Period(..));
         if names_dates && cadence.is_none() {
             let mut all = Vec::new();
             let is_yearless =
@@ -146,15 +163,6 @@ impl Lowering<'_> {
         let mut all = Vec::new();
         for set in merged(self.day_sets(days, from)?) {
             let cadence = cadence.filter(|cadence| *cadence != Cadence::YEARLY || !set.picks.is_empty());
-            let is_unscoped = matches!(days.value, Day::Picks(_)) && cadence.is_none();
-            if is_unscoped
-                && matches!(set.picks[..], [Pick::Weekday(2.., _)])
-                && self.text[..days.bytes.start].trim_end().ends_with("every")
-            {
-                return Err(refusal("that can be read in more than one way")
-                    .at(&days.bytes)
-                    .hint("say \"every other\", or add \"of the month\""));
-            }
             match pattern(&set, cadence, &days.bytes)? {
                 Pattern { rule, shift, within: Some(dates) } if rule.interval == 1 => {
                     self.check_length(days, &dates)?;

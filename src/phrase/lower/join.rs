@@ -12,35 +12,36 @@ use crate::schedule::{Exception, Frequency, Moment, Rule, Schedule, Series, Time
 use crate::zone::SECOND;
 
 /// How many of a part's first times are looked for among the others', to see whether it adds any.
-const COMPARED: usize = 30;
+const COMPARED: usize = 12;
 
 impl Lowering<'_> {
     /// Refuses a part that never occurs or may be meant in place of another, and drops the series that never occur.
     pub(super) fn check_parts(&mut self, parts: &[Part], placed: &mut Vec<Placed>) -> Lowered<()> {
-        let of = |placed: &[Placed], is_wanted: &dyn Fn(&Part) -> bool| -> Vec<Series> {
-            placed.iter().filter(|each| is_wanted(each.part)).map(|each| each.series.clone()).collect()
-        };
         let after = self.now - SECOND;
+        let is_of = |each: &Placed, part: &Part| std::ptr::eq(each.part, part);
+        let alone: Vec<Schedule> = placed.iter().map(|each| self.schedule_of([each.series.clone()])).collect();
         for part in parts.iter().filter(|part| matches!(part.what, What::Series(_))) {
-            let own = self.schedule_of(of(placed, &|other| std::ptr::eq(other, part)));
-            let others = self.schedule_of(of(placed, &|other| !std::ptr::eq(other, part)));
+            let own = self.schedule_of(placed.iter().filter(|each| is_of(each, part)).map(|each| each.series.clone()));
             if own.after(after, &self.zone).next().is_none() {
                 let never = if own.has_rule() { self.why_never(&own) } else { self.never() };
                 return Err(if parts.len() > 1 { never.at(&part.bytes) } else { never });
             }
-            let is_among_others = |at| others.after(at - SECOND, &self.zone).next().is_some_and(|other| other.at == at);
+            let others: Vec<&Schedule> =
+                alone.iter().zip(&*placed).filter(|(_, each)| !is_of(each, part)).map(|(other, _)| other).collect();
+            let is_among_others = |at| others.iter().any(|other| other.has(at, &self.zone));
             if self.doubts.is_some() && own.after(after, &self.zone).take(COMPARED).all(|each| is_among_others(each.at))
             {
                 self.doubt();
             }
-            self.check_for_override(part, own.series(), others.series())?;
+            self.check_for_override(part, own.series(), &others)?;
         }
-        placed.retain(|each| self.schedule_of([each.series.clone()]).after(after, &self.zone).next().is_some());
+        let mut occurs = alone.iter().map(|each| each.after(after, &self.zone).next().is_some());
+        placed.retain(|_| occurs.next() == Some(true));
         Ok(())
     }
 
     /// In "daily at 7am, weekends at 9am" the 9am could be as well as the 7am, or in its place.
-    fn check_for_override(&self, part: &Part, own: &[Series], others: &[Series]) -> Lowered<()> {
+    fn check_for_override(&self, part: &Part, own: &[Series], others: &[&Schedule]) -> Lowered<()> {
         let (What::Series(tree), Link::Comma) = (&part.what, part.link) else { return Ok(()) };
         let is_weekly = |series: &&Series| {
             series.rule.frequency <= Frequency::Weekly && series.rule.interval == 1 && series.rule.month_days.is_empty()
@@ -54,8 +55,9 @@ impl Lowering<'_> {
                 && wider.rule.until == own.rule.until
                 && wider.rule.months == own.rule.months
         };
-        let overlaps =
-            own.iter().filter(is_weekly).any(|own| others.iter().filter(is_weekly).any(|wider| covers(wider, own)));
+        let overlaps = own.iter().filter(is_weekly).any(|own| {
+            others.iter().flat_map(|other| other.series()).filter(is_weekly).any(|wider| covers(wider, own))
+        });
         match tree.days.as_ref().filter(|_| overlaps) {
             Some(days) => {
                 let readings = [format!("except {}, and ", &self.text[days.bytes.clone()]), "and ".to_owned()];
@@ -120,11 +122,7 @@ impl Lowering<'_> {
             series.times.take_if(|times| matches!(times, Times::List(list) if list.len() == 1));
         }
         let mut schedule = self.schedule_of(all);
-        let is_generated = |single: &Moment| {
-            let at = single.instant(&self.zone);
-            schedule.after(at - SECOND, &self.zone).next().is_some_and(|next| next.at == at)
-        };
-        singles.retain(|single| !is_generated(single));
+        singles.retain(|single| !schedule.has(single.instant(&self.zone), &self.zone));
         // Whole dates that every series leaves out are the schedule's own, which an edit keeps.
         let is_of_all = |exception: &&Exception| {
             let has_no_single = |dates: std::ops::RangeInclusive<_>| {

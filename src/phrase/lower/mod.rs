@@ -8,6 +8,7 @@ mod end;
 mod except;
 mod join;
 mod once;
+mod parts;
 mod pattern;
 mod rrule;
 mod series;
@@ -19,12 +20,11 @@ use chrono::{NaiveDate, NaiveDateTime, TimeDelta};
 
 use super::refusal::{Refusal, refusal, respell};
 use super::syntax::Tree;
-use super::tree::{Bytes, Day, Link, Part, Point, Said, What, When};
+use super::tree::{Bytes, Day, Part, Point, Said, What, When};
 use super::{Note, Previous, Reading};
 use crate::reminder::Start;
 use crate::schedule::{Defaults, Moment, Schedule, Setting, ShortMonth, Span};
 use crate::zone::{Instant, SECOND, Viewpoint, Zone};
-use series::Handover;
 
 type Lowered<T> = Result<T, Refusal>;
 
@@ -88,7 +88,7 @@ impl<'a> Lowering<'a> {
         if had_an_end && schedule.has_rule() && schedule.end(&self.zone).is_none() {
             self.note("the old schedule had an end, and the new one has none".into());
         }
-        self.note_dropped_exceptions(&schedule);
+        self.note_what_is_dropped(&schedule);
         let doubts = self.doubts.unwrap_or(0);
         Ok((self.finish(schedule)?, doubts))
     }
@@ -103,27 +103,6 @@ impl<'a> Lowering<'a> {
             self.users_today = self.today;
         }
         Ok(self.schedule(&when, false)?.0)
-    }
-
-    /// Each run of parts up to a "then" hands over to the next.
-    fn parts(&mut self, parts: &[Part]) -> Lowered<Schedule> {
-        let (mut all_series, mut singles) = (Vec::new(), Vec::new());
-        let (mut handover, mut from) = (None, self.today);
-        for run in parts.chunk_by(|_, next| next.link != Link::Then) {
-            let series = self.series(run, handover)?;
-            let mut last_single = None;
-            for (index, part) in run.iter().enumerate() {
-                let What::Once(point) = &part.what else { continue };
-                let follows = index.checked_sub(1).map(|before| &run[before].what);
-                let own = self.once(point, if once::counts_on(follows, point) { from } else { self.today })?;
-                from = own.last().map_or(from, |last| last.wall(&self.zone).date());
-                last_single = own.last().copied().filter(|_| index + 1 == run.len());
-                singles.extend(own);
-            }
-            handover = Some(last_single.map_or_else(|| self.end_of(&series), Handover::OneOff));
-            all_series.extend(series);
-        }
-        self.assemble(all_series, singles)
     }
 
     fn finish(self, mut schedule: Schedule) -> Lowered<Reading> {

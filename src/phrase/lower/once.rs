@@ -7,19 +7,9 @@ use super::time::{seconds, spell};
 use super::{Lowered, Lowering, at};
 use crate::base::english;
 use crate::phrase::refusal::{Refusal, refusal};
-use crate::phrase::tree::{Clock, Day, Days, Form, HALF_DAY, Period, Point, Shift, Time, WHOLE_DAY, What, Which};
+use crate::phrase::tree::{Clock, Day, Days, Form, HALF_DAY, Period, Point, Shift, Time, WHOLE_DAY, Which};
 use crate::schedule::{Moment, Span};
 use crate::zone::{DAY, Resolved};
-
-/// In "3 March at 9am and the 5th at 2pm" the second day rolls forward from the first, which is the more exact.
-pub fn counts_on(before: Option<&What>, point: &Point) -> bool {
-    let (Some(What::Once(Point { days: Some(before), .. })), Some(days)) = (before, &point.days) else { return false };
-    let has_a_year = before.value.month().is_some_and(|month| month.year.is_some());
-    match days.value {
-        Day::Weekdays(_, Which::Bare) | Day::Picks(_) => before.value.is_dated(),
-        _ => has_a_year && days.value.yearless_dates().is_some(),
-    }
-}
 
 impl Lowering<'_> {
     /// The times of a one-off in order, which must be to come. Its days roll forward from `from`.

@@ -132,8 +132,13 @@ impl Lowering<'_> {
             Day::In(span) => one_day(span.after_date(self.today)),
             Day::InWeekdays(count, among) => one_day(nth_among(self.today + DAY, *count, among)),
             Day::Weekdays(weekdays, which) => {
+                // "Next Friday to Monday" runs over a week's end, so it goes by its first day.
+                let wraps = !weekdays.is_sorted_by_key(Weekday::num_days_from_monday);
+                let week_from = |day| nth_among(day, 1, &weekdays[..1]).map(|first| first..=first + DAY * 6);
                 let dates = match which {
                     Which::Bare | Which::Plural => None,
+                    Which::This if wraps => week_from(self.today),
+                    Which::Next if wraps => week_from(self.today + DAY),
                     Which::This => Some(self.today..=self.today + DAY * 6),
                     Which::Next if weekdays.len() == 1 => Some(self.today + DAY..=self.today + DAY * 7),
                     Which::Next => self.period(Period::Week, 1),

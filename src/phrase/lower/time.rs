@@ -5,9 +5,10 @@ use chrono::{NaiveTime, Timelike};
 use super::series::has_half_a_window;
 use super::{Lowered, Lowering};
 use crate::base::english::Dial;
+use crate::phrase::Previous;
 use crate::phrase::refusal::{ambiguous, refusal};
 use crate::phrase::tree::{Clock, DayPart, Form, HALF_DAY, Series, Time, WHOLE_DAY};
-use crate::schedule::{Frequency, Rule, Times, time_at};
+use crate::schedule::{self, Frequency, Rule, Times, time_at};
 
 pub fn spell(seconds: u32) -> String {
     Dial::Twelve.time(time_at(seconds)).to_string().replace(":00", "")
@@ -150,7 +151,7 @@ impl Lowering<'_> {
             (_, Some(start)) if start.point.days.as_ref().is_some_and(|days| days.value.gives_the_time()) => {
                 vec![seconds(self.starting_moment(&start.point)?.wall(&self.zone).time())]
             }
-            (_, None) if let Some(kept) = self.kept_times(rule) => return Ok(vec![(kept, 0)]),
+            (_, None) if let Some(kept) = self.kept_times(rule)? => return Ok(vec![(kept, 0)]),
             _ => vec![seconds(self.defaults.time)],
         };
         let midnight = others.iter().filter_map(Time::clock).find(|clock| clock.form == Form::Midnight);
@@ -163,17 +164,24 @@ impl Lowering<'_> {
         Ok(all)
     }
 
-    /// After an edit that names no time, those of the old series on the same weekdays, or of the first.
-    fn kept_times(&self, rule: &Rule) -> Option<Times> {
-        let previous = self.previous?;
-        let old = previous.schedule.series();
-        let Some(like) =
-            old.iter().find(|old| old.rule.weekdays.iter().any(|day| rule.weekdays.contains(day))).or(old.first())
-        else {
-            return Some(Times::List(previous.schedule.times_of_day(previous.zone)));
-        };
-        let times = like.times.clone().unwrap_or_else(|| Times::List(like.times_of_day(previous.zone)));
-        (like.rule.frequency >= Frequency::Daily).then_some(times)
+    /// After an edit that names no time, those of the old series on the same weekdays, or those that all had.
+    fn kept_times(&self, rule: &Rule) -> Lowered<Option<Times>> {
+        let Some(Previous { schedule, zone, .. }) = self.previous else { return Ok(None) };
+        let mut like: Vec<_> = schedule.series().iter().collect();
+        let shares_a_weekday =
+            |old: &&schedule::Series| old.rule.weekdays.iter().any(|day| rule.weekdays.contains(day));
+        if like.iter().any(shares_a_weekday) {
+            like.retain(shares_a_weekday);
+        }
+        if like.iter().any(|old| old.rule.frequency < Frequency::Daily) {
+            return Ok(None);
+        }
+        let mut all = like.iter().map(|old| old.times.clone().unwrap_or_else(|| Times::List(old.times_of_day(zone))));
+        let first = all.next().unwrap_or_else(|| Times::List(schedule.times_of_day(zone)));
+        if all.any(|other| other != first) {
+            return Err(self.whole("this reminder has different times on different days").hint("name the times too"));
+        }
+        Ok(Some(first))
     }
 
     /// One window for each that is given, or for the whole day, and for each minute past the hour.
@@ -181,7 +189,16 @@ impl Lowering<'_> {
         let mut ends = Vec::from_iter(given.is_empty().then_some((NaiveTime::MIN, time_at(WHOLE_DAY - 60))));
         for time in given {
             if let Time::Window(from, to, part) = time {
-                ends.push(self.window(from, to, *part)?);
+                // In "from 9 to 12 and from 2 to 5" the second is in the afternoon.
+                let follows = ends
+                    .last()
+                    .is_some_and(|(_, end)| (from.offset() + 1..=from.offset() + HALF_DAY).contains(&seconds(*end)));
+                let from = if from.is_open() && follows && part.is_none() {
+                    Clock { form: Form::Pm, ..from.clone() }
+                } else {
+                    from.clone()
+                };
+                ends.push(self.window(&from, to, *part)?);
             }
         }
         let mut windows = Vec::new();

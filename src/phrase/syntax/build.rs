@@ -10,47 +10,54 @@ use crate::phrase::tree::{
 };
 
 pub fn when(groups: Vec<Group>) -> Result<When, Refusal> {
-    if let Some(group) = groups.iter().find(|group| group.own.any(|clause| matches!(clause, Clause::AfterDone(_)))) {
-        let others = groups.iter().filter(|other| !std::ptr::eq(*other, group)).filter_map(|other| other.first);
-        let mut clauses = group.own.clone();
-        let lengths = take!(clauses, Clause::AfterDone(length) => *length);
-        let length = only(lengths, "the repeat")?.map(|length| length.value).unwrap_or_default();
-        take!(clauses, Clause::Every => ());
-        let first = point(&mut clauses)?;
-        clauses.0.extend(others.chain(group.except_word));
-        clauses.finish("a repeat after done takes only a time and a start", "like: 3 days after done at 6pm")?;
-        return Ok(When::AfterDone { length, first });
+    let is_after_done = |group: &Group| group.own.any(|clause| matches!(clause, Clause::AfterDone(_)));
+    if let Some(index) = groups.iter().position(is_after_done) {
+        return after_done(groups, index);
     }
     let any_repeats = groups.iter().any(|group| says_a_repeat(group) || is_a_list(group));
     let any_is_dated = groups.iter().any(|group| group.own.days(Facet::Days).is_some_and(|days| days.value.is_dated()));
     let mut parts: Vec<Part> = Vec::new();
     for mut group in groups {
         let is_thereafter = !take!(group.own, Clause::Thereafter => ()).is_empty();
-        let (joint, bytes) = group.first.map_or((Joint::None, 0..0), |first| {
-            (first.joint, first.bytes.start..group.own.bytes().end.max(first.bytes.end))
-        });
+        let (joint, bytes) = (group.joint(), group.bytes());
         let days = group.own.days(Facet::Days).map(|days| days.value);
-        let is_beside_a_repeat = any_repeats
-            && days.as_ref().is_some_and(|days| matches!(days, Day::Weekdays(_, Which::Bare) | Day::Picks(_)));
+        let is_beside_a_repeat = any_repeats && matches!(days, Some(Day::Weekdays(_, Which::Bare) | Day::Picks(_)));
         // In "every hour tomorrow … and Friday …" the weekday is one day too.
         let is_one_day = any_is_dated && group.own.has(Facet::Step) && !group.own.has(Facet::Repeat);
-        let what = match says_a_repeat(&group) || is_a_list(&group) || is_beside_a_repeat {
-            true => What::Series(Box::new(series(group, is_one_day)?)),
-            false => What::Once(once(group)?),
+        let what = if says_a_repeat(&group) || is_a_list(&group) || is_beside_a_repeat {
+            What::Series(Box::new(series(group, is_one_day)?))
+        } else {
+            What::Once(once(group)?)
         };
-        // In "1 March and every 2 weeks" the repeat has no days but from the date.
-        let counts_on = matches!((parts.last().map(|part| &part.what), &what), (Some(What::Once(first)), What::Series(series))
-            if series.days.is_none() && series.start.is_none() && same_times(&series.times, &first.times)
-                && (series.step.is_some() || series.cadence.as_ref().is_some_and(|cadence| cadence.value != Cadence::DAILY)));
-        let link = match joint {
-            _ if parts.is_empty() => Link::And,
-            _ if joint == Joint::Then || is_thereafter || counts_on && joint != Joint::Apart => Link::Then,
-            Joint::None | Joint::Comma => Link::Comma,
+        let link = match (parts.last(), joint) {
+            (None, _) => Link::And,
+            _ if is_thereafter => Link::Later,
+            _ if joint == Joint::Then => Link::Then,
+            (Some(before), _) if joint != Joint::Apart && counts_from(&before.what, &what) => Link::Then,
+            (_, Joint::None | Joint::Comma) => Link::Comma,
             _ => Link::And,
         };
         parts.push(Part { link, what, bytes });
     }
     Ok(When::Parts(parts))
+}
+
+fn after_done(mut groups: Vec<Group>, index: usize) -> Result<When, Refusal> {
+    let Group { own: mut clauses, except_word, .. } = groups.remove(index);
+    let length = only(take!(clauses, Clause::AfterDone(length) => *length), "the repeat")?;
+    take!(clauses, Clause::Every => ());
+    let first = point(&mut clauses)?;
+    clauses.0.extend(groups.iter().filter_map(|other| other.first).chain(except_word));
+    clauses.finish("a repeat after done takes only a time and a start", "like: 3 days after done at 6pm")?;
+    Ok(When::AfterDone { length: length.map(|length| length.value).unwrap_or_default(), first })
+}
+
+/// In "1 March and every 2 weeks" the repeat has no days but from the date.
+fn counts_from(before: &What, what: &What) -> bool {
+    let (What::Once(first), What::Series(series)) = (before, what) else { return false };
+    let has_an_interval = series.cadence.as_ref().is_some_and(|cadence| cadence.value != Cadence::DAILY);
+    let has_no_day = series.days.is_none() && series.start.is_none();
+    (has_an_interval || series.step.is_some()) && has_no_day && same_times(&series.times, &first.times)
 }
 
 fn same_times(a: &[Time], b: &[Time]) -> bool {
@@ -61,20 +68,19 @@ fn same_times(a: &[Time], b: &[Time]) -> bool {
 /// Whether some word of a group makes it a repeat.
 fn says_a_repeat(group: &Group) -> bool {
     let (own, days) = (&group.own, group.own.days(Facet::Days).map(|days| days.value));
-    let has_times = own.has(Facet::Times);
-    // "At 8am until Friday" is daily, and "Friday for 6 weeks" is weekly.
-    let can_be_bounded =
-        days.as_ref().is_none_or(|days| !days.is_dated() && matches!(days.core(), Day::Weekdays(..) | Day::Picks(_)));
+    let is_timed = |point: &Point| !point.times.is_empty();
+    // "At 8am until Friday" is daily. "Friday until March" could be weekly or daily.
+    let is_daily_until =
+        |last: &Point| days.is_none() && last.days.is_some() && (own.has(Facet::Times) || is_timed(last));
     own.any(|clause| match clause {
         Clause::Cadence(_) | Clause::Every | Clause::Step(_) | Clause::Times { is_plural: true, .. } => true,
         Clause::Days(days) => matches!(days.value.core(), Day::Weekdays(_, Which::Plural) | Day::Run(..)),
-        Clause::End(End::For(span)) => can_be_bounded && span.seconds == 0,
-        Clause::End(End::Until(last)) | Clause::Range { last, .. } => {
-            let is_timed = |point: &Point| !point.times.is_empty();
-            let opens_timed = matches!(clause, Clause::Range { first, .. } if is_timed(first));
-            can_be_bounded && last.days.is_some() && !opens_timed && (has_times || is_timed(last) || days.is_some())
+        Clause::End(End::For(span)) => days.is_none() && span.seconds == 0,
+        Clause::End(End::Until(last)) => is_daily_until(last) && own.has(Facet::Times),
+        Clause::Range { first, last, .. } => is_daily_until(last) && !is_timed(first),
+        Clause::End(End::Count(2.., _) | End::Never) => {
+            matches!(days, Some(Day::Weekdays(_, Which::Bare) | Day::Picks(_)))
         }
-        Clause::End(End::Count(2.., _) | End::Never | End::ForWorkdays(_)) => can_be_bounded && days.is_some(),
         _ => false,
     })
 }
@@ -114,18 +120,13 @@ fn point(clauses: &mut Clauses) -> Result<Point, Refusal> {
     Ok(point)
 }
 
-fn once(mut group: Group) -> Result<Point, Refusal> {
-    let (mut clauses, bytes) = (group.own.clone(), group.own.bytes());
+fn once(group: Group) -> Result<Point, Refusal> {
+    let (bytes, mut clauses) = (group.own.bytes(), group.own);
     take!(clauses, Clause::Once | Clause::End(End::Count(1, _)) => ());
     let point = point(&mut clauses)?;
-    group.own = clauses;
-    group.own.0.extend(group.except_word.filter(|_| !group.except.is_empty()));
-    if !group.own.0.is_empty() {
-        let start = group.own.bytes().start.min(bytes.start);
-        let needs_a_repeat =
-            refusal("this needs a repeat").at(&group.own.0[0].bytes).did_you_mean(start..start, "daily ");
-        return Err(needs_a_repeat.hint("say how often, like daily or every monday"));
-    }
+    clauses.0.extend(group.except_word.filter(|_| !group.except.is_empty()));
+    let finished = clauses.finish("this needs a repeat", "say how often, like daily or every monday");
+    finished.map_err(|refusal| refusal.did_you_mean(bytes.start..bytes.start, "daily "))?;
     if point.days.is_none() && point.times.is_empty() {
         return Err(refusal("no day or time is given").at(&bytes).hint("add one, like tomorrow 9am"));
     }
@@ -161,11 +162,25 @@ fn series(group: Group, is_one_day: bool) -> Result<Series, Refusal> {
         times: clauses.take_times()?,
         start: only(starts, "the start")?.map(|start| start.value),
         end: only(ends, "the end")?,
-        except: group.except.into_iter().map(exception).collect::<Result<_, _>>()?,
+        except: exceptions(group.except)?,
     };
     clauses.finish("this is a repeat, so it is not just once", "leave out \"once\", or name one day")?;
     super::settle::settle(&mut series, every)?;
     Ok(series)
+}
+
+/// In "except today and Friday" the weekday is one day too.
+fn exceptions(all: Vec<Clauses>) -> Result<Vec<Said<Exception>>, Refusal> {
+    let mut all = all.into_iter().map(exception).collect::<Result<Vec<_>, _>>()?;
+    let is_counted = |days: &Days| matches!(days.value, Day::Today(_));
+    if all.iter().any(|each| each.value.days.as_ref().is_some_and(is_counted)) {
+        for each in all.iter_mut().filter(|each| each.value.cadence.is_none() && !each.value.has_every) {
+            if let Some(Said { value: Day::Weekdays(_, which @ Which::Bare), .. }) = &mut each.value.days {
+                *which = Which::This;
+            }
+        }
+    }
+    Ok(all)
 }
 
 fn exception(mut clauses: Clauses) -> Result<Said<Exception>, Refusal> {
@@ -183,14 +198,14 @@ fn exception(mut clauses: Clauses) -> Result<Said<Exception>, Refusal> {
         range = Some(Said { value: Day::Range(from.into(), to.into()), bytes });
     }
     let days = clauses.take_days(range)?;
-    take!(clauses, Clause::Every => ());
+    let has_every = !take!(clauses, Clause::Every => ()).is_empty();
     let cadence = clauses.take_cadence(days.as_ref())?.map(|cadence| cadence.value);
     let times = clauses.take_times()?;
     clauses.finish("this cannot be left out", "name days or times, like: except sundays")?;
     if days.is_none() && (times.is_empty() || cadence.is_some_and(|cadence| cadence != Cadence::DAILY)) {
         return Err(refusal("which days are left out?").at(&bytes).hint("name them, like: except every other friday"));
     }
-    Ok(Said { value: Exception { cadence, days, times }, bytes })
+    Ok(Said { value: Exception { cadence, has_every, days, times }, bytes })
 }
 
 /// One day or time, or from one day to another.
@@ -198,10 +213,12 @@ pub fn stretch(groups: Vec<Group>) -> Result<Stretch, Refusal> {
     let (cause, hint) = ("one day, time or range of days is needed here", "like friday, or 24 Dec to 2 Jan");
     let mut clauses = groups[0].own.clone();
     let range = take!(clauses, Clause::Range { first, last, .. } => (first.clone(), last.clone())).pop();
-    let end = take!(clauses, Clause::End(End::Until(last)) => last.clone()).pop();
     let (first, last) = match range {
         Some(Said { value: (first, last), .. }) => (first, Some(last)),
-        None => (point(&mut clauses)?, end.map(|end| end.value)),
+        None => {
+            let end = take!(clauses, Clause::End(End::Until(last)) => last.clone()).pop();
+            (point(&mut clauses)?, end.map(|end| end.value))
+        }
     };
     clauses.0.extend(groups[1..].iter().filter_map(|group| group.first).chain(groups[0].except_word));
     clauses.finish(cause, hint)?;

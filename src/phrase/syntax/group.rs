@@ -4,7 +4,7 @@
 use super::clause::{Clause, Clauses, Facet, Item, Joint};
 use super::place::{Place, places};
 use crate::phrase::refusal::{Refusal, refusal};
-use crate::phrase::tree::{Cadence, Day, Which};
+use crate::phrase::tree::{Bytes, Cadence, Day, Which};
 use crate::schedule::Frequency;
 
 /// More groupings than this, all equally good, are not spelt out.
@@ -40,6 +40,10 @@ pub fn groupings<'a>(items: &[&'a Item]) -> Result<Vec<Vec<Group<'a>>>, Refusal>
             if open.is_empty() {
                 break;
             }
+            reached = reached.max(end + 1);
+            if items.get(end + 1).is_some_and(|next| !may_begin_a_part(next)) {
+                continue;
+            }
             for (group, before) in open.iter().flat_map(|group| groupings.iter().map(move |before| (group, before))) {
                 let Some(cut) = before.last().map_or(Some(0), |last| cut_cost(last, group)) else { continue };
                 let cost = cost_before + cut + group.cost;
@@ -50,11 +54,18 @@ pub fn groupings<'a>(items: &[&'a Item]) -> Result<Vec<Vec<Group<'a>>>, Refusal>
                 if cost == *lowest && found.len() <= MOST_READINGS {
                     found.push(before.iter().chain([group]).cloned().collect());
                 }
-                reached = reached.max(end + 1);
             }
         }
     }
     best.pop().flatten().map(|(_, groupings)| groupings).ok_or_else(|| misfit(items[reached.min(items.len() - 1)]))
+}
+
+fn may_begin_a_part(item: &Item) -> bool {
+    match item.joint {
+        Joint::Glued | Joint::Or => false,
+        Joint::None => matches!(item.facet(), Facet::Days | Facet::Times | Facet::Repeat | Facet::Step),
+        _ => true,
+    }
 }
 
 fn misfit(item: &Item) -> Refusal {
@@ -82,7 +93,6 @@ fn cut_cost(before: &Group, group: &Group) -> Option<u32> {
             || group.own.has(Facet::Times) && (group.own.has(Facet::Within) || group.own.has_bounds())
     };
     let can_begin = match group.first?.joint {
-        Joint::Glued | Joint::Or => false,
         Joint::None => return (is_whole(before) && is_whole(group)).then_some(CUT + 1),
         Joint::Comma => says_when(before) && says_when(group) || is_limited(before) && is_limited(group),
         _ => has_more(before) && has_more(group),
@@ -91,6 +101,21 @@ fn cut_cost(before: &Group, group: &Group) -> Option<u32> {
 }
 
 impl<'a> Group<'a> {
+    /// How it is joined to the one before.
+    pub fn joint(&self) -> Joint {
+        self.first.map_or(Joint::None, |first| first.joint)
+    }
+
+    /// From its first clause on, leaving aside what it shares with earlier parts.
+    pub fn bytes(&self) -> Bytes {
+        self.first.map_or(0..0, |first| first.bytes.start..self.own.bytes().end.max(first.bytes.end))
+    }
+
+    /// Where its first clause of a facet is.
+    pub fn place(&self, facet: Facet) -> Option<usize> {
+        self.own.of(facet).next().map(|item| item.bytes.start)
+    }
+
     /// Each way of adding the next clause.
     fn with(&self, item: &'a Item) -> Vec<Self> {
         let first = self.first.or(Some(item));

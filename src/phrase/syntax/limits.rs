@@ -2,7 +2,6 @@
 
 use super::clause::{Clause, Facet, Item, Joint};
 use super::group::Group;
-use super::share::{joint, place};
 use crate::phrase::tree::Cadence;
 
 /// A group's exceptions, which are one limit here.
@@ -15,7 +14,7 @@ pub fn share_limits(run: &mut [Group], shares_if_in_doubt: bool) {
     for (from, item) in leading.chain(trailing) {
         let (facet, mut is_taken) = (item.facet(), false);
         for to in (0..run.len()).filter(|to| *to != from) {
-            let is_in_turn = (from.min(to) + 1..=from.max(to)).any(|index| joint(&said[index]) == Joint::Then);
+            let is_in_turn = (from.min(to) + 1..=from.max(to)).any(|index| said[index].joint() == Joint::Then);
             if !takes(&run[to], facet) || is_in_turn && facet != EXCEPTIONS {
                 continue;
             }
@@ -40,7 +39,7 @@ fn limits<'a>(group: &Group<'a>) -> impl Iterator<Item = &'a Item> {
 
 /// Where the first part begins to say when.
 fn opening(first: &Group) -> usize {
-    place(first, Facet::Days).or(place(first, Facet::Repeat)).or(place(first, Facet::Step)).unwrap_or(0)
+    first.place(Facet::Days).or(first.place(Facet::Repeat)).or(first.place(Facet::Step)).unwrap_or(0)
 }
 
 /// The limits after the last part that are of all the parts.
@@ -66,7 +65,7 @@ fn trailing<'a>(said: &[Group<'a>], shares_if_in_doubt: bool) -> Vec<&'a Item> {
             && closing.facet() == Facet::Days
             && last.own.of(Facet::Times).any(|time| is_in_last(&time));
         let has_own_repeat = last.own.of(Facet::Repeat).any(|repeat| is_in_last(&repeat));
-        let is_in_doubt = others.len() == 1 && matches!(joint(last), Joint::CommaAnd | Joint::Plus)
+        let is_in_doubt = others.len() == 1 && matches!(last.joint(), Joint::CommaAnd | Joint::Plus)
             || narrows_its_days
             || item.facet() == Facet::Within
                 && has_own_repeat

@@ -47,9 +47,8 @@ fn start_on_a_named_day(series: &mut Series) -> Result<(), Refusal> {
         Some(_) => is_one_day && !(series.step.is_some() && series.times.iter().any(Time::is_window)),
         None => {
             let has_a_time = matches!(series.times[..], [Time::Clock(..)]) || matches!(days.value, Day::In(_));
-            is_one_day
-                && series.step.is_some()
-                && (has_a_time || series.end.as_ref().is_some_and(|end| !is_a_time(&end.value)))
+            let has_an_end = series.end.as_ref().is_some_and(|end| !is_a_time(&end.value));
+            is_one_day && (has_an_end || series.step.is_some() && has_a_time)
         }
     };
     if !is_start {

@@ -10,7 +10,7 @@ use crate::schedule::Frequency;
 pub fn share<'a>(groups: Vec<Group<'a>>) -> Vec<Vec<Group<'a>>> {
     let read = |shares_if_in_doubt| {
         let mut groups = groups.clone();
-        for run in groups.chunk_by_mut(|_, next| joint(next) != Joint::Apart).filter(|run| run.len() > 1) {
+        for run in groups.chunk_by_mut(|_, next| next.joint() != Joint::Apart).filter(|run| run.len() > 1) {
             share_days(run);
             share_repeat(run);
             share_times(run);
@@ -22,15 +22,6 @@ pub fn share<'a>(groups: Vec<Group<'a>>) -> Vec<Vec<Group<'a>>> {
         |groups: &[Group]| groups.iter().map(|group| group.own.0.len() + group.except.len()).collect::<Vec<_>>();
     let (shared, apart) = (read(true), read(false));
     if sizes(&shared) == sizes(&apart) { vec![shared] } else { vec![shared, apart] }
-}
-
-pub fn joint(group: &Group) -> Joint {
-    group.first.map_or(Joint::None, |first| first.joint)
-}
-
-/// Where a group's own first clause of a facet is.
-pub fn place(group: &Group, facet: Facet) -> Option<usize> {
-    group.own.of(facet).next().map(|item| item.bytes.start)
 }
 
 fn copy(run: &mut [Group], from: usize, to: usize, is_wanted: impl Fn(&Item) -> bool) {
@@ -58,11 +49,11 @@ fn share_days(run: &mut [Group]) {
         // "Every morning … and every evening … on weekdays" shares its days only where they stand outside both.
         let head = [Facet::Step, Facet::Repeat].into_iter().find(|facet| own.has(*facet));
         let is_outside = |group: &Group, is_later: bool| {
-            let (days, times) = (place(group, Facet::Days), place(group, Facet::Times));
+            let (days, times) = (group.place(Facet::Days), group.place(Facet::Times));
             let is_alike = head.is_some_and(|head| group.own.has(head)) && times.is_some();
             is_alike
                 && days.is_some()
-                && if is_later { days > times } else { days < head.and_then(|head| place(group, head)) }
+                && if is_later { days > times } else { days < head.and_then(|head| group.place(head)) }
         };
         let from = match head {
             Some(_) => donor(&said, to, |group| is_outside(group, true), |group| is_outside(group, false)),
@@ -109,7 +100,7 @@ fn share_repeat(run: &mut [Group]) {
         };
         let gives = |group: &Group| group.own.0.iter().any(|item| suits(group, item));
         let is_last = |group: &Group| {
-            gives(group) && place(group, Facet::Repeat) > place(group, Facet::Days) && group.own.has(Facet::Days)
+            gives(group) && group.place(Facet::Repeat) > group.place(Facet::Days) && group.own.has(Facet::Days)
         };
         // A repeat reaches no further than the next one.
         let has_repeat = |from: &usize| said[*from].own.has(Facet::Repeat);
@@ -138,8 +129,8 @@ fn share_times(run: &mut [Group]) {
         let gives = |other: &Group| other.own.has(Facet::Times) && (!has_step(group) || has_window(other));
         let closes = |other: &Group| {
             gives(other)
-                && place(other, Facet::Times)
-                    > place(other, Facet::Days).max(place(other, Facet::Repeat).filter(|_| !other.own.has(Facet::Days)))
+                && other.place(Facet::Times)
+                    > other.place(Facet::Days).max(other.place(Facet::Repeat).filter(|_| !other.own.has(Facet::Days)))
         };
         let any_later = || (to + 1..run.len()).find(|from| gives(&said[*from]));
         let from = donor(&said, to, closes, gives).or_else(any_later).filter(|_| !has_own);

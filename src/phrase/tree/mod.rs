@@ -42,6 +42,8 @@ pub enum Link {
     Comma,
     /// It begins when the other is over.
     Then,
+    /// "Two weeks later": the same, and its length is counted from the other's last time.
+    Later,
 }
 
 #[derive(Clone, Debug)]
@@ -132,6 +134,7 @@ pub enum Counted {
 #[derive(Clone, Debug)]
 pub struct Exception {
     pub cadence: Option<Cadence>,
+    pub has_every: bool,
     pub days: Option<Days>,
     pub times: Vec<Time>,
 }

@@ -44,7 +44,7 @@ pub enum Days {
     WeekdayInMonths(Weekday, Vec<u32>),
     /// Below zero counts from the end.
     OfTheMonth(Vec<i32>),
-    FirstDays(u32),
+    FirstFew(u32),
     NthWeekday(i32, Weekday),
     DayBeforeNthWeekday(i32, Weekday),
     LastWorkday,
@@ -98,7 +98,7 @@ impl Days {
             Self::EveryNthWeek(_, weekdays) => weekdays.contains(&day.weekday()),
             Self::WeekdayInMonths(weekday, months) => day.weekday() == *weekday && months.contains(&day.month()),
             Self::OfTheMonth(days) => days.contains(&(day.day() as i32)) || days.contains(&-1) && tomorrow.day() == 1,
-            Self::FirstDays(count) => day.day() <= *count,
+            Self::FirstFew(count) => day.day() <= *count,
             Self::NthWeekday(nth, weekday) => is_nth(day, *nth, *weekday),
             Self::DayBeforeNthWeekday(nth, weekday) => is_nth(tomorrow, *nth, *weekday),
             Self::LastWorkday => {
@@ -187,7 +187,7 @@ impl Part {
             7 => Days::EveryNthWeek(rng.i64(2..4), some_of(rng, &WEEK, 2)),
             8 => Days::OfTheMonth(some_of(rng, &[1, 3, 10, 15, 22, 28, -1], 2)),
             9 => Days::NthWeekday(some_nth(rng), weekday),
-            10 => [Days::FirstDays(rng.u32(2..6)), Days::LastWorkday][rng.usize(..2)].clone(),
+            10 => [Days::FirstFew(rng.u32(2..6)), Days::LastWorkday][rng.usize(..2)].clone(),
             11 => Days::Yearly(some_of(rng, &[(1, 31), (3, 3), (4, 30), (7, 31), (10, 15)], 3)),
             12 => Days::WeekdayInMonths(weekday, some_of(rng, &[2, 3, 5, 6, 9, 12], 2)),
             13 => Days::DayBeforeNthWeekday(some_nth(rng), weekday),

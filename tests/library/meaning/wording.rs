@@ -128,7 +128,7 @@ fn days(days: &Days, is_alone: bool, rng: &mut Rng) -> String {
             let days = list(named.collect(), rng);
             either!(rng, "monthly on the {days}", "every month on the {days}", "on the {days} {of_months}")
         }
-        Days::FirstDays(count) => {
+        Days::FirstFew(count) => {
             let last = ordinal(*count);
             either!(
                 rng,

@@ -145,7 +145,7 @@ pub fn holiday(c: &mut Cursor) -> Parsed<Vec<Date>> {
         ("christmas day|christmas", (12, 25)),
         ("boxing day", (12, 26)),
         ("new year eve", (12, 31)),
-        ("new year day", (1, 1)),
+        ("new year day|new year", (1, 1)),
         ("valentines day", (2, 14)),
         ("halloween", (10, 31)),
         ("leap day", (2, 29)),

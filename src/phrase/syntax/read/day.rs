@@ -16,7 +16,12 @@ pub fn clause(c: &mut Cursor) -> Found {
     let days = need!(fragment(c)?);
     // "Except Christmas" is each Christmas.
     let is_yearly = is_named && c.has_passed(IN_EXCEPTION) && days.value.yearless_dates().is_some();
+    let is_counted = matches!(days.value, Day::In(_) | Day::InWeekdays(..));
     let mut clauses = vec![if days.value.is_stretch() { Clause::Within(days) } else { Clause::Days(days) }];
+    clauses.extend(
+        (is_counted && (c.follows(c.at, "later") || c.tokens()[start].word == "after" && c.follows(start, "then")))
+            .then_some(Clause::Thereafter),
+    );
     clauses.extend(is_yearly.then_some(Clause::Cadence(Cadence::YEARLY)));
     clauses.extend(time::after_iso_date(c, start)?.map(|time| Clause::times(vec![time])));
     Ok(Some(clauses))

@@ -21,6 +21,9 @@ use crate::phrase::lex::cursor::{Cursor, Parsed};
 use crate::phrase::refusal::Refusal;
 use crate::phrase::tree::End;
 
+/// The ways of grouping clauses grow with the square of their number.
+const MOST_CLAUSES: usize = 128;
+
 /// Words that add nothing wherever they stand.
 const FILLERS: &str = "please|um|uh|ok|okay|remind me|sharp|exactly|but only|only|just|both|onwards|inclusive|\
     local time|my time|from now on|going forward|in a row|straight|basis";
@@ -71,7 +74,15 @@ pub fn items(c: &mut Cursor) -> Result<Vec<Item>, Refusal> {
     let mut promise = None;
     while !c.at_end() {
         let start = c.at;
-        if c.eat("from now on|once more") || c.maybe(eat_each).is_some() {
+        if items.len() > MOST_CLAUSES {
+            return Err(c
+                .wrong(start, format!("the schedule has more than {MOST_CLAUSES} clauses"))
+                .hint("use a window, or several reminders"));
+        }
+        if c.eat("from now on|once more")
+            || c.maybe(|c| c.expect("and then ending|then ending").filter(|()| c.at_end())).is_some()
+            || c.maybe(eat_each).is_some()
+        {
             continue;
         }
         if let Some(clauses) = READERS.iter().find_map(|read| c.attempt(|c| read(c, &items)).transpose()).transpose()? {

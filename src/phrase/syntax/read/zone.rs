@@ -5,6 +5,7 @@ use chrono::FixedOffset;
 use super::{Clause, Found};
 use crate::phrase::lex::cursor::{Cursor, Parsed, need};
 use crate::phrase::lex::token::Kind;
+use crate::phrase::lex::words;
 use crate::zone::names::{self, Place};
 
 pub fn clause(c: &mut Cursor, follows_a_time: bool) -> Found {
@@ -36,6 +37,8 @@ pub fn zone(c: &mut Cursor, expected: bool) -> Parsed<String> {
         c.eat("time");
         return Ok(Some(own));
     }
+    // Looking a place up is slow, and no word of the grammar begins one but these.
+    need!((!words::is_known(c.word()) || c.sees("new|christmas")).then_some(()));
     let words = c.tokens()[start..].iter().take(4).take_while(|token| token.kind == Kind::Word).count();
     let (length, typed, place) = need!((1..=words).rev().find_map(|length| {
         let typed = c.text[c.tokens()[start].bytes.start..c.tokens()[start + length - 1].bytes.end].to_lowercase();

@@ -1,16 +1,20 @@
 //! Finds the message and the schedule in one sentence: "call mum tomorrow at 5pm". The schedule is all of its start or
 //! all of its end, and never a fragment of what was meant.
 
-use super::lex::token::{Kind, Token, tokens};
+mod edge;
+mod message;
+
+use super::lex::token::{Kind, tokens};
 use super::lex::words;
 use super::refusal::{Fault, Refusal};
-use super::syntax::{self, Clause, Item};
-use super::tree::{Day, DayPart, Form, Time};
+use super::syntax;
 use super::{MAX_PHRASE_BYTES, only_meaning};
 use crate::schedule::Setting;
+use edge::{Edge, edge};
+use message::{is_cut_short, left_over, slip};
 
 /// The most words that are tried as a schedule at either end.
-const MOST_WORDS: usize = 60;
+const MOST_WORDS: usize = 40;
 
 const LEAD_INS: [&str; 8] = [
     "please",
@@ -25,13 +29,6 @@ const LEAD_INS: [&str; 8] = [
 
 /// What joins a message to a lead-in, or to a schedule before it.
 const JOINING: [&str; 5] = ["to", "that", "about", "remind me", "-"];
-
-/// A message that ends in one of these has lost its end to the schedule.
-const DANGLING: &str =
-    "for about of before after until from by since between not except every next this last other and or";
-
-/// Names and common words that the grammar also knows.
-const NAME_LIKE: &str = "tom tod eve jan april may march mar june august sun sat wed bar halloween christmas xmas";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sentence {
@@ -50,15 +47,9 @@ pub struct Unsplit {
 struct Cut {
     sentence: Sentence,
     is_schedule_first: bool,
-    /// The clause beside the message could as well be a part of it.
     edge: Edge,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Edge {
-    Firm,
-    Soft,
-    Number,
+    /// The schedule names a time of day.
+    is_timed: bool,
 }
 
 /// A first argument and the rest are a message and its schedule, unless they only make sense as one sentence.
@@ -88,6 +79,16 @@ pub fn from_arguments(given: Sentence, setting: &Setting) -> Result<Sentence, Un
     }
 }
 
+/// Another way to take two arguments, where the first word of the schedule could as well end a message of one word.
+pub fn rival(given: &Sentence, setting: &Setting) -> Option<Sentence> {
+    let items = syntax::items(&given.schedule, Some(setting)).ok().filter(|items| items.len() > 1)?;
+    let (word, schedule) = given.schedule.split_once(' ')?;
+    let is_unclear =
+        !given.message.contains(' ') && items[0].bytes == (0..word.len()) && edge(&items[0], word, false) != Edge::Firm;
+    let rival = Sentence { message: format!("{} {word}", given.message), schedule: schedule.to_owned() };
+    (is_unclear && only_meaning(schedule, setting, None).is_ok()).then_some(rival)
+}
+
 /// With a capital these are people, and not "tomorrow", "today" and "evening".
 fn is_a_name(word: &str) -> bool {
     ["Tom", "Tod", "Eve"].contains(&word.trim_end_matches(','))
@@ -114,13 +115,13 @@ pub fn split(text: &str, setting: &Setting) -> Result<Sentence, Unsplit> {
         let ways = ends.iter().filter_map(|cuts| Some(cuts.first()?.sentence.clone())).collect();
         return Err(unsplit("no schedule is found at its start or its end".into(), ways));
     };
-    let ways = || firm.iter().map(|cut| cut.sentence.clone());
+    let ways = || ends.iter().flatten().filter(|cut| is_clean(cut)).map(|cut| cut.sentence.clone());
     let longest = &ends[usize::from(cut.is_schedule_first)][0];
     let meaning = |cut: &Cut| only_meaning(&cut.sentence.schedule, setting, None).map(|reading| reading.schedule).ok();
     let is_rival = || meaning(longest).is_some_and(|other| Some(other) != meaning(cut));
     if longest.edge == Edge::Number || longest.edge == Edge::Soft && is_rival() {
         let cause = "it is not clear where the message ends and the schedule begins".into();
-        return Err(unsplit(cause, ways().chain([longest.sentence.clone()]).collect()));
+        return Err(unsplit(cause, ways().chain((!is_cut_short(longest)).then(|| longest.sentence.clone())).collect()));
     }
     if let Some((typed, meant)) = slip(cut) {
         let mended = split(
@@ -152,11 +153,15 @@ fn without<'a>(mut words: Vec<&'a str>, runs: &[&str]) -> Vec<&'a str> {
     words
 }
 
+fn is_clean(cut: &Cut) -> bool {
+    cut.edge == Edge::Firm && !is_cut_short(cut)
+}
+
 fn is_schedule(text: &str, setting: &Setting) -> bool {
     text.len() <= MAX_PHRASE_BYTES && syntax::schedule(text, Some(setting)).is_ok()
 }
 
-/// The cuts that leave a schedule at one end, longest first.
+/// The cuts that leave a schedule at one end, longest first, up to the first clean one.
 fn cuts(words: &[&str], is_schedule_first: bool, setting: &Setting) -> Vec<Cut> {
     let cut = |length: usize| {
         let (head, tail) = words.split_at(if is_schedule_first { length } else { words.len() - length });
@@ -167,97 +172,26 @@ fn cuts(words: &[&str], is_schedule_first: bool, setting: &Setting) -> Vec<Cut> 
         };
         let items = is_schedule(&schedule, setting).then(|| syntax::items(&schedule, Some(setting)).ok())??;
         let edge = edge(if is_schedule_first { items.last()? } else { items.first()? }, &schedule, items.len() == 1);
+        let is_timed = items.iter().any(|item| !item.times().is_empty());
         let message = message.join(" ").trim_end_matches([',', ':', ';', '-', ' ']).to_owned();
         let schedule = schedule.trim_end_matches([',', ':']).to_owned();
-        (!message.is_empty()).then_some(Cut { sentence: Sentence { message, schedule }, is_schedule_first, edge })
+        (!message.is_empty()).then_some(Cut {
+            sentence: Sentence { message, schedule },
+            is_schedule_first,
+            edge,
+            is_timed,
+        })
     };
     let ends_in_a_name =
         |length: &usize| is_a_name(words[if is_schedule_first { length - 1 } else { words.len() - length }]);
-    (1..words.len().min(MOST_WORDS + 1)).rev().filter(|length| !ends_in_a_name(length)).filter_map(cut).collect()
-}
-
-fn edge(item: &Item, schedule: &str, is_alone: bool) -> Edge {
-    let typed = schedule[item.bytes.clone()].to_lowercase();
-    let first = typed.split(' ').next().unwrap_or_default();
-    let is_led = ["at", "@", "on", "in", "the", "by", "after", "due"].contains(&first) || typed.starts_with(['+', '@']);
-    let is_firm = match &item.clause {
-        Clause::Times { times, .. } => match &times[0] {
-            Time::Clock(clock, None)
-                if !is_led
-                    && !typed.contains([':', '.'])
-                    && !matches!(clock.form, Form::Am | Form::Pm | Form::Midnight) =>
-            {
-                return Edge::Number;
-            }
-            time => {
-                is_led && first != "the"
-                    || !matches!(time.part(), Some(DayPart::Lunch)) && !["eve", "am", "pm"].contains(&first)
-            }
-        },
-        Clause::Days(days) | Clause::Within(days) => match days.value {
-            _ if ["for", "about", "of"].contains(&first) || typed == "on today" || typed == "on tomorrow" => false,
-            Day::In(_) => is_led || is_alone || typed.contains("now"),
-            Day::Picks(_) | Day::Years(_) => is_led || typed.contains(' '),
-            Day::Months(..) if first == "the" => false,
-            Day::Months(..) | Day::Dates(_) => is_led || !NAME_LIKE.split(' ').any(|name| name == typed),
-            _ => true,
-        },
-        Clause::Zone(_) => typed.len() <= 4 || typed.contains('/') || typed.ends_with("time"),
-        Clause::End(_) | Clause::Except => item.bytes.start > 0,
-        Clause::Once | Clause::Thereafter | Clause::OrLastDay => false,
-        _ => true,
-    };
-    if is_firm { Edge::Firm } else { Edge::Soft }
-}
-
-/// The word beside the schedule and what it is one slip from, as "dialy" is from "daily".
-fn slip(cut: &Cut) -> Option<(&str, &'static str)> {
-    let mut message = cut.sentence.message.split(' ');
-    let beside = if cut.is_schedule_first { message.next()? } else { message.next_back()? };
-    let meant = words::slip_of(beside).filter(|_| !words::is_known(&beside.to_lowercase()))?;
-    Some((beside, meant))
-}
-
-/// A word of the message that says a day, a time or a repeat.
-fn left_over(cut: &Cut) -> Option<String> {
-    let message = &cut.sentence.message;
-    let all = tokens(message);
-    let is_dangling = |last: &&Token| !cut.is_schedule_first && DANGLING.split(' ').any(|word| word == last.word);
-    let found = (0..all.len())
-        .find(|index| tells(&all, *index, message))
-        .map(|index| &all[index])
-        .or(all.last().filter(is_dangling))?;
-    let start = message[..found.bytes.start].rfind(' ').map_or(0, |space| space + 1);
-    message[start..].split(' ').next().map(str::to_owned)
-}
-
-fn tells(all: &[Token], index: usize, text: &str) -> bool {
-    let (token, typed) = (&all[index], text[all[index].bytes.clone()].to_lowercase());
-    let word_at = |index: Option<usize>| index.and_then(|index| all.get(index));
-    let (before, after) = (word_at(index.checked_sub(1)), word_at(Some(index + 1)));
-    let is_a_number =
-        |token: Option<&Token>| token.is_some_and(|token| matches!(token.kind, Kind::Number { .. } | Kind::Ordinal(_)));
-    let is_one_of =
-        |token: Option<&Token>, words: &str| token.is_some_and(|token| words.split(' ').any(|word| word == token.word));
-    let is_a_name = words::weekday(&token.word).is_some() || words::month(&token.word).is_some();
-    match token.word.as_str() {
-        _ if NAME_LIKE.split(' ').any(|name| name == typed) => {
-            is_a_name
-                && (is_a_number(before)
-                    || is_a_number(after)
-                    || is_one_of(before, "on in every next this last until from and or"))
+    let mut found: Vec<Cut> = Vec::new();
+    for length in (1..words.len().min(MOST_WORDS + 1)).rev().filter(|length| !ends_in_a_name(length)) {
+        found.extend(cut(length));
+        if found.last().is_some_and(is_clean) {
+            break;
         }
-        "am" | "pm" | "oclock" | "times" => is_a_number(before),
-        ":" | "/" => is_a_number(before) && is_a_number(after),
-        // A letter that stands for a unit, as in "vitamin D", counts only after a number.
-        _ if typed.len() <= 2 => words::is_telling(&token.word) && is_a_number(before),
-        _ if matches!(token.kind, Kind::Ordinal(_)) => {
-            is_one_of(before, "the") && token.word.is_empty() && after.is_none_or(|after| after.word == "of")
-        }
-        _ if is_a_number(Some(token)) => is_one_of(before, "at") && after.is_none(),
-        // "Tomorrow's" has lost its apostrophe.
-        word => is_a_name || words::is_telling(word) || word.strip_suffix('s').is_some_and(words::is_telling),
     }
+    found
 }
 
 /// The longest end that is a schedule with a fault in a clause, like "31 feb at 9am". Reading it says what that is.
@@ -266,8 +200,14 @@ fn faulty_end(words: &[&str], setting: &Setting) -> Option<Sentence> {
         |word: &&&str| tokens(word).iter().all(|token| token.kind != Kind::Word || words::is_known(&token.word));
     let longest = words.iter().skip(1).rev().take(MOST_WORDS).take_while(is_known).count();
     let ends = (1..=longest).rev().map(|length| words.split_at(words.len() - length));
-    ends.map(|(message, schedule)| Sentence { message: message.join(" "), schedule: schedule.join(" ") }).find(|end| {
-        end.schedule.len() <= MAX_PHRASE_BYTES
-            && syntax::items(&end.schedule, Some(setting)).is_err_and(|refusal| refusal.fault != Fault::Stray)
-    })
+    let ends = ends.filter(|(_, schedule)| schedule[0] != "to");
+    let mut ends =
+        ends.map(|(message, schedule)| Sentence { message: message.join(" "), schedule: schedule.join(" ") });
+    let (end, fault) = ends.find_map(|end| {
+        (end.schedule.len() <= MAX_PHRASE_BYTES).then_some(())?;
+        let fault = syntax::items(&end.schedule, Some(setting)).err();
+        let fault = fault.map(|refusal| refusal.fault);
+        (fault != Some(Fault::Stray)).then_some((end, fault))
+    })?;
+    fault.map(|_| end)
 }

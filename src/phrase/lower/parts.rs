@@ -1,0 +1,76 @@
+//! The parts of a phrase, side by side and one after another.
+
+use super::series::Handover;
+use super::{Lowered, Lowering};
+use crate::phrase::refusal::refusal;
+use crate::phrase::tree::{Day, Link, Part, Point, What, Which};
+use crate::schedule::{Moment, Schedule};
+
+impl Lowering<'_> {
+    /// Each run of parts up to a "then" hands over to the next.
+    pub(super) fn parts(&mut self, parts: &[Part]) -> Lowered<Schedule> {
+        let (mut all_series, mut singles, mut handover) = (Vec::new(), Vec::<Moment>::new(), None);
+        for run in parts.chunk_by(|_, next| matches!(next.link, Link::And | Link::Comma)) {
+            let series = self.series(run, handover)?;
+            for (index, part) in run.iter().enumerate() {
+                let What::Once(point) = &part.what else { continue };
+                let own = match (index.checked_sub(1), singles.last()) {
+                    (None, _) => self.once_after(part, point, handover)?,
+                    (Some(before), Some(last)) if counts_on(&run[before].what, point) => {
+                        self.once(point, last.wall(&self.zone).date())?
+                    }
+                    _ => self.once(point, self.today)?,
+                };
+                singles.extend(own);
+            }
+            handover = Some(match (run.last().map(|last| &last.what), singles.last()) {
+                (Some(What::Once(_)), Some(last)) => Handover::OneOff(*last),
+                _ => self.end_of(&series),
+            });
+            all_series.extend(series);
+        }
+        match (parts, &all_series[..]) {
+            ([Part { what: What::Series(tree), .. }], [only]) => self.note_the_other_start(tree, only),
+            ([_, _, ..], []) if parts.iter().all(is_on_a_bare_weekday) => {
+                self.note("each of these is once; for a repeat, begin with \"every\"".into());
+            }
+            _ => {}
+        }
+        self.assemble(all_series, singles)
+    }
+
+    /// A one-off that follows "then", or the first part.
+    fn once_after(&mut self, part: &Part, point: &Point, handover: Option<Handover>) -> Lowered<Vec<Moment>> {
+        let last = match handover {
+            Some(Handover::OneOff(last)) => last.instant(&self.zone),
+            Some(Handover::Series { last, .. }) => last,
+            Some(Handover::Endless) | None => return self.once(point, self.today),
+        };
+        let day = self.zone.wall(last).date();
+        let own = if part.link == Link::Later {
+            Self { now: last, today: day, users_today: day, ..self.clone() }.once(point, day)?
+        } else {
+            self.once(point, day)?
+        };
+        if own[0].instant(&self.zone) <= last {
+            let too_soon = refusal("this is not later than what it follows").at(&part.bytes);
+            return Err(too_soon.hint("to count from the one before, type like: then 2 hours later"));
+        }
+        Ok(own)
+    }
+}
+
+/// In "3 March at 9am and the 5th at 2pm" the second day rolls forward from the first, which is the more exact.
+fn counts_on(before: &What, point: &Point) -> bool {
+    let (What::Once(Point { days: Some(before), .. }), Some(days)) = (before, &point.days) else { return false };
+    let has_a_year = before.value.month().is_some_and(|month| month.year.is_some());
+    match days.value {
+        Day::Weekdays(_, Which::Bare) | Day::Picks(_) => before.value.is_dated(),
+        _ => has_a_year && days.value.yearless_dates().is_some(),
+    }
+}
+
+fn is_on_a_bare_weekday(part: &Part) -> bool {
+    let What::Once(Point { days: Some(days), .. }) = &part.what else { return false };
+    matches!(days.value, Day::Weekdays(_, Which::Bare))
+}
