@@ -57,8 +57,12 @@ pub fn parts(reminder: &Reminder, now: Instant) -> (Vec<Part>, Option<String>) {
         let mut excluded = holes(reminder, each, floor, now);
         let (taken, searched_to) = taken_by_others(&plain[index], &plain[..index], floor, zone);
         excluded.extend(taken);
-        // An EXDATE would also take away an RDATE at the same time, which the first part holds.
-        excluded.retain(|hole| !parts.is_empty() || !singles.contains(&hole.instant(zone)));
+        // The first part holds the RDATEs, so an EXDATE there would take them away, and another part must lack them.
+        excluded.retain(|hole| !singles.contains(&hole.instant(zone)));
+        let doubled = singles.iter().filter(|at| !parts.is_empty() && each.has(**at, zone));
+        excluded.extend(doubled.map(|at| written(each, *at, zone)));
+        excluded.sort_unstable();
+        excluded.dedup();
         let end = rule.until.map(|until| until.instant(zone));
         if schedule.dst_gap != DstGap::Shift {
             let gaps = each.times_in_gaps(floor, zone);

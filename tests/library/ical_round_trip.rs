@@ -9,7 +9,7 @@ use nudj::zone::Instant;
 use proptest::prelude::*;
 
 use crate::engine_laws::{anchors, rules, zones};
-use crate::phrase_laws::phrases;
+use crate::phrase_laws::all_phrases;
 use crate::support::{holds, reminder, setting, zone};
 
 const COMPARED: usize = 150;
@@ -37,7 +37,7 @@ fn keeps_its_times(reminder: &Reminder, setting: &Setting) -> Result<(), TestCas
 #[test]
 fn phrases_keep_their_occurrences_through_skips_snoozes_moves_and_pauses() {
     let setting = setting();
-    holds(400, (phrases(), 0..9, 1..2000i64), |(text, action, hours)| {
+    holds(400, (all_phrases(), 0..9, 1..2000i64), |(text, action, hours)| {
         let Ok(reading) = phrase::read(&text, &setting, None) else {
             return Err(TestCaseError::reject("not a schedule"));
         };

@@ -5,7 +5,7 @@ use fastrand::Rng;
 use nudj::base::english::Dial;
 use nudj::phrase::{self, Reading, describe};
 
-use crate::meaning::{Except, Meaning, Part, exception_words, horizon, words, words_to_join};
+use crate::meaning::{Except, Meaning, Part, exception_words, horizon, said_once, words, words_to_join};
 use crate::support::{NEW_YORK, setting, setting_at};
 
 /// Words that join others or only confirm them, so that a phrase can mean the same without one.
@@ -62,6 +62,16 @@ fn a_meaning_in_any_wording_reads_back_as_itself_or_is_seldom_refused() {
     let cases = for_seeds(600, |rng| {
         let meaning = Meaning::draw(rng);
         right_or_refused(&words(&meaning, rng), &meaning.times(), &mut refused)
+    });
+    assert_few(&refused, 5, cases);
+}
+
+#[test]
+fn what_is_said_once_holds_for_all_that_it_is_meant_for() {
+    let mut refused = Vec::new();
+    let cases = for_seeds(200, |rng| {
+        let (meaning, text) = said_once(rng);
+        right_or_refused(&text, &meaning.times(), &mut refused)
     });
     assert_few(&refused, 5, cases);
 }

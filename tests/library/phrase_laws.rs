@@ -7,6 +7,7 @@ use nudj::phrase::{self, describe};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
+use crate::meaning::{Meaning, words};
 use crate::support::{holds, instants, setting};
 
 fn one_of(choices: &'static str) -> impl Strategy<Value = String> {
@@ -45,13 +46,23 @@ pub fn phrases() -> impl Strategy<Value = String> {
     )
 }
 
+/// The same, and phrases with several series and exceptions.
+pub fn all_phrases() -> impl Strategy<Value = String> {
+    let composed = any::<u64>().prop_map(|seed| {
+        let rng = &mut fastrand::Rng::with_seed(seed);
+        words(&Meaning::draw(rng), rng)
+    });
+    prop_oneof![3 => phrases(), 1 => composed]
+}
+
 /// Every word of the phrase tables, and some that are hard on arithmetic.
 static WORDS: LazyLock<Vec<String>> = LazyLock::new(|| {
     let rows =
         include_str!("../cases/phrases.jsonl").lines().chain(include_str!("../cases/phrases-blind.jsonl").lines());
     let phrases =
         rows.map(|row| serde_json::from_str::<serde_json::Value>(row).unwrap()["phrase"].as_str().unwrap().to_owned());
-    let hard = "0 0th 00:00 24:00 9999 9999-12-31 0000-01-01 0001-01-01 4294967295 99999999999 999 1/0 0.0 ½ - + : / before except";
+    let hard = "0 0th 00:00 24:00 9999 9999-12-31 0000-01-01 0001-01-01 4294967295 99999999999 999 1/0 0.0 ½ - + : / before except \
+        then later since after between week of other first last ; and or not 2028 weekend thereafter";
     phrases
         .chain(std::iter::repeat_n(hard.to_owned(), 8))
         .flat_map(|phrase| phrase.split(' ').map(String::from).collect::<Vec<_>>())
@@ -64,7 +75,7 @@ fn no_input_panics_or_hangs() {
     let word = || select(&WORDS[..]);
     let soup = (proptest::collection::vec(word(), 1..6), select(&[" ", " ", " ", ""][..]))
         .prop_map(|(words, gap)| words.join(gap));
-    let spoilt = (phrases(), word(), any::<Index>()).prop_map(|(phrase, word, index)| {
+    let spoilt = (all_phrases(), word(), any::<Index>()).prop_map(|(phrase, word, index)| {
         let mut words: Vec<&str> = phrase.split(' ').collect();
         *index.get_mut(&mut words) = &word;
         words.join(" ")
@@ -77,7 +88,19 @@ fn no_input_panics_or_hangs() {
             }
             Err(problem) => prop_assert!(problem.marked.is_none_or(|(text, bytes)| text.get(bytes).is_some())),
         }
+        prop_assert!(phrase::read_past(&text, &setting).ok().is_none_or(|past| *past.start() <= setting.now));
         prop_assert!(phrase::read_stretch(&text, &setting).ok().is_none_or(|stretch| !stretch.is_empty()));
+        Ok(())
+    });
+}
+
+#[test]
+fn a_sentence_that_is_taken_apart_keeps_its_message() {
+    let setting = setting();
+    holds(300, (proptest::collection::vec(select(&WORDS[..]), 1..6), any::<bool>()), |(words, is_last)| {
+        let words = words.join(" ");
+        let text = if is_last { format!("{words} feed Rex") } else { format!("feed Rex {words}") };
+        prop_assert!(phrase::split(&text, &setting).ok().is_none_or(|split| split.message.contains("feed Rex")));
         Ok(())
     });
 }

@@ -174,6 +174,10 @@ fn what_follows_then_or_later_is_counted_from_what_comes_before() {
         ("March 1 then 6 weeks later", "on 1 Mar 2027 at 09:00 and 12 Apr 2027 at 09:00"),
         ("tomorrow 9am then after 2 hours", "on 14 Jan 2027 at 09:00 and 14 Jan 2027 at 11:00"),
         ("after 2 hours and after 4 hours", "on 13 Jan 2027 at 12:00 and 13 Jan 2027 at 14:00"),
+        (
+            "tonight at 9, then 8am and 8pm daily",
+            "every day at 08:00 and 20:00, starting 14 Jan 2027, also 13 Jan 2027 at 21:00",
+        ),
         ("monday then friday", "on 18 Jan 2027 at 09:00 and 22 Jan 2027 at 09:00"),
         ("on Feb 1 and every 2 weeks after that", "every 2 weeks on Monday at 09:00, starting 1 Feb 2027"),
     ]);
@@ -192,7 +196,14 @@ fn a_day_is_read_in_the_light_of_those_beside_it() {
         ("hourly 9-12 and 2-5", "every hour from 09:00 to 12:00; and every hour from 14:00 to 17:00"),
         ("every other day except thursdays", "every 2 days at 09:00, except every Thursday"),
     ]);
-    assert!(phrase::read("mondays except the second", &setting(), None).is_err());
+    assert_meanings(&[
+        ("7 days and 1 day before 30 June", "on 23 Jun 2027 at 09:00 and 29 Jun 2027 at 09:00"),
+        ("a week, a day before 30 June", "on 23 Jun 2027 at 09:00 and 29 Jun 2027 at 09:00"),
+        ("a week and a day before 30 June", "once on 22 Jun 2027 at 09:00"),
+    ]);
+    for unclear in ["mondays except the second", "monthly on the 1st except January, for 2027 and 2028"] {
+        assert!(phrase::read(unclear, &setting(), None).is_err(), "{unclear}");
+    }
 }
 
 #[test]

@@ -80,6 +80,10 @@ impl<'a> Lexer<'a> {
 
     fn number(&mut self) {
         let start = self.at;
+        if self.rest().get(..5).is_some_and(|word| word.eq_ignore_ascii_case("2moro")) {
+            self.at += 5;
+            return self.push(Kind::Word, "tomorrow", start);
+        }
         let digits = self.take(|c| c.is_ascii_digit());
         let value = digits.parse().unwrap_or(u32::MAX);
         let end = self.at;

@@ -43,7 +43,7 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("weekdays night", "weeknights"),
     ("weekday night", "weeknight"),
     ("business", "working work"),
-    ("tomorrow", "tmrw tmr tmw tom tomo tomoz tmrow 2moro"),
+    ("tomorrow", "tmrw tmr tmw tom tomo tomoz tmrow"),
     ("today", "tod tdy"),
     ("this night", "tonight tonite"),
     ("now", "immediately asap"),

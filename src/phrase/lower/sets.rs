@@ -183,12 +183,16 @@ impl Lowering<'_> {
                     both => Some(both),
                 }
             }
-            Day::Shifted(inner, shift) => {
+            Day::Shifted(inner, shifts) => {
                 let sets = self.day_sets(inner, from)?;
                 if sets.iter().any(|set| set.shift.is_some()) {
                     return wrong("a day can be moved only once", "name the day itself");
                 }
-                Some(sets.into_iter().map(|set| DaySet { shift: Some(*shift), ..set }).collect())
+                let shifted = |shift: &Shift| {
+                    sets.iter().map(|set| DaySet { shift: Some(*shift), ..set.clone() }).collect::<Vec<_>>()
+                };
+                Some(shifts.iter().flat_map(shifted).take(MOST_SETS + 1).collect::<Vec<_>>())
+                    .filter(|all| all.len() <= MOST_SETS)
             }
         };
         sets.ok_or_else(|| self.too_far())

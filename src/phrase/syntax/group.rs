@@ -10,7 +10,7 @@ use crate::schedule::Frequency;
 /// More groupings than this, all equally good, are not spelt out.
 pub const MOST_READINGS: usize = 8;
 
-/// The cost of beginning another part at a joint. Without one it is one more.
+/// The cost of beginning another part at a joint. Without one it is one more, and at "then" one less.
 const CUT: u32 = 2;
 
 #[derive(Clone, Debug, Default)]
@@ -92,11 +92,22 @@ fn cut_cost(before: &Group, group: &Group) -> Option<u32> {
         group.own.has(Facet::Range)
             || group.own.has(Facet::Times) && (group.own.has(Facet::Within) || group.own.has_bounds())
     };
-    let can_begin = match group.first?.joint {
-        Joint::None => return (is_whole(before) && is_whole(group)).then_some(CUT + 1),
-        Joint::Comma => says_when(before) && says_when(group) || is_limited(before) && is_limited(group),
-        _ => has_more(before) && has_more(group),
-    };
+    let can_begin =
+        match group.first?.joint {
+            Joint::None => return (is_whole(before) && is_whole(group)).then_some(CUT + 1),
+            Joint::Then => return (has_more(before) && has_more(group)).then_some(CUT - 1),
+            // In "on the 7th at 9am, weekdays" the last word is no schedule of its own.
+            Joint::Comma
+                if before.own.has(Facet::Times)
+                    && group.own.0.iter().all(|item| {
+                        ![Facet::Times, Facet::Repeat, Facet::Step, Facet::Range].contains(&item.facet())
+                    }) =>
+            {
+                false
+            }
+            Joint::Comma => says_when(before) && says_when(group) || is_limited(before) && is_limited(group),
+            _ => has_more(before) && has_more(group),
+        };
     can_begin.then_some(CUT)
 }
 
@@ -177,7 +188,13 @@ impl<'a> Group<'a> {
         let Some(listed) = listed.filter(|_| item.joint == Joint::None && self.own.of(Facet::Times).count() > 1) else {
             return 0;
         };
+        let has_then = self.own.of(Facet::Times).skip(1).any(|time| time.joint == Joint::Then);
         let is_surely_apart = match &item.clause {
+            Clause::Days(_) | Clause::Every | Clause::Cadence(_)
+                if has_then && before(|clause| matches!(clause, Clause::Days(_))) =>
+            {
+                true
+            }
             Clause::Days(days) if is_daily && !before(|clause| matches!(clause, Clause::PerPeriod(_))) => {
                 days.value.is_dated() || listed.joint >= Joint::CommaAnd
             }
@@ -220,6 +237,7 @@ fn admits(clauses: &Clauses, item: &Item, is_adjacent: bool) -> bool {
     }
     // "And" begins another part, unless it joins a bound on, or there is no part yet to speak of.
     let is_only_begun = !clauses.has_pattern()
+        && clauses.0.first().is_none_or(|first| first.joint < Joint::And)
         && !clauses.has(Facet::Step)
         && (item.joint == Joint::Then || !clauses.has(Facet::Times));
     let is_bound =

@@ -2,12 +2,13 @@
 
 use super::clause::{Clause, Facet, Item, Joint};
 use super::group::Group;
-use crate::phrase::tree::Cadence;
+use crate::phrase::tree::{Cadence, Day, Days, Point};
 
 /// A group's exceptions, which are one limit here.
 const EXCEPTIONS: Facet = Facet::Other;
 
 pub fn share_limits(run: &mut [Group], shares_if_in_doubt: bool) {
+    share_every_year(run);
     let said = run.to_vec();
     let leading = limits(&said[0]).filter(|item| item.bytes.start < opening(&said[0])).map(|item| (0, item));
     let trailing = trailing(&said, shares_if_in_doubt).into_iter().map(|item| (said.len() - 1, item));
@@ -29,6 +30,22 @@ pub fn share_limits(run: &mut [Group], shares_if_in_doubt: bool) {
             run[from].own.0.retain(|item| item.facet() != facet);
             run[from].except.retain(|_| facet != EXCEPTIONS);
         }
+    }
+}
+
+/// In "Fridays from March to May and Sundays from June to August, every year" both ranges come round.
+fn share_every_year(run: &mut [Group]) {
+    let yearly = run.iter().find_map(|group| limits(group).find_map(|limit| every_year(group, limit)));
+    let has_no_year = |point: &Point| {
+        point.days.as_ref().and_then(|days| days.value.month()).is_some_and(|month| month.year.is_none())
+    };
+    for group in
+        run.iter_mut().filter(|group| !group.own.any(|clause| matches!(clause, Clause::Cadence(Cadence::YEARLY))))
+    {
+        let has_a_season = group.own.any(
+            |clause| matches!(clause, Clause::Range { first, last, .. } if has_no_year(first) && has_no_year(last)),
+        );
+        group.own.0.extend(yearly.filter(|_| has_a_season));
     }
 }
 
@@ -76,13 +93,11 @@ fn trailing<'a>(said: &[Group<'a>], shares_if_in_doubt: bool) -> Vec<&'a Item> {
     after.iter().copied().filter(is_shared).collect()
 }
 
-/// The "every year" beside a range or some months, which goes wherever they do.
+/// The "every year" of a range or some months, which goes wherever they do.
 fn every_year<'a>(group: &Group<'a>, limit: &Item) -> Option<&'a Item> {
-    let index = group.own.0.iter().position(|item| std::ptr::eq(*item, limit))?;
-    let beside =
-        [index.checked_sub(1), Some(index + 1)].into_iter().filter_map(|index| group.own.0.get(index?).copied());
-    let has_no_dates = group.own.days(Facet::Days).is_none_or(|days| days.value.yearless_dates().is_none());
-    let mut yearly = beside.filter(|item| matches!(item.clause, Clause::Cadence(Cadence::YEARLY)));
+    let names_a_month = |days: Days| days.value.yearless_dates().is_some() || matches!(days.value, Day::Within(..));
+    let has_no_dates = !group.own.days(Facet::Days).is_some_and(names_a_month);
+    let mut yearly = group.own.0.iter().copied().filter(|item| matches!(item.clause, Clause::Cadence(Cadence::YEARLY)));
     yearly.next().filter(|_| has_no_dates && matches!(limit.facet(), Facet::Range | Facet::Within))
 }
 

@@ -29,6 +29,10 @@ pub fn places(own: &Clauses, exception: &Clauses, item: &Item) -> (&'static [Pla
         (_, Clause::Range { is_announced: true, .. }) if item.joint == Joint::Comma => (&[Part], &[Next]),
         (Joint::Comma, Clause::Range { .. }) => (&[Part, Next], &[]),
         (Joint::Comma, Clause::Within(_)) if days.is_some() && !is_dated && !own.has_bounds() => (&[Part, Next], &[]),
+        // "Except January, for 2028" may limit the part to that year.
+        (Joint::Comma, Clause::Within(stretch)) if matches!(stretch.value, Day::Years(_) | Day::Period(..)) => {
+            (&[Part, Next], &[])
+        }
         (Joint::Comma, Clause::Times { .. }) if !own.has_clock() => (&[Part], &[Next]),
         (Joint::Comma, _) if !own.has_pattern() && item.facet() != Facet::Within => (&[Part], &[Next]),
         (Joint::Comma, Clause::Cadence(Cadence::YEARLY)) => (&[Same], &[]),

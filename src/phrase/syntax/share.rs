@@ -3,7 +3,7 @@
 use super::clause::{Clause, Facet, Item, Joint};
 use super::group::Group;
 use super::limits::share_limits;
-use crate::phrase::tree::{Day, End, Point, Time, Which};
+use crate::phrase::tree::{Day, DayPart, End, Point, Time, Which};
 use crate::schedule::Frequency;
 
 /// The parts with all that they share. Where a last bound could be of all or of the last alone, there are two readings.
@@ -13,7 +13,9 @@ pub fn share<'a>(groups: Vec<Group<'a>>) -> Vec<Vec<Group<'a>>> {
         for run in groups.chunk_by_mut(|_, next| next.joint() != Joint::Apart).filter(|run| run.len() > 1) {
             share_days(run);
             share_repeat(run);
+            share_a_part_of_the_day(run);
             share_times(run);
+            share_step(run);
             share_limits(run, shares_if_in_doubt);
         }
         groups
@@ -22,11 +24,6 @@ pub fn share<'a>(groups: Vec<Group<'a>>) -> Vec<Vec<Group<'a>>> {
         |groups: &[Group]| groups.iter().map(|group| group.own.0.len() + group.except.len()).collect::<Vec<_>>();
     let (shared, apart) = (read(true), read(false));
     if sizes(&shared) == sizes(&apart) { vec![shared] } else { vec![shared, apart] }
-}
-
-fn copy(run: &mut [Group], from: usize, to: usize, is_wanted: impl Fn(&Item) -> bool) {
-    let items: Vec<_> = run[from].own.0.iter().copied().filter(|item| is_wanted(item)).collect();
-    run[to].own.0.extend(items);
 }
 
 /// The nearest later group that passes the first test, or else the nearest earlier one that passes the second.
@@ -113,8 +110,6 @@ fn share_repeat(run: &mut [Group]) {
 
 /// A part with no time takes the one that closes the list that it is in, or else the one before it.
 fn share_times(run: &mut [Group]) {
-    let has_window = |group: &Group| group.own.0.iter().any(|item| item.times().iter().any(Time::is_window));
-    let has_step = |group: &Group| group.own.has(Facet::Step);
     let said = run.to_vec();
     for to in 0..run.len() {
         let group = &said[to];
@@ -137,11 +132,37 @@ fn share_times(run: &mut [Group]) {
         if let Some(from) = from {
             run[to].own.0.extend(said[from].own.of(Facet::Times));
         }
-        if let Some(from) = donor(&said, to, |other| has_step(other) && !said[..to].iter().any(has_step), has_step)
-            && has_window(&run[to])
-            && !has_step(&run[to])
-        {
-            copy(run, from, to, |item| item.facet() == Facet::Step);
+    }
+}
+
+/// In "at 7 tonight and tomorrow night" the second night is at 7 too.
+fn share_a_part_of_the_day(run: &mut [Group]) {
+    let parts = |group: &Group| -> Vec<DayPart> {
+        group.own.0.iter().flat_map(|item| item.times()).filter_map(Time::part).collect()
+    };
+    let said = run.to_vec();
+    for to in (0..run.len()).filter(|to| said[*to].own.has(Facet::Times) && !said[*to].own.has_clock()) {
+        let gives = |other: &Group| other.own.has_clock() && parts(other) == parts(&said[to]);
+        if let Some(from) = donor(&said, to, gives, gives) {
+            run[to].own.0.retain(|item| item.facet() != Facet::Times);
+            run[to].own.0.extend(said[from].own.of(Facet::Times));
         }
     }
+}
+
+/// A window with no step takes the one before it, or else the one after.
+fn share_step(run: &mut [Group]) {
+    let said = run.to_vec();
+    for to in (0..run.len()).filter(|to| has_window(&said[*to]) && !has_step(&said[*to])) {
+        let from = (0..to).rev().chain(to + 1..run.len()).find(|from| has_step(&said[*from]));
+        run[to].own.0.extend(from.into_iter().flat_map(|from| said[from].own.of(Facet::Step)));
+    }
+}
+
+fn has_window(group: &Group) -> bool {
+    group.own.0.iter().any(|item| item.times().iter().any(Time::is_window))
+}
+
+fn has_step(group: &Group) -> bool {
+    group.own.has(Facet::Step)
 }

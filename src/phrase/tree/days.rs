@@ -40,7 +40,8 @@ pub enum Day {
     On(Weekday, Box<Days>),
     /// Those of the first that are in the second.
     Within(Box<Days>, Box<Days>),
-    Shifted(Box<Days>, Shift),
+    /// "A week and a day before" is one shift, and "7 days and 1 day before" several.
+    Shifted(Box<Days>, Vec<Shift>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -135,7 +136,8 @@ impl Day {
             Self::Months(months, _) => months.len() == 1,
             Self::Years(years) => years.len() == 1,
             Self::Each(_, which) => *which == Which::Bare,
-            Self::On(_, days) | Self::Shifted(days, _) => days.value.is_single(),
+            Self::On(_, days) => days.value.is_single(),
+            Self::Shifted(days, shifts) => days.value.is_single() && shifts.len() == 1,
             Self::Within(days, within) => days.value.is_single() && within.value.is_single(),
         }
     }

@@ -1,10 +1,12 @@
 //! Schedules as plain data, drawn at random, and their times worked out day by day. It shares no code with nudj.
 
+mod shared;
 mod wording;
 
 use chrono::{Datelike, NaiveDate, NaiveDateTime, TimeDelta, Weekday};
 use fastrand::Rng;
 
+pub use shared::said_once;
 pub use wording::{exception_words, words, words_to_join};
 
 const WEEK: [Weekday; 7] =

@@ -1,5 +1,6 @@
 //! A meaning in English, in one of the many ways and orders that people use.
 
+use chrono::Weekday::{Fri, Mon, Wed};
 use chrono::{Datelike, NaiveDate, Weekday};
 use fastrand::Rng;
 
@@ -28,6 +29,7 @@ macro_rules! either {
         ways[$rng.usize(..ways.len())].clone()
     }};
 }
+pub(super) use either;
 
 pub fn words(meaning: &Meaning, rng: &mut Rng) -> String {
     worded(meaning, meaning.parts.len() == 1, rng)
@@ -65,7 +67,7 @@ fn worded(meaning: &Meaning, is_alone: bool, rng: &mut Rng) -> String {
     text
 }
 
-fn part(part: &Part, times_first: bool, is_alone: bool, rng: &mut Rng) -> String {
+pub(super) fn part(part: &Part, times_first: bool, is_alone: bool, rng: &mut Rng) -> String {
     let days = days(&part.days, is_alone, rng);
     let times = match &part.times {
         Times::At(minutes) => {
@@ -97,7 +99,7 @@ fn part(part: &Part, times_first: bool, is_alone: bool, rng: &mut Rng) -> String
 }
 
 /// Beside other parts, a date without a year could be one more of their yearly ones.
-fn days(days: &Days, is_alone: bool, rng: &mut Rng) -> String {
+pub(super) fn days(days: &Days, is_alone: bool, rng: &mut Rng) -> String {
     let of_months = either!(rng, "of every month", "of each month", "of the month");
     match days {
         Days::EveryNthDay(1) => either!(rng, "daily", "every day", "each day"),
@@ -108,6 +110,11 @@ fn days(days: &Days, is_alone: bool, rng: &mut Rng) -> String {
         }
         Days::EveryNthWeek(1, days) if days[..] == WEEK[5..] => {
             either!(rng, "weekends", "on weekends", "every weekend")
+        }
+        Days::EveryNthWeek(1, days)
+            if days.len() > 1 && days.iter().all(|day| [Mon, Wed, Fri].contains(day)) && rng.bool() =>
+        {
+            format!("every {}", days.iter().map(|day| day.to_string()[..1].to_owned()).collect::<Vec<_>>().join("/"))
         }
         Days::EveryNthWeek(1, days) => {
             let (each, plural) = (weekdays(days, "", rng), weekdays(days, "s", rng));
@@ -209,7 +216,7 @@ fn list(mut items: Vec<String>, rng: &mut Rng) -> String {
     if items.is_empty() { last } else { format!("{} {} {last}", items.join(", "), either!(rng, "and", "and", "&")) }
 }
 
-fn weekdays(days: &[Weekday], ending: &str, rng: &mut Rng) -> String {
+pub(super) fn weekdays(days: &[Weekday], ending: &str, rng: &mut Rng) -> String {
     let length = if ending.is_empty() && rng.u8(..3) == 0 { 3 } else { 9 };
     let name =
         |day: &Weekday| WEEKDAYS[day.num_days_from_monday() as usize].chars().take(length).collect::<String>() + ending;
@@ -225,7 +232,7 @@ fn nth_weekday(number: i32, day: Weekday, rng: &mut Rng) -> String {
     format!("{which} {}", weekdays(&[day], "", rng))
 }
 
-fn month(number: u32, rng: &mut Rng) -> String {
+pub(super) fn month(number: u32, rng: &mut Rng) -> String {
     MONTHS[number as usize - 1].chars().take(if rng.bool() { 3 } else { 9 }).collect()
 }
 
@@ -258,7 +265,7 @@ fn date(date: NaiveDate, needs_year: bool, rng: &mut Rng) -> String {
     }
 }
 
-fn clock(minutes: u32, rng: &mut Rng) -> String {
+pub(super) fn clock(minutes: u32, rng: &mut Rng) -> String {
     let (hour, minute) = (minutes / 60, minutes % 60);
     let (short, half) = ((hour + 11) % 12 + 1, if hour < 12 { "am" } else { "pm" });
     match (hour, minute) {

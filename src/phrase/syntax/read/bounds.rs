@@ -22,7 +22,7 @@ pub fn start(c: &mut Cursor) -> Found {
     let is_weekdays =
         c.sees("from") && c.ahead(2).is_some_and(|link| link.word != "until") && c.peek(day::named_weekdays).is_some();
     let plainly = c.eat(
-        "starting|beginning|start|as of|as from|with effect from|first on|first at|first dose|first one|first time",
+        "start date|starting|beginning|start|as of|as from|with effect from|first on|first at|first dose|first one|first time",
     );
     need!((!is_weekdays && c.eat("from") || plainly).then_some(()));
     // "From now until Friday" only says where the end is counted from.
@@ -37,7 +37,7 @@ pub fn end(c: &mut Cursor) -> Found {
     if c.eat("ending before|before") {
         return Ok(edge(c)?.map(|days| vec![Clause::End(End::Before(days))]));
     }
-    if c.eat("between now and|up until|until|through to|through|up to|ending|end on|last one|last dose|last time") {
+    if c.eat("between now and|up until|until|through to|through|up to|ending|end on|end date|no later than|last one|last dose|last time") {
         c.eat("and including|by");
     } else {
         // After an exception, "to" could as well make a range of it.

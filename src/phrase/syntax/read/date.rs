@@ -170,7 +170,7 @@ pub fn year(c: &mut Cursor) -> Parsed<i32> {
 /// Four digits are a year and not a time where they are no round time, or where a bound or an exception is expected.
 pub fn bare_year(c: &mut Cursor) -> Option<i32> {
     let is_expected =
-        c.follows(c.at, "in|during|of|until|through|from|between|starting|since|after|before|to|except|and|-");
+        c.follows(c.at, "in|during|of|for|until|through|from|between|starting|since|after|before|to|except|and|-");
     let is_at = c.follows(c.at, "at");
     let (year, _) = c.digits().filter(|(year, digits)| *digits == 4 && (2000..2200).contains(year))?;
     let is_round_time = year % 100 < 60 && year % 5 == 0;

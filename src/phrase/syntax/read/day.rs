@@ -6,6 +6,7 @@ use super::length::{self, length};
 use super::time::{self, RANGE};
 use super::{Clause, Found, IN_EXCEPTION, date, months, pick};
 use crate::phrase::lex::cursor::{Cursor, Parsed, need};
+use crate::phrase::lex::token::Kind;
 use crate::phrase::lex::words;
 use crate::phrase::tree::{Cadence, Date, Day, Days, Month, Period, Pick, Shift, WEEKEND, WORKDAYS, Which};
 use crate::schedule::Span;
@@ -25,6 +26,17 @@ pub fn clause(c: &mut Cursor) -> Found {
     clauses.extend(is_yearly.then_some(Clause::Cadence(Cadence::YEARLY)));
     clauses.extend(time::after_iso_date(c, start)?.map(|time| Clause::times(vec![time])));
     Ok(Some(clauses))
+}
+
+/// In a monthly repeat, "but only on weekdays" leaves the other days out.
+pub fn only_on_some_weekdays(c: &mut Cursor) -> Option<Vec<Clause>> {
+    c.expect("but only on|only on").filter(|()| c.has_passed("month|monthly"))?;
+    let start = c.at;
+    let (kept, _) = named_weekdays(c).filter(|_| c.at_end() || c.sees(",|until|from|starting"))?;
+    let others: Vec<Weekday> = WORKDAYS.into_iter().chain(WEEKEND).filter(|day| !kept.contains(day)).collect();
+    let names_days = c.tokens()[..start].iter().any(|token| matches!(token.kind, Kind::Ordinal(_)));
+    (names_days && !others.is_empty())
+        .then(|| vec![Clause::Except, Clause::Days(c.said(start, Day::Weekdays(others, Which::Plural)))])
 }
 
 /// One run of words about days.
@@ -116,7 +128,7 @@ fn relative(c: &mut Cursor) -> Parsed<Day> {
 fn a_week_on(c: &mut Cursor, start: usize, day: Day) -> Day {
     let days = c.said(start, day);
     match c.choose(&[("week|after next", 7), ("fortnight", 14)]) {
-        Some(later) => Day::Shifted(days.into(), Shift::After(Span::days(later))),
+        Some(later) => Day::Shifted(days.into(), vec![Shift::After(Span::days(later))]),
         None => days.value,
     }
 }
@@ -155,30 +167,43 @@ fn counted(c: &mut Cursor) -> Parsed<Day> {
     if announced && let Some(number) = c.maybe(|c| c.digits().filter(|(_, digits)| *digits < 4 && c.at_end())) {
         return Err(c.ambiguous(start, &["minutes", "hours", "days"].map(|unit| format!("in {} {unit}", number.0))));
     }
-    let (span, _) = need!(if unnumbered { length::interval(c)? } else { length(c)? });
+    let spans = match if announced { None } else { c.attempt(listed_lengths)? } {
+        Some(spans) => spans,
+        None => vec![need!(if unnumbered { length::interval(c)? } else { length(c)? }).0],
+    };
+    let span = spans[0];
     c.eat("time");
     if c.eat("ago") {
         let ahead = format!("in {}", span.english());
         return Err(c.wrong(start, "that is in the past").did_you_mean(c.since(start), &ahead));
     }
     let is_weeks = !announced && span.days % 7 == 0 && span == Span::days(span.days);
-    let shift = if c.eat("from now|later|hence|after now") {
+    let shift: fn(Span) -> Shift = if c.eat("from now|later|hence|after now") {
         return Ok(Some(Day::In(span)));
     } else if c.eat("before|prior to|ahead of") {
-        Shift::Before(span)
+        Shift::Before
     } else if c.eat("from|after")
         || is_weeks && (c.eat("on") || c.sees("today|tomorrow") || words::weekday(c.word()).is_some())
     {
-        Shift::After(span)
+        Shift::After
     } else {
         return Ok(Some(Day::In(span)));
     };
     match c.attempt(|c| narrowed(c, fragment))? {
-        Some(days) => Ok(Some(Day::Shifted(days.into(), shift))),
+        Some(days) => Ok(Some(Day::Shifted(days.into(), spans.into_iter().map(shift).collect()))),
         // "10 minutes before 3pm" is a time.
         None if span.seconds > 0 => Ok(None),
         None => Err(c.wrong(start, "from or before what?").hint("name the day, like a week from friday")),
     }
+}
+
+/// "2 weeks, 1 week and 1 day before" is three lengths, where "a week and a day before" is one.
+fn listed_lengths(c: &mut Cursor) -> Parsed<Vec<Span>> {
+    let start = c.at;
+    let is_one_length = c.peek(|c| length(c).is_ok() && c.sees("before|prior to|ahead of|after"));
+    let all = need!(c.list(",|and", length::one_term)?.filter(|all| all.len() > 1));
+    let has_a_comma = c.tokens()[start..c.at].iter().any(|token| token.word == ",");
+    Ok((c.sees("before|prior to|ahead of|after") && (has_a_comma || !is_one_length)).then_some(all))
 }
 
 fn counted_weekdays(c: &mut Cursor, announced: bool) -> Option<Day> {
@@ -213,12 +238,12 @@ fn weekday_beside(c: &mut Cursor) -> Parsed<Day> {
         && let [Pick::Weekday(_, other)] = picks[..]
     {
         let days = if is_after { weekday.days_since(other) } else { other.days_since(weekday) };
-        return Ok(Some(Day::Shifted(date.into(), shift(if days == 0 { 7 } else { days }))));
+        return Ok(Some(Day::Shifted(date.into(), vec![shift(if days == 0 { 7 } else { days })])));
     }
     let may_repeat = c.has("every|yearly|monthly") && !c.has_passed("until|from|starting");
     need!((matches!(date.value, Day::Dates(_)) && date.value.is_single() && !may_repeat).then_some(()));
     let shifts = if is_after { [1, 7] } else { [7, 1] }.map(shift);
-    let [first, last] = shifts.map(|shift| c.said(start, Day::Shifted(date.clone().into(), shift)).into());
+    let [first, last] = shifts.map(|shift| c.said(start, Day::Shifted(date.clone().into(), vec![shift])).into());
     Ok(Some(Day::Within(named.into(), c.said(start, Day::Range(first, last)).into())))
 }
 
@@ -267,6 +292,7 @@ pub fn named_weekdays(c: &mut Cursor) -> Option<(Vec<Weekday>, bool)> {
 /// One weekday, a range of them, or a word for several.
 fn weekday_run(c: &mut Cursor) -> Option<(Vec<Weekday>, bool)> {
     let groups = [(pick::WORKDAY, &WORKDAYS[..]), ("m - f", &WORKDAYS), ("weekends|weekend day|weekend", &WEEKEND)];
+    c.maybe(|c| c.expect("a").filter(|()| c.follows(c.at - 1, "on|is|its") && c.sees("weekend|weekday")));
     if let Some(group) = c.choose(&groups) {
         return Some((group.to_vec(), true));
     }

@@ -1,6 +1,7 @@
 //! Lengths of time: `20m`, `1.5 hours`, `an hour and a half`, `2 weeks and 3 days`.
 
 use crate::phrase::lex::cursor::{Cursor, Parsed, need};
+use crate::phrase::refusal::Refusal;
 use crate::schedule::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,6 +17,11 @@ pub enum Unit {
 
 /// A unit, and how many of it the word stands for.
 pub fn unit(c: &mut Cursor) -> Option<(Unit, f64)> {
+    // The letters of "M/W/F" and "M-F" are weekdays.
+    let is_a_letter = c.ahead(0).is_some_and(|token| token.bytes.len() == 1 && !token.glued);
+    if is_a_letter && c.ahead(1).is_some_and(|next| next.glued && (next.word == "/" || next.word == "-")) {
+        return None;
+    }
     c.choose(&[
         ("seconds|second", (Unit::Second, 1.0)),
         ("minute|m", (Unit::Minute, 1.0)),
@@ -82,6 +88,13 @@ pub fn interval(c: &mut Cursor) -> Parsed<(Span, Unit)> {
     terms(c, true)
 }
 
+/// One amount with its unit, as an item of a list.
+pub fn one_term(c: &mut Cursor) -> Parsed<Span> {
+    let start = c.at;
+    let only = need!(c.maybe(|c| term(c, false)));
+    sum(c, start, &[only]).map(Some)
+}
+
 fn terms(c: &mut Cursor, amount_optional: bool) -> Parsed<(Span, Unit)> {
     let start = c.at;
     let mut terms = vec![need!(c.maybe(|c| term(c, amount_optional)))];
@@ -100,8 +113,13 @@ fn terms(c: &mut Cursor, amount_optional: bool) -> Parsed<(Span, Unit)> {
         let Some(next) = next.or_else(|| c.maybe(bare_minutes)) else { break };
         terms.push(next);
     }
+    let span = sum(c, start, &terms)?;
+    Ok(terms.last().map(|(_, unit)| (span, *unit)))
+}
+
+fn sum(c: &Cursor, start: usize, terms: &[(f64, Unit)]) -> Result<Span, Refusal> {
     let (mut months, mut days, mut seconds) = (0.0, 0.0, 0.0);
-    for (amount, unit) in &terms {
+    for (amount, unit) in terms {
         match unit {
             Unit::Second => seconds += amount,
             Unit::Minute => seconds += amount * 60.0,
@@ -121,6 +139,5 @@ fn terms(c: &mut Cursor, amount_optional: bool) -> Parsed<(Span, Unit)> {
             .wrong(start, "that is too far ahead")
             .hint("use at most 1000 years, or 30 years' worth of hours"));
     }
-    let span = Span { months: months as u32, days: days as u32, seconds: seconds.round() as u32 };
-    Ok(terms.last().map(|(_, unit)| (span, *unit)))
+    Ok(Span { months: months as u32, days: days as u32, seconds: seconds.round() as u32 })
 }

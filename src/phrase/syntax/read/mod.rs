@@ -25,8 +25,8 @@ use crate::phrase::tree::End;
 const MOST_CLAUSES: usize = 128;
 
 /// Words that add nothing wherever they stand.
-const FILLERS: &str = "please|um|uh|ok|okay|remind me|sharp|exactly|but only|only|just|both|onwards|inclusive|\
-    local time|my time|from now on|going forward|in a row|straight|basis";
+const FILLERS: &str = "please|um|uh|ok|okay|remind me|sharp|exactly|just|both|onwards|inclusive|\
+    local time|my time|from now on|going forward|in a row|straight|basis|separately|year round|an extra";
 
 /// Words that add nothing, but promise a clause.
 const LEADS: &str = "on a|on|the|of|at|about|by|due|set for|over|during|again|all through|all during|whole of";
@@ -35,21 +35,22 @@ const JOINTS: [(&str, Joint); 6] = [
     (",|;", Joint::Comma),
     ("and|/", Joint::And),
     ("or|nor", Joint::Or),
-    ("plus|also|as well as|+|but also", Joint::Plus),
+    ("plus|also|as well as|+|but also|then again", Joint::Plus),
     ("then|followed by", Joint::Then),
     ("-", Joint::Glued),
 ];
 
-const EXCEPT: &str = "except for|but except|except|with the exception of|but not|but never|not including|not|apart from|aside from|leaving out|other than";
+const EXCEPT: &str = "except for|but except|but nothing on|but nothing|not counting|except no|except|with a break|nothing on|nothing|none on|unless it falls on|unless it is|unless its|with the exception of|but not|but never|not including|not|apart from|aside from|leaving out|other than";
 
 /// The words that show, when passed, that an exception has begun.
-const IN_EXCEPTION: &str = "except|exception|no|not|never|apart|aside|leaving|than|but";
+const IN_EXCEPTION: &str = "except|exception|no|not|never|apart|aside|leaving|break|nothing|none|unless|than|but";
 
 /// What one reader finds. Clauses after the first are glued to it.
 type Found = Parsed<Vec<Clause>>;
 
 /// Earlier readers win where two begin alike: "3 days after done" is not "3 days after" a date.
-const READERS: [fn(&mut Cursor, &[Item]) -> Found; 14] = [
+const READERS: [fn(&mut Cursor, &[Item]) -> Found; 15] = [
+    |c, _| Ok(day::only_on_some_weekdays(c)),
     |c, _| repeat::after_done(c),
     |c, _| repeat::times_per_period(c),
     |c, _| repeat::every(c),
@@ -79,10 +80,7 @@ pub fn items(c: &mut Cursor) -> Result<Vec<Item>, Refusal> {
                 .wrong(start, format!("the schedule has more than {MOST_CLAUSES} clauses"))
                 .hint("use a window, or several reminders"));
         }
-        if c.eat("from now on|once more")
-            || c.maybe(|c| c.expect("and then ending|then ending").filter(|()| c.at_end())).is_some()
-            || c.maybe(eat_each).is_some()
-        {
+        if c.maybe(filler_like_a_clause).is_some() {
             continue;
         }
         if let Some(clauses) = READERS.iter().find_map(|read| c.attempt(|c| read(c, &items)).transpose()).transpose()? {
@@ -94,6 +92,9 @@ pub fn items(c: &mut Cursor) -> Result<Vec<Item>, Refusal> {
             }
             let awaits_days = matches!(items.last(), Some(Item { clause: Clause::Except, .. })) || repeat::is_open(c);
             (joint, lead, promise) = (if awaits_days { Joint::Glued } else { Joint::None }, None, None);
+        } else if c.eat("but only|only") {
+            // What follows narrows the part, so the comma before it begins no other.
+            joint = if joint == Joint::Comma { Joint::None } else { joint };
         } else if c.eat(FILLERS) {
         } else if c.eat(LEADS) || eat_for(c) {
             (lead, promise) = (lead.or(Some(start)), Some(start));
@@ -111,12 +112,29 @@ pub fn items(c: &mut Cursor) -> Result<Vec<Item>, Refusal> {
     Ok(items)
 }
 
-/// The "each" of "3 and 9 March, each at 5pm" makes no repeat.
-fn eat_each(c: &mut Cursor) -> Option<()> {
-    c.expect("every one|every time|every|all").filter(|()| c.at > 1 && c.sees("at|from|between"))
+/// Words that add nothing, though a clause could begin with them.
+fn filler_like_a_clause(c: &mut Cursor) -> Option<()> {
+    let start = c.at;
+    let is_filler = if c.eat("from now on|once more|one last time|an extra one|all year round") {
+        true
+    } else if c.eat("and then ending|then ending") {
+        c.at_end()
+    } else if c.eat("every and") {
+        c.sees("every")
+    } else if c.eat("every time|every one|every|all") {
+        // The "each" of "3 and 9 March, each at 5pm" makes no repeat.
+        start > 0 && c.sees("at|from|between") || c.follows(c.at, "time") && (c.at_end() || c.sees(","))
+    } else {
+        // "From 15 March on".
+        c.eat("on") && c.has_passed("from") && (c.at_end() || c.sees(","))
+    };
+    is_filler.then_some(())
 }
 
 fn fixed_words(c: &mut Cursor) -> Option<Clause> {
+    if c.sees("no later than") {
+        return None;
+    }
     let is_no = c.peek(|c| c.eat("no") && c.is_at(day::fragment));
     if c.eat(EXCEPT) || is_no && c.eat("no") || !c.sees("but only|but also") && c.eat("but") {
         Some(Clause::Except)
@@ -167,7 +185,13 @@ fn holds_on(c: &Cursor, start: usize, clause: &Clause) -> bool {
 fn eat_for(c: &mut Cursor) -> bool {
     let lead = |c: &mut Cursor| {
         c.expect("for")?;
-        c.peek(|c| c.number().is_none() || c.sees("am|pm|:|.|/|oclock") || c.month().is_some()).then_some(())
+        c.peek(|c| {
+            c.peek(date::bare_year).is_some()
+                || c.number().is_none()
+                || c.sees("am|pm|:|.|/|oclock")
+                || c.month().is_some()
+        })
+        .then_some(())
     };
     c.maybe(lead).is_some()
 }

@@ -31,6 +31,10 @@ pub fn picks(c: &mut Cursor) -> Parsed<Day> {
 }
 
 fn separators(c: &Cursor) -> &'static str {
+    // The "and" of "between the 1st and the 5th" makes no list.
+    if c.follows(c.at, "between") || c.follows(c.at.saturating_sub(1), "between") {
+        return "/";
+    }
     if c.has_passed(IN_EXCEPTION) { ",|and|/|or" } else { ",|and|/" }
 }
 
