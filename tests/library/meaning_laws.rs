@@ -9,8 +9,8 @@ use crate::meaning::{Except, Meaning, Part, exception_words, horizon, said_once,
 use crate::support::{NEW_YORK, setting, setting_at};
 
 /// Words that join others or only confirm them, so that a phrase can mean the same without one.
-const FILLERS: &str = "at @ on the of in during and & from starting beginning for a total all but not apart \
-    every each day days daily weekly monthly annually month weeks times 2027 am pm";
+const FILLERS: &str = "at @ on the of in during and again & from starting beginning for a total all but not apart \
+    every each day days daily weekly monthly annually month weeks times 1st 2027 am pm";
 
 /// Tries a law on seeded cases, and fails with all that break it. `PROPTEST_RNG_SEED` tries others.
 fn for_seeds(cases: u64, mut law: impl FnMut(&mut Rng) -> Result<(), String>) -> u64 {
@@ -135,11 +135,11 @@ fn deleting_a_word_changes_the_result_or_refuses() {
             let is_filler = FILLERS.split(' ').any(|filler| filler == word.trim_end_matches(','));
             // What is said twice can be said once for both.
             let is_repeated = meaning.says_twice() || rest.contains(word.trim_end_matches(','));
-            // In "29 June to 14 July" the second month only confirms the next 14th.
-            let ends_a_range = all[index.saturating_sub(3)..index]
+            // In "29 June to 14 July" and "7 July to 21 July", one month only confirms what the other gives.
+            let is_in_a_range = all[index.saturating_sub(3)..all.len().min(index + 2)]
                 .iter()
                 .any(|word| ["to", "-", "through", "and", "&"].contains(word));
-            let only_confirms = is_filler || is_repeated || ends_a_range && word.starts_with(char::is_uppercase);
+            let only_confirms = is_filler || is_repeated || is_in_a_range && word.starts_with(char::is_uppercase);
             if !only_confirms && is_the_same(&rest) {
                 return Err(format!("{text}\n    is the same without \"{word}\""));
             }

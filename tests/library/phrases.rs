@@ -193,6 +193,17 @@ fn a_day_is_read_in_the_light_of_those_beside_it() {
         ("daily at 8pm except today and friday", "every day at 20:00, except 13 Jan 2027 and 15 Jan 2027"),
         ("March 3 at 9am and the 5th at 2pm", "on 3 Mar 2027 at 09:00 and 5 Mar 2027 at 14:00"),
         ("Feb 3 and May 28, each at 4pm", "on 3 Feb 2027 at 16:00 and 28 May 2027 at 16:00"),
+        ("3pm this friday and next friday", "on 15 Jan 2027 at 15:00 and 22 Jan 2027 at 15:00"),
+        ("at 9am on Jan 20 and every day until Jan 25", "every day at 09:00, starting 20 Jan 2027, until 25 Jan 2027"),
+        (
+            "every 6 hours today and tomorrow",
+            "every 6 hours, until 13 Jan 2027; and every 6 hours, starting 14 Jan 2027 at 09:00, until 14 Jan 2027",
+        ),
+        ("mondays at 8am and 4pm, and 8am on fridays", "every Monday at 08:00 and 16:00 and every Friday at 08:00"),
+        (
+            "fridays at 4pm in May and in June, plus 9 March at 10am",
+            "every Friday in May at 16:00 and every Friday in June at 16:00; also 9 Mar 2027 at 10:00",
+        ),
         ("hourly 9-12 and 2-5", "every hour from 09:00 to 12:00; and every hour from 14:00 to 17:00"),
         ("every other day except thursdays", "every 2 days at 09:00, except every Thursday"),
     ]);
@@ -201,7 +212,19 @@ fn a_day_is_read_in_the_light_of_those_beside_it() {
         ("a week, a day before 30 June", "on 23 Jun 2027 at 09:00 and 29 Jun 2027 at 09:00"),
         ("a week and a day before 30 June", "once on 22 Jun 2027 at 09:00"),
     ]);
-    for unclear in ["mondays except the second", "monthly on the 1st except January, for 2027 and 2028"] {
+    for unclear in [
+        "mondays except the second",
+        "Jan 22 and every friday",
+        "third thursday of January, April and July",
+        "every monday at 9am until March and friday at 5pm",
+        "every monday and the day after",
+        "mondays at 9am and every other day at 7am",
+        "every monday until March 1 and from April 1",
+        "fridays at 9am, 1pm on the last friday of the month",
+        "Jan 20 at 9am and 23 at 10am",
+        "daily at 8am, 2pm, and 8pm on weekdays",
+        "monthly on the 1st except January, for 2027 and 2028",
+    ] {
         assert!(phrase::read(unclear, &setting(), None).is_err(), "{unclear}");
     }
 }

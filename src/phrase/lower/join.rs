@@ -48,16 +48,19 @@ impl Lowering<'_> {
         };
         let covers = |wider: &Series, own: &Series| {
             let (all, some) = (&wider.rule.weekdays, &own.rule.weekdays);
-            let is_within = !some.is_empty()
-                && (all.is_empty() || all.len() > some.len() && some.iter().all(|day| all.contains(day)));
-            is_within
+            let is_by_weekday =
+                is_weekly(&own) || own.shift == 0 && some.iter().all(|by| by.nth.is_some()) && !all.is_empty();
+            let is_fewer = all.len() > some.len() || !is_weekly(&own);
+            let is_among = some.iter().all(|by| all.iter().any(|wide| wide.day == by.day));
+            is_by_weekday
+                && !some.is_empty()
+                && (all.is_empty() || is_fewer && is_among)
                 && wider.times != own.times
                 && wider.rule.until == own.rule.until
                 && wider.rule.months == own.rule.months
         };
-        let overlaps = own.iter().filter(is_weekly).any(|own| {
-            others.iter().flat_map(|other| other.series()).filter(is_weekly).any(|wider| covers(wider, own))
-        });
+        let wider = || others.iter().flat_map(|other| other.series()).filter(is_weekly);
+        let overlaps = own.iter().any(|own| wider().any(|wider| covers(wider, own)));
         match tree.days.as_ref().filter(|_| overlaps) {
             Some(days) => {
                 let readings = [format!("except {}, and ", &self.text[days.bytes.clone()]), "and ".to_owned()];

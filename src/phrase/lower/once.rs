@@ -1,12 +1,12 @@
 //! One-offs, and the single moments that start and end a series.
 
-use chrono::{NaiveDate, NaiveDateTime, TimeDelta, Timelike};
+use chrono::{Datelike, NaiveDate, NaiveDateTime, TimeDelta, Timelike};
 
 use super::sets::DaySet;
 use super::time::{seconds, spell};
 use super::{Lowered, Lowering, at};
 use crate::base::english;
-use crate::phrase::refusal::{Refusal, refusal};
+use crate::phrase::refusal::{Refusal, ambiguous, refusal};
 use crate::phrase::tree::{Clock, Day, Days, Form, HALF_DAY, Period, Point, Shift, Time, WHOLE_DAY, Which};
 use crate::schedule::{Moment, Span};
 use crate::zone::{DAY, Resolved};
@@ -22,6 +22,14 @@ impl Lowering<'_> {
         ) = &point.days
         {
             return Err(refusal("which day?").at(&days.bytes).hint("name a weekday or a date"));
+        }
+        // "The third Thursday of January, April and July" is as likely to be each year's.
+        if let Some(days @ Days { value: Day::Within(_, months), .. }) = &point.days
+            && matches!(&months.value, Day::Months(all, _) if all.len() > 2 && !months.value.is_dated())
+        {
+            let typed = &self.text[days.bytes.clone()];
+            let readings = [format!("{typed} every year"), format!("{typed} {}", self.today.year())];
+            return Err(ambiguous(self.text, days.bytes.clone(), &readings));
         }
         let is_now = point.days.as_ref().is_some_and(|days| days.value == Day::In(Span::default()));
         let mut moments = self.moments(point, from)?;

@@ -4,7 +4,7 @@ use super::series::Handover;
 use super::{Lowered, Lowering};
 use crate::phrase::refusal::refusal;
 use crate::phrase::tree::{Day, Link, Part, Point, What, Which};
-use crate::schedule::{Moment, Schedule};
+use crate::schedule::{Moment, Schedule, Series};
 
 impl Lowering<'_> {
     /// Each run of parts up to a "then" hands over to the next.
@@ -19,8 +19,13 @@ impl Lowering<'_> {
                     (Some(before), Some(last)) if counts_on(&run[before].what, point) => {
                         self.once(point, last.wall(&self.zone).date())?
                     }
+                    (Some(before), Some(last)) if is_the_one_after(&run[before].what, point) => {
+                        let day = last.wall(&self.zone).date();
+                        Self { today: day, users_today: day, ..self.clone() }.once(point, day)?
+                    }
                     _ => self.once(point, self.today)?,
                 };
+                self.check_it_adds(part, &own, &singles, index == 0, &series)?;
                 singles.extend(own);
             }
             handover = Some(match (run.last().map(|last| &last.what), singles.last()) {
@@ -39,10 +44,34 @@ impl Lowering<'_> {
         self.assemble(all_series, singles)
     }
 
+    /// Refuses a one-off that only says again what another does. Before a repeat, it may be meant as the start.
+    fn check_it_adds(
+        &self,
+        part: &Part,
+        own: &[Moment],
+        earlier: &[Moment],
+        is_first: bool,
+        series: &[Series],
+    ) -> Lowered<()> {
+        let repeats = self.schedule_of(series.iter().cloned());
+        let is_a_later_time = |moment: &Moment| {
+            let at = moment.instant(&self.zone);
+            is_first && repeats.has(at, &self.zone) && repeats.anchor().instant(&self.zone) < at
+        };
+        if own.iter().all(|moment| earlier.contains(moment) || is_a_later_time(moment)) {
+            let idle = refusal("this adds nothing to the rest").at(&part.bytes);
+            return Err(idle.hint("leave it out, or put \"starting\" before it"));
+        }
+        Ok(())
+    }
+
     /// A one-off that follows "then", or the first part.
     fn once_after(&mut self, part: &Part, point: &Point, handover: Option<Handover>) -> Lowered<Vec<Moment>> {
         let last = match handover {
             Some(Handover::OneOff(last)) => last.instant(&self.zone),
+            Some(Handover::Series { .. } | Handover::Endless) if part.link == Link::Later => {
+                return Err(refusal("this is counted from a repeat").at(&part.bytes).hint("name the days themselves"));
+            }
             Some(Handover::Series { last, .. }) => last,
             Some(Handover::Endless) | None => return self.once(point, self.today),
         };
@@ -68,6 +97,12 @@ fn counts_on(before: &What, point: &Point) -> bool {
         Day::Weekdays(_, Which::Bare) | Day::Picks(_) => before.value.is_dated(),
         _ => has_a_year && days.value.yearless_dates().is_some(),
     }
+}
+
+/// The second of "this Friday and next Friday".
+fn is_the_one_after(before: &What, point: &Point) -> bool {
+    let (What::Once(Point { days: Some(before), .. }), Some(days)) = (before, &point.days) else { return false };
+    matches!((&before.value, &days.value), (Day::Weekdays(this, Which::This), Day::Weekdays(next, Which::Next)) if this == next)
 }
 
 fn is_on_a_bare_weekday(part: &Part) -> bool {

@@ -31,6 +31,11 @@ pub fn when(groups: Vec<Group>) -> Result<When, Refusal> {
         };
         let link = match (parts.last(), joint) {
             (None, _) => Link::And,
+            (Some(Part { what: What::Once(Point { days: Some(days), .. }), .. }), _)
+                if is_thereafter && !days.value.is_single() =>
+            {
+                return Err(refusal("after which of those days?").at(&bytes).hint("name each day"));
+            }
             _ if is_thereafter => Link::Later,
             _ if joint == Joint::Then => Link::Then,
             (Some(before), _) if joint != Joint::Apart && counts_from(&before.what, &what) => Link::Then,
@@ -55,9 +60,9 @@ fn after_done(mut groups: Vec<Group>, index: usize) -> Result<When, Refusal> {
 /// In "1 March and every 2 weeks" the repeat has no days but from the date.
 fn counts_from(before: &What, what: &What) -> bool {
     let (What::Once(first), What::Series(series)) = (before, what) else { return false };
-    let has_an_interval = series.cadence.as_ref().is_some_and(|cadence| cadence.value != Cadence::DAILY);
     let has_no_day = series.days.is_none() && series.start.is_none();
-    (has_an_interval || series.step.is_some()) && has_no_day && same_times(&series.times, &first.times)
+    let is_one_day = first.days.as_ref().is_none_or(|days| days.value.is_single());
+    is_one_day && has_no_day && same_times(&series.times, &first.times)
 }
 
 fn same_times(a: &[Time], b: &[Time]) -> bool {

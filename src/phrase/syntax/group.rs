@@ -95,6 +95,10 @@ fn cut_cost(before: &Group, group: &Group) -> Option<u32> {
     let can_begin =
         match group.first?.joint {
             Joint::None => return (is_whole(before) && is_whole(group)).then_some(CUT + 1),
+            // Within a list of times, ", and" is the likeliest place.
+            Joint::CommaAnd | Joint::Plus if !before.is_excepting && before.breaks_a_list(group.first?) => {
+                return has_more(group).then_some(CUT - 1);
+            }
             Joint::Then => return (has_more(before) && has_more(group)).then_some(CUT - 1),
             // In "on the 7th at 9am, weekdays" the last word is no schedule of its own.
             Joint::Comma
@@ -120,6 +124,12 @@ impl<'a> Group<'a> {
     /// From its first clause on, leaving aside what it shares with earlier parts.
     pub fn bytes(&self) -> Bytes {
         self.first.map_or(0..0, |first| first.bytes.start..self.own.bytes().end.max(first.bytes.end))
+    }
+
+    /// Whether a time joined on so firmly is not just the last of a list with commas.
+    fn breaks_a_list(&self, next: &Item) -> bool {
+        let last = self.own.0.last().filter(|last| last.facet() == Facet::Times);
+        next.facet() == Facet::Times && last.is_some_and(|last| last.joint != Joint::Comma)
     }
 
     /// Where its first clause of a facet is.
@@ -179,15 +189,15 @@ impl<'a> Group<'a> {
     /// A pattern after a list of times may be of the last time only, as in "every day at 7am, 9am on weekends".
     fn cost_of_narrowing(&self, item: &Item) -> u32 {
         let mut latest = self.own.0.iter().rev().take_while(|item| matches!(item.facet(), Facet::Times | Facet::Step));
-        let listed = latest.find(|item| item.facet() == Facet::Times && item.joint >= Joint::Comma);
+        let follows_a_list = latest.any(|item| item.facet() == Facet::Times && item.joint >= Joint::Comma);
         let before = |wanted: fn(&Clause) -> bool| {
             self.own.0.iter().take_while(|item| item.facet() != Facet::Times).any(|item| wanted(&item.clause))
         };
         let is_daily = before(|clause| matches!(clause, Clause::Cadence(Cadence::DAILY) | Clause::Every))
             && !self.own.has(Facet::Days);
-        let Some(listed) = listed.filter(|_| item.joint == Joint::None && self.own.of(Facet::Times).count() > 1) else {
+        if !follows_a_list || item.joint != Joint::None || self.own.of(Facet::Times).count() < 2 {
             return 0;
-        };
+        }
         let has_then = self.own.of(Facet::Times).skip(1).any(|time| time.joint == Joint::Then);
         let is_surely_apart = match &item.clause {
             Clause::Days(_) | Clause::Every | Clause::Cadence(_)
@@ -196,9 +206,9 @@ impl<'a> Group<'a> {
                 true
             }
             Clause::Days(days) if is_daily && !before(|clause| matches!(clause, Clause::PerPeriod(_))) => {
-                days.value.is_dated() || listed.joint >= Joint::CommaAnd
+                days.value.is_dated()
             }
-            Clause::Every if is_daily => listed.joint >= Joint::CommaAnd,
+            Clause::Every if is_daily => false,
             Clause::Days(_) | Clause::Every if before(|clause| matches!(clause, Clause::Days(_))) => true,
             Clause::Days(_) | Clause::Every
                 if before(|clause| {
@@ -230,7 +240,10 @@ fn admits(clauses: &Clauses, item: &Item, is_adjacent: bool) -> bool {
     let previous = clauses.0.last().filter(|_| is_adjacent);
     let is_listed = item.joint >= Joint::And;
     if item.facet() == Facet::Times && previous.is_some_and(|previous| previous.facet() == Facet::Times) {
-        let is_plain = |item: &Item| item.times().iter().all(|time| time.clock().is_some_and(|clock| !clock.is_open()));
+        // "08:00 14:00" is a list, where the 23 of "9am and 23 at 10am" is no time.
+        let is_plain = |item: &Item| {
+            item.times().iter().all(|time| time.clock().is_some_and(|clock| !clock.is_open() && clock.bytes.len() > 2))
+        };
         let pairs_up = previous
             .is_some_and(|previous| previous.has_clock() != item.has_clock() || is_plain(previous) && is_plain(item));
         return item.joint != Joint::Apart && (item.joint >= Joint::Comma || pairs_up);
@@ -240,8 +253,8 @@ fn admits(clauses: &Clauses, item: &Item, is_adjacent: bool) -> bool {
         && clauses.0.first().is_none_or(|first| first.joint < Joint::And)
         && !clauses.has(Facet::Step)
         && (item.joint == Joint::Then || !clauses.has(Facet::Times));
-    let is_bound =
-        matches!(item.facet(), Facet::End | Facet::Other) || item.facet() == Facet::Start && item.joint == Joint::And;
+    let is_bound = matches!(item.facet(), Facet::End | Facet::Other)
+        || item.facet() == Facet::Start && item.joint == Joint::And && !clauses.has(Facet::End);
     if item.joint >= Joint::Apart || item.joint == Joint::Or || is_listed && !is_bound && !is_only_begun {
         return false;
     }

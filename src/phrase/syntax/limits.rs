@@ -33,6 +33,19 @@ pub fn share_limits(run: &mut [Group], shares_if_in_doubt: bool) {
     }
 }
 
+/// In "every Monday at 9am until March and Friday at 5pm" the end may go wherever the "every" does.
+pub fn share_with_borrowers(run: &mut [Group]) {
+    for to in 1..run.len() {
+        let (earlier, group) = (&run[to - 1], &run[to]);
+        let borrows = group.own.of(Facet::Repeat).any(|repeat| repeat.bytes.start < group.bytes().start);
+        if borrows && !group.own.has_bounds() && group.joint() != Joint::Then {
+            let bounds: Vec<&Item> =
+                limits(earlier).filter(|item| ![Facet::Within, EXCEPTIONS].contains(&item.facet())).collect();
+            run[to].own.0.extend(bounds);
+        }
+    }
+}
+
 /// In "Fridays from March to May and Sundays from June to August, every year" both ranges come round.
 fn share_every_year(run: &mut [Group]) {
     let yearly = run.iter().find_map(|group| limits(group).find_map(|limit| every_year(group, limit)));

@@ -2,7 +2,7 @@
 
 use super::clause::{Clause, Facet, Item, Joint};
 use super::group::Group;
-use super::limits::share_limits;
+use super::limits::{share_limits, share_with_borrowers};
 use crate::phrase::tree::{Day, DayPart, End, Point, Time, Which};
 use crate::schedule::Frequency;
 
@@ -17,6 +17,9 @@ pub fn share<'a>(groups: Vec<Group<'a>>) -> Vec<Vec<Group<'a>>> {
             share_times(run);
             share_step(run);
             share_limits(run, shares_if_in_doubt);
+            if shares_if_in_doubt {
+                share_with_borrowers(run);
+            }
         }
         groups
     };
@@ -33,10 +36,6 @@ fn donor(run: &[Group], to: usize, later: impl Fn(&Group) -> bool, earlier: impl
 
 /// A part that names no days is on those of its neighbour: "weekdays at 8am until June and at 9am from July".
 fn share_days(run: &mut [Group]) {
-    let is_pattern = |item: &Item| match &item.clause {
-        Clause::Days(days) => !days.value.gives_the_time(),
-        clause => matches!(clause, Clause::Cadence(_) | Clause::Every),
-    };
     let said = run.to_vec();
     for to in 0..run.len() {
         let own = &said[to].own;
@@ -59,14 +58,29 @@ fn share_days(run: &mut [Group]) {
                 .chain(to + 1..run.len())
                 .find(|from| said[*from].own.has_pattern() || said[*from].own.has(Facet::Step)),
         };
-        let has_stretch = own.has(Facet::Within) || own.has(Facet::Range);
-        let takes_step = head.is_none() && !own.has(Facet::Times);
-        let items = from.into_iter().flat_map(|from| said[from].own.0.iter().copied());
-        run[to].own.0.extend(items.filter(|item| {
-            is_pattern(item)
-                || item.facet() == Facet::Within && !has_stretch
-                || item.facet() == Facet::Step && takes_step
-        }));
+        if let Some(from) = from {
+            lean_on(&said[from], &mut run[to], head.is_none());
+        }
+    }
+}
+
+/// Gives a part the days of another. One that is only times or a stretch takes the rest that it lacks as well.
+fn lean_on<'a>(other: &Group<'a>, group: &mut Group<'a>, is_bare: bool) {
+    let own = &group.own;
+    let has_stretch = own.has(Facet::Within) || own.has(Facet::Range);
+    let takes_step = is_bare && !own.has(Facet::Times);
+    let takes_limits = is_bare && !has_stretch && !own.has_bounds() && group.joint() != Joint::Then;
+    let taken = other.own.0.iter().copied().filter(|item| match &item.clause {
+        Clause::Days(days) => !(days.value.gives_the_time() || has_stretch && days.value.is_dated()),
+        Clause::Cadence(_) | Clause::Every => true,
+        Clause::Within(_) => !has_stretch,
+        Clause::Step(_) | Clause::Minutes(_) => takes_step,
+        Clause::Start(_) | Clause::End(_) | Clause::Range { .. } => takes_limits,
+        _ => false,
+    });
+    group.own.0.extend(taken.collect::<Vec<_>>());
+    if takes_limits && group.except.is_empty() {
+        group.except.clone_from(&other.except);
     }
 }
 
@@ -128,6 +142,9 @@ fn share_times(run: &mut [Group]) {
                     > other.place(Facet::Days).max(other.place(Facet::Repeat).filter(|_| !other.own.has(Facet::Days)))
         };
         let any_later = || (to + 1..run.len()).find(|from| gives(&said[*from]));
+        // A part that has its days from the one before has its times from there too.
+        let leans_back = to > 0 && group.place(Facet::Days).is_some_and(|days| days < group.bytes().start);
+        let closes = |other: &Group| closes(other) && !(leans_back && said[..to].iter().any(gives));
         let from = donor(&said, to, closes, gives).or_else(any_later).filter(|_| !has_own);
         if let Some(from) = from {
             run[to].own.0.extend(said[from].own.of(Facet::Times));
@@ -150,11 +167,15 @@ fn share_a_part_of_the_day(run: &mut [Group]) {
     }
 }
 
-/// A window with no step takes the one before it, or else the one after.
+/// A window with no step takes the one before it, or else the one after. So do the other days of "every hour today and
+/// tomorrow".
 fn share_step(run: &mut [Group]) {
     let said = run.to_vec();
-    for to in (0..run.len()).filter(|to| has_window(&said[*to]) && !has_step(&said[*to])) {
-        let from = (0..to).rev().chain(to + 1..run.len()).find(|from| has_step(&said[*from]));
+    for to in (0..run.len()).filter(|to| !has_step(&said[*to])) {
+        let is_only_days = said[to].own.0.iter().all(|item| !matches!(item.facet(), Facet::Times | Facet::Repeat));
+        let gives =
+            |other: &Group| has_step(other) && (has_window(&said[to]) || is_only_days && other.own.has(Facet::Days));
+        let from = (0..to).rev().chain(to + 1..run.len()).find(|from| gives(&said[*from]));
         run[to].own.0.extend(from.into_iter().flat_map(|from| said[from].own.of(Facet::Step)));
     }
 }

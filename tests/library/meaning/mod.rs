@@ -186,7 +186,7 @@ impl Part {
             2 => Days::EveryNthDay(rng.i64(2..6)),
             3..=5 => Days::EveryNthWeek(1, some_of(rng, &WEEK, 3)),
             6 => Days::EveryNthWeek(1, if rng.bool() { WEEK[..5].to_vec() } else { WEEK[5..].to_vec() }),
-            7 => Days::EveryNthWeek(rng.i64(2..4), some_of(rng, &WEEK, 2)),
+            7 => Days::EveryNthWeek([2, 2, 3, 6][rng.usize(..4)], some_of(rng, &WEEK, 2)),
             8 => Days::OfTheMonth(some_of(rng, &[1, 3, 10, 15, 22, 28, -1], 2)),
             9 => Days::NthWeekday(some_nth(rng), weekday),
             10 => [Days::FirstFew(rng.u32(2..6)), Days::LastWorkday][rng.usize(..2)].clone(),

@@ -4,10 +4,10 @@ use chrono::{TimeDelta, Weekday};
 use fastrand::Rng;
 
 use super::wording::{clock, days, either, month, part, weekdays};
-use super::{Days, Except, Meaning, Part, Times, WEEK, some_of, today};
+use super::{Days, Except, Meaning, Part, Times, WEEK, some_date, some_of, today};
 
 pub fn said_once(rng: &mut Rng) -> (Meaning, String) {
-    [a_time, a_part_of_the_day, every_year, only_on_weekdays][rng.usize(..4)](rng)
+    [a_time, a_part_of_the_day, every_year, only_on_weekdays, the_next_day][rng.usize(..5)](rng)
 }
 
 fn a_time(rng: &mut Rng) -> (Meaning, String) {
@@ -46,6 +46,19 @@ fn every_year(rng: &mut Rng) -> (Meaning, String) {
         Meaning::of(vec![first, second]),
         either!(rng, "{a}, and {b}, every year", "{a} and {b} each year", "every year, {a} and {b}"),
     )
+}
+
+fn the_next_day(rng: &mut Rng) -> (Meaning, String) {
+    let day = some_date(rng, 2..200);
+    let on = |day, minutes| Part { days: Days::Once(vec![day]), times: Times::At(vec![minutes]) };
+    let first = part(&on(day, 19 * 60), false, true, rng);
+    let text = either!(
+        rng,
+        "{first} and again at 6:30 the next morning",
+        "{first} and the day after at 6:30am",
+        "{first}, then 6:30am the following day"
+    );
+    (Meaning::of(vec![on(day, 19 * 60), on(day + TimeDelta::days(1), 390)]), text)
 }
 
 fn only_on_weekdays(rng: &mut Rng) -> (Meaning, String) {

@@ -43,7 +43,6 @@ pub fn words_to_join(meaning: &Meaning, rng: &mut Rng) -> String {
 fn worded(meaning: &Meaning, is_alone: bool, rng: &mut Rng) -> String {
     let times_first = rng.u8(..4) == 0;
     let parts: Vec<String> = meaning.parts.iter().map(|each| part(each, times_first, is_alone, rng)).collect();
-    let mut text = list(parts, rng);
     let mut limits = match (meaning.start, meaning.end) {
         (Some(first), Some(End::Until(last))) if rng.bool() => {
             let (first, last) = (date(first, false, rng), date(last, true, rng));
@@ -53,6 +52,15 @@ fn worded(meaning: &Meaning, is_alone: bool, rng: &mut Rng) -> String {
             start.map(|start| start_words(start, rng)).into_iter().chain(end.map(|end| end_words(end, rng))).collect()
         }
     };
+    // Of one part, the limits can stand between its days and its times.
+    if let ([Part { days: only, times: Times::At(minutes) }], true) = (&meaning.parts[..], is_alone && rng.u8(..3) == 0)
+    {
+        limits.extend((!meaning.except.is_empty()).then(|| exception_words(&meaning.except, rng) + ","));
+        let clocks: Vec<String> = minutes.iter().map(|minutes| clock(*minutes, rng)).collect();
+        let times = clocks.join(&either!(rng, " and ", " and at ", " and again at "));
+        return format!("{} {} at {times}", days(only, is_alone, rng), limits.join(" "));
+    }
+    let mut text = list(parts, rng);
     if let Some(limit) = limits.pop_if(|limit| !limit.contains("times") && rng.u8(..4) == 0) {
         text = format!("{limit}, {text}");
     }
@@ -122,6 +130,7 @@ pub(super) fn days(days: &Days, is_alone: bool, rng: &mut Rng) -> String {
         }
         Days::EveryNthWeek(count, days) => match (count, weekdays(days, "", rng)) {
             (2, days) => either!(rng, "every other {days}", "every 2 weeks on {days}", "fortnightly on {days}"),
+            (6, days) => either!(rng, "every sixth {days}", "every 6 weeks on {days}"),
             (_, days) => format!("every {count} weeks on {days}"),
         },
         Days::WeekdayInMonths(day, months) => {

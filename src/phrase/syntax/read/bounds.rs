@@ -97,7 +97,8 @@ fn own_time(c: &mut Cursor) -> Parsed<(Time, bool)> {
         return Ok(None);
     }
     let found = need!(time::times(c)?);
-    let is_listed = has_day && c.peek(|c| c.skip(",|and|/") && !time::is_a_day(c) && c.is_at(time::times));
+    let is_listed =
+        has_day && c.peek(|c| c.skip(",|and|/|again|then|also|plus") && !time::is_a_day(c) && c.is_at(time::times));
     Ok(match &found.times[..] {
         [only] if !found.is_plural && !is_listed => Some((only.clone(), found.is_today)),
         _ => None,

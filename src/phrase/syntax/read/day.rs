@@ -28,6 +28,18 @@ pub fn clause(c: &mut Cursor) -> Found {
     Ok(Some(clauses))
 }
 
+/// "The next morning" and "the day after" count from the part before, or else from today.
+pub fn the_next_day(c: &mut Cursor) -> Found {
+    let start = c.at;
+    c.skip("on|the");
+    let is_found = if c.eat("day after") {
+        !c.is_at(|c| narrowed(c, fragment))
+    } else {
+        c.eat("next") && (time::is_day_part(c.word()) || c.eat("day"))
+    };
+    Ok(is_found.then(|| vec![Clause::Days(c.said(start, Day::Today(1))), Clause::Thereafter]))
+}
+
 /// In a monthly repeat, "but only on weekdays" leaves the other days out.
 pub fn only_on_some_weekdays(c: &mut Cursor) -> Option<Vec<Clause>> {
     c.expect("but only on|only on").filter(|()| c.has_passed("month|monthly"))?;
@@ -114,9 +126,6 @@ fn relative(c: &mut Cursor) -> Parsed<Day> {
             ("next year", months(12)),
         ];
         return Ok(c.choose(&spans).map(Day::In));
-    }
-    if c.sees("next morning") {
-        return Ok(c.expect("next").map(|()| Day::Today(1)));
     }
     c.maybe(|c| c.expect("later").filter(|()| c.sees("today at")));
     let days =

@@ -49,13 +49,14 @@ const IN_EXCEPTION: &str = "except|exception|no|not|never|apart|aside|leaving|br
 type Found = Parsed<Vec<Clause>>;
 
 /// Earlier readers win where two begin alike: "3 days after done" is not "3 days after" a date.
-const READERS: [fn(&mut Cursor, &[Item]) -> Found; 15] = [
+const READERS: [fn(&mut Cursor, &[Item]) -> Found; 16] = [
     |c, _| Ok(day::only_on_some_weekdays(c)),
     |c, _| repeat::after_done(c),
     |c, _| repeat::times_per_period(c),
     |c, _| repeat::every(c),
     |c, _| Ok(fixed_words(c).map(|clause| vec![clause])),
     |c, _| bounds::extent(c),
+    |c, _| day::the_next_day(c),
     |c, _| range::within_a_month(c),
     |c, _| time::window(c).map(|window| window.map(|window| vec![Clause::times(vec![window])])),
     |c, _| range::clause(c),
@@ -115,7 +116,7 @@ pub fn items(c: &mut Cursor) -> Result<Vec<Item>, Refusal> {
 /// Words that add nothing, though a clause could begin with them.
 fn filler_like_a_clause(c: &mut Cursor) -> Option<()> {
     let start = c.at;
-    let is_filler = if c.eat("from now on|once more|one last time|an extra one|all year round") {
+    let is_filler = if c.eat("from now on|once more|an extra one|all year round|all year") {
         true
     } else if c.eat("and then ending|then ending") {
         c.at_end()

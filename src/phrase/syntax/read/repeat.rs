@@ -41,6 +41,16 @@ pub fn every(c: &mut Cursor) -> Found {
     if let Some(interval) = c.maybe(adverb) {
         return repeat(c, interval, 1);
     }
+    // After other weekdays, "every other day" and "other Fridays" may be the rest.
+    let is_other = |c: &Cursor| c.text[c.since(c.at)].eq_ignore_ascii_case("other") && !c.sees("other than");
+    let follows_a_weekday = c.tokens()[..start].iter().any(|token| words::weekday(&token.word).is_some());
+    let begins_a_part = follows_a_weekday && c.follows(start, ",|and");
+    if is_other(c) || begins_a_part && c.peek(|c| c.eat("every") && is_other(c) && c.eat("other day")) {
+        c.eat("every");
+        return Err(c
+            .wrong(c.at, "that may be each second one, or all the rest")
+            .hint("say \"alternate\", or name the days"));
+    }
     let is_all = c.peek(|c| {
         c.eat("all")
             && (c.text[c.since(c.at)].eq_ignore_ascii_case("days")
@@ -102,7 +112,10 @@ fn adverb(c: &mut Cursor) -> Option<(Span, Unit)> {
 fn counted_multiple(c: &mut Cursor) -> Option<u32> {
     if let Some(nth) = c.ordinal() {
         let is_interval = c.peek(|c| !c.sees(pick::WORKDAY) && length::unit(c).is_some() && !c.sees("of|in"));
-        return (is_interval || c.sees("morning|afternoon|evening|night|weekend")).then_some(nth);
+        // No month has a sixth Monday.
+        let is_in_weeks =
+            nth > 5 && words::weekday(c.word()).is_some() && c.ahead(1).is_none_or(|next| next.word != "of");
+        return (is_interval || is_in_weeks || c.sees("morning|afternoon|evening|night|weekend")).then_some(nth);
     }
     let number = c.number()?;
     (words::weekday(c.word()).is_some() || c.sees("weekends|mornings|afternoons|evenings|nights")).then_some(number)

@@ -9,7 +9,7 @@ use crate::phrase::lex::words;
 use crate::zone::names::{self, Place};
 
 pub fn clause(c: &mut Cursor, follows_a_time: bool) -> Found {
-    let announced = c.eat("in the|in|time zone|timezone|tz|all times in|all times|all in");
+    let announced = c.eat("in the|in|time zone|timezone|tz|all times in|all times|all in|all");
     Ok(zone(c, announced || follows_a_time)?.map(|name| vec![Clause::Zone(name)]))
 }
 
