@@ -21,6 +21,7 @@ fn fault(case: &Value) -> Option<String> {
     }
     let reading = match (reading, text("refuse")) {
         (Err(problem), Some(_)) => return problem.hints.is_empty().then(|| format!("no hint with: {problem}")),
+        (Err(_), None) if case["may_refuse"] == true => return None,
         (Err(problem), None) => return Some(format!("refused: {problem}")),
         (Ok(_), Some(why)) => return Some(format!("accepted, but {why}")),
         (Ok(reading), None) => reading,
@@ -59,4 +60,5 @@ fn phrases_are_right_or_refused() {
 #[test]
 fn phrases_written_without_seeing_the_grammar_are_right_or_refused() {
     check(include_str!("../cases/phrases-blind.jsonl"));
+    check(include_str!("../cases/phrases-long.jsonl"));
 }

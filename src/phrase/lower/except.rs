@@ -234,43 +234,44 @@ impl Lowering<'_> {
         meets_in_time && meets_in_week && meets_in_dates
     }
 
-    /// Whole weekdays and months go out of the rule itself, where it can say that.
     fn take_out(&mut self, series: &mut Series, exception: &Exception) {
-        let (rule, left_out) = (&mut series.rule, &exception.rule);
-        let is_plain = exception.seconds == Exception::ALL_DAY && exception.shift == 0 && series.times.is_some();
-        let is_weekdays =
-            is_plain && *left_out == Rule { weekdays: left_out.weekdays.clone(), ..Rule::new(Frequency::Weekly, 1) };
-        let is_months = is_plain
-            && !left_out.months.is_empty()
-            && *left_out == Rule { months: left_out.months.clone(), ..Rule::new(Frequency::Daily, 1) };
-        let mut kept = rule.clone();
-        if is_weekdays
-            && (rule.frequency == Frequency::Weekly || rule.frequency == Frequency::Daily && rule.interval == 1)
-        {
-            let all = if rule.weekdays.is_empty() {
-                WORKDAYS.into_iter().chain(WEEKEND).map(ByDay::from).collect()
-            } else {
-                kept.weekdays
-            };
-            kept.weekdays = all.into_iter().filter(|day| !left_out.weekdays.contains(day)).collect();
-        } else if is_months && series.shift == 0 {
-            let all = if rule.months.is_empty() { (1..=12).collect() } else { kept.months };
-            kept.months = all.into_iter().filter(|month| !left_out.months.contains(month)).collect();
+        if let Some(rule) = rule_without(series, exception) {
+            series.rule = rule;
+            let first = series.walls(&self.zone, series.anchor.wall(&self.zone)).next();
+            series.anchor = first.map_or(series.anchor, Moment::Wall);
+            return;
         }
-        // A rule cannot say that nothing is left.
-        let is_emptied = is_weekdays && kept.weekdays.is_empty() || is_months && kept.months.is_empty();
-        let is_unsaid = kept == *rule
-            && !(is_months && series.shift == 0)
-            && !(is_weekdays && rule.frequency <= Frequency::Weekly && !rule.weekdays.is_empty());
-        if is_emptied || is_unsaid {
-            if is_weekdays && rule.frequency >= Frequency::Monthly {
-                self.note("a month whose day is left out has none; for the first weekday instead, type like: first weekday of every month".into());
-            }
-            return series.except.push(exception.clone());
+        if exception.rule.frequency == Frequency::Weekly && series.rule.frequency >= Frequency::Monthly {
+            self.note("a month whose day is left out has none: the day is not moved".into());
         }
-        *rule = kept;
-        let first = series.walls(&self.zone, series.anchor.wall(&self.zone)).next();
-        series.anchor = first.map_or(series.anchor, Moment::Wall);
+        series.except.push(exception.clone());
+    }
+}
+
+/// The series' rule less some whole weekdays or months, if a rule can say that. None can say that nothing is left.
+fn rule_without(series: &Series, exception: &Exception) -> Option<Rule> {
+    let (mut rule, left_out) = (series.rule.clone(), &exception.rule);
+    if exception.seconds != Exception::ALL_DAY || exception.shift != 0 || series.times.is_none() {
+        return None;
+    }
+    let is_weekdays = *left_out == Rule { weekdays: left_out.weekdays.clone(), ..Rule::new(Frequency::Weekly, 1) };
+    let is_months = *left_out == Rule { months: left_out.months.clone(), ..Rule::new(Frequency::Daily, 1) };
+    let goes_by_weekdays =
+        rule.frequency == Frequency::Weekly || rule.frequency == Frequency::Daily && rule.interval == 1;
+    if is_weekdays && goes_by_weekdays {
+        if rule.weekdays.is_empty() {
+            rule.weekdays = WORKDAYS.into_iter().chain(WEEKEND).map(ByDay::from).collect();
+        }
+        rule.weekdays.retain(|day| !left_out.weekdays.contains(day));
+        (!rule.weekdays.is_empty()).then_some(rule)
+    } else if is_months && !left_out.months.is_empty() && series.shift == 0 {
+        if rule.months.is_empty() {
+            rule.months = (1..=12).collect();
+        }
+        rule.months.retain(|month| !left_out.months.contains(month));
+        (!rule.months.is_empty()).then_some(rule)
+    } else {
+        None
     }
 }
 

@@ -13,6 +13,7 @@ mod pattern;
 mod rrule;
 mod series;
 mod sets;
+mod start;
 mod stretch;
 mod time;
 

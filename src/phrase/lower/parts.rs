@@ -5,6 +5,7 @@ use super::{Lowered, Lowering};
 use crate::phrase::refusal::refusal;
 use crate::phrase::tree::{Day, Link, Part, Point, What, Which};
 use crate::schedule::{Moment, Schedule, Series};
+use crate::zone::Instant;
 
 impl Lowering<'_> {
     /// Each run of parts up to a "then" hands over to the next.
@@ -20,8 +21,7 @@ impl Lowering<'_> {
                         self.once(point, last.wall(&self.zone).date())?
                     }
                     (Some(before), Some(last)) if is_the_one_after(&run[before].what, point) => {
-                        let day = last.wall(&self.zone).date();
-                        Self { today: day, users_today: day, ..self.clone() }.once(point, day)?
+                        self.once_counted_from(last.instant(&self.zone), point)?
                     }
                     _ => self.once(point, self.today)?,
                 };
@@ -65,6 +65,15 @@ impl Lowering<'_> {
         Ok(())
     }
 
+    /// A one-off as it would be if it were typed at another time.
+    fn once_counted_from(&mut self, now: Instant, point: &Point) -> Lowered<Vec<Moment>> {
+        let today = self.zone.wall(now).date();
+        let mut then = Self { now, today, users_today: today, ..self.clone() };
+        let moments = then.once(point, today)?;
+        self.notes = then.notes;
+        Ok(moments)
+    }
+
     /// A one-off that follows "then", or the first part.
     fn once_after(&mut self, part: &Part, point: &Point, handover: Option<Handover>) -> Lowered<Vec<Moment>> {
         let last = match handover {
@@ -76,11 +85,7 @@ impl Lowering<'_> {
             Some(Handover::Endless) | None => return self.once(point, self.today),
         };
         let day = self.zone.wall(last).date();
-        let own = if part.link == Link::Later {
-            Self { now: last, today: day, users_today: day, ..self.clone() }.once(point, day)?
-        } else {
-            self.once(point, day)?
-        };
+        let own = if part.link == Link::Later { self.once_counted_from(last, point)? } else { self.once(point, day)? };
         if own[0].instant(&self.zone) <= last {
             let too_soon = refusal("this is not later than what it follows").at(&part.bytes);
             return Err(too_soon.hint("to count from the one before, type like: then 2 hours later"));

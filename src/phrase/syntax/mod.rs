@@ -1,8 +1,10 @@
 //! From words to trees: reads clauses, groups them into parts, shares what is said once for several, and builds each
 //! reading.
 
+mod admit;
 mod build;
 mod clause;
+mod cost;
 mod group;
 mod limits;
 mod place;

@@ -1,7 +1,7 @@
 //! Clauses that limit a series: its start and its end.
 
 use super::time::RANGE;
-use super::{Clause, Found, IN_EXCEPTION, day, length, months, pick, time};
+use super::{Clause, Found, IN_EXCEPTION, day, length, months, pick, time, weekday};
 use crate::phrase::lex::cursor::{Cursor, Parsed, need};
 use crate::phrase::lex::words;
 use crate::phrase::tree::{Counted, Day, Days, End, Point, Start, Starting, Time};
@@ -19,8 +19,9 @@ pub fn start(c: &mut Cursor) -> Found {
     }
     need!((!c.sees("start of|beginning of")).then_some(()));
     // "From Monday to Friday" is a range of weekdays, where "from Monday until" has a start.
-    let is_weekdays =
-        c.sees("from") && c.ahead(2).is_some_and(|link| link.word != "until") && c.peek(day::named_weekdays).is_some();
+    let is_weekdays = c.sees("from")
+        && c.ahead(2).is_some_and(|link| link.word != "until")
+        && c.peek(weekday::named_weekdays).is_some();
     let plainly = c.eat(
         "start date|starting|beginning|start|as of|as from|with effect from|first on|first at|first dose|first one|first time",
     );
@@ -74,7 +75,7 @@ pub fn point(c: &mut Cursor) -> Parsed<Point> {
             // In "from 9am Monday to Friday" the weekdays are the repeat's.
             let is_list = !times.is_empty()
                 && !c.has_passed("between")
-                && c.peek(day::named_weekdays).is_some_and(|(days, _)| days.len() > 1);
+                && c.peek(weekday::named_weekdays).is_some_and(|(days, _)| days.len() > 1);
             if is_list { Ok(None) } else { day::narrowed(c, day::single) }
         })?;
         times.extend(if days.is_some() && times.is_empty() { time::after_iso_date(c, start)? } else { None });

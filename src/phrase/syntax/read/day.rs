@@ -1,14 +1,10 @@
 //! Clauses about which days: lengths from now, dates, weekdays, months and periods.
 
-use chrono::Weekday;
-
-use super::length::{self, length};
 use super::time::{self, RANGE};
-use super::{Clause, Found, IN_EXCEPTION, date, months, pick};
+use super::{Clause, Found, IN_EXCEPTION, counted, date, months, pick, weekday};
 use crate::phrase::lex::cursor::{Cursor, Parsed, need};
-use crate::phrase::lex::token::Kind;
 use crate::phrase::lex::words;
-use crate::phrase::tree::{Cadence, Date, Day, Days, Month, Period, Pick, Shift, WEEKEND, WORKDAYS, Which};
+use crate::phrase::tree::{Cadence, Date, Day, Days, Month, Period, Shift, Which};
 use crate::schedule::Span;
 
 pub fn clause(c: &mut Cursor) -> Found {
@@ -40,17 +36,6 @@ pub fn the_next_day(c: &mut Cursor) -> Found {
     Ok(is_found.then(|| vec![Clause::Days(c.said(start, Day::Today(1))), Clause::Thereafter]))
 }
 
-/// In a monthly repeat, "but only on weekdays" leaves the other days out.
-pub fn only_on_some_weekdays(c: &mut Cursor) -> Option<Vec<Clause>> {
-    c.expect("but only on|only on").filter(|()| c.has_passed("month|monthly"))?;
-    let start = c.at;
-    let (kept, _) = named_weekdays(c).filter(|_| c.at_end() || c.sees(",|until|from|starting"))?;
-    let others: Vec<Weekday> = WORKDAYS.into_iter().chain(WEEKEND).filter(|day| !kept.contains(day)).collect();
-    let names_days = c.tokens()[..start].iter().any(|token| matches!(token.kind, Kind::Ordinal(_)));
-    (names_days && !others.is_empty())
-        .then(|| vec![Clause::Except, Clause::Days(c.said(start, Day::Weekdays(others, Which::Plural)))])
-}
-
 /// One run of words about days.
 pub fn fragment(c: &mut Cursor) -> Parsed<Days> {
     let start = c.at;
@@ -58,10 +43,10 @@ pub fn fragment(c: &mut Cursor) -> Parsed<Days> {
         relative,
         dates,
         week_of,
-        weekday_beside,
-        counted,
+        weekday::beside,
+        counted::day,
         pick::picks,
-        weekdays,
+        weekday::days,
         months::list,
         |c| Ok(counted_period(c)),
         date::years,
@@ -74,7 +59,7 @@ pub fn fragment(c: &mut Cursor) -> Parsed<Days> {
 pub fn single(c: &mut Cursor) -> Parsed<Days> {
     let start = c.at;
     let one_weekday = |c: &mut Cursor| {
-        let which = which(c);
+        let which = weekday::which(c);
         let (day, _) = c.take(|token| words::weekday(&token.word)).filter(|(_, is_plural)| !is_plural)?;
         (c.sees(RANGE) || c.sees("and") && c.has_passed("between")).then(|| Day::Weekdays(vec![day], which))
     };
@@ -134,7 +119,7 @@ fn relative(c: &mut Cursor) -> Parsed<Day> {
 }
 
 /// The British "friday week" and "tomorrow fortnight".
-fn a_week_on(c: &mut Cursor, start: usize, day: Day) -> Day {
+pub fn a_week_on(c: &mut Cursor, start: usize, day: Day) -> Day {
     let days = c.said(start, day);
     match c.choose(&[("week|after next", 7), ("fortnight", 14)]) {
         Some(later) => Day::Shifted(days.into(), vec![Shift::After(Span::days(later))]),
@@ -161,68 +146,6 @@ fn dates(c: &mut Cursor) -> Parsed<Day> {
     )))
 }
 
-/// `in 3 days`, `45 minutes from now`, `3 fridays from now`, `a week from friday`, `the day before 3 March`.
-fn counted(c: &mut Cursor) -> Parsed<Day> {
-    let start = c.at;
-    let announced = c.eat("in|after|within|+");
-    c.eat("about|exactly|another");
-    if c.eat("a few|few|several") {
-        return Err(c.wrong(start, "that is not an exact length of time").hint("give a number, like in 3 hours"));
-    }
-    if let Some(day) = c.maybe(|c| counted_weekdays(c, announced)) {
-        return Ok(Some(day));
-    }
-    let unnumbered = c.peek(|c| length::unit(c).is_some() && c.sees("after|before|on") && !c.sees("after next"));
-    if announced && let Some(number) = c.maybe(|c| c.digits().filter(|(_, digits)| *digits < 4 && c.at_end())) {
-        return Err(c.ambiguous(start, &["minutes", "hours", "days"].map(|unit| format!("in {} {unit}", number.0))));
-    }
-    let spans = match if announced { None } else { c.attempt(listed_lengths)? } {
-        Some(spans) => spans,
-        None => vec![need!(if unnumbered { length::interval(c)? } else { length(c)? }).0],
-    };
-    let span = spans[0];
-    c.eat("time");
-    if c.eat("ago") {
-        let ahead = format!("in {}", span.english());
-        return Err(c.wrong(start, "that is in the past").did_you_mean(c.since(start), &ahead));
-    }
-    let is_weeks = !announced && span.days % 7 == 0 && span == Span::days(span.days);
-    let shift: fn(Span) -> Shift = if c.eat("from now|later|hence|after now") {
-        return Ok(Some(Day::In(span)));
-    } else if c.eat("before|prior to|ahead of") {
-        Shift::Before
-    } else if c.eat("from|after")
-        || is_weeks && (c.eat("on") || c.sees("today|tomorrow") || words::weekday(c.word()).is_some())
-    {
-        Shift::After
-    } else {
-        return Ok(Some(Day::In(span)));
-    };
-    match c.attempt(|c| narrowed(c, fragment))? {
-        Some(days) => Ok(Some(Day::Shifted(days.into(), spans.into_iter().map(shift).collect()))),
-        // "10 minutes before 3pm" is a time.
-        None if span.seconds > 0 => Ok(None),
-        None => Err(c.wrong(start, "from or before what?").hint("name the day, like a week from friday")),
-    }
-}
-
-/// "2 weeks, 1 week and 1 day before" is three lengths, where "a week and a day before" is one.
-fn listed_lengths(c: &mut Cursor) -> Parsed<Vec<Span>> {
-    let start = c.at;
-    let is_one_length = c.peek(|c| length(c).is_ok() && c.sees("before|prior to|ahead of|after"));
-    let all = need!(c.list(",|and", length::one_term)?.filter(|all| all.len() > 1));
-    let has_a_comma = c.tokens()[start..c.at].iter().any(|token| token.word == ",");
-    Ok((c.sees("before|prior to|ahead of|after") && (has_a_comma || !is_one_length)).then_some(all))
-}
-
-fn counted_weekdays(c: &mut Cursor, announced: bool) -> Option<Day> {
-    let count = c.number().or_else(|| c.choose(&[("a|next", 1)]).filter(|_| c.sees(pick::WORKDAY)))?;
-    let is_workdays = c.eat(pick::WORKDAY);
-    let days = if is_workdays { WORKDAYS.to_vec() } else { vec![c.take(|token| words::weekday(&token.word))?.0] };
-    let is_from_now = c.eat("from now|from today|later|time|hence");
-    (is_from_now || announced || is_workdays && c.at_end()).then_some(Day::InWeekdays(count, days))
-}
-
 /// `the week of 15 March`.
 fn week_of(c: &mut Cursor) -> Parsed<Day> {
     c.eat("in the");
@@ -232,95 +155,6 @@ fn week_of(c: &mut Cursor) -> Parsed<Day> {
     );
     let day = need!(narrowed(c, single)?);
     Ok(matches!(day.value.core(), Day::Dates(_) | Day::Picks(_)).then(|| Day::WeekOf(day.into())))
-}
-
-/// `the Monday after 15 March`, which lies in the seven days beside it, or `after the first Friday`.
-fn weekday_beside(c: &mut Cursor) -> Parsed<Day> {
-    let start = c.at;
-    need!((c.eat("first|last") || c.follows(start, "the")).then_some(()));
-    let (weekday, _) = need!(c.take(|token| words::weekday(&token.word)).filter(|(_, is_plural)| !is_plural));
-    let named = c.said(start, Day::Weekdays(vec![weekday], Which::Bare));
-    let is_after = need!(c.choose(&[("after", true), ("before", false)]));
-    let shift = |days| if is_after { Shift::After(Span::days(days)) } else { Shift::Before(Span::days(days)) };
-    let date = need!(narrowed(c, fragment)?);
-    if let Day::Picks(picks) = date.value.core()
-        && let [Pick::Weekday(_, other)] = picks[..]
-    {
-        let days = if is_after { weekday.days_since(other) } else { other.days_since(weekday) };
-        return Ok(Some(Day::Shifted(date.into(), vec![shift(if days == 0 { 7 } else { days })])));
-    }
-    let may_repeat = c.has("every|yearly|monthly") && !c.has_passed("until|from|starting");
-    need!((matches!(date.value, Day::Dates(_)) && date.value.is_single() && !may_repeat).then_some(()));
-    let shifts = if is_after { [1, 7] } else { [7, 1] }.map(shift);
-    let [first, last] = shifts.map(|shift| c.said(start, Day::Shifted(date.clone().into(), vec![shift])).into());
-    Ok(Some(Day::Within(named.into(), c.said(start, Day::Range(first, last)).into())))
-}
-
-pub fn which(c: &mut Cursor) -> Which {
-    c.choose(&[("next", Which::Next), ("this coming|this|coming", Which::This)]).unwrap_or(Which::Bare)
-}
-
-fn weekdays(c: &mut Cursor) -> Parsed<Day> {
-    let start = c.at;
-    let which = which(c);
-    // "Next weekend" is one period; "weekends" and "every weekend" are two weekdays.
-    let repeats = c.has("every|weekdays|weekly|fortnightly|other") && !c.follows(start.saturating_sub(1), "over");
-    if (which != Which::Bare || !repeats && !c.has_passed(IN_EXCEPTION)) && c.eat("weekend") {
-        return Ok(Some(Day::Period(Period::Weekend, (which == Which::Next).into())));
-    }
-    let (days, is_plural) = need!(named_weekdays(c));
-    let day = Day::Weekdays(days, if is_plural && which == Which::Bare { Which::Plural } else { which });
-    Ok(Some(if day.is_single() { a_week_on(c, start, day) } else { day }))
-}
-
-/// `friday`, `mon/wed/fri`, `mon-fri`, `weekdays and saturdays`, and whether they are plural.
-pub fn named_weekdays(c: &mut Cursor) -> Option<(Vec<Weekday>, bool)> {
-    let (mut days, mut is_plural) = weekday_run(c)?;
-    let mut has_commas = false;
-    while let Some((more, is_more_plural)) = c.maybe(|c| {
-        // ", and" goes on only with a list that has commas already.
-        (has_commas || !c.sees(", and")).then_some(())?;
-        has_commas |= c.sees(",");
-        c.skip(if c.has_passed(IN_EXCEPTION) { ",|and|/|+|on|or|nor" } else { ",|and|/|+|on" });
-        let (more, is_more_plural) = weekday_run(c)?;
-        let stands_alone = match (is_plural, is_more_plural) {
-            (true, false) => time::is_day_part(c.word()) || c.sees("this|next"),
-            (false, true) => c.has_passed("other"),
-            _ => false,
-        };
-        let has_a_date =
-            !is_more_plural && c.peek(|c| (c.skip(",|the"), is_written_date(c) || c.ordinal().is_some()).1);
-        (!stands_alone && !has_a_date).then_some((more, is_more_plural))
-    }) {
-        days.extend(more.into_iter().filter(|day| !days.contains(day)).collect::<Vec<_>>());
-        is_plural |= is_more_plural;
-    }
-    Some((days, is_plural))
-}
-
-/// One weekday, a range of them, or a word for several.
-fn weekday_run(c: &mut Cursor) -> Option<(Vec<Weekday>, bool)> {
-    let groups = [(pick::WORKDAY, &WORKDAYS[..]), ("m - f", &WORKDAYS), ("weekends|weekend day|weekend", &WEEKEND)];
-    c.maybe(|c| c.expect("a").filter(|()| c.follows(c.at - 1, "on|is|its") && c.sees("weekend|weekday")));
-    if let Some(group) = c.choose(&groups) {
-        return Some((group.to_vec(), true));
-    }
-    // A letter is a weekday only beside a slash, as in "M/W/F".
-    let letters = [("m", Weekday::Mon), ("t", Weekday::Tue), ("week", Weekday::Wed), ("f", Weekday::Fri)];
-    let is_beside_a_slash = c.follows(c.at, "/") || c.ahead(1).is_some_and(|next| next.word == "/");
-    if is_beside_a_slash && c.ahead(0).is_some_and(|token| token.bytes.len() == 1) {
-        return c.choose(&letters).map(|day| (vec![day], false));
-    }
-    let one = |c: &mut Cursor| c.take(|token| words::weekday(&token.word));
-    let between = c.eat("between");
-    let announced = between || c.eat("from");
-    let (first, is_plural) = one(c)?;
-    let last = c.maybe(|c| {
-        c.expect(if between { "and" } else { RANGE })?;
-        one(c).filter(|_| !c.peek(|c| (c.skip(",|the"), is_written_date(c)).1))
-    });
-    let run = std::iter::successors(Some(first), |day| last.filter(|(last, _)| last != day).map(|_| day.succ()));
-    (last.is_some() || !announced).then(|| (run.collect(), is_plural || last.is_some()))
 }
 
 pub fn period(c: &mut Cursor) -> Option<Period> {

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod clock;
+mod counted;
 mod date;
 mod day;
 mod length;
@@ -10,6 +11,7 @@ mod pick;
 mod range;
 mod repeat;
 mod time;
+mod weekday;
 mod zone;
 
 pub use length::length;
@@ -50,7 +52,7 @@ type Found = Parsed<Vec<Clause>>;
 
 /// Earlier readers win where two begin alike: "3 days after done" is not "3 days after" a date.
 const READERS: [fn(&mut Cursor, &[Item]) -> Found; 16] = [
-    |c, _| Ok(day::only_on_some_weekdays(c)),
+    |c, _| Ok(weekday::only_on_some_weekdays(c)),
     |c, _| repeat::after_done(c),
     |c, _| repeat::times_per_period(c),
     |c, _| repeat::every(c),

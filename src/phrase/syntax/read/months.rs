@@ -1,6 +1,6 @@
 //! Months named without a day.
 
-use super::{IN_EXCEPTION, date, day};
+use super::{IN_EXCEPTION, date, weekday};
 use crate::phrase::lex::cursor::{Cursor, Parsed, need};
 use crate::phrase::tree::{Day, Month};
 
@@ -10,7 +10,7 @@ const MOST_MONTHS: i32 = 120;
 /// `in march`, `june to august`, `next april`, `December 2027 and January 2028`.
 pub fn list(c: &mut Cursor) -> Parsed<Day> {
     c.eat("in|all of");
-    let which = day::which(c);
+    let which = weekday::which(c);
     c.eat("the month of|month of");
     let first = c.at;
     let separators = if c.has_passed(IN_EXCEPTION) { ",|and|/|or" } else { ",|and|/" };

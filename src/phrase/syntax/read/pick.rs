@@ -2,7 +2,7 @@
 
 use chrono::Weekday;
 
-use super::{IN_EXCEPTION, date, day, months};
+use super::{IN_EXCEPTION, date, day, months, weekday};
 use crate::base::english::ordinal;
 use crate::phrase::lex::cursor::{Cursor, Parsed, need};
 use crate::phrase::lex::token::Kind;
@@ -118,7 +118,7 @@ fn group(c: &mut Cursor) -> Parsed<Vec<Pick>> {
             .wrong(start, "a week of a month may begin on the 1st or on a Monday")
             .hint("name days, like the first 7 days"))
     } else if let Some((days, _)) =
-        c.maybe(|c| (counts_weekdays && !c.sees("from|between")).then(|| day::named_weekdays(c))?)
+        c.maybe(|c| (counts_weekdays && !c.sees("from|between")).then(|| weekday::named_weekdays(c))?)
     {
         let cross = positions.iter().flat_map(|nth| days.iter().map(|day| Pick::Weekday(*nth, *day)));
         checked(c, start, cross.collect(), 5, "of any weekday")

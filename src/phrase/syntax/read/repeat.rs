@@ -1,7 +1,7 @@
 //! Clauses about how often: `every 2 weeks`, `fortnightly`, `twice a day`, `3 days after done`.
 
 use super::length::{self, Unit};
-use super::{Clause, Found, day, pick, time};
+use super::{Clause, Found, day, pick, time, weekday};
 use crate::phrase::lex::cursor::{Cursor, need};
 use crate::phrase::lex::words;
 use crate::phrase::refusal::Refusal;
@@ -54,7 +54,7 @@ pub fn every(c: &mut Cursor) -> Found {
     let is_all = c.peek(|c| {
         c.eat("all")
             && (c.text[c.since(c.at)].eq_ignore_ascii_case("days")
-                || day::named_weekdays(c).is_some_and(|(_, is_plural)| is_plural))
+                || weekday::named_weekdays(c).is_some_and(|(_, is_plural)| is_plural))
     });
     need!(
         (c.eat("every single|every|per") || is_all && c.eat("all") || c.sees("other") && !c.sees("other than"))
