@@ -114,6 +114,7 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     let allowed = if word.chars().count() > 5 { 2 } else { 1 };
     candidates
         .into_iter()
+        .filter(|candidate| candidate.chars().count().abs_diff(word.chars().count()) <= allowed)
         .map(|candidate| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate))
         .filter(|(distance, _)| *distance <= allowed)
         .min_by_key(|(distance, candidate)| (*distance, std::cmp::Reverse(candidate.len())))

@@ -218,7 +218,7 @@ impl<'a> Cursor<'a> {
             None => stray("the schedule is incomplete".into()),
             Some(token) if token.kind == Kind::Word && !words::is_known(&token.word) => {
                 let unknown = stray(format!("unknown word \"{typed}\""));
-                let city = || names::nearest(typed).filter(|_| typed.starts_with(char::is_uppercase));
+                let city = || typed.starts_with(char::is_uppercase).then(|| names::nearest(typed)).flatten();
                 match words::meant_by(typed).or_else(city) {
                     Some(meant) => unknown.did_you_mean(bytes, meant),
                     None => unknown,

@@ -1,5 +1,8 @@
 //! The vocabulary: every word of the grammar, and the spellings that mean the same.
 
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
 use chrono::Weekday;
 
 /// A word of the grammar, or several, then the other spellings of it.
@@ -110,15 +113,19 @@ const ORDINALS: &str = "first second third fourth fifth sixth seventh eighth nin
 
 /// The grammar's word or words for a lower-case spelling.
 pub fn canonical(spelling: &str) -> &str {
-    let entry = SYNONYMS
-        .iter()
-        .find(|(_, others)| others.contains(spelling) && others.split(' ').any(|other| other == spelling));
-    entry.map_or(spelling, |(word, _)| word)
+    static WORDS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
+        // Backwards, so that the first entry with a spelling is the one that stays.
+        SYNONYMS.iter().rev().flat_map(|(word, others)| others.split(' ').map(|other| (other, *word))).collect()
+    });
+    WORDS.get(spelling).unwrap_or(&spelling)
 }
 
 pub fn is_known(word: &str) -> bool {
-    let synonyms = SYNONYMS.iter().flat_map(|(word, others)| [*word, *others]);
-    synonyms.chain([OTHERS, CARDINALS, TENS, ORDINALS]).flat_map(str::split_whitespace).any(|known| known == word)
+    static KNOWN: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+        let synonyms = SYNONYMS.iter().flat_map(|(word, others)| [*word, *others]);
+        synonyms.chain([OTHERS, CARDINALS, TENS, ORDINALS]).flat_map(str::split_whitespace).collect()
+    });
+    KNOWN.contains(word)
 }
 
 fn telling_words() -> impl Iterator<Item = &'static str> {
