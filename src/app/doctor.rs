@@ -1,10 +1,11 @@
 //! Checks everything that stands between a due reminder and the user.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context as _, Result};
-use chrono::TimeDelta;
+use chrono::{Datelike, TimeDelta};
 use serde::{Deserialize, Serialize};
 
 use crate::base::english::{self, count};
@@ -68,6 +69,9 @@ pub fn examine(context: &Context, notify: bool) -> Vec<Check> {
         ),
         check("reminders", found(reminders(context, &view)), "mend the other problems, or see why with: nudj tick -v"),
     ];
+    checks.extend(
+        holidays(context, &view).map(|finding| check("holidays", finding, "upgrade nudj, or list them in days_off")),
+    );
     checks.extend(context.heartbeat().stuck_holder(view.now).map(|problem| check("lock", Err(problem), "")));
     let got_through = notify && channels.as_ref().is_ok_and(|channels| channels.iter().all(|channel| channel.ok));
     checks.extend(channels.unwrap_or_else(|error| vec![check("channels", found(Err(error)), "reinstall nudj")]));
@@ -106,6 +110,27 @@ fn zone(context: &Context) -> Finding {
         detail += &format!("; TZ is {}, so what you add here is pinned to that", shown.name());
     }
     Ok(detail)
+}
+
+/// Nothing is said if no region or day off is in use.
+fn holidays(context: &Context, view: &Viewpoint) -> Option<Finding> {
+    let config = context.config().ok()?;
+    let mut codes = BTreeSet::from_iter(config.holidays.as_ref().map(|region| region.code.to_owned()));
+    // The check of the database names what keeps it from being read.
+    let _ = super::open(context, Access::Existing).and_then(|store| {
+        store.each_readable(Which::Live, view.now, |each| codes.extend(each.schedule().region().map(str::to_owned)))
+    });
+    let examine = || {
+        let own = context.holidays.whole(None)?.holidays().filter(|(day, _)| *day >= view.today()).count();
+        if let Some(unknown) =
+            codes.iter().find_map(|code| context.holidays.of(Some(code)).unknown_in(view.today().year()))
+        {
+            return Err(fail(unknown));
+        }
+        let own = (!config.days_off.is_empty()).then(|| format!("{} off to come", count(own, "day")));
+        Ok(english::list(codes.iter().chain(&own), "and"))
+    };
+    (!codes.is_empty() || !config.days_off.is_empty()).then(examine)
 }
 
 fn scheduler(installed: Option<Installed>, context: &Context) -> Result<String> {
@@ -168,7 +193,7 @@ fn as_scheduled(context: &Context, installed: Option<&Installed>, notify: bool) 
 
 /// What a tick would meet in the present environment. With `notify` it sends a test through each channel in use.
 pub fn as_job(context: &Context, notify: bool, has_own_bus: bool) -> Vec<Check> {
-    let salvaged = Config::channels_only(&context.config_path);
+    let salvaged = Config::salvaged(&context.config_path);
     let config = context.config().unwrap_or(&salvaged);
     context.choose_bus(config, has_own_bus);
     let mut in_use = config.via().to_vec();

@@ -19,7 +19,7 @@ use crate::system::context::Context;
 use crate::system::relaunch::Relaunch;
 
 pub fn open(context: &Context, access: Access) -> Result<Store> {
-    Store::open(&context.db, access, context.zones.clone())
+    Store::open(&context.db, access, context.zones.clone(), context.holidays.clone())
 }
 
 fn channels(context: &Context, config: &Config) -> Channels {

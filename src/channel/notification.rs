@@ -22,6 +22,8 @@ pub struct Item {
     pub kind: Kind,
     pub note: Option<String>,
     pub urgent: bool,
+    /// Which anniversary it is.
+    pub years: Option<i32>,
     /// Like `due Fri 15 Jan 17:00, 3 missed`.
     #[serde(skip)]
     pub status: String,
@@ -42,7 +44,13 @@ impl Item {
             MAX_MISSED => status += &format!(", {MAX_MISSED} or more missed before"),
             missed => status += &format!(", {missed} missed before"),
         }
-        if let Some(remark) = &telling.remark {
+        let (schedule, zone) = (reminder.schedule(), reminder.zone());
+        let years = schedule.years_at(telling.due, zone).filter(|_| telling.kind != Kind::HeadsUp);
+        if let Some((years, since)) = years.zip(schedule.since) {
+            status = format!("{} since {since}, {status}", count(years, "year"));
+        }
+        let unknown = schedule.workdays().and_then(|workdays| workdays.unknown_in(zone.wall(telling.due).year()));
+        for remark in telling.remark.iter().chain(&unknown) {
             status = if status.is_empty() { remark.clone() } else { format!("{status}; {remark}") };
         }
         Self {
@@ -53,6 +61,7 @@ impl Item {
             kind: telling.kind,
             note: reminder.details.note.clone(),
             urgent: reminder.details.urgent,
+            years,
             status,
         }
     }

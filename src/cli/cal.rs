@@ -12,7 +12,7 @@ use crate::system::context::Context;
 use crate::ui::Ui;
 use crate::zone::DAY;
 
-/// Show a month, with a mark on each day that a reminder will fire
+/// Show a month, with a mark on each day that a reminder will fire, and on each holiday
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj cal", "nudj cal march", "nudj cal next month", "nudj cal 2028-02"))]
 pub struct Args {
@@ -42,7 +42,7 @@ impl Args {
             let days = std::iter::successors(day_from(start), |day| day_from(view.zone.start_of(*day + DAY)));
             days.take(31).for_each(|day| busy.entry(day).or_default().push(reminder.id));
         })?;
-        ui.month(first, &busy, &view)?;
+        ui.month(first, &busy, &context.holidays.of(context.setting()?.region.as_deref()), &view)?;
         fail_with(&bad_rows, ui)
     }
 }

@@ -10,6 +10,7 @@ use clap_complete::engine::{ArgValueCandidates, CompletionCandidate, complete};
 
 use crate::app;
 use crate::base::text::{one_line, shorten};
+use crate::holidays::Region;
 use crate::reminder::{Reminder, State};
 use crate::store::{Access, Which};
 use crate::system::context::{Context, folders};
@@ -45,6 +46,11 @@ impl Args {
                     "tag" | "untag" => arg
                         .add(ArgValueCandidates::new(move || stored.1.iter().map(CompletionCandidate::new).collect())),
                     "tz" => arg.add(ArgValueCandidates::new(|| names::all().map(CompletionCandidate::new).collect())),
+                    "holidays" | "regions" => arg.add(ArgValueCandidates::new(|| {
+                        Region::all()
+                            .map(|region| CompletionCandidate::new(region.code).help(Some(region.name.into())))
+                            .collect()
+                    })),
                     _ => arg,
                 }
             })

@@ -82,6 +82,9 @@ impl Args {
                     "#{id} is already answered for that time, so nothing changed; to take an answer back: nudj undo"
                 )
             }
+            _ if self.early && reminder.pending().is_some() && !reminder.schedule().is_series() => {
+                format!("#{id} was done less than a minute ago, so nothing changed")
+            }
             _ if self.early => format!("#{id} has no coming occurrence, so nothing changed"),
             (None, _) if state == State::Active => format!(
                 "#{id} has nothing waiting, so nothing changed; to complete the coming one: nudj done {id} --early"

@@ -4,9 +4,10 @@ use super::flags::{DetailFlags, ScheduleFlags, note_past_warnings, note_quiet_ho
 use crate::app;
 use crate::base::english;
 use crate::base::problem::{Problem, refuse};
+use crate::holidays::DayKind;
 use crate::phrase::{self, Note, Previous, Reading};
 use crate::reminder::{Details, Entry, Loss, Reminder, ReminderId, Start, State};
-use crate::schedule::{Setting, ShortMonth};
+use crate::schedule::{Rule, Setting, ShortMonth};
 use crate::store::Access;
 use crate::system::config::Config;
 use crate::system::context::Context;
@@ -76,10 +77,17 @@ pub struct Args {
     /// Follow the machine's zone again
     #[arg(long, conflicts_with = "tz")]
     no_tz: bool,
+
+    /// Go by no region's holidays, so that working days are Monday to Friday
+    #[arg(long, conflicts_with = "holidays")]
+    no_holidays: bool,
 }
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub fn run(mut self, context: &Context, ui: &mut Ui) -> Result<()> {
+        if self.no_holidays {
+            self.schedule.region.holidays = Some("none".into());
+        }
         if self == (Self { id: self.id, ..Self::default() }) {
             let hint = format!("say what to change, like: nudj edit {} --when friday 5pm", self.id);
             return Err(refuse("there is nothing to change").hint(hint).into());
@@ -90,6 +98,7 @@ impl Args {
             let mut reminder = store.get(self.id, view.now)?;
             reminder.set_details(self.new_details(reminder.details.clone(), context.config()?)?, view.now);
             let (notes, moved) = self.reschedule(&mut reminder, context)?;
+            self.change_region(&mut reminder, context)?;
             store.update(&reminder)?;
             moved.map(|entry| store.record(&entry)).transpose()?;
             Ok((reminder, notes))
@@ -134,6 +143,7 @@ impl Args {
         } else if is_pinned || !has_phrase {
             (setting.zone, setting.pinned) = (reminder.zone().clone(), is_pinned);
         }
+        setting.region = reminder.schedule().region().map(str::to_owned).or(setting.region);
         setting.defaults.dst_gap = reminder.schedule().dst_gap;
         // A rule that meets no short month does not show whether it was given `last-day`.
         let policy = reminder.schedule().short_month();
@@ -141,6 +151,34 @@ impl Args {
             setting.defaults.short_month = policy;
         }
         Ok(setting)
+    }
+
+    /// A whole new phrase has taken the region already.
+    fn change_region(&self, reminder: &mut Reminder, context: &Context) -> Result<(), Problem> {
+        let (id, flag) = (reminder.id, &self.schedule.region);
+        let code = flag.code_or(None)?;
+        if flag.holidays.is_none() || reminder.schedule().region() == code.as_deref() {
+            return Ok(());
+        }
+        let workdays = context.holidays.whole(code.as_deref())?;
+        let kinds = || reminder.schedule().rules().flat_map(Rule::day_kinds);
+        if kinds().next().is_none() {
+            let hint = format!(
+                "give a schedule with them, like: nudj edit {id} --when every working day --holidays {}",
+                code.unwrap_or_default()
+            );
+            return if self.when.is_empty() {
+                Err(refuse(format!("#{id} names no working days or holidays")).hint(hint))
+            } else {
+                Ok(())
+            };
+        }
+        if workdays.holidays().next().is_none() && kinds().any(DayKind::needs_holidays) {
+            return Err(refuse(format!("#{id} names holidays, so it needs a region"))
+                .hint("give a schedule without them, with --when"));
+        }
+        reminder.set_workdays(&workdays, context.now());
+        Ok(())
     }
 
     /// Returns the notes, and the history row of a waiting occurrence that was given a new time.

@@ -6,6 +6,7 @@ use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::base::problem::{Problem, refuse};
+use crate::holidays::Region;
 use crate::phrase::{self, Note, Previous, Reading};
 use crate::reminder::{Details, Kind, Reminder, Via};
 use crate::schedule::{DstGap, Setting, ShortMonth};
@@ -14,6 +15,9 @@ use crate::system::context::Context;
 use crate::system::heartbeat::Stamp;
 use crate::ui::Ui;
 use crate::zone::{self, Viewpoint};
+
+const NO_WORKING_DAYS: &str =
+    "--holidays changes nothing here; the schedule has to say \"working day\" or \"except holidays\"";
 
 /// Reads one of some words as a type of the pure half, which does not know clap.
 fn one_of<T>(words: &'static [&'static str]) -> impl TypedValueParser<Value = T>
@@ -44,6 +48,27 @@ pub struct ScheduleFlags {
     /// For a month without the day named: tell you and skip it, skip it silently, or use its last day
     #[arg(long, value_name = "POLICY", value_parser = one_of::<ShortMonth>(&["tell", "skip", "last-day"]))]
     pub short_month: Option<ShortMonth>,
+
+    #[command(flatten)]
+    pub region: RegionFlag,
+}
+
+#[derive(clap::Args, Default, PartialEq)]
+pub struct RegionFlag {
+    /// Whose weekend and public holidays to go by, like US or GB-ENG, or none [default: `holidays` in the config file]
+    #[arg(long, value_name = "REGION")]
+    pub holidays: Option<String>,
+}
+
+impl RegionFlag {
+    /// The code of the region given, or the default if the flag is not.
+    pub fn code_or(&self, default: Option<String>) -> Result<Option<String>, Problem> {
+        match &self.holidays {
+            None => Ok(default),
+            Some(none) if none.eq_ignore_ascii_case("none") => Ok(None),
+            Some(text) => Ok(Some(text.parse::<Region>()?.code.to_owned())),
+        }
+    }
 }
 
 impl ScheduleFlags {
@@ -54,6 +79,7 @@ impl ScheduleFlags {
         }
         setting.defaults.dst_gap = self.dst_gap.unwrap_or(setting.defaults.dst_gap);
         setting.defaults.short_month = self.short_month.unwrap_or(setting.defaults.short_month);
+        setting.region = self.region.code_or(setting.region)?;
         Ok(setting)
     }
 
@@ -67,6 +93,18 @@ impl ScheduleFlags {
         if self.tz.is_some() && !reading.zone.same_rules(&setting.zone) {
             let (named, given) = (zone::label(reading.zone.name()), zone::label(setting.zone.name()));
             return Err(refuse(format!("the schedule says {named}, but --tz says {given}")).hint("keep one of them"));
+        }
+        match (&self.region.holidays, &reading.workdays) {
+            (Some(given), Some(used)) if used.code() != setting.region.as_deref() => {
+                let named = used.code().unwrap_or_default();
+                return Err(
+                    refuse(format!("the schedule says {named}, but --holidays says {given}")).hint("keep one of them")
+                );
+            }
+            (Some(_), None) if setting.region.is_some() && reading.schedule.workdays().is_none() => {
+                reading.notes.push(NO_WORKING_DAYS.to_owned().into());
+            }
+            _ => {}
         }
         if let Some(policy) = self.short_month {
             // A rule that the phrase kept or spelt out may have another policy.
@@ -143,7 +181,7 @@ impl DetailFlags {
 pub fn print_notes(notes: &[Note], reminder: &Reminder, view: &Viewpoint, ui: &mut Ui) {
     for note in notes {
         ui.note(&note.text);
-        if let Some((purpose, option)) = note.remedy {
+        if let Some((purpose, option)) = &note.remedy {
             ui.hint(format!("{purpose}: nudj edit {} {option}", reminder.id));
         }
     }

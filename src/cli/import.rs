@@ -71,7 +71,7 @@ impl Args {
             let bytes = read(path).map_err(named)?;
             let content = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii_start();
             match content.first() {
-                Some(b'{') => backups.push(Backup::parse(content, &context.zones).map_err(named)?),
+                Some(b'{') => backups.push(Backup::parse(content, context).map_err(named)?),
                 _ => calendars.read(content, |done| progress("read", done)).map_err(named)?,
             }
         }

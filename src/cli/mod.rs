@@ -17,6 +17,7 @@ mod edit;
 mod export;
 mod flags;
 mod history;
+mod holidays;
 mod import;
 mod install;
 mod list;
@@ -102,6 +103,7 @@ enum Command {
     Undo(undo::Args),
     Agenda(agenda::Args),
     Cal(cal::Args),
+    Holidays(holidays::Args),
     History(history::Args),
     Tick(tick::Args),
     Install(install::Args),
@@ -183,10 +185,16 @@ pub fn main() -> ExitCode {
 }
 
 fn run(command: Option<Command>, context: &Context, ui: &mut Ui) -> Result<()> {
-    match command.unwrap_or_else(|| Command::List(list::Args::default())) {
-        command if command.changes_reminders() => punctual::around(context, || dispatch(command, context, ui)),
-        command => dispatch(command, context, ui),
+    let command = command.unwrap_or_else(|| Command::List(list::Args::default()));
+    let reports_faults = matches!(command, Command::Tick(_) | Command::Doctor(_));
+    match command {
+        command if command.changes_reminders() => punctual::around(context, || dispatch(command, context, ui))?,
+        command => dispatch(command, context, ui)?,
     }
+    if let Some(fault) = context.holidays.fault().filter(|_| !reports_faults) {
+        ui.warning(format!("{fault}; its days count as working days until that is mended"));
+    }
+    Ok(())
 }
 
 fn dispatch(command: Command, context: &Context, ui: &mut Ui) -> Result<()> {
@@ -208,6 +216,7 @@ fn dispatch(command: Command, context: &Context, ui: &mut Ui) -> Result<()> {
         Command::Undo(args) => args.run(context, ui),
         Command::Agenda(args) => args.run(context, ui),
         Command::Cal(args) => args.run(context, ui),
+        Command::Holidays(args) => args.run(context, ui),
         Command::History(args) => args.run(context, ui),
         Command::Tick(args) => args.run(context, ui),
         Command::Install(args) => args.run(context, ui),

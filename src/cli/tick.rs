@@ -53,7 +53,7 @@ impl Args {
         let (config, mut faults) = match context.config() {
             Ok(config) => (config, Vec::new()),
             Err(problem) => (
-                &Config::channels_only(&context.config_path),
+                &Config::salvaged(&context.config_path),
                 vec![
                     problem
                         .hint("until it is mended, ticks go by the defaults, and by its channels if those can be read"),
@@ -64,6 +64,7 @@ impl Args {
         let (routes, mode, mut report) = (self.routes(config, ui), self.mode(), Report::default());
         let outcome = Run { context, config, routes, mode, report: &mut report, console: ui }.run();
         faults.extend(outcome.as_ref().err().map(Problem::from));
+        faults.extend(context.holidays.fault().map(|fault| fault.hint("until then, its days count as working days")));
         let has_failed = !faults.is_empty() || !report.failed.is_empty();
         faults.into_iter().for_each(|fault| report.add_problem(fault, Trouble::Other));
         if self.dry_run && !ui.json {

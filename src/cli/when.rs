@@ -33,7 +33,7 @@ impl Args {
         let (schedule, zone) = (&reading.schedule, &reading.zone);
         let times: Vec<_> =
             schedule.after(reading.first.at - SECOND, zone).take(self.count as usize).map(|next| next.at).collect();
-        let spell = |note: &Note| match note.remedy {
+        let spell = |note: &Note| match &note.remedy {
             Some((purpose, option)) => format!("{}; {purpose}, add {option}", note.text),
             None => note.text.clone(),
         };

@@ -29,6 +29,8 @@ pub struct Draft {
     pub is_event: bool,
     pub details: Details,
     pub timing: Result<(Schedule, Zone), Ended>,
+    /// How many days an all-day event covers; 0 for another.
+    pub whole_days: usize,
     /// What of it was not carried over, for the report.
     pub losses: Vec<String>,
 }
@@ -123,6 +125,7 @@ impl Event {
             is_event: !item.is_task && !item.is_from_nudj,
             details,
             timing,
+            whole_days: item.whole_days(),
             losses: losses.iter().map(|loss| format!("{}: {loss}", name(&item.details))).collect(),
         }
     }

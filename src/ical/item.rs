@@ -7,7 +7,7 @@ use calcard::icalendar::{
     ICalendarComponent, ICalendarComponentType, ICalendarEntry, ICalendarParameterName as Parameter, ICalendarPeriod,
     ICalendarProperty as Property, ICalendarStatus, ICalendarValue,
 };
-use chrono::{NaiveDate, NaiveDateTime, TimeDelta};
+use chrono::{NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
 
 use super::alarm::Alarm;
 use super::event::Ended;
@@ -125,7 +125,7 @@ impl Item {
                 .split(';')
                 .filter(|part| !matches!(part.to_ascii_uppercase().as_str(), "COUNT=-1" | "COUNT=0"))
                 .collect();
-            match parts.join(";").parse() {
+            match Rule::from_rrule(&parts.join(";")) {
                 Ok(rule) if item.rules.contains(&rule) => {}
                 Ok(rule) => item.rules.push(rule),
                 Err(problem) => item.fault = Some(format!("its RRULE cannot be used: {problem}")),
@@ -156,6 +156,18 @@ impl Item {
             item.uid = fingerprint(format!("{} {} {}", item.details.message, times[0], times[1]).as_bytes());
         }
         item
+    }
+
+    /// Some programs write an all-day event as one from midnight to midnight.
+    pub fn whole_days(&self) -> usize {
+        let Some(start) = self.start.as_ref().filter(|_| !self.is_task) else { return 0 };
+        let length = self.end.as_ref().map(|end| end.written() - start.written()).or(self.duration).unwrap_or_default();
+        let days = usize::try_from((length + TimeDelta::minutes(1)).num_days()).unwrap_or(0);
+        match start {
+            Stamp::Date(_) => days.max(1),
+            _ if start.written().time() == NaiveTime::MIN => days,
+            _ => 0,
+        }
     }
 
     fn take(&mut self, entry: &ICalendarEntry, zones: &mut ZoneIds) {

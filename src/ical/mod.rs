@@ -1,6 +1,7 @@
 //! iCalendar files, in and out. calcard reads and writes the text; the times come from our own engine.
 
 mod alarm;
+mod days_off;
 mod event;
 mod frame;
 mod item;
@@ -13,6 +14,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use calcard::icalendar::ICalendarComponentType as Type;
 
+pub use days_off::days_off;
 pub use event::{Draft, Ended, Event};
 pub use timing::Instance;
 pub use write::Writer;

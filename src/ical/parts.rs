@@ -35,7 +35,9 @@ pub fn parts(reminder: &Reminder, now: Instant) -> (Vec<Part>, Option<String>) {
     let (true, Some(coming)) = (schedule.has_rule(), reminder.goes_on_at(now)) else {
         return (listed(reminder, reminder.upcoming(now).take(MOST_LISTED).collect()), None);
     };
-    let Some(plain) = plain_rules(reminder) else {
+    let standard: Option<Vec<Series>> =
+        schedule.series().iter().map(|each| each.as_standard(schedule.dst_gap, zone)).collect();
+    let Some(plain) = standard.as_deref().and_then(|standard| plain_rules(reminder, standard)) else {
         let times: Vec<Instant> = reminder.upcoming(now).take(MOST_LISTED).collect();
         let loss = (times.len() == MOST_LISTED)
             .then(|| format!("no common RRULE says its repeat, so the next {MOST_LISTED} times are listed"));
@@ -146,10 +148,10 @@ fn taken_by_others(part: &Plain, earlier: &[Plain], floor: Instant, zone: &Zone)
 }
 
 /// Schedules of one plain RRULE each, which together give the days and times of all the series, each up to its end.
-fn plain_rules(reminder: &Reminder) -> Option<Vec<Plain<'_>>> {
+fn plain_rules<'a>(reminder: &Reminder, series: &'a [Series]) -> Option<Vec<Plain<'a>>> {
     let (schedule, zone) = (reminder.schedule(), reminder.zone());
     let mut all = Vec::new();
-    for whole in schedule.series() {
+    for whole in series {
         let end = [whole.end(schedule.dst_gap, zone), reminder.falls_silent_at()].into_iter().flatten().min();
         for (anchor, mut rule) in anchored_rules(whole, zone)? {
             rule.until = end.map(|end| Until::Moment(Moment::Instant(end)));

@@ -71,6 +71,7 @@ impl Writer {
             (parts.is_empty() && state == State::Paused, "it is paused, so it is left out"),
             (parts.is_empty() && state != State::Paused, "it has fired and has no next time yet, so it is left out"),
             (!parts.is_empty() && waits, "iCalendar cannot repeat after done, so only its next time is written"),
+            (!parts.is_empty() && schedule.since.is_some(), "iCalendar cannot count the years of an anniversary"),
             (!parts.is_empty() && details.nag.is_some(), "iCalendar cannot nag until done"),
             (
                 !parts.is_empty() && details.warn.iter().any(|lead| lead.months > 0),

@@ -23,7 +23,7 @@ pub fn advise(schedule: &Schedule, view: &Viewpoint) -> Vec<Note> {
         let (wall, told) = (view.wall(*wall), if schedule.dst_gap == DstGap::Tell { WITH_A_HEADS_UP } else { "" });
         notes.push(Note {
             text: format!("{wall} does not exist, as the clocks go forward; such times are skipped{told}"),
-            remedy: Some(("to fire after the change instead", "--dst-gap shift")),
+            remedy: Some(("to fire after the change instead", "--dst-gap shift".into())),
         });
     }
     notes
@@ -40,14 +40,14 @@ fn on_days(schedule: &Schedule, series: &Series, view: &Viewpoint) -> Vec<Note> 
             _ => format!("months without a {} are skipped", english::ordinal(missing)),
         };
         let text = text + if schedule.tells_short_months { WITH_A_HEADS_UP } else { "" };
-        notes.push(Note { text, remedy: Some(("to use their last day instead", "--short-month last-day")) });
+        notes.push(Note { text, remedy: Some(("to use their last day instead", "--short-month last-day".into())) });
     }
     let by_month = rule.frequency == Frequency::Monthly || !rule.months.is_empty();
     if let Some(fifth) = rule.weekdays.iter().find(|by| by_month && by.nth == Some(5)) {
         let day = english::weekday(fifth.day);
         notes.push(format!("months without a fifth {day} are skipped; \"last {day}\" comes every month").into());
     }
-    if view.today() - anchor > TimeDelta::days(366) {
+    if view.today() - anchor > TimeDelta::days(366) && schedule.since.is_none() {
         notes.push(format!("the start, {}, is over a year ago; only coming times fire", english::date(anchor)).into());
     }
     notes

@@ -18,6 +18,7 @@ pub use describe::describe;
 pub use sentence::{Sentence, Unsplit, from_arguments, rival, split};
 
 use crate::base::problem::{Problem, refuse};
+use crate::holidays::Workdays;
 use crate::reminder::{Reminder, Start};
 use crate::schedule::{Defaults, Moment, Occurrence, Rule, Schedule, Setting, Span, time_at};
 use crate::zone::{Instant, Zone, names};
@@ -49,7 +50,7 @@ impl<'a> From<&'a Reminder> for Previous<'a> {
 pub struct Note {
     pub text: String,
     /// What the other behaviour is, and the option that gives it.
-    pub remedy: Option<(&'static str, &'static str)>,
+    pub remedy: Option<(&'static str, String)>,
 }
 
 impl From<String> for Note {
@@ -66,6 +67,8 @@ pub struct Reading {
     pub first: Occurrence,
     pub start: Start,
     pub notes: Vec<Note>,
+    /// The days that it was worked out by, if it names working days or holidays.
+    pub workdays: Option<Workdays>,
 }
 
 fn check_length(text: &str) -> Result<(), Problem> {
@@ -125,13 +128,13 @@ fn stretch<'a>(text: &'a str, setting: &Setting) -> Result<(Lowering<'a>, Stretc
 /// The schedule of an RRULE, with a phrase for its start. The phrase may be empty.
 pub fn read_rule(rule: &str, start: &str, setting: &Setting, previous: Option<Previous>) -> Result<Reading, Problem> {
     check_length(rule)?;
-    let rule: Rule = rule.parse()?;
+    let rule = Rule::from_rrule(rule)?;
     if rule.count.is_some() && rule.until.is_some() {
         return Err(refuse("a rule cannot have both COUNT and UNTIL").hint("keep one of them"));
     }
     explained(start, |start| {
         if start.trim().is_empty() {
-            let nothing = Tree { root: (), zone: None, or_last_day: false };
+            let nothing = Tree { root: (), zone: None, region: None, holidays: None, or_last_day: false };
             return Lowering::new(start, &nothing, setting, previous)?.rule(rule.clone(), None);
         }
         let only_a_start = refusal("with --rrule, the schedule words give only the start").at(&(0..start.len()));

@@ -5,7 +5,7 @@ use chrono::TimeDelta;
 use super::timeline::{Cause, Run, latest, run};
 use super::{Entry, Fate, Fired, Outcome, Reminder, State, Turn};
 use crate::base::problem::{Problem, refuse};
-use crate::schedule::{Moment, Occurrence};
+use crate::schedule::{AfterDone, Moment, Occurrence, Repeat};
 use crate::zone::{Instant, SECOND};
 
 /// An action's history row, or `None` if there was nothing to change.
@@ -91,6 +91,12 @@ impl Reminder {
     /// Acknowledges what is due or waiting, or else the one time of a reminder that is not a series.
     /// Aimed at a warning, it completes that occurrence early. `at` is when it was done.
     pub fn done(&mut self, aim: Aim, at: Instant, now: Instant) -> Acted {
+        // With a count, typing it twice must not take two doses.
+        let may_be_early = aim == Aim::Current && !self.schedule.is_series() && !self.is_counted();
+        self.complete(aim, may_be_early, at, now)
+    }
+
+    fn complete(&mut self, aim: Aim, may_be_early: bool, at: Instant, now: Instant) -> Acted {
         if at < self.origin.created_at && self.schedule.is_series() {
             return Err(refuse(format!("#{} was added after that time", self.id)).hint("give a later time"));
         }
@@ -116,7 +122,7 @@ impl Reminder {
                 (entry.missed, entry.since) = (run.missed, (run.missed > 0).then_some(run.first.due));
             } else if let Some(fired) = waiting {
                 this.answer_waiting(fired, Fate::Done, now);
-            } else if let Some(only) = this.pending().filter(|_| aim == Aim::Current && !this.schedule.is_series()) {
+            } else if let Some(only) = this.pending().filter(|_| may_be_early) {
                 this.answer_turn(&only, Fate::Done, now);
                 entry.due = Some(only.due);
             } else {
@@ -129,7 +135,8 @@ impl Reminder {
     /// Completes the coming occurrence of a series, unless one is already done ahead of its time.
     pub fn done_early(&mut self, at: Instant, now: Instant) -> Acted {
         if !self.schedule.is_series() {
-            return self.done(Aim::Current, at, now);
+            let is_just_done = self.progress.last_done.is_some_and(|last| (at - last).abs() < TimeDelta::minutes(1));
+            return self.complete(Aim::Current, !(self.is_counted() && is_just_done), at, now);
         }
         if self.state(now) == State::Paused && !self.schedule.is_rare() {
             return Err(self.unavailable("complete early", now));
@@ -190,17 +197,31 @@ impl Reminder {
 
     fn completed(&mut self, entry: Entry) -> Entry {
         self.progress.last_done = self.progress.last_done.max(Some(entry.at));
+        self.use_one();
         self.count_again(self.progress.last_done.unwrap_or(entry.at));
         entry
     }
 
+    /// Whether it is a repeat after done with a count, of which each answer takes one.
+    fn is_counted(&self) -> bool {
+        self.schedule.after_done().is_some_and(|repeat| repeat.left.is_some())
+    }
+
+    /// Takes one from the count of a repeat after done, if it has one.
+    pub(super) fn use_one(&mut self) {
+        if let Repeat::AfterDone(_, AfterDone { left: Some(left), .. }) = &mut self.schedule.repeat {
+            *left = left.saturating_sub(1);
+        }
+    }
+
     /// Starts a repeat after done again. A count in days keeps its time of day.
     pub(super) fn count_again(&mut self, from: Instant) {
-        let Some(span) = self.schedule.after_done() else { return };
+        let Some(repeat) = self.schedule.after_done() else { return };
         let time = self.schedule.anchor().wall(&self.zone).time();
-        let next = match span.seconds {
-            0 => span.after_date(self.zone.wall(from).date()).map(|day| Moment::Wall(day.and_time(time))),
-            _ => span.after(from, &self.zone),
+        let next = match repeat.length.seconds {
+            _ if repeat.left == Some(0) => None,
+            0 => repeat.days_after(self.zone.wall(from).date()).next().map(|day| Moment::Wall(day.and_time(time))),
+            _ => repeat.length.after(from, &self.zone),
         };
         self.schedule.set_due(next.unwrap_or(self.schedule.anchor()));
         (self.progress.open_from, self.progress.last) = (next, None);

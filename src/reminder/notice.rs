@@ -155,8 +155,7 @@ impl Reminder {
 
     /// Only the time up to the next turn is searched, since every delivery searches again.
     pub(super) fn heads_up_at(&self, now: Instant) -> Option<Instant> {
-        let ends = self.schedule.series().iter().filter_map(|series| series.rule.until);
-        let end = || ends.map(|until| until.instant(&self.zone)).max();
+        let end = || self.schedule.series().iter().filter_map(|series| series.until(&self.zone)).max();
         let through = self.next().or_else(end)?.min(now + DAY * (OLDEST_HEADS_UP_DAYS * 30));
         self.absences(through, now).into_iter().find_map(|absence| self.told_at(absence.at, now))
     }

@@ -52,7 +52,7 @@ impl Reminder {
             _ => series.rule.frequency < Frequency::Daily && series.rule.hours.is_empty(),
         };
         match self.schedule.series() {
-            [] => self.schedule.after_done().is_some_and(|span| span.seconds > 0),
+            [] => self.schedule.after_done().is_some_and(|repeat| repeat.length.seconds > 0),
             all => self.schedule.extra.is_empty() && all.iter().all(is_around_the_clock),
         }
     }

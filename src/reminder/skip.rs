@@ -27,6 +27,7 @@ impl Reminder {
                 let turn = this.coming(now).ok_or_else(|| this.unavailable("skip", now))?;
                 this.drop_coming(turn, now)?
             };
+            this.use_one();
             this.count_again(now);
             Ok(Some(Entry { missed, ..this.skipped(dropped, now) }))
         })

@@ -187,6 +187,13 @@ impl Reminder {
         self.first_turn().map(|turn| turn.rings)
     }
 
+    /// Which anniversary is waiting, or else is next, and when that is due.
+    pub fn anniversary(&self) -> Option<(i32, Instant)> {
+        self.schedule.since?;
+        let due = self.waiting().map(|fired| fired.due).or_else(|| Some(self.pending()?.due))?;
+        Some((self.schedule.years_at(due, &self.zone)?, due))
+    }
+
     /// The times at which it will really fire from an instant on.
     pub fn forecast(&self, from: Instant) -> impl Iterator<Item = Instant> {
         // A held occurrence can ring with the next one, as one notification.

@@ -55,6 +55,7 @@ impl Schedule {
         if rule.skip != Skip::Omit || !rule.meets_short_months() {
             return Vec::new();
         }
+        let rule = rule.unmoved();
         let shift = TimeDelta::days(series.shift.into());
         let from = zone.wall(after).date() - shift;
         // The anchor is the first day that exists, so "monthly on the 31st" added in February starts before it.

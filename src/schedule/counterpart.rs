@@ -73,7 +73,7 @@ impl Side<'_> {
     /// Of several series, one that is over a week from its start counts only where no other has the day.
     fn series_on(&self, day: NaiveDate) -> Vec<&Series> {
         let Self { schedule, zone } = self;
-        let has_ended = |series: &Series| series.rule.until.is_some_and(|end| end.instant(zone) < zone.start_of(day));
+        let has_ended = |series: &Series| series.until(zone).is_some_and(|end| end < zone.start_of(day));
         let mut found: Vec<_> = schedule.series().iter().collect();
         if found.len() > 1 {
             found.retain(|series| series.falls_on(day, zone) && !has_ended(series));

@@ -49,8 +49,15 @@ fn week_year(date: NaiveDate, start: Weekday) -> i32 {
     (date.week(start).first_day() + Days::new(3)).year()
 }
 
-/// Whether a rule picks a date, with its interval counted both ways from `origin`. Needs the days written out.
-pub(super) fn picks(rule: &Rule, origin: NaiveDate, date: NaiveDate) -> bool {
+/// Whether a rule gives a date once its days are shifted and moved. Its interval is counted both ways from `origin`,
+/// which is before the shift. Needs the days written out.
+pub(super) fn gives(rule: &Rule, origin: NaiveDate, shift: i32, date: NaiveDate) -> bool {
+    let sources = rule.moved.map_or(date..=date, |moved| moved.sources(date, &rule.workdays));
+    let mut days = sources.start().iter_days().take_while(|day| day <= sources.end());
+    days.any(|day| rule.place(day) == date && picks(rule, origin, day - DAY * shift))
+}
+
+fn picks(rule: &Rule, origin: NaiveDate, date: NaiveDate) -> bool {
     let period = period_of(rule, date);
     let is_its_turn = (period - period_of(rule, origin)) % i64::from(rule.interval) == 0;
     let (true, Some(start), Some(end)) = (is_its_turn, period_start(rule, period), period_start(rule, period + 1))
@@ -64,8 +71,16 @@ pub(super) fn picks(rule: &Rule, origin: NaiveDate, date: NaiveDate) -> bool {
 
 /// Fills `days`, in order, with those picked from `start` up to but not including `end`.
 pub(super) fn pick(rule: &Rule, start: NaiveDate, end: NaiveDate, days: &mut Vec<NaiveDate>) {
+    pick_by_date(rule, start, end, days);
+    if !rule.is_standard() {
+        days.retain(|day| rule.among.is_none_or(|kind| rule.workdays.is(kind, *day)));
+        days.retain(|day| rule.cycle.is_none_or(|cycle| cycle.is_on(*day, &rule.workdays)));
+    }
+}
+
+fn pick_by_date(rule: &Rule, start: NaiveDate, end: NaiveDate, days: &mut Vec<NaiveDate>) {
     days.clear();
-    if rule.frequency == Frequency::Weekly && rule.months.is_empty() {
+    if rule.frequency == Frequency::Weekly && rule.months.is_empty() && !rule.weekdays.is_empty() {
         // The commonest rule of all needs no search.
         days.extend(rule.weekdays.iter().map(|by| start + Days::new(by.day.days_since(rule.week_start).into())));
         return days.sort_unstable();

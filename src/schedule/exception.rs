@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use chrono::{NaiveDate, NaiveDateTime, TimeDelta};
 
-use super::days::picks;
+use super::days::gives;
 use super::{Frequency, MAX_SHIFT, Rule, Until, in_range};
 use crate::base::problem::{Problem, refuse};
 use crate::zone::DAY;
@@ -41,10 +41,9 @@ impl Exception {
     }
 
     fn falls_on(&self, day: NaiveDate) -> bool {
-        let shift = TimeDelta::days(self.shift.into());
         self.from <= day
             && self.last_day().is_none_or(|last| day <= last)
-            && picks(&self.rule, self.from - shift, day - shift)
+            && gives(&self.rule, self.from - DAY * self.shift, self.shift, day)
     }
 
     /// The last time of the unbroken stretch that covers this one, if there is one.

@@ -1,10 +1,13 @@
 //! Schedules and their occurrences. Pure: the time and the zone are passed in.
 
 mod absence;
+mod after_done;
 mod counterpart;
+mod cycle;
 mod days;
 mod exception;
 mod moment;
+mod moved;
 mod occurrences;
 mod rrule;
 mod rule;
@@ -15,21 +18,25 @@ mod span;
 mod stream;
 mod times;
 mod walls;
+mod working;
 
 use std::collections::BTreeSet;
 
-use chrono::{NaiveDate, NaiveTime};
+use chrono::{Datelike, NaiveDate, NaiveTime};
 use serde::{Deserialize, Serialize};
 
 pub use absence::{Absence, Lacking};
+pub use after_done::AfterDone;
 pub use counterpart::Counterparts;
+pub use cycle::{Cycle, MAX_CYCLE_DAYS};
 pub use exception::Exception;
 pub use moment::{Moment, Occurrence, in_range};
+pub use moved::{MAX_MOVE, Move, Way};
 pub use occurrences::Occurrences;
 pub use rrule::ical_time;
 pub use rule::{ByDay, Frequency, MAX_COUNT, Rule, Skip, Until};
 pub use series::{MAX_SHIFT, Series};
-pub use setting::{DateOrder, Defaults, LoadZone, Setting};
+pub use setting::{DateOrder, Defaults, LoadWorkdays, LoadZone, Setting};
 pub use skipped::GAP_YEARS;
 pub use span::Span;
 pub use times::{Times, time_at};
@@ -49,6 +56,8 @@ pub struct Schedule {
     pub extra: BTreeSet<Moment>,
     pub excluded: BTreeSet<Moment>,
     pub excluded_days: BTreeSet<NaiveDate>,
+    /// The year that an anniversary is of.
+    pub since: Option<i32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -57,7 +66,7 @@ pub enum Repeat {
     /// One or more.
     Series(Vec<Series>),
     /// Due at this time, which each `done` moves on.
-    AfterDone(Moment, Span),
+    AfterDone(Moment, AfterDone),
 }
 
 /// What becomes of a repeating time that a clock change jumps over.
@@ -96,6 +105,7 @@ impl From<Repeat> for Schedule {
             extra: BTreeSet::new(),
             excluded: BTreeSet::new(),
             excluded_days: BTreeSet::new(),
+            since: None,
         }
     }
 }
@@ -154,9 +164,9 @@ impl Schedule {
         self.due().into_iter().chain(self.extra.iter().copied())
     }
 
-    /// Its due time, or the earliest anchor of its series.
+    /// Its due time, or the earliest start of its series.
     pub fn anchor(&self) -> Moment {
-        let earliest = || self.series().iter().map(|series| series.anchor).min_by_key(|anchor| anchor.naive());
+        let earliest = || self.series().iter().map(Series::start).min_by_key(|anchor| anchor.naive());
         self.due().or_else(earliest).unwrap_or(Moment::Instant(Instant::UNIX_EPOCH))
     }
 
@@ -170,12 +180,30 @@ impl Schedule {
         matches!(self.repeat, Repeat::Never(_)) && self.extra.is_empty()
     }
 
-    /// The length of a repeat after done.
-    pub fn after_done(&self) -> Option<Span> {
+    pub fn after_done(&self) -> Option<AfterDone> {
         match self.repeat {
-            Repeat::AfterDone(_, span) => Some(span),
+            Repeat::AfterDone(_, repeat) => Some(repeat),
             _ => None,
         }
+    }
+
+    /// Whether it is one day in a year, as an anniversary must be.
+    pub fn is_yearly(&self) -> bool {
+        let [Series { rule, .. }] = self.series() else { return false };
+        let days = rule
+            .month_days
+            .len()
+            .max(rule.positions.len())
+            .max(rule.weekdays.iter().filter(|by| by.nth.is_some()).count());
+        rule.frequency == Frequency::Yearly && rule.months.len() == 1 && days == 1
+    }
+
+    /// Which anniversary an occurrence is. The years are rounded, since a move can take it over the turn of one.
+    pub fn years_at(&self, at: Instant, zone: &Zone) -> Option<i32> {
+        let (since, series) = (self.since?, self.series().first()?);
+        let first = series.anchor.wall(zone).date();
+        let later = (zone.wall(at).date() - first).num_days() as f64 / 365.2425;
+        Some(series.origin(zone).year() - since + later.round() as i32).filter(|years| *years > 0)
     }
 
     /// Whether it has no rule with a period of less than four weeks.
@@ -260,8 +288,8 @@ impl Schedule {
 
     /// Every occurrence, from the first.
     pub fn all<'a>(&'a self, zone: &'a Zone) -> Occurrences<'a> {
-        let anchors = self.series().iter().map(|series| series.anchor);
-        let first = self.singles().chain(anchors).map(|moment| moment.instant(zone)).min();
+        let starts = self.series().iter().map(Series::start);
+        let first = self.singles().chain(starts).map(|moment| moment.instant(zone)).min();
         self.after(first.unwrap_or_default() - SECOND, zone)
     }
 
@@ -275,6 +303,7 @@ impl Schedule {
     pub fn is_sound(&self) -> bool {
         (self.due().is_some() || self.has_rule())
             && self.series().iter().all(Series::is_sound)
+            && self.since.is_none_or(|year| (1..=9999).contains(&year))
             && self.excluded_days.iter().all(in_range)
             && self.singles().chain(self.excluded.iter().copied()).all(Moment::is_in_range)
     }

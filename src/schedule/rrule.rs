@@ -28,6 +28,9 @@ const PARTS: [&str; 16] = [
     "SKIP",
 ];
 
+/// Starts the names of the parts that only nudj has. They are stored, and never imported or exported.
+const OWN: &str = "X-NUDJ-";
+
 const FREQUENCIES: [(&str, Frequency); 6] = [
     ("MINUTELY", Frequency::Minutely),
     ("HOURLY", Frequency::Hourly),
@@ -54,7 +57,24 @@ const MAX_INTERVAL: i32 = 1_000_000;
 impl FromStr for Rule {
     type Err = Problem;
 
+    /// A rule as it is stored.
     fn from_str(text: &str) -> Result<Self, Problem> {
+        let (standard, own) = text.split_at(text.find(OWN).unwrap_or(text.len()));
+        let mut rule = Self::from_rrule(standard)?;
+        for part in own.split_terminator(';') {
+            match part.strip_prefix(OWN).and_then(|part| part.split_once('=')) {
+                Some(("AMONG", kind)) if let Ok(kind) = kind.parse() => rule.among = Some(kind),
+                Some(("CYCLE", cycle)) => rule.cycle = Some(cycle.parse()?),
+                Some(("MOVE", moved)) => rule.moved = Some(moved.parse()?),
+                _ => return Err(refuse(format!("\"{part}\" is not a part of a rule"))),
+            }
+        }
+        Ok(rule)
+    }
+}
+
+impl Rule {
+    pub fn from_rrule(text: &str) -> Result<Self, Problem> {
         let mut rule = Rule::new(Frequency::Daily, 1);
         let mut seen = [false; PARTS.len()];
         let mut start = text.get(..6).filter(|head| head.eq_ignore_ascii_case("RRULE:")).map_or(0, str::len);
@@ -230,7 +250,9 @@ impl fmt::Display for Rule {
         if self.skip != Skip::Omit {
             write!(f, ";RSCALE=GREGORIAN;SKIP={}", word(&SKIPS, self.skip))?;
         }
-        Ok(())
+        self.among.map_or(Ok(()), |kind| write!(f, ";{OWN}AMONG={kind}"))?;
+        self.cycle.map_or(Ok(()), |cycle| write!(f, ";{OWN}CYCLE={cycle}"))?;
+        self.moved.map_or(Ok(()), |moved| write!(f, ";{OWN}MOVE={moved}"))
     }
 }
 

@@ -1,11 +1,12 @@
-//! A recurrence rule: RFC 5545 section 3.3.10, with the SKIP of RFC 7529.
+//! A recurrence rule: RFC 5545 section 3.3.10, with the SKIP of RFC 7529, and with working days and cycles.
 
 use std::borrow::Cow;
 
 use chrono::{Datelike, NaiveDate, TimeDelta, Weekday};
 
-use super::Moment;
 use super::days::{period_of, period_start};
+use super::{Cycle, Moment, Move};
+use crate::holidays::{DayKind, Workdays};
 use crate::zone::{Instant, Zone};
 
 /// The most occurrences that COUNT may ask for.
@@ -77,6 +78,13 @@ pub struct Rule {
     pub positions: Vec<i32>,
     pub week_start: Weekday,
     pub skip: Skip,
+    /// Only days of this kind are picked, and so only they are counted by `positions`.
+    pub among: Option<DayKind>,
+    pub cycle: Option<Cycle>,
+    /// Applied last, after a series' shift.
+    pub moved: Option<Move>,
+    /// What the last three go by. It is not a part of the rule's text.
+    pub workdays: Workdays,
 }
 
 impl Rule {
@@ -97,11 +105,30 @@ impl Rule {
             positions: Vec::new(),
             week_start: Weekday::Mon,
             skip: Skip::Omit,
+            among: None,
+            cycle: None,
+            moved: None,
+            workdays: Workdays::default(),
         }
     }
 
+    /// Whether it has only the parts of an RRULE.
+    pub fn is_standard(&self) -> bool {
+        self.among.is_none() && self.cycle.is_none() && self.moved.is_none()
+    }
+
+    /// Where a day that it picks ends up.
+    pub fn place(&self, day: NaiveDate) -> NaiveDate {
+        self.moved.map_or(day, |moved| moved.of(day, &self.workdays))
+    }
+
+    pub fn unmoved(&self) -> Self {
+        Self { moved: None, ..self.clone() }
+    }
+
     fn names_days(&self) -> bool {
-        !(self.year_days.is_empty() && self.month_days.is_empty() && self.weekdays.is_empty() && self.weeks.is_empty())
+        let lists = [&self.year_days, &self.month_days, &self.weeks];
+        self.among.is_some() || !self.weekdays.is_empty() || lists.iter().any(|list| !list.is_empty())
     }
 
     pub fn names_times(&self) -> bool {
@@ -156,6 +183,9 @@ impl Rule {
         let mut rule = self.clone();
         if days == 0 {
             return Some(rule);
+        }
+        if !self.is_standard() {
+            return None;
         }
         let turn = |day: Weekday| (0..days.rem_euclid(7)).fold(day, |day, _| day.succ());
         if self.frequency <= Frequency::Weekly && self.months.is_empty() && self.month_days.is_empty() {

@@ -5,9 +5,10 @@ use std::str::FromStr;
 
 use chrono::{NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
 
-use super::days::picks;
-use super::{DstGap, Exception, Frequency, Moment, Rule, Stream, Times, Until, Walls, in_range, time_at, walls};
+use super::days::gives;
+use super::{DstGap, Exception, Frequency, Moment, Move, Rule, Stream, Times, Until, Walls, in_range, time_at, walls};
 use crate::base::problem::{Problem, refuse};
+use crate::holidays::DayKind;
 use crate::zone::{Instant, SECOND, Zone};
 
 /// The most days by which a rule's days can be moved.
@@ -16,7 +17,7 @@ pub const MAX_SHIFT: i32 = 366;
 /// Written `ANCHOR RULE`, and then ` at:TIMES`, ` shift:DAYS` and ` except:EXCEPTION` for each that it has.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Series {
-    /// Nothing is generated before it, and intervals are counted from it.
+    /// Nothing is generated before it, and intervals are counted from it. A rule's move applies to it too.
     pub anchor: Moment,
     pub rule: Rule,
     pub times: Option<Times>,
@@ -34,6 +35,24 @@ impl Series {
             None => Moment::Wall(anchor.wall(zone)),
         };
         Self { anchor, rule, times, shift: 0, except: Vec::new() }
+    }
+
+    /// No occurrence is earlier than this.
+    pub fn start(&self) -> Moment {
+        match self.anchor {
+            Moment::Wall(wall) => Moment::Wall(self.rule.place(wall.date()).and_time(wall.time())),
+            instant => instant,
+        }
+    }
+
+    /// When its UNTIL ends it. A last day that has to be moved is not lost for that.
+    pub fn until(&self, zone: &Zone) -> Option<Instant> {
+        Some(match self.rule.until? {
+            Until::Day(day) if self.rule.moved.is_some_and(Move::is_if_need_be) => {
+                zone.end_of(day.max(self.rule.place(day)))
+            }
+            until => until.instant(zone),
+        })
     }
 
     /// The anchor as the rule sees it, before the shift.
@@ -64,7 +83,7 @@ impl Series {
 
     /// Whether a day is of its pattern, be it before the anchor or after the end.
     pub fn falls_on(&self, day: NaiveDate, zone: &Zone) -> bool {
-        picks(&self.full_rule(zone), self.origin(zone).date(), day - TimeDelta::days(self.shift.into()))
+        gives(&self.full_rule(zone), self.origin(zone).date(), self.shift, day)
     }
 
     /// The last time of the stretch around this one that an exception covers, if one does.
@@ -75,8 +94,8 @@ impl Series {
     /// When the rule's COUNT or UNTIL ends it.
     pub fn end(&self, gap: DstGap, zone: &Zone) -> Option<Instant> {
         match self.rule.count {
-            None => self.rule.until.map(|until| until.instant(zone)),
-            Some(_) => Stream::new(self, gap, self.anchor.instant(zone) - SECOND, zone).last().map(|last| last.at),
+            None => self.until(zone),
+            Some(_) => Stream::new(self, gap, self.start().instant(zone) - SECOND, zone).last().map(|last| last.at),
         }
     }
 
@@ -85,7 +104,10 @@ impl Series {
         match self.rule.frequency {
             Frequency::Minutely => self.rule.interval >= 28 * 24 * 60,
             Frequency::Hourly => self.rule.interval >= 28 * 24,
-            Frequency::Daily => self.rule.interval >= 28,
+            Frequency::Daily if self.rule.among == Some(DayKind::Holiday) => true,
+            Frequency::Daily => {
+                self.rule.interval >= 28 || self.rule.cycle.is_some_and(|cycle| cycle.on == 1 && cycle.off >= 19)
+            }
             Frequency::Weekly => self.rule.interval >= 4,
             Frequency::Monthly | Frequency::Yearly => true,
         }
@@ -102,6 +124,7 @@ impl Series {
             && ends_in_range
             && (-MAX_SHIFT..=MAX_SHIFT).contains(&self.shift)
             && (self.rule.count.is_none() || self.except.is_empty())
+            && (self.rule.is_standard() || self.rule.frequency >= Frequency::Daily)
             && self.except.iter().all(Exception::is_sound)
     }
 }

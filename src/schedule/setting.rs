@@ -6,6 +6,7 @@ use serde::Deserialize;
 use super::{DstGap, ShortMonth, time_at};
 use crate::base::english::Dial;
 use crate::base::problem::Problem;
+use crate::holidays::Workdays;
 use crate::zone::{Instant, Zone};
 
 /// How `03/04` is read.
@@ -42,6 +43,9 @@ impl Default for Defaults {
 /// Finds a zone by its stored name.
 pub type LoadZone = std::rc::Rc<dyn Fn(&str) -> Result<Zone, Problem>>;
 
+/// Finds the days of a region, or of none, with the user's own days off.
+pub type LoadWorkdays = std::rc::Rc<dyn Fn(Option<&str>) -> Result<Workdays, Problem>>;
+
 /// What a phrase is read against.
 #[derive(Clone)]
 pub struct Setting {
@@ -52,4 +56,7 @@ pub struct Setting {
     pub pinned: bool,
     pub defaults: Defaults,
     pub load_zone: LoadZone,
+    /// The code of the region of a phrase that names none.
+    pub region: Option<String>,
+    pub load_workdays: LoadWorkdays,
 }

@@ -37,6 +37,7 @@ impl Series {
         if rule.skip != Skip::Omit || !rule.meets_short_months() {
             return None;
         }
+        let rule = rule.unmoved();
         let clamped = Rule { skip: Skip::Backward, ..rule.endless() };
         let midnight = Times::List(vec![NaiveTime::MIN]);
         let days = |rule| Walls::new(rule, Some(&midnight), origin.into(), zone.wall(now).date().into());

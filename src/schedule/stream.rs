@@ -36,7 +36,7 @@ struct Calendar<'a> {
 impl<'a> Stream<'a> {
     pub fn new(series: &'a Series, gap: DstGap, after: Instant, zone: &'a Zone) -> Self {
         let rule = &series.rule;
-        let until = rule.until.map(|until| until.instant(zone));
+        let until = series.until(zone);
         if let Some(step) = rule.elapsed_step() {
             let first = series.anchor.instant(zone);
             let passed = ((after - first).num_seconds().div_euclid(step.num_seconds()) + 1).max(0);
@@ -46,7 +46,7 @@ impl<'a> Stream<'a> {
         }
         // What a COUNT has used up depends on the dates and times that were skipped, so it is counted from the start.
         let from = if rule.count.is_some() {
-            series.anchor.wall(zone)
+            series.start().wall(zone)
         } else {
             // The lower offset reaches back to times in a gap that has just passed.
             let offset = zone.offset_at(after).min(zone.offset_at(after - DAY));

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use chrono::{Datelike, Days, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Timelike};
 
 use super::days::{period_of, period_start, pick};
-use super::{Frequency, Rule, Skip, Times, in_range};
+use super::{Frequency, Rule, Skip, Times, Until, in_range};
 use crate::zone::SECOND;
 
 /// The Gregorian calendar repeats after 400 years, so a search that long without a match will never find one.
@@ -54,9 +54,9 @@ impl<'a> Walls<'a> {
         days: i32,
     ) -> Self {
         let shift = TimeDelta::days(days.into());
+        let from = from.max(rule.place(anchor.date()).and_time(anchor.time()));
         let (anchor, from) = (anchor - shift, from - shift);
         let rule = rule.with_days_of(anchor.date());
-        let from = from.max(anchor);
         let slots = (rule.frequency < Frequency::Daily).then(|| Slots::new(&rule, anchor));
         let offsets = match (times, &slots) {
             (_, Some(_)) => Vec::new(),
@@ -65,7 +65,9 @@ impl<'a> Walls<'a> {
         };
         // SKIP=FORWARD and overnight windows reach into the day after their period.
         let spills = rule.skip == Skip::Forward || offsets.last().is_some_and(|last| *last >= 86_400);
-        let wanted = period_of(&rule, from.date() - Days::new(spills.into()));
+        let first_day = from.date() - Days::new(spills.into());
+        let source = rule.moved.map(|moved| *moved.sources(first_day + shift, &rule.workdays).start() - shift);
+        let wanted = period_of(&rule, source.unwrap_or(first_day));
         let first = period_of(&rule, anchor.date());
         let stride = if slots.is_some() { 1 } else { rule.interval.into() };
         let earliest = if rule.skip == Skip::Forward { first } else { i64::MIN };
@@ -73,7 +75,7 @@ impl<'a> Walls<'a> {
             next_period: (wanted + (first - wanted).rem_euclid(stride)).max(earliest),
             floor: from - SECOND,
             horizon: from.date() + CYCLE,
-            positions_pick_days: times.is_some(),
+            positions_pick_days: times.is_some() || !rule.is_standard(),
             days: Vec::new(),
             times: offsets,
             chosen: None,
@@ -122,8 +124,21 @@ impl<'a> Walls<'a> {
                 self.chosen = Some(indexes(&self.rule.positions, self.days.len() * self.times.len()));
             }
         }
+        if self.rule.moved.is_some() {
+            self.move_days();
+        }
         self.seek();
         Some(())
+    }
+
+    /// The rule's last day may be moved past its end. A later day does not slip in by landing in the same place.
+    fn move_days(&mut self) {
+        let last = if let Some(Until::Day(last)) = self.rule.until { last } else { NaiveDate::MAX };
+        let both = self.days.iter().map(|day| (*day + self.shift, self.rule.place(*day + self.shift)));
+        let is_too_late =
+            |(day, moved): &(NaiveDate, NaiveDate)| *day > last && *moved == self.rule.place(last) && *moved > last;
+        self.days = both.filter(|pair| !is_too_late(pair)).map(|(_, moved)| moved - self.shift).collect();
+        self.days.dedup();
     }
 
     /// A period can hold millions of times, so the first one wanted is found by bisection.

@@ -1,6 +1,7 @@
 //! The database: all the SQL, and the migrations.
 
 mod field;
+mod follow;
 mod history;
 mod journal;
 mod open;
@@ -12,7 +13,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use anyhow::Result;
-use rusqlite::{Connection, OptionalExtension, Params, Transaction, TransactionBehavior, params};
+use rusqlite::{Connection, OptionalExtension, Params, Transaction, TransactionBehavior};
 
 pub use journal::{CHANGES_KEPT, Change, DAYS_KEPT};
 pub use open::Access;
@@ -22,12 +23,14 @@ pub use shown::Shown;
 
 use crate::base::problem::{Problem, refuse};
 use crate::reminder::{CLOCK_TOLERANCE, Reminder, ReminderId, State};
+use crate::system::holidays::Holidays;
 use crate::system::zones::Zones;
 use crate::zone::Instant;
 
 pub struct Store {
     db: Connection,
     zones: Rc<Zones>,
+    holidays: Rc<Holidays>,
     /// The change that writes are being journalled under.
     change: Cell<Option<i64>>,
 }
@@ -61,11 +64,11 @@ impl Which {
 }
 
 impl Store {
-    /// Runs `work` as one transaction, after bringing the cached instants up to date with the zones.
+    /// Runs `work` as one transaction, after bringing the cached instants up to date with the zones and holidays.
     pub fn write<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         prepare_to_write(&self.db)?;
         let transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
-        self.follow_zones()?;
+        self.follow_calendars()?;
         let result = work()?;
         transaction.commit()?;
         Ok(result)
@@ -92,7 +95,7 @@ impl Store {
             self.db.prepare_cached(&format!("SELECT {} FROM reminders WHERE {condition}", *row::COLUMNS))?;
         let mut rows = statement.query(values)?;
         while let Some(row) = rows.next()? {
-            visit(row::read(row, &self.zones));
+            visit(row::read(row, &self.zones, &self.holidays));
         }
         Ok(())
     }
@@ -201,14 +204,14 @@ impl Store {
         row::insert(&self.db, reminder)?;
         reminder.id = ReminderId(self.db.last_insert_rowid());
         self.touch(reminder.id)?;
-        self.note_zone(reminder)
+        self.note_calendars(reminder)
     }
 
     /// Stores every field of a reminder that was read in this transaction.
     pub fn update(&self, reminder: &Reminder) -> Result<()> {
         self.keep_former_row(reminder.id)?;
         row::update(&self.db, reminder)?;
-        self.note_zone(reminder)
+        self.note_calendars(reminder)
     }
 
     /// Stores only the progress, unless the reminder was changed or removed since it was read.
@@ -244,40 +247,6 @@ impl Store {
         let mut statement = self.db.prepare("PRAGMA integrity_check(5)")?;
         let lines = statement.query_map([], |row| row.get(0))?.collect::<Result<Vec<String>, _>>()?;
         Ok(lines.into_iter().filter(|line| line != "ok").collect())
-    }
-
-    fn note_zone(&self, reminder: &Reminder) -> Result<()> {
-        let name = reminder.schedule().zone.as_deref().unwrap_or_default();
-        let mut statement = self.db.prepare_cached("INSERT OR IGNORE INTO zones VALUES (?1, ?2)")?;
-        statement.execute([name, reminder.zone().fingerprint()])?;
-        Ok(())
-    }
-
-    /// The zones in use whose rules are not those that the cached instants came from, with their new fingerprints.
-    pub fn changed_zones(&self) -> Result<Vec<(String, String)>> {
-        let mut statement = self.db.prepare_cached("SELECT name, fingerprint FROM zones")?;
-        let known = statement.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?;
-        let changed = known.collect::<Result<Vec<(String, String)>, _>>()?.into_iter().filter_map(|(name, old)| {
-            // A zone that cannot be read is reported with the reminders that need it.
-            let zone = self.zones.of(Some(name.as_str()).filter(|name| !name.is_empty())).ok()?;
-            (zone.fingerprint() != old).then(|| (name, zone.fingerprint().to_owned()))
-        });
-        Ok(changed.collect())
-    }
-
-    fn follow_zones(&self) -> Result<()> {
-        for (name, fingerprint) in self.changed_zones()? {
-            let mut wakes = Vec::new();
-            self.select("state = 'running' AND coalesce(zone, '') = ?1", [&name], |loaded| {
-                wakes.extend(loaded.map(|reminder| (reminder.id, reminder.wake_at())));
-            })?;
-            let mut statement = self.db.prepare("UPDATE reminders SET wake_at = ?2 WHERE id = ?1")?;
-            for (id, wake) in wakes {
-                statement.execute(params![id.0, wake.map(|at| at.timestamp())])?;
-            }
-            self.db.execute("UPDATE zones SET fingerprint = ?2 WHERE name = ?1", [name, fingerprint])?;
-        }
-        Ok(())
     }
 }
 

@@ -13,6 +13,7 @@ use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
 use super::Store;
 use crate::base::problem::fail;
+use crate::system::holidays::Holidays;
 use crate::system::zones::Zones;
 
 /// Migration n takes `user_version` from n - 1 to n. A released one is never changed.
@@ -31,9 +32,9 @@ pub enum Access {
 }
 
 impl Store {
-    pub fn open(path: &Path, access: Access, zones: Rc<Zones>) -> Result<Self> {
+    pub fn open(path: &Path, access: Access, zones: Rc<Zones>, holidays: Rc<Holidays>) -> Result<Self> {
         let db = connect(path, access).with_context(|| format!("cannot open {}", path.display()))?;
-        Ok(Self { db, zones, change: Cell::new(None) })
+        Ok(Self { db, zones, holidays, change: Cell::new(None) })
     }
 }
 

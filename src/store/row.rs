@@ -10,6 +10,7 @@ use super::field::{Field, given, lines, list, parse, read_skip, read_slot, secon
 use crate::base::problem::{Fault, Problem, fail};
 use crate::reminder::{Details, Fired, Life, Origin, Pause, Progress, Reminder, ReminderId, Warning, Why};
 use crate::schedule::{Repeat, Schedule};
+use crate::system::holidays::Holidays;
 use crate::system::zones::Zones;
 
 /// Names each column once. Every statement is built from these lists, so no code depends on an order.
@@ -25,7 +26,7 @@ macro_rules! columns {
 columns! {
     GUARD: id, revision;
     DEFINITION: uid, source, is_event, created_at, message, note, tags, urgent, warn, nag, nag_limit, via,
-        due, after_done, series, zone, dst_gap, tells_short_months, extra, excluded, excluded_days;
+        due, after_done, series, zone, dst_gap, tells_short_months, extra, excluded, excluded_days, holidays, since;
     PROGRESS: state, open_from, last, skips, slots, waiting_key, waiting_due, waiting_rang, told_at, nags,
         snoozed_until,
         has_pause, paused_from, paused_until, warned_through, warning_key, warning_due, warning_told_at,
@@ -54,8 +55,8 @@ impl BadRow {
     }
 }
 
-pub fn read(row: &Row, zones: &Zones) -> Result<Reminder, BadRow> {
-    Columns(row).reminder(zones).map_err(|error| {
+pub fn read(row: &Row, zones: &Zones, holidays: &Holidays) -> Result<Reminder, BadRow> {
+    Columns(row).reminder(zones, holidays).map_err(|error| {
         let id = ReminderId(row.get(Column::id as usize).unwrap_or_default());
         let hints = match error.downcast_ref::<Problem>() {
             Some(problem) if problem.fault == Fault::Work => problem.hints.clone(),
@@ -73,7 +74,7 @@ impl<'a> Columns<'a> {
         Field(self.0.get_ref(column as usize).unwrap_or(ValueRef::Null))
     }
 
-    fn reminder(&self, zones: &Zones) -> Result<Reminder> {
+    fn reminder(&self, zones: &Zones, holidays: &Holidays) -> Result<Reminder> {
         let origin = Origin {
             uid: given(self.get(Column::uid).text())?,
             source: self.get(Column::source).text()?,
@@ -90,7 +91,10 @@ impl<'a> Columns<'a> {
             nag_limit: self.get(Column::nag_limit).number()?.map(u32::try_from).transpose()?,
             via: self.get(Column::via).list(parse)?,
         };
-        let schedule = self.schedule()?;
+        let mut schedule = self.schedule()?;
+        if let Some(region) = self.get(Column::holidays).text::<String>()? {
+            schedule.set_workdays(&holidays.of(Some(region.as_str()).filter(|region| !region.is_empty())));
+        }
         let zone = zones.of(schedule.zone.as_deref())?;
         let mut reminder = Reminder::restore(origin, details, schedule, zone, self.progress()?)?;
         reminder.id = ReminderId(given(self.get(Column::id).number())?);
@@ -100,7 +104,7 @@ impl<'a> Columns<'a> {
 
     fn schedule(&self) -> Result<Schedule> {
         let repeat = match (self.get(Column::due).text()?, self.get(Column::after_done).text()?) {
-            (Some(due), Some(span)) => Repeat::AfterDone(due, span),
+            (Some(due), Some(repeat)) => Repeat::AfterDone(due, repeat),
             (Some(due), None) => Repeat::Never(due),
             (None, _) => Repeat::Series(self.get(Column::series).lines()?),
         };
@@ -112,6 +116,7 @@ impl<'a> Columns<'a> {
             extra: self.get(Column::extra).list(parse)?,
             excluded: self.get(Column::excluded).list(parse)?,
             excluded_days: self.get(Column::excluded_days).list(parse)?,
+            since: self.get(Column::since).number()?.map(i32::try_from).transpose()?,
         })
     }
 
@@ -194,6 +199,8 @@ fn value(reminder: &Reminder, column: Column) -> Value {
         Column::extra => list(&schedule.extra),
         Column::excluded => list(&schedule.excluded),
         Column::excluded_days => list(&schedule.excluded_days),
+        Column::holidays => text(schedule.workdays().map(|workdays| workdays.code().unwrap_or_default())),
+        Column::since => schedule.since.into(),
         Column::state => text(Some(match progress.life {
             Life::Running { .. } => "running",
             Life::Ended(Why::Stopped) => "stopped",

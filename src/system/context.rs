@@ -14,6 +14,7 @@ use crate::base::problem::{Problem, refuse};
 use crate::schedule::Setting;
 use crate::system::config::Config;
 use crate::system::heartbeat::Heartbeat;
+use crate::system::holidays::Holidays;
 use crate::system::zones::Zones;
 use crate::zone::{Instant, Viewpoint, Zone};
 
@@ -24,6 +25,7 @@ pub struct Context {
     pub db_is_explicit: bool,
     pub config_path: PathBuf,
     pub zones: Rc<Zones>,
+    pub holidays: Rc<Holidays>,
     now: Cell<Instant>,
     is_clock_fixed: bool,
     config: OnceCell<Result<Config, Problem>>,
@@ -51,11 +53,14 @@ impl Context {
             let path = given.map_or_else(|| folders().map(|dirs| folder(&dirs).join(name)), Ok)?;
             Ok(std::path::absolute(path)?)
         };
+        let config_path = place(config, BaseDirs::config_dir, "nudj/config.toml")?;
+        let zones = Rc::new(Zones::new(variable("TZDIR").map(PathBuf::from), text_variable("NUDJ_MACHINE_ZONE")));
         Ok(Self {
             db_is_explicit: db.is_some(),
             db: place(db, BaseDirs::data_dir, "nudj/reminders.db")?,
-            config_path: place(config, BaseDirs::config_dir, "nudj/config.toml")?,
-            zones: Rc::new(Zones::new(variable("TZDIR").map(PathBuf::from), text_variable("NUDJ_MACHINE_ZONE"))),
+            holidays: Rc::new(Holidays::new(config_path.clone(), zones.clone())),
+            config_path,
+            zones,
             now: Cell::new(fixed.unwrap_or_else(Utc::now).trunc_subsecs(0)),
             is_clock_fixed: fixed.is_some(),
             config: OnceCell::new(),
@@ -138,13 +143,15 @@ impl Context {
     pub fn setting(&self) -> Result<Setting, Problem> {
         let shown = self.display_zone()?;
         let machine = self.zones.machine().ok().filter(|machine| machine.same_rules(&shown));
-        let zones = self.zones.clone();
+        let (zones, holidays) = (self.zones.clone(), self.holidays.clone());
         Ok(Setting {
             now: self.now(),
             pinned: machine.is_none(),
             zone: machine.unwrap_or(shown),
             defaults: self.config()?.defaults(),
             load_zone: Rc::new(move |name| zones.get(name)),
+            region: self.config()?.holidays.as_ref().map(|region| region.code.to_owned()),
+            load_workdays: Rc::new(move |region| holidays.whole(region)),
         })
     }
 

@@ -3,6 +3,7 @@
 pub mod config;
 pub mod context;
 pub mod heartbeat;
+pub mod holidays;
 pub mod relaunch;
 pub mod watch;
 pub mod zones;

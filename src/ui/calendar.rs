@@ -6,10 +6,12 @@ use anyhow::Result;
 use chrono::{Datelike, NaiveDate, NaiveTime};
 use serde::Serialize;
 
+use super::holidays::name_of_day_off;
 use super::reminders::MESSAGE_CHARS;
-use super::{ALERT, BOLD, DIM, Ui, json};
+use super::{ALERT, BOLD, DIM, GOOD, Ui, json};
 use crate::base::english::{self, count};
 use crate::base::text::{one_line, shorten};
+use crate::holidays::Workdays;
 use crate::reminder::ReminderId;
 use crate::zone::{Instant, Viewpoint};
 
@@ -89,11 +91,15 @@ impl Ui {
         &mut self,
         first: NaiveDate,
         busy: &BTreeMap<NaiveDate, Vec<ReminderId>>,
+        workdays: &Workdays,
         view: &Viewpoint,
     ) -> Result<()> {
         let days = first.iter_days().take(first.num_days_in_month().into());
+        let holidays = workdays.holidays().filter(|(day, _)| day.with_day(1) == Some(first));
+        let holidays: BTreeMap<NaiveDate, &str> = holidays.map(|(day, name)| (day, name_of_day_off(name))).collect();
         if self.json {
-            let day = |date| serde_json::json!({ "date": date, "ids": busy.get(&date).map_or(&[][..], Vec::as_slice) });
+            let ids = |date| busy.get(&date).map_or(&[][..], Vec::as_slice);
+            let day = |date| serde_json::json!({ "date": date, "ids": ids(date), "holiday": holidays.get(&date) });
             return self.value(&days.map(day).collect::<Vec<_>>());
         }
         let title = format!("{:^34}", format!("{} {}", english::month(first.month()), first.year()));
@@ -102,14 +108,21 @@ impl Ui {
         let mut cells = vec![" ".repeat(5); first.weekday().num_days_from_monday() as usize];
         cells.extend(days.map(|date| {
             let number = if date == view.today() { format!(">{}", date.day()) } else { date.day().to_string() };
+            let off = if holidays.contains_key(&date) { self.paint(GOOD, "h") } else { " ".into() };
             match busy.contains_key(&date) {
-                true => self.paint(ALERT, format_args!("{number:>3}*")) + " ",
-                false if date < view.today() => self.paint(DIM, format_args!("{number:>3}")) + "  ",
-                false => format!("{number:>3}  "),
+                true => self.paint(ALERT, format_args!("{number:>3}*")) + &off,
+                false if date < view.today() => self.paint(DIM, format_args!("{number:>3}")) + &off + " ",
+                false => format!("{number:>3}{off} "),
             }
         }));
         cells.chunks(7).try_for_each(|week| self.line(week.concat().trim_end()))?;
         let today = if view.today().with_day(1) == Some(first) { "   > today" } else { "" };
-        self.line(self.paint(DIM, format_args!("\n * {} with reminders{today}", count(busy.len(), "day"))))
+        self.line(self.paint(DIM, format_args!("\n * {} with reminders{today}", count(busy.len(), "day"))))?;
+        let holidays = Vec::from_iter(holidays);
+        for run in holidays.chunk_by(|a, b| a.1 == b.1 && a.0.succ_opt() == Some(b.0)) {
+            let (from, to) = (run[0].0.day(), run[run.len() - 1].0.day());
+            self.hanging(&if from == to { format!(" h {from} ") } else { format!(" h {from}-{to} ") }, run[0].1)?;
+        }
+        Ok(())
     }
 }

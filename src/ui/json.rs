@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::app::undo;
 use crate::phrase::describe;
 use crate::reminder::{Entry, Outcome, Reminder, ReminderId, State, Via};
-use crate::schedule::{DstGap, ShortMonth, Span};
+use crate::schedule::{DstGap, Rule, ShortMonth, Span};
 use crate::zone::{self, Viewpoint};
 
 pub type Time = DateTime<FixedOffset>;
@@ -36,6 +36,9 @@ pub struct ReminderJson<'a> {
     last_done: Option<Time>,
     nag_limit: Option<u32>,
     via: &'a [Via],
+    holidays: Option<&'a str>,
+    since: Option<i32>,
+    years: Option<i32>,
 }
 
 pub fn reminder<'a>(reminder: &'a Reminder, view: &Viewpoint) -> ReminderJson<'a> {
@@ -57,7 +60,7 @@ pub fn reminder<'a>(reminder: &'a Reminder, view: &Viewpoint) -> ReminderJson<'a
         waiting: reminder.waiting().map(|waiting| local(waiting.due)),
         snoozed_until: reminder.snoozed_until().map(local),
         paused_until: paused_until.map(local),
-        rrule: schedule.only_rule().map(ToString::to_string),
+        rrule: schedule.only_rule().and_then(Rule::as_standard).map(|rule| rule.to_string()),
         dst_gap: schedule.dst_gap,
         short_month: schedule.short_month(),
         uid: &origin.uid,
@@ -66,6 +69,9 @@ pub fn reminder<'a>(reminder: &'a Reminder, view: &Viewpoint) -> ReminderJson<'a
         last_done: reminder.progress().last_done.map(local),
         nag_limit: details.nag_limit,
         via: &details.via,
+        holidays: schedule.region(),
+        since: schedule.since,
+        years: reminder.anniversary().map(|(years, _)| years),
     }
 }
 

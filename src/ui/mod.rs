@@ -2,6 +2,7 @@
 
 pub mod calendar;
 mod delivery;
+mod holidays;
 pub mod json;
 pub mod records;
 pub mod reminders;

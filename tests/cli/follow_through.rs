@@ -196,7 +196,7 @@ fn agenda_and_cal_show_what_will_really_happen() {
         " 11   12  >13   14   15*  16   17\n 18*  19   20   21*  22   23   24\n 25*  26   27   28*  29   30   31*\n",
     );
     for month in ["feb", "2", "2027-02", "next month"] {
-        assert_eq!(home.json(&format!("cal {month}"))[0], json!({ "date": "2027-02-01", "ids": [1] }));
+        assert_eq!(home.json(&format!("cal {month}"))[0], json!({ "date": "2027-02-01", "ids": [1], "holiday": null }));
     }
 }
 

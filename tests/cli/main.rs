@@ -11,6 +11,7 @@ mod editing;
 mod faults;
 mod follow_through;
 mod heads_up;
+mod holidays;
 mod home;
 mod ical;
 mod install;

@@ -54,8 +54,7 @@ fn a_fragment_is_never_taken_for_the_schedule_and_the_command_offered_works() {
         home.ok(&offered["nudj ".len()..].replace('"', "'"));
     }
     for cut_short in [
-        "pay tax 2 business days before April 15",
-        "pay tax the first working day after April 5",
+        "pay tax 2 or 3 business days before April 15",
         "call mum on Easter sunday",
         "take pills other than sundays at 8am",
         "water plants bi weekly",

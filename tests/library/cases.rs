@@ -1,6 +1,7 @@
 //! Runs the tables in `tests/cases`.
 
 use nudj::phrase;
+use nudj::schedule::Setting;
 use nudj::zone::DAY;
 use serde_json::Value;
 
@@ -10,7 +11,8 @@ fn fault(case: &Value) -> Option<String> {
     let text = |key: &str| case[key].as_str();
     let (setting, reading);
     if let Some(words) = text("phrase") {
-        setting = setting_at(text("now").unwrap(), text("tz").unwrap());
+        let region = case["flags"][1].as_str().map(str::to_owned);
+        setting = Setting { region, ..setting_at(text("now").unwrap(), text("tz").unwrap()) };
         reading = phrase::read(words, &setting, None);
     } else {
         let day_before = (instant(&format!("{}Z", text("dtstart").unwrap())) - DAY).to_rfc3339();
@@ -61,4 +63,9 @@ fn phrases_are_right_or_refused() {
 fn phrases_written_without_seeing_the_grammar_are_right_or_refused() {
     check(include_str!("../cases/phrases-blind.jsonl"));
     check(include_str!("../cases/phrases-long.jsonl"));
+}
+
+#[test]
+fn working_days_offsets_and_cycles_fall_where_the_holidays_put_them() {
+    check(include_str!("../cases/workdays.jsonl"));
 }

@@ -63,6 +63,28 @@ fn phrases_keep_their_occurrences_through_skips_snoozes_moves_and_pauses() {
 }
 
 #[test]
+fn working_days_moves_and_cycles_keep_their_occurrences() {
+    for region in [None, Some("GB-ENG"), Some("IL")] {
+        let setting = Setting { region: region.map(str::to_owned), ..setting() };
+        for text in [
+            "every working day at 8:15am and 6pm",
+            "every working day, 200 times",
+            "every 3 hours from 10pm to 4am on working days",
+            "the day before every working day",
+            "last working day of the month",
+            "monthly on the 1st or the next working day",
+            "every 10 working days",
+            "21 days on, 7 days off",
+            "daily except non-working days",
+        ] {
+            let reading = phrase::read(text, &setting, None).unwrap();
+            keeps_its_times(&reminder(reading, setting.now), &setting)
+                .unwrap_or_else(|_| panic!("{text} in {region:?}"));
+        }
+    }
+}
+
+#[test]
 fn rules_keep_their_occurrences() {
     let setting = setting();
     holds(200, (rules(), anchors(), zones(), any::<bool>()), |(rule, anchor, zone_name, shifts)| {

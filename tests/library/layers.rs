@@ -13,7 +13,7 @@ const LAYERS: [&[&str]; 10] = [
     &["phrase", "ical"],
     &["reminder"],
     &["schedule"],
-    &["zone"],
+    &["zone", "holidays"],
     &["base"],
 ];
 

@@ -12,5 +12,6 @@ mod meaning_laws;
 mod phrase_laws;
 mod phrases;
 mod support;
+mod working_days;
 #[path = "../support/zones.rs"]
 mod zones;

@@ -4,13 +4,15 @@ use chrono::NaiveDateTime;
 use fastrand::Rng;
 use nudj::base::english::Dial;
 use nudj::phrase::{self, Reading, describe};
+use nudj::schedule::Setting;
 
 use crate::meaning::{Except, Meaning, Part, exception_words, horizon, said_once, words, words_to_join};
-use crate::support::{NEW_YORK, setting, setting_at};
+use crate::support::{NEW_YORK, NOW};
 
 /// Words that join others or only confirm them, so that a phrase can mean the same without one.
 const FILLERS: &str = "at @ on the of in during and again & from starting beginning for a total all but not apart \
-    every each day days daily weekly monthly annually month weeks times 1st 2027 am pm";
+    every each day days daily weekly monthly annually month weeks times 1st 31st Jan January 2027 am pm public bank it falls or weekend \
+    holiday first last then";
 
 /// Tries a law on seeded cases, and fails with all that break it. `PROPTEST_RNG_SEED` tries others.
 fn for_seeds(cases: u64, mut law: impl FnMut(&mut Rng) -> Result<(), String>) -> u64 {
@@ -18,6 +20,14 @@ fn for_seeds(cases: u64, mut law: impl FnMut(&mut Rng) -> Result<(), String>) ->
     let faults: Vec<String> = (first..first + cases).filter_map(|seed| law(&mut Rng::with_seed(seed)).err()).collect();
     assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults[..faults.len().min(25)].join("\n"));
     cases
+}
+
+fn setting_at(now: &str, zone: &str) -> Setting {
+    Setting { region: Some("GB-ENG".into()), ..crate::support::setting_at(now, zone) }
+}
+
+fn setting() -> Setting {
+    setting_at(NOW, NEW_YORK)
 }
 
 fn read(text: &str) -> Option<Reading> {

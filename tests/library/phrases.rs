@@ -2,7 +2,7 @@
 
 use nudj::base::english::Dial;
 use nudj::phrase::{self, describe};
-use nudj::schedule::DateOrder;
+use nudj::schedule::{DateOrder, Setting};
 
 use crate::support::{NOW, read, setting, setting_at, walls};
 
@@ -29,10 +29,9 @@ fn the_examples_in_the_manual_hold() {
         for row in &table[2..] {
             let cells: Vec<&str> = row.split('|').map(str::trim).collect();
             for text in cells[1].split('`').skip(1).step_by(2) {
-                match table[0].contains("Refused") {
-                    true => assert!(phrase::read(text, &setting(), None).is_err(), "{text}"),
-                    false => assert_eq!(described(text), cells[2], "{text}"),
-                }
+                let reading = phrase::read(text, &Setting { region: Some("US".into()), ..setting() }, None);
+                let meaning = reading.ok().map(|it| describe(&it.schedule, &it.zone, setting().now, Dial::TwentyFour));
+                assert_eq!(meaning.as_deref(), Some(cells[2]).filter(|_| !table[0].contains("Refused")), "{text}");
                 checked += 1;
             }
         }

@@ -1,6 +1,7 @@
 use std::rc::Rc;
 
 use nudj::base::problem::{Problem, refuse};
+use nudj::holidays::Workdays;
 use nudj::phrase::{self, Reading};
 use nudj::reminder::{Details, Origin, Reminder};
 use nudj::schedule::{Defaults, Setting};
@@ -33,6 +34,8 @@ pub fn setting_at(now: &str, zone_name: &str) -> Setting {
         zone: zone(zone_name),
         pinned: false,
         defaults: Defaults::default(),
+        region: None,
+        load_workdays: Rc::new(|region| Ok(Workdays::new(region, &Default::default()))),
         load_zone: Rc::new(load),
     }
 }

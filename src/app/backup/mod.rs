@@ -18,7 +18,7 @@ use crate::base::problem::{Problem, refuse};
 use crate::reminder::{Entry, Kind, Outcome, Reminder, ReminderId};
 use crate::schedule::in_range;
 use crate::store::{Shown, Store, Which};
-use crate::system::zones::Zones;
+use crate::system::context::Context;
 use crate::zone::Instant;
 use common::File;
 
@@ -59,7 +59,7 @@ fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Problem> {
 }
 
 impl Backup {
-    pub fn parse(bytes: &[u8], zones: &Zones) -> Result<Self, Problem> {
+    pub fn parse(bytes: &[u8], context: &Context) -> Result<Self, Problem> {
         #[derive(Deserialize)]
         struct Head {
             format: Option<String>,
@@ -72,9 +72,9 @@ impl Backup {
             }
             Some(1) => Self::of(decode(bytes)?, |each: v1::Reminder, history| {
                 let id = each.id;
-                (id, each.restore(history.get(&id).map_or(&[], Vec::as_slice), zones))
+                (id, each.restore(history.get(&id).map_or(&[], Vec::as_slice), &context.zones))
             }),
-            Some(VERSION) => Self::of(decode(bytes)?, |each: v2::Reminder, _| (each.id, each.restore(zones))),
+            Some(VERSION) => Self::of(decode(bytes)?, |each: v2::Reminder, _| (each.id, each.restore(context))),
             _ => Err(refuse(format!("this nudj reads backups up to version {VERSION}")).hint("upgrade nudj")),
         }
     }

@@ -99,13 +99,21 @@ impl Reminder {
         let dst_gap = if dst_gap == Gap::Shift { DstGap::Shift } else { DstGap::Tell };
         let repeat = match repeat {
             Repeat::Never => schedule::Repeat::Never(anchor),
-            Repeat::AfterDone(span) => schedule::Repeat::AfterDone(anchor, span),
+            Repeat::AfterDone(span) => schedule::Repeat::AfterDone(anchor, span.into()),
             Repeat::ByRule { rule, times } => {
                 schedule::Repeat::Series(vec![Series { anchor, rule: *rule, times, shift: 0, except: Vec::new() }])
             }
         };
-        let schedule =
-            schedule::Schedule { zone, repeat, dst_gap, tells_short_months: true, extra, excluded, excluded_days };
+        let schedule = schedule::Schedule {
+            zone,
+            repeat,
+            dst_gap,
+            tells_short_months: true,
+            extra,
+            excluded,
+            excluded_days,
+            since: None,
+        };
         let origin = Origin { source: self.source, ..Origin::new(self.uid, self.created_at) };
         let zone = zones.of(schedule.zone.as_deref())?;
         let Details { message, note, tags, urgent, warn, nag } = self.details;

@@ -7,7 +7,7 @@ use super::v2_schedule::Schedule;
 use crate::base::problem::{Problem, refuse};
 use crate::reminder::{self, Delay, Life, Origin, ReminderId, Via, Why};
 use crate::schedule::{self, Moment, Span};
-use crate::system::zones::Zones;
+use crate::system::context::Context;
 use crate::zone::Instant;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -188,10 +188,14 @@ impl From<&reminder::Reminder> for Reminder {
 }
 
 impl Reminder {
-    pub fn restore(self, zones: &Zones) -> Result<reminder::Reminder, Problem> {
+    pub fn restore(self, context: &Context) -> Result<reminder::Reminder, Problem> {
         let Self { uid, source, is_event, created_at, .. } = self;
-        let schedule = schedule::Schedule::from(self.schedule);
-        let zone = zones.of(schedule.zone.as_deref())?;
+        let region = self.schedule.holidays.clone();
+        let mut schedule = schedule::Schedule::from(self.schedule);
+        if schedule.workdays().is_some() {
+            schedule.set_workdays(&context.holidays.of(region.as_deref()));
+        }
+        let zone = context.zones.of(schedule.zone.as_deref())?;
         let origin = Origin { uid, source, is_event, created_at };
         reminder::Reminder::restore(origin, self.details.into(), schedule, zone, self.progress.restore()?)
     }

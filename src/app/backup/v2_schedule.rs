@@ -4,7 +4,7 @@ use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
 use super::common::{Days, Moments};
-use crate::schedule::{self, DstGap, Moment, Rule, Span, Times};
+use crate::schedule::{self, AfterDone, DstGap, Moment, Rule, Times};
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -16,13 +16,16 @@ pub struct Schedule {
     extra: Moments,
     excluded: Moments,
     excluded_days: Days,
+    /// The code of its region.
+    pub holidays: Option<String>,
+    since: Option<i32>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 enum Repeat {
     Never { due: Moment },
-    AfterDone { due: Moment, length: Span },
+    AfterDone { due: Moment, repeat: AfterDone },
     Series(Vec<Series>),
 }
 
@@ -47,24 +50,27 @@ struct Exception {
 
 impl From<schedule::Schedule> for Schedule {
     fn from(own: schedule::Schedule) -> Self {
-        let schedule::Schedule { zone, repeat, dst_gap, tells_short_months, extra, excluded, excluded_days } = own;
+        let holidays = own.region().map(str::to_owned);
+        let schedule::Schedule { zone, repeat, dst_gap, tells_short_months, extra, excluded, excluded_days, since } =
+            own;
         let repeat = match repeat {
             schedule::Repeat::Never(due) => Repeat::Never { due },
-            schedule::Repeat::AfterDone(due, length) => Repeat::AfterDone { due, length },
+            schedule::Repeat::AfterDone(due, repeat) => Repeat::AfterDone { due, repeat },
             schedule::Repeat::Series(all) => Repeat::Series(all.into_iter().map(Series::from).collect()),
         };
-        Self { zone, repeat, dst_gap, tells_short_months, extra, excluded, excluded_days }
+        Self { zone, repeat, dst_gap, tells_short_months, extra, excluded, excluded_days, holidays, since }
     }
 }
 
 impl From<Schedule> for schedule::Schedule {
-    fn from(Schedule { zone, repeat, dst_gap, tells_short_months, extra, excluded, excluded_days }: Schedule) -> Self {
+    fn from(written: Schedule) -> Self {
+        let Schedule { zone, repeat, dst_gap, tells_short_months, extra, excluded, excluded_days, since, .. } = written;
         let repeat = match repeat {
             Repeat::Never { due } => schedule::Repeat::Never(due),
-            Repeat::AfterDone { due, length } => schedule::Repeat::AfterDone(due, length),
+            Repeat::AfterDone { due, repeat } => schedule::Repeat::AfterDone(due, repeat),
             Repeat::Series(all) => schedule::Repeat::Series(all.into_iter().map(schedule::Series::from).collect()),
         };
-        Self { zone, repeat, dst_gap, tells_short_months, extra, excluded, excluded_days }
+        Self { zone, repeat, dst_gap, tells_short_months, extra, excluded, excluded_days, since }
     }
 }
 

@@ -50,7 +50,7 @@ fn has_work(store: &Store, now: Instant) -> Result<bool> {
         Ok(store.any(Which::Awake(now))?
             || store.any(Which::FromTheFuture(now))?
             || store.owes_anything()?
-            || !store.changed_zones()?.is_empty())
+            || !store.changed_calendars()?.is_empty())
     })
 }
 

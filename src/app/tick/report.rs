@@ -44,7 +44,8 @@ impl Report {
 
     pub(super) fn add_bad_row(&mut self, BadRow { id, message, problem }: BadRow) {
         let (note, status) = Default::default();
-        let item = Item { id, message, due: None, missed: 0, kind: Kind::Due, note, urgent: false, status };
+        let item =
+            Item { id, message, due: None, missed: 0, kind: Kind::Due, note, urgent: false, years: None, status };
         self.failed.push(Failed { item, error: problem.cause.clone() });
         self.add_problem(*problem, Trouble::Other);
     }

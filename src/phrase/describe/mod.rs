@@ -1,13 +1,17 @@
 //! A schedule in English. What a phrase can produce is described in words that read back as the same repeat.
 
 mod rule;
+mod working;
 
 use std::collections::BTreeSet;
 
-use chrono::{NaiveDate, NaiveDateTime, TimeDelta};
+use chrono::{NaiveDate, NaiveDateTime, TimeDelta, Weekday};
 
 use crate::base::english::{self, Dial, count, list};
-use crate::schedule::{Exception, Frequency, Moment, Repeat, Rule, Schedule, Series, Times, Until, Walls, time_at};
+use crate::phrase::tree::WORKDAYS;
+use crate::schedule::{
+    AfterDone, Exception, Frequency, Moment, Move, Repeat, Rule, Schedule, Series, Times, Until, Walls, time_at,
+};
 use crate::zone::{self, DAY, Instant, Zone};
 
 /// Dates beyond this many are counted and not listed.
@@ -15,19 +19,15 @@ const LISTED: usize = 12;
 
 pub fn describe(schedule: &Schedule, zone: &Zone, now: Instant, dial: Dial) -> String {
     let words = Words { schedule, dial, zone, now };
-    let text = match &schedule.repeat {
+    let mut text = match &schedule.repeat {
         Repeat::Never(due) if schedule.extra.is_empty() => format!("once on {}", words.wall(due.wall(zone))),
         Repeat::Never(_) => format!("on {}", words.moments(schedule.singles())),
-        Repeat::AfterDone(_, span) if span.seconds > 0 => format!("{} after done", span.english()),
-        Repeat::AfterDone(due, span) => {
-            format!("{} after done at {}", span.english(), dial.time(due.wall(zone).time()))
-        }
+        Repeat::AfterDone(due, repeat) => words.after_done(*due, *repeat),
         Repeat::Series(all) => words.all_series(all) + &words.single_times(),
     };
-    match &schedule.zone {
-        Some(name) => format!("{text} ({})", zone::label(name)),
-        None => text,
-    }
+    text.extend(schedule.zone.as_deref().map(|name| format!(" ({})", zone::label(name))));
+    text.extend(schedule.region().map(|code| format!(" (holidays: {code})")));
+    text
 }
 
 struct Words<'a> {
@@ -46,6 +46,21 @@ impl Words<'_> {
         few(moments.into_iter().map(|moment| self.wall(moment.wall(self.zone))).collect(), "time")
     }
 
+    fn after_done(&self, due: Moment, AfterDone { length, weekdays, left }: AfterDone) -> String {
+        let mut text = format!("{} after done", length.english());
+        if !weekdays.is_empty() {
+            let days: Vec<Weekday> = weekdays.iter(Weekday::Mon).collect();
+            let named =
+                if days == WORKDAYS { "weekday".into() } else { list(days.into_iter().map(english::weekday), "or") };
+            text += &format!(" on a {named}");
+        }
+        if length.seconds == 0 {
+            text += &format!(" at {}", self.dial.time(due.wall(self.zone).time()));
+        }
+        text.extend(left.map(|left| format!(", {} left", count(left, "time"))));
+        text
+    }
+
     /// Series with the same limits are listed before them. Otherwise each has its own, and "; and" keeps them apart.
     fn all_series(&self, all: &[Series]) -> String {
         if let [only] = all {
@@ -55,6 +70,8 @@ impl Words<'_> {
         let is_simple = |series: &Series| {
             series.rule.frequency >= Frequency::Daily
                 && series.rule.months.len() <= 6
+                && series.rule.cycle.is_none()
+                && series.rule.moved == all[0].rule.moved
                 && !matches!(series.times, Some(Times::Window { .. }))
         };
         let is_alike = limits.iter().all(|each| *each == limits[0])
@@ -76,8 +93,7 @@ impl Words<'_> {
         if rule.frequency < Frequency::Daily {
             return rule::within_the_day(&rule);
         }
-        let days = if series.shift == 0 { rule::days(&rule) } else { rule::shifted(&rule, series.shift) }
-            + rule::short_months(&rule);
+        let days = working::days(&rule, series.shift);
         if let Some(Times::Window { from, to, minutes }) = series.times {
             let step =
                 if minutes % 60 == 0 { rule::every(minutes / 60, "hour") } else { rule::every(minutes, "minute") };
@@ -96,10 +112,20 @@ impl Words<'_> {
     }
 
     fn start(&self, series: &Series) -> String {
-        if !self.starts_late(series) {
+        if let Some(year) = self.schedule.since {
+            return format!(", since {year}");
+        }
+        // A day that is moved only if need be is named as it is before that, since intervals count from there.
+        let is_unmoved = series.rule.moved.is_some_and(Move::is_if_need_be);
+        let anchor = if is_unmoved { series.anchor } else { series.start() }.wall(self.zone);
+        // Where a cycle stands is known only from its first day.
+        if let Some(cycle) = series.rule.cycle.filter(|cycle| cycle.counts.is_none() && cycle.from != anchor.date()) {
+            let word = if cycle.from < self.zone.wall(self.now).date() { "since" } else { "starting" };
+            return format!(", {word} {}", english::date(cycle.from));
+        }
+        if !self.starts_late(series) && series.rule.cycle.is_none_or(|cycle| cycle.counts.is_some()) {
             return String::new();
         }
-        let anchor = series.anchor.wall(self.zone);
         let mid_day = series.rule.frequency < Frequency::Daily || series.times_of_day(self.zone)[0] != anchor.time();
         format!(", starting {}", if mid_day { self.wall(anchor) } else { english::date(anchor.date()) })
     }
@@ -111,13 +137,13 @@ impl Words<'_> {
         }
         let day = self.schedule.anchor().wall(self.zone).date();
         let begins_as_it_does =
-            |series: &Series| self.first_from(series, day.into()) == Some(series.anchor.wall(self.zone));
+            |series: &Series| self.first_from(series, day.into()) == Some(series.start().wall(self.zone));
         all.iter().all(begins_as_it_does).then(|| format!(", starting {}", english::date(day)))
     }
 
     /// Whether the series begins later than the same words would if typed now without a start.
     fn starts_late(&self, series: &Series) -> bool {
-        let (rule, wait) = (&series.rule, series.anchor.instant(self.zone) - self.now);
+        let (rule, wait) = (&series.rule, series.start().instant(self.zone) - self.now);
         if let Some(step) = rule.elapsed_step() {
             return wait > TimeDelta::zero() && wait != step;
         }
@@ -126,14 +152,15 @@ impl Words<'_> {
             return false;
         }
         let first = self.first_from(series, self.zone.wall(self.now) + zone::SECOND);
-        first.is_some_and(|first| first < series.anchor.wall(self.zone))
+        first.is_some_and(|first| first < series.start().wall(self.zone))
     }
 
     /// The first time that a series would have if it ran every period and had no anchor.
     fn first_from(&self, series: &Series, from: NaiveDateTime) -> Option<NaiveDateTime> {
-        let every_period = Rule { interval: 1, ..series.full_rule(self.zone).into_owned() };
-        let yesterday = (from.date() - DAY).and_time(series.anchor.wall(self.zone).time());
-        Walls::shifted(&every_period, series.times.as_ref(), yesterday, from, series.shift).next()
+        let among = series.rule.among.or(series.rule.cycle.and_then(|cycle| cycle.counts));
+        let every_period = Rule { interval: 1, cycle: None, among, ..series.full_rule(self.zone).into_owned() };
+        let long_before = (from.date() - DAY * 730).and_time(series.anchor.wall(self.zone).time());
+        Walls::shifted(&every_period, series.times.as_ref(), long_before, from, series.shift).next()
     }
 
     /// The end and the exceptions.
@@ -181,8 +208,8 @@ impl Words<'_> {
 pub fn describe_exception(exception: &Exception, dial: Dial) -> String {
     let days = match exception.dates() {
         Some(dates) => english::dates(*dates.start(), *dates.end()),
-        None if exception.shift == 0 => rule::days_left_out(&exception.rule),
-        None => rule::shifted(&exception.rule, exception.shift),
+        None if exception.shift == 0 && exception.rule.moved.is_none() => rule::days_left_out(&exception.rule),
+        None => working::days(&exception.rule, exception.shift),
     };
     let [first, last] = [exception.seconds.start(), exception.seconds.end()];
     let time = |seconds: u32| dial.time(time_at(seconds));

@@ -3,12 +3,23 @@
 use chrono::Weekday;
 
 use crate::base::english::{self, list};
+use crate::holidays::DayKind;
 use crate::phrase::lex::words::ordinal_word;
 use crate::phrase::tree::{WEEKEND, WORKDAYS};
 use crate::schedule::{ByDay, Frequency, Rule, Skip};
 
 pub fn every(interval: u32, unit: &str) -> String {
     if interval == 1 { format!("every {unit}") } else { format!("every {interval} {unit}s") }
+}
+
+pub fn noun(kind: DayKind) -> &'static str {
+    match kind {
+        DayKind::Weekday => "weekday",
+        DayKind::Working => "working day",
+        DayKind::NotWorking => "non-working day",
+        DayKind::Holiday => "holiday",
+        DayKind::NotHoliday => "day that is no holiday",
+    }
 }
 
 /// A rule in minutes or hours.
@@ -39,6 +50,9 @@ pub fn within_the_day(rule: &Rule) -> String {
 pub fn days(rule: &Rule) -> String {
     let plain: Vec<Weekday> = rule.weekdays.iter().map(|by| by.day).collect();
     match rule.frequency {
+        Frequency::Daily if let (Some(kind), 1, []) = (rule.among, rule.interval, &rule.month_days[..]) => {
+            format!("every {}{}", noun(kind), in_months(rule))
+        }
         Frequency::Weekly if rule.interval == 1 && plain == WORKDAYS => format!("every weekday{}", in_months(rule)),
         Frequency::Weekly if rule.interval == 1 => format!("every {}{}", weekdays(&plain), in_months(rule)),
         Frequency::Weekly => every(rule.interval, "week") + &limits(rule),
@@ -76,7 +90,7 @@ fn run(rule: &Rule) -> Option<(i32, i32)> {
 fn run_of_days(rule: &Rule) -> Option<String> {
     let (first, last) = run(rule).filter(|(first, _)| *first > 0 && rule.interval == 1 && rule.year_days.is_empty())?;
     let plain: Vec<Weekday> = rule.weekdays.iter().map(|by| by.day).collect();
-    let days = if plain.is_empty() { "day".into() } else { weekdays(&plain) };
+    let days = if plain.is_empty() { rule.among.map_or("day", noun).into() } else { weekdays(&plain) };
     Some(match rule.months[..] {
         [_] => format!("every {days} from {first} {0} to {last} {0} every year", months(&rule.months)),
         _ => format!(
@@ -94,6 +108,7 @@ pub fn days_left_out(rule: &Rule) -> String {
     let in_months = if rule.months.is_empty() { String::new() } else { format!(" in {}", months(&rule.months)) };
     match (rule.frequency, rule.interval) {
         (Frequency::Daily, 1) if !rule.month_days.is_empty() => days(rule),
+        (Frequency::Daily, 1) if let Some(kind) = rule.among => format!("{}s{in_months}", noun(kind)),
         (Frequency::Daily, 1) => in_months.trim_start().to_owned(),
         (Frequency::Weekly, 1) => format!("every {}{in_months}", weekdays(&plain)),
         (Frequency::Monthly, 1)
@@ -114,25 +129,28 @@ pub fn days_left_out(rule: &Rule) -> String {
     }
 }
 
-/// A rule's days, moved: "2 days after the last Saturday of every month".
-pub fn shifted(rule: &Rule, shift: i32) -> String {
-    let by = if shift.abs() == 1 { "the day".into() } else { english::count(shift.abs(), "day") };
-    let days = match (rule.frequency, &rule.months[..]) {
+/// A rule's days as what others are counted from: "the last Saturday of every month".
+pub fn counted_from(rule: &Rule) -> String {
+    match (rule.frequency, &rule.months[..]) {
+        (Frequency::Daily, _) if rule.among.is_some() => days(rule),
         (Frequency::Daily | Frequency::Weekly, _) => {
             format!("{}{}, {}", within_a_month(rule), in_months(rule), every(rule.interval, "week"))
         }
         (Frequency::Yearly, [_, ..]) => {
             format!("{} of {}, {}", within_a_month(rule), months(&rule.months), every(rule.interval, "year"))
         }
+        (_, [_, ..]) if rule.interval == 1 => {
+            format!("{} of {}, every year", within_a_month(rule), months(&rule.months))
+        }
         (_, []) => format!("{} of {}", within_a_month(rule), every(rule.interval, "month")),
         (_, _) => format!("{} of {}, {}", within_a_month(rule), months(&rule.months), every(rule.interval, "month")),
-    };
-    format!("{by} {} {days}", if shift < 0 { "before" } else { "after" })
+    }
 }
 
 /// The parts that only narrow a rule.
 fn limits(rule: &Rule) -> String {
-    let named = !(rule.weekdays.is_empty() && rule.month_days.is_empty() && rule.year_days.is_empty());
+    let named =
+        !(rule.weekdays.is_empty() && rule.month_days.is_empty() && rule.year_days.is_empty() && rule.among.is_none());
     format!("{}{}", if named { format!(" on {}", within_a_month(rule)) } else { String::new() }, in_months(rule))
 }
 
@@ -158,7 +176,7 @@ fn weekdays(days: &[Weekday]) -> String {
     }
 }
 
-/// "Weekday" or "weekend day", when BYSETPOS counts those within a month.
+/// "Weekday", "working day" or "weekend day", when BYSETPOS counts those within a month.
 pub fn counted_days(rule: &Rule) -> Option<&'static str> {
     let by_month =
         rule.frequency == Frequency::Monthly || rule.frequency == Frequency::Yearly && rule.months.len() == 1;
@@ -167,6 +185,9 @@ pub fn counted_days(rule: &Rule) -> Option<&'static str> {
         && rule.month_days.is_empty()
         && rule.year_days.is_empty()
         && rule.weeks.is_empty();
+    if let Some(kind) = rule.among.filter(|_| alone && !rule.positions.is_empty()) {
+        return Some(noun(kind));
+    }
     let is = |days: &[Weekday]| {
         alone && !rule.positions.is_empty() && rule.weekdays.iter().copied().eq(days.iter().copied().map(ByDay::from))
     };
@@ -180,7 +201,7 @@ fn within_a_month(rule: &Rule) -> String {
     if let Some(noun) = counted_days(rule) {
         return format!("the {} {noun}", list(rule.positions.iter().map(|n| nth(*n)), "and"));
     }
-    let mut parts = Vec::new();
+    let mut parts = Vec::from_iter(rule.among.map(|kind| format!("{}s", noun(kind))));
     let plain: Vec<Weekday> = rule.weekdays.iter().filter(|by| by.nth.is_none()).map(|by| by.day).collect();
     let mut named: Vec<String> = rule
         .weekdays

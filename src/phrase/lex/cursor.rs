@@ -29,6 +29,8 @@ pub struct Cursor<'a> {
     pub at: usize,
     /// The offsets of the ISO 8601 times that have been read.
     pub offsets: Vec<Said<String>>,
+    /// The codes of the regions that have been named.
+    pub regions: Vec<Said<String>>,
     tokens: Vec<Token>,
     /// Where each word first stands.
     firsts: BTreeMap<String, usize>,
@@ -38,7 +40,7 @@ impl<'a> Cursor<'a> {
     pub fn new(text: &'a str, setting: Option<&'a Setting>) -> Self {
         let tokens = tokens(text);
         let firsts = tokens.iter().enumerate().rev().map(|(index, token)| (token.word.clone(), index)).collect();
-        Self { text, setting, at: 0, offsets: Vec::new(), tokens, firsts }
+        Self { text, setting, at: 0, offsets: Vec::new(), regions: Vec::new(), tokens, firsts }
     }
 
     pub fn date_order(&self) -> Option<DateOrder> {

@@ -40,8 +40,9 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("month", "months mo mos mth mths"),
     ("quarter", "quarters qtr"),
     ("year", "years yr yrs y"),
-    ("weekday", "workday wkday"),
-    ("weekdays", "workdays wkdays"),
+    ("weekday", "wkday"),
+    ("weekdays", "wkdays"),
+    ("business day", "workday workdays"),
     ("weekend", "wknd"),
     ("weekdays night", "weeknights"),
     ("weekday night", "weeknight"),
@@ -96,14 +97,19 @@ const OTHERS: &str = "a after afternoons again ago all also always am an and apa
     right same second semi semimonthly sharp since single standard start summer than that the then thereafter this thrice \
     thursdays time timezone to total tuesdays twice uh um up valentines wednesdays weekly well whole within yesterday zone";
 
+/// Those of working days, moves and cycles.
+const WORKING: &str = "bank banking break closest cycle cycles else falls federal holiday holidays if is its lands moved \
+    national nearest non off otherwise preceding previous prior public";
+
 /// The words, besides the names of weekdays and months, that say a day, a time or a repeat by themselves.
 const TELLING: &str = "today tomorrow tonight yesterday noon midday midnight morning mornings afternoon afternoons evening \
     evenings night nights weekday weekdays weekend weekends minute minutes hour hours day days week weeks fortnight month \
     months year years every everyday hourly daily nightly weekly fortnightly monthly quarterly yearly annually biweekly \
-    bimonthly twice";
+    bimonthly twice workday workdays";
 
 /// Other long words that a misspelling is likely to be of.
-const JOINING: &str = "except until starting between through other after before times second third fourth quarter";
+const JOINING: &str = "except until starting between through other after before times second third fourth quarter \
+    holidays working business";
 
 const CARDINALS: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen \
     sixteen seventeen eighteen nineteen";
@@ -123,7 +129,7 @@ pub fn canonical(spelling: &str) -> &str {
 pub fn is_known(word: &str) -> bool {
     static KNOWN: LazyLock<HashSet<&str>> = LazyLock::new(|| {
         let synonyms = SYNONYMS.iter().flat_map(|(word, others)| [*word, *others]);
-        synonyms.chain([OTHERS, CARDINALS, TENS, ORDINALS]).flat_map(str::split_whitespace).collect()
+        synonyms.chain([OTHERS, WORKING, CARDINALS, TENS, ORDINALS]).flat_map(str::split_whitespace).collect()
     });
     KNOWN.contains(word)
 }

@@ -6,8 +6,11 @@ use super::series::{Draft, Handover, Placed};
 use super::{Lowered, Lowering, at};
 use crate::phrase::refusal::{Refusal, refusal};
 use crate::phrase::tree::{Day, Link, Starting, WHOLE_DAY};
-use crate::schedule::{Frequency, Moment, Rule, Series, ShortMonth, Skip, Times, Until, Walls, time_at};
+use crate::schedule::{Cycle, Frequency, Moment, Move, Rule, Series, ShortMonth, Skip, Times, Until, Walls, time_at};
 use crate::zone::{DAY, SECOND};
+
+/// No day is moved by more days than this.
+pub const REACH_OF_A_MOVE: i32 = 450;
 
 /// What an edit takes over from the old schedule, to count its interval from.
 #[derive(Clone, Copy)]
@@ -118,6 +121,13 @@ impl Lowering<'_> {
         if rule.meets_short_months() && self.defaults.short_month == ShortMonth::LastDay {
             rule.skip = Skip::Backward;
         }
+        if let Some(cycle) = rule.cycle {
+            let each_day = Rule { cycle: None, interval: 1, ..rule.unmoved() };
+            let mut walls = Walls::shifted(&each_day, Some(times), now, now, draft.pattern.shift);
+            let coming = walls.find(|wall| self.is_coming(*wall)).map_or(self.today, |wall| (wall - shift).date());
+            let from = self.first_day_of(cycle, rule, named.map(|named| named.date()), coming);
+            rule.cycle = Some(Cycle { from, ..cycle });
+        }
         let counts_from_base = rule.interval > 1
             && match (named, carried) {
                 (Some(_), _) => {
@@ -135,8 +145,9 @@ impl Lowering<'_> {
             true => Some(base),
             false => {
                 let every_period = Rule { interval: 1, ..rule.clone() };
-                let walls = Walls::shifted(&every_period, Some(times), floor, floor, draft.pattern.shift);
-                let first = walls.into_iter().find(|wall| named.is_some() || self.is_coming(*wall));
+                let from = if rule.moved.is_some() { floor - DAY * REACH_OF_A_MOVE } else { floor };
+                let opening = Opening { origin: base, floor, is_named: named.is_some() };
+                let first = self.first_from(&every_period, times, draft.pattern.shift, from, &opening);
                 // The interval is counted from the day on which an overnight window opens.
                 first.map(|first| (first - shift - TimeDelta::seconds(times.offsets()[0].into())).date())
             }
@@ -175,11 +186,29 @@ impl Lowering<'_> {
         opening: &Opening,
     ) -> Option<NaiveDateTime> {
         let origin = origin + TimeDelta::days(shift.into());
-        let mut walls = Walls::shifted(rule, Some(times), origin.into(), opening.floor, shift);
-        let first = walls.find(|wall| opening.is_named || self.is_coming(*wall))?;
+        let first = self.first_from(rule, times, shift, origin.into(), opening)?;
         let opens = times.offsets()[0];
         let is_in_the_tail = rule.interval > 1 && first.time() < time_at(opens);
         Some(if is_in_the_tail { at(first.date() - DAY, opens) } else { first })
+    }
+
+    /// The first time of a series from `origin` on that is not too early, as it is before any move.
+    fn first_from(
+        &self,
+        rule: &Rule,
+        times: &Times,
+        shift: i32,
+        origin: NaiveDateTime,
+        opening: &Opening,
+    ) -> Option<NaiveDateTime> {
+        let from = if rule.moved.is_some() { origin } else { opening.floor };
+        let is_late_enough = |wall: &NaiveDateTime| {
+            let moved = rule.place(wall.date()).and_time(wall.time());
+            // A day within the start counts even if it has to be moved to before that.
+            let latest = if rule.moved.is_some_and(Move::is_if_need_be) { moved.max(*wall) } else { moved };
+            latest >= opening.floor && (opening.is_named || self.is_coming(moved))
+        };
+        Walls::shifted(&rule.unmoved(), Some(times), origin, from, shift).find(is_late_enough)
     }
 }
 

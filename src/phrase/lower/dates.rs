@@ -7,7 +7,7 @@ use super::{Lowered, Lowering, pattern};
 use crate::base::english;
 use crate::phrase::refusal::refusal;
 use crate::phrase::tree::{Date, Day, Days, Month, Period, Pick, Shift, Which};
-use crate::schedule::{Frequency, Times, Walls};
+use crate::schedule::{Frequency, Move, Times, Walls, Way};
 
 /// A start that passed less long ago than this, with an end still to come, has begun and is not next year's.
 const JUST_PASSED: TimeDelta = TimeDelta::days(120);
@@ -32,6 +32,15 @@ impl Lowering<'_> {
             Some(Shift::After(span)) if !set.months.is_empty() => span.before_date(from).unwrap_or(from),
             _ => from,
         };
+        let reach = match set.moved {
+            Some(Move { way: Way::By(nth @ 1..), onto }) if !set.picks.is_empty() => {
+                set.workdays.step(onto, reach, -nth).unwrap_or(reach)
+            }
+            _ => reach,
+        };
+        if set.among.is_some() && set.picks.is_empty() {
+            return Err(wrong("that is more than one day", "name one, like: in 3 working days"));
+        }
         let mut found = unshifted(&set, reach);
         if found.is_empty() {
             found = unshifted(&set, set.dates.as_ref().map_or(reach, |dates| *dates.start()));
@@ -48,7 +57,14 @@ impl Lowering<'_> {
         let shifted = found.into_iter().map(|dates| match set.shift {
             Some(Shift::After(span)) => span.after_date(*dates.end()).map(|day| day..=day),
             Some(Shift::Before(span)) => span.before_date(*dates.start()).map(|day| day..=day),
-            None => Some(dates),
+            None | Some(Shift::Moved(_)) => Some(dates),
+        });
+        let shifted = shifted.map(|dates| {
+            let Some(moved) = set.moved else { return dates };
+            let is_after = matches!(moved.way, Way::By(1..));
+            dates
+                .map(|dates| moved.of(if is_after { *dates.end() } else { *dates.start() }, &set.workdays))
+                .map(|day| day..=day)
         });
         let mut found: Vec<Dates> = shifted.collect::<Option<_>>().ok_or_else(|| self.too_far())?;
         found.drain(..found.iter().position(|dates| *dates.end() >= from).unwrap_or(0));
@@ -148,7 +164,8 @@ fn unshifted(set: &DaySet, from: NaiveDate) -> Vec<Dates> {
     let (first, last) =
         set.dates.as_ref().map_or((from, NaiveDate::MAX), |dates| (from.max(*dates.start()), *dates.end()));
     if !set.weekdays.is_empty() || !set.picks.is_empty() {
-        let rule = pattern::rule(set, if set.picks.is_empty() { Frequency::Daily } else { Frequency::Monthly }, 1);
+        let rule =
+            pattern::rule(set, if set.picks.is_empty() { Frequency::Daily } else { Frequency::Monthly }, 1).unmoved();
         let midnight = Times::List(vec![NaiveTime::MIN]);
         let days = Walls::new(&rule, Some(&midnight), first.into(), first.into()).map(|wall| wall.date());
         return days.take_while(|day| *day <= last).take(3).map(|day| day..=day).collect();

@@ -3,13 +3,10 @@
 use chrono::{NaiveDate, NaiveDateTime};
 
 use super::series::{Placed, per_period};
-use super::sets::nth_among;
 use super::{Lowered, Lowering, at};
 use crate::base::english;
 use crate::phrase::refusal::refusal;
-use crate::phrase::tree::{
-    self, Cadence, Counted, Day, DayPart, End, Form, Period, Point, Said, Time, WHOLE_DAY, WORKDAYS,
-};
+use crate::phrase::tree::{self, Cadence, Counted, Day, DayPart, End, Form, Period, Point, Said, Time, WHOLE_DAY};
 use crate::schedule::{Frequency, Moment, Rule, Series, Span, Times, Until};
 use crate::zone::{DAY, SECOND};
 
@@ -24,7 +21,7 @@ impl Lowering<'_> {
         for index in 0..placed.len() {
             let Some(end) = &placed[index].tree.end else { continue };
             let sharing = placed.iter().filter(|other| end_alike(other, &placed[index]));
-            let first = sharing.min_by_key(|other| other.series.anchor.instant(&self.zone)).unwrap_or(&placed[index]);
+            let first = sharing.min_by_key(|other| other.series.start().instant(&self.zone)).unwrap_or(&placed[index]);
             let until = self.until(end, first)?;
             let rule = &mut placed[index].series.rule;
             rule.until = rule.until.into_iter().chain(until).min_by_key(|until| until.instant(&self.zone));
@@ -33,12 +30,19 @@ impl Lowering<'_> {
     }
 
     fn until(&mut self, end: &Said<End>, first: &Placed) -> Lowered<Option<Until>> {
-        let (tree, begins) = (first.tree, first.series.anchor.wall(&self.zone));
+        let (tree, begins) = (first.tree, first.series.start().wall(&self.zone));
         let until = match &end.value {
             End::Never | End::Count(..) => return Ok(None),
             End::Until(point) => Some(self.until_point(tree, point, first.from, begins.date())?),
             End::Before(days) => Some(Until::Day(*self.dates(days, first.from + DAY)?.start() - DAY)),
-            End::ForWorkdays(count) => nth_among(begins.date(), *count, &WORKDAYS).map(Until::Day),
+            End::ForWorkdays(count, kind) => self.nth_after(begins.date() - DAY, *count, *kind)?.map(Until::Day),
+            End::ForCycles(count) => {
+                let none =
+                    refusal("there is no cycle here").at(&end.bytes).hint("like: 21 days on, 7 days off, for 6 cycles");
+                let cycle = first.series.rule.cycle.ok_or(none)?;
+                let days = count.checked_mul(cycle.length()).and_then(|days| days.checked_sub(cycle.off + 1));
+                days.and_then(|days| Span::days(days).after_date(cycle.from)).map(Until::Day)
+            }
             End::For(span) if span.seconds == 0 => {
                 self.note_a_short_first_day(&first.series, begins, *span);
                 span.after_date(begins.date()).map(|after| Until::Day(after - DAY))

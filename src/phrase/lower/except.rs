@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use chrono::{Months, NaiveDate, NaiveTime, TimeDelta};
 
+use super::anchor::REACH_OF_A_MOVE;
 use super::pattern::{Pattern, pattern, tidy};
 use super::series::Placed;
 use super::sets::{Dates, merged};
@@ -11,7 +12,7 @@ use super::{Lowered, Lowering};
 use crate::base::english;
 use crate::phrase::refusal::{Fault, Refusal, ambiguous, refusal};
 use crate::phrase::tree::{self, Cadence, Day, Days, Form, HALF_DAY, Pick, Said, Time, WEEKEND, WHOLE_DAY, WORKDAYS};
-use crate::schedule::{ByDay, Exception, Frequency, Moment, Rule, Series, Times, Until, Walls};
+use crate::schedule::{ByDay, Exception, Frequency, Moment, Move, Rule, Series, Times, Until, Walls};
 use crate::zone::DAY;
 
 /// The most days that dated exceptions can span, which is ten years.
@@ -31,6 +32,15 @@ impl Lowering<'_> {
                 // "Weekdays, not weekends" only confirms, and a date may well fall on a day that is free anyway.
                 let only_confirms = said.value.times.is_empty()
                     && (!is_one_of_several || said.value.days.as_ref().is_some_and(|days| days.value.is_dated()));
+                let unmoved = |series: &Series| Series { rule: series.rule.unmoved(), ..series.clone() };
+                let is_of_a_moved_day = |series: &Series| {
+                    series.rule.moved.is_some_and(Move::is_if_need_be)
+                        && exceptions.iter().any(|exception| self.can_take_from(&unmoved(series), exception))
+                };
+                if own.iter().any(is_of_a_moved_day) {
+                    let moved = refusal("that day is moved, so there is nothing on it to leave out").at(&said.bytes);
+                    return Err(moved.hint("name the day that it is moved to, or its month"));
+                }
                 if !only_confirms {
                     return Err(self.takes_nothing(said));
                 }
@@ -220,7 +230,11 @@ impl Lowering<'_> {
             [offset % WHOLE_DAY, offset % WHOLE_DAY + WHOLE_DAY].iter().any(|offset| exception.seconds.contains(offset))
         };
         let (ours, theirs) = (&series.rule.weekdays, &exception.rule.weekdays);
-        let is_moved = series.shift != 0 || exception.shift != 0 || *exception.seconds.end() >= WHOLE_DAY;
+        let is_moved = series.shift != 0
+            || exception.shift != 0
+            || *exception.seconds.end() >= WHOLE_DAY
+            || series.rule.moved.is_some()
+            || exception.rule.moved.is_some();
         let meets_in_time = series.times.as_ref().is_none_or(|times| times.offsets().into_iter().any(covers));
         let meets_in_week = is_moved
             || ours.is_empty()
@@ -237,12 +251,15 @@ impl Lowering<'_> {
     fn take_out(&mut self, series: &mut Series, exception: &Exception) {
         if let Some(rule) = rule_without(series, exception) {
             series.rule = rule;
-            let first = series.walls(&self.zone, series.anchor.wall(&self.zone)).next();
+            let unmoved = Series { rule: series.rule.unmoved(), ..series.clone() };
+            let first = unmoved.walls(&self.zone, series.anchor.wall(&self.zone)).next();
             series.anchor = first.map_or(series.anchor, Moment::Wall);
             return;
         }
-        if exception.rule.frequency == Frequency::Weekly && series.rule.frequency >= Frequency::Monthly {
-            self.note("a month whose day is left out has none: the day is not moved".into());
+        let is_of_days_off = exception.rule.frequency == Frequency::Weekly
+            || exception.rule.among.is_some() && exception.rule.positions.is_empty();
+        if is_of_days_off && series.rule.frequency >= Frequency::Monthly && series.rule.moved.is_none() {
+            self.note("a month whose day is left out has none; to move it, say \"or the next working day\"".into());
         }
         series.except.push(exception.clone());
     }
@@ -258,13 +275,17 @@ fn rule_without(series: &Series, exception: &Exception) -> Option<Rule> {
     let is_months = *left_out == Rule { months: left_out.months.clone(), ..Rule::new(Frequency::Daily, 1) };
     let goes_by_weekdays =
         rule.frequency == Frequency::Weekly || rule.frequency == Frequency::Daily && rule.interval == 1;
-    if is_weekdays && goes_by_weekdays {
+    if is_weekdays && goes_by_weekdays && rule.is_standard() {
         if rule.weekdays.is_empty() {
             rule.weekdays = WORKDAYS.into_iter().chain(WEEKEND).map(ByDay::from).collect();
         }
         rule.weekdays.retain(|day| !left_out.weekdays.contains(day));
         (!rule.weekdays.is_empty()).then_some(rule)
-    } else if is_months && !left_out.months.is_empty() && series.shift == 0 {
+    } else if is_months
+        && !left_out.months.is_empty()
+        && series.shift == 0
+        && rule.moved.is_none_or(Move::is_if_need_be)
+    {
         if rule.months.is_empty() {
             rule.months = (1..=12).collect();
         }
@@ -277,5 +298,6 @@ fn rule_without(series: &Series, exception: &Exception) -> Option<Rule> {
 
 fn days_of(rule: &Rule, shift: i32, from: NaiveDate) -> impl Iterator<Item = NaiveDate> {
     let midnight = Times::List(vec![NaiveTime::MIN]);
-    Walls::shifted(rule, Some(&midnight), from.into(), from.into(), shift).map(|wall| wall.date())
+    let anchor = if rule.moved.is_some() { from - DAY * REACH_OF_A_MOVE } else { from };
+    Walls::shifted(rule, Some(&midnight), anchor.into(), from.into(), shift).map(|wall| wall.date())
 }

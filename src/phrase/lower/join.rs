@@ -6,6 +6,7 @@ use super::end::end_alike;
 use super::pattern::{sort, tidy};
 use super::series::Placed;
 use super::{Lowered, Lowering};
+use crate::holidays::DayKind;
 use crate::phrase::refusal::refusal;
 use crate::phrase::tree::{Link, Part, What};
 use crate::schedule::{Exception, Frequency, Moment, Rule, Schedule, Series, Times};
@@ -52,9 +53,16 @@ impl Lowering<'_> {
                 is_weekly(&own) || own.shift == 0 && some.iter().all(|by| by.nth.is_some()) && !all.is_empty();
             let is_fewer = all.len() > some.len() || !is_weekly(&own);
             let is_among = some.iter().all(|by| all.iter().any(|wide| wide.day == by.day));
-            is_by_weekday
-                && !some.is_empty()
-                && (all.is_empty() || is_fewer && is_among)
+            let is_fewer_weekdays = is_by_weekday && !some.is_empty() && (all.is_empty() || is_fewer && is_among);
+            let takes_some_days = match (wider.rule.among, own.rule.among) {
+                (None, None) => is_fewer_weekdays,
+                (Some(DayKind::Working), None) => {
+                    is_fewer_weekdays && some.iter().any(|by| !wider.rule.workdays.weekend().contains(by.day))
+                }
+                (None, Some(kind)) => is_weekly(&own) && (all.is_empty() || kind != DayKind::Working && all.len() > 2),
+                (Some(_), _) => false,
+            };
+            takes_some_days
                 && wider.times != own.times
                 && wider.rule.until == own.rule.until
                 && wider.rule.months == own.rule.months
@@ -99,7 +107,7 @@ impl Lowering<'_> {
         let anchor = [a.anchor, b.anchor].into_iter().min_by_key(|anchor| anchor.instant(&self.zone))?;
         let begins_as_before = |series: &Series| {
             let sooner = Series { anchor, ..series.clone() };
-            sooner.walls(&self.zone, anchor.wall(&self.zone)).next() == Some(series.anchor.wall(&self.zone))
+            sooner.walls(&self.zone, sooner.start().wall(&self.zone)).next() == Some(series.start().wall(&self.zone))
         };
         let (Some(ours), Some(theirs)) = (&a.times, &b.times) else { return Some(a.clone()).filter(|_| a == b) };
         let mut both = Series { anchor, ..a.clone() };
@@ -121,6 +129,7 @@ impl Lowering<'_> {
             return Ok(Schedule { extra: rest.iter().copied().collect(), ..Schedule::once(*first) });
         }
         for series in &mut all {
+            self.loosen_anchor(series);
             // One time is the anchor's.
             series.times.take_if(|times| matches!(times, Times::List(list) if list.len() == 1));
         }

@@ -16,15 +16,17 @@ mod sets;
 mod start;
 mod stretch;
 mod time;
+mod working;
 
 use chrono::{NaiveDate, NaiveDateTime, TimeDelta};
 
 use super::refusal::{Refusal, refusal, respell};
 use super::syntax::Tree;
-use super::tree::{Bytes, Day, Part, Point, Said, What, When};
+use super::tree::{Bytes, Day, Part, Point, Said, Starting, What, When};
 use super::{Note, Previous, Reading};
+use crate::holidays::Workdays;
 use crate::reminder::Start;
-use crate::schedule::{Defaults, Moment, Schedule, Setting, ShortMonth, Span};
+use crate::schedule::{Defaults, LoadWorkdays, Moment, Schedule, Setting, ShortMonth, Span};
 use crate::zone::{Instant, SECOND, Viewpoint, Zone};
 
 type Lowered<T> = Result<T, Refusal>;
@@ -36,6 +38,10 @@ pub struct Lowering<'a> {
     zone: Zone,
     pinned: bool,
     defaults: Defaults,
+    region: Option<String>,
+    load_workdays: LoadWorkdays,
+    /// Loaded once a word needs them.
+    workdays: Option<Workdays>,
     /// Today on the schedule's calendar, and on the user's.
     today: NaiveDate,
     users_today: NaiveDate,
@@ -57,11 +63,14 @@ impl<'a> Lowering<'a> {
         let named = tree.zone.as_deref().filter(|name| *name != setting.zone.name());
         let zone = named.map_or_else(|| Ok(setting.zone.clone()), &*setting.load_zone)?;
         let short_month = if tree.or_last_day { ShortMonth::LastDay } else { setting.defaults.short_month };
-        Ok(Self {
+        let lowering = Self {
             text,
             now: setting.now,
             pinned: setting.pinned || tree.zone.is_some(),
             defaults: Defaults { short_month, ..setting.defaults },
+            region: tree.region.clone().or(setting.region.clone()),
+            load_workdays: setting.load_workdays.clone(),
+            workdays: None,
             today: zone.wall(setting.now).date(),
             users_today: setting.zone.wall(setting.now).date(),
             previous,
@@ -70,14 +79,16 @@ impl<'a> Lowering<'a> {
             exception_starts: Vec::new(),
             doubts: None,
             zone,
-        })
+        };
+        tree.holidays.as_ref().map(|bytes| lowering.check_holidays_are_known(bytes)).transpose()?;
+        Ok(lowering)
     }
 
     /// One reading, and how many of its words change nothing if it is one of several.
     pub fn schedule(mut self, when: &When, has_rivals: bool) -> Lowered<(Reading, u32)> {
         self.doubts = has_rivals.then_some(0);
-        let schedule = match when {
-            When::AfterDone { length, first } => self.after_done(*length, first)?,
+        let mut schedule = match when {
+            When::AfterDone { repeat, first } => self.after_done(*repeat, first)?,
             When::Parts(parts) => match (&parts[..], self.previous) {
                 ([Part { what: What::Once(Point { days: None, times }), .. }], Some(previous)) => {
                     self.retime(times, previous)?
@@ -89,9 +100,23 @@ impl<'a> Lowering<'a> {
         if had_an_end && schedule.has_rule() && schedule.end(&self.zone).is_none() {
             self.note("the old schedule had an end, and the new one has none".into());
         }
+        schedule.since = self.anniversary_of(when, &schedule);
         self.note_what_is_dropped(&schedule);
         let doubts = self.doubts.unwrap_or(0);
         Ok((self.finish(schedule)?, doubts))
+    }
+
+    /// The year of "every year on 3 March since 1961". An edit that names none keeps it.
+    fn anniversary_of(&self, when: &When, schedule: &Schedule) -> Option<i32> {
+        let When::Parts(parts) = when else { return None };
+        let named = parts.iter().find_map(|part| {
+            let What::Series(series) = &part.what else { return None };
+            match &series.start.as_ref().filter(|start| start.how == Starting::Since)?.point.days.as_ref()?.value {
+                Day::Years(years) => Some(years[0]),
+                day => day.month()?.year,
+            }
+        });
+        named.or_else(|| self.previous?.schedule.since).filter(|_| schedule.is_yearly())
     }
 
     /// Like `schedule`, but a time alone is on this day, if the day is still to come.
@@ -106,7 +131,7 @@ impl<'a> Lowering<'a> {
         Ok(self.schedule(&when, false)?.0)
     }
 
-    fn finish(self, mut schedule: Schedule) -> Lowered<Reading> {
+    fn finish(mut self, mut schedule: Schedule) -> Lowered<Reading> {
         schedule.zone = self.pinned.then(|| self.zone.name().to_owned());
         schedule.dst_gap = self.defaults.dst_gap;
         schedule.tells_short_months = self.defaults.short_month != ShortMonth::Skip;
@@ -114,10 +139,9 @@ impl<'a> Lowering<'a> {
             return Err(self.too_far());
         }
         let after = if self.start.includes_now { self.now - SECOND } else { self.now };
-        match schedule.after(after, &self.zone).next() {
-            Some(first) => Ok(Reading { schedule, first, start: self.start, zone: self.zone, notes: self.notes }),
-            None => Err(self.why_never(&schedule)),
-        }
+        let first = schedule.after(after, &self.zone).next().ok_or_else(|| self.why_never(&schedule))?;
+        self.note_the_region(&schedule, first.moment.wall(&self.zone).date());
+        Ok(Reading { schedule, first, start: self.start, zone: self.zone, notes: self.notes, workdays: self.workdays })
     }
 
     fn why_never(&self, schedule: &Schedule) -> Refusal {

@@ -73,7 +73,7 @@ impl Lowering<'_> {
             let by = match set.shift {
                 Some(Shift::After(span)) => TimeDelta::seconds(span.seconds.into()),
                 Some(Shift::Before(span)) => -TimeDelta::seconds(span.seconds.into()),
-                None => TimeDelta::zero(),
+                None | Some(Shift::Moved(_)) => TimeDelta::zero(),
             };
             let walls = self.on_named_day(days, set, &times, from)?;
             let shifted = |wall| if by.is_zero() { wall } else { self.zone.wall(self.zone.instant(wall) + by) };
@@ -105,7 +105,7 @@ impl Lowering<'_> {
         from: NaiveDate,
     ) -> Lowered<Vec<NaiveDateTime>> {
         let (clock_now, is_today) = (self.zone.wall(self.now).time(), days.value == Day::Today(0));
-        let keeps_the_time = matches!(&days.value, Day::InWeekdays(_, among) if among.len() > 1);
+        let keeps_the_time = matches!(days.value, Day::InWorkdays(..));
         let mut offsets = match times {
             [] if keeps_the_time => vec![seconds(clock_now) - clock_now.second()],
             [] => vec![self.usual_time()],

@@ -1,13 +1,15 @@
 //! Turns the days of a repeat into rules.
 
-use chrono::Weekday;
+use chrono::{NaiveDate, Weekday};
 
 use super::sets::{Dates, DaySet, merged};
 use super::{Lowered, Lowering};
 use crate::base::english;
+use crate::holidays::DayKind;
 use crate::phrase::refusal::{Refusal, ambiguous, refusal};
 use crate::phrase::tree::{Bytes, Cadence, Day, Days, Pick, Series, Shift, WEEKEND, WORKDAYS};
 use crate::schedule::{ByDay, Frequency, MAX_SHIFT, Rule, Span};
+use crate::zone::DAY;
 
 /// A rule that leaves out the days that are not named, the days by which they are moved, and the dates that it keeps to.
 #[derive(Clone)]
@@ -22,12 +24,14 @@ pub fn rule(set: &DaySet, frequency: Frequency, interval: u32) -> Rule {
     let mut rule = Rule::new(frequency, interval);
     rule.months = set.months.iter().map(|month| *month as i32).collect();
     rule.weekdays = set.weekdays.iter().copied().map(ByDay::from).collect();
+    (rule.among, rule.moved, rule.workdays) = (set.among, set.moved, set.workdays.clone());
     for pick in &set.picks {
         match *pick {
             Pick::Day(day) => rule.month_days.push(day),
             Pick::Weekday(nth, day) => rule.weekdays.push(ByDay { nth: Some(nth), day }),
-            Pick::Workday(nth) | Pick::WeekendDay(nth) | Pick::Weekend(nth) => {
-                let among: &[Weekday] = if matches!(pick, Pick::Workday(_)) { &WORKDAYS } else { &WEEKEND };
+            Pick::Workday(nth, DayKind::Working) => rule.positions.push(nth),
+            Pick::Workday(nth, _) | Pick::WeekendDay(nth) | Pick::Weekend(nth) => {
+                let among: &[Weekday] = if matches!(pick, Pick::Workday(..)) { &WORKDAYS } else { &WEEKEND };
                 rule.weekdays = among.iter().copied().map(ByDay::from).collect();
                 rule.positions.push(nth);
             }
@@ -73,6 +77,9 @@ pub fn pattern(set: &DaySet, cadence: Option<Cadence>, bytes: &Bytes) -> Lowered
     let mut set = set.clone();
     let shift = fold_shift(&mut set).ok_or_else(|| unmovable(bytes))?;
     let has_picks = !set.picks.is_empty();
+    if set.moved.is_some() && !has_picks && set.weekdays.is_empty() && set.among.is_none() {
+        return wrong("which day is moved?", "name it, like: 3 working days before the 25th of every month");
+    }
     let Cadence { mut frequency, interval } =
         cadence.unwrap_or(if has_picks { Cadence::MONTHLY } else { Cadence::DAILY });
     let goes_past_28 = set.picks.iter().any(|pick| pick.position() > 28);
@@ -95,8 +102,11 @@ pub fn pattern(set: &DaySet, cadence: Option<Cadence>, bytes: &Bytes) -> Lowered
         Frequency::Daily if cadence.is_some() && set.weekdays.len() == 1 && (interval > 1 || set.dates.is_none()) => {
             return wrong("a repeat in days does not keep to one weekday", "use weeks, or say starting before the day");
         }
-        Frequency::Monthly | Frequency::Yearly if !has_picks && !set.weekdays.is_empty() => {
+        Frequency::Monthly | Frequency::Yearly if !has_picks && (!set.weekdays.is_empty() || set.among.is_some()) => {
             return wrong("a month has several of those", "say which, like monthly on the first friday");
+        }
+        Frequency::Weekly if interval == 1 && set.weekdays.is_empty() && set.among.is_some() => {
+            frequency = Frequency::Daily
         }
         Frequency::Yearly if has_picks && set.months.is_empty() => {
             return wrong("which month?", "like: yearly on 15 March");
@@ -113,10 +123,10 @@ pub fn pattern(set: &DaySet, cadence: Option<Cadence>, bytes: &Bytes) -> Lowered
     if frequency == Frequency::Yearly && interval > 1 && rule.months.len() > 1 && !rule.positions.is_empty() {
         return wrong("one repeat cannot say this", "give each month its own, joined by \"and\"");
     }
-    let moved = |dates: Dates| {
-        *dates.start() + chrono::TimeDelta::days(shift.into())..=*dates.end() + chrono::TimeDelta::days(shift.into())
-    };
-    Ok(Pattern { rule, shift, within: set.dates.map(moved) })
+    let is_by_a_count = rule.moved.is_some_and(|moved| !moved.is_if_need_be());
+    let place = |day: &NaiveDate| if is_by_a_count { rule.place(*day + DAY * shift) } else { *day + DAY * shift };
+    let moved = |dates: Dates| place(dates.start())..=place(dates.end());
+    Ok(Pattern { within: set.dates.map(moved), rule, shift })
 }
 
 fn unmovable(bytes: &Bytes) -> Refusal {
@@ -131,10 +141,13 @@ fn fold_shift(set: &mut DaySet) -> Option<i32> {
     let in_days =
         |span: Span| i32::try_from(span.days).ok().filter(|days| span == Span::days(span.days) && *days < MAX_SHIFT);
     let by = match set.shift.take() {
-        None => return Some(0),
+        None | Some(Shift::Moved(_)) => return Some(0),
         Some(Shift::After(span)) => in_days(span)?,
         Some(Shift::Before(span)) => -in_days(span)?,
     };
+    if set.among.is_some() {
+        return Some(by);
+    }
     if set.dates.is_some() || set.picks.is_empty() && (!set.months.is_empty() || set.weekdays.is_empty()) {
         return (!set.picks.is_empty() || !set.weekdays.is_empty()).then_some(by);
     }
@@ -183,7 +196,11 @@ impl Lowering<'_> {
             |cadence| cadence.frequency >= Frequency::Monthly,
         );
         let lacks_a_day = |set: &&mut DaySet| {
-            !set.months.is_empty() && set.picks.is_empty() && set.weekdays.is_empty() && !set.is_run
+            !set.months.is_empty()
+                && set.picks.is_empty()
+                && set.weekdays.is_empty()
+                && !set.is_run
+                && set.among.is_none()
         };
         for set in sets.iter_mut().filter(lacks_a_day).filter(|_| is_by_month && series.start.is_none()) {
             self.note("no day of the month is given, so this is the 1st".into());
@@ -202,7 +219,7 @@ impl Lowering<'_> {
             return Err(ambiguous(self.text, days.bytes.clone(), &[weeks, format!("{typed} of the month")]));
         }
         let is_by_number = matches!(days.value.core(), Day::Picks(_));
-        if series.is_inferred && !days.value.is_dated() {
+        if series.is_inferred && !days.value.is_dated() && !typed.to_lowercase().contains("every") {
             let this = if is_by_number { "month" } else { "week" };
             self.note(format!(
                 "\"{typed}\" is read as a repeat; for just once, say \"this {this}\" or \"next {this}\""
@@ -210,8 +227,7 @@ impl Lowering<'_> {
         }
         let stretch = if let Day::Within(_, stretch) = &days.value { &stretch.value } else { &days.value };
         let says = |word: &str| self.text.to_lowercase().contains(word);
-        let (says_year, says_quarterly, says_business) =
-            (says("year") || says("annual"), says("quarterly"), says("business") || says("work"));
+        let (says_year, says_quarterly) = (says("year") || says("annual"), says("quarterly"));
         if matches!(stretch, Day::Months(..))
             && !stretch.is_dated()
             && !is_by_number
@@ -222,9 +238,6 @@ impl Lowering<'_> {
         }
         if says_quarterly && matches!(days.value, Day::Picks(_)) && series.start.is_none() {
             self.note("the three months are counted from the coming one; for calendar quarters, type like: last day of every quarter".into());
-        }
-        if says_business {
-            self.note("business days are Monday to Friday; public holidays are not known".into());
         }
         Ok(())
     }

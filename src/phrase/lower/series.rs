@@ -60,12 +60,18 @@ impl Lowering<'_> {
 
     fn drafts<'t>(&mut self, part: &'t Part, tree: &'t tree::Series) -> Lowered<Vec<Draft<'t>>> {
         let mut drafts = Vec::new();
-        for pattern in self.patterns(tree)? {
+        for mut pattern in self.patterns(tree)? {
+            self.move_and_cycle(tree, &mut pattern)?;
             if let Some(rule) = around_the_clock(tree, &pattern.rule) {
                 drafts.push(Draft { part, tree, pattern: Pattern { rule, ..pattern }, times: None });
                 continue;
             }
             for (times, days_later) in self.times_of(tree, &pattern.rule)? {
+                if days_later > 0 && pattern.rule.moved.is_some() {
+                    return Err(self
+                        .whole("a day that is moved has no time after midnight")
+                        .hint("name a time on the day"));
+                }
                 let later = |day: &NaiveDate| *day + DAY * days_later;
                 let within = pattern.within.as_ref().map(|dates| later(dates.start())..=later(dates.end()));
                 let pattern = Pattern { rule: pattern.rule.clone(), shift: pattern.shift + days_later, within };

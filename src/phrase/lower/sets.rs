@@ -5,9 +5,10 @@ use std::ops::RangeInclusive;
 use chrono::{Datelike, Months, NaiveDate, TimeDelta, Weekday};
 
 use super::{Lowered, Lowering};
+use crate::holidays::{DayKind, Workdays};
 use crate::phrase::refusal::refusal;
 use crate::phrase::tree::{Date, Day, Days, Month, Period, Pick, Shift, WORKDAYS, Which};
-use crate::schedule::{Span, in_range};
+use crate::schedule::{Move, Span, in_range};
 use crate::zone::DAY;
 
 pub type Dates = RangeInclusive<NaiveDate>;
@@ -23,11 +24,15 @@ pub struct DaySet {
     /// The picks are a run of days, so one that a month lacks is not missed.
     pub is_run: bool,
     /// What the picks are counted in, until there are picks.
-    counted_in: Option<Period>,
+    pub counted_in: Option<Period>,
     pub months: Vec<u32>,
     pub dates: Option<Dates>,
-    /// Moves the days that the rest gives.
+    pub among: Option<DayKind>,
+    /// Moves the days that the rest gives, by a length of time.
     pub shift: Option<Shift>,
+    /// Moves them after that.
+    pub moved: Option<Move>,
+    pub workdays: Workdays,
 }
 
 impl DaySet {
@@ -66,7 +71,10 @@ impl DaySet {
             counted_in: self.counted_in.or(other.counted_in),
             months: common(&self.months, &other.months)?,
             dates,
+            among: self.among.or(other.among),
             shift: self.shift.or(other.shift),
+            moved: self.moved.or(other.moved),
+            workdays: self.workdays.clone(),
         };
         if let Some(nth) = both.picks.first().map(|pick| pick.position()) {
             let months: &[u32] = match both.counted_in.take() {
@@ -130,7 +138,12 @@ impl Lowering<'_> {
             Day::Today(count) => one_day(self.today.checked_add_signed(TimeDelta::days(*count))),
             Day::In(Span { seconds: 1.., .. }) => return wrong("that is a time, and not a day", "name a day"),
             Day::In(span) => one_day(span.after_date(self.today)),
-            Day::InWeekdays(count, among) => one_day(nth_among(self.today + DAY, *count, among)),
+            Day::InWeekdays(count, weekday) => one_day(nth_among(self.today + DAY, *count, &[*weekday])),
+            Day::InWorkdays(count, kind) => one_day(self.nth_after(self.today, *count, *kind)?),
+            Day::Kind(kind) => {
+                Some(vec![DaySet { among: Some(*kind), workdays: self.workdays(*kind)?, ..DaySet::default() }])
+            }
+            Day::EdgeOfWeek { is_first } => Some(vec![self.edge_of_the_week(*is_first)?]),
             Day::Weekdays(weekdays, which) => {
                 // "Next Friday to Monday" runs over a week's end, so it goes by its first day.
                 let wraps = !weekdays.is_sorted_by_key(Weekday::num_days_from_monday);
@@ -150,7 +163,13 @@ impl Lowering<'_> {
                         .collect(),
                 )
             }
-            Day::Picks(picks) => Some(picks.iter().flat_map(|pick| picked(*pick)).collect()),
+            Day::Picks(picks) => {
+                let mut sets: Vec<DaySet> = picks.iter().flat_map(|pick| picked(*pick)).collect();
+                for set in sets.iter_mut().filter(|set| matches!(set.picks[0], Pick::Workday(_, DayKind::Working))) {
+                    (set.among, set.workdays) = (Some(DayKind::Working), self.workdays(DayKind::Working)?);
+                }
+                Some(sets)
+            }
             Day::Dates(dates) => dates.iter().map(|date| on_date(*date)).collect(),
             Day::Months(months, which) => months.iter().map(|month| self.month(*month, *which)).collect(),
             Day::Years(years) => years.iter().map(|year| months_from(*year, 1, 12).map(DaySet::of)).collect(),
@@ -184,9 +203,20 @@ impl Lowering<'_> {
                 }
             }
             Day::Shifted(inner, shifts) => {
-                let sets = self.day_sets(inner, from)?;
-                if sets.iter().any(|set| set.shift.is_some()) {
+                let mut sets = self.day_sets(inner, from)?;
+                let is_by_length = !matches!(shifts[..], [Shift::Moved(_)]);
+                if sets.iter().any(|set| set.moved.is_some() || set.shift.is_some() && is_by_length) {
                     return wrong("a day can be moved only once", "name the day itself");
+                }
+                if let [Shift::Moved(moved)] = shifts[..] {
+                    let workdays = self.workdays(moved.onto)?;
+                    for set in &mut sets {
+                        set.moved = Some(moved);
+                        if moved.onto != DayKind::Weekday {
+                            set.workdays = workdays.clone();
+                        }
+                    }
+                    return Ok(sets);
                 }
                 let shifted = |shift: &Shift| {
                     sets.iter().map(|set| DaySet { shift: Some(*shift), ..set.clone() }).collect::<Vec<_>>()
@@ -231,7 +261,7 @@ impl Lowering<'_> {
 }
 
 /// The nth of some weekdays, counting from a day.
-pub fn nth_among(from: NaiveDate, nth: u32, among: &[Weekday]) -> Option<NaiveDate> {
+fn nth_among(from: NaiveDate, nth: u32, among: &[Weekday]) -> Option<NaiveDate> {
     let mut days = from.iter_days().filter(|day| among.contains(&day.weekday()));
     days.nth(nth.checked_sub(1).filter(|index| *index < 100_000)? as usize)
 }
@@ -245,7 +275,8 @@ fn is_in_every_month(pick: Pick) -> bool {
     let most = match pick {
         Pick::Day(_) => 30,
         Pick::Weekday(..) | Pick::Weekend(_) => 4,
-        Pick::Workday(_) => 20,
+        Pick::Workday(_, DayKind::Working) => 15,
+        Pick::Workday(..) => 20,
         Pick::WeekendDay(_) => 8,
     };
     pick.position().abs() <= most

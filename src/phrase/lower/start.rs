@@ -122,7 +122,7 @@ impl Lowering<'_> {
 
     /// An interval with no start and no days could begin now or one interval on.
     pub(super) fn note_the_other_start(&mut self, tree: &tree::Series, series: &Series) {
-        if tree.start.is_some() || tree.days.is_some() || self.previous.is_some() {
+        if tree.start.is_some() || tree.days.is_some() || tree.cycle.is_some() || self.previous.is_some() {
             return;
         }
         let (rule, first, view) = (&series.rule, series.anchor.wall(&self.zone), self.view());

@@ -1,5 +1,6 @@
 //! Whether the clause at the edge of a schedule could as well belong to the message beside it.
 
+use crate::holidays::DayKind;
 use crate::phrase::syntax::{Clause, Item};
 use crate::phrase::tree::{Day, DayPart, Form, Time};
 
@@ -46,7 +47,9 @@ pub fn edge(item: &Item, schedule: &str, is_alone: bool) -> Edge {
         Clause::Days(days) | Clause::Within(days) => match days.value {
             _ if words[0] == "the" && words.len() == 2 && is_name_like(words[1]) => false,
             Day::In(_) => is_led || is_alone || typed.contains("now"),
-            Day::Picks(_) | Day::Years(_) => is_led || words.len() > 1,
+            Day::Picks(_) | Day::Years(_) | Day::Kind(DayKind::Holiday | DayKind::NotWorking) => {
+                is_led || words.len() > 1
+            }
             Day::Months(..) | Day::Dates(_) => is_led || !is_name_like(&typed),
             _ => true,
         },
@@ -55,7 +58,7 @@ pub fn edge(item: &Item, schedule: &str, is_alone: bool) -> Edge {
             item.bytes.start > 0 && (matches!(typed.len(), 3 | 4) || typed.contains('/') || typed.ends_with("time"))
         }
         Clause::End(_) | Clause::Except => item.bytes.start > 0,
-        Clause::Once | Clause::Thereafter | Clause::OrLastDay => false,
+        Clause::Once | Clause::Thereafter | Clause::OrLastDay | Clause::Moved(_) => false,
         _ => true,
     };
     if is_firm { Edge::Firm } else { Edge::Soft }

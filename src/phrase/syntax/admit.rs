@@ -1,7 +1,7 @@
 //! Whether a part, or an exception, can take one more clause.
 
 use super::clause::{Clause, Clauses, Facet, Item, Joint};
-use crate::phrase::tree::{Clock, Day, Days, Which};
+use crate::phrase::tree::{Clock, Day, Days};
 
 /// `is_adjacent` says that the clause comes straight after the last of these.
 pub fn admits(clauses: &Clauses, item: &Item, is_adjacent: bool) -> bool {
@@ -25,6 +25,7 @@ pub fn admits(clauses: &Clauses, item: &Item, is_adjacent: bool) -> bool {
         }
         Clause::Range { .. } => !clauses.has(Facet::Range) && (!clauses.has_bounds() || may_be_a_season),
         Clause::Step(_) => !clauses.any(|other| matches!(other, Clause::Step(_))),
+        Clause::Offset(_) => !clauses.has_pattern(),
         _ => true,
     }
 }
@@ -62,7 +63,7 @@ fn narrows_days(clauses: &Clauses, days: &Days, joint: Joint, previous: Option<&
         adds_to_a_repeat || matches!(days.value, Day::Run(..)) || matches!(so_far.value, Day::Run(..))
     } else {
         let is_together = joint <= Joint::None && previous.is_some_and(|previous| previous.facet() == Facet::Days);
-        let comes_round = matches!(days.value, Day::Picks(_) | Day::Run(..) | Day::Weekdays(_, Which::Plural));
+        let comes_round = matches!(days.value, Day::Picks(_) | Day::Run(..)) || days.value.is_plural();
         adds_to_a_repeat && comes_round && !is_together
     };
     !is_apart && so_far.refined(days).is_some()

@@ -2,18 +2,21 @@
 
 use super::clause::{Clause, Clauses, Facet, Joint};
 use super::group::Group;
+use super::limits::check_moves_and_cycles;
 use super::take::{only, take};
 use crate::phrase::refusal::{Refusal, refusal};
 use crate::phrase::tree::{
-    Cadence, Day, Days, End, Exception, Link, Part, Point, Said, Series, Start, Starting, Stretch, Time, What, When,
-    Which,
+    Cadence, Day, Days, End, Exception, Link, Moving, Part, Point, Said, Series, Shift, Start, Starting, Stretch, Time,
+    What, When, Which,
 };
+use crate::schedule::AfterDone;
 
 pub fn when(groups: Vec<Group>) -> Result<When, Refusal> {
     let is_after_done = |group: &Group| group.own.any(|clause| matches!(clause, Clause::AfterDone(_)));
     if let Some(index) = groups.iter().position(is_after_done) {
         return after_done(groups, index);
     }
+    check_moves_and_cycles(&groups)?;
     let any_repeats = groups.iter().any(|group| says_a_repeat(group) || is_a_list(group));
     let any_is_dated = groups.iter().any(|group| group.own.days(Facet::Days).is_some_and(|days| days.value.is_dated()));
     let mut parts: Vec<Part> = Vec::new();
@@ -50,11 +53,17 @@ pub fn when(groups: Vec<Group>) -> Result<When, Refusal> {
 fn after_done(mut groups: Vec<Group>, index: usize) -> Result<When, Refusal> {
     let Group { own: mut clauses, except_word, .. } = groups.remove(index);
     let length = only(take!(clauses, Clause::AfterDone(length) => *length), "the repeat")?;
+    let mut repeat = AfterDone::from(length.map(|length| length.value).unwrap_or_default());
     take!(clauses, Clause::Every => ());
+    repeat.left =
+        only(take!(clauses, Clause::End(End::Count(count, _)) => *count), "the end")?.map(|count| count.value);
+    let weekdays = take!(clauses, Clause::Days(Days { value: Day::Weekdays(days, Which::Plural), .. }) => days.clone());
+    repeat.weekdays = weekdays.into_iter().flat_map(|days| days.value).collect();
     let first = point(&mut clauses)?;
     clauses.0.extend(groups.iter().filter_map(|other| other.first).chain(except_word));
-    clauses.finish("a repeat after done takes only a time and a start", "like: 3 days after done at 6pm")?;
-    Ok(When::AfterDone { length: length.map(|length| length.value).unwrap_or_default(), first })
+    let cause = "a repeat after done takes only a time, weekdays, a start and a count";
+    clauses.finish(cause, "like: 3 days after done at 6pm")?;
+    Ok(When::AfterDone { repeat, first })
 }
 
 /// In "1 March and every 2 weeks" the repeat has no days but from the date.
@@ -78,8 +87,9 @@ fn says_a_repeat(group: &Group) -> bool {
     let is_daily_until =
         |last: &Point| days.is_none() && last.days.is_some() && (own.has(Facet::Times) || is_timed(last));
     own.any(|clause| match clause {
-        Clause::Cadence(_) | Clause::Every | Clause::Step(_) | Clause::Times { is_plural: true, .. } => true,
-        Clause::Days(days) => matches!(days.value.core(), Day::Weekdays(_, Which::Plural) | Day::Run(..)),
+        Clause::Cadence(_) | Clause::Every | Clause::Step(_) | Clause::Cycle(_) => true,
+        Clause::Times { is_plural, .. } => *is_plural,
+        Clause::Days(days) => days.value.core().is_plural() || matches!(days.value.core(), Day::Run(..)),
         Clause::End(End::For(span)) => days.is_none() && span.seconds == 0,
         Clause::End(End::Until(last)) => is_daily_until(last) && own.has(Facet::Times),
         Clause::Range { first, last, .. } => is_daily_until(last) && !is_timed(first),
@@ -103,6 +113,7 @@ fn is_a_list(group: &Group) -> bool {
         Day::Weekdays(days, Which::Bare) => days.len() > 1 && (is_free || names_months),
         Day::Picks(picks) => picks.len() > 1 && is_free,
         Day::Within(_, stretch) => is_each(stretch),
+        Day::EdgeOfWeek { .. } => true,
         _ => false,
     })
 }
@@ -128,7 +139,14 @@ fn point(clauses: &mut Clauses) -> Result<Point, Refusal> {
 fn once(group: Group) -> Result<Point, Refusal> {
     let (bytes, mut clauses) = (group.own.bytes(), group.own);
     take!(clauses, Clause::Once | Clause::End(End::Count(1, _)) => ());
-    let point = point(&mut clauses)?;
+    let mut point = point(&mut clauses)?;
+    if let Some(days) = &mut point.days {
+        for Said { value: moved, .. } in
+            take!(clauses, Clause::Moved(Moving { moved, spares_weekends: false }) => *moved)
+        {
+            days.value = Day::Shifted(days.clone().into(), vec![Shift::Moved(moved)]);
+        }
+    }
     clauses.0.extend(group.except_word.filter(|_| !group.except.is_empty()));
     let finished = clauses.finish("this needs a repeat", "say how often, like daily or every monday");
     finished.map_err(|refusal| refusal.did_you_mean(bytes.start..bytes.start, "daily "))?;
@@ -147,6 +165,11 @@ fn series(group: Group, is_one_day: bool) -> Result<Series, Refusal> {
         *which = Which::This;
     }
     let cadence = clauses.take_cadence(days.as_ref())?;
+    for Said { value: shift, bytes } in take!(clauses, Clause::Offset(shift) => *shift) {
+        let no_day = refusal("from which day?").at(&bytes).hint("name it, like: 2 days before every other friday");
+        let days = days.as_mut().ok_or(no_day)?;
+        days.value = Day::Shifted(days.clone().into(), vec![shift]);
+    }
     let every = take!(clauses, Clause::Every => ()).pop();
     let (mut starts, mut ends) =
         (take!(clauses, Clause::Start(start) => start.clone()), take!(clauses, Clause::End(end) => end.clone()));
@@ -168,6 +191,8 @@ fn series(group: Group, is_one_day: bool) -> Result<Series, Refusal> {
         start: only(starts, "the start")?.map(|start| start.value),
         end: only(ends, "the end")?,
         except: exceptions(group.except)?,
+        cycle: only(take!(clauses, Clause::Cycle(turns) => *turns), "the cycle")?,
+        moved: only(take!(clauses, Clause::Moved(moving) => *moving), "the move")?,
     };
     clauses.finish("this is a repeat, so it is not just once", "leave out \"once\", or name one day")?;
     super::settle::settle(&mut series, every)?;

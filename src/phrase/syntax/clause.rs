@@ -1,6 +1,6 @@
 //! The clauses of a phrase, and how each is joined to the one before.
 
-use crate::phrase::tree::{Bytes, Cadence, Days, End, Point, Start, Time};
+use crate::phrase::tree::{Bytes, Cadence, Days, End, Moving, Point, Shift, Start, Time, Turns};
 use crate::schedule::Span;
 
 #[derive(Clone, Debug)]
@@ -11,6 +11,12 @@ pub enum Clause {
     Once,
     PerPeriod(u32),
     AfterDone(Span),
+    Cycle(Turns),
+    /// The second half of a cycle, until it is joined with the first.
+    TimeOff(Span),
+    Moved(Moving),
+    /// The "2 days before" of "2 days before every other Friday".
+    Offset(Shift),
     /// "After that".
     Thereafter,
     Step(u32),
@@ -85,6 +91,8 @@ impl Item {
     pub fn facet(&self) -> Facet {
         match self.clause {
             Clause::Cadence(_) | Clause::Every | Clause::PerPeriod(_) | Clause::AfterDone(_) => Facet::Repeat,
+            Clause::Cycle(_) => Facet::Repeat,
+            Clause::TimeOff(_) | Clause::Moved(_) | Clause::Offset(_) => Facet::Other,
             Clause::Step(_) | Clause::Minutes(_) => Facet::Step,
             Clause::Days(_) => Facet::Days,
             Clause::Within(_) => Facet::Within,

@@ -80,8 +80,9 @@ pub fn of_narrowing(part: &Clauses, item: &Item) -> u32 {
     // What was said before the list.
     let head = Clauses(part.0.iter().copied().take_while(|item| item.facet() != Facet::Times).collect());
     let head_days = head.days(Facet::Days).map(|days| days.value);
-    let is_daily =
-        head.any(|clause| matches!(clause, Clause::Cadence(Cadence::DAILY) | Clause::Every)) && !part.has(Facet::Days);
+    let is_daily = head
+        .any(|clause| matches!(clause, Clause::Cadence(Cadence::DAILY) | Clause::Every | Clause::Cycle(_)))
+        && !part.has(Facet::Days);
     let skips_days =
         head.any(|clause| matches!(clause, Clause::Cadence(Cadence { frequency: Frequency::Daily, interval: 2.. })));
     let counts_times = head.any(|clause| matches!(clause, Clause::PerPeriod(_)));
@@ -92,6 +93,7 @@ pub fn of_narrowing(part: &Clauses, item: &Item) -> u32 {
         Clause::Every if is_daily => IN_DOUBT,
         Clause::Days(_) | Clause::Every if head_days.is_some() => LAST_RESORT,
         Clause::Days(_) | Clause::Every if skips_days => IN_DOUBT,
+        Clause::Cycle(_) if head_days.is_some() || skips_days => IN_DOUBT,
         Clause::Cadence(_) if has_then && head_days.is_some() => LAST_RESORT,
         Clause::Cadence(Cadence::YEARLY) if head.any(|clause| matches!(clause, Clause::Cadence(_))) => IN_DOUBT,
         Clause::Cadence(Cadence::YEARLY) => 0,

@@ -2,7 +2,8 @@
 
 use super::clause::{Clause, Facet, Item, Joint};
 use super::group::Group;
-use crate::phrase::tree::{Cadence, Day, Days, Point};
+use crate::phrase::refusal::{Refusal, refusal};
+use crate::phrase::tree::{Cadence, Day, Days, Pick, Point, Turns};
 
 /// A group's exceptions, which are one limit here.
 const EXCEPTIONS: Facet = Facet::Other;
@@ -44,6 +45,29 @@ pub fn share_with_borrowers(run: &mut [Group]) {
             run[to].own.0.extend(bounds);
         }
     }
+}
+
+/// A move or a cycle at either end of a list of parts could be of that part, or of all that have days like its own.
+pub fn check_moves_and_cycles(groups: &[Group]) -> Result<(), Refusal> {
+    let by_weekday = |group: &Group| match group.own.days(Facet::Days)?.value.core() {
+        Day::Weekdays(..) => Some(true),
+        Day::Dates(_) => Some(false),
+        Day::Picks(picks) => picks.iter().any(|pick| matches!(pick, Pick::Day(_))).then_some(false),
+        _ => None,
+    };
+    let is_one = |item: &&Item| matches!(item.clause, Clause::Moved(_) | Clause::Cycle(Turns { counts: None, .. }));
+    let said = |group: &Group| group.own.0.iter().copied().find(is_one).map(|item| item.bytes.clone());
+    for run in groups.chunk_by(|_, next| next.joint() < Joint::Then) {
+        let leads = |group: &&Group| said(group).is_some_and(|bytes| Some(bytes.start) < group.place(Facet::Days));
+        for edge in run.last().into_iter().chain(run.first().filter(leads)) {
+            let lacks_it = |other: &Group| said(other).is_none() && by_weekday(other) == by_weekday(edge);
+            if let Some(bytes) = said(edge).filter(|_| by_weekday(edge).is_some() && run.iter().any(lacks_it)) {
+                let unclear = refusal("is this of one part, or of all?").at(&bytes);
+                return Err(unclear.hint("say it in each part, or put \"; and\" between the parts"));
+            }
+        }
+    }
+    Ok(())
 }
 
 /// In "Fridays from March to May and Sundays from June to August, every year" both ranges come round.

@@ -17,7 +17,7 @@ pub use clause::{Clause, Item};
 
 use super::lex::cursor::{Cursor, need};
 use super::refusal::{Refusal, refusal};
-use super::tree::{Said, Stretch, When};
+use super::tree::{Bytes, Said, Stretch, When};
 use crate::schedule::{Setting, Span};
 use group::{Group, MOST_READINGS};
 
@@ -25,6 +25,10 @@ use group::{Group, MOST_READINGS};
 pub struct Tree<T> {
     pub root: T,
     pub zone: Option<String>,
+    /// The code of the region whose holidays it names.
+    pub region: Option<String>,
+    /// Where it names holidays, which need a region.
+    pub holidays: Option<Bytes>,
     /// "Or the last day": for months without the day named.
     pub or_last_day: bool,
 }
@@ -62,6 +66,7 @@ fn parse<T>(
 ) -> Result<Tree<T>, Refusal> {
     let mut c = Cursor::new(text, setting);
     let items = read::items(&mut c)?;
+    let holidays = c.tokens().iter().find(|token| token.word.starts_with("holiday")).map(|token| token.bytes.clone());
     let (mut zones, mut or_last_day, mut rest) = (c.offsets, false, Vec::new());
     for item in &items {
         match &item.clause {
@@ -73,10 +78,14 @@ fn parse<T>(
     if let Some(other) = zones.iter().find(|zone| zone.value != zones[0].value) {
         return Err(refusal("a reminder has one zone").at(&other.bytes).hint("keep one of them, or add two reminders"));
     }
+    if let Some(other) = c.regions.iter().find(|region| region.value != c.regions[0].value) {
+        return Err(refusal("a reminder has one region").at(&other.bytes).hint("keep one of them"));
+    }
     if rest.is_empty() {
         return Err(refusal("no day or time is given").at(&(0..text.len())).hint("add one, like tomorrow 9am"));
     }
-    Ok(Tree { root: build(group::groupings(&rest)?)?, zone: zones.pop().map(|zone| zone.value), or_last_day })
+    let [zone, region] = [zones.pop(), c.regions.pop()].map(|said| said.map(|said| said.value));
+    Ok(Tree { root: build(group::groupings(&rest)?)?, zone, region, holidays, or_last_day })
 }
 
 /// A phrase that is only a length of time, like `1h30m` or `2 days`.

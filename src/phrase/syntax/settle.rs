@@ -44,6 +44,7 @@ fn start_on_a_named_day(series: &mut Series) -> Result<(), Refusal> {
             let names_a_date = matches!(days.value.core(), Day::Picks(_)) || matches!(&days.value, Day::Shifted(..));
             is_one_day && days.value.yearless_dates().is_none() && !names_a_date
         }
+        _ if series.cycle.is_some() => is_one_day,
         Some(_) => is_one_day && !(series.step.is_some() && series.times.iter().any(Time::is_window)),
         None => {
             let has_a_time = matches!(series.times[..], [Time::Clock(..)]) || matches!(days.value, Day::In(_));

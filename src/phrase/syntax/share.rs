@@ -39,7 +39,9 @@ fn share_days(run: &mut [Group]) {
     let said = run.to_vec();
     for to in 0..run.len() {
         let own = &said[to].own;
-        if own.has(Facet::Days) || own.any(|clause| matches!(clause, Clause::Cadence(_) | Clause::AfterDone(_))) {
+        if own.has(Facet::Days)
+            || own.any(|clause| matches!(clause, Clause::Cadence(_) | Clause::AfterDone(_) | Clause::Cycle(_)))
+        {
             continue;
         }
         // "Every morning … and every evening … on weekdays" shares its days only where they stand outside both.
@@ -72,7 +74,7 @@ fn lean_on<'a>(other: &Group<'a>, group: &mut Group<'a>, is_bare: bool) {
     let takes_limits = is_bare && !has_stretch && !own.has_bounds() && group.joint() != Joint::Then;
     let taken = other.own.0.iter().copied().filter(|item| match &item.clause {
         Clause::Days(days) => !(days.value.gives_the_time() || has_stretch && days.value.is_dated()),
-        Clause::Cadence(_) | Clause::Every => true,
+        Clause::Cadence(_) | Clause::Every | Clause::Cycle(_) | Clause::Moved(_) | Clause::Offset(_) => true,
         Clause::Within(_) => !has_stretch,
         Clause::Step(_) | Clause::Minutes(_) => takes_step,
         Clause::Start(_) | Clause::End(_) | Clause::Range { .. } => takes_limits,

@@ -83,7 +83,7 @@ impl Clauses<'_> {
         let is_in = |test: fn(&Day) -> bool| {
             days.is_some_and(|days| test(days) || matches!(days, Day::Within(a, b) if test(&a.value) || test(&b.value)))
         };
-        let has_weekdays = days.is_some_and(|days| matches!(days.core(), Day::Weekdays(..)));
+        let has_weekdays = days.is_some_and(|days| matches!(days.core(), Day::Weekdays(..) | Day::Kind(_)));
         let has_other = all.len() > 1 || has_weekdays || self.has(Facet::Step);
         if is_in(|day| matches!(day, Day::Season(..))) || has_other && is_in(|day| matches!(day, Day::Months(..))) {
             all.retain(|cadence| cadence.value != Cadence::YEARLY);
@@ -91,8 +91,9 @@ impl Clauses<'_> {
         if is_in(|day| matches!(day, Day::Run(..))) {
             all.retain(|cadence| cadence.value != Cadence::MONTHLY);
         }
-        let is_a_pattern =
-            |days: &Day| !days.is_single() && matches!(days.core(), Day::Weekdays(..) | Day::Picks(_) | Day::Run(..));
+        let is_a_pattern = |days: &Day| {
+            !days.is_single() && matches!(days.core(), Day::Weekdays(..) | Day::Picks(_) | Day::Run(..) | Day::Kind(_))
+        };
         if all.len() > 1 && days.is_some_and(is_a_pattern) {
             all.retain(|cadence| cadence.value != Cadence::DAILY);
         }

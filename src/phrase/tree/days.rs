@@ -3,7 +3,8 @@
 use chrono::Weekday;
 
 use super::Said;
-use crate::schedule::Span;
+use crate::holidays::DayKind;
+use crate::schedule::{Move, Span};
 
 pub const WORKDAYS: [Weekday; 5] = [Weekday::Mon, Weekday::Tue, Weekday::Wed, Weekday::Thu, Weekday::Fri];
 pub const WEEKEND: [Weekday; 2] = [Weekday::Sat, Weekday::Sun];
@@ -16,8 +17,16 @@ pub enum Day {
     Today(i64),
     /// "In 3 days", "in 2 hours". An empty span is "now".
     In(Span),
-    /// "In 3 business days", "3 Fridays from now".
-    InWeekdays(u32, Vec<Weekday>),
+    /// "3 Fridays from now".
+    InWeekdays(u32, Weekday),
+    /// "In 3 working days".
+    InWorkdays(u32, DayKind),
+    /// "Working days", "holidays".
+    Kind(DayKind),
+    /// "The first working day of the week", or the last.
+    EdgeOfWeek {
+        is_first: bool,
+    },
     /// In the order that they were typed.
     Weekdays(Vec<Weekday>, Which),
     Picks(Vec<Pick>),
@@ -57,6 +66,7 @@ pub enum Which {
 pub enum Shift {
     After(Span),
     Before(Span),
+    Moved(Move),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -73,7 +83,8 @@ pub enum Period {
 pub enum Pick {
     Day(i32),
     Weekday(i32, Weekday),
-    Workday(i32),
+    /// Counted among weekdays or working days.
+    Workday(i32, DayKind),
     WeekendDay(i32),
     /// The Saturday and Sunday of a weekend that lies wholly in the month.
     Weekend(i32),
@@ -94,8 +105,11 @@ pub struct Month {
 
 impl Pick {
     pub fn position(self) -> i32 {
-        let (Self::Day(nth) | Self::Weekday(nth, _) | Self::Workday(nth) | Self::WeekendDay(nth) | Self::Weekend(nth)) =
-            self;
+        let (Self::Day(nth)
+        | Self::Weekday(nth, _)
+        | Self::Workday(nth, _)
+        | Self::WeekendDay(nth)
+        | Self::Weekend(nth)) = self;
         nth
     }
 }
@@ -114,9 +128,10 @@ impl Day {
     /// Whether it is tied to the calendar, and so cannot come round. A date without a year can go either way.
     pub fn is_dated(&self) -> bool {
         match self {
-            Self::Today(_) | Self::In(_) | Self::InWeekdays(..) => true,
+            Self::Today(_) | Self::In(_) | Self::InWeekdays(..) | Self::InWorkdays(..) => true,
             Self::Dates(_) | Self::Years(_) | Self::Period(..) | Self::Range(..) | Self::WeekOf(_) => true,
-            Self::Picks(_) | Self::Each(..) | Self::Run(..) | Self::Season(..) => false,
+            Self::Picks(_) | Self::Each(..) | Self::Run(..) | Self::Season(..) | Self::Kind(_) => false,
+            Self::EdgeOfWeek { .. } => false,
             Self::Weekdays(_, which) => matches!(which, Which::This | Which::Next),
             Self::Months(months, which) => *which != Which::Bare || months.iter().any(|month| month.year.is_some()),
             Self::On(_, days) | Self::Shifted(days, _) => days.value.is_dated(),
@@ -127,9 +142,10 @@ impl Day {
     /// Whether it names one day or one stretch, and not a list or a pattern.
     pub fn is_single(&self) -> bool {
         match self {
-            Self::Today(_) | Self::In(_) | Self::InWeekdays(..) => true,
+            Self::Today(_) | Self::In(_) | Self::InWeekdays(..) | Self::InWorkdays(..) => true,
             Self::Period(..) | Self::Range(..) | Self::WeekOf(_) => true,
-            Self::Run(..) | Self::Season(..) => false,
+            Self::Run(..) | Self::Season(..) | Self::Kind(_) => false,
+            Self::EdgeOfWeek { .. } => true,
             Self::Weekdays(days, which) => days.len() == 1 && *which != Which::Plural,
             Self::Picks(picks) => picks.len() == 1 && !matches!(picks[0], Pick::Weekend(_)),
             Self::Dates(dates) => dates.len() == 1,
@@ -140,6 +156,11 @@ impl Day {
             Self::Shifted(days, shifts) => days.value.is_single() && shifts.len() == 1,
             Self::Within(days, within) => days.value.is_single() && within.value.is_single(),
         }
+    }
+
+    /// Whether it is like "Fridays" or "working days", which are a repeat even without "every".
+    pub fn is_plural(&self) -> bool {
+        matches!(self, Self::Weekdays(_, Which::Plural) | Self::Kind(_))
     }
 
     /// What it is, before any shift or stretch.
@@ -194,7 +215,9 @@ impl Days {
             (Day::Picks(_), Day::In(Span { months: months @ 1.., days: 0, seconds: 0 })) => {
                 Some(within(Day::Period(Period::Month, *months as i32)))
             }
-            (Day::Weekdays(days, which), Day::Dates(_) | Day::Today(_) | Day::InWeekdays(..)) if is_a_day => {
+            (Day::Weekdays(days, which), Day::Dates(_) | Day::Today(_) | Day::InWeekdays(..) | Day::InWorkdays(..))
+                if is_a_day =>
+            {
                 (days.len() == 1 && *which != Which::Plural).then(|| Day::On(days[0], other.clone().into()))
             }
             (Day::Weekdays(days, which), _) if is_a_day && matches!(other.value.core(), Day::Picks(_)) => {
@@ -202,7 +225,7 @@ impl Days {
                 let is_one = days.len() == 1 && *which != Which::Plural;
                 (is_numbered && is_one).then(|| Day::On(days[0], other.clone().into()))
             }
-            (Day::Weekdays(_, Which::Bare | Which::Plural), Day::Within(picks, _)) if !is_a_day => {
+            (Day::Weekdays(_, Which::Bare | Which::Plural) | Day::Kind(_), Day::Within(picks, _)) if !is_a_day => {
                 picks.value.is_stretch().then(|| within(other.value.clone()))
             }
             (Day::Dates(_) | Day::Months(_, Which::Bare), Day::Years(_) | Day::Period(Period::Year, _)) => {

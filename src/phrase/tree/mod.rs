@@ -6,7 +6,8 @@ mod time;
 pub use days::{Date, Day, Days, Month, Period, Pick, Shift, WEEKEND, WORKDAYS, Which};
 pub use time::{Clock, DayPart, Form, HALF_DAY, Time, WHOLE_DAY};
 
-use crate::schedule::{Frequency, Span};
+use crate::holidays::DayKind;
+use crate::schedule::{AfterDone, Frequency, Move, Span};
 
 pub type Bytes = std::ops::Range<usize>;
 
@@ -22,7 +23,7 @@ pub enum When {
     /// One-offs and series, all of which fire.
     Parts(Vec<Part>),
     AfterDone {
-        length: Span,
+        repeat: AfterDone,
         first: Point,
     },
 }
@@ -75,6 +76,24 @@ pub struct Series {
     pub start: Option<Start>,
     pub end: Option<Said<End>>,
     pub except: Vec<Said<Exception>>,
+    pub cycle: Option<Said<Turns>>,
+    pub moved: Option<Said<Moving>>,
+}
+
+/// Days on and days off. "Every 10 working days" is 1 of those on and 9 off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Turns {
+    pub on: u32,
+    pub off: u32,
+    pub counts: Option<DayKind>,
+}
+
+/// "Or the next working day".
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Moving {
+    pub moved: Move,
+    /// It was said of holidays only.
+    pub spares_weekends: bool,
 }
 
 /// A repeat in days, weeks, months or years.
@@ -117,7 +136,8 @@ pub enum End {
     Until(Point),
     Before(Days),
     For(Span),
-    ForWorkdays(u32),
+    ForWorkdays(u32, DayKind),
+    ForCycles(u32),
     Count(u32, Counted),
 }
 

@@ -32,6 +32,9 @@ CREATE TABLE reminders (
     extra                 TEXT,
     excluded              TEXT,
     excluded_days         TEXT,
+    -- For a schedule with working days or holidays: the code of its region, or '' if it has none.
+    holidays              TEXT,
+    since                 INTEGER,
 
     state                 TEXT NOT NULL CHECK (state = 'running' OR state = 'stopped' OR state = 'finished'),
     open_from             TEXT,
@@ -57,7 +60,7 @@ CREATE TABLE reminders (
     heads_up_through      TEXT NOT NULL,
     last_done_at          INTEGER,
     changed_at            INTEGER NOT NULL,
-    -- A cache: when tick next has work here, under the zone rules named in `zones`.
+    -- A cache: when tick next has work here, under the zone rules and holidays named in `zones`.
     wake_at               INTEGER,
 
     CHECK (state = 'running' OR waiting_key IS NULL AND NOT has_pause AND wake_at IS NULL)
@@ -132,7 +135,7 @@ INSERT INTO reminders SELECT
     false,
     created_at, message, note, tags, urgent, warn, nag, NULL, NULL,
     iif(rule IS NULL, anchor, NULL), after_done, anchor || ' ' || rule || coalesce(' at:' || times, ''), zone,
-    iif(dst_gap = 'skip', 'tell', dst_gap), true, extra, excluded, excluded_days,
+    iif(dst_gap = 'skip', 'tell', dst_gap), true, extra, excluded, excluded_days, NULL, NULL,
     CASE WHEN state = 'stopped' OR state = 'finished' AND waiting_due IS NULL THEN state ELSE 'running' END,
     next, last,
     -- Format 1 lists FIRST,LAST,FIRST,LAST.

@@ -1,5 +1,6 @@
 //! The optional config file.
 
+mod days_off;
 mod values;
 
 use std::io::{ErrorKind, Read};
@@ -10,10 +11,12 @@ use serde::Deserialize;
 use toml::Spanned;
 use toml::de::DeTable;
 
+pub use days_off::DayOff;
 pub use values::Sound;
 
 use crate::base::english::Dial;
 use crate::base::problem::{Problem, refuse};
+use crate::holidays::Region;
 use crate::reminder::{Quiet, Via};
 use crate::schedule::{DateOrder, Defaults, DstGap, ShortMonth, Span};
 
@@ -37,6 +40,10 @@ pub struct Config {
     pub sound: Sound,
     #[serde(deserialize_with = "values::quiet_hours")]
     pub quiet: Option<Quiet>,
+    #[serde(deserialize_with = "days_off::region")]
+    pub holidays: Option<Region>,
+    #[serde(deserialize_with = "days_off::entries")]
+    pub days_off: Vec<DayOff>,
 }
 
 impl Config {
@@ -52,20 +59,19 @@ impl Config {
         }
     }
 
-    /// What a tick goes by when the file has a fault: its channels if those are sound, and otherwise the defaults.
-    pub fn channels_only(path: &Path) -> Self {
-        let read = || {
-            let text = std::fs::metadata(path)
-                .ok()
-                .filter(|file| file.len() <= MAX_BYTES)
-                .and_then(|_| std::fs::read_to_string(path).ok())?;
+    /// What a tick goes by when the file has a fault: its channels and its days off, each if they are sound, and
+    /// otherwise the defaults.
+    pub fn salvaged(path: &Path) -> Self {
+        let is_small = std::fs::metadata(path).is_ok_and(|file| file.len() <= MAX_BYTES);
+        let text = is_small.then(|| std::fs::read_to_string(path).ok()).flatten().unwrap_or_default();
+        let only = |keys: &[&str]| {
             let mut table = DeTable::parse(&text).ok()?;
-            let keys = ["via", "command", "command_timeout", "bus_address"];
             let all = std::mem::take(table.get_mut()).into_iter();
             table.get_mut().extend(all.filter(|(key, _)| keys.contains(&&**key.get_ref())));
             Self::deserialize(toml::Deserializer::from(table)).ok()?.checked().ok()
         };
-        read().unwrap_or_default()
+        let channels = only(&["via", "command", "command_timeout", "bus_address"]).unwrap_or_default();
+        Self { days_off: only(&["days_off"]).unwrap_or_default().days_off, ..channels }
     }
 
     fn parse(text: &str) -> Result<Self, (String, std::ops::Range<usize>)> {

@@ -2,12 +2,14 @@
 
 mod shared;
 mod wording;
+mod working;
 
 use chrono::{Datelike, NaiveDate, NaiveDateTime, TimeDelta, Weekday};
 use fastrand::Rng;
 
 pub use shared::said_once;
 pub use wording::{exception_words, words, words_to_join};
+pub use working::Working;
 
 const WEEK: [Weekday; 7] =
     [Weekday::Mon, Weekday::Tue, Weekday::Wed, Weekday::Thu, Weekday::Fri, Weekday::Sat, Weekday::Sun];
@@ -49,7 +51,8 @@ pub enum Days {
     FirstFew(u32),
     NthWeekday(i32, Weekday),
     DayBeforeNthWeekday(i32, Weekday),
-    LastWorkday,
+    LastWeekday,
+    Working(Working),
     /// Months and days.
     Yearly(Vec<(u32, u32)>),
     Once(Vec<NaiveDate>),
@@ -80,6 +83,7 @@ pub enum Except {
     Month(u32),
     ThisMonth(u32),
     EachYear(u32, u32),
+    Holidays,
 }
 
 fn is_nth(day: NaiveDate, nth: i32, weekday: Weekday) -> bool {
@@ -87,7 +91,7 @@ fn is_nth(day: NaiveDate, nth: i32, weekday: Weekday) -> bool {
     day.weekday() == weekday && if nth < 0 { is_last } else { (day.day() as i32 - 1) / 7 + 1 == nth }
 }
 
-fn is_workday(day: NaiveDate) -> bool {
+fn is_weekday(day: NaiveDate) -> bool {
     day.weekday().number_from_monday() <= 5
 }
 
@@ -103,8 +107,9 @@ impl Days {
             Self::FirstFew(count) => day.day() <= *count,
             Self::NthWeekday(nth, weekday) => is_nth(day, *nth, *weekday),
             Self::DayBeforeNthWeekday(nth, weekday) => is_nth(tomorrow, *nth, *weekday),
-            Self::LastWorkday => {
-                is_workday(day) && tomorrow.iter_days().find(|later| is_workday(*later)).unwrap().month() != day.month()
+            Self::Working(working) => working.could_have(day),
+            Self::LastWeekday => {
+                is_weekday(day) && tomorrow.iter_days().find(|later| is_weekday(*later)).unwrap().month() != day.month()
             }
             Self::Yearly(dates) => dates.contains(&(day.month(), day.day())),
             Self::Once(dates) => dates.contains(&day),
@@ -116,6 +121,7 @@ impl Days {
         match self {
             Self::EveryNthDay(interval) => (day - first).num_days() % interval == 0,
             Self::EveryNthWeek(interval, _) => (monday(day) - monday(first)).num_weeks() % interval == 0,
+            Self::Working(working) => working.is_in_turn(day, first),
             _ => true,
         }
     }
@@ -143,12 +149,13 @@ impl Except {
             Self::Month(month) => day.month() == month,
             Self::ThisMonth(month) => day.month() == month && day.year() == 2027,
             Self::EachYear(month, number) => (day.month(), day.day()) == (month, number),
+            Self::Holidays => working::is_holiday(day),
         }
     }
 
     pub fn draw(rng: &mut Rng) -> Self {
         let (weekday, date) = (WEEK[rng.usize(..7)], some_date(rng, 2..200));
-        match rng.u8(..9) {
+        match rng.u8(..10) {
             0 => Self::Weekday(weekday),
             1 => Self::Evenings(weekday),
             2 => Self::Date(date),
@@ -157,6 +164,7 @@ impl Except {
             5 => Self::NthWeekday(some_nth(rng), weekday),
             6 => Self::Month(rng.u32(1..=12)),
             7 => Self::ThisMonth(rng.u32(2..=12)),
+            8 => Self::Holidays,
             _ => Self::EachYear(date.month(), date.day()),
         }
     }
@@ -181,7 +189,7 @@ fn some_of<T: Copy>(rng: &mut Rng, choices: &[T], most: usize) -> Vec<T> {
 impl Part {
     pub fn draw(rng: &mut Rng, may_be_once: bool) -> Self {
         let weekday = WEEK[rng.usize(..7)];
-        let days = match rng.u8(..if may_be_once { 17 } else { 14 }) {
+        let days = match rng.u8(..if may_be_once { 22 } else { 19 }) {
             0 | 1 => Days::EveryNthDay(1),
             2 => Days::EveryNthDay(rng.i64(2..6)),
             3..=5 => Days::EveryNthWeek(1, some_of(rng, &WEEK, 3)),
@@ -189,10 +197,11 @@ impl Part {
             7 => Days::EveryNthWeek([2, 2, 3, 6][rng.usize(..4)], some_of(rng, &WEEK, 2)),
             8 => Days::OfTheMonth(some_of(rng, &[1, 3, 10, 15, 22, 28, -1], 2)),
             9 => Days::NthWeekday(some_nth(rng), weekday),
-            10 => [Days::FirstFew(rng.u32(2..6)), Days::LastWorkday][rng.usize(..2)].clone(),
+            10 => [Days::FirstFew(rng.u32(2..6)), Days::LastWeekday][rng.usize(..2)].clone(),
             11 => Days::Yearly(some_of(rng, &[(1, 31), (3, 3), (4, 30), (7, 31), (10, 15)], 3)),
             12 => Days::WeekdayInMonths(weekday, some_of(rng, &[2, 3, 5, 6, 9, 12], 2)),
             13 => Days::DayBeforeNthWeekday(some_nth(rng), weekday),
+            14..=18 => Days::Working(Working::draw(rng)),
             _ => Days::Once((0..rng.i64(1..4)).map(|nth| some_date(rng, nth * 40 + 2..nth * 40 + 40)).collect()),
         };
         let (from, step) = (rng.u32(6..14) * 60, [30, 60, 120][rng.usize(..3)]);
@@ -263,6 +272,16 @@ impl Meaning {
         lesser.extend(self.start.map(|_| Self { start: None, ..self.clone() }));
         lesser.extend(self.end.map(|_| Self { end: None, ..self.clone() }));
         let fires = |part: &Part| part.times(self.start).iter().any(|wall| times.binary_search(wall).is_ok());
+        let bounds = self.start.into_iter().chain(times.last().map(|last| last.date()).filter(|_| self.end.is_some()));
+        let has_a_move = self.parts.iter().any(|part| matches!(part.days, Days::Working(Working::Rolled(..))));
+        // Whether a bound or a month is of the day before or after it is moved has tests of its own.
+        let is_of_a_month = |except: &Except| matches!(except, Except::Month(_));
+        let last = if let Some(End::Until(last)) = self.end { Some(last) } else { None };
+        let is_near_a_move =
+            bounds.chain(last).any(working::is_near_a_day_off) || matches!(self.end, Some(End::Weeks(_)));
+        if has_a_move && (is_near_a_move || self.except.iter().any(is_of_a_month)) {
+            return false;
+        }
         self.parts.iter().all(fires) && lesser.iter().all(|lesser| lesser.times() != times)
     }
 

@@ -160,7 +160,8 @@ pub(super) fn days(days: &Days, is_alone: bool, rng: &mut Rng) -> String {
         Days::DayBeforeNthWeekday(number, day) => {
             format!("the day before the {} {of_months}", nth_weekday(*number, *day, rng))
         }
-        Days::LastWorkday => either!(rng, "the last weekday {of_months}", "monthly on the last business day"),
+        Days::LastWeekday => either!(rng, "the last weekday {of_months}", "monthly on the last weekday"),
+        Days::Working(working) => working.words(&of_months, rng),
         Days::Yearly(dates) => {
             let is_day_first = rng.bool();
             let dates = list(dates.iter().map(|(month, day)| day_of(*month, *day, is_day_first, rng)).collect(), rng);
@@ -215,6 +216,7 @@ pub fn exception_words(all: &[Except], rng: &mut Rng) -> String {
             let month = month(number, rng);
             either!(rng, "this {month}", "in {month} 2027")
         }
+        Except::Holidays => either!(rng, "holidays", "on public holidays", "bank holidays"),
         Except::EachYear(month, day) => format!("{} every year", day_of(month, day, rng.bool(), rng)),
     });
     format!("{lead} {}", each.collect::<Vec<_>>().join(" and "))
@@ -232,7 +234,7 @@ pub(super) fn weekdays(days: &[Weekday], ending: &str, rng: &mut Rng) -> String 
     list(days.iter().map(name).collect(), rng)
 }
 
-fn nth_weekday(number: i32, day: Weekday, rng: &mut Rng) -> String {
+pub(super) fn nth_weekday(number: i32, day: Weekday, rng: &mut Rng) -> String {
     let which = match number {
         -1 => "last".into(),
         _ if rng.bool() => ordinal(number as u32),
@@ -245,7 +247,7 @@ pub(super) fn month(number: u32, rng: &mut Rng) -> String {
     MONTHS[number as usize - 1].chars().take(if rng.bool() { 3 } else { 9 }).collect()
 }
 
-fn ordinal(number: u32) -> String {
+pub(super) fn ordinal(number: u32) -> String {
     let ending = match number {
         1 | 21 | 31 => "st",
         2 | 22 => "nd",

@@ -1,7 +1,7 @@
 //! Clauses that limit a series: its start and its end.
 
 use super::time::RANGE;
-use super::{Clause, Found, IN_EXCEPTION, day, length, months, pick, time, weekday};
+use super::{Clause, Found, IN_EXCEPTION, day, length, months, time, weekday, working};
 use crate::phrase::lex::cursor::{Cursor, Parsed, need};
 use crate::phrase::lex::words;
 use crate::phrase::tree::{Counted, Day, Days, End, Point, Start, Starting, Time};
@@ -127,7 +127,7 @@ pub fn extent(c: &mut Cursor) -> Found {
             return Err(c.wrong(start, "that count is out of range").hint(format!("use 1 to {MAX_COUNT} times")));
         }
         let is_after_adverb = c.follows(start, "daily|weekly|monthly|yearly");
-        return match (c.eat("in all|in total|total|only|altogether") || announced, is_after_adverb) {
+        return match (c.eat("in all|in total|total|only|altogether|left") || announced, is_after_adverb) {
             (true, _) => end(End::Count(times, Counted::InAll)),
             (_, true) if c.at == start + 1 => Ok(Some(vec![Clause::PerPeriod(times)])),
             (_, true) => end(End::Count(times, Counted::AfterAdverb)),
@@ -136,15 +136,24 @@ pub fn extent(c: &mut Cursor) -> Found {
     }
     // "For next week" is that week, where "for the next week" is seven days.
     let names_a_period = is_next && !c.follows(c.at - 1, "the") || !announced;
-    need!((if c.peek(Cursor::number).is_some() { announced || is_next } else { !names_a_period }).then_some(()));
+    need!(
+        (if c.peek(Cursor::number).is_some() {
+            announced || is_next || c.ahead(1).is_some_and(|next| next.word == "cycles")
+        } else {
+            !names_a_period
+        })
+        .then_some(())
+    );
     // The word after the number is left to say which days or times.
     let counted = c.maybe(|c| {
         let number = c.number()?;
         c.eat("consecutive|more");
         if c.sees("weekends") || words::weekday(c.word()).is_some_and(|(_, is_plural)| is_plural) {
             Some(End::For(Span::days(number.saturating_mul(7))))
-        } else if c.sees(pick::WORKDAY) {
-            Some(End::ForWorkdays(number))
+        } else if let Some(kind) = c.peek(working::counted_kind) {
+            Some(End::ForWorkdays(number, kind))
+        } else if c.eat("cycles|cycle|rounds|packs") {
+            Some(End::ForCycles(number))
         } else {
             c.sees("nights|mornings|afternoons|evenings").then_some(End::For(Span::days(number)))
         }

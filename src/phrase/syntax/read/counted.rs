@@ -2,10 +2,10 @@
 
 use super::day::{fragment, narrowed};
 use super::length::{self, length};
-use super::pick;
+use super::{Clause, Found, working};
 use crate::phrase::lex::cursor::{Cursor, Parsed, need};
 use crate::phrase::lex::words;
-use crate::phrase::tree::{Day, Shift, WORKDAYS};
+use crate::phrase::tree::{Day, Shift};
 use crate::schedule::Span;
 
 /// `in 3 days`, `45 minutes from now`, `3 fridays from now`, `a week from friday`, `the day before 3 March`.
@@ -33,6 +33,8 @@ pub fn day(c: &mut Cursor) -> Parsed<Day> {
         let ahead = format!("in {}", span.english());
         return Err(c.wrong(start, "that is in the past").did_you_mean(c.since(start), &ahead));
     }
+    // "21 days on" is half of a cycle.
+    need!((!(c.sees("on") && c.has("off"))).then_some(()));
     let is_weeks = !announced && span.days % 7 == 0 && span == Span::days(span.days);
     let shift: fn(Span) -> Shift = if c.eat("from now|later|hence|after now") {
         return Ok(Some(Day::In(span)));
@@ -63,9 +65,26 @@ fn listed_lengths(c: &mut Cursor) -> Parsed<Vec<Span>> {
 }
 
 fn counted_weekdays(c: &mut Cursor, announced: bool) -> Option<Day> {
-    let count = c.number().or_else(|| c.choose(&[("a|next", 1)]).filter(|_| c.sees(pick::WORKDAY)))?;
-    let is_workdays = c.eat(pick::WORKDAY);
-    let days = if is_workdays { WORKDAYS.to_vec() } else { vec![c.take(|token| words::weekday(&token.word))?.0] };
+    let is_the_next = c.sees("next");
+    let count = c.number().or_else(|| c.choose(&[("a|next", 1)]).filter(|_| working::sees_counted_kind(c)))?;
+    let day = match working::counted_kind(c) {
+        Some(kind) => Day::InWorkdays(count, kind),
+        None => Day::InWeekdays(count, c.take(|token| words::weekday(&token.word))?.0),
+    };
     let is_from_now = c.eat("from now|from today|later|time|hence");
-    (is_from_now || announced || is_workdays && c.at_end()).then_some(Day::InWeekdays(count, days))
+    (is_from_now || announced || is_the_next || matches!(day, Day::InWorkdays(..)) && c.at_end()).then_some(day)
+}
+
+/// The `2 days before` of `2 days before every other friday`.
+pub fn before_a_repeat(c: &mut Cursor) -> Found {
+    let shift = match c.attempt(working::offset)? {
+        Some(moved) => Shift::Moved(moved),
+        None => {
+            let is_bare = (c.eat("the") || c.at == 0) && c.sees("day|week");
+            let (span, _) = need!(if is_bare { length::interval(c)? } else { length(c)? });
+            need!(c.choose(&[("before|prior to|ahead of", Shift::Before(span)), ("after", Shift::After(span))]))
+        }
+    };
+    let is_a_repeat = c.peek(|c| c.eat("every") && !c.sees("time|done"));
+    Ok(is_a_repeat.then(|| vec![Clause::Offset(shift)]))
 }

@@ -157,7 +157,8 @@ pub fn year(c: &mut Cursor) -> Parsed<i32> {
     c.attempt(|c| {
         let _ = c.eat_glued("-|/") || c.eat(",|of|in");
         let start = c.at;
-        let (year, _) = need!(c.digits().filter(|(year, digits)| *digits == 4 && *year >= 1900 && !c.sees("hour|h")));
+        let first = if c.has_passed("since") && c.has("year|yearly") { 1000 } else { 1900 };
+        let (year, _) = need!(c.digits().filter(|(year, digits)| *digits == 4 && *year >= first && !c.sees("hour|h")));
         if (2100..2400).contains(&year) && year % 100 < 60 && c.at_end() && !c.text.contains(':') {
             return Err(
                 c.ambiguous(start, &[format!("at {}:{:02}", year / 100, year % 100), format!("{year} at 09:00")])
@@ -172,7 +173,8 @@ pub fn bare_year(c: &mut Cursor) -> Option<i32> {
     let is_expected =
         c.follows(c.at, "in|during|of|for|until|through|from|between|starting|since|after|before|to|except|and|-");
     let is_at = c.follows(c.at, "at");
-    let (year, _) = c.digits().filter(|(year, digits)| *digits == 4 && (2000..2200).contains(year))?;
+    let first = if c.follows(c.at, "since") { 1000 } else { 2000 };
+    let (year, _) = c.digits().filter(|(year, digits)| *digits == 4 && (first..2200).contains(year))?;
     let is_round_time = year % 100 < 60 && year % 5 == 0;
     let is_listed = c.follows(c.at - 1, "and|to|-");
     let follows_a_year = c.at > 2 && matches!(c.tokens()[c.at - 3].kind, Kind::Number { value: 2021..2100, digits: 4 });

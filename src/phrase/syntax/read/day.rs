@@ -1,7 +1,7 @@
 //! Clauses about which days: lengths from now, dates, weekdays, months and periods.
 
 use super::time::{self, RANGE};
-use super::{Clause, Found, IN_EXCEPTION, counted, date, months, pick, weekday};
+use super::{Clause, Found, IN_EXCEPTION, counted, date, months, pick, weekday, working};
 use crate::phrase::lex::cursor::{Cursor, Parsed, need};
 use crate::phrase::lex::words;
 use crate::phrase::tree::{Cadence, Date, Day, Days, Month, Period, Shift, Which};
@@ -13,7 +13,7 @@ pub fn clause(c: &mut Cursor) -> Found {
     let days = need!(fragment(c)?);
     // "Except Christmas" is each Christmas.
     let is_yearly = is_named && c.has_passed(IN_EXCEPTION) && days.value.yearless_dates().is_some();
-    let is_counted = matches!(days.value, Day::In(_) | Day::InWeekdays(..));
+    let is_counted = matches!(days.value, Day::In(_) | Day::InWeekdays(..) | Day::InWorkdays(..));
     let mut clauses = vec![if days.value.is_stretch() { Clause::Within(days) } else { Clause::Days(days) }];
     clauses.extend(
         (is_counted && (c.follows(c.at, "later") || c.tokens()[start].word == "after" && c.follows(start, "then")))
@@ -39,13 +39,15 @@ pub fn the_next_day(c: &mut Cursor) -> Found {
 /// One run of words about days.
 pub fn fragment(c: &mut Cursor) -> Parsed<Days> {
     let start = c.at;
-    let readers: [fn(&mut Cursor) -> Parsed<Day>; 10] = [
+    let readers: [fn(&mut Cursor) -> Parsed<Day>; 12] = [
         relative,
         dates,
         week_of,
         weekday::beside,
+        working::moved_days,
         counted::day,
         pick::picks,
+        working::days,
         weekday::days,
         months::list,
         |c| Ok(counted_period(c)),

@@ -3,6 +3,7 @@
 mod bounds;
 mod clock;
 mod counted;
+mod cycle;
 mod date;
 mod day;
 mod length;
@@ -12,6 +13,7 @@ mod range;
 mod repeat;
 mod time;
 mod weekday;
+mod working;
 mod zone;
 
 pub use length::length;
@@ -51,7 +53,12 @@ const IN_EXCEPTION: &str = "except|exception|no|not|never|apart|aside|leaving|br
 type Found = Parsed<Vec<Clause>>;
 
 /// Earlier readers win where two begin alike: "3 days after done" is not "3 days after" a date.
-const READERS: [fn(&mut Cursor, &[Item]) -> Found; 16] = [
+const READERS: [fn(&mut Cursor, &[Item]) -> Found; 21] = [
+    |c, _| Ok(working::only_on_working_days(c)),
+    |c, before| if before.is_empty() { Ok(None) } else { working::clause(c) },
+    |c, _| cycle::time_on(c),
+    |c, _| cycle::time_off(c),
+    |c, _| counted::before_a_repeat(c),
     |c, _| Ok(weekday::only_on_some_weekdays(c)),
     |c, _| repeat::after_done(c),
     |c, _| repeat::times_per_period(c),
@@ -83,7 +90,7 @@ pub fn items(c: &mut Cursor) -> Result<Vec<Item>, Refusal> {
                 .wrong(start, format!("the schedule has more than {MOST_CLAUSES} clauses"))
                 .hint("use a window, or several reminders"));
         }
-        if c.maybe(filler_like_a_clause).is_some() {
+        if c.maybe(filler_like_a_clause).is_some() || c.attempt(working::named_region)?.is_some() {
             continue;
         }
         if let Some(clauses) = READERS.iter().find_map(|read| c.attempt(|c| read(c, &items)).transpose()).transpose()? {
@@ -93,7 +100,8 @@ pub fn items(c: &mut Cursor) -> Result<Vec<Item>, Refusal> {
                 items.push(Item { clause, joint, bytes: bytes.clone() });
                 joint = Joint::Glued;
             }
-            let awaits_days = matches!(items.last(), Some(Item { clause: Clause::Except, .. })) || repeat::is_open(c);
+            let awaits_days = matches!(items.last(), Some(Item { clause: Clause::Except | Clause::Offset(_), .. }))
+                || repeat::is_open(c);
             (joint, lead, promise) = (if awaits_days { Joint::Glued } else { Joint::None }, None, None);
         } else if c.eat("but only|only") {
             // What follows narrows the part, so the comma before it begins no other.
@@ -112,6 +120,7 @@ pub fn items(c: &mut Cursor) -> Result<Vec<Item>, Refusal> {
         c.at = promise.unwrap_or(c.at);
         return Err(c.unexpected());
     }
+    cycle::join(&mut items)?;
     Ok(items)
 }
 

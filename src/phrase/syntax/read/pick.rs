@@ -2,14 +2,13 @@
 
 use chrono::Weekday;
 
-use super::{IN_EXCEPTION, date, day, months, weekday};
+use super::{IN_EXCEPTION, date, day, months, weekday, working};
 use crate::base::english::ordinal;
+use crate::holidays::DayKind;
 use crate::phrase::lex::cursor::{Cursor, Parsed, need};
 use crate::phrase::lex::token::Kind;
 use crate::phrase::lex::words;
 use crate::phrase::tree::{Day, Days, Period, Pick, Which};
-
-pub const WORKDAY: &str = "weekday|weekdays|week day|business day";
 
 pub fn picks(c: &mut Cursor) -> Parsed<Day> {
     let start = c.at;
@@ -51,8 +50,9 @@ fn positions(c: &mut Cursor) -> Parsed<Vec<i32>> {
     if nth > 0 && (to_last || c.eat("from last|from the last|from the end|last")) {
         return Ok(Some(vec![-nth]));
     }
-    let counts =
-        |c: &mut Cursor| c.sees("day|weekends") || c.sees(WORKDAY) || words::weekday(c.word()).is_some_and(|day| day.1);
+    let counts = |c: &mut Cursor| {
+        c.sees("day|weekends") || working::sees_counted_kind(c) || words::weekday(c.word()).is_some_and(|day| day.1)
+    };
     let how_many = c.maybe(|c| c.number().filter(|count| nth.abs() == 1 && (2..=28).contains(count) && counts(c)));
     Ok(Some((1..=how_many.unwrap_or(1) as i32).map(|index| index * nth).collect()))
 }
@@ -106,8 +106,9 @@ fn group(c: &mut Cursor) -> Parsed<Vec<Pick>> {
     let counts_weekdays = positions.iter().all(|nth| nth.abs() <= 5)
         || c.ahead(1).is_some_and(|token| matches!(token.word.as_str(), "of" | "in"));
     let each = |pick: fn(i32) -> Pick| positions.iter().map(|nth| pick(*nth)).collect();
-    if c.eat(WORKDAY) {
-        checked(c, start, each(Pick::Workday), 23, "weekday")
+    if let Some(kind) = working::counted_kind(c) {
+        let (most, noun) = if kind == DayKind::Working { (27, "working day") } else { (23, "weekday") };
+        checked(c, start, positions.iter().map(|nth| Pick::Workday(*nth, kind)).collect(), most, noun)
     } else if c.eat("weekend day") {
         checked(c, start, each(Pick::WeekendDay), 10, "weekend day")
     } else if c.eat("full weekend|weekends|weekend") {
@@ -165,6 +166,10 @@ fn scope(c: &mut Cursor, picks: Days, is_edge: bool) -> Parsed<Day> {
         (Period::Week, _, Day::Picks(edge)) if is_edge && edge[0] != Pick::Day(15) => {
             let weekday = if edge[0] == Pick::Day(1) { Weekday::Mon } else { Weekday::Fri };
             let days = Days { value: Day::Weekdays(vec![weekday], which), ..picks };
+            count.map_or(Ok(Some(days.value.clone())), |count| within(c, days, Day::Period(period, count)))
+        }
+        (Period::Week, _, Day::Picks(edge)) if let [Pick::Workday(nth @ (1 | -1), DayKind::Working)] = edge[..] => {
+            let days = Days { value: Day::EdgeOfWeek { is_first: nth == 1 }, ..picks };
             count.map_or(Ok(Some(days.value.clone())), |count| within(c, days, Day::Period(period, count)))
         }
         (Period::Month, None, _) => within(c, picks, each.value),

@@ -1,12 +1,13 @@
 //! Clauses about how often: `every 2 weeks`, `fortnightly`, `twice a day`, `3 days after done`.
 
 use super::length::{self, Unit};
-use super::{Clause, Found, day, pick, time, weekday};
+use super::{Clause, Found, day, time, weekday, working};
+use crate::holidays::DayKind;
 use crate::phrase::lex::cursor::{Cursor, need};
 use crate::phrase::lex::words;
 use crate::phrase::refusal::Refusal;
-use crate::phrase::tree::{Cadence, Day};
-use crate::schedule::{Frequency, Span};
+use crate::phrase::tree::{Cadence, Day, Turns};
+use crate::schedule::{Frequency, MAX_CYCLE_DAYS, Span};
 
 const fn months(months: u32) -> Span {
     Span { months, days: 0, seconds: 0 }
@@ -61,14 +62,10 @@ pub fn every(c: &mut Cursor) -> Found {
             .then_some(())
     );
     let multiple = c.choose(&[("other", 2)]).or_else(|| c.maybe(counted_multiple));
-    let is_unscoped =
-        |c: &mut Cursor| c.ordinal().is_some_and(|nth| nth > 1) && c.eat(pick::WORKDAY) && !c.sees("of|in");
-    if c.maybe(|c| multiple.or_else(|| c.number()).filter(|_| c.eat(pick::WORKDAY))).is_some() || c.peek(is_unscoped) {
-        return Err(c
-            .wrong(start, "an interval cannot be counted in business days")
-            .hint("name the weekdays, like every monday and thursday, or add \"of the month\""));
+    if let Some(clauses) = c.attempt(|c| in_working_days(c, start, multiple))? {
+        return Ok(Some(clauses));
     }
-    if !c.sees(pick::WORKDAY)
+    if !working::sees_counted_kind(c)
         && !c.sees("month end")
         && let Some(interval) =
             c.attempt(|c| Ok(length::interval(c)?.filter(|(_, unit)| *unit > Unit::Second || !is_a_day(c))))?
@@ -85,6 +82,23 @@ pub fn every(c: &mut Cursor) -> Found {
         None if is_a_day(c) || is_daily || is_a_time => Ok(Some(vec![Clause::Every])),
         _ if c.at_end() => Err(c.wrong(start, "every what?").hint("say how often, like every day or every 2 weeks")),
         _ => Err(c.unexpected()),
+    }
+}
+
+/// `10 working days`, `other weekday`, `3rd working day`. The last with "of the month" is no interval.
+fn in_working_days(c: &mut Cursor, start: usize, multiple: Option<u32>) -> Found {
+    let ordinal = c.maybe(|c| c.ordinal().filter(|nth| *nth > 1 && multiple.is_none()));
+    let count = need!(ordinal.or(multiple).or_else(|| c.number()));
+    let counts = need!(working::counted_kind(c).filter(|_| ordinal.is_none() || !c.sees("of|in")));
+    let typed = &c.text[c.since(start)];
+    match count {
+        _ if ordinal.is_some() => {
+            let noun = if counts == DayKind::Working { "working days" } else { "weekdays" };
+            Err(c.ambiguous(start, &[format!("every {count} {noun}"), format!("{typed} of the month")]))
+        }
+        1 if counts == DayKind::Working => Ok(Some(vec![Clause::Days(c.said(start, Day::Kind(counts)))])),
+        2..=MAX_CYCLE_DAYS => Ok(Some(vec![Clause::Cycle(Turns { on: 1, off: count - 1, counts: Some(counts) })])),
+        _ => Err(c.wrong(start, "that is no interval").hint(format!("use a number from 2 to {MAX_CYCLE_DAYS}"))),
     }
 }
 
@@ -111,7 +125,7 @@ fn adverb(c: &mut Cursor) -> Option<(Span, Unit)> {
 /// The `third` of `every third day`, or the `2` of `every 2 fridays`.
 fn counted_multiple(c: &mut Cursor) -> Option<u32> {
     if let Some(nth) = c.ordinal() {
-        let is_interval = c.peek(|c| !c.sees(pick::WORKDAY) && length::unit(c).is_some() && !c.sees("of|in"));
+        let is_interval = c.peek(|c| !working::sees_counted_kind(c) && length::unit(c).is_some() && !c.sees("of|in"));
         // No month has a sixth Monday.
         let is_in_weeks =
             nth > 5 && words::weekday(c.word()).is_some() && c.ahead(1).is_none_or(|next| next.word != "of");
@@ -175,6 +189,12 @@ pub fn times_per_period(c: &mut Cursor) -> Found {
 /// `3 days after done`, `every 2 weeks after I finish it`, `a month from completion`.
 pub fn after_done(c: &mut Cursor) -> Found {
     let start = c.at;
+    if c.peek(|c| (c.eat("every"), c.number(), working::counted_kind(c)).2.is_some() && c.sees("after done|from done"))
+    {
+        return Err(c
+            .wrong(start, "a repeat after done is not counted in working days")
+            .hint("like: 7 days after done on a weekday"));
+    }
     let (span, _) = need!(match c.maybe(adverb) {
         Some(interval) => Some(interval),
         None if c.eat("every") => length::interval(c)?,

@@ -4,7 +4,7 @@ use chrono::Weekday;
 
 use super::day::{a_week_on, fragment, is_written_date, narrowed};
 use super::time::{self, RANGE};
-use super::{Clause, IN_EXCEPTION, pick};
+use super::{Clause, IN_EXCEPTION, working};
 use crate::phrase::lex::cursor::{Cursor, Parsed, need};
 use crate::phrase::lex::token::Kind;
 use crate::phrase::lex::words;
@@ -58,7 +58,7 @@ pub fn named_weekdays(c: &mut Cursor) -> Option<(Vec<Weekday>, bool)> {
         // ", and" goes on only with a list that has commas already.
         (has_commas || !c.sees(", and")).then_some(())?;
         has_commas |= c.sees(",");
-        c.skip(if c.has_passed(IN_EXCEPTION) { ",|and|/|+|on|or|nor" } else { ",|and|/|+|on" });
+        c.skip(if c.has_passed(IN_EXCEPTION) || c.has_passed("done") { ",|and|/|+|on|or|nor" } else { ",|and|/|+|on" });
         let (more, is_more_plural) = weekday_run(c)?;
         let stands_alone = match (is_plural, is_more_plural) {
             (true, false) => time::is_day_part(c.word()) || c.sees("this|next"),
@@ -77,7 +77,7 @@ pub fn named_weekdays(c: &mut Cursor) -> Option<(Vec<Weekday>, bool)> {
 
 /// One weekday, a range of them, or a word for several.
 fn weekday_run(c: &mut Cursor) -> Option<(Vec<Weekday>, bool)> {
-    let groups = [(pick::WORKDAY, &WORKDAYS[..]), ("m - f", &WORKDAYS), ("weekends|weekend day|weekend", &WEEKEND)];
+    let groups = [(working::WEEKDAY, &WORKDAYS[..]), ("m - f", &WORKDAYS), ("weekends|weekend day|weekend", &WEEKEND)];
     c.maybe(|c| c.expect("a").filter(|()| c.follows(c.at - 1, "on|is|its") && c.sees("weekend|weekday")));
     if let Some(group) = c.choose(&groups) {
         return Some((group.to_vec(), true));
@@ -91,7 +91,10 @@ fn weekday_run(c: &mut Cursor) -> Option<(Vec<Weekday>, bool)> {
     let one = |c: &mut Cursor| c.take(|token| words::weekday(&token.word));
     let between = c.eat("between");
     let announced = between || c.eat("from");
-    let (first, is_plural) = one(c)?;
+    // After done, "on a Sunday" is any Sunday, where "on Sunday" is the coming one.
+    c.maybe(|c| c.expect("a").filter(|()| c.has("done") && c.follows(c.at - 1, "on|or")));
+    let is_any = c.has("done") && c.follows(c.at, "a");
+    let (first, is_plural) = one(c).map(|(day, is_plural)| (day, is_plural || is_any))?;
     let last = c.maybe(|c| {
         c.expect(if between { "and" } else { RANGE })?;
         one(c).filter(|_| !c.peek(|c| (c.skip(",|the"), is_written_date(c)).1))

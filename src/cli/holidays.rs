@@ -1,0 +1,55 @@
+use anyhow::Result;
+use chrono::Datelike;
+
+use super::flags::RegionFlag;
+use crate::base::problem::Problem;
+use crate::holidays::Region;
+use crate::system::context::Context;
+use crate::ui::Ui;
+
+/// List the days off that working days go by
+///
+/// They are the public holidays of the region in the config file, and its `days_off`.
+#[derive(clap::Args)]
+#[command(before_help = examples!(
+    "nudj holidays",
+    "nudj holidays 2028 --holidays DE-BY",
+    "nudj holidays --regions GB",
+))]
+pub struct Args {
+    /// The year [default: this year]
+    #[arg(value_parser = clap::value_parser!(i32).range(i64::from(Region::FIRST_YEAR)..=9999))]
+    year: Option<i32>,
+
+    #[command(flatten)]
+    region: RegionFlag,
+
+    /// List the countries instead, or the regions of one
+    #[arg(long, value_name = "COUNTRY", conflicts_with_all = ["year", "holidays"])]
+    regions: Option<Option<String>>,
+}
+
+impl Args {
+    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+        if let Some(country) = &self.regions {
+            return ui.regions(&regions(country.as_deref())?);
+        }
+        let (view, code) = (context.view()?, self.region.code_or(context.setting()?.region)?);
+        let (workdays, year) = (context.holidays.whole(code.as_deref())?, self.year.unwrap_or(view.today().year()));
+        if code.is_none() && workdays.holidays().next().is_none() {
+            return Err(Region::none_is_set(view.zone.name()).into());
+        }
+        ui.days_off(&workdays, year)?;
+        if let Some(unknown) = workdays.unknown_in(year) {
+            ui.note(unknown);
+        }
+        workdays.region().and_then(Region::warning).inspect(|warning| ui.note(warning));
+        Ok(())
+    }
+}
+
+fn regions(country: Option<&str>) -> Result<Vec<Region>, Problem> {
+    let Some(country) = country else { return Ok(Region::all().filter(|region| !region.code.contains('-')).collect()) };
+    let country: Region = country.parse()?;
+    Ok([country.clone()].into_iter().chain(country.subdivisions()).collect())
+}

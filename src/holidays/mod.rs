@@ -1,0 +1,160 @@
+//! Which days are worked: a region's weekend and public holidays, and the user's own days off. Pure.
+
+mod table;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::rc::Rc;
+
+use chrono::{Datelike, NaiveDate, Weekday, WeekdaySet};
+use serde::{Deserialize, Serialize};
+
+pub use table::{Region, version};
+
+const SATURDAY_AND_SUNDAY: WeekdaySet = WeekdaySet::from_array([Weekday::Sat, Weekday::Sun]);
+
+/// The years in which the user's own days off are known.
+pub const OWN_YEARS: RangeInclusive<i32> = Region::FIRST_YEAR..=2099;
+
+/// The user's own days off, each with its name, which may be empty.
+pub type DaysOff = BTreeMap<NaiveDate, String>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING-KEBAB-CASE")]
+pub enum DayKind {
+    /// Monday to Friday, whatever the region.
+    Weekday,
+    Working,
+    NotWorking,
+    /// A public holiday, or one of the user's days off.
+    Holiday,
+    NotHoliday,
+}
+
+impl DayKind {
+    /// Whether it makes no sense without holidays, where working days are then just weekdays.
+    pub fn needs_holidays(self) -> bool {
+        matches!(self, Self::Holiday | Self::NotHoliday)
+    }
+}
+
+serde_plain::derive_display_from_serialize!(DayKind);
+serde_plain::derive_fromstr_from_deserialize!(DayKind);
+
+/// A handle on one region's days. The default has a weekend of Saturday and Sunday, and no holidays.
+#[derive(Clone, Default)]
+pub struct Workdays(Option<Rc<Loaded>>);
+
+struct Loaded {
+    /// As it is stored, even if the table no longer has it.
+    code: Option<String>,
+    region: Option<Region>,
+    holidays: BTreeMap<NaiveDate, String>,
+    /// In order: the holidays that are not on the weekend, and the weekend days that are worked.
+    lost: Vec<NaiveDate>,
+    gained: Vec<NaiveDate>,
+}
+
+impl Workdays {
+    /// A subdivision that the table lacks has the days of its country.
+    pub fn new(code: Option<&str>, days_off: &DaysOff) -> Self {
+        let region = code.and_then(|code| Region::find(code).or_else(|| Region::find(code.split_once('-')?.0)));
+        let weekend = region.as_ref().map_or(SATURDAY_AND_SUNDAY, |region| region.weekend);
+        let dates = region.as_ref().map(Region::dates).unwrap_or_default();
+        let mut holidays = BTreeMap::new();
+        for (day, name) in dates.holidays {
+            holidays.entry(day).and_modify(|names| *names = format!("{names}; {name}")).or_insert(name);
+        }
+        for (day, name) in days_off {
+            holidays.entry(*day).or_insert_with(|| name.clone());
+        }
+        let is_weekend = |day: &NaiveDate| weekend.contains(day.weekday());
+        let lost = holidays.keys().copied().filter(|day| !is_weekend(day)).collect();
+        let gained = dates.worked.into_iter().filter(|day| is_weekend(day) && !days_off.contains_key(day)).collect();
+        Self(Some(Rc::new(Loaded { code: code.map(str::to_owned), region, holidays, lost, gained })))
+    }
+
+    /// The code of its region, as it is stored.
+    pub fn code(&self) -> Option<&str> {
+        self.0.as_ref()?.code.as_deref()
+    }
+
+    pub fn region(&self) -> Option<&Region> {
+        self.0.as_ref()?.region.as_ref()
+    }
+
+    pub fn weekend(&self) -> WeekdaySet {
+        self.region().map_or(SATURDAY_AND_SUNDAY, |region| region.weekend)
+    }
+
+    /// In order, each with its name.
+    pub fn holidays(&self) -> impl Iterator<Item = (NaiveDate, &str)> {
+        self.0.iter().flat_map(|loaded| &loaded.holidays).map(|(day, name)| (*day, name.as_str()))
+    }
+
+    /// The weekend days that are worked, in order.
+    pub fn worked_weekends(&self) -> &[NaiveDate] {
+        self.0.as_ref().map_or(&[], |loaded| &loaded.gained)
+    }
+
+    fn lost(&self) -> &[NaiveDate] {
+        self.0.as_ref().map_or(&[], |loaded| &loaded.lost)
+    }
+
+    /// Says so, if it has a region whose holidays are not known in a year.
+    pub fn unknown_in(&self, year: i32) -> Option<String> {
+        let code = self.code()?;
+        match self.region() {
+            Some(region) if year <= region.last_year => None,
+            Some(region) => Some(format!("the holidays of {code} are known only through {}", region.last_year)),
+            None => Some(format!("the holidays of {code} are not known")),
+        }
+    }
+
+    pub fn is(&self, kind: DayKind, day: NaiveDate) -> bool {
+        match kind {
+            DayKind::Weekday => !SATURDAY_AND_SUNDAY.contains(day.weekday()),
+            DayKind::Working if self.weekend().contains(day.weekday()) => {
+                self.worked_weekends().binary_search(&day).is_ok()
+            }
+            DayKind::Working => self.lost().binary_search(&day).is_err(),
+            DayKind::NotWorking => !self.is(DayKind::Working, day),
+            DayKind::Holiday => self.0.as_ref().is_some_and(|loaded| loaded.holidays.contains_key(&day)),
+            DayKind::NotHoliday => !self.is(DayKind::Holiday, day),
+        }
+    }
+
+    /// The nth day of a kind after a day, or before it for a negative n. For 0 it is the day itself.
+    pub fn step(&self, kind: DayKind, day: NaiveDate, nth: i32) -> Option<NaiveDate> {
+        let next = if nth < 0 { NaiveDate::pred_opt } else { NaiveDate::succ_opt };
+        let others = std::iter::successors(next(&day), next).filter(|other| self.is(kind, *other));
+        [day].into_iter().chain(others).nth(nth.unsigned_abs() as usize)
+    }
+
+    /// How many working days come before a day, since the start of the era. It takes no longer for a later day.
+    pub fn working_days_before(&self, day: NaiveDate) -> i64 {
+        let (weekend, days) = (self.weekend(), i64::from(day.num_days_from_ce() - 1));
+        // The era began on a Monday.
+        let of_this_week = WeekdaySet::ALL.iter(Weekday::Mon).take(days.rem_euclid(7) as usize);
+        let by_the_week = days.div_euclid(7) * i64::from(7 - weekend.len())
+            + of_this_week.filter(|weekday| !weekend.contains(*weekday)).count() as i64;
+        let before = |dates: &[NaiveDate]| dates.partition_point(|other| *other < day) as i64;
+        by_the_week - before(self.lost()) + before(self.worked_weekends())
+    }
+}
+
+/// The region is what a schedule stores. The dates are those of the day.
+impl PartialEq for Workdays {
+    fn eq(&self, other: &Self) -> bool {
+        self.code() == other.code()
+    }
+}
+
+impl Eq for Workdays {}
+
+impl fmt::Debug for Workdays {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Workdays").field(&self.code()).finish()
+    }
+}

@@ -1,0 +1,47 @@
+//! The days of one rule with its shift, its move and its cycle.
+
+use super::rule::{self, noun};
+use crate::base::english::count;
+use crate::holidays::DayKind;
+use crate::schedule::{Cycle, Frequency, Move, Rule, Way};
+
+pub fn days(rule: &Rule, shift: i32) -> String {
+    let by_days = (shift != 0).then(|| offset(shift, "day"));
+    let by_a_count = rule.moved.and_then(|Move { way, onto }| match way {
+        Way::By(nth) => Some(offset(nth, noun(onto))),
+        _ => None,
+    });
+    let offsets: String = by_a_count.into_iter().chain(by_days).collect();
+    let days = if offsets.is_empty() { rule::days(rule) } else { offsets + &rule::counted_from(rule) };
+    let days = days + rule::short_months(rule) + &rule.moved.and_then(if_need_be).unwrap_or_default();
+    rule.cycle.map_or(days.clone(), |cycle| in_turns(days, cycle, rule.frequency))
+}
+
+/// `3 working days before `.
+fn offset(by: i32, noun: &str) -> String {
+    let amount = if by.abs() == 1 { format!("the {noun}") } else { count(by.abs(), noun) };
+    format!("{amount} {} ", if by < 0 { "before" } else { "after" })
+}
+
+fn if_need_be(Move { way, onto }: Move) -> Option<String> {
+    let (noun, condition) = if onto == DayKind::NotHoliday { ("day", " if it is a holiday") } else { (noun(onto), "") };
+    match way {
+        Way::Next => Some(format!(" or the next {noun}{condition}")),
+        Way::Previous => Some(format!(" or the {noun} before{condition}")),
+        Way::Nearest => Some(format!(" or the nearest {noun}{condition}")),
+        Way::By(_) => None,
+    }
+}
+
+fn in_turns(days: String, cycle: Cycle, frequency: Frequency) -> String {
+    let is_in_weeks = frequency == Frequency::Weekly && cycle.on.is_multiple_of(7) && cycle.off.is_multiple_of(7);
+    let length = |days: u32| if is_in_weeks { count(days / 7, "week") } else { count(days, "day") };
+    let turns = match cycle.counts {
+        Some(kind) => rule::every(cycle.length(), noun(kind)),
+        None => format!("{} on, {} off", length(cycle.on), length(cycle.off)),
+    };
+    match days.strip_prefix("every day") {
+        Some(rest) => turns + rest,
+        None => format!("{days}, {turns}"),
+    }
+}
