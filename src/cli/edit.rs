@@ -143,7 +143,9 @@ impl Args {
         } else if is_pinned || !has_phrase {
             (setting.zone, setting.pinned) = (reminder.zone().clone(), is_pinned);
         }
-        setting.region = reminder.schedule().region().map(str::to_owned).or(setting.region);
+        if let Some(own) = reminder.schedule().workdays() {
+            setting.region = own.code().map(str::to_owned);
+        }
         setting.defaults.dst_gap = reminder.schedule().dst_gap;
         // A rule that meets no short month does not show whether it was given `last-day`.
         let policy = reminder.schedule().short_month();
@@ -177,7 +179,7 @@ impl Args {
             return Err(refuse(format!("#{id} names holidays, so it needs a region"))
                 .hint("give a schedule without them, with --when"));
         }
-        reminder.set_workdays(&workdays, context.now());
+        reminder.change_region(&workdays, context.now());
         Ok(())
     }
 

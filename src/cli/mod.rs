@@ -192,7 +192,7 @@ fn run(command: Option<Command>, context: &Context, ui: &mut Ui) -> Result<()> {
         command => dispatch(command, context, ui)?,
     }
     if let Some(fault) = context.holidays.fault().filter(|_| !reports_faults) {
-        ui.warning(format!("{fault}; its days count as working days until that is mended"));
+        ui.warning(format!("{fault}; reminders go by the days off that were last read"));
     }
     Ok(())
 }

@@ -64,7 +64,12 @@ impl Args {
         let (routes, mode, mut report) = (self.routes(config, ui), self.mode(), Report::default());
         let outcome = Run { context, config, routes, mode, report: &mut report, console: ui }.run();
         faults.extend(outcome.as_ref().err().map(Problem::from));
-        faults.extend(context.holidays.fault().map(|fault| fault.hint("until then, its days count as working days")));
+        faults.extend(
+            context
+                .holidays
+                .fault()
+                .map(|fault| fault.hint("until then, ticks go by the days off that were last read")),
+        );
         let has_failed = !faults.is_empty() || !report.failed.is_empty();
         faults.into_iter().for_each(|fault| report.add_problem(fault, Trouble::Other));
         if self.dry_run && !ui.json {

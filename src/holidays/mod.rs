@@ -57,11 +57,9 @@ struct Loaded {
 }
 
 impl Workdays {
-    /// A subdivision that the table lacks has the days of its country.
     pub fn new(code: Option<&str>, days_off: &DaysOff) -> Self {
-        let region = code.and_then(|code| Region::find(code).or_else(|| Region::find(code.split_once('-')?.0)));
-        let weekend = region.as_ref().map_or(SATURDAY_AND_SUNDAY, |region| region.weekend);
-        let dates = region.as_ref().map(Region::dates).unwrap_or_default();
+        let region = region_of(code);
+        let mut dates = region.as_ref().map(Region::dates).unwrap_or_default();
         let mut holidays = BTreeMap::new();
         for (day, name) in dates.holidays {
             holidays.entry(day).and_modify(|names| *names = format!("{names}; {name}")).or_insert(name);
@@ -69,10 +67,30 @@ impl Workdays {
         for (day, name) in days_off {
             holidays.entry(*day).or_insert_with(|| name.clone());
         }
-        let is_weekend = |day: &NaiveDate| weekend.contains(day.weekday());
-        let lost = holidays.keys().copied().filter(|day| !is_weekend(day)).collect();
-        let gained = dates.worked.into_iter().filter(|day| is_weekend(day) && !days_off.contains_key(day)).collect();
+        dates.worked.retain(|day| !days_off.contains_key(day));
+        Self::of(code, region, holidays, dates.worked)
+    }
+
+    fn of(code: Option<&str>, region: Option<Region>, holidays: DaysOff, mut gained: Vec<NaiveDate>) -> Self {
+        let weekend = region.as_ref().map_or(SATURDAY_AND_SUNDAY, |region| region.weekend);
+        let lost = holidays.keys().copied().filter(|day| !weekend.contains(day.weekday())).collect();
+        gained.retain(|day| weekend.contains(day.weekday()));
         Self(Some(Rc::new(Loaded { code: code.map(str::to_owned), region, holidays, lost, gained })))
+    }
+
+    /// Its holidays and its worked weekend days, each on a line, as numbers of days.
+    pub fn snapshot(&self) -> String {
+        let line =
+            |days: Vec<NaiveDate>| days.iter().map(|day| format!("{} ", day.num_days_from_ce())).collect::<String>();
+        line(self.holidays().map(|(day, _)| day).collect()) + "\n" + &line(self.worked_weekends().to_vec())
+    }
+
+    /// A region's days as they were. The holidays have no names.
+    pub fn from_snapshot(code: Option<&str>, snapshot: &str) -> Self {
+        let day = |number: &str| NaiveDate::from_num_days_from_ce_opt(number.parse().ok()?);
+        let (holidays, worked) = snapshot.split_once('\n').unwrap_or_default();
+        let holidays = holidays.split(' ').filter_map(day).map(|day| (day, String::new())).collect();
+        Self::of(code, region_of(code), holidays, worked.split(' ').filter_map(day).collect())
     }
 
     /// The code of its region, as it is stored.
@@ -142,6 +160,11 @@ impl Workdays {
         let before = |dates: &[NaiveDate]| dates.partition_point(|other| *other < day) as i64;
         by_the_week - before(self.lost()) + before(self.worked_weekends())
     }
+}
+
+/// A subdivision that the table lacks has the days of its country.
+fn region_of(code: Option<&str>) -> Option<Region> {
+    Region::find(code?).or_else(|| Region::find(code?.split_once('-')?.0))
 }
 
 /// The region is what a schedule stores. The dates are those of the day.

@@ -15,14 +15,13 @@ const MOST_DAYS: usize = 20_000;
 pub fn days_off(bytes: &[u8], setting: &Setting) -> Result<DaysOff, Problem> {
     let mut calendars = Calendars::new(setting);
     calendars.read(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_start(), |_| {})?;
-    let (mut days, mut counted, mut has_any) = (DaysOff::new(), 0, false);
+    let (mut days, mut counted) = (DaysOff::new(), 0);
     let since = NaiveDate::from_ymd_opt(OWN_YEARS.start() - 1, 1, 1).unwrap_or_default();
     for event in calendars.into_events().0 {
         if event.drafts.iter().any(|draft| matches!(draft.timing, Err(Ended::Unreadable))) {
             return Err(refuse(event.problems.join("; ")));
         }
         for draft in event.drafts.iter().filter(|draft| draft.whole_days > 0) {
-            has_any = true;
             let Ok((schedule, zone)) = &draft.timing else { continue };
             let name = shorten(&one_line(&draft.details.message), 80).into_owned();
             let firsts = schedule.after(zone.start_of(since), zone).map(|each| each.moment.wall(zone).date());
@@ -36,5 +35,5 @@ pub fn days_off(bytes: &[u8], setting: &Setting) -> Result<DaysOff, Problem> {
             }
         }
     }
-    if has_any { Ok(days) } else { Err(refuse("it has no all-day events")) }
+    Ok(days)
 }

@@ -48,7 +48,14 @@ fn on_days(schedule: &Schedule, series: &Series, view: &Viewpoint) -> Vec<Note> 
         notes.push(format!("months without a fifth {day} are skipped; \"last {day}\" comes every month").into());
     }
     if view.today() - anchor > TimeDelta::days(366) && schedule.since.is_none() {
-        notes.push(format!("the start, {}, is over a year ago; only coming times fire", english::date(anchor)).into());
+        let since = if schedule.is_yearly() {
+            format!("; to count the years, say \"since {}\"", anchor.year())
+        } else {
+            String::new()
+        };
+        notes.push(
+            format!("the start, {}, is over a year ago; only coming times fire{since}", english::date(anchor)).into(),
+        );
     }
     notes
 }

@@ -4,8 +4,7 @@ use chrono::{NaiveDate, TimeDelta};
 
 use super::timeline::Cause;
 use super::{Delay, Details, Entry, Fate, Fired, Outcome, Reminder, Skipped, Slot, Turn, Warning};
-use crate::holidays::Workdays;
-use crate::schedule::{Counterparts, DstGap, Exception, Repeat, Rule, Schedule, ShortMonth};
+use crate::schedule::{Counterparts, DstGap, Exception, Repeat, Schedule, ShortMonth};
 use crate::zone::{DAY, Instant, SECOND, Zone};
 
 /// How a new schedule begins.
@@ -47,20 +46,6 @@ impl Reminder {
             self.progress.warning.take_if(|_| details.warn.is_empty());
         }
         self.details = details;
-        self.settle(now);
-    }
-
-    /// Has it go by other holidays, just as if its own had changed: an occurrence that this moves into the past is overdue.
-    pub fn set_workdays(&mut self, workdays: &Workdays, now: Instant) {
-        let announced = self.announced(now);
-        self.revive();
-        let had_none_overdue = self.overdue(now).is_none();
-        self.schedule.set_workdays(workdays);
-        let is_by_position = |rule: &Rule| rule.moved.is_some() || !rule.positions.is_empty();
-        if had_none_overdue && !self.schedule.rules().any(is_by_position) {
-            self.close_through(now);
-        }
-        self.keep_warnings_of(announced, now);
         self.settle(now);
     }
 

@@ -7,6 +7,7 @@ mod answer;
 mod details;
 mod edit;
 mod history;
+mod holidays;
 mod moving;
 mod notice;
 mod pause;
@@ -39,14 +40,11 @@ pub use timeline::{MAX_MISSED, Run, Turn};
 pub use via::Via;
 
 use crate::base::problem::{Problem, refuse};
-use crate::schedule::{Moment, Rule, Schedule, in_range};
+use crate::schedule::{Moment, Schedule, in_range};
 use crate::zone::{DAY, Instant, SECOND, Zone};
 
 /// How many answers and skips that are behind it a reminder remembers, for when its clock is set back.
 const PAST_KEPT: usize = 10;
-
-/// In days: longer than any run of days off that a new holiday could join.
-const OPEN_BEFORE_A_MOVE: i32 = 14;
 
 /// Small, permanent and never reused. The store gives it; until then it is 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -115,7 +113,7 @@ impl Reminder {
             changed_at: now,
         };
         let mut new = Self { id: ReminderId::default(), revision: 0, origin, details, schedule, zone, progress };
-        new.open_anew(start.earliest(now));
+        new.open_from(start.earliest(now));
         new.settle(now);
         new
     }
@@ -200,15 +198,6 @@ impl Reminder {
         } else {
             self.schedule.after(at - SECOND, &self.zone).next().map(|next| next.moment)
         };
-    }
-
-    /// The same for a new schedule. A holiday that is declared later can move the first occurrence to a time that has
-    /// passed, and it must then be overdue and not lost, so the empty time before it is left open too.
-    fn open_anew(&mut self, at: Instant) {
-        let can_move = |rule: &Rule| rule.moved.is_some() || rule.among.is_some() && !rule.positions.is_empty();
-        let sooner = at - DAY * OPEN_BEFORE_A_MOVE;
-        let is_empty = || self.schedule.after(sooner - SECOND, &self.zone).next().is_none_or(|first| first.at >= at);
-        self.open_from(if self.schedule.rules().any(can_move) && is_empty() { sooner } else { at });
     }
 
     /// Ends the turn of everything that would fire up to an instant, but for what is waiting.

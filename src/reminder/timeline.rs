@@ -187,11 +187,11 @@ impl Reminder {
         self.first_turn().map(|turn| turn.rings)
     }
 
-    /// Which anniversary is waiting, or else is next, and when that is due.
-    pub fn anniversary(&self) -> Option<(i32, Instant)> {
+    /// Which anniversary is waiting, or else is next.
+    pub fn anniversary(&self) -> Option<i32> {
         self.schedule.since?;
         let due = self.waiting().map(|fired| fired.due).or_else(|| Some(self.pending()?.due))?;
-        Some((self.schedule.years_at(due, &self.zone)?, due))
+        self.schedule.years_at(due, &self.zone)
     }
 
     /// The times at which it will really fire from an instant on.

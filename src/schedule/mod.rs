@@ -308,6 +308,12 @@ impl Schedule {
             && self.singles().chain(self.excluded.iter().copied()).all(Moment::is_in_range)
     }
 
+    /// Whether an exclusion, or an exception of each series, covers a time.
+    pub fn leaves_out(&self, moment: Moment, zone: &Zone) -> bool {
+        let is_excepted = |series: &Series| series.excepted_through(moment.wall(zone)).is_some();
+        self.excludes(moment.resolve(zone), zone) || self.series().iter().all(is_excepted)
+    }
+
     fn excludes(&self, occurrence: Occurrence, zone: &Zone) -> bool {
         if self.excluded.is_empty() && self.excluded_days.is_empty() {
             return false;

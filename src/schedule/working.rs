@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use chrono::{Weekday, WeekdaySet};
+use chrono::{NaiveDate, Weekday, WeekdaySet};
 
 use super::{ByDay, DstGap, Exception, Frequency, Moment, Rule, Schedule, Series, Until};
 use crate::holidays::{DayKind, Workdays};
-use crate::zone::Zone;
+use crate::zone::{DAY, Zone};
 
 impl Rule {
     /// The kinds of day that it asks the region about.
@@ -42,6 +42,22 @@ impl Rule {
 }
 
 impl Series {
+    /// Where a day of the `old` series, which went by other holidays, now falls. One that is merely left out has no place.
+    fn follow(&self, old: &Self, day: NaiveDate, zone: &Zone) -> Option<NaiveDate> {
+        let [then, now] = [old, self].map(|series| Self { rule: series.rule.unmoved(), ..series.clone() });
+        let sources = old.rule.moved.map_or(day..=day, |moved| moved.sources(day, &old.rule.workdays));
+        let sources = sources.start().iter_days().take_while(|source| source <= sources.end());
+        let source = sources.filter(|source| old.rule.place(*source) == day && then.falls_on(*source, zone)).last()?;
+        let is_counted = self.rule.cycle.is_some_and(|cycle| cycle.counts.is_some());
+        let is_by_position = self.rule.among.is_some() && !self.rule.positions.is_empty();
+        let period = |day: NaiveDate| self.rule.start_of_period(day - DAY * self.shift);
+        let reach = if is_counted || is_by_position { 31 } else { 0 };
+        let nearby = (0..=reach).flat_map(|days| [source - DAY * days, source + DAY * days]);
+        let found =
+            nearby.filter(|near| is_counted || period(*near) == period(source)).find(|near| now.falls_on(*near, zone));
+        found.map(|source| self.rule.place(source))
+    }
+
     /// The same with an RRULE, if that and an exception for holidays can say it.
     pub fn as_standard(&self, gap: DstGap, zone: &Zone) -> Option<Self> {
         if let Some(rule) = self.rule.as_standard() {
@@ -77,6 +93,15 @@ impl Schedule {
     /// The code of the region whose holidays it goes by.
     pub fn region(&self) -> Option<&str> {
         self.workdays()?.code()
+    }
+
+    /// The occurrence that stands for one of the `old` schedule, which differs only in its holidays.
+    pub fn follow(&self, old: &Self, key: Moment, zone: &Zone) -> Option<Moment> {
+        let wall = old.has(key.instant(zone), zone).then(|| key.wall(zone))?;
+        let pairs = self.series().iter().zip(old.series());
+        let mut pairs = pairs.filter(|(_, old)| old.times_of_day(zone).contains(&wall.time()));
+        let day = pairs.find_map(|(new, old)| new.follow(old, wall.date(), zone))?;
+        Some(Moment::Wall(day.and_time(wall.time())))
     }
 
     pub fn set_workdays(&mut self, workdays: &Workdays) {

@@ -1,9 +1,10 @@
-//! Keeps each cached `wake_at` in step with the zone rules and the holidays that it was worked out from.
+//! Keeps what is stored in step with the zone rules and the holidays that it was worked out from.
 
 use anyhow::Result;
-use rusqlite::params;
+use rusqlite::{OptionalExtension, params};
 
 use super::Store;
+use crate::holidays::Workdays;
 use crate::reminder::Reminder;
 
 /// The row of `zones` that stands for the holidays. The machine's zone has the empty name.
@@ -14,8 +15,12 @@ impl Store {
         let name = reminder.schedule().zone.as_deref().unwrap_or_default();
         let mut statement = self.db.prepare_cached("INSERT OR IGNORE INTO zones VALUES (?1, ?2)")?;
         statement.execute([name, reminder.zone().fingerprint()])?;
-        if reminder.schedule().workdays().is_some() {
+        if let Some(workdays) = reminder.schedule().workdays() {
             statement.execute([HOLIDAYS, &self.holidays.fingerprint()])?;
+            let region = workdays.code().unwrap_or_default();
+            if !self.db.prepare_cached("SELECT 1 FROM holidays WHERE region = ?1")?.exists([region])? {
+                self.db.execute("INSERT INTO holidays VALUES (?1, ?2)", [region, &workdays.snapshot()])?;
+            }
         }
         Ok(())
     }
@@ -25,9 +30,9 @@ impl Store {
         let mut statement = self.db.prepare_cached("SELECT name, fingerprint FROM zones")?;
         let known = statement.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?;
         let changed = known.collect::<Result<Vec<(String, String)>, _>>()?.into_iter().filter_map(|(name, old)| {
-            // A zone that cannot be read is reported with the reminders that need it.
+            // What cannot be read is reported elsewhere, and changes nothing here.
             let new = match name.as_str() {
-                HOLIDAYS => self.holidays.fingerprint(),
+                HOLIDAYS => Some(self.holidays.fingerprint()).filter(|_| self.holidays.fault().is_none())?,
                 "" => self.zones.machine().ok()?.fingerprint().to_owned(),
                 name => self.zones.get(name).ok()?.fingerprint().to_owned(),
             };
@@ -36,19 +41,55 @@ impl Store {
         Ok(changed.collect())
     }
 
+    /// The days that a region's stored occurrences were worked out from, and those of today if they differ. While the
+    /// days off cannot be read, the stored ones stand.
+    pub(super) fn workdays(&self, region: &str) -> Result<(Workdays, Option<Workdays>)> {
+        if let Some(known) = self.known_workdays.borrow().get(region) {
+            return Ok(known.clone());
+        }
+        let code = Some(region).filter(|region| !region.is_empty());
+        let (today, sql) = (self.holidays.of(code), "SELECT snapshot FROM holidays WHERE region = ?1");
+        let stored: Option<String> = self.db.query_row(sql, [region], |row| row.get(0)).optional()?;
+        let both = match stored.filter(|stored| *stored != today.snapshot()) {
+            Some(stored) => (Workdays::from_snapshot(code, &stored), self.holidays.fault().is_none().then_some(today)),
+            None => (today, None),
+        };
+        self.known_workdays.borrow_mut().insert(region.to_owned(), both.clone());
+        Ok(both)
+    }
+
     pub(super) fn follow_calendars(&self) -> Result<()> {
+        // Another process may have done this since the last transaction.
+        self.known_workdays.borrow_mut().clear();
         for (name, fingerprint) in self.changed_calendars()? {
-            let mut wakes = Vec::new();
-            let uses_it = "state = 'running' AND iif(?1 = ?2, holidays IS NOT NULL, coalesce(zone, '') = ?1)";
-            self.select(uses_it, [&name, HOLIDAYS], |loaded| {
-                wakes.extend(loaded.map(|reminder| (reminder.id, reminder.wake_at())));
-            })?;
-            let mut statement = self.db.prepare("UPDATE reminders SET wake_at = ?2 WHERE id = ?1")?;
-            for (id, wake) in wakes {
-                statement.execute(params![id.0, wake.map(|at| at.timestamp())])?;
+            if name == HOLIDAYS {
+                self.follow_holidays()?
+            } else {
+                self.follow_zone(&name)?
             }
             self.db.execute("UPDATE zones SET fingerprint = ?2 WHERE name = ?1", [name, fingerprint])?;
         }
         Ok(())
+    }
+
+    fn follow_zone(&self, name: &str) -> Result<()> {
+        let mut wakes = Vec::new();
+        self.select("state = 'running' AND coalesce(zone, '') = ?1", [name], |loaded| {
+            wakes.extend(loaded.map(|reminder| (reminder.id, reminder.wake_at())));
+        })?;
+        let mut statement = self.db.prepare("UPDATE reminders SET wake_at = ?2 WHERE id = ?1")?;
+        for (id, wake) in wakes {
+            statement.execute(params![id.0, wake.map(|at| at.timestamp())])?;
+        }
+        Ok(())
+    }
+
+    /// A reminder follows the change as it is read, so it only has to be written.
+    fn follow_holidays(&self) -> Result<()> {
+        let mut all = Vec::new();
+        self.select("holidays IS NOT NULL", [], |loaded| all.extend(loaded))?;
+        self.db.execute("DELETE FROM holidays", [])?;
+        self.known_workdays.borrow_mut().clear();
+        all.iter().try_for_each(|reminder| self.advance(reminder).and_then(|_| self.note_calendars(reminder)))
     }
 }

@@ -144,7 +144,7 @@ impl Store {
             *row::COLUMNS
         ))?;
         let copies = statement.query_map([id.0, (now + CLOCK_TOLERANCE).timestamp()], |copy| {
-            Ok((row::read(copy, &self.zones, &self.holidays), copy.get("change")?, copy.get("history_after")?))
+            Ok((row::read(copy, self), copy.get("change")?, copy.get("history_after")?))
         })?;
         for (former, change, history_after) in copies.collect::<Result<Vec<_>, _>>()? {
             let Ok(mut former) = former else { continue };

@@ -9,7 +9,8 @@ mod outbox;
 mod row;
 mod shown;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -22,6 +23,7 @@ pub use row::BadRow;
 pub use shown::Shown;
 
 use crate::base::problem::{Problem, refuse};
+use crate::holidays::Workdays;
 use crate::reminder::{CLOCK_TOLERANCE, Reminder, ReminderId, State};
 use crate::system::holidays::Holidays;
 use crate::system::zones::Zones;
@@ -31,6 +33,8 @@ pub struct Store {
     db: Connection,
     zones: Rc<Zones>,
     holidays: Rc<Holidays>,
+    /// By region, what `workdays` has found.
+    known_workdays: RefCell<BTreeMap<String, (Workdays, Option<Workdays>)>>,
     /// The change that writes are being journalled under.
     change: Cell<Option<i64>>,
 }
@@ -95,7 +99,7 @@ impl Store {
             self.db.prepare_cached(&format!("SELECT {} FROM reminders WHERE {condition}", *row::COLUMNS))?;
         let mut rows = statement.query(values)?;
         while let Some(row) = rows.next()? {
-            visit(row::read(row, &self.zones, &self.holidays));
+            visit(row::read(row, self));
         }
         Ok(())
     }

@@ -34,7 +34,7 @@ pub enum Access {
 impl Store {
     pub fn open(path: &Path, access: Access, zones: Rc<Zones>, holidays: Rc<Holidays>) -> Result<Self> {
         let db = connect(path, access).with_context(|| format!("cannot open {}", path.display()))?;
-        Ok(Self { db, zones, holidays, change: Cell::new(None) })
+        Ok(Self { db, zones, holidays, known_workdays: Default::default(), change: Cell::new(None) })
     }
 }
 

@@ -6,12 +6,11 @@ use anyhow::{Result, bail};
 use rusqlite::types::{Value, ValueRef};
 use rusqlite::{Connection, Row, params_from_iter};
 
+use super::Store;
 use super::field::{Field, given, lines, list, parse, read_skip, read_slot, seconds, text, write_skip, write_slot};
 use crate::base::problem::{Fault, Problem, fail};
 use crate::reminder::{Details, Fired, Life, Origin, Pause, Progress, Reminder, ReminderId, Warning, Why};
 use crate::schedule::{Repeat, Schedule};
-use crate::system::holidays::Holidays;
-use crate::system::zones::Zones;
 
 /// Names each column once. Every statement is built from these lists, so no code depends on an order.
 macro_rules! columns {
@@ -55,8 +54,8 @@ impl BadRow {
     }
 }
 
-pub fn read(row: &Row, zones: &Zones, holidays: &Holidays) -> Result<Reminder, BadRow> {
-    Columns(row).reminder(zones, holidays).map_err(|error| {
+pub fn read(row: &Row, store: &Store) -> Result<Reminder, BadRow> {
+    Columns(row).reminder(store).map_err(|error| {
         let id = ReminderId(row.get(Column::id as usize).unwrap_or_default());
         let hints = match error.downcast_ref::<Problem>() {
             Some(problem) if problem.fault == Fault::Work => problem.hints.clone(),
@@ -74,7 +73,7 @@ impl<'a> Columns<'a> {
         Field(self.0.get_ref(column as usize).unwrap_or(ValueRef::Null))
     }
 
-    fn reminder(&self, zones: &Zones, holidays: &Holidays) -> Result<Reminder> {
+    fn reminder(&self, store: &Store) -> Result<Reminder> {
         let origin = Origin {
             uid: given(self.get(Column::uid).text())?,
             source: self.get(Column::source).text()?,
@@ -92,11 +91,12 @@ impl<'a> Columns<'a> {
             via: self.get(Column::via).list(parse)?,
         };
         let mut schedule = self.schedule()?;
-        if let Some(region) = self.get(Column::holidays).text::<String>()? {
-            schedule.set_workdays(&holidays.of(Some(region.as_str()).filter(|region| !region.is_empty())));
-        }
-        let zone = zones.of(schedule.zone.as_deref())?;
+        let region: Option<String> = self.get(Column::holidays).text()?;
+        let (as_stored, changed) = region.map(|region| store.workdays(&region)).transpose()?.unwrap_or_default();
+        schedule.set_workdays(&as_stored);
+        let zone = store.zones.of(schedule.zone.as_deref())?;
         let mut reminder = Reminder::restore(origin, details, schedule, zone, self.progress()?)?;
+        changed.inspect(|workdays| reminder.follow_holidays(workdays));
         reminder.id = ReminderId(given(self.get(Column::id).number())?);
         reminder.revision = given(self.get(Column::revision).number())?;
         Ok(reminder)

@@ -71,7 +71,7 @@ pub fn reminder<'a>(reminder: &'a Reminder, view: &Viewpoint) -> ReminderJson<'a
         via: &details.via,
         holidays: schedule.region(),
         since: schedule.since,
-        years: reminder.anniversary().map(|(years, _)| years),
+        years: reminder.anniversary(),
     }
 }
 

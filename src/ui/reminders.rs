@@ -1,7 +1,6 @@
 //! Reminders and their history as people read them, and as one tab-separated record a line for scripts.
 
 use anyhow::Result;
-use chrono::Datelike;
 use comfy_table::{Cell, Color};
 
 use super::{BOLD, DIM, Ui, json};
@@ -46,8 +45,8 @@ pub fn rfc3339(at: Option<Instant>, view: &Viewpoint) -> String {
 
 pub(super) fn schedule_of(reminder: &Reminder, view: &Viewpoint) -> String {
     let mut text = describe(reminder.schedule(), reminder.zone(), view.now, view.dial);
-    if let Some((years, due)) = reminder.anniversary() {
-        text += &format!(" ({} in {})", english::count(years, "year"), view.zone.wall(due).year());
+    if let Some((years, since)) = reminder.anniversary().zip(reminder.schedule().since) {
+        text += &format!(" ({} in {})", english::count(years, "year"), since + years);
     }
     text
 }

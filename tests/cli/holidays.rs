@@ -90,11 +90,39 @@ fn a_new_day_off_moves_what_is_pending_even_into_the_past() {
 }
 
 #[test]
+fn what_has_become_of_an_occurrence_goes_with_it_when_its_day_moves() {
+    let rent = "monthly on the 25th or the working day before";
+    let home =
+        Home::with(&["Skipped", "Early", "Moved"].map(|name| format!("{name} {rent}")).each_ref().map(String::as_str));
+    for line in ["skip 1 next", "done 2 --early", "move 3 --to 20 Jan", "add Payroll last working day of the month"] {
+        home.ok(line);
+    }
+    assert_eq!(home.tick("01-20 09:00"), ["3 due 0"]);
+    home.config("days_off = [\"2027-01-25 to 2027-01-29\"]");
+    assert_eq!(home.column("agenda --to january", "message"), ["Payroll"]);
+    assert_eq!(home.tick("01-22 09:00"), ["4 due 0"]);
+    home.config("");
+    assert_eq!(home.tick("01-29 09:00"), NOTHING);
+    assert_eq!(home.tick("02-26 09:00").len(), 4);
+}
+
+#[test]
+fn a_change_of_days_off_reaches_back_before_the_first_occurrence() {
+    let home = Home::new();
+    home.config("days_off = [\"2027-01-14 to 2027-01-29\"]");
+    for schedule in ["every working day", "every 10 working days", "on days off at 8am --holidays US"] {
+        home.ok(&format!("add x {schedule}"));
+    }
+    home.config("days_off = [\"2027-01-15\"]");
+    assert_eq!([1, 2, 3].map(|id| home.next(id)), ["01-14 09:00", "01-14 09:00", "01-15 08:00"].map(winter));
+}
+
+#[test]
 fn a_new_table_has_pending_times_worked_out_again() {
     let home = Home::with(&["Work every working day --holidays US"]);
     // As a release whose table had the 14th as a holiday would have left it.
-    let older =
-        "UPDATE reminders SET wake_at = wake_at + 86400; UPDATE zones SET fingerprint = 'older' WHERE name <> ''";
+    let older = "UPDATE reminders SET wake_at = wake_at + 86400; UPDATE holidays SET snapshot = '739995\n';
+        UPDATE zones SET fingerprint = 'older' WHERE name <> ''";
     home.sql().execute_batch(older).unwrap();
     assert_eq!(home.tick("01-14 09:00"), ["1 due 0"]);
 }
@@ -108,7 +136,7 @@ fn a_file_of_days_off_that_goes_missing_silences_nothing() {
     std::fs::remove_file(file).unwrap();
     home.at("01-14 09:00").run("tick --quiet --via stdout").exits(1).says("#1 Work").says("work.ics");
     assert_eq!(home.at("01-14 09:01").run("tick --quiet --via stdout").exits(1).stderr, "");
-    home.ok("list").says("warning: days_off");
+    home.ok("list").says("warning: days_off").says(&winter("01-18 09:00"));
     home.run("doctor").exits(1).says("work.ics");
     home.refuses("add More every working day").says("work.ics");
     home.ok("add Tea in 5 minutes");
@@ -130,7 +158,7 @@ fn an_anniversary_says_how_many_years_it_is() {
     home.ok("edit 1 --when every 4 March at 8am").says("since 1961 (66 years in 2027)");
     home.at("02-25 08:00").ok("tick --via stdout").says("66 years since 1961, due in 7 days");
     assert_eq!(home.at("2029-03-04T08:00:00-05:00").json("tick --via stdout")["fired"][0]["years"], 68);
-    home.ok("add Eve 3 days before 1 January every year since 2000").says("(30 years in 2029)");
+    home.ok("add Eve 3 days before 1 January every year since 2000").says("(30 years in 2030)");
     assert_eq!(home.json("edit 1 --when daily")["since"], json!(null));
 }
 
@@ -143,6 +171,7 @@ fn each_answer_takes_one_from_a_count_after_done_and_no_more() {
     home.at("01-13 16:00").ok("done 1 --early");
     home.ok("done 1 --early").says("nothing changed");
     assert_eq!(home.json("show 1")["schedule"], "3 hours after done, 1 time left");
+    home.ok("edit 1 --when 180 minutes after done").says("1 time left");
     assert_eq!(home.tick("01-13 19:00"), ["1 due 0"]);
     assert_eq!(home.json("done")[0]["state"], "finished");
     assert_eq!(home.json("undo")["restored"][0]["schedule"], "3 hours after done, 1 time left");

@@ -53,6 +53,33 @@ fn a_move_for_holidays_alone_can_land_on_a_weekend() {
 }
 
 #[test]
+fn other_wordings_mean_the_same() {
+    for (text, plain) in [
+        (
+            "monthly on the 1st unless it's a weekend, then the next business day",
+            "monthly on the 1st or the next working day",
+        ),
+        ("monthly on the 1st, next business day", "monthly on the 1st or the next working day"),
+        ("1st of the month unless it's a weekend, then monday", "monthly on the 1st or the next weekday"),
+        ("every monday, or tuesday if monday is a holiday", "mondays or the next day if it is a holiday"),
+        ("mondays, tuesday if it's a holiday", "mondays or the next day if it is a holiday"),
+        ("every friday unless it's a holiday, then thursday", "fridays or the day before if it is a holiday"),
+        ("fridays, previous business day if holiday", "fridays or the working day before"),
+        (
+            "monthly on the 31st or the previous business day",
+            "monthly on the 31st or the last day or the working day before",
+        ),
+        ("3 weeks on, 1 off", "21 on 7 off"),
+        ("21 days then a 7 day break", "21 on 7 off"),
+        ("week on week off started monday", "7 on 7 off since 11 Jan"),
+        ("2 weeks after done on the weekend", "14 days after done on sat or sun"),
+        ("3 March, born 1961", "every year on 3 March since 1961"),
+    ] {
+        assert_eq!(read("US", text).schedule, read("US", plain).schedule, "{text}");
+    }
+}
+
+#[test]
 fn any_repeat_can_be_offset() {
     assert_eq!(days("US", "2 days before every other friday", 2), "27-01-20 27-02-03");
     assert_eq!(days("US", "the working day before every holiday", 2), "27-01-15 27-02-12");
@@ -123,6 +150,11 @@ fn what_cannot_be_meant_is_refused_with_its_cause() {
         ("monthly on the 1st or the next working day except 1 May", "that day is moved"),
         ("monthly on the 1st at 9am and the 15th at 5pm or the next working day", "of one part, or of all"),
         ("300 working days before the 1st of every month", "too far"),
+        ("every tuesday, wednesday if monday is a holiday", "does not fit"),
+        ("6 hours after done, up to 3 times a day", "no limit for each day"),
+        ("21 on 7 off, repeat 6 times", "more than one way"),
+        ("21 on 7 off x6", "more than one way"),
+        ("yearly since 1961", "on which day"),
         ("7 days off", "how long is it on"),
         ("1 month on, 1 month off", "whole days"),
         ("every 3rd working day", "more than one way"),

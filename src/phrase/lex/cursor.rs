@@ -218,6 +218,12 @@ impl<'a> Cursor<'a> {
         let stray = |cause: String| self.wrong(self.at, cause).because(Fault::Stray);
         match self.ahead(0) {
             None => stray("the schedule is incomplete".into()),
+            Some(_) if self.sees("if|unless") => stray(format!("\"{typed}\" does not fit here")).hint(
+                "a day is moved like: mondays, or the next day if it is a holiday; or: monthly on the 1st or the next working day",
+            ),
+            Some(_) if self.sees("off|cycle") => {
+                stray(format!("\"{typed}\" does not fit here")).hint("a cycle looks like: 21 days on, 7 days off, since 4 Jan")
+            }
             Some(token) if token.kind == Kind::Word && !words::is_known(&token.word) => {
                 let unknown = stray(format!("unknown word \"{typed}\""));
                 let city = || typed.starts_with(char::is_uppercase).then(|| names::nearest(typed)).flatten();

@@ -71,7 +71,8 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("coming", "upcoming"),
     ("last", "final"),
     ("second last", "penultimate"),
-    ("starting", "starts started commencing effective"),
+    ("starting", "starts commencing effective"),
+    ("since", "started began born"),
     ("beginning", "begin begins"),
     ("until", "till til untill upto"),
     ("through", "thru"),
@@ -94,7 +95,7 @@ const OTHERS: &str = "a after afternoons again ago all also always am an and apa
     bimonthly biweekly both but by close couple daily daylight due end evening evenings eve exactly few first for forever \
     fortnightly from half halloween hence hourly in including indefinitely it just later leaving leap may me mid middle midnight \
     minutely monthly mornings new nights not oclock of ok okay on once only or over past per plus pm quarterly remind rest \
-    right same second semi semimonthly sharp since single standard start summer than that the then thereafter this thrice \
+    right same second semi semimonthly sharp single standard start summer than that the then thereafter this thrice \
     thursdays time timezone to total tuesdays twice uh um up valentines wednesdays weekly well whole within yesterday zone";
 
 /// Those of working days, moves and cycles.

@@ -8,7 +8,13 @@ use crate::schedule::{AfterDone, Moment, Repeat, Schedule};
 use crate::zone::Instant;
 
 impl Lowering<'_> {
-    pub(super) fn after_done(&mut self, repeat: AfterDone, first: &Point) -> Lowered<Schedule> {
+    pub(super) fn after_done(&mut self, mut repeat: AfterDone, first: &Point, is_endless: bool) -> Lowered<Schedule> {
+        if let Some(old) = self.previous.and_then(|previous| previous.schedule.after_done()) {
+            repeat.left = repeat.left.or(old.left.filter(|left| *left > 0 && !is_endless));
+            if repeat.weekdays.is_empty() && !old.weekdays.is_empty() {
+                self.note("the old schedule waited for a weekday, and the new one does not".into());
+            }
+        }
         let length = repeat.length;
         if length.seconds > 0 && !repeat.weekdays.is_empty() {
             return Err(self.whole("a repeat in hours does not keep to weekdays").hint("use days or weeks"));

@@ -8,7 +8,7 @@ use super::{Lowered, Lowering};
 use crate::phrase::Previous;
 use crate::phrase::describe::describe_exception;
 use crate::phrase::tree::{Point, Time};
-use crate::schedule::{Frequency, Moment, Repeat, Schedule, Series, Times, Until, time_at};
+use crate::schedule::{Frequency, Moment, Move, Repeat, Rule, Schedule, Series, Times, Until, time_at};
 
 impl Lowering<'_> {
     pub(super) fn retime(&mut self, given: &[Time], previous: Previous) -> Lowered<Schedule> {
@@ -68,6 +68,16 @@ impl Lowering<'_> {
         {
             if previous.schedule.has_rule() && self.is_coming(old) {
                 self.note(format!("the old schedule also had {}, and the new one does not", self.view().wall(old)));
+            }
+        }
+        type Test = fn(&Rule) -> bool;
+        let parts: [(&str, Test); 2] = [
+            ("moved a day that was off", |rule| rule.moved.is_some_and(Move::is_if_need_be)),
+            ("had days on and days off", |rule| rule.cycle.is_some_and(|cycle| cycle.counts.is_none())),
+        ];
+        for (what, has_it) in parts {
+            if previous.schedule.rules().any(has_it) && !schedule.rules().any(has_it) {
+                self.note(format!("the old schedule {what}, and the new one does not"));
             }
         }
         let kept = || schedule.series().iter().flat_map(|series| &series.except);

@@ -6,7 +6,9 @@ use super::series::{Draft, Handover, Placed};
 use super::{Lowered, Lowering, at};
 use crate::phrase::refusal::{Refusal, refusal};
 use crate::phrase::tree::{Day, Link, Starting, WHOLE_DAY};
-use crate::schedule::{Cycle, Frequency, Moment, Move, Rule, Series, ShortMonth, Skip, Times, Until, Walls, time_at};
+use crate::schedule::{
+    Cycle, Frequency, Moment, Move, Rule, Series, ShortMonth, Skip, Times, Until, Walls, Way, time_at,
+};
 use crate::zone::{DAY, SECOND};
 
 /// No day is moved by more days than this.
@@ -118,14 +120,16 @@ impl Lowering<'_> {
         let base = named.map(|floor| floor.date()).or(carried.map(|carried| carried.day)).unwrap_or(self.today);
         let names_its_days = *rule.with_days_of(base) == *rule;
         *rule = rule.with_days_of(base).into_owned();
-        if rule.meets_short_months() && self.defaults.short_month == ShortMonth::LastDay {
+        // "The 31st or the working day before" is the last working day of a shorter month.
+        let is_moved_back = rule.moved.is_some_and(|moved| moved.way == Way::Previous);
+        if rule.meets_short_months() && (self.defaults.short_month == ShortMonth::LastDay || is_moved_back) {
             rule.skip = Skip::Backward;
         }
         if let Some(cycle) = rule.cycle {
             let each_day = Rule { cycle: None, interval: 1, ..rule.unmoved() };
             let mut walls = Walls::shifted(&each_day, Some(times), now, now, draft.pattern.shift);
             let coming = walls.find(|wall| self.is_coming(*wall)).map_or(self.today, |wall| (wall - shift).date());
-            let from = self.first_day_of(cycle, rule, named.map(|named| named.date()), coming);
+            let from = self.first_day_of(cycle, named.map(|named| named.date()), coming);
             rule.cycle = Some(Cycle { from, ..cycle });
         }
         let counts_from_base = rule.interval > 1

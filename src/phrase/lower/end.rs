@@ -5,7 +5,7 @@ use chrono::{NaiveDate, NaiveDateTime};
 use super::series::{Placed, per_period};
 use super::{Lowered, Lowering, at};
 use crate::base::english;
-use crate::phrase::refusal::refusal;
+use crate::phrase::refusal::{ambiguous, refusal};
 use crate::phrase::tree::{self, Cadence, Counted, Day, DayPart, End, Form, Period, Point, Said, Time, WHOLE_DAY};
 use crate::schedule::{Frequency, Moment, Rule, Series, Span, Times, Until};
 use crate::zone::{DAY, SECOND};
@@ -132,7 +132,12 @@ impl Lowering<'_> {
 
     /// Ends series that share a count, once all their exceptions are known. Only one alone can keep it as a COUNT.
     pub(super) fn set_count(&mut self, tree: &tree::Series, all: &mut [Series]) -> Lowered<()> {
-        let Some(Said { value: End::Count(count, counted), .. }) = tree.end else { return Ok(()) };
+        let Some(Said { value: End::Count(count, counted), ref bytes }) = tree.end else { return Ok(()) };
+        let has_cycles = tree.cycle.as_ref().is_some_and(|cycle| cycle.value.counts.is_none());
+        if has_cycles && counted != Counted::InAll {
+            let readings = [format!("for {count} cycles"), format!("{count} times in all")];
+            return Err(ambiguous(self.text, bytes.clone(), &readings));
+        }
         let (days, times) = per_period(tree, &all[0].rule, all[0].times.as_ref());
         match counted {
             Counted::AfterAdverb if count > 1 && days * times == count as usize => return Ok(()),

@@ -87,7 +87,8 @@ impl Lowering<'_> {
             let alike: Vec<Placed> = placed.extract_if(.., |other| end_alike(other, &first)).collect();
             let tree = first.tree;
             let mut joined: Vec<Series> = Vec::new();
-            for Placed { mut series, .. } in [first].into_iter().chain(alike) {
+            for Placed { mut series, from, .. } in [first].into_iter().chain(alike) {
+                self.loosen_anchor(&mut series, from);
                 fold_shift(&mut series);
                 match joined.iter_mut().find_map(|earlier| Some((self.both(earlier, &series)?, earlier))) {
                     Some((both, earlier)) => *earlier = both,
@@ -129,7 +130,6 @@ impl Lowering<'_> {
             return Ok(Schedule { extra: rest.iter().copied().collect(), ..Schedule::once(*first) });
         }
         for series in &mut all {
-            self.loosen_anchor(series);
             // One time is the anchor's.
             series.times.take_if(|times| matches!(times, Times::List(list) if list.len() == 1));
         }

@@ -88,7 +88,7 @@ impl<'a> Lowering<'a> {
     pub fn schedule(mut self, when: &When, has_rivals: bool) -> Lowered<(Reading, u32)> {
         self.doubts = has_rivals.then_some(0);
         let mut schedule = match when {
-            When::AfterDone { repeat, first } => self.after_done(*repeat, first)?,
+            When::AfterDone { repeat, first, is_endless } => self.after_done(*repeat, first, *is_endless)?,
             When::Parts(parts) => match (&parts[..], self.previous) {
                 ([Part { what: What::Once(Point { days: None, times }), .. }], Some(previous)) => {
                     self.retime(times, previous)?

@@ -7,7 +7,7 @@ use super::time::{seconds, spell};
 use super::{Lowered, Lowering, at};
 use crate::base::english;
 use crate::phrase::refusal::{Refusal, ambiguous, refusal};
-use crate::phrase::tree::{Clock, Day, Days, Form, HALF_DAY, Period, Point, Shift, Time, WHOLE_DAY, Which};
+use crate::phrase::tree::{Clock, Day, Days, Form, HALF_DAY, Period, Pick, Point, Shift, Time, WHOLE_DAY, Which};
 use crate::schedule::{Moment, Span};
 use crate::zone::{DAY, Resolved};
 
@@ -30,6 +30,9 @@ impl Lowering<'_> {
             let typed = &self.text[days.bytes.clone()];
             let readings = [format!("{typed} every year"), format!("{typed} {}", self.today.year())];
             return Err(ambiguous(self.text, days.bytes.clone(), &readings));
+        }
+        if point.days.as_ref().is_some_and(|days| could_come_round(&days.value)) {
+            self.note("this is once; for a repeat, say \"every\", like: the end of every month".into());
         }
         let is_now = point.days.as_ref().is_some_and(|days| days.value == Day::In(Span::default()));
         let mut moments = self.moments(point, from)?;
@@ -195,5 +198,14 @@ impl Lowering<'_> {
             }
             Resolved::Once(_) => {}
         }
+    }
+}
+
+/// "3 days before the end of the month" and "the last working day of the year" are often meant for each.
+fn could_come_round(day: &Day) -> bool {
+    let is_of_any = |day: &Day| matches!(day, Day::Within(_, period) if matches!(period.value, Day::Each(..)));
+    match day {
+        Day::Shifted(days, _) => is_of_any(&days.value) || days.value == Day::Picks(vec![Pick::Day(-1)]),
+        _ => is_of_any(day) && matches!(day.core(), Day::Picks(picks) if !matches!(picks[0], Pick::Day(_))),
     }
 }

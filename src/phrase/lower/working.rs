@@ -10,7 +10,7 @@ use crate::holidays::{DayKind, Region, Workdays};
 use crate::phrase::Note;
 use crate::phrase::refusal::{Refusal, refusal};
 use crate::phrase::tree::{self, Bytes, Turns};
-use crate::schedule::{Cycle, Frequency, Moment, Move, Rule, Schedule, Series, Way};
+use crate::schedule::{Cycle, Frequency, Moment, Move, Schedule, Series, Way};
 use crate::zone::DAY;
 
 /// The most working days that are counted from today.
@@ -88,13 +88,7 @@ impl Lowering<'_> {
     }
 
     /// The first day of a cycle: the one that it had before an edit, or the named start, or else its first coming day.
-    pub(super) fn first_day_of(
-        &mut self,
-        cycle: Cycle,
-        rule: &Rule,
-        named: Option<NaiveDate>,
-        coming: NaiveDate,
-    ) -> NaiveDate {
+    pub(super) fn first_day_of(&mut self, cycle: Cycle, named: Option<NaiveDate>, coming: NaiveDate) -> NaiveDate {
         let old = self.previous.into_iter().flat_map(|previous| previous.schedule.rules());
         let same = old.filter_map(|old| old.cycle).find(|old| Cycle { from: cycle.from, ..*old } == cycle);
         let first = named.or(same.map(|same| same.from)).unwrap_or(coming);
@@ -105,20 +99,18 @@ impl Lowering<'_> {
                 english::date(first - DAY * 3)
             ));
         }
-        let next = cycle.counts.map(|onto| Move { way: Way::Next, onto });
-        next.map_or(first, |next| next.of(first, &rule.workdays))
+        first
     }
 
-    /// A holiday that is added later can make "the last working day" an earlier one, which the anchor must not hide.
-    pub(super) fn loosen_anchor(&self, series: &mut Series) {
-        if series.rule.among.is_none() || series.rule.positions.is_empty() {
-            return;
-        }
-        let (anchor, origin) = (series.anchor.wall(&self.zone), series.origin(&self.zone));
-        let sooner = anchor - DAY * origin.day0() as i32;
-        let loose = Series { anchor: Moment::Wall(sooner), ..series.clone() };
+    /// A change of holidays can give a series days before its first, which its anchor must not hide.
+    pub(super) fn loosen_anchor(&self, series: &mut Series, from: NaiveDate) {
+        let picks_by_kind =
+            series.rule.among.is_some() || series.rule.cycle.is_some_and(|cycle| cycle.counts.is_some());
+        let (Moment::Wall(anchor), true, 1) = (series.anchor, picks_by_kind, series.rule.interval) else { return };
         let first = |series: &Series| series.walls(&self.zone, series.start().wall(&self.zone)).next();
-        if first(&loose) == first(series) {
+        let sooner = from.iter_days().take(2).map(|day| day.and_time(anchor.time())).filter(|sooner| *sooner < anchor);
+        let mut loose = sooner.map(|sooner| Series { anchor: Moment::Wall(sooner), ..series.clone() });
+        if let Some(loose) = loose.find(|loose| first(loose) == first(series)) {
             *series = loose;
         }
     }

@@ -73,6 +73,7 @@ fn tells(all: &[Token], index: usize, text: &str) -> bool {
                     || is_one_of(before, "on in every next this last until from and or"))
         }
         "am" | "pm" | "oclock" | "times" => is_a_number(before),
+        "holiday" | "holidays" => is_one_of(before, "except on and bank public"),
         ":" | "/" => is_a_number(before) && is_a_number(after),
         // A letter that stands for a unit, as in "vitamin D", counts only after a number.
         _ if typed.len() <= 2 => words::is_telling(&token.word) && is_a_number(before),

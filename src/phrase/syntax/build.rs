@@ -57,13 +57,23 @@ fn after_done(mut groups: Vec<Group>, index: usize) -> Result<When, Refusal> {
     take!(clauses, Clause::Every => ());
     repeat.left =
         only(take!(clauses, Clause::End(End::Count(count, _)) => *count), "the end")?.map(|count| count.value);
-    let weekdays = take!(clauses, Clause::Days(Days { value: Day::Weekdays(days, Which::Plural), .. }) => days.clone());
+    let is_endless = !take!(clauses, Clause::End(End::Never) => ()).is_empty();
+    let weekdays = clauses.take(|clause| match clause {
+        Clause::Days(Days { value: Day::Weekdays(days, which), .. }) if *which == Which::Plural || days.len() > 1 => {
+            Some(days.clone())
+        }
+        _ => None,
+    });
     repeat.weekdays = weekdays.into_iter().flat_map(|days| days.value).collect();
+    if let Some(kind) = take!(clauses, Clause::Days(Days { value: Day::Kind(_), .. }) => ()).pop() {
+        let unknown = refusal("a repeat after done does not know working days or holidays").at(&kind.bytes);
+        return Err(unknown.hint("like: 30 days after done on a weekday"));
+    }
     let first = point(&mut clauses)?;
     clauses.0.extend(groups.iter().filter_map(|other| other.first).chain(except_word));
     let cause = "a repeat after done takes only a time, weekdays, a start and a count";
     clauses.finish(cause, "like: 3 days after done at 6pm")?;
-    Ok(When::AfterDone { repeat, first })
+    Ok(When::AfterDone { repeat, first, is_endless })
 }
 
 /// In "1 March and every 2 weeks" the repeat has no days but from the date.
@@ -90,6 +100,9 @@ fn says_a_repeat(group: &Group) -> bool {
         Clause::Cadence(_) | Clause::Every | Clause::Step(_) | Clause::Cycle(_) => true,
         Clause::Times { is_plural, .. } => *is_plural,
         Clause::Days(days) => days.value.core().is_plural() || matches!(days.value.core(), Day::Run(..)),
+        Clause::Start(Start { how: Starting::Since, .. }) => {
+            days.as_ref().is_some_and(|days| days.yearless_dates().is_some())
+        }
         Clause::End(End::For(span)) => days.is_none() && span.seconds == 0,
         Clause::End(End::Until(last)) => is_daily_until(last) && own.has(Facet::Times),
         Clause::Range { first, last, .. } => is_daily_until(last) && !is_timed(first),

@@ -19,6 +19,19 @@ pub fn settle(series: &mut Series, every: Option<Said<()>>) -> Result<(), Refusa
         };
         series.cadence = cadence.filter(|_| !is_of_the_dates).map(|value| Said { value, bytes: every.bytes });
     }
+    if let (Some(Start { how: Starting::Since, point }), None) = (&series.start, series.step) {
+        let is_a_year = point.days.as_ref().is_some_and(|days| matches!(days.value, Day::Years(_)));
+        match (&series.days, &series.cadence) {
+            // "3 March since 1961".
+            (Some(days), None) if days.value.yearless_dates().is_some() => {
+                series.cadence = Some(Said { value: Cadence::YEARLY, bytes: days.bytes.clone() });
+            }
+            (None, Some(cadence)) if is_a_year && cadence.value == Cadence::YEARLY => {
+                return Err(refusal("on which day?").at(&cadence.bytes).hint("like: every year on 3 March since 1961"));
+            }
+            _ => {}
+        }
+    }
     start_on_a_named_day(series)?;
     match series.step {
         Some(_) => join_halves_of_a_window(series),

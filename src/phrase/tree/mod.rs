@@ -25,6 +25,8 @@ pub enum When {
     AfterDone {
         repeat: AfterDone,
         first: Point,
+        /// It says "forever", where an edit would otherwise keep the count.
+        is_endless: bool,
     },
 }
 

@@ -103,6 +103,9 @@ CREATE TABLE outbox (
     PRIMARY KEY (reminder, channel, due_at)
 ) STRICT, WITHOUT ROWID;
 
+-- The days of each region in use, as the stored occurrences were worked out from them.
+CREATE TABLE holidays (region TEXT PRIMARY KEY, snapshot TEXT NOT NULL) STRICT;
+
 -- At most one row: when a nag was last shown, of any reminder.
 CREATE TABLE last_nag (at INTEGER NOT NULL) STRICT;
 

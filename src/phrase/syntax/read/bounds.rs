@@ -126,8 +126,15 @@ pub fn extent(c: &mut Cursor) -> Found {
         if !(1..=MAX_COUNT).contains(&times) {
             return Err(c.wrong(start, "that count is out of range").hint(format!("use 1 to {MAX_COUNT} times")));
         }
+        if c.peek(|c| c.eat("a|an|per|in a|/") && length::unit(c).is_some()) {
+            return Err(c
+                .wrong(start, "there can be no limit for each day or week")
+                .hint("name the times, or give a count in all"));
+        }
         let is_after_adverb = c.follows(start, "daily|weekly|monthly|yearly");
-        return match (c.eat("in all|in total|total|only|altogether|left") || announced, is_after_adverb) {
+        // "X6" and "for 6 times" after a cycle could be of cycles.
+        let is_a_total = announced && (!c.has("off|break") || c.has("total"));
+        return match (c.eat("in all|in total|total|only|altogether|left") || is_a_total, is_after_adverb) {
             (true, _) => end(End::Count(times, Counted::InAll)),
             (_, true) if c.at == start + 1 => Ok(Some(vec![Clause::PerPeriod(times)])),
             (_, true) => end(End::Count(times, Counted::AfterAdverb)),

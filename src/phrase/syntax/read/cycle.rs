@@ -10,11 +10,14 @@ const OFF: &str = "off|break|pause|rest|gap|free";
 
 /// `21 days on`, `on for 3 weeks`, `4 on`. It is an end until its time off is found.
 pub fn time_on(c: &mut Cursor) -> Found {
-    need!(c.has("off").then_some(()));
+    need!(c.has("off|break").then_some(()));
+    if c.eat("week on week off|week on , week off|week on / week off") {
+        return Ok(Some(vec![Clause::Cycle(Turns { on: 7, off: 7, counts: None })]));
+    }
     let is_led = c.eat("on for");
     c.eat("for|a cycle of|cycle of|in cycles of|cycles of");
     let span = need!(c.attempt(|c| amount(c, "on"))?);
-    need!((is_led || c.eat("on")).then_some(()));
+    need!((is_led || c.eat("on") || c.sees("then|, then")).then_some(()));
     Ok(c.is_at(time_off).then(|| vec![Clause::End(End::For(span))]))
 }
 
@@ -32,9 +35,14 @@ pub fn time_off(c: &mut Cursor) -> Found {
     Ok(Some(vec![Clause::TimeOff(span)]))
 }
 
-/// A length, or a bare number of days before a word.
+/// A length, or a bare number before "on" or "off". That is of days, unless the other half is in weeks.
 fn amount(c: &mut Cursor, word: &str) -> Parsed<Span> {
-    let bare = c.maybe(|c| c.number().filter(|_| c.sees(word))).map(Span::days);
+    let (before, after) =
+        (&c.tokens()[c.at.saturating_sub(3)..c.at], &c.tokens()[c.at..c.tokens().len().min(c.at + 6)]);
+    let (other_half, its_word) = if word == "on" { (after, "off") } else { (before, "on") };
+    let is_in_weeks = other_half.windows(2).any(|pair| pair[0].word == "week" && pair[1].word == its_word);
+    let bare = c.maybe(|c| c.number().filter(|_| c.sees(word)));
+    let bare = bare.map(|number| Span::days(number.saturating_mul(if is_in_weeks { 7 } else { 1 })));
     Ok(if bare.is_some() { bare } else { length::length(c)?.map(|(span, _)| span) })
 }
 

@@ -41,7 +41,7 @@ pub fn days(c: &mut Cursor) -> Parsed<Day> {
     let start = c.at;
     let which = which(c);
     // "Next weekend" is one period; "weekends" and "every weekend" are two weekdays.
-    let repeats = c.has("every|weekdays|weekly|fortnightly|other") && !c.follows(start.saturating_sub(1), "over");
+    let repeats = c.has("every|weekdays|weekly|fortnightly|other|done") && !c.follows(start.saturating_sub(1), "over");
     if (which != Which::Bare || !repeats && !c.has_passed(IN_EXCEPTION)) && c.eat("weekend") {
         return Ok(Some(Day::Period(Period::Weekend, (which == Which::Next).into())));
     }
@@ -67,7 +67,7 @@ pub fn named_weekdays(c: &mut Cursor) -> Option<(Vec<Weekday>, bool)> {
         };
         let has_a_date =
             !is_more_plural && c.peek(|c| (c.skip(",|the"), is_written_date(c) || c.ordinal().is_some()).1);
-        (!stands_alone && !has_a_date).then_some((more, is_more_plural))
+        (!stands_alone && !has_a_date && !c.sees("if")).then_some((more, is_more_plural))
     }) {
         days.extend(more.into_iter().filter(|day| !days.contains(day)).collect::<Vec<_>>());
         is_plural |= is_more_plural;

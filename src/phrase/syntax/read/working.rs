@@ -1,5 +1,7 @@
 //! Working days and holidays: as days, as what is counted, and as where a day is moved to.
 
+use chrono::Weekday;
+
 use super::day::{fragment, narrowed};
 use super::{Clause, Found, IN_EXCEPTION};
 use crate::holidays::{DayKind, Region};
@@ -145,21 +147,25 @@ enum Condition {
 /// `or the next working day`, `if that is a weekend, the Friday before`, `or the day after if it is a holiday`.
 pub fn clause(c: &mut Cursor) -> Found {
     let start = c.at;
+    let own_weekday =
+        c.tokens()[..start].iter().rev().find_map(|token| words::weekday(&token.word)).map(|(day, _)| day);
     c.eat("but|and|or");
-    let before = c.maybe(condition);
+    let before = c.maybe(|c| condition(c, "if|when|whenever|in case of|unless|except when|except if", own_weekday));
     c.at = if before.is_some() { c.at } else { start };
     let is_led = c.skip(
         "or|else|otherwise|moved|move|moving|shifted|shift|shifting|rolled|roll|rolling|pushed|push|brought|bring",
     );
-    need!((is_led || before.is_some()).then_some(()));
-    c.skip(if before.is_some() {
-        ",|then|use|move|shift|roll|it|forward|back|to|on|the"
-    } else {
-        "it|forward|back|to|on|the"
-    });
-    let (way, onto) = need!(destination(c));
+    if before.is_some() {
+        c.skip(",|then|in which case|use|move|shift|roll");
+    }
+    c.skip("it|forward|back|to|on|the");
+    let (way, onto) = need!(c.maybe(destination).or_else(|| named_destination(c, own_weekday, before)));
     c.eat("instead");
-    let after = c.maybe(|c| (c.eat(","), condition(c)).1.filter(|_| before.is_none()));
+    let after = c.maybe(|c| (c.eat(","), condition(c, "if|when|whenever", own_weekday)).1.filter(|_| before.is_none()));
+    // Beside a repeat, "next working day" is no day of its own.
+    let is_set_off =
+        c.follows(start, ",|then") && (after.is_some() || onto.is_some() && c.has_passed("every|monthly|yearly"));
+    need!((is_led || before.is_some() || is_set_off).then_some(()));
     let onto = match (onto, before.or(after)) {
         (Some(DayKind::Weekday), None | Some(Condition::Weekend)) => DayKind::Weekday,
         (Some(DayKind::Working), _) => DayKind::Working,
@@ -195,8 +201,24 @@ fn destination(c: &mut Cursor) -> Option<(Way, Option<DayKind>)> {
     [edge, weekend_edge, beside].into_iter().flatten().all(|other| other == way).then_some((way, onto))
 }
 
-fn condition(c: &mut Cursor) -> Option<Condition> {
-    c.expect("if|when|whenever|in case of")?;
+/// The `tuesday` of `mondays, or tuesday if that is a holiday`, and the `monday` of `unless it is a weekend, then monday`.
+fn named_destination(
+    c: &mut Cursor,
+    own: Option<Weekday>,
+    condition: Option<Condition>,
+) -> Option<(Way, Option<DayKind>)> {
+    match (c.take(|token| words::weekday(&token.word))?.0, own) {
+        (day, Some(own)) if day == own.succ() => Some((Way::Next, None)),
+        (day, Some(own)) if day == own.pred() => Some((Way::Previous, None)),
+        (Weekday::Mon, None) if condition.is_some() => Some((Way::Next, Some(DayKind::Weekday))),
+        (Weekday::Fri, None) if condition.is_some() => Some((Way::Previous, Some(DayKind::Weekday))),
+        _ => None,
+    }
+}
+
+fn condition(c: &mut Cursor, leads: &str, own: Option<Weekday>) -> Option<Condition> {
+    c.expect(leads)?;
+    c.take(|token| words::weekday(&token.word).filter(|(day, _)| Some(*day) == own));
     c.skip("it|its|that|thats|this|they|the day|the date|day|date|is|are|falls|fall|lands|land|on");
     if c.eat("not|isnt") {
         c.eat("a");
