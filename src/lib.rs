@@ -10,6 +10,7 @@ mod install;
 pub mod phrase;
 pub mod reminder;
 pub mod schedule;
+pub mod sources;
 mod store;
 mod system;
 mod ui;

@@ -13,10 +13,10 @@ use crate::base::problem::{Problem, fail};
 use crate::channel::{Notification, Refusal};
 use crate::install::{Installed, Scheduler, bare_environment};
 use crate::reminder::{Kind, Via};
-use crate::store::{Access, Which};
+use crate::store::{self, Access, HOW_TO_REPAIR, Repaired, Which, is_damage};
 use crate::system::config::Config;
 use crate::system::context::Context;
-use crate::system::heartbeat::Trouble;
+use crate::system::heartbeat::{Stamp, Trouble};
 use crate::zone::Viewpoint;
 
 /// A tick may be a minute away and take a while, so only what is later than this is a problem.
@@ -95,11 +95,37 @@ fn database(context: &Context) -> Result<String> {
     if !context.db.try_exists()? {
         return Err(fail(format!("none at {path}")).hint("`nudj add` or `nudj install` creates it").into());
     }
-    let store = super::open(context, Access::Existing)?;
-    let damage = store.damage()?;
-    anyhow::ensure!(damage.is_empty(), "{path} is damaged: {}", damage.join("; "));
-    store.rehearse(|| Ok(())).map_err(|error| error.context(format!("cannot write to {path}")))?;
+    if let Some(damage) = damage(context)? {
+        return Err(fail(format!("{path} is damaged: {damage}")).hint(HOW_TO_REPAIR).into());
+    }
+    super::open(context, Access::Existing)?
+        .rehearse(|| Ok(()))
+        .map_err(|error| error.context(format!("cannot write to {path}")))?;
     Ok(format!("{path}, sound and writable"))
+}
+
+/// What SQLite finds wrong with the file, if anything.
+fn damage(context: &Context) -> Result<Option<String>> {
+    match super::open(context, Access::Existing).and_then(|store| store.damage()) {
+        Ok(faults) => Ok(faults.into_iter().next()),
+        Err(error) if is_damage(&error) => Ok(Some(Problem::from(&error).cause)),
+        Err(error) => Err(error),
+    }
+}
+
+/// Rebuilds the database, if it is damaged.
+pub fn repair(context: &Context) -> Result<Option<Repaired>> {
+    if damage(context)?.is_none() {
+        return Ok(None);
+    }
+    let heartbeat = context.heartbeat();
+    let _lock = heartbeat.wait_for_lock(context.now())?;
+    let suffix = format!("damaged-{}", context.now().date_naive());
+    let repaired =
+        store::repair(&context.db, &suffix).with_context(|| format!("cannot repair {}", context.db.display()))?;
+    heartbeat.clear_failure();
+    heartbeat.clear_stamps(&[Stamp::DamageTold]);
+    Ok(Some(repaired))
 }
 
 fn zone(context: &Context) -> Finding {

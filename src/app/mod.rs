@@ -2,6 +2,7 @@
 
 pub mod backup;
 pub mod change;
+mod differences;
 pub mod doctor;
 pub mod history;
 pub mod import;

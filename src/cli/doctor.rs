@@ -2,7 +2,9 @@ use anyhow::Result;
 
 use super::Reported;
 use crate::app::doctor;
+use crate::base::english::{count, list};
 use crate::base::text::one_line;
+use crate::store::Repaired;
 use crate::system::context::Context;
 use crate::ui::{BAD, GOOD, Ui};
 
@@ -11,11 +13,15 @@ use crate::ui::{BAD, GOOD, Ui};
 /// Channels are tried with the environment that the scheduled job has, not with this shell's. The exit status is 1 if
 /// there is a problem.
 #[derive(clap::Args)]
-#[command(before_help = examples!("nudj doctor", "nudj doctor --notify"))]
+#[command(before_help = examples!("nudj doctor", "nudj doctor --notify", "nudj doctor --repair"))]
 pub struct Args {
     /// Also send a test through each channel
     #[arg(long)]
     notify: bool,
+
+    /// If the database is damaged, set it aside and make a new one of all that can be read
+    #[arg(long, conflicts_with = "notify")]
+    repair: bool,
 
     /// What `doctor` runs in that environment
     #[arg(long, hide = true)]
@@ -32,6 +38,9 @@ impl Args {
             let checks = doctor::as_job(context, self.notify, self.own_bus);
             return ui.value(&checks);
         }
+        if self.repair {
+            return report(doctor::repair(context)?, ui);
+        }
         let checks = doctor::examine(context, self.notify);
         if ui.json {
             ui.value(&checks)?;
@@ -44,4 +53,23 @@ impl Args {
         }
         if checks.iter().all(|check| check.ok) { Ok(()) } else { Err(Reported.into()) }
     }
+}
+
+fn report(repaired: Option<Repaired>, ui: &mut Ui) -> Result<()> {
+    if ui.json {
+        return ui.value(&repaired);
+    }
+    let Some(Repaired { set_aside, reminders, history_rows, incomplete }) = repaired else {
+        return ui.line("The database is not damaged, and is left as it is");
+    };
+    let mut lines = vec![
+        format!("kept {} and {}", count(reminders, "reminder"), count(history_rows, "history row")),
+        format!("the damaged file is now {}", set_aside.display()),
+    ];
+    lines.extend((!incomplete.is_empty()).then(|| format!("lost a part of the {}", list(&incomplete, "and"))));
+    ui.changes("Repaired the database", &lines)?;
+    if incomplete.contains(&"reminders") {
+        ui.hint("importing a backup adds the reminders that are missing: nudj import backup.json");
+    }
+    Ok(())
 }

@@ -3,7 +3,7 @@ use anyhow::Result;
 use super::fail_with;
 use crate::app;
 use crate::ical;
-use crate::store::{Access, Which};
+use crate::store::Access;
 use crate::system::context::Context;
 use crate::ui::Ui;
 
@@ -28,12 +28,15 @@ impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let store = app::open(context, Access::Existing)?;
         if self.format.map_or(ui.json, |format| format == Format::Json) {
-            let (backup, bad_rows) = app::backup::export(&store)?;
+            let backup = app::backup::Export::new(&store);
             ui.value(&backup)?;
-            return fail_with(&bad_rows, ui);
+            return fail_with(&backup.into_problems(), ui);
         }
-        let mut writer = ical::Writer::new(context.now());
-        let bad_rows = store.each_readable(Which::All, context.now(), |reminder| writer.add(&reminder))?;
+        // A damaged store may have lost its id, and is exported all the same.
+        let (mut writer, mut bad_rows) = (ical::Writer::new(context.now(), store.id().unwrap_or_default()), Vec::new());
+        for row in store.salvage_reminders(context.now()) {
+            row.map_or_else(|problem| bad_rows.push(problem), |reminder| writer.add(&reminder));
+        }
         let (text, losses) = writer.finish();
         if ui.json {
             ui.value(&text)?

@@ -1,13 +1,12 @@
 use anyhow::Result;
 
 use crate::app;
-use crate::app::history::Missed;
 use crate::base::english::count;
 use crate::phrase;
 use crate::reminder::ReminderId;
-use crate::store::Access;
+use crate::store::{Access, HistoryRow};
 use crate::system::context::Context;
-use crate::ui::{Ui, json};
+use crate::ui::Ui;
 
 /// Show what fired and what was done about it, newest first
 ///
@@ -39,18 +38,13 @@ impl Args {
         self.id.map(|id| store.get(id, view.now)).transpose()?;
         let read = || phrase::read_past(&self.since.join(" "), &context.setting()?);
         let since = (!self.since.is_empty()).then(read).transpose()?.map(|since| *since.start());
-        let (rows, never_shown) = if self.missed {
-            let Missed { mut rows, never_shown } = app::history::missed(&store, self.id, since, view.now)?;
-            rows.truncate(self.count.map_or(usize::MAX, |count| count as usize));
-            (rows, never_shown)
-        } else {
-            (store.history(self.id, since, self.count)?, 0)
-        };
-        if ui.json {
-            ui.value(&json::history(&rows, &view))?;
-        } else if !rows.is_empty() {
-            ui.history(&rows, &view)?;
-        } else if ui.is_terminal() {
+        let missed = self.missed.then(|| app::history::missed(&store, self.id, since, view.now)).transpose()?;
+        let is_wanted =
+            |row: &HistoryRow| missed.as_ref().is_none_or(|missed| missed.places.binary_search(&row.place).is_ok());
+        let rows = app::history::rows(&store, self.id, since).filter(|row| row.as_ref().map_or(true, is_wanted));
+        let written = ui.history(rows.take(self.count.map_or(usize::MAX, |count| count as usize)), &view)?;
+        let never_shown = missed.map_or(0, |missed| missed.never_shown);
+        if written == 0 && ui.is_terminal() && !ui.json {
             ui.note(match (self.missed, since) {
                 (true, _) => "nothing that fired went unanswered".into(),
                 (false, Some(since)) => format!("nothing has happened since {}", view.instant(since)),

@@ -1,37 +1,31 @@
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::ValueHint;
 
-use crate::app;
-use crate::app::backup::Backup;
-use crate::app::import::{Merger, Report};
-use crate::base::problem::{Problem, refuse};
-use crate::ical::Calendars;
+use super::flags::DetailFlags;
+use crate::app::import::{Import, Report};
+use crate::base::english::count;
 use crate::reminder::Details;
-use crate::store::Access;
 use crate::system::context::Context;
 use crate::ui::Ui;
-
-const MAX_BYTES: u64 = 256 * 1024 * 1024;
 
 /// Progress is shown after each this many items.
 const PROGRESS_STEP: usize = 2000;
 
-/// Bring in iCalendar files, or restore a backup
+/// Bring in calendars, contacts' birthdays or Taskwarrior's tasks, or restore a backup
 ///
-/// Importing again updates what was imported before, and keeps its history and any `stop`. Past items never fire. The
-/// whole import happens or none of it, and the report names whatever could not be carried over.
+/// Importing again updates what was imported before, and keeps its history and any `stop`. An overdue task comes in as
+/// waiting. The whole import happens or none of it, and the report names whatever could not be carried over.
 #[derive(clap::Args)]
 #[command(before_help = examples!(
-    "nudj import birthdays.ics --tag birthday",
+    "nudj import contacts.vcf --tag birthday --warn 7d",
     "nudj import --dry-run work.ics",
+    "nudj import tasks.json    # from `task export`",
     "nudj import backup.json",
 ))]
 pub struct Args {
-    /// An .ics file or a JSON backup; - is standard input
+    /// An .ics or .vcf file, a Taskwarrior export or a JSON backup; - is standard input
     #[arg(value_name = "FILE", required = true, value_hint = ValueHint::FilePath)]
     files: Vec<PathBuf>,
 
@@ -42,99 +36,56 @@ pub struct Args {
     /// Add this tag to everything imported
     #[arg(long, value_name = "TAG", value_delimiter = ',')]
     tag: Vec<String>,
+
+    /// Add these warnings to everything imported, like 7d,1d
+    #[arg(long, value_name = "LEADS", value_delimiter = ',')]
+    warn: Vec<String>,
 }
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        Details {
-            message: "tags".into(),
-            tags: self.tag.iter().map(|tag| tag.trim().into()).collect(),
-            ..Details::default()
-        }
-        .check()?;
-        let report = self.import(context, ui);
-        ui.progress("");
-        self.print(&report?, ui)
-    }
-
-    /// Reads every file before it touches the store.
-    fn import(&self, context: &Context, ui: &Ui) -> Result<Report> {
-        let setting = context.setting()?;
+        let flags = DetailFlags { tag: self.tag.clone(), warn: self.warn.clone(), ..DetailFlags::default() };
+        let extras = flags.apply(Details { message: "any".into(), ..Details::default() }, context.config()?)?;
         let progress = |stage: &str, done: usize| {
             if done > 0 && done.is_multiple_of(PROGRESS_STEP) {
                 ui.progress(&format!("{stage} {done} items"));
             }
         };
-        let (mut calendars, mut backups) = (Calendars::new(&setting), Vec::new());
-        for path in &self.files {
-            let named = |problem: Problem| Problem { cause: format!("{}: {problem}", path.display()), ..problem };
-            let bytes = read(path).map_err(named)?;
-            let content = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii_start();
-            match content.first() {
-                Some(b'{') => backups.push(Backup::parse(content, context).map_err(named)?),
-                _ => calendars.read(content, |done| progress("read", done)).map_err(named)?,
-            }
-        }
-        let store = app::open(context, if self.dry_run { Access::Existing } else { Access::Create })?;
-        let mut report = Report::default();
-        let work = || {
-            backups.into_iter().try_for_each(|backup| backup.restore(&store, &self.tag, &mut report))?;
-            let (events, problems) = calendars.into_events();
-            let mut merger = Merger { store: &store, tags: &self.tag, now: context.now(), report: &mut report };
-            for (done, mut event) in events.enumerate() {
-                progress("stored", done);
-                merger.report.problems.append(&mut event.problems);
-                merger.merge(event)?;
-            }
-            report.problems.extend(problems);
-            Ok(())
-        };
-        if self.dry_run { store.read(work) } else { app::change::commit(&store, "import", context.now(), work) }
-            .map(|()| report)
+        let report =
+            Import { files: &self.files, extras: &extras, is_dry_run: self.dry_run, progress: &progress }.run(context);
+        ui.progress("");
+        self.print(&report?, ui)
     }
 
     fn print(&self, report: &Report, ui: &mut Ui) -> Result<()> {
         if ui.json {
             return ui.value(report);
         }
-        let Report { added, updated, unchanged, left_out, problems } = report;
+        let Report { added, updated, unchanged, waiting, different, left_out, replaced, problems } = report;
         let heading = if self.dry_run { "Would import" } else { "Imported" };
-        ui.line(format_args!("{heading}: {added} added, {updated} updated, {unchanged} unchanged"))?;
+        let different =
+            if *different > 0 { format!(", {different} different and kept as they are") } else { String::new() };
+        ui.line(format_args!("{heading}: {added} added, {updated} updated, {unchanged} unchanged{different}"))?;
+        if *waiting > 0 {
+            ui.line(format_args!("Waiting: {}; see: nudj list --waiting", count(waiting, "overdue task")))?;
+        }
         let reasons = [
             (left_out.past, "past"),
             (left_out.completed, "completed"),
             (left_out.cancelled, "cancelled"),
             (left_out.undated, "undated"),
             (left_out.unreadable, "unreadable"),
+            (left_out.removed, "removed"),
         ];
         let reasons: Vec<String> =
             reasons.iter().filter(|(count, _)| *count > 0).map(|(count, why)| format!("{count} {why}")).collect();
         if !reasons.is_empty() {
             ui.line(format_args!("Left out: {}", reasons.join(", ")))?;
         }
-        if problems.is_empty() { Ok(()) } else { ui.changes("Not carried over:", problems) }
-    }
-}
-
-fn read(path: &Path) -> Result<Vec<u8>, Problem> {
-    let mut bytes = Vec::new();
-    let mut fill = || -> io::Result<u64> {
-        let source: Box<dyn Read> = if path == "-" {
-            Box::new(io::stdin())
-        } else {
-            let file = File::open(path)?;
-            match file.metadata()?.len() {
-                length if length > MAX_BYTES => return Ok(length),
-                _ => Box::new(file),
-            }
-        };
-        source.take(MAX_BYTES + 1).read_to_end(&mut bytes).map(|length| length as u64)
-    };
-    match fill() {
-        Ok(..=MAX_BYTES) => Ok(bytes),
-        Ok(_) => {
-            Err(refuse("it is larger than 256 MiB").hint("export a shorter range of dates, or one calendar at a time"))
-        }
-        Err(error) => Err(refuse(format!("cannot be read: {error}")).hint("name an .ics file or a JSON backup")),
+        let lists = [("Replaced:", replaced), ("Not carried over:", problems)];
+        lists
+            .into_iter()
+            .filter(|(_, lines)| !lines.is_empty())
+            .try_for_each(|(heading, lines)| ui.changes(heading, lines))
     }
 }

@@ -44,6 +44,7 @@ use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, Valu
 
 use crate::app::punctual;
 use crate::base::problem::{Fault, Problem};
+use crate::store::{HOW_TO_REPAIR, is_damage};
 use crate::system::context::Context;
 use crate::ui::{ClosedPipe, Ui};
 
@@ -177,7 +178,8 @@ pub fn main() -> ExitCode {
         Err(error) if error.is::<ClosedPipe>() => ExitCode::SUCCESS,
         Err(error) if error.is::<Reported>() => ExitCode::FAILURE,
         Err(error) => {
-            let problem = Problem::from(&error);
+            let mut problem = Problem::from(&error);
+            problem.hints.extend(is_damage(&error).then(|| HOW_TO_REPAIR.into()));
             ui.problem(&problem);
             ExitCode::from(if problem.fault == Fault::Input { 2 } else { 1 })
         }

@@ -31,14 +31,14 @@ impl Args {
         let store = app::open(context, Access::Existing)?;
         let reminder = store.get(self.id, view.now)?;
         let times: Vec<_> = reminder.upcoming(view.now).take(SHOWN as usize).collect();
-        let history = store.history(Some(self.id), None, Some(SHOWN))?;
+        let history = store.history(Some(self.id), None, i64::MAX, SHOWN)?;
         if !ui.json {
             return ui.details(&reminder, &times, &history, &view);
         }
         ui.value(&Shown {
             reminder: json::reminder(&reminder, &view),
             occurrences: times.iter().map(|at| view.zone.local(*at)).collect(),
-            history: json::history(&history, &view),
+            history: history.iter().map(|row| json::entry(row, &view)).collect(),
         })
     }
 }

@@ -4,12 +4,12 @@ use calcard::icalendar::{
     ICalendarComponent, ICalendarDuration, ICalendarParameterName, ICalendarParameterValue,
     ICalendarProperty as Property, ICalendarRelated, ICalendarValue,
 };
-use chrono::{NaiveDateTime, TimeDelta};
+use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
 
 use super::item::{Item, Stamp, text_of};
 use crate::reminder::MAX_WARNINGS;
-use crate::schedule::Span;
-use crate::zone::Zone;
+use crate::schedule::{Span, in_range};
+use crate::zone::{Instant, Zone};
 
 #[derive(Debug)]
 pub struct Alarm {
@@ -20,10 +20,29 @@ pub struct Alarm {
 
 #[derive(Debug)]
 enum Trigger {
-    FromStart(TimeDelta),
-    FromEnd(TimeDelta),
+    FromStart(Offset),
+    FromEnd(Offset),
     At(Stamp),
     Unreadable,
+}
+
+/// Days keep the wall clock, and the rest is elapsed time.
+#[derive(Clone, Copy, Debug)]
+struct Offset {
+    days: TimeDelta,
+    rest: TimeDelta,
+}
+
+pub const AFTER_IT_IS_DUE: &str = "an alarm after it is due";
+
+/// Apple's programs date an alarm that is set by place in this year.
+const NO_REAL_YEAR: i32 = 1976;
+
+impl Offset {
+    fn of(duration: &ICalendarDuration) -> Option<Self> {
+        let rest = delta(&ICalendarDuration { weeks: 0, days: 0, ..duration.clone() })?;
+        Some(Self { days: delta(duration)? - rest, rest })
+    }
 }
 
 /// A duration of at most a thousand years.
@@ -52,10 +71,12 @@ impl Alarm {
             Some(ICalendarValue::Duration(offset))
                 if related == Some(&ICalendarParameterValue::Related(ICalendarRelated::End)) =>
             {
-                delta(offset).map(Trigger::FromEnd)
+                Offset::of(offset).map(Trigger::FromEnd)
             }
-            Some(ICalendarValue::Duration(offset)) => delta(offset).map(Trigger::FromStart),
-            Some(ICalendarValue::PartialDateTime(at)) => Stamp::plain(at).map(Trigger::At),
+            Some(ICalendarValue::Duration(offset)) => Offset::of(offset).map(Trigger::FromStart),
+            Some(ICalendarValue::PartialDateTime(at)) => {
+                Stamp::plain(at).filter(|at| at.written().year() != NO_REAL_YEAR).map(Trigger::At)
+            }
             _ => None,
         };
         let more = value(Property::Repeat).and_then(ICalendarValue::as_integer).unwrap_or(0).clamp(0, 100) as i32;
@@ -66,48 +87,101 @@ impl Alarm {
             repeats: apart.map_or((0, TimeDelta::zero()), |apart| (more, apart)),
         })
     }
+
+    /// The wall-clock time that it is counted from, with an all-day item at midnight, and how far from that it is.
+    fn place(&self, item: &Item, zone: &Zone) -> Option<(NaiveDateTime, Offset)> {
+        let start = || Some(item.start.as_ref().or(item.end.as_ref())?.wall_in(zone));
+        match &self.trigger {
+            Trigger::FromStart(offset) => Some((start()?, *offset)),
+            Trigger::FromEnd(offset) => {
+                let end = item.end.as_ref().map(|end| end.wall_in(zone));
+                Some((end.or_else(|| Some(start()? + item.duration.unwrap_or_default()))?, *offset))
+            }
+            Trigger::At(at) => Some((at.wall_in(zone), Offset { days: TimeDelta::zero(), rest: TimeDelta::zero() })),
+            Trigger::Unreadable => None,
+        }
+    }
+
+    /// When it first goes off, if it names a time of day.
+    fn time(&self, item: &Item, zone: &Zone) -> Option<NaiveDateTime> {
+        let (base, Offset { days, rest }) = self.place(item, zone)?;
+        let is_all_day = matches!(item.start.as_ref().or(item.end.as_ref()), Some(Stamp::Date(_)));
+        let is_by_days = is_all_day && is_whole_days(rest) && !matches!(self.trigger, Trigger::At(_));
+        Some(base + days + rest).filter(|time| !is_by_days && in_range(time))
+    }
+}
+
+fn is_whole_days(delta: TimeDelta) -> bool {
+    delta.num_seconds() % 86_400 == 0
+}
+
+/// The latest alarm at a fixed time.
+pub fn last_fixed(item: &Item) -> Option<&Stamp> {
+    let fixed =
+        item.alarms.iter().filter_map(|alarm| if let Trigger::At(at) = &alarm.trigger { Some(at) } else { None });
+    fixed.max_by_key(|at| at.written())
+}
+
+/// The time of the latest alarm on a day.
+pub fn last_on(item: &Item, day: NaiveDate, zone: &Zone) -> Option<NaiveTime> {
+    item.alarms
+        .iter()
+        .filter_map(|alarm| alarm.time(item, zone))
+        .filter(|time| time.date() == day)
+        .max()
+        .map(|time| time.time())
+}
+
+pub fn first_after(item: &Item, now: Instant, zone: &Zone) -> Option<Instant> {
+    item.alarms
+        .iter()
+        .filter_map(|alarm| alarm.time(item, zone))
+        .map(|time| zone.instant(time))
+        .filter(|at| *at > now)
+        .min()
 }
 
 /// The leads of an item's alarms that come before `due`. The others are added to `losses`.
 pub fn warnings(item: &Item, due: NaiveDateTime, zone: &Zone, losses: &mut Vec<String>) -> Vec<Span> {
-    let Some(start) = item.start.as_ref().or(item.end.as_ref()) else { return Vec::new() };
-    let start_wall = start.wall_in(zone);
-    let end_wall = item.end.as_ref().map_or(start_wall + item.duration.unwrap_or_default(), |end| end.wall_in(zone));
-    let whole_days = |delta: TimeDelta| delta.num_seconds() % 86_400 == 0;
-    // An all-day item is due at the default time: "a day before" means a day before that, and "15 hours before" 09:00.
-    let from = |base: NaiveDateTime, offset: TimeDelta| match start {
-        Stamp::Date(_) if whole_days(offset) => base.date().and_time(due.time()) + offset,
-        _ => base + offset,
-    };
+    let is_all_day = matches!(item.start.as_ref().or(item.end.as_ref()), Some(Stamp::Date(_)));
     let mut leads = Vec::new();
     for alarm in &item.alarms {
-        let first = match &alarm.trigger {
-            Trigger::FromStart(offset) => from(start_wall, *offset),
-            Trigger::FromEnd(offset) => from(end_wall, *offset),
-            Trigger::At(at) if item.rules.is_empty() || at.wall_in(zone) == due => at.wall_in(zone),
-            Trigger::At(_) => {
+        let Some((base, Offset { days, rest })) = alarm.place(item, zone) else {
+            losses.push("an alarm that is not set by time".into());
+            continue;
+        };
+        // The whole days of the lead, which keep the wall clock, and all of it.
+        let (in_days, lead) = match alarm.trigger {
+            Trigger::At(_) if !item.rules.is_empty() && base.date() != due.date() => {
                 losses.push("an alarm at a fixed time, which does not repeat with it".into());
                 continue;
             }
-            Trigger::Unreadable => {
-                losses.push("an alarm that is not set by time".into());
-                continue;
+            Trigger::At(_) if is_whole_days(due - base) => (due - base, due - base),
+            Trigger::At(_) => (TimeDelta::zero(), zone.instant(due) - zone.instant(base)),
+            // An all-day item is due at a time of day: "a day before" is a day before that, and "15 hours before" 09:00.
+            _ if is_all_day => {
+                let lead =
+                    due - if is_whole_days(rest) { base.date().and_time(due.time()) } else { base } - days - rest;
+                (lead, lead)
             }
+            _ => (due - base - days, due - base - days - rest),
         };
-        for lead in (0..=alarm.repeats.0).map(|repeat| due - first - alarm.repeats.1 * repeat) {
-            match lead.num_seconds() {
-                ..0 => losses.push("an alarm after it is due".into()),
+        for lead in (0..=alarm.repeats.0).map(|repeat| lead - alarm.repeats.1 * repeat) {
+            let days = in_days.min(lead).num_days().max(0);
+            match u32::try_from(lead.num_seconds() - days * 86_400) {
+                _ if lead < TimeDelta::zero() => losses.push(AFTER_IT_IS_DUE.into()),
                 // The reminder itself is this alarm.
-                0..60 => {}
-                _ if whole_days(lead) => leads.push(Span::days(lead.num_days() as u32)),
-                seconds => {
-                    leads.push(Span { months: 0, days: lead.num_days() as u32, seconds: (seconds % 86_400) as u32 })
-                }
+                _ if lead < TimeDelta::minutes(1) => {}
+                Ok(seconds) => leads.push(Span { months: 0, days: days as u32, seconds }),
+                Err(_) => losses.push("an alarm over a century before it".into()),
             }
+            losses.dedup();
         }
     }
+    leads.sort_by_key(|lead| lead.rough_seconds());
+    leads.dedup();
     if leads.len() > MAX_WARNINGS {
-        losses.push(format!("its alarms beyond the first {MAX_WARNINGS}"));
+        losses.push(format!("its alarms beyond the nearest {MAX_WARNINGS}"));
         leads.truncate(MAX_WARNINGS);
     }
     leads

@@ -2,9 +2,9 @@
 
 use chrono::{Datelike, NaiveDate};
 
-use super::{Calendars, Ended};
+use super::{Budget, Calendars, Ended, Nature, is_calendar};
 use crate::base::problem::{Problem, refuse};
-use crate::base::text::{one_line, shorten};
+use crate::base::text::{one_line, shorten, without_bom};
 use crate::holidays::{DaysOff, OWN_YEARS};
 use crate::schedule::Setting;
 
@@ -12,21 +12,27 @@ use crate::schedule::Setting;
 const MOST_DAYS: usize = 20_000;
 
 /// Events with a time of day are passed over.
-pub fn days_off(bytes: &[u8], setting: &Setting) -> Result<DaysOff, Problem> {
+pub fn days_off(bytes: Vec<u8>, setting: &Setting) -> Result<DaysOff, Problem> {
     let mut calendars = Calendars::new(setting);
-    calendars.read(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_start(), |_| {})?;
+    if !is_calendar(without_bom(&bytes).trim_ascii_start()) {
+        return Err(refuse("it is not an iCalendar file, which starts with BEGIN:VCALENDAR"));
+    }
+    calendars.read(bytes, &mut Budget::default(), |_| {})?;
     let (mut days, mut counted) = (DaysOff::new(), 0);
     let since = NaiveDate::from_ymd_opt(OWN_YEARS.start() - 1, 1, 1).unwrap_or_default();
     for event in calendars.into_events().0 {
         if event.drafts.iter().any(|draft| matches!(draft.timing, Err(Ended::Unreadable))) {
             return Err(refuse(event.problems.join("; ")));
         }
-        for draft in event.drafts.iter().filter(|draft| draft.whole_days > 0) {
-            let Ok((schedule, zone)) = &draft.timing else { continue };
+        for draft in &event.drafts {
+            let (Nature::Event { whole_days: length @ 1.. }, Ok((schedule, zone))) = (draft.nature, &draft.timing)
+            else {
+                continue;
+            };
             let name = shorten(&one_line(&draft.details.message), 80).into_owned();
             let firsts = schedule.after(zone.start_of(since), zone).map(|each| each.moment.wall(zone).date());
             let firsts = firsts.take_while(|first| first.year() <= *OWN_YEARS.end());
-            for day in firsts.flat_map(|first| first.iter_days().take(draft.whole_days)) {
+            for day in firsts.flat_map(|first| first.iter_days().take(length)) {
                 counted += 1;
                 if counted > MOST_DAYS {
                     return Err(refuse(format!("it has more than {MOST_DAYS} days")));

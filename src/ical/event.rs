@@ -1,105 +1,79 @@
 //! Turns the items that share a UID into the reminders that they need.
 
+use std::collections::HashSet;
+
 use chrono::NaiveDateTime;
-use serde::Serialize;
 
-use super::FAMILY;
-use super::alarm::warnings;
+use super::alarm::{first_after, warnings};
+use super::draft::{Draft, Ended, Event, Nature, name};
 use super::item::{Item, Stamp};
+use super::mark::Echo;
 use super::timing::{Instance, Timing};
-use crate::base::text::{one_line, shorten};
-use crate::reminder::Details;
+use super::{FAMILY, versions};
 use crate::schedule::{DstGap, Moment, Rule, Schedule, Series, Setting, Until, ical_time};
-use crate::zone::{SECOND, Zone};
+use crate::zone::{Instant, SECOND, Zone};
 
-/// Why an item has no times to come, whatever the date.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub enum Ended {
-    Completed,
-    Cancelled,
-    Undated,
-    Unreadable,
-}
-
-/// A reminder to be.
-#[derive(Debug)]
-pub struct Draft {
-    pub uid: String,
-    /// It is another program's event, as opposed to a task or an exported reminder.
-    pub is_event: bool,
-    pub details: Details,
-    pub timing: Result<(Schedule, Zone), Ended>,
-    /// How many days an all-day event covers; 0 for another.
-    pub whole_days: usize,
-    /// What of it was not carried over, for the report.
-    pub losses: Vec<String>,
-}
-
-/// Everything that a calendar says under one UID.
-#[derive(Debug, Default)]
-pub struct Event {
-    pub uid: String,
-    pub is_from_nudj: bool,
-    /// Whether the series itself came, and not only some changed instances.
-    pub is_whole: bool,
-    pub drafts: Vec<Draft>,
-    /// The instances that are replaced, when the series did not come with them.
-    pub dropped_instances: Vec<Instance>,
-    pub problems: Vec<String>,
+struct Reading<'a> {
+    event: Event,
+    setting: &'a Setting,
     /// The instance from which the latest RANGE=THISANDFUTURE applies.
     split_from: Option<NaiveDateTime>,
 }
 
-impl Event {
-    pub(super) fn new(mut items: Vec<Item>, setting: &Setting) -> Self {
-        let uid = items[0].uid.split(FAMILY).next().unwrap_or_default().to_owned();
-        let mut event = Self { uid, is_from_nudj: items[0].is_from_nudj, ..Self::default() };
-        // Of two versions of one item, the higher SEQUENCE wins, and then the later in the file.
-        let key = |item: &Item| (item.uid.clone(), item.replaces.as_ref().map(|id| id.wall_in(&Zone::default())));
-        items.reverse();
-        items.sort_by_cached_key(|item| (key(item), std::cmp::Reverse(item.sequence)));
-        items.dedup_by(|older, newer| {
-            let times = |item: &Item| [&item.start, &item.end].map(|stamp| stamp.as_ref().map(Stamp::written));
-            let is_same = key(older) == key(newer);
-            if is_same && (older.details != newer.details || times(older) != times(newer)) {
-                event.problems.push(format!(
-                    "{}: an earlier version of {}, with the same UID",
-                    name(&older.details),
-                    name(&newer.details)
-                ));
-            }
-            is_same
-        });
-        for version in items.chunk_by(|a, b| a.uid == b.uid) {
-            match version.split_first() {
-                Some((series, changes)) if series.replaces.is_none() => event.add_series(series, changes, setting),
-                _ => version.iter().for_each(|change| event.add_orphan(change, setting)),
-            }
-        }
-        for draft in &mut event.drafts {
-            if draft.timing.as_ref().is_ok_and(|(schedule, _)| !schedule.is_sound()) {
-                event
-                    .problems
-                    .push(format!("{}: left out, as it has a date outside the years 1 to 9999", name(&draft.details)));
-                draft.timing = Err(Ended::Unreadable);
-            }
-        }
-        event
+pub fn read(mut items: Vec<Item>, setting: &Setting) -> Event {
+    let uid = items[0].uid.split(FAMILY).next().unwrap_or_default().to_owned();
+    let mut event = Event { uid, echo: Echo::of(&items), ..Event::default() };
+    for lost in items.extract_if(.., |item| item.is_override && item.replaces.is_none()) {
+        let fault = lost.fault.unwrap_or("its RECURRENCE-ID is empty".into());
+        event.problems.push(format!("{}: a change to one instance, as {fault}", name(&lost.details)));
     }
+    let items = versions::latest(items, &mut event.problems);
+    let mut reading = Reading { event, setting, split_from: None };
+    for version in items.chunk_by(|a, b| a.uid == b.uid) {
+        match version.split_first() {
+            Some((series, changes)) if series.replaces.is_none() => reading.add_series(series, changes),
+            _ => version.iter().for_each(|change| reading.add_orphan(change)),
+        }
+    }
+    let mut event = reading.event;
+    for draft in &mut event.drafts {
+        if draft.timing.as_ref().is_ok_and(|(schedule, _)| !schedule.is_sound()) {
+            event
+                .problems
+                .push(format!("{}: left out, as it has a date outside the years 1 to 9999", name(&draft.details)));
+            draft.timing = Err(Ended::Unreadable);
+        }
+    }
+    event
+}
 
+/// Notes which occurrence of a task is open: the first after the last that was completed.
+fn find_the_open_one(draft: &mut Draft, item: &Item, completed: Option<Instant>, now: Instant) {
+    let (Nature::Task { open, alarm }, Ok((schedule, zone))) = (&mut draft.nature, &draft.timing) else { return };
+    if !schedule.is_sound() {
+        return;
+    }
+    *open = completed.map_or_else(|| schedule.all(zone), |completed| schedule.after(completed, zone)).next();
+    *alarm = open.filter(|open| open.at <= now).and_then(|_| first_after(item, now, zone));
+    if alarm.is_some() {
+        draft.losses.retain(|loss| !loss.ends_with(super::alarm::AFTER_IT_IS_DUE));
+    }
+}
+
+impl Reading<'_> {
     /// The draft of one item by itself, under one of its rules.
-    fn draft(&mut self, uid: String, item: &Item, rule: Option<&Rule>, setting: &Setting) -> Draft {
+    fn draft(&mut self, uid: String, item: &Item, rule: Option<&Rule>) -> Draft {
         let (mut details, mut losses) = (item.details.clone(), item.losses.clone());
-        let found = match (item.ended, &item.fault, Timing::of(item, setting)) {
+        let found = match (item.ended, &item.fault, Timing::of(item, self.setting)) {
             (Some(ended), ..) => Err(ended),
             (_, Some(fault), _) => {
-                self.problems.push(format!("{}: left out, as {fault}", name(&item.details)));
+                self.event.problems.push(format!("{}: left out, as {fault}", name(&item.details)));
                 Err(Ended::Unreadable)
             }
             (.., None) => Err(Ended::Undated),
             (.., Some(timing)) => {
                 details.set_warnings(warnings(item, timing.due(), &timing.zone, &mut losses));
-                let mut schedule = timing.schedule(rule, setting, &mut losses);
+                let mut schedule = timing.schedule(rule, self.setting, &mut losses);
                 // A single time in UTC is an instant, and needs no zone.
                 if schedule.is_one_off()
                     && item.extra.is_empty()
@@ -107,7 +81,7 @@ impl Event {
                     && timing.zone.name() == "UTC"
                     && !timing.is_all_day
                 {
-                    Ok((Schedule::once(Moment::Instant(timing.due().and_utc())), setting.zone.clone()))
+                    Ok((Schedule::once(Moment::Instant(timing.due().and_utc())), self.setting.zone.clone()))
                 } else {
                     schedule.extra.extend(item.extra.iter().map(|stamp| timing.moment(stamp)));
                     item.excluded.iter().for_each(|stamp| timing.instance(stamp).exclude_from(&mut schedule));
@@ -116,27 +90,28 @@ impl Event {
             }
         };
         let timing = found.map(|(schedule, zone)| match schedule.zone {
-            None if setting.pinned => (Schedule { zone: Some(zone.name().to_owned()), ..schedule }, zone),
+            None if self.setting.pinned => (Schedule { zone: Some(zone.name().to_owned()), ..schedule }, zone),
             _ => (schedule, zone),
         });
         losses.dedup();
-        Draft {
-            uid,
-            is_event: !item.is_task && !item.is_from_nudj,
-            details,
-            timing,
-            whole_days: item.whole_days(),
-            losses: losses.iter().map(|loss| format!("{}: {loss}", name(&item.details))).collect(),
-        }
+        let nature = match (item.is_from_nudj, item.is_task) {
+            (true, _) => Nature::Exported,
+            (_, true) => Nature::Task { open: None, alarm: None },
+            _ => Nature::Event { whole_days: item.whole_days() },
+        };
+        let losses = losses.iter().map(|loss| format!("{}: {loss}", name(&item.details))).collect();
+        let mut draft = Draft { uid, nature, details, timing, replaces: None, losses };
+        find_the_open_one(&mut draft, item, None, self.setting.now);
+        draft
     }
 
-    fn add_series(&mut self, item: &Item, changes: &[Item], setting: &Setting) {
-        self.is_whole |= item.uid == self.uid;
-        let place = self.drafts.len();
-        let mut drafts = vec![self.draft(item.uid.clone(), item, item.rules.first(), setting)];
+    fn add_series(&mut self, item: &Item, changes: &[Item]) {
+        self.event.is_whole |= item.uid == self.event.uid || item.has_rivals;
+        let place = self.event.drafts.len();
+        let mut drafts = vec![self.draft(item.uid.clone(), item, item.rules.first())];
         if drafts[0].timing.is_ok() {
             for (number, rule) in (2..).zip(item.rules.iter().skip(1)) {
-                let mut draft = self.draft(format!("{}{FAMILY}rule{number}", item.uid), item, Some(rule), setting);
+                let mut draft = self.draft(format!("{}{FAMILY}rule{number}", item.uid), item, Some(rule));
                 if let (Ok((later, _)), Ok((first, zone))) = (&mut draft.timing, &drafts[0].timing) {
                     // The start and the extra dates are the first rule's to give.
                     later.excluded.extend(
@@ -146,32 +121,39 @@ impl Event {
                 drafts.push(draft);
             }
         }
-        let timing = Timing::of(item, setting);
+        let timing = Timing::of(item, self.setting);
+        let due_at = |stamp: &Stamp| timing.as_ref().map(|timing| timing.moment(stamp).instant(&timing.zone));
+        let excluded: HashSet<Instant> = item.excluded.iter().filter_map(due_at).collect();
         for change in changes.iter().filter(|_| item.ended != Some(Ended::Cancelled)) {
             match (&timing, &change.replaces) {
                 (Some(timing), Some(replaced)) if change.replaces_rest => {
-                    self.split(&mut drafts, item, change, timing.moment(replaced), setting)
+                    self.split(&mut drafts, item, change, timing.moment(replaced))
                 }
-                (Some(timing), Some(replaced)) => self.replace(&mut drafts, item, change, timing, replaced, setting),
-                _ => self.add_orphan(change, setting),
+                (Some(timing), Some(replaced)) => self.replace(&mut drafts, &excluded, change, timing, replaced),
+                _ => self.add_orphan(change),
             }
         }
-        self.drafts.splice(place..place, drafts);
+        if !changes.is_empty() {
+            let completed = changes.iter().filter(|change| change.ended == Some(Ended::Completed));
+            let completed = completed.filter_map(|change| due_at(change.replaces.as_ref()?)).max();
+            drafts.iter_mut().for_each(|draft| find_the_open_one(draft, item, completed, self.setting.now));
+        }
+        self.event.drafts.splice(place..place, drafts);
     }
 
     /// A changed instance leaves its series and becomes a reminder of its own, unless a reminder would be the same.
     fn replace(
         &mut self,
         drafts: &mut [Draft],
-        item: &Item,
+        excluded: &HashSet<Instant>,
         change: &Item,
         timing: &Timing,
         replaced: &Stamp,
-        setting: &Setting,
     ) {
         let was = timing.moment(replaced).instant(&timing.zone);
-        let mut own = self.draft(instance_uid(change), change, None, setting);
-        if item.excluded.iter().any(|stamp| timing.moment(stamp).instant(&timing.zone) == was) {
+        let mut own = self.draft(instance_uid(change), change, None);
+        own.replaces = Some(was);
+        if excluded.contains(&was) {
             own.timing = Err(Ended::Cancelled);
         }
         let stays_put = own.timing.as_ref().is_ok_and(|(schedule, zone)| schedule.anchor().instant(zone) == was);
@@ -189,14 +171,14 @@ impl Event {
                 .filter_map(|draft| draft.timing.as_mut().ok())
                 .for_each(|(series, _)| timing.instance(replaced).exclude_from(series)),
         }
-        self.drafts.push(own);
+        self.event.drafts.push(own);
     }
 
     /// RANGE=THISANDFUTURE: the series ends before the instance, and goes on as a reminder moved like it.
-    fn split(&mut self, drafts: &mut Vec<Draft>, item: &Item, change: &Item, from: Moment, setting: &Setting) {
-        let mut rest = self.draft(instance_uid(change), change, None, setting);
+    fn split(&mut self, drafts: &mut Vec<Draft>, item: &Item, change: &Item, from: Moment) {
+        let mut rest = self.draft(instance_uid(change), change, None);
         let (Some(Ok((schedule, zone))), Some(timing)) =
-            (drafts.last_mut().map(|draft| &mut draft.timing), Timing::of(item, setting))
+            (drafts.last_mut().map(|draft| &mut draft.timing), Timing::of(item, self.setting))
         else {
             return;
         };
@@ -211,7 +193,7 @@ impl Event {
             let Some(mut later) =
                 rule.shifted((zone.wall(start).date() - cut.date()).num_days()).filter(|rule| !rule.names_times())
             else {
-                return self.problems.push(format!(
+                return self.event.problems.push(format!(
                     "{}: a change to this and all later instances, which keep their old times",
                     name(&change.details)
                 ));
@@ -238,31 +220,31 @@ impl Event {
     }
 
     /// A changed instance that came without its series.
-    fn add_orphan(&mut self, change: &Item, setting: &Setting) {
-        let draft = self.draft(instance_uid(change), change, None, setting);
+    fn add_orphan(&mut self, change: &Item) {
+        let mut draft = self.draft(instance_uid(change), change, None);
+        let zone = draft.timing.as_ref().map_or(&self.setting.zone, |(_, zone)| zone);
+        draft.replaces = change.replaces.as_ref().map(|replaced| match replaced {
+            Stamp::Date(day) => zone.instant(day.and_time(self.setting.defaults.time)),
+            _ => zone.instant(replaced.wall_in(zone)),
+        });
         if change.replaces_rest {
-            self.problems.push(format!(
+            self.event.problems.push(format!(
                 "{}: its change to later instances, as the series did not come with it",
                 name(&change.details)
             ));
         }
-        self.dropped_instances.extend(change.replaces.as_ref().filter(|_| change.fault.is_none()).map(|replaced| {
-            match replaced {
+        self.event.dropped_instances.extend(change.replaces.as_ref().filter(|_| change.fault.is_none()).map(
+            |replaced| match replaced {
                 Stamp::Date(day) => Instance::Day(*day),
                 Stamp::Floating(wall) => Instance::At(Moment::Wall(*wall)),
                 _ => Instance::At(Moment::Instant(replaced.wall_in(&Zone::default()).and_utc())),
-            }
-        }));
-        self.drafts.push(draft);
+            },
+        ));
+        self.event.drafts.push(draft);
     }
 }
 
 fn instance_uid(change: &Item) -> String {
     let replaced = change.replaces.as_ref().map(|stamp| ical_time(Moment::Wall(stamp.wall_in(&Zone::default()))));
     format!("{}{FAMILY}{}", change.uid, replaced.unwrap_or_default())
-}
-
-/// How the report names an item.
-fn name(details: &Details) -> String {
-    format!("\"{}\"", shorten(&one_line(&details.message), 60))
 }

@@ -2,12 +2,21 @@
 //!
 //! Each component is then parsed alone, so that a large file never has to be held as a tree.
 
+use std::borrow::Cow;
+
 use calcard::icalendar::ICalendarComponent;
 use calcard::{Entry, Parser};
 
+use super::Budget;
 use crate::base::problem::{Problem, refuse};
+use crate::base::text;
 
 const EXPORT_AGAIN: &str = "export it again from the calendar program";
+
+/// The most of one component that is parsed. calcard takes some fifty times that in memory.
+pub const MOST_BLOCK_BYTES: usize = 2 << 20;
+
+const MOST_DEPTH: usize = 10;
 
 #[derive(Default)]
 pub struct Calendar<'a> {
@@ -24,6 +33,8 @@ pub struct Block<'a> {
     /// As written: calcard would pass over the parts that it does not know.
     pub rules: Vec<&'a str>,
     pub has_stray_lines: bool,
+    /// Some of its lines are left out by `parse`.
+    pub is_too_large: bool,
 }
 
 impl Block<'_> {
@@ -33,60 +44,88 @@ impl Block<'_> {
 
     /// The component, and then those inside it.
     pub fn parse(&self) -> Vec<ICalendarComponent> {
-        match Parser::new(self.text).entry() {
+        let mut room = MOST_BLOCK_BYTES;
+        let fits = |line: &Cow<str>| room.checked_sub(line.len()).inspect(|left| room = *left).is_some();
+        let text: String = self.text.split_inclusive('\n').map(mended).filter(fits).collect();
+        match Parser::new(&text).entry() {
             Entry::ICalendar(parsed) => parsed.components,
             _ => Vec::new(),
         }
     }
 }
 
-/// Joins folded lines while they are still bytes, since a fold may lie inside a character.
-pub fn unfold(bytes: &[u8]) -> Result<String, Problem> {
-    const OPENING: &[u8] = b"BEGIN:VCALENDAR";
-    let mut lines = bytes.split(|byte| matches!(byte, b'\n' | b'\r')).filter(|line| !line.is_empty());
-    let first = lines.next().ok_or_else(|| refuse("it is empty").hint(EXPORT_AGAIN))?;
-    if first.is_empty() || !OPENING.starts_with(&first.trim_ascii().to_ascii_uppercase()) {
-        return Err(refuse("it is neither an iCalendar file, which starts with BEGIN:VCALENDAR, nor a nudj backup")
-            .hint("export an .ics file, saved as UTF-8; if this is an archive, unpack it first"));
+/// A line as calcard should see it: without an attachment's content, and with a time that it would drop as a date.
+fn mended(line: &str) -> Cow<'_, str> {
+    let starts_with = |name: &str| line.get(..name.len()).is_some_and(|own| own.eq_ignore_ascii_case(name));
+    if starts_with("ATTACH") {
+        return "ATTACH;VALUE=TEXT:given\n".into();
     }
-    let mut joined = Vec::with_capacity(bytes.len() + 1);
-    let end_line = |joined: &mut Vec<u8>| {
-        joined.truncate(joined.trim_ascii_end().len());
-        joined.push(b'\n');
-    };
-    joined.extend(first);
-    for line in lines {
-        match line {
-            [b' ' | b'\t', rest @ ..] => joined.extend(rest),
+    let Some((head, value)) = line.rsplit_once(':').filter(|(head, _)| head.len() < 200) else { return line.into() };
+    let is_date = |parameter: &&str| parameter.eq_ignore_ascii_case("VALUE=DATE");
+    let has_a_time = || value.split_once('T').is_some_and(|(_, time)| !time.starts_with("000000"));
+    if head.split(';').any(|parameter| is_date(&parameter)) && has_a_time() {
+        let rest: Vec<&str> = head.split(';').filter(|parameter| !is_date(parameter)).collect();
+        return format!("{}:{value}", rest.join(";")).into();
+    }
+    line.into()
+}
+
+pub fn is_calendar(start: &[u8]) -> bool {
+    let first = start.split(|byte| matches!(byte, b'\n' | b'\r')).next().unwrap_or_default();
+    !first.is_empty() && b"BEGIN:VCALENDAR".starts_with(&first.trim_ascii().to_ascii_uppercase())
+}
+
+/// Joins folded lines while they are still bytes, since a fold may lie inside a character. It is done in place, so that
+/// a large file is held only once.
+pub fn unfold(mut bytes: Vec<u8>) -> Result<String, Problem> {
+    let (mut read, mut written) = (0, 0);
+    while read < bytes.len() {
+        let end =
+            bytes[read..].iter().position(|byte| matches!(byte, b'\n' | b'\r')).map_or(bytes.len(), |at| read + at);
+        let line = &bytes[read..end];
+        let start = match line {
+            [] => end,
+            [b' ' | b'\t', ..] => read + 1,
             _ => {
-                end_line(&mut joined);
-                joined.extend(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line));
+                let start = end - text::without_bom(line).len();
+                written = bytes[..written].trim_ascii_end().len();
+                if written > 0 {
+                    bytes[written] = b'\n';
+                    written += 1;
+                }
+                start
             }
-        }
+        };
+        bytes.copy_within(start..end, written);
+        (read, written) = (end + 1, written + end - start);
     }
-    end_line(&mut joined);
-    String::from_utf8(joined).map_err(|error| {
+    bytes.truncate(bytes[..written].trim_ascii_end().len());
+    String::from_utf8(bytes).map_err(|error| {
         let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
         let line = String::from_utf8_lossy(valid.rsplit(|byte| *byte == b'\n').next().unwrap_or_default());
-        refuse(format!("it is not UTF-8 after \"{}\"", crate::base::text::shorten(&line, 60)))
-            .hint("save it again as UTF-8")
+        refuse(format!("it is not UTF-8 after \"{}\"", text::shorten(&line, 60))).hint("save it again as UTF-8")
     })
 }
 
-pub fn calendars(text: &str) -> Result<Vec<Calendar<'_>>, Problem> {
+pub fn calendars<'a>(text: &'a str, budget: &mut Budget) -> Result<Vec<Calendar<'a>>, Problem> {
     let broken = |cause: String| refuse(cause).hint(EXPORT_AGAIN);
     let (mut calendars, mut calendar, mut block) = (Vec::new(), Calendar::default(), Block::default());
     let mut open: Vec<&str> = Vec::new();
-    let (mut block_start, mut end) = (0, 0);
+    let (mut block_start, mut end, mut size) = (0, 0, 0);
     for line in text.split_inclusive('\n') {
         let start = end;
         end += line.len();
+        size += if line.len() > 1000 { mended(line).len() } else { line.len() };
         let (head, value) = line.split_once(':').map_or((line, None), |(head, value)| (head, Some(value.trim())));
         let is = |name: &str| head.split(';').next().is_some_and(|own| own.trim().eq_ignore_ascii_case(name));
         match (value, open.len()) {
             (Some(name), depth) if is("BEGIN") && (depth == 0) == name.eq_ignore_ascii_case("VCALENDAR") => {
                 if depth == 1 {
-                    (block.name, block_start) = (name, start);
+                    budget.take_items(1)?;
+                    (block.name, block_start, size) = (name, start, 0);
+                }
+                if depth > MOST_DEPTH {
+                    return Err(broken(format!("it is damaged: components are nested more than {MOST_DEPTH} deep")));
                 }
                 open.push(name);
             }
@@ -99,20 +138,23 @@ pub fn calendars(text: &str) -> Result<Vec<Calendar<'_>>, Problem> {
                     )));
                 }
                 match open.len() {
-                    0 => calendars.push(std::mem::take(&mut calendar)),
-                    1 => calendar.blocks.push(Block { text: &text[block_start..end], ..std::mem::take(&mut block) }),
+                    0 => {
+                        calendars.extend(Some(std::mem::take(&mut calendar)).filter(|closed| !closed.blocks.is_empty()))
+                    }
+                    1 => calendar.blocks.push(Block {
+                        text: &text[block_start..end],
+                        is_too_large: size > MOST_BLOCK_BYTES,
+                        ..std::mem::take(&mut block)
+                    }),
                     _ => {}
                 }
             }
             _ if line.trim().is_empty() => {}
-            (_, 0) => {
-                return Err(broken(format!(
-                    "\"{}\" is outside any calendar",
-                    crate::base::text::shorten(line.trim(), 60)
-                )));
+            (Some(_), 0) if is("BEGIN") || is("END") => {
+                return Err(broken(format!("\"{}\" is outside any calendar", text::shorten(line.trim(), 60))));
             }
             (Some(method), 1) if is("METHOD") => calendar.cancels = method.eq_ignore_ascii_case("CANCEL"),
-            (Some(rule), 2) if is("RRULE") && !rule.is_empty() => block.rules.push(rule),
+            (Some(rule), 2) if is("RRULE") && !rule.is_empty() && size <= MOST_BLOCK_BYTES => block.rules.push(rule),
             (_, 2..) if value.is_none() || !head.starts_with(|c: char| c.is_ascii_alphabetic()) => {
                 block.has_stray_lines = true
             }

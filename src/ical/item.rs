@@ -10,16 +10,20 @@ use calcard::icalendar::{
 use chrono::{NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
 
 use super::alarm::Alarm;
-use super::event::Ended;
-use super::frame::Block;
+use super::draft::{Ended, weight_of};
+use super::frame::{Block, MOST_BLOCK_BYTES};
+use super::mark::MARK;
 use super::vtimezone::ZoneIds;
-use crate::base::text::{fingerprint, one_line};
-use crate::reminder::{Details, MAX_MESSAGE_BYTES, MAX_NOTE_BYTES, MAX_TAG_BYTES, MAX_TAGS};
+use crate::base::text::fingerprint;
+use crate::reminder::Details;
 use crate::schedule::{Rule, in_range};
 use crate::zone::{Instant, Zone};
 
 /// Marks the items of our own exports.
 pub const MADE_BY_NUDJ: &str = "X-NUDJ-REMINDER";
+
+const MOST_RULES: usize = 10;
+const MOST_ALARMS: usize = 100;
 
 /// What people put in a calendar that a reminder has no place for. Bookkeeping like DTSTAMP is not worth a mention.
 const REPORTED: [Property; 8] = [
@@ -45,8 +49,15 @@ pub enum Stamp {
 #[derive(Debug, Default)]
 pub struct Item {
     pub uid: String,
+    /// These order its versions: SEQUENCE, LAST-MODIFIED, DTSTAMP, and which file of the import it is in.
     pub sequence: i64,
+    pub modified: Option<NaiveDateTime>,
+    pub stamped: Option<NaiveDateTime>,
+    pub file: usize,
+    /// Another item has its UID, and is no version of it.
+    pub has_rivals: bool,
     pub is_from_nudj: bool,
+    pub mark: String,
     pub is_task: bool,
     pub details: Details,
     pub ended: Option<Ended>,
@@ -57,6 +68,8 @@ pub struct Item {
     pub rules: Vec<Rule>,
     pub extra: Vec<Stamp>,
     pub excluded: Vec<Stamp>,
+    /// It has a RECURRENCE-ID, even one that cannot be read.
+    pub is_override: bool,
     pub replaces: Option<Stamp>,
     /// It replaces that instance and all later ones (RANGE=THISANDFUTURE).
     pub replaces_rest: bool,
@@ -105,6 +118,10 @@ pub fn offset_of(value: &PartialDateTime) -> Option<i32> {
     Some(if value.tz_minus { -seconds } else { seconds })
 }
 
+fn plain_time(value: Option<&ICalendarValue>) -> Option<NaiveDateTime> {
+    Some(Stamp::plain(value?.as_partial_date_time()?)?.written())
+}
+
 pub fn text_of(entry: &ICalendarEntry) -> &str {
     entry.values.first().and_then(ICalendarValue::as_text).unwrap_or_default().trim()
 }
@@ -127,6 +144,7 @@ impl Item {
                 .collect();
             match Rule::from_rrule(&parts.join(";")) {
                 Ok(rule) if item.rules.contains(&rule) => {}
+                Ok(_) if item.rules.len() == MOST_RULES => item.fault = Some(format!("it has over {MOST_RULES} rules")),
                 Ok(rule) => item.rules.push(rule),
                 Err(problem) => item.fault = Some(format!("its RRULE cannot be used: {problem}")),
             }
@@ -143,12 +161,14 @@ impl Item {
             item.ended = Some(Ended::Completed);
         }
         let alarms = components.iter().filter(|inner| inner.component_type == ICalendarComponentType::VAlarm);
-        item.alarms = alarms.filter_map(Alarm::read).collect();
+        item.alarms = alarms.filter_map(Alarm::read).take(MOST_ALARMS).collect();
+        let text = |property| components.first().and_then(|own| own.property(&property)).map_or("", text_of);
+        item.details.take_texts(text(Property::Summary), text(Property::Description), &mut item.losses);
+        if block.is_too_large {
+            item.fault = Some(format!("it is over {} MiB, not counting attachments", MOST_BLOCK_BYTES >> 20));
+        }
         if block.has_stray_lines {
             item.losses.push("a line that is not a property".into());
-        }
-        if one_line(&item.details.message).trim().is_empty() {
-            item.details.message = "(no title)".into();
         }
         if item.uid.is_empty() {
             let times = [&item.start, &item.end]
@@ -175,13 +195,12 @@ impl Item {
         match &entry.name {
             Property::Uid => self.uid = text_of(entry).to_owned(),
             Property::Sequence => self.sequence = first.and_then(ICalendarValue::as_integer).unwrap_or(0),
-            Property::Summary => self.details.message = self.clipped(text_of(entry), MAX_MESSAGE_BYTES, "summary"),
-            Property::Description => {
-                self.details.note =
-                    Some(self.clipped(text_of(entry), MAX_NOTE_BYTES, "description")).filter(|note| !note.is_empty());
-            }
+            Property::LastModified => self.modified = plain_time(first),
+            Property::Dtstamp => self.stamped = plain_time(first),
+            Property::Priority => self.details.urgent = first.and_then(ICalendarValue::as_integer) == Some(1),
             Property::Categories => {
-                entry.values.iter().filter_map(ICalendarValue::as_text).for_each(|name| self.add_category(name))
+                self.details.take_tags(entry.values.iter().filter_map(ICalendarValue::as_text), &mut self.losses);
+                self.losses.dedup();
             }
             Property::Dtstart => self.start = self.stamps(entry, zones).pop(),
             Property::Due if self.is_task => self.end = self.stamps(entry, zones).pop(),
@@ -201,6 +220,7 @@ impl Item {
                 self.excluded.extend(stamps);
             }
             Property::RecurrenceId => {
+                self.is_override = true;
                 self.replaces = self.stamps(entry, zones).pop();
                 self.replaces_rest = entry.has_parameter(&Parameter::Range);
             }
@@ -211,25 +231,16 @@ impl Item {
                 _ => {}
             },
             Property::Other(name) if name.eq_ignore_ascii_case(MADE_BY_NUDJ) => self.is_from_nudj = true,
+            Property::Other(name) if name.eq_ignore_ascii_case(MARK) => self.mark = text_of(entry).to_owned(),
             _ => {}
         }
     }
 
-    fn add_category(&mut self, name: &str) {
-        let words = one_line(name).replace(',', " ").split_whitespace().collect::<Vec<_>>().join(" ");
-        let tag = self.clipped(&words, MAX_TAG_BYTES, "category");
-        match self.details.tags.len() {
-            _ if tag.is_empty() => {}
-            ..MAX_TAGS => self.details.add_tags([&tag]),
-            _ => self.losses.push(format!("the category {tag}")),
-        }
-    }
-
-    fn clipped(&mut self, text: &str, bytes: usize, what: &str) -> String {
-        if text.len() > bytes {
-            self.losses.push(format!("its {what} beyond {bytes} bytes"));
-        }
-        text[..text.floor_char_boundary(bytes)].to_owned()
+    /// About how much memory it takes.
+    pub fn weight(&self) -> usize {
+        let dates = self.extra.len() + self.excluded.len() + self.alarms.len() * 2;
+        // Each rule makes a reminder of its own.
+        (weight_of(&self.details, dates) + self.uid.len()) * self.rules.len().max(1)
     }
 
     fn stamps(&mut self, entry: &ICalendarEntry, zones: &mut ZoneIds) -> Vec<Stamp> {

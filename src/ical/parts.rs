@@ -38,10 +38,7 @@ pub fn parts(reminder: &Reminder, now: Instant) -> (Vec<Part>, Option<String>) {
     let standard: Option<Vec<Series>> =
         schedule.series().iter().map(|each| each.as_standard(schedule.dst_gap, zone)).collect();
     let Some(plain) = standard.as_deref().and_then(|standard| plain_rules(reminder, standard)) else {
-        let times: Vec<Instant> = reminder.upcoming(now).take(MOST_LISTED).collect();
-        let loss = (times.len() == MOST_LISTED)
-            .then(|| format!("no common RRULE says its repeat, so the next {MOST_LISTED} times are listed"));
-        return (listed(reminder, times), loss);
+        return all_listed(reminder, now);
     };
     // A series that nothing holds back keeps its real start; otherwise it starts where it goes on.
     let is_unhindered = schedule.after(now, zone).next().is_some_and(|next| next.at == coming);
@@ -57,6 +54,9 @@ pub fn parts(reminder: &Reminder, now: Instant) -> (Vec<Part>, Option<String>) {
         let first_hour = coming.take_while(|next| next.at - first.at <= TimeDelta::hours(1));
         let start = first_hour.map(|next| next.moment).fold(first.moment, Moment::min);
         let mut excluded = holes(reminder, each, floor, now);
+        if excluded.len() > MOST_SEARCHED {
+            return all_listed(reminder, now);
+        }
         let (taken, searched_to) = taken_by_others(&plain[index], &plain[..index], floor, zone);
         excluded.extend(taken);
         // The first part holds the RDATEs, so an EXDATE there would take them away, and another part must lack them.
@@ -91,6 +91,13 @@ pub fn parts(reminder: &Reminder, now: Instant) -> (Vec<Part>, Option<String>) {
     (if parts.is_empty() { listed(reminder, singles) } else { parts }, loss)
 }
 
+fn all_listed(reminder: &Reminder, now: Instant) -> (Vec<Part>, Option<String>) {
+    let times: Vec<Instant> = reminder.upcoming(now).take(MOST_LISTED).collect();
+    let loss = (times.len() == MOST_LISTED)
+        .then(|| format!("no common RRULE says its repeat, so the next {MOST_LISTED} times are listed"));
+    (listed(reminder, times), loss)
+}
+
 /// An instant in the form of a schedule's own times.
 fn written(schedule: &Schedule, at: Instant, zone: &Zone) -> Moment {
     if schedule.goes_by_the_clock() { Moment::Wall(zone.wall(at)) } else { Moment::Instant(at) }
@@ -122,7 +129,7 @@ fn holes(reminder: &Reminder, part: &Schedule, floor: Instant, now: Instant) -> 
     let within = |(first, last): (Instant, Instant)| {
         part.after(floor.max(first - SECOND), zone).take_while(move |next| next.at <= last)
     };
-    stretches.flat_map(within).map(|next| next.moment).collect()
+    stretches.flat_map(within).take(MOST_SEARCHED + 1).map(|next| next.moment).collect()
 }
 
 /// The occurrences of a part that its series excepts, or that an earlier part gives as well. If there may be more, also

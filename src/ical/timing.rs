@@ -2,8 +2,9 @@
 
 use chrono::{NaiveDate, NaiveDateTime, TimeDelta};
 
+use super::alarm::{last_fixed, last_on};
 use super::item::{Item, Stamp};
-use crate::schedule::{DstGap, Moment, Rule, Schedule, Setting, Until, in_range};
+use crate::schedule::{DstGap, Moment, Rule, Schedule, Setting, Until, Walls, in_range};
 use crate::zone::Zone;
 
 /// How many occurrences are listed one by one where no rule can say them.
@@ -37,8 +38,18 @@ pub struct Timing {
 
 impl Timing {
     pub fn of(item: &Item, setting: &Setting) -> Option<Self> {
-        let due = item.end.as_ref().filter(|_| item.is_task).or(item.start.as_ref())?;
-        let first = item.start.as_ref().unwrap_or(due);
+        let due = item.end.as_ref().filter(|_| item.is_task).or(item.start.as_ref());
+        let due = due.or_else(|| last_fixed(item).filter(|_| item.is_task))?;
+        let from_its_start = Self::between(item, item.start.as_ref().unwrap_or(due), due, setting)?;
+        // Tasks.org writes the rule of the due day, beside a start that only hides the task until then.
+        let is_of = |timing: &Self| item.rules.first().is_some_and(|rule| timing.starts_with(rule));
+        if from_its_start.delay.is_zero() || is_of(&from_its_start) {
+            return Some(from_its_start);
+        }
+        Self::between(item, due, due, setting).filter(is_of).or(Some(from_its_start))
+    }
+
+    fn between(item: &Item, first: &Stamp, due: &Stamp, setting: &Setting) -> Option<Self> {
         let (zone, pinned) = match (due, first) {
             (Stamp::Zoned(_, zone), _) | (Stamp::Utc(_), Stamp::Zoned(_, zone)) => (zone.clone(), true),
             (Stamp::Utc(_), _) => (Zone::default(), true),
@@ -49,11 +60,17 @@ impl Timing {
             due_wall = Some(due_wall + item.duration.unwrap_or_default()).filter(in_range)?;
         }
         if matches!(due, Stamp::Date(_)) {
-            due_wall = due_wall.date().and_time(setting.defaults.time);
+            due_wall = due_wall.date().and_time(last_on(item, due_wall.date(), &zone).unwrap_or(setting.defaults.time));
         }
         let is_all_day = matches!(first, Stamp::Date(_));
         let start = if is_all_day { first.written().date().and_time(due_wall.time()) } else { first.wall_in(&zone) };
         Some(Self { zone, pinned, is_all_day, start, delay: due_wall - start })
+    }
+
+    /// Whether a rule's days include that of the start.
+    fn starts_with(&self, rule: &Rule) -> bool {
+        let day = self.start.date();
+        Walls::new(rule, None, day.into(), day.into()).next().is_some_and(|first| first.date() == day)
     }
 
     pub fn due(&self) -> NaiveDateTime {
@@ -87,6 +104,9 @@ impl Timing {
         let mut schedule = Schedule::once(due);
         if let Some(rule) = rule {
             let mut rule = rule.with_days_of(self.start.date()).into_owned();
+            if self.is_all_day {
+                (rule.hours, rule.minutes, rule.seconds) = Default::default();
+            }
             if let (true, Some(Until::Moment(until))) = (self.is_all_day, rule.until) {
                 rule.until = Some(Until::Day(until.wall(&Zone::default()).date()));
             }

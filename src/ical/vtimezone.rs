@@ -1,4 +1,4 @@
-//! What a TZID means: an IANA, Windows or Evolution name, or else the file's own VTIMEZONE where that is exact.
+//! What a TZID means: its IANA zone if it is exactly that name, or else what the file's own VTIMEZONE says.
 
 use std::collections::HashMap;
 
@@ -6,7 +6,7 @@ use calcard::icalendar::{ICalendarComponent, ICalendarProperty as Property, ICal
 use chrono::{NaiveDateTime, TimeDelta};
 
 use super::item::{Stamp, offset_of, text_of};
-use crate::schedule::{ByDay, Frequency, Moment, Rule, Schedule, Setting};
+use crate::schedule::{ByDay, Frequency, Moment, Occurrences, Rule, Schedule, Setting, time_at};
 use crate::zone::{Zone, names};
 
 /// A STANDARD or DAYLIGHT component.
@@ -52,19 +52,31 @@ impl<'a> ZoneIds<'a> {
 
     fn resolve(&self, id: &str) -> Result<Option<Zone>, String> {
         let load = |name: &str| (self.setting.load_zone)(name).map(Some).map_err(|problem| problem.cause);
+        if names::canonical(id) == Some(id) {
+            return load(id);
+        }
         // Evolution and Mozilla put a path before the IANA name.
         let mut tails = std::iter::successors(Some(id.trim()), |rest| rest.split_once('/').map(|(_, tail)| tail));
-        if let Some(name) = tails.find_map(names::canonical) {
-            return load(name);
-        }
         // For "(UTC+01:00) Somewhere" calcard guesses a fixed Etc/GMT zone, which would be an hour off in summer.
         let windows = id.parse::<calcard::common::timezone::Tz>().ok().and_then(|zone| zone.name());
-        match windows
-            .filter(|name| !name.starts_with("Etc/GMT") || !id.starts_with('(') && !self.definitions.contains_key(id))
-        {
-            Some(name) => load(&name),
-            None => Ok(self.definitions.get(id).and_then(|observances| self.as_rule(observances))),
+        let windows = windows.filter(|name| !name.starts_with("Etc/GMT") || !id.starts_with('('));
+        let alike = tails.find_map(names::canonical).or(windows.as_deref());
+        match (self.definitions.get(id).filter(|observances| !observances.is_empty()), spelt_offset(id)) {
+            // A known zone that agrees with the file also has the changes of later laws.
+            (Some(observances), _) => {
+                let known = alike.and_then(|name| load(name).ok().flatten());
+                Ok(known.filter(|zone| self.agrees(zone, observances)).or_else(|| self.as_rule(observances)))
+            }
+            (None, Some(fixed)) => Ok(Some(fixed)),
+            (None, None) => alike.map_or(Ok(None), load),
         }
+    }
+
+    /// Whether both have the same offset at noon in each of the coming 54 weeks.
+    fn agrees(&self, zone: &Zone, observances: &[Observance]) -> bool {
+        let noons =
+            (0..54).map(|weeks| (self.setting.now + TimeDelta::weeks(weeks)).date_naive().and_time(time_at(12 * 3600)));
+        noons.into_iter().all(|wall| offset_on(observances, wall) == Some(zone.offset_at(zone.instant(wall))))
     }
 
     /// The zone as one fixed offset or one pair of yearly changes, if that is all there is from now on.
@@ -100,16 +112,24 @@ impl<'a> ZoneIds<'a> {
     }
 }
 
+/// The zone of `UTC+01`, `(GMT +01:00)` or `-0500`.
+fn spelt_offset(id: &str) -> Option<Zone> {
+    let bare = id.to_uppercase().replace(['(', ')', ' '], "");
+    let offset = bare.strip_prefix("UTC").or(bare.strip_prefix("GMT")).unwrap_or(&bare);
+    let (sign, digits) =
+        offset.strip_prefix('+').map(|rest| (1, rest)).or_else(|| Some((-1, offset.strip_prefix('-')?)))?;
+    let number = i32::from(digits.replace([':', '.'], "").parse::<u16>().ok()?);
+    let (hours, minutes) = if digits.len() > 2 { (number / 100, number % 100) } else { (number, 0) };
+    Zone::fixed(sign * (hours * 3600 + minutes * 60)).filter(|_| hours <= 14 && minutes < 60)
+}
+
 /// The offset of a wall-clock time: the first of two, and the earlier one in a gap.
 fn offset_on(observances: &[Observance], wall: NaiveDateTime) -> Option<i32> {
     let latest_onset = |each: &Observance| {
         let limit = each.clock.instant(wall) - TimeDelta::seconds((each.to - each.from).max(0).into());
-        each.onsets
-            .all(&each.clock)
-            .take(10_000)
-            .take_while(|onset| onset.at <= limit)
-            .last()
-            .map(|onset| (onset.at, each.to))
+        let last_of = |onsets: Occurrences| onsets.take(10_000).take_while(|onset| onset.at <= limit).last();
+        let recent = last_of(each.onsets.after(limit - TimeDelta::days(400), &each.clock));
+        recent.or_else(|| last_of(each.onsets.all(&each.clock))).map(|onset| (onset.at, each.to))
     };
     let before_them_all = || observances.iter().min_by_key(|each| each.onsets.anchor()).map(|first| first.from);
     observances.iter().filter_map(latest_onset).max().map(|(_, offset)| offset).or_else(before_them_all)
@@ -131,7 +151,7 @@ impl Observance {
         let start = onset(value(Property::Dtstart)?)?;
         let mut onsets = match value(Property::Rrule) {
             Some(ICalendarValue::RecurrenceRule(rule)) => {
-                Schedule::by_rule(start, rule.to_string().parse().ok()?, &clock)
+                Schedule::by_rule(start, Rule::from_rrule(&rule.to_string()).ok()?, &clock)
             }
             Some(_) => return None,
             None => Schedule::once(start),

@@ -7,15 +7,18 @@ use chrono::{Datelike, TimeDelta};
 
 use super::PART;
 use super::item::MADE_BY_NUDJ;
+use super::mark::{self, MARK};
 use super::parts::{Part, parts};
 use crate::base::english::count;
-use crate::base::text::{fingerprint, lines};
+use crate::base::text::{fingerprint, lines, one_line};
 use crate::reminder::{Reminder, State};
 use crate::schedule::{ByDay, Frequency, GAP_YEARS, Moment, Rule, Span, Walls, ical_time};
 use crate::zone::{ClockChange, DAY, Instant, Zone, names};
 
 pub struct Writer {
     now: Instant,
+    /// The id of the store.
+    store: String,
     events: Lines,
     /// By TZID, with the earliest time that each is used for.
     zones: BTreeMap<String, (Zone, Instant)>,
@@ -54,8 +57,8 @@ impl Lines {
 }
 
 impl Writer {
-    pub fn new(now: Instant) -> Self {
-        Self { now, events: Lines::default(), zones: BTreeMap::new(), losses: Vec::new(), ended: 0 }
+    pub fn new(now: Instant, store: String) -> Self {
+        Self { now, store, events: Lines::default(), zones: BTreeMap::new(), losses: Vec::new(), ended: 0 }
     }
 
     pub fn add(&mut self, reminder: &Reminder) {
@@ -85,8 +88,12 @@ impl Writer {
             let zone_id = schedule.zone.as_ref().map(|_| self.zone_id(reminder.zone(), part.start));
             let stamp = Moment::Instant(self.now);
             self.events.within("VEVENT", |out| {
-                out.text(Property::Uid, uid);
+                out.text(Property::Uid, one_line(&uid));
                 out.time(Property::Dtstamp, stamp, None);
+                let times =
+                    [&part.start].into_iter().chain(&part.extra).chain(&part.excluded).map(|moment| moment.naive());
+                let digests = [mark::of_texts(details), mark::of_times(part.rule.as_ref(), times)];
+                out.text(Property::Other(MARK.into()), format!("{} {}", self.store, digests.join(" ")));
                 event(out, reminder, part, zone_id.as_deref());
             });
         }
@@ -105,6 +112,10 @@ impl Writer {
     /// The file, and what it could not say.
     pub fn finish(mut self) -> (String, Vec<String>) {
         let mut out = Lines::default();
+        // A calendar must have a component.
+        if self.events.0.is_empty() {
+            self.zones.insert("UTC".into(), (Zone::default(), self.now));
+        }
         out.within("VCALENDAR", |out| {
             out.text(Property::Version, "2.0");
             out.text(Property::Prodid, concat!("-//nudj//nudj ", env!("CARGO_PKG_VERSION"), "//EN"));
@@ -132,7 +143,7 @@ fn event(out: &mut Lines, reminder: &Reminder, part: &Part, zone_id: Option<&str
     if !details.tags.is_empty() {
         out.entry(
             ICalendarEntry::new(Property::Categories)
-                .with_values(details.tags.iter().cloned().map(ICalendarValue::Text).collect()),
+                .with_values(details.tags.iter().map(|tag| ICalendarValue::Text(one_line(tag).into())).collect()),
         );
     }
     if details.urgent {

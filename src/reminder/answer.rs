@@ -170,10 +170,9 @@ impl Reminder {
     }
 
     fn is_answered(&self, occurrence: Occurrence) -> bool {
-        let is_skipped = |skip: &super::Skipped| (self.at(skip.first)..=self.at(skip.last)).contains(&occurrence.at);
         match self.slot(occurrence.moment).map(|slot| slot.fate) {
             Some(fate) => matches!(fate, Fate::Done | Fate::Skipped),
-            None => self.progress.skips.iter().any(is_skipped),
+            None => self.is_skipped(occurrence.at),
         }
     }
 

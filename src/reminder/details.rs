@@ -5,10 +5,10 @@ use crate::base::problem::{Problem, refuse};
 use crate::base::text;
 use crate::schedule::Span;
 
-pub const MAX_MESSAGE_BYTES: usize = 4 * 1024;
-pub const MAX_NOTE_BYTES: usize = 64 * 1024;
-pub const MAX_TAG_BYTES: usize = 100;
-pub const MAX_TAGS: usize = 100;
+const MAX_MESSAGE_BYTES: usize = 4 * 1024;
+const MAX_NOTE_BYTES: usize = 64 * 1024;
+const MAX_TAG_BYTES: usize = 100;
+const MAX_TAGS: usize = 100;
 pub const MAX_WARNINGS: usize = 20;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -36,6 +36,31 @@ impl Details {
             if !self.has_tag(tag) {
                 self.tags.push(tag.trim().to_owned());
             }
+        }
+    }
+
+    /// Adds the tags and warnings of others to its own.
+    pub fn add(&mut self, others: &Self) {
+        self.add_tags(&others.tags);
+        self.set_warnings([&self.warn[..], &others.warn].concat());
+    }
+
+    /// Takes another program's texts, as far as they fit. The rest is named in `losses`.
+    pub fn take_texts(&mut self, message: &str, note: &str, losses: &mut Vec<String>) {
+        let message = if text::one_line(message).trim().is_empty() { "(no title)" } else { message.trim() };
+        self.message = clipped(message, MAX_MESSAGE_BYTES, "summary", losses);
+        self.note = Some(clipped(note.trim(), MAX_NOTE_BYTES, "description", losses)).filter(|note| !note.is_empty());
+    }
+
+    /// The same for its tags.
+    pub fn take_tags<'a>(&mut self, names: impl IntoIterator<Item = &'a str>, losses: &mut Vec<String>) {
+        for name in names {
+            if self.tags.len() == MAX_TAGS {
+                return losses.push(format!("its categories beyond the first {MAX_TAGS}"));
+            }
+            let words = text::one_line(name).replace(',', " ").split_whitespace().collect::<Vec<_>>().join(" ");
+            self.add_tags(Some(&clipped(&words, MAX_TAG_BYTES, "category", losses)).filter(|tag| !tag.is_empty()));
+            losses.dedup();
         }
     }
 
@@ -77,4 +102,11 @@ impl Details {
         };
         Err(refuse(cause).hint(hint))
     }
+}
+
+fn clipped(text: &str, bytes: usize, what: &str, losses: &mut Vec<String>) -> String {
+    if text.len() > bytes {
+        losses.push(format!("its {what} beyond {bytes} bytes"));
+    }
+    text[..text.floor_char_boundary(bytes)].to_owned()
 }

@@ -68,20 +68,23 @@ impl Reminder {
     }
 }
 
-/// The first firing of each occurrence that was never answered, from one reminder's history, oldest first.
-pub fn unanswered(history: &[Entry]) -> Vec<Entry> {
-    let mut open: Vec<Entry> = Vec::new();
+/// The indexes of the first firing of each occurrence that was never answered, in one reminder's history, oldest first.
+pub fn unanswered(history: &[Entry]) -> Vec<usize> {
+    let mut open: Vec<usize> = Vec::new();
     let mut waiting = None;
-    for entry in history {
+    for (index, entry) in history.iter().enumerate() {
         match entry.outcome {
             Outcome::Fired if waiting == entry.due => {}
             Outcome::Fired => {
                 waiting = entry.due;
-                open.push(*entry);
+                open.push(index);
             }
-            Outcome::Missed => open.push(*entry),
-            Outcome::Stopped => open.retain(|fired| fired.due != waiting),
-            _ => open.retain(|fired| !entry.answers(fired.due)),
+            Outcome::Missed => open.push(index),
+            Outcome::Stopped => open.retain(|fired| history[*fired].due != waiting),
+            Outcome::Done | Outcome::Moved | Outcome::Skipped => {
+                open.retain(|fired| !entry.answers(history[*fired].due))
+            }
+            _ => {}
         }
     }
     open

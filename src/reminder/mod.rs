@@ -4,6 +4,7 @@
 //! change to that progress, and end with `settle`.
 
 mod answer;
+mod brought_in;
 mod details;
 mod edit;
 mod history;
@@ -27,7 +28,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 pub use answer::{Acted, Aim};
-pub use details::{Details, MAX_MESSAGE_BYTES, MAX_NOTE_BYTES, MAX_TAG_BYTES, MAX_TAGS, MAX_WARNINGS};
+pub use details::{Details, MAX_WARNINGS};
 pub use edit::{Loss, Start};
 pub use history::{Entry, Outcome, unanswered};
 pub use notice::{Kind, Notice, Telling};

@@ -1,7 +1,7 @@
 //! The `history` table.
 
 use anyhow::Result;
-use rusqlite::{OptionalExtension, Params, params};
+use rusqlite::{OptionalExtension, Params, Row, params};
 
 use super::Store;
 use super::field::{Field, given, seconds};
@@ -10,6 +10,29 @@ use crate::zone::Instant;
 
 /// How many rows are kept for each reminder.
 const HISTORY_ROWS: u32 = 1000;
+
+pub(super) const ENTRY_COLUMNS: &str = "reminder, outcome, due_at, at, missed, since_at, until_at";
+
+pub struct HistoryRow {
+    /// A later row has a higher one.
+    pub place: i64,
+    pub entry: Entry,
+    pub message: String,
+}
+
+/// From a row that starts with `ENTRY_COLUMNS`.
+pub(super) fn entry(row: &Row) -> Result<Entry> {
+    let field = |index: usize| row.get_ref(index).map(Field);
+    Ok(Entry {
+        id: ReminderId(row.get(0)?),
+        outcome: given(field(1)?.text())?,
+        due: field(2)?.instant()?,
+        at: given(field(3)?.instant())?,
+        missed: row.get(4)?,
+        since: field(5)?.instant()?,
+        until: field(6)?.instant()?,
+    })
+}
 
 impl Store {
     pub fn record(&self, entry: &Entry) -> Result<()> {
@@ -33,43 +56,33 @@ impl Store {
         Ok(())
     }
 
-    pub(super) fn entries(&self, rest: &str, values: impl Params) -> Result<Vec<(Entry, String)>> {
-        let mut statement = self.db.prepare_cached(&format!(
-            "SELECT reminder, outcome, due_at, at, missed, since_at, until_at, message
-             FROM history JOIN reminders ON reminders.id = reminder {rest}"
-        ))?;
-        let rows = statement.query_and_then(values, |row| {
-            let field = |name: &str| row.get_ref(name).map(Field);
-            let entry = Entry {
-                id: ReminderId(row.get("reminder")?),
-                outcome: given(field("outcome")?.text())?,
-                due: field("due_at")?.instant()?,
-                at: given(field("at")?.instant())?,
-                missed: row.get("missed")?,
-                since: field("since_at")?.instant()?,
-                until: field("until_at")?.instant()?,
-            };
-            Ok((entry, row.get("message")?))
-        })?;
-        rows.collect()
+    /// `rest` follows a FROM of `history` alone.
+    pub(super) fn entries(&self, rest: &str, values: impl Params) -> Result<Vec<Entry>> {
+        let mut statement = self.db.prepare_cached(&format!("SELECT {ENTRY_COLUMNS} FROM history {rest}"))?;
+        statement.query_and_then(values, entry)?.collect()
     }
 
-    /// Rows with their reminders' messages, newest first.
+    /// The newest rows before a place in the history.
     pub fn history(
         &self,
         id: Option<ReminderId>,
         since: Option<Instant>,
-        limit: Option<u32>,
-    ) -> Result<Vec<(Entry, String)>> {
+        before: i64,
+        limit: u32,
+    ) -> Result<Vec<HistoryRow>> {
         let condition = if id.is_some() { "reminder = ?1" } else { "?1 IS NULL" };
-        let rest = format!("WHERE {condition} AND at >= ?2 ORDER BY history.id DESC LIMIT ?3");
-        let since = since.map_or(i64::MIN, |since| since.timestamp());
-        self.entries(&rest, params![id.map(|id| id.0), since, limit.map_or(-1, i64::from)])
+        let mut statement = self.db.prepare_cached(&format!(
+            "SELECT {ENTRY_COLUMNS}, history.id, message FROM history CROSS JOIN reminders ON reminders.id = reminder
+             WHERE {condition} AND at >= ?2 AND history.id < ?3 ORDER BY history.id DESC LIMIT ?4"
+        ))?;
+        let values = params![id.map(|id| id.0), since.map_or(i64::MIN, |since| since.timestamp()), before, limit];
+        let read = |row: &Row| Ok(HistoryRow { entry: entry(row)?, place: row.get(7)?, message: row.get(8)? });
+        statement.query_and_then(values, read)?.collect()
     }
 
     /// One reminder's rows, oldest first.
     pub fn history_of(&self, id: ReminderId) -> Result<Vec<Entry>> {
-        Ok(self.history(Some(id), None, None)?.into_iter().rev().map(|(entry, _)| entry).collect())
+        self.entries("WHERE reminder = ?1 ORDER BY id", [id.0])
     }
 
     /// Marks a reminder's notifications from the future as taken back, and dates its other rows from there to now.

@@ -107,7 +107,7 @@ impl Store {
     /// The notifications of one reminder since a change, oldest first.
     pub fn told_since(&self, change: &Change, id: ReminderId) -> Result<Vec<Entry>> {
         let rest = "WHERE reminder = ?1 AND history.id > ?2 ORDER BY history.id";
-        let rows = self.entries(rest, [id.0, change.history_last])?.into_iter().map(|(entry, _)| entry);
+        let rows = self.entries(rest, [id.0, change.history_last])?.into_iter();
         Ok(rows.filter(|entry| entry.outcome.is_notification()).collect())
     }
 
@@ -149,7 +149,7 @@ impl Store {
         for (former, change, history_after) in copies.collect::<Result<Vec<_>, _>>()? {
             let Ok(mut former) = former else { continue };
             let rest = "WHERE reminder = ?1 AND history.id <= ?2 ORDER BY history.id";
-            let history: Vec<Entry> = self.entries(rest, [id.0, history_after])?.into_iter().map(|row| row.0).collect();
+            let history = self.entries(rest, [id.0, history_after])?;
             mend(&mut former, &history);
             row::update_former(&self.db, change, &former)?;
         }

@@ -6,7 +6,9 @@ mod history;
 mod journal;
 mod open;
 mod outbox;
+mod repair;
 mod row;
+mod salvage;
 mod shown;
 
 use std::cell::{Cell, RefCell};
@@ -16,10 +18,13 @@ use std::rc::Rc;
 use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension, Params, Transaction, TransactionBehavior};
 
+pub use history::HistoryRow;
 pub use journal::{CHANGES_KEPT, Change, DAYS_KEPT};
 pub use open::Access;
 pub use outbox::Owed;
+pub use repair::{Repaired, repair};
 pub use row::BadRow;
+pub use salvage::{HOW_TO_REPAIR, is_damage};
 pub use shown::Shown;
 
 use crate::base::problem::{Problem, refuse};
@@ -163,6 +168,19 @@ impl Store {
         let mut family = Vec::new();
         self.select("uid = ?1 OR (uid >= ?2 AND uid < ?3)", [uid, &from, &to], |loaded| family.push(loaded))?;
         family.into_iter().map(|loaded| Ok(caught_up(loaded.map_err(BadRow::into_problem)?, now))).collect()
+    }
+
+    pub fn by_uid(&self, uid: &str, now: Instant) -> Result<Option<Reminder>> {
+        Ok(self
+            .select_one("uid = ?1", [uid])?
+            .transpose()
+            .map_err(BadRow::into_problem)?
+            .map(|found| caught_up(found, now)))
+    }
+
+    /// What tells this store's exports from another's.
+    pub fn id(&self) -> Result<String> {
+        Ok(self.db.query_row("SELECT id FROM store", [], |row| row.get(0))?)
     }
 
     pub fn has_uid(&self, uid: &str) -> Result<bool> {

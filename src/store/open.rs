@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, ErrorKind, Read};
+use std::ops::Range;
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::Path;
 use std::rc::Rc;
@@ -20,7 +21,7 @@ use crate::system::zones::Zones;
 const MIGRATIONS: [&str; 2] = [include_str!("migrations/1.sql"), include_str!("migrations/2.sql")];
 
 const APPLICATION_ID: [u8; 4] = *b"nudj";
-const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
+pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
@@ -56,7 +57,7 @@ fn connect(path: &Path, access: Access) -> Result<Connection> {
 }
 
 /// Makes the file with mode 0600 before SQLite would make it with 0644.
-fn create(path: &Path) -> Result<()> {
+pub(super) fn create(path: &Path) -> Result<()> {
     if let Some(folder) = path.parent() {
         DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
     }
@@ -67,7 +68,7 @@ fn create(path: &Path) -> Result<()> {
 }
 
 /// Reads the header without SQLite, which could change a foreign file just by opening it. `None` is no content.
-fn version_in_header(path: &Path) -> Result<Option<usize>> {
+pub(super) fn version_in_header(path: &Path) -> Result<Option<usize>> {
     let mut header = Vec::with_capacity(100);
     match File::open(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
@@ -104,12 +105,18 @@ fn migrate(db: &mut Connection, path: &Path) -> Result<()> {
     let found = user_version(&transaction)?;
     // Closing any descriptor of the file would release SQLite's locks, so this one stays open past the commit.
     let _original = (1..MIGRATIONS.len()).contains(&found).then(|| keep_a_copy(path, found)).transpose()?;
-    for (version, sql) in (1u32..).zip(MIGRATIONS).skip(found) {
-        transaction.execute_batch(sql)?;
-        transaction.pragma_update(None, "application_id", i32::from_be_bytes(APPLICATION_ID))?;
-        transaction.pragma_update(None, "user_version", version)?;
-    }
+    apply_migrations(&transaction, found..MIGRATIONS.len())?;
     Ok(transaction.commit()?)
+}
+
+/// Takes a database from the first of some versions to their end.
+pub(super) fn apply_migrations(db: &Connection, versions: Range<usize>) -> Result<()> {
+    for version in versions {
+        db.execute_batch(MIGRATIONS[version])?;
+        db.pragma_update(None, "application_id", i32::from_be_bytes(APPLICATION_ID))?;
+        db.pragma_update(None, "user_version", version as u32 + 1)?;
+    }
+    Ok(())
 }
 
 /// Leaves the file as it is now in `NAME.format-N`, which is never seen half written. Returns the original, open.

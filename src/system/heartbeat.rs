@@ -9,7 +9,7 @@ use std::io;
 use std::ops::Range;
 use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
-use std::time::{Instant as Stopwatch, SystemTime};
+use std::time::{Duration, Instant as Stopwatch, SystemTime};
 
 use anyhow::{Context, Result};
 use chrono::{SubsecRound, TimeDelta};
@@ -22,7 +22,7 @@ use crate::zone::Instant;
 
 const FAILURE: Range<usize> = 0..2048;
 const STAMP_BYTES: usize = 64;
-const SIZE: usize = FAILURE.end + 4 * STAMP_BYTES;
+const SIZE: usize = FAILURE.end + 5 * STAMP_BYTES;
 
 /// A scheduler that runs each minute has stopped if it has been quiet for this long.
 const STALE_AFTER: TimeDelta = TimeDelta::minutes(10);
@@ -66,6 +66,8 @@ pub enum Stamp {
     Progress,
     /// The start of the last failure for want of a desktop that `list` has mentioned.
     NoDesktopMentioned,
+    /// The user was told, through the channels, that the database cannot be used.
+    DamageTold,
 }
 
 impl Stamp {
@@ -210,9 +212,24 @@ impl Heartbeat {
         Ok(lock)
     }
 
+    /// Waits for a tick that is sending, but not for one that is stuck.
+    pub fn wait_for_lock(&self, now: Instant) -> Result<Lock> {
+        let began = Stopwatch::now();
+        loop {
+            let now = now + began.elapsed();
+            if let Some(lock) = self.try_lock(now)? {
+                return Ok(lock);
+            }
+            if let Some(problem) = self.stuck_holder(now) {
+                return Err(problem.into());
+            }
+            std::thread::sleep(Duration::from_millis(50));
+        }
+    }
+
     /// What is wrong, if the lock is held by a process that has made no progress for minutes.
     pub fn stuck_holder(&self, now: Instant) -> Option<Problem> {
-        self.last_tick()?;
+        self.lock.exists().then_some(())?;
         self.try_lock_file().ok()?.is_none().then_some(())?;
         let is_alive = |process: u32| process == 0 || Path::new(&format!("/proc/{process}")).exists();
         let stamp = self

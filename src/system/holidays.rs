@@ -76,7 +76,7 @@ impl Holidays {
     fn read(&self, written: &Path) -> Result<DaysOff, Problem> {
         let at_home = written.strip_prefix("~").ok().zip(folders().ok()).map(|(rest, dirs)| dirs.home_dir().join(rest));
         let path = at_home.unwrap_or_else(|| self.config_path.with_file_name("").join(written));
-        let days = read_bytes(&path).and_then(|bytes| ical::days_off(&bytes, &self.setting()));
+        let days = read_bytes(&path).and_then(|bytes| ical::days_off(bytes, &self.setting()));
         days.map_err(|problem| {
             refuse(format!("days_off: {}: {problem}", path.display()))
                 .hint(format!("mend it, or take it out of {}", self.config_path.display()))

@@ -6,7 +6,7 @@
 use std::fmt;
 use std::io::{self, Write};
 
-use super::{BOLD, Ui, written};
+use super::{BOLD, Ui, json, written};
 use crate::app::tick::{Console, Report};
 use crate::base::text::one_line;
 use crate::channel::Item;
@@ -23,7 +23,7 @@ impl Console for Ui {
         for (index, item) in (self.delivered..).zip(items) {
             if self.json {
                 text.extend(if index == 0 { "{\"fired\":[" } else { "," }.bytes());
-                serde_json::to_writer(&mut text, item)?;
+                json::write(&mut text, item)?;
             } else {
                 writeln!(text, "{}", self.item(item))?;
             }
@@ -50,6 +50,8 @@ impl Ui {
         }
         written(self.deliver(&Vec::from_iter(&report.fired)))?;
         let opening = if self.delivered == 0 { "{\"fired\":[" } else { "" };
-        self.line(format_args!("{opening}],\"failed\":{}}}", serde_json::to_string(&report.failed)?))
+        self.raw(&format!("{opening}],\"failed\":"))?;
+        self.part_of_a_value(&report.failed)?;
+        self.line("}")
     }
 }

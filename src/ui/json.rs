@@ -1,12 +1,17 @@
 //! The shapes of `--json`. Every field is always present, and fields are only ever added.
 
+use std::io;
+
 use chrono::{DateTime, FixedOffset};
 use serde::Serialize;
+use serde_json::ser::Formatter;
 
 use crate::app::undo;
+use crate::base::text::is_active;
 use crate::phrase::describe;
 use crate::reminder::{Entry, Outcome, Reminder, ReminderId, State, Via};
 use crate::schedule::{DstGap, Rule, ShortMonth, Span};
+use crate::store::HistoryRow;
 use crate::zone::{self, Viewpoint};
 
 pub type Time = DateTime<FixedOffset>;
@@ -107,16 +112,24 @@ pub struct EntryJson<'a> {
     until: Option<Time>,
 }
 
-pub fn history<'a>(rows: &'a [(Entry, String)], view: &Viewpoint) -> Vec<EntryJson<'a>> {
+pub fn entry<'a>(HistoryRow { entry, message, .. }: &'a HistoryRow, view: &Viewpoint) -> EntryJson<'a> {
     let local = |at| view.zone.local(at);
-    let json = |(entry, message): &'a (Entry, String)| EntryJson {
-        id: entry.id,
-        message,
-        due: entry.due.map(local),
-        at: local(entry.at),
-        outcome: entry.outcome,
-        missed: entry.missed,
-        until: entry.until.map(local),
-    };
-    rows.iter().map(json).collect()
+    let Entry { id, outcome, due, at, missed, until, .. } = *entry;
+    EntryJson { id, message, due: due.map(local), at: local(at), outcome, missed, until: until.map(local) }
+}
+
+/// Writes JSON in which no character that a terminal would act on stands raw. serde_json escapes only the first 32.
+pub(super) fn write(out: impl io::Write, value: &impl Serialize) -> io::Result<()> {
+    struct Inert;
+    impl Formatter for Inert {
+        fn write_string_fragment<W: ?Sized + io::Write>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
+            for piece in fragment.split_inclusive(is_active) {
+                let text = piece.strip_suffix(is_active).unwrap_or(piece);
+                out.write_all(text.as_bytes())?;
+                piece[text.len()..].chars().try_for_each(|active| write!(out, "\\u{:04x}", u32::from(active)))?;
+            }
+            Ok(())
+        }
+    }
+    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, Inert))?)
 }

@@ -2,6 +2,7 @@
 
 pub mod calendar;
 mod delivery;
+mod history;
 mod holidays;
 pub mod json;
 pub mod records;
@@ -112,8 +113,12 @@ impl Ui {
     }
 
     pub fn value(&mut self, value: &impl Serialize) -> anyhow::Result<()> {
-        written(serde_json::to_writer(&mut self.out, value).map_err(io::Error::from))?;
+        self.part_of_a_value(value)?;
         self.line("")
+    }
+
+    fn part_of_a_value(&mut self, value: &impl Serialize) -> anyhow::Result<()> {
+        written(json::write(&mut self.out, value))
     }
 
     pub fn flush(&mut self) -> anyhow::Result<()> {

@@ -1,14 +1,16 @@
-//! Reminders and their history as people read them, and as one tab-separated record a line for scripts.
+//! Reminders as people read them.
 
 use anyhow::Result;
 use comfy_table::{Cell, Color};
 
+use super::history::happening;
 use super::{BOLD, DIM, Ui, json};
 use crate::base::english;
 use crate::base::text::{lines, one_line, shorten};
 use crate::phrase::describe;
-use crate::reminder::{Entry, Outcome, Reminder, State};
+use crate::reminder::{Reminder, State};
 use crate::schedule::Schedule;
+use crate::store::HistoryRow;
 use crate::zone::{self, Instant, Viewpoint, Zone};
 
 /// A table shows this much of a message; `show` has the rest.
@@ -131,7 +133,7 @@ impl Ui {
         &mut self,
         reminder: &Reminder,
         times: &[Instant],
-        history: &[(Entry, String)],
+        history: &[HistoryRow],
         view: &Viewpoint,
     ) -> Result<()> {
         let (details, zone) = (&reminder.details, reminder.zone());
@@ -169,24 +171,10 @@ impl Ui {
         self.field("added", [view.instant(reminder.origin.created_at)])?;
         self.field(
             "history",
-            history.iter().map(|(entry, _)| format!("{} {}", view.instant(entry.at), happening(entry, view))),
+            history
+                .iter()
+                .map(|HistoryRow { entry, .. }| format!("{} {}", view.instant(entry.at), happening(entry, view))),
         )
-    }
-
-    pub fn history(&mut self, rows: &[(Entry, String)], view: &Viewpoint) -> Result<()> {
-        if !self.is_terminal() {
-            return rows.iter().try_for_each(|(entry, message)| {
-                let Entry { id, outcome, missed, .. } = entry;
-                let (at, due) = (rfc3339(Some(entry.at), view), rfc3339(entry.due, view));
-                self.line(format_args!("{id}\t{}\t{due}\t{at}\t{outcome}\t{missed}", one_line(message)))
-            });
-        }
-        let row = |(entry, message): &(Entry, String)| {
-            let message = shorten(&one_line(message), MESSAGE_CHARS).into_owned();
-            [entry.id.to_string(), message, view.instant(entry.at), happening(entry, view)].map(Cell::new).to_vec()
-        };
-        let rigid: &[usize] = if self.is_narrow() { &[0] } else { &[0, 2] };
-        self.table(&["ID", "Message", "When", "What"], rigid, rows.iter().map(row).collect())
     }
 }
 
@@ -218,20 +206,4 @@ fn next_cell(reminder: &Reminder, view: &Viewpoint) -> Cell {
 
 pub fn stretch(first: Instant, last: Instant, view: &Viewpoint) -> String {
     if first == last { view.instant(first) } else { format!("{} through {}", view.instant(first), view.instant(last)) }
-}
-
-fn happening(entry: &Entry, view: &Viewpoint) -> String {
-    let on_time = |due: &Instant| entry.outcome == Outcome::Fired && (entry.at - *due).num_minutes() < 2;
-    let detail = match (entry.outcome, entry.due.filter(|due| !on_time(due)), entry.until) {
-        (Outcome::Snoozed | Outcome::Paused, _, Some(until)) => format!(" until {}", view.instant(until)),
-        (Outcome::Skipped | Outcome::Unskipped, Some(first), last) => {
-            format!(" {}", stretch(first, last.unwrap_or(first), view))
-        }
-        (Outcome::Moved, Some(from), Some(to)) => format!(" {} to {}", view.instant(from), view.instant(to)),
-        (Outcome::HeadsUp, ..) => String::new(),
-        (_, Some(due), _) => format!(", due {}", view.instant(due)),
-        _ => String::new(),
-    };
-    let missed = if entry.missed > 0 { format!(", {} missed", entry.missed) } else { String::new() };
-    format!("{}{detail}{missed}", entry.outcome)
 }

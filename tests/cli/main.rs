@@ -6,6 +6,7 @@ mod channels;
 mod commands;
 mod completions;
 mod config;
+mod damage;
 mod desktop;
 mod editing;
 mod faults;
@@ -13,7 +14,7 @@ mod follow_through;
 mod heads_up;
 mod holidays;
 mod home;
-mod ical;
+mod import;
 mod install;
 #[path = "../support/laws.rs"]
 mod laws;

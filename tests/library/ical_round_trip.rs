@@ -1,7 +1,7 @@
 //! Export and then import keeps the occurrences.
 
 use chrono::TimeDelta;
-use nudj::ical::{Calendars, Writer};
+use nudj::ical::{Budget, Calendars, Writer};
 use nudj::phrase;
 use nudj::reminder::{Aim, Pause, Reminder, SnoozeEnd};
 use nudj::schedule::{DstGap, Moment, Setting};
@@ -16,11 +16,11 @@ const COMPARED: usize = 150;
 
 fn keeps_its_times(reminder: &Reminder, setting: &Setting) -> Result<(), TestCaseError> {
     let now = setting.now;
-    let mut writer = Writer::new(now);
+    let mut writer = Writer::new(now, "store".into());
     writer.add(reminder);
     let (text, _) = writer.finish();
     let mut calendars = Calendars::new(setting);
-    calendars.read(text.as_bytes(), |_| {}).unwrap();
+    calendars.read(text.clone().into(), &mut Budget::default(), |_| {}).unwrap();
     let mut imported = Vec::new();
     for draft in calendars.into_events().0.flat_map(|event| event.drafts) {
         let (schedule, zone) = draft.timing.unwrap();
@@ -129,7 +129,7 @@ fn no_damaged_calendar_panics_or_gives_an_invalid_reminder() {
         let mut lines = lines.clone();
         changes.into_iter().for_each(|(index, line)| lines.insert(index, line));
         let mut calendars = Calendars::new(&setting);
-        calendars.read(lines.join("\n").as_bytes(), |_| {}).unwrap();
+        calendars.read(lines.join("\n").into(), &mut Budget::default(), |_| {}).unwrap();
         for draft in calendars.into_events().0.flat_map(|event| event.drafts) {
             prop_assert_eq!(draft.details.check(), Ok(()));
             if let Ok((schedule, _)) = draft.timing {

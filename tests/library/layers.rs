@@ -4,12 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Highest first. A part may use only those on later lines.
-const LAYERS: [&[&str]; 10] = [
+const LAYERS: [&[&str]; 11] = [
     &["cli"],
     &["ui"],
     &["app"],
     &["store", "channel", "install"],
     &["system"],
+    &["sources"],
     &["phrase", "ical"],
     &["reminder"],
     &["schedule"],

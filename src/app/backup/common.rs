@@ -56,16 +56,3 @@ impl From<Entry> for reminder::Entry {
         Self { id, outcome, due, at, missed, since, until }
     }
 }
-
-/// A whole file, with the reminders of one version.
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct File<R> {
-    pub format: String,
-    pub version: u32,
-    /// The highest id ever given, so that a restored store does not reuse that of a deleted reminder.
-    pub last_id: ReminderId,
-    pub reminders: Vec<R>,
-    /// Oldest first.
-    pub history: Vec<Entry>,
-}

@@ -3,10 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::common::{Days, Moments, Skipped};
+use super::spool::Gist;
 use crate::base::problem::{Problem, refuse};
 use crate::base::text::fingerprint;
 use crate::ical::Ended;
-use crate::reminder::{self, Delay, Entry, Fired, Life, Origin, Outcome, Pause, ReminderId, Slot, Warning, Why};
+use crate::reminder::{self, Delay, Fired, Life, Origin, Outcome, Pause, ReminderId, Slot, Warning, Why};
 use crate::schedule::{self, DstGap, Moment, Rule, Series, Span, Times};
 use crate::system::zones::Zones;
 use crate::zone::Instant;
@@ -93,8 +94,7 @@ struct Waiting {
 }
 
 impl Reminder {
-    /// `history` is its own, oldest first.
-    pub fn restore(self, history: &[Entry], zones: &Zones) -> Result<reminder::Reminder, Problem> {
+    pub fn restore(self, gist: Gist, zones: &Zones) -> Result<reminder::Reminder, Problem> {
         let Schedule { anchor, zone, repeat, dst_gap, extra, excluded, excluded_days } = self.schedule;
         let dst_gap = if dst_gap == Gap::Shift { DstGap::Shift } else { DstGap::Tell };
         let repeat = match repeat {
@@ -118,7 +118,7 @@ impl Reminder {
         let zone = zones.of(schedule.zone.as_deref())?;
         let Details { message, note, tags, urgent, warn, nag } = self.details;
         let details = reminder::Details { message, note, tags, urgent, warn, nag, ..Default::default() };
-        reminder::Reminder::restore(origin, details, schedule, zone, self.progress.restore(history)?)
+        reminder::Reminder::restore(origin, details, schedule, zone, self.progress.restore(gist)?)
     }
 }
 
@@ -137,7 +137,7 @@ impl Progress {
         Err(refuse(cause))
     }
 
-    fn restore(self, history: &[Entry]) -> Result<reminder::Progress, Problem> {
+    fn restore(self, gist: Gist) -> Result<reminder::Progress, Problem> {
         self.check()?;
         let waiting = self.waiting.map(|Waiting { due, told_at }| Fired {
             key: Moment::Instant(due),
@@ -155,8 +155,7 @@ impl Progress {
         };
         let postponed = self.next.zip(self.snoozed_until).filter(|_| waiting.is_none());
         let slots = postponed.map(|(key, until)| Slot { delay: Some(Delay::Snoozed(until)), ..Slot::new(key) });
-        let latest = history.iter().rfind(|entry| entry.outcome != Outcome::Nagged);
-        let warning = latest.filter(|entry| entry.outcome == Outcome::Warned).and_then(|warned| {
+        let warning = gist.latest.filter(|entry| entry.outcome == Outcome::Warned).and_then(|warned| {
             Some(Warning { key: self.next?, due: warned.due?, told_at: warned.at, snoozed_until: None })
         });
         Ok(reminder::Progress {
@@ -168,7 +167,7 @@ impl Progress {
             warned_through: Moment::Instant(self.warned_at),
             warning,
             heads_up_through: Moment::Instant(self.changed_at),
-            last_done: history.iter().filter(|entry| entry.outcome == Outcome::Done).map(|entry| entry.at).max(),
+            last_done: gist.last_done,
             changed_at: self.changed_at,
         })
     }

@@ -7,13 +7,13 @@ use anyhow::Result;
 use super::{Console, Report, Routes, Tick, has_work};
 use crate::app;
 use crate::base::problem::{Problem, fail};
-use crate::channel::{Channels, Notification};
+use crate::channel::{Channels, Notification, Refusal};
 use crate::reminder::Via;
-use crate::store::{Access, Store};
+use crate::store::{Access, HOW_TO_REPAIR, Store, is_damage};
 use crate::system::config::Config;
 use crate::system::context::Context;
 use crate::system::heartbeat::{Lock, Stamp, Trouble};
-use crate::zone::Viewpoint;
+use crate::zone::{DAY, Viewpoint};
 
 /// How often, and for how long each time, a lingering tick waits for the lock. The holder may be about to exit.
 const LOCK_WAITS: (u32, Duration) = (100, Duration::from_millis(20));
@@ -38,6 +38,18 @@ pub struct Run<'a> {
 
 impl Run<'_> {
     pub fn run(&mut self) -> Result<()> {
+        self.passes().map_err(|error| {
+            if !is_damage(&error) {
+                return error;
+            }
+            let cause = format!("the database is damaged, so reminders are not being shown: {}", Problem::from(&error));
+            let problem = fail(cause).hint(HOW_TO_REPAIR);
+            self.tell_of_damage(&problem);
+            problem.into()
+        })
+    }
+
+    fn passes(&mut self) -> Result<()> {
         let context = self.context;
         if !context.db.try_exists()? {
             let missing = fail(format!("there is no database at {}", context.db.display()));
@@ -108,15 +120,36 @@ impl Run<'_> {
     /// A scheduler's log is rarely read, so a stuck lock is also said once where reminders would have been.
     fn raise_the_alarm(&self, problem: &Problem, channels: &mut Channels) {
         let is_known = self.context.heartbeat().failure().is_some_and(|failure| failure.trouble == Trouble::Other);
-        if is_known || !self.routes.named.is_empty() {
+        if !is_known && self.routes.named.is_empty() {
+            self.tell("nudj is stuck", problem, channels);
+        }
+    }
+
+    /// Damage is said there too, at most once a day.
+    fn tell_of_damage(&self, problem: &Problem) {
+        let (heartbeat, now) = (self.context.heartbeat(), self.context.now());
+        let is_told = heartbeat.stamp(Stamp::DamageTold).is_some_and(|told| (now - told).abs() < DAY);
+        if is_told || self.mode == Mode::Preview {
             return;
         }
-        let body = [&problem.cause].into_iter().chain(&problem.hints).cloned().collect::<Vec<_>>().join("\n");
-        let alarm = Notification::plain("nudj is stuck", &body, self.context.now());
-        for via in self.routes.configured.iter().filter(|via| **via != Via::Stdout) {
-            // The failure is reported in any case.
-            let _ = channels.send(*via, &alarm, |_| Ok(()));
+        // What cannot be noted would be said each minute.
+        heartbeat.set_stamp(Stamp::DamageTold, now);
+        let is_noted = heartbeat.stamp(Stamp::DamageTold) == Some(now);
+        if is_noted && !self.tell("nudj needs a repair", problem, &mut app::channels(self.context, self.config)) {
+            heartbeat.clear_stamps(&[Stamp::DamageTold]);
         }
+    }
+
+    /// Says whether it may have reached anyone. The failure is on stderr in any case.
+    fn tell(&self, title: &str, problem: &Problem, channels: &mut Channels) -> bool {
+        let body = [&problem.cause].into_iter().chain(&problem.hints).cloned().collect::<Vec<_>>().join("\n");
+        let alarm = Notification::plain(title, &body, self.context.now());
+        let Routes { named, configured, .. } = &self.routes;
+        let vias = if named.is_empty() { configured } else { named }.iter().filter(|via| **via != Via::Stdout);
+        let outcomes: Vec<_> = vias.map(|via| channels.send(*via, &alarm, |_| Ok(()))).collect();
+        outcomes
+            .iter()
+            .any(|outcome| outcome.as_ref().err().is_none_or(|rejection| rejection.kind == Refusal::TimedOut))
     }
 }
 

@@ -106,6 +106,10 @@ CREATE TABLE outbox (
 -- The days of each region in use, as the stored occurrences were worked out from them.
 CREATE TABLE holidays (region TEXT PRIMARY KEY, snapshot TEXT NOT NULL) STRICT;
 
+-- One row: what tells this store's exports from another's.
+CREATE TABLE store (one INTEGER PRIMARY KEY CHECK (one = 1), id TEXT NOT NULL) STRICT;
+INSERT INTO store VALUES (1, lower(hex(randomblob(8))));
+
 -- At most one row: when a nag was last shown, of any reminder.
 CREATE TABLE last_nag (at INTEGER NOT NULL) STRICT;
 

@@ -2,24 +2,14 @@
 
 use serde_json::{Value, json};
 
+use super::{calendar, import, times_of};
 use crate::home::{Home, NOTHING, winter};
 
-const WEEK: &str = include_str!("../fixtures/week.ics");
-
-fn import(home: &Home, content: impl AsRef<[u8]>) -> Value {
-    home.write("in.ics", content);
-    home.json("import in.ics")
-}
-
-fn calendar(body: &str) -> String {
-    format!("BEGIN:VCALENDAR\n{}\nEND:VCALENDAR\n", body.split('|').map(str::trim).collect::<Vec<_>>().join("\n"))
-}
+const WEEK: &str = include_str!("../../fixtures/week.ics");
 
 /// The times through February of a calendar whose lines are separated by `|`.
 fn times(body: &str) -> Vec<Value> {
-    let home = Home::new();
-    import(&home, calendar(body));
-    home.column("agenda --to february", "due")
+    times_of(calendar(body))
 }
 
 #[test]
@@ -77,7 +67,7 @@ fn a_truncated_foreign_or_huge_file_is_refused_with_the_good_ones_beside_it() {
     let bad: [(&[u8], &str); 6] = [
         (&WEEK.as_bytes()[..600], "truncated"),
         (WEEK.trim_end().strip_suffix("END:VCALENDAR").unwrap().as_bytes(), "truncated"),
-        (b"BEGIN:VCARD\nEND:VCARD\n", "neither"),
+        (b"Subject,Date\n", "neither"),
         (b"", "empty"),
         (b"{\"tasks\": []}", "not a nudj backup"),
         (b"BEGIN:VCALENDAR\nX:caf\xe9\nEND:VCALENDAR\n", "not UTF-8"),
@@ -213,7 +203,7 @@ fn another_program_expands_an_export_to_the_times_of_the_agenda() {
     varied(&home);
     home.write("out.ics", home.ok("export").stdout);
     let mut python = home.program(std::env::var("NUDJ_TEST_PYTHON").unwrap_or("python3".into()));
-    python.env("PYTHONTZPATH", home.path("zones")).args(["-c", include_str!("../fixtures/expand.py"), "out.ics"]);
+    python.env("PYTHONTZPATH", home.path("zones")).args(["-c", include_str!("../../fixtures/expand.py"), "out.ics"]);
     let theirs = crate::home::Ran::of(&mut python).exits(0).json();
     assert_eq!(json!(home.column("agenda --to 2028-06-30", "due")), theirs);
 }

@@ -1,0 +1,216 @@
+//! Merges another program's items into the store, matching on UID.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::Report;
+use crate::app::backup::digest;
+use crate::app::differences::differences;
+use crate::ical::{Draft, Echo, Ended, Event, FAMILY, Instance, Nature, PART, name};
+use crate::reminder::{Details, Origin, Reminder, Start, State};
+use crate::schedule::Moment;
+use crate::store::Store;
+use crate::zone::{Instant, Viewpoint};
+
+/// Starts the source of what was imported from a nudj export.
+const FROM_NUDJ: &str = "nudj:";
+
+/// A source that matches no item, so that the next import of that item updates it.
+const OUTDATED: &str = "outdated";
+
+pub struct Merger<'a> {
+    store: &'a Store,
+    store_id: String,
+    extras: &'a Details,
+    view: Viewpoint,
+    report: &'a mut Report,
+}
+
+impl<'a> Merger<'a> {
+    /// `extras` has the tags and warnings that are given to everything.
+    pub fn new(store: &'a Store, extras: &'a Details, view: Viewpoint, report: &'a mut Report) -> Result<Self> {
+        Ok(Self { store, store_id: store.id()?, extras, view, report })
+    }
+
+    pub fn merge(&mut self, mut event: Event) -> Result<()> {
+        let stored = self.store.family(&event.uid, FAMILY, self.view.now)?;
+        let mut family: BTreeMap<String, Reminder> =
+            stored.into_iter().map(|each| (each.origin.uid.clone(), each)).collect();
+        let head = family.get(&event.uid).cloned();
+        if event.echo.as_ref().is_some_and(|echo| !echo.has_other_times && self.is_own(echo, head.as_ref())) {
+            return self.merge_own_export(event, family);
+        }
+        self.report.problems.append(&mut event.problems);
+        for draft in event.drafts {
+            let source = source_of(&draft)?;
+            match family.remove(&draft.uid) {
+                Some(stored) => self.update(stored, draft, source, event.keeps_warnings)?,
+                None => self.add(draft, source, head.as_ref())?,
+            }
+        }
+        // What is left are instances that the calendar no longer sets apart, unless only some of it was given.
+        // An export leaves out what is paused, so there only a missing part means anything.
+        let is_gone = |stale: &Reminder| {
+            event.is_whole && stale.pending().is_some() && (event.echo.is_none() || stale.origin.uid.contains(PART))
+        };
+        for mut stale in family.into_values().filter(is_gone) {
+            let before = stale.clone();
+            stale.end(self.view.now);
+            stale.origin.source = Some(OUTDATED.into());
+            self.store_update(&before, &stale)?;
+        }
+        self.exclude(&event.uid, event.dropped_instances)
+    }
+
+    /// Whether it came from this store, or from one whose backup this store was restored from.
+    fn is_own(&self, echo: &Echo, head: Option<&Reminder>) -> bool {
+        let is_a_copy =
+            |head: &Reminder| head.origin.source.as_ref().is_some_and(|source| source.starts_with(FROM_NUDJ));
+        echo.store.as_ref() == Some(&self.store_id) || head.is_some_and(|head| !is_a_copy(head))
+    }
+
+    /// An export says less than the reminders do, and may be old. Only a text that was changed in it is news.
+    fn merge_own_export(&mut self, event: Event, mut family: BTreeMap<String, Reminder>) -> Result<()> {
+        let has_other_texts = event.echo.is_some_and(|echo| echo.has_other_texts);
+        for draft in event.drafts.into_iter().filter(|draft| !draft.uid.contains(PART)) {
+            let Some(before) = family.remove(&draft.uid) else {
+                self.report.left_out.removed += 1;
+                self.report
+                    .problems
+                    .push(format!("{}: left out, as it was removed after this export", name(&draft.details)));
+                continue;
+            };
+            let details =
+                Details { message: draft.details.message, note: draft.details.note, ..before.details.clone() };
+            if has_other_texts && details != before.details {
+                let mut changed = before.clone();
+                changed.set_details(details, self.view.now);
+                self.store_update(&before, &changed)?;
+            } else {
+                self.report.unchanged += 1;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes instances out of a series that was imported earlier, for a file that holds only those instances.
+    fn exclude(&mut self, uid: &str, instances: Vec<Instance>) -> Result<()> {
+        let head = (!instances.is_empty()).then(|| self.store.by_uid(uid, self.view.now)).transpose()?.flatten();
+        let Some(before) = head else { return Ok(()) };
+        let (mut head, mut schedule) = (before.clone(), before.schedule().clone());
+        instances.into_iter().for_each(|instance| instance.exclude_from(&mut schedule));
+        if schedule == *before.schedule() {
+            return Ok(());
+        }
+        head.reschedule(schedule, before.zone().clone(), Start::default(), self.view.now);
+        head.origin.source = Some(OUTDATED.into());
+        self.store_update(&before, &head)
+    }
+
+    /// `series` is the stored reminder that it is a changed instance of, as that was before this import.
+    fn add(&mut self, mut draft: Draft, source: String, series: Option<&Reminder>) -> Result<()> {
+        let now = self.view.now;
+        let (schedule, zone) = match draft.timing {
+            Ok(timing) => timing,
+            Err(ended) => {
+                self.report.leave_out(&name(&draft.details), ended);
+                return Ok(());
+            }
+        };
+        let due = schedule.anchor().resolve(&zone);
+        let replaced = series.zip(draft.replaces);
+        let is_owed = due.at <= now && replaced.is_some_and(|(series, at)| series.is_to_fire(at));
+        let day = |at: Instant| zone.wall(at).date();
+        let is_skipped = replaced.is_some_and(|(series, at)| series.is_skipped(at) && day(at) == day(due.at));
+        draft.details.add(self.extras);
+        draft.details.check()?;
+        let is_event = matches!(draft.nature, Nature::Event { .. });
+        let origin = Origin { source: Some(source), is_event, ..Origin::new(draft.uid, now) };
+        let mut reminder =
+            Reminder::new(origin, draft.details, schedule, zone, Start { named: Some(due.at), ..Start::default() });
+        match draft.nature {
+            _ if is_owed => reminder.fall_due(due, now),
+            Nature::Task { open: Some(open), alarm } if open.at <= now => {
+                reminder.wait_for(open, alarm, now);
+                self.report.waiting += 1;
+            }
+            Nature::Task { open: Some(open), .. } => reminder.complete_before(open.at, now),
+            _ => {}
+        }
+        if reminder.state(now) == State::Finished {
+            self.report.left_out.past += 1;
+            self.report
+                .problems
+                .extend((!is_event).then(|| format!("{}: left out, as it is over", name(&reminder.details))));
+            return Ok(());
+        }
+        if series.is_some_and(|series| series.state(now) == State::Stopped) {
+            reminder.stop(now)?;
+        } else if is_skipped && due.at > now {
+            reminder.skip_next(now)?;
+        }
+        self.report.problems.append(&mut draft.losses);
+        self.report.added += 1;
+        self.store.insert(&mut reminder)
+    }
+
+    /// An item that has not changed leaves local edits alone. One that has is an edit of its texts, warnings and schedule.
+    fn update(&mut self, before: Reminder, mut draft: Draft, source: String, keeps_warnings: bool) -> Result<()> {
+        if matches!(draft.timing, Err(Ended::Unreadable)) {
+            self.report.left_out.unreadable += 1;
+            return Ok(());
+        }
+        let (now, mut stored, mut details, mut moved) = (self.view.now, before.clone(), before.details.clone(), None);
+        stored.origin.is_event = matches!(draft.nature, Nature::Event { .. });
+        let is_changed = stored.origin.source.as_ref() != Some(&source);
+        if is_changed {
+            details.add_tags(&draft.details.tags);
+            let Details { message, note, warn, urgent, .. } = draft.details;
+            let warn = if keeps_warnings { details.warn } else { warn };
+            details = Details { message, note, warn, urgent: urgent || details.urgent, ..details };
+            match draft.timing {
+                Ok((schedule, zone)) => moved = stored.reschedule_unseen(schedule, zone, now),
+                Err(_) => stored.end(now),
+            }
+            stored.origin.source = Some(source);
+            self.report.problems.append(&mut draft.losses);
+        }
+        if let Nature::Task { open: Some(open), .. } = draft.nature {
+            let is_behind = |key: Moment| key.instant(stored.zone()) < open.at;
+            let earliest = stored.waiting().map(|fired| fired.key).or(stored.pending().map(|turn| turn.key));
+            if stored.schedule().is_series()
+                && stored.schedule().has(open.at, stored.zone())
+                && earliest.is_some_and(is_behind)
+            {
+                stored.complete_before(open.at, now);
+            }
+        }
+        details.add(self.extras);
+        details.check()?;
+        if !is_changed && details == before.details && stored.progress() == before.progress() {
+            self.report.unchanged += 1;
+            return if stored.origin == before.origin { Ok(()) } else { self.store.update(&stored) };
+        }
+        stored.set_details(details, now);
+        self.store_update(&before, &stored)?;
+        moved.map_or(Ok(()), |entry| self.store.record(&entry))
+    }
+
+    fn store_update(&mut self, before: &Reminder, after: &Reminder) -> Result<()> {
+        self.report.updated += 1;
+        let replaced = differences(before, after, &self.view);
+        if !replaced.is_empty() {
+            self.report.replaced.push(format!("#{} {} had {}", after.id, name(&after.details), replaced.join("; ")));
+        }
+        self.store.update(after)
+    }
+}
+
+/// A digest of all that an item says.
+fn source_of(draft: &Draft) -> Result<String> {
+    let timing = draft.timing.as_ref().map(|(schedule, _)| schedule);
+    let prefix = if draft.nature == Nature::Exported { FROM_NUDJ } else { "" };
+    let since = timing.ok().and_then(|schedule| schedule.since).map(|year| format!("-{year}")).unwrap_or_default();
+    Ok(format!("{prefix}{}{since}", digest(&draft.details, timing)?))
+}

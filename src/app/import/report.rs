@@ -1,0 +1,46 @@
+//! What an import did.
+
+use serde::Serialize;
+
+use crate::ical::Ended;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Report {
+    pub added: usize,
+    pub updated: usize,
+    pub unchanged: usize,
+    /// The tasks that came in overdue.
+    pub waiting: usize,
+    /// The reminders that a backup has otherwise than the store, which keeps its own.
+    pub different: usize,
+    pub left_out: LeftOut,
+    /// What each update took the place of.
+    pub replaced: Vec<String>,
+    /// Everything that could not be carried over, by name.
+    pub problems: Vec<String>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct LeftOut {
+    pub past: usize,
+    pub completed: usize,
+    pub cancelled: usize,
+    pub undated: usize,
+    pub unreadable: usize,
+    /// They are in this store's own export, and have been removed since.
+    pub removed: usize,
+}
+
+impl Report {
+    /// An unreadable item has been named already, with its fault.
+    pub(super) fn leave_out(&mut self, name: &str, ended: Ended) {
+        let (count, why) = match ended {
+            Ended::Completed => (&mut self.left_out.completed, Some("it is completed")),
+            Ended::Cancelled => (&mut self.left_out.cancelled, Some("it is cancelled")),
+            Ended::Undated => (&mut self.left_out.undated, Some("it has no date")),
+            Ended::Unreadable => (&mut self.left_out.unreadable, None),
+        };
+        *count += 1;
+        self.problems.extend(why.map(|why| format!("{name}: left out, as {why}")));
+    }
+}
