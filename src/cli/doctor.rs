@@ -66,7 +66,11 @@ fn report(repaired: Option<Repaired>, ui: &mut Ui) -> Result<()> {
         format!("kept {} and {}", count(reminders, "reminder"), count(history_rows, "history row")),
         format!("the damaged file is now {}", set_aside.display()),
     ];
-    lines.extend((!incomplete.is_empty()).then(|| format!("lost a part of the {}", list(&incomplete, "and"))));
+    if reminders == 0 && incomplete.contains(&"reminders") {
+        lines.push("lost all the reminders".into());
+    } else if !incomplete.is_empty() {
+        lines.push(format!("could not read all of the {}", list(&incomplete, "and")));
+    }
     ui.changes("Repaired the database", &lines)?;
     if incomplete.contains(&"reminders") {
         ui.hint("importing a backup adds the reminders that are missing: nudj import backup.json");

@@ -44,6 +44,7 @@ pub fn read(mut items: Vec<Item>, setting: &Setting) -> Event {
             draft.timing = Err(Ended::Unreadable);
         }
     }
+    event.drafts.shrink_to_fit();
     event
 }
 

@@ -22,6 +22,9 @@ use crate::zone::{Instant, Zone};
 /// Marks the items of our own exports.
 pub const MADE_BY_NUDJ: &str = "X-NUDJ-REMINDER";
 
+/// Outlook writes such an event from midnight to midnight in some zone.
+const ALL_DAY_IN_OUTLOOK: &str = "X-MICROSOFT-CDO-ALLDAYEVENT";
+
 const MOST_RULES: usize = 10;
 const MOST_ALARMS: usize = 100;
 
@@ -163,6 +166,10 @@ impl Item {
         let alarms = components.iter().filter(|inner| inner.component_type == ICalendarComponentType::VAlarm);
         item.alarms = alarms.filter_map(Alarm::read).take(MOST_ALARMS).collect();
         let text = |property| components.first().and_then(|own| own.property(&property)).map_or("", text_of);
+        let is_all_day = text(Property::Other(ALL_DAY_IN_OUTLOOK.into())).eq_ignore_ascii_case("TRUE");
+        if let Some(Stamp::Zoned(wall, _) | Stamp::Floating(wall)) = item.start.as_ref().filter(|_| is_all_day) {
+            item.start = Some(Stamp::Date(wall.date()));
+        }
         item.details.take_texts(text(Property::Summary), text(Property::Description), &mut item.losses);
         if block.is_too_large {
             item.fault = Some(format!("it is over {} MiB, not counting attachments", MOST_BLOCK_BYTES >> 20));

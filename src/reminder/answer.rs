@@ -169,7 +169,7 @@ impl Reminder {
         Some(if next.at - at <= early_by { next } else { before })
     }
 
-    fn is_answered(&self, occurrence: Occurrence) -> bool {
+    pub(super) fn is_answered(&self, occurrence: Occurrence) -> bool {
         match self.slot(occurrence.moment).map(|slot| slot.fate) {
             Some(fate) => matches!(fate, Fate::Done | Fate::Skipped),
             None => self.is_skipped(occurrence.at),

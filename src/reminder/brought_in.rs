@@ -1,6 +1,6 @@
 //! What an import does to a reminder, beyond an edit.
 
-use super::{Entry, Fate, Fired, Reminder, Start, State};
+use super::{Acted, Entry, Fate, Fired, Reminder, Start, State};
 use crate::schedule::{Counterparts, Occurrence, Schedule};
 use crate::zone::{Instant, SECOND, Zone};
 
@@ -53,6 +53,31 @@ impl Reminder {
         self.progress.set_waiting(old.waiting().map(|fired| Fired { key: due, due: self.at(due), rang: due, ..fired }));
         self.settle(now);
         None
+    }
+
+    /// Opens again a one-off that its source had ended, unless the user answered it or it is an event that is over.
+    pub fn reinstate(&mut self, now: Instant) {
+        let Some(only) = self.schedule.due().map(|due| due.resolve(&self.zone)) else { return };
+        if self.state(now) != State::Finished || self.is_answered(only) || self.progress.last_done.is_some() {
+            return;
+        }
+        if only.at > now {
+            self.revive();
+            self.progress.open_from = Some(only.moment);
+            self.settle(now);
+        } else if !self.origin.is_event {
+            self.wait_for(only, None, now);
+        }
+    }
+
+    /// Does to a changed instance what the pause of its series would have done.
+    pub fn follow_pause_of(&mut self, series: &Self, now: Instant) -> Acted {
+        let is_in_it = series.paused_time().zip(self.next()).is_some_and(|(paused, next)| paused.contains(&next));
+        match series.progress.pause().filter(|_| is_in_it) {
+            None => Ok(None),
+            Some(pause) if pause.until.is_none() || series.schedule.is_rare() => self.pause(pause, now),
+            Some(_) => self.skip_next(now),
+        }
     }
 
     /// Whether the calendar's occurrence at an instant is still to fire.

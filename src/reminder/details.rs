@@ -45,6 +45,15 @@ impl Details {
         self.set_warnings([&self.warn[..], &others.warn].concat());
     }
 
+    /// Takes what the user has set on the series that this is a changed instance of.
+    pub fn inherit(&mut self, series: &Self) {
+        self.add_tags(&series.tags);
+        if self.warn.is_empty() {
+            self.warn = series.warn.clone();
+        }
+        (self.nag, self.nag_limit, self.via) = (series.nag, series.nag_limit, series.via.clone());
+    }
+
     /// Takes another program's texts, as far as they fit. The rest is named in `losses`.
     pub fn take_texts(&mut self, message: &str, note: &str, losses: &mut Vec<String>) {
         let message = if text::one_line(message).trim().is_empty() { "(no title)" } else { message.trim() };

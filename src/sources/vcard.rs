@@ -101,6 +101,12 @@ fn contact(text: &[&str], setting: &Setting) -> Event {
             losses,
         });
     }
+    let is_taken =
+        |line: &Line| [BIRTHDAY, ANNIVERSARY].iter().any(|occasion| line.date_of(occasion, &lines).is_some());
+    for other in lines.iter().filter(|line| line.name == "X-ABDATE" && !is_taken(line)) {
+        let date = shorten(other.value, 40);
+        event.problems.push(format!("\"{person}\": the date {date}, which is neither a birthday nor an anniversary"));
+    }
     event
 }
 
@@ -179,7 +185,7 @@ fn tell_namesakes_apart(events: &mut Vec<Event>) {
         let anchors = event.drafts.iter().filter_map(|draft| draft.timing.as_ref().ok());
         anchors.map(|(schedule, _)| schedule.anchor().naive().date().to_string()).collect()
     };
-    events.retain(|event| !event.drafts.is_empty());
+    events.retain(|event| !event.drafts.is_empty() || !event.problems.is_empty());
     let mut first_dates: HashMap<String, String> = HashMap::new();
     for event in events {
         let own = dates(event);

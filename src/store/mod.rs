@@ -20,7 +20,7 @@ use rusqlite::{Connection, OptionalExtension, Params, Transaction, TransactionBe
 
 pub use history::HistoryRow;
 pub use journal::{CHANGES_KEPT, Change, DAYS_KEPT};
-pub use open::Access;
+pub use open::{Access, is_foreign};
 pub use outbox::Owed;
 pub use repair::{Repaired, repair};
 pub use row::BadRow;

@@ -67,19 +67,35 @@ pub(super) fn create(path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Reads the header without SQLite, which could change a foreign file just by opening it. `None` is no content.
-pub(super) fn version_in_header(path: &Path) -> Result<Option<usize>> {
+/// Reads it without SQLite, which could change a foreign file just by opening it.
+fn header(path: &Path) -> io::Result<Vec<u8>> {
     let mut header = Vec::with_capacity(100);
     match File::open(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        Err(error) if error.kind() == ErrorKind::NotFound => 0,
         file => file?.take(100).read_to_end(&mut header)?,
     };
+    Ok(header)
+}
+
+fn is_ours(header: &[u8]) -> bool {
+    header.starts_with(b"SQLite format 3\0") && header.get(68..72) == Some(&APPLICATION_ID)
+}
+
+/// Whether a file holds something other than a database of ours.
+pub fn is_foreign(path: &Path) -> bool {
+    header(path).is_ok_and(|header| !header.is_empty() && !is_ours(&header))
+}
+
+/// `None` is no content.
+pub(super) fn version_in_header(path: &Path) -> Result<Option<usize>> {
+    let header = header(path)?;
     if header.is_empty() {
         return Ok(None);
     }
-    if !header.starts_with(b"SQLite format 3\0") || header.get(68..72) != Some(&APPLICATION_ID) {
+    if !is_ours(&header) {
         return Err(fail("it is not a nudj database, and was left untouched")
             .hint("name another file with --db")
+            .hint("if it was one, it is past repair: move it away, and restore a backup with `nudj import`")
             .into());
     }
     let version = u32::from_be_bytes(header[60..64].try_into()?) as usize;

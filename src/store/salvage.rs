@@ -44,8 +44,9 @@ pub(super) fn rows<'a, T, F>(db: &'a Connection, table: &'a str, columns: &str, 
 where
     F: Fn(&Row) -> Result<T, Problem>,
 {
+    // With `>`, SQLite would first seek the row before, which may be on a damaged page.
     let sql =
-        format!("SELECT {columns}, rowid AS place FROM {table} WHERE rowid > ?1 ORDER BY rowid LIMIT {PAGE_ROWS}");
+        format!("SELECT {columns}, rowid AS place FROM {table} WHERE rowid >= ?1 + 1 ORDER BY rowid LIMIT {PAGE_ROWS}");
     Rows { db, table, sql, read, page: VecDeque::new(), after: Some(0), failures: 0, is_damaged: false }
 }
 

@@ -96,9 +96,26 @@ fn a_repair_keeps_the_reminders_around_a_damaged_page_or_before_a_lost_end() {
         } else {
             damage(&home, "reminders", false);
         }
+        let is_readable = |db: &rusqlite::Connection, id: &u32| {
+            db.query_row("SELECT message FROM reminders WHERE id = ?1", [id], |_| Ok(())).is_ok()
+        };
+        let db = home.sql();
+        let readable = (1..=600).filter(|id| is_readable(&db, id)).count() as u64;
+        drop(db);
         let kept = home.json("doctor --repair")["reminders"].as_u64().unwrap();
+        assert!(kept >= readable, "{kept} of {readable}");
         assert!((450..600).contains(&kept), "{kept}");
         assert_eq!(home.tick("01-13 11:00").len() as u64, kept);
         assert_eq!(home.json("add New tomorrow")["id"], 601);
     }
+}
+
+#[test]
+fn a_tick_tells_when_its_database_has_lost_its_first_page() {
+    let home = Home::with(&["Pill daily at 11am"]);
+    home.channel("echo \"$NUDJ_TITLE\" >>\"$HOME/told\"", "");
+    home.ok("tick");
+    std::fs::OpenOptions::new().write(true).open(home.db()).unwrap().write_all_at(&[0xa5; 4096], 0).unwrap();
+    home.run("tick").exits(1).says("restore a backup");
+    assert_eq!(home.read("told"), "nudj needs a repair\n");
 }

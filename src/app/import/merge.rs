@@ -38,7 +38,7 @@ impl<'a> Merger<'a> {
         let mut family: BTreeMap<String, Reminder> =
             stored.into_iter().map(|each| (each.origin.uid.clone(), each)).collect();
         let head = family.get(&event.uid).cloned();
-        if event.echo.as_ref().is_some_and(|echo| !echo.has_other_times && self.is_own(echo, head.as_ref())) {
+        if event.echo.as_ref().is_some_and(|echo| !echo.has_other_times && self.is_own(echo, family.values().next())) {
             return self.merge_own_export(event, family);
         }
         self.report.problems.append(&mut event.problems);
@@ -114,7 +114,8 @@ impl<'a> Merger<'a> {
         let (schedule, zone) = match draft.timing {
             Ok(timing) => timing,
             Err(ended) => {
-                self.report.leave_out(&name(&draft.details), ended);
+                let instance = draft.replaces.map(|at| format!(" of {}", self.view.instant(at))).unwrap_or_default();
+                self.report.leave_out(&(name(&draft.details) + &instance), ended);
                 return Ok(());
             }
         };
@@ -123,6 +124,9 @@ impl<'a> Merger<'a> {
         let is_owed = due.at <= now && replaced.is_some_and(|(series, at)| series.is_to_fire(at));
         let day = |at: Instant| zone.wall(at).date();
         let is_skipped = replaced.is_some_and(|(series, at)| series.is_skipped(at) && day(at) == day(due.at));
+        if let Some((series, _)) = replaced {
+            draft.details.inherit(&series.details);
+        }
         draft.details.add(self.extras);
         draft.details.check()?;
         let is_event = matches!(draft.nature, Nature::Event { .. });
@@ -149,6 +153,8 @@ impl<'a> Merger<'a> {
             reminder.stop(now)?;
         } else if is_skipped && due.at > now {
             reminder.skip_next(now)?;
+        } else if let Some((series, _)) = replaced {
+            reminder.follow_pause_of(series, now)?;
         }
         self.report.problems.append(&mut draft.losses);
         self.report.added += 1;
@@ -170,7 +176,10 @@ impl<'a> Merger<'a> {
             let warn = if keeps_warnings { details.warn } else { warn };
             details = Details { message, note, warn, urgent: urgent || details.urgent, ..details };
             match draft.timing {
-                Ok((schedule, zone)) => moved = stored.reschedule_unseen(schedule, zone, now),
+                Ok((schedule, zone)) => {
+                    moved = stored.reschedule_unseen(schedule, zone, now);
+                    stored.reinstate(now);
+                }
                 Err(_) => stored.end(now),
             }
             stored.origin.source = Some(source);

@@ -9,7 +9,7 @@ use crate::app;
 use crate::base::problem::{Problem, fail};
 use crate::channel::{Channels, Notification, Refusal};
 use crate::reminder::Via;
-use crate::store::{Access, HOW_TO_REPAIR, Store, is_damage};
+use crate::store::{Access, HOW_TO_REPAIR, Store, is_damage, is_foreign};
 use crate::system::config::Config;
 use crate::system::context::Context;
 use crate::system::heartbeat::{Lock, Stamp, Trouble};
@@ -39,6 +39,10 @@ pub struct Run<'a> {
 impl Run<'_> {
     pub fn run(&mut self) -> Result<()> {
         self.passes().map_err(|error| {
+            let has_ticked_before = self.context.heartbeat().last_tick().is_some();
+            if has_ticked_before && is_foreign(&self.context.db) {
+                self.tell_of_damage(&Problem::from(&error));
+            }
             if !is_damage(&error) {
                 return error;
             }

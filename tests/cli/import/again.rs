@@ -146,3 +146,44 @@ fn a_backup_that_differs_from_the_store_says_how() {
         home.ok("import backup.json").says("1 unchanged, 2 different").says("#2 \"Tea\": the backup has other skips");
     ran.says("#1 \"Lease\": the backup has the message \"Rent\"; the schedule \"every month on the 1st at 09:00\"");
 }
+
+#[test]
+fn what_its_source_ends_and_opens_again_fires_unless_it_was_answered() {
+    let home = Home::new();
+    let open = task("DUE:20270114T120000");
+    for content in [&open, &task("DUE:20270114T120000|STATUS:COMPLETED"), &open] {
+        import(&home, content);
+    }
+    assert_eq!(home.tick("01-14 12:00"), ["1 due 0"]);
+    home.ok("done");
+    import(&home, open.replace("SUMMARY:x", "SUMMARY:y"));
+    assert_eq!(home.json("show 1")["state"], "finished");
+}
+
+#[test]
+fn a_changed_instance_keeps_the_tags_and_the_pause_of_its_series() {
+    let (home, series) = (Home::new(), "DTSTART:20270114T120000|RRULE:FREQ=WEEKLY;COUNT=3");
+    import(&home, event(series));
+    home.ok("edit 1 --tag work");
+    home.ok("pause 1 --until jan 20");
+    let moved =
+        |day| format!("END:VEVENT|BEGIN:VEVENT|UID:a|RECURRENCE-ID:202701{day}T120000|DTSTART:202701{day}T130000");
+    import(&home, event(&format!("{series}|{}|{}", moved(14), moved(21))));
+    assert_eq!(home.column("agenda --to february", "due"), ["01-21 13:00", "01-28 12:00"].map(winter));
+    assert_eq!(home.column("list --tag work", "id").len(), 2);
+}
+
+#[test]
+fn an_export_is_still_ones_own_after_a_restore() {
+    let (home, restored) = (Home::new(), Home::new());
+    import(&home, "BEGIN:VCARD\nFN:Sam\nBDAY:1980-03-15\nEND:VCARD\n");
+    import(&restored, home.ok("export --format json").stdout);
+    assert_eq!(import(&restored, home.ok("export").stdout)["unchanged"], 1);
+}
+
+#[test]
+fn outlooks_all_day_event_is_due_at_the_default_time() {
+    let home = Home::new();
+    import(&home, event("DTSTART;TZID=Europe/Berlin:20270120T000000|X-MICROSOFT-CDO-ALLDAYEVENT:TRUE"));
+    assert_eq!(home.next(1), winter("01-20 09:00"));
+}
