@@ -4,6 +4,7 @@ mod app;
 pub mod base;
 mod channel;
 pub mod cli;
+mod dav;
 pub mod holidays;
 pub mod ical;
 mod install;

@@ -9,6 +9,7 @@ use crate::base::problem::refuse;
 use crate::base::text::{one_line, shorten};
 use crate::reminder::{Acted, Aim, Entry, Reminder, ReminderId};
 use crate::store::{Shown, Store, Which};
+use crate::system::context::Context;
 use crate::zone::Instant;
 
 /// How many of a digest's reminders a refusal lists.
@@ -38,6 +39,11 @@ pub fn commit<T>(store: &Store, command: &str, now: Instant, work: impl FnOnce()
         take_back(store, now)?;
         store.journal(command, now, work)
     })
+}
+
+/// Runs what the user asked for, and then the tick and the sync that should not wait for the scheduler.
+pub fn followed_up<T>(context: &Context, change: impl FnOnce() -> Result<T>) -> Result<T> {
+    super::punctual::around(context, change).inspect(|_| super::sync::push_soon(context))
 }
 
 /// Mends the reminders that were changed under a clock that ran ahead, and returns their ids.

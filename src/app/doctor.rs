@@ -22,6 +22,9 @@ use crate::zone::Viewpoint;
 /// A tick may be a minute away and take a while, so only what is later than this is a problem.
 const OVERDUE_AFTER: TimeDelta = TimeDelta::minutes(3);
 
+/// The name of the check of the CalDAV server.
+const SERVER: &str = "server";
+
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Check {
     pub name: String,
@@ -57,6 +60,7 @@ pub fn examine(context: &Context, notify: bool) -> Vec<Check> {
     });
     let installed = Scheduler::ALL.into_iter().find_map(|scheduler| scheduler.installed().transpose()).transpose();
     let channels = as_scheduled(context, installed.as_ref().ok().and_then(Option::as_ref), notify);
+    let sync_job = sync_job(installed.as_ref().ok().and_then(Option::as_ref), context, &view);
     let mut checks = vec![
         check("database", found(database(context)), "make it writable, or restore a backup with `nudj import`"),
         check("config", config_file, "correct that line, or remove it"),
@@ -73,7 +77,9 @@ pub fn examine(context: &Context, notify: bool) -> Vec<Check> {
         holidays(context, &view).map(|finding| check("holidays", finding, "upgrade nudj, or list them in days_off")),
     );
     checks.extend(context.heartbeat().stuck_holder(view.now).map(|problem| check("lock", Err(problem), "")));
-    let got_through = notify && channels.as_ref().is_ok_and(|channels| channels.iter().all(|channel| channel.ok));
+    checks.extend(sync_job.map(|finding| check("sync", finding, "see why with: nudj sync")));
+    let is_well = |found: &Check| found.ok || found.name == SERVER;
+    let got_through = notify && channels.as_ref().is_ok_and(|channels| channels.iter().all(is_well));
     checks.extend(channels.unwrap_or_else(|error| vec![check("channels", found(Err(error)), "reinstall nudj")]));
     match context.heartbeat().failure() {
         Some(failure) if got_through && failure.trouble != Trouble::Other => context.heartbeat().clear_failure(),
@@ -180,6 +186,28 @@ fn scheduler(installed: Option<Installed>, context: &Context) -> Result<String> 
     Ok(format!("{scheduler} runs {}", job.program))
 }
 
+/// Nothing is said without a `[sync]` table.
+fn sync_job(installed: Option<&Installed>, context: &Context, view: &Viewpoint) -> Option<Finding> {
+    let (wanted, heartbeat) = (context.config().ok()?.sync.as_ref()?.minutes, context.heartbeat().of_sync());
+    let minutes = installed.and_then(|installed| installed.job.as_ref()?.sync_minutes);
+    Some(match (minutes, heartbeat.failure(), heartbeat.last_tick()) {
+        (None, ..) => Err(fail("no job runs `nudj sync`").hint("nudj install")),
+        (Some(minutes), ..) if minutes != wanted => {
+            Err(fail(format!("its job runs every {}, not as `every` says", count(minutes, "minute")))
+                .hint("nudj install"))
+        }
+        (_, Some(failure), _) => Err(fail(format!("failing since {}: {}", view.instant(failure.since), failure.cause))),
+        (.., Some(last)) => Ok(format!("every {}; last {}", count(wanted, "minute"), view.when(last))),
+        (.., None) => Ok(format!("every {}; none has run yet", count(wanted, "minute"))),
+    })
+}
+
+fn server(context: &Context) -> Finding {
+    let list = super::sync::connect(context, None)?;
+    list.check().map_err(|outage| outage.problem)?;
+    Ok(format!("{} is a task list, and takes the password", list.url))
+}
+
 fn last_tick(context: &Context, view: &Viewpoint) -> Finding {
     let heartbeat = context.heartbeat();
     let last = view.when(heartbeat.last_tick().ok_or_else(|| fail("no tick has run yet"))?);
@@ -247,5 +275,7 @@ pub fn as_job(context: &Context, notify: bool, has_own_bus: bool) -> Vec<Check> 
         _ => "correct `command` in the config file, and give the program's full path",
     };
     let channels = Via::ALL.into_iter().filter(|via| in_use.contains(via));
-    unreadable.into_iter().chain(channels.map(|via| check(via, examine(via), fix(via)))).collect()
+    let channels: Vec<Check> = channels.map(|via| check(via, examine(via), fix(via))).collect();
+    let server = config.sync.iter().map(|_| check(SERVER, server(context), "check url in [sync], and the network"));
+    unreadable.into_iter().chain(channels).chain(server).collect()
 }

@@ -7,7 +7,6 @@ use std::time::{Duration, Instant as Stopwatch};
 use anyhow::Result;
 
 use super::change::{self, Choice};
-use super::punctual;
 use crate::base::english;
 use crate::base::problem::Problem;
 use crate::base::text::shorten;
@@ -131,7 +130,7 @@ fn answer(order: &Order, button: Button, context: &Context) -> Result<Vec<Remind
             Button::Snooze => reminder.snooze_by_button(aim, order.snooze, now),
         }
     };
-    punctual::around(context, || {
+    change::followed_up(context, || {
         let store = super::open(context, Access::Existing)?;
         let outcomes = change::apply(&store, &button.to_string(), Choice::Occurrences(&aims), now, action)?;
         let left = outcomes.iter().filter(|each| each.entry.is_none() && each.reminder.awaits(each.aim, now));

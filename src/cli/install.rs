@@ -1,16 +1,18 @@
 use anyhow::Result;
 
-use crate::app;
+use crate::base::english::count;
 use crate::install::{Job, Scheduler, desktop_entry};
 use crate::store::Access;
 use crate::system::context::Context;
 use crate::system::heartbeat::Stamp;
 use crate::ui::Ui;
+use crate::{app, dav};
 
 /// Have `nudj tick` run each minute
 ///
-/// This sets up a systemd user timer where a user manager runs, and otherwise adds one line to your crontab. It is safe
-/// to run again, and must be run again if the program or the database moves.
+/// This sets up a systemd user timer where a user manager runs, and otherwise adds one line to your crontab. With a [sync]
+/// table in the config file, a second job runs `nudj sync`. It is safe to run again, and must be run again if the
+/// program or the database moves.
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj install", "nudj install --scheduler cron --dry-run"))]
 pub struct Args {
@@ -25,7 +27,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        let job = Job::new(&context.db, &context.config_path)?;
+        let config = context.config().inspect_err(|problem| ui.warning(format!("{problem}; no sync is scheduled")));
+        let sync = config.ok().and_then(|config| config.sync.as_ref());
+        sync.map(|sync| dav::checked_url(&sync.url)).transpose()?;
+        let job = Job::new(&context.db, &context.config_path, sync.map(|sync| sync.minutes))?;
         let scheduler = self.scheduler.unwrap_or_else(Scheduler::best);
         let plan = scheduler.plan(&job)?;
         let mut changes = Vec::new();
@@ -36,6 +41,10 @@ impl Args {
             changes.extend(scheduler.install(&job)?);
             changes.extend(desktop_entry::install()?);
             context.heartbeat().set_stamp(Stamp::Installed, context.now());
+            match sync {
+                Some(_) => context.heartbeat().of_sync().set_stamp(Stamp::Installed, context.now()),
+                None => context.heartbeat().of_sync().clear_stamps(&[Stamp::Installed]),
+            }
             // One job is enough. The other scheduler need not even be usable.
             let is_other = |other: &Scheduler| *other != scheduler && matches!(other.installed(), Ok(Some(_)));
             for other in Scheduler::ALL.into_iter().filter(is_other) {
@@ -57,7 +66,9 @@ impl Args {
             return plan.iter().try_for_each(|(path, text)| ui.raw(&format!("# {}\n{text}", path.display())));
         }
         let heading = if changes.is_empty() { "Already installed; nothing changed" } else { "Installed" };
-        ui.changes(&format!("{heading}: {scheduler} runs `nudj tick` each minute"), &changes)?;
+        let sync =
+            sync.map(|sync| format!(", and `nudj sync` every {}", count(sync.minutes, "minute"))).unwrap_or_default();
+        ui.changes(&format!("{heading}: {scheduler} runs `nudj tick` each minute{sync}"), &changes)?;
         ui.hint("to check that a notification gets through: nudj doctor --notify");
         Ok(())
     }

@@ -50,6 +50,7 @@ impl Args {
             false => self.print_records(&store, &view, &mut bad_rows, ui)?,
         };
         mention_failure(context, &view, ui);
+        mention_failing_sync(context, &view, ui);
         if !is_empty {
             note_silence(context, &view, ui);
         }
@@ -128,5 +129,12 @@ fn mention_failure(context: &Context, view: &Viewpoint, ui: &mut Ui) {
         heartbeat.set_stamp(Stamp::NoDesktopMentioned, since);
         ui.note(format!("there has been no desktop since {}, so its reminders wait for one", view.instant(since)));
         ui.hint("if there is one, or to use mail or a phone instead: nudj doctor");
+    }
+}
+
+fn mention_failing_sync(context: &Context, view: &Viewpoint, ui: &mut Ui) {
+    let is_set_up = context.config().is_ok_and(|config| config.sync.is_some());
+    if let Some(Failure { since, cause, .. }) = is_set_up.then(|| context.heartbeat().of_sync().failure()).flatten() {
+        ui.warning(format!("sync has been failing since {}: {cause}; see: nudj sync", view.instant(since)));
     }
 }

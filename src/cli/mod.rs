@@ -31,6 +31,7 @@ mod show;
 mod skip;
 mod snooze;
 mod stop;
+mod sync;
 mod tick;
 mod undo;
 mod uninstall;
@@ -42,7 +43,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, ValueHint};
 
-use crate::app::punctual;
+use crate::app::{self, punctual};
 use crate::base::problem::{Fault, Problem};
 use crate::store::{HOW_TO_REPAIR, is_damage};
 use crate::system::context::Context;
@@ -110,6 +111,7 @@ enum Command {
     Install(install::Args),
     Uninstall(uninstall::Args),
     Doctor(doctor::Args),
+    Sync(sync::Args),
     Import(import::Args),
     Export(export::Args),
     Completions(completions::Args),
@@ -120,7 +122,6 @@ enum Command {
 }
 
 impl Command {
-    /// Whether it can make something fall due.
     fn changes_reminders(&self) -> bool {
         use Command::*;
         matches!(
@@ -133,7 +134,9 @@ impl Command {
                 | Skip(_)
                 | Move(_)
                 | Pause(_)
+                | Stop(_)
                 | Resume(_)
+                | Rm(_)
                 | Undo(_)
                 | Import(_)
         )
@@ -190,7 +193,7 @@ fn run(command: Option<Command>, context: &Context, ui: &mut Ui) -> Result<()> {
     let command = command.unwrap_or_else(|| Command::List(list::Args::default()));
     let reports_faults = matches!(command, Command::Tick(_) | Command::Doctor(_));
     match command {
-        command if command.changes_reminders() => punctual::around(context, || dispatch(command, context, ui))?,
+        command if command.changes_reminders() => app::change::followed_up(context, || dispatch(command, context, ui))?,
         command => dispatch(command, context, ui)?,
     }
     if let Some(fault) = context.holidays.fault().filter(|_| !reports_faults) {
@@ -224,6 +227,7 @@ fn dispatch(command: Command, context: &Context, ui: &mut Ui) -> Result<()> {
         Command::Install(args) => args.run(context, ui),
         Command::Uninstall(args) => args.run(context, ui),
         Command::Doctor(args) => args.run(context, ui),
+        Command::Sync(args) => punctual::around(context, || args.run(context, ui)),
         Command::Import(args) => args.run(context, ui),
         Command::Export(args) => args.run(context, ui),
         Command::Completions(args) => args.run(ui),

@@ -15,6 +15,7 @@ pub struct Args {}
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         context.heartbeat().clear_stamps(&[Stamp::Installed, Stamp::Lingered]);
+        context.heartbeat().of_sync().clear_stamps(&[Stamp::Installed]);
         let (mut changes, mut problems) = (Vec::new(), Vec::new());
         let jobs = Scheduler::ALL.map(Scheduler::uninstall);
         for outcome in jobs.into_iter().chain([desktop_entry::uninstall().map(Vec::from_iter)]) {

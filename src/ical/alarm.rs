@@ -88,6 +88,10 @@ impl Alarm {
         })
     }
 
+    pub fn is_fixed(&self) -> bool {
+        matches!(self.trigger, Trigger::At(_))
+    }
+
     /// The wall-clock time that it is counted from, with an all-day item at midnight, and how far from that it is.
     fn place(&self, item: &Item, zone: &Zone) -> Option<(NaiveDateTime, Offset)> {
         let start = || Some(item.start.as_ref().or(item.end.as_ref())?.wall_in(zone));

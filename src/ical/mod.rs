@@ -8,6 +8,7 @@ mod frame;
 mod item;
 mod mark;
 mod parts;
+mod task;
 mod timing;
 mod versions;
 mod vtimezone;
@@ -21,6 +22,7 @@ pub use days_off::days_off;
 pub use draft::{Budget, Draft, Ended, Event, Nature, name};
 pub use frame::{is_calendar, unfold};
 pub use mark::Echo;
+pub use task::{Change, Face, Patch, Patched, Status, Task};
 pub use timing::Instance;
 pub use write::Writer;
 

@@ -11,7 +11,7 @@ use super::mark::{self, MARK};
 use super::parts::{Part, parts};
 use crate::base::english::count;
 use crate::base::text::{fingerprint, lines, one_line};
-use crate::reminder::{Reminder, State};
+use crate::reminder::{Details, Reminder, State};
 use crate::schedule::{ByDay, Frequency, GAP_YEARS, Moment, Rule, Span, Walls, ical_time};
 use crate::zone::{ClockChange, DAY, Instant, Zone, names};
 
@@ -27,25 +27,25 @@ pub struct Writer {
 }
 
 #[derive(Default)]
-struct Lines(String);
+pub(super) struct Lines(pub String);
 
 impl Lines {
-    fn entry(&mut self, entry: ICalendarEntry) {
+    pub fn entry(&mut self, entry: ICalendarEntry) {
         // Writing to a string cannot fail.
         let _ = entry.write_to(&mut self.0);
     }
 
-    fn text(&mut self, name: Property, text: impl Into<String>) {
+    pub fn text(&mut self, name: Property, text: impl Into<String>) {
         self.entry(ICalendarEntry::new(name).with_value(ICalendarValue::Text(text.into())));
     }
 
-    fn within(&mut self, name: &str, write: impl FnOnce(&mut Self)) {
+    pub fn within(&mut self, name: &str, write: impl FnOnce(&mut Self)) {
         self.text(Property::Begin, name);
         write(self);
         self.text(Property::End, name);
     }
 
-    fn time(&mut self, name: Property, moment: Moment, zone_id: Option<&str>) {
+    pub fn time(&mut self, name: Property, moment: Moment, zone_id: Option<&str>) {
         let (moment, zone_id) = match (moment, zone_id) {
             (Moment::Wall(wall), Some("UTC")) => (Moment::Instant(wall.and_utc()), None),
             (Moment::Instant(_), _) => (moment, None),
@@ -53,6 +53,30 @@ impl Lines {
         };
         let zone = zone_id.map(|id| ICalendarParameter::tzid(id.to_owned()));
         self.entry(ICalendarEntry::new(name).with_param_opt(zone).with_value(ICalendarValue::Text(ical_time(moment))));
+    }
+
+    pub fn calendar(&mut self, write: impl FnOnce(&mut Self)) {
+        self.within("VCALENDAR", |out| {
+            out.text(Property::Version, "2.0");
+            out.text(Property::Prodid, concat!("-//nudj//nudj ", env!("CARGO_PKG_VERSION"), "//EN"));
+            write(out);
+        });
+    }
+
+    pub fn zone(&mut self, id: &str, zone: &Zone, earliest: Instant, now: Instant) {
+        self.within("VTIMEZONE", |out| vtimezone(out, id, zone, earliest - DAY * 2, now));
+    }
+
+    pub fn details(&mut self, details: &Details) {
+        self.text(Property::Summary, lines(&details.message));
+        details.note.iter().for_each(|note| self.text(Property::Description, lines(note)));
+        if !details.tags.is_empty() {
+            let tags = details.tags.iter().map(|tag| ICalendarValue::Text(one_line(tag).into()));
+            self.entry(ICalendarEntry::new(Property::Categories).with_values(tags.collect()));
+        }
+        if details.urgent {
+            self.text(Property::Priority, "1");
+        }
     }
 }
 
@@ -100,8 +124,7 @@ impl Writer {
     }
 
     fn zone_id(&mut self, zone: &Zone, start: Moment) -> String {
-        let id = names::canonical(zone.name())
-            .map_or_else(|| format!("nudj-{}", fingerprint(zone.name().as_bytes())), str::to_owned);
+        let id = zone_id(zone);
         if id != "UTC" && matches!(start, Moment::Wall(_)) {
             let (_, earliest) = self.zones.entry(id.clone()).or_insert((zone.clone(), self.now));
             *earliest = start.instant(zone).min(*earliest);
@@ -116,12 +139,8 @@ impl Writer {
         if self.events.0.is_empty() {
             self.zones.insert("UTC".into(), (Zone::default(), self.now));
         }
-        out.within("VCALENDAR", |out| {
-            out.text(Property::Version, "2.0");
-            out.text(Property::Prodid, concat!("-//nudj//nudj ", env!("CARGO_PKG_VERSION"), "//EN"));
-            for (id, (zone, earliest)) in &self.zones {
-                out.within("VTIMEZONE", |out| vtimezone(out, id, zone, *earliest - DAY * 2, self.now));
-            }
+        out.calendar(|out| {
+            self.zones.iter().for_each(|(id, (zone, earliest))| out.zone(id, zone, *earliest, self.now));
             out.0 += &self.events.0;
         });
         if self.ended > 0 {
@@ -138,17 +157,7 @@ fn event(out: &mut Lines, reminder: &Reminder, part: &Part, zone_id: Option<&str
     part.rule.iter().for_each(|rule| out.text(Property::Rrule, rule.to_string()));
     part.extra.iter().for_each(|moment| out.time(Property::Rdate, *moment, zone_id));
     part.excluded.iter().for_each(|moment| out.time(Property::Exdate, *moment, zone_id));
-    out.text(Property::Summary, lines(&details.message));
-    details.note.iter().for_each(|note| out.text(Property::Description, lines(note)));
-    if !details.tags.is_empty() {
-        out.entry(
-            ICalendarEntry::new(Property::Categories)
-                .with_values(details.tags.iter().map(|tag| ICalendarValue::Text(one_line(tag).into())).collect()),
-        );
-    }
-    if details.urgent {
-        out.text(Property::Priority, "1");
-    }
+    out.details(details);
     out.text(Property::Transp, "TRANSPARENT");
     out.text(Property::Other(MADE_BY_NUDJ.into()), reminder.id.to_string());
     for lead in details.warn.iter().chain([&Span::default()]) {
@@ -160,8 +169,16 @@ fn event(out: &mut Lines, reminder: &Reminder, part: &Part, zone_id: Option<&str
     }
 }
 
-/// Like `-P7D` or `-PT1H30M`.
-fn trigger(lead: Span) -> String {
+pub(super) fn zone_id(zone: &Zone) -> String {
+    names::canonical(zone.name()).map_or_else(|| format!("nudj-{}", fingerprint(zone.name().as_bytes())), str::to_owned)
+}
+
+pub(super) fn trigger(lead: Span) -> String {
+    format!("{}{}", if lead == Span::default() { "" } else { "-" }, duration(lead))
+}
+
+/// Like `P7D` or `PT1H30M`.
+pub(super) fn duration(lead: Span) -> String {
     let (days, hours, minutes, seconds) = (
         u64::from(lead.months) * 30 + u64::from(lead.days),
         lead.seconds / 3600,
@@ -171,10 +188,10 @@ fn trigger(lead: Span) -> String {
     let date = if days > 0 { format!("{days}D") } else { String::new() };
     match (hours, minutes, seconds) {
         (0, 0, 0) if days == 0 => "PT0S".into(),
-        (0, 0, 0) => format!("-P{date}"),
-        (_, 0, 0) => format!("-P{date}T{hours}H"),
-        (0, _, 0) => format!("-P{date}T{minutes}M"),
-        _ => format!("-P{date}T{hours}H{minutes}M{seconds}S"),
+        (0, 0, 0) => format!("P{date}"),
+        (_, 0, 0) => format!("P{date}T{hours}H"),
+        (0, _, 0) => format!("P{date}T{minutes}M"),
+        _ => format!("P{date}T{hours}H{minutes}M{seconds}S"),
     }
 }
 

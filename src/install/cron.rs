@@ -1,10 +1,10 @@
-//! One marked line in the user's crontab. Every other byte is left as it was.
+//! One marked line for each job in the user's crontab. Every other byte is left as it was.
 
 use std::io::ErrorKind;
 
 use anyhow::{Context, Result};
 
-use super::{Installed, Job, Scheduler, complaint, run};
+use super::{Installed, Job, SYNC, Scheduler, TICK, complaint, run};
 use crate::base::problem::fail;
 use crate::system::context::variable;
 
@@ -19,9 +19,24 @@ fn quote(word: &str) -> String {
     format!("'{}'", word.replace('\'', "'\"'\"'").replace('\\', "\\''").replace('%', "\\%"))
 }
 
-pub fn line(job: &Job) -> String {
+pub fn lines(job: &Job) -> Vec<String> {
     let tzdir = job.tzdir.as_deref().map(|folder| format!("TZDIR={} ", quote(folder))).unwrap_or_default();
-    format!("* * * * * {tzdir}{}{MARK}", job.words().map(quote).join(" "))
+    let line = |times: &str, command: &[&str]| {
+        let words: Vec<String> = job.words(command).into_iter().map(quote).collect();
+        format!("{times} {tzdir}{}{MARK}", words.join(" "))
+    };
+    let sync = job.sync_minutes.map(|minutes| match minutes {
+        ..60 => line(&format!("*/{minutes} * * * *"), &SYNC),
+        _ => line(&format!("0 */{} * * *", minutes / 60), &SYNC),
+    });
+    [line("* * * * *", &TICK)].into_iter().chain(sync).collect()
+}
+
+/// How many minutes apart one of our lines syncs.
+fn sync_minutes(line: &[u8]) -> Option<u32> {
+    let command = str::from_utf8(line).ok()?.trim_end().strip_suffix(MARK)?.strip_suffix(&SYNC.join(" "))?;
+    let (unit, step) = command.strip_prefix("0 ").map_or((1, command), |hours| (60, hours));
+    step.strip_prefix("*/")?.split(' ').next()?.parse::<u32>().ok()?.checked_mul(unit)
 }
 
 fn is_ours(line: &[u8]) -> bool {
@@ -45,7 +60,7 @@ fn read() -> Result<Option<Vec<u8>>> {
         .into())
 }
 
-/// Puts the job's line in place of ours, or takes ours out.
+/// Puts the job's lines in place of ours, or takes ours out.
 pub fn set(job: Option<&Job>) -> Result<Vec<String>> {
     let old = match (read()?, job) {
         (Some(old), _) => old,
@@ -58,27 +73,30 @@ pub fn set(job: Option<&Job>) -> Result<Vec<String>> {
     let (ours, others): (Vec<&[u8]>, Vec<&[u8]>) =
         old.split_inclusive(|byte| *byte == b'\n').partition(|line| is_ours(line));
     let ours: Vec<String> = ours.iter().map(|line| String::from_utf8_lossy(line).trim_end().to_owned()).collect();
-    let wanted = job.map(line);
-    if ours == wanted.as_slice() {
+    let wanted = job.map(lines).unwrap_or_default();
+    if ours == wanted {
         return Ok(Vec::new());
     }
     let mut new = others.concat();
-    if let Some(line) = &wanted {
+    for line in &wanted {
         new.extend(new.last().is_some_and(|last| *last != b'\n').then_some(b'\n'));
         new.extend(line.bytes().chain([b'\n']));
     }
     let output = run("crontab", &["-"], &new).context("cannot run crontab")?;
     anyhow::ensure!(output.status.success(), "crontab refused the change: {}", complaint(&output));
     let removed = ours.iter().map(|line| format!("removed from the crontab: {line}"));
-    Ok(removed.chain(wanted.map(|line| format!("added to the crontab: {line}"))).collect())
+    Ok(removed.chain(wanted.iter().map(|line| format!("added to the crontab: {line}"))).collect())
 }
 
 pub fn installed() -> Result<Option<Installed>> {
     let crontab = read()?.unwrap_or_default();
     let lines: Vec<&[u8]> = crontab.split(|byte| *byte == b'\n').collect();
-    let Some(index) = lines.iter().position(|line| is_ours(line)) else { return Ok(None) };
+    let Some(index) = lines.iter().position(|line| is_ours(line) && sync_minutes(line).is_none()) else {
+        return Ok(None);
+    };
     let line = String::from_utf8_lossy(lines[index]).replace("\\%", "%");
-    let job = shlex::split(line.trim_start_matches(['#', ' '])).and_then(|words| Job::from_words(&words));
+    let minutes = lines.iter().find_map(|line| sync_minutes(line));
+    let job = shlex::split(line.trim_start_matches(['#', ' '])).and_then(|words| Job::from_words(&words, minutes));
     let mut environment = bare_environment();
     environment.extend(lines[..index].iter().filter_map(|line| setting(str::from_utf8(line).ok()?)));
     let is_enabled = !line.trim_start().starts_with('#');

@@ -1,4 +1,4 @@
-//! The schedulers that run `nudj tick` each minute.
+//! The schedulers that run `nudj tick` each minute, and `nudj sync` as a job of its own.
 
 mod cron;
 pub mod desktop_entry;
@@ -26,6 +26,9 @@ pub enum Scheduler {
 
 serde_plain::derive_display_from_serialize!(Scheduler);
 
+const TICK: [&str; 3] = ["tick", "--linger", "--quiet"];
+const SYNC: [&str; 2] = ["sync", "--quiet"];
+
 /// The command that a scheduler runs. Its paths are absolute, because a scheduler has no `XDG_*` variables.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Job {
@@ -33,6 +36,8 @@ pub struct Job {
     pub db: String,
     pub config: String,
     pub tzdir: Option<String>,
+    /// How many minutes apart a second job syncs, if one does.
+    pub sync_minutes: Option<u32>,
 }
 
 /// What a scheduler has installed.
@@ -51,7 +56,7 @@ pub struct Installed {
 }
 
 impl Job {
-    pub fn new(db: &Path, config: &Path) -> Result<Self> {
+    pub fn new(db: &Path, config: &Path, sync_minutes: Option<u32>) -> Result<Self> {
         let text = |path: &Path| {
             path.to_str().filter(|text| !text.contains(char::is_control)).map(str::to_owned).ok_or_else(|| {
                 refuse(format!("a scheduler cannot be given the path {path:?}"))
@@ -65,20 +70,22 @@ impl Job {
             tzdir: variable("TZDIR")
                 .map(|folder| Ok::<_, anyhow::Error>(text(&std::path::absolute(folder)?)?))
                 .transpose()?,
+            sync_minutes,
         })
     }
 
-    fn words(&self) -> [&str; 8] {
-        [&self.program, "--db", &self.db, "--config", &self.config, "tick", "--linger", "--quiet"]
+    fn words<'a>(&'a self, command: &[&'a str]) -> Vec<&'a str> {
+        [&[&self.program, "--db", &self.db, "--config", &self.config], command].concat()
     }
 
-    fn from_words(words: &[String]) -> Option<Self> {
+    fn from_words(words: &[String], sync_minutes: Option<u32>) -> Option<Self> {
         let after = |flag: &str| words.iter().skip_while(|word| *word != flag).nth(1).cloned();
         Some(Self {
             program: words.iter().find(|word| word.starts_with('/'))?.clone(),
             db: after("--db")?,
             config: after("--config")?,
             tzdir: words.iter().find_map(|word| word.strip_prefix("TZDIR=")).map(str::to_owned),
+            sync_minutes,
         })
     }
 }
@@ -95,7 +102,7 @@ impl Scheduler {
     pub fn plan(self, job: &Job) -> Result<Vec<(PathBuf, String)>> {
         match self {
             Self::Systemd => systemd::units(job),
-            Self::Cron => Ok(vec![("crontab".into(), cron::line(job) + "\n")]),
+            Self::Cron => Ok(vec![("crontab".into(), cron::lines(job).join("\n") + "\n")]),
         }
     }
 

@@ -1,16 +1,18 @@
-//! A systemd user timer and its service.
+//! A systemd user timer and its service, for each job.
 
 use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::{Installed, Job, Scheduler, bare_environment, complaint, run};
+use super::{Installed, Job, SYNC, Scheduler, TICK, bare_environment, complaint, run};
 use crate::base::problem::{fail, refuse};
 use crate::system::context::folders;
 
 const SERVICE: &str = "nudj.service";
 const TIMER: &str = "nudj.timer";
+const SYNC_SERVICE: &str = "nudj-sync.service";
+const SYNC_TIMER: &str = "nudj-sync.timer";
 
 /// The manager always names a bus of its own, which need not be the desktop's.
 const OWN_BUS: &str = "--own-bus";
@@ -56,9 +58,12 @@ pub fn units(job: &Job) -> Result<Vec<(PathBuf, String)>> {
         return Err(refuse(cause).hint("move it, or use: nudj install --scheduler cron").into());
     }
     // systemd expands `$` in the arguments, but not in the program.
-    let arguments = job.words().map(|word| quote(word).replace('$', "$$"))[1..].join(" ");
-    let program = quote(&job.program);
-    let tzdir = job.tzdir.as_ref().map(|folder| format!("Environment={}\n", quote(&format!("TZDIR={folder}"))));
+    let start = |command: &[&str]| {
+        let arguments: Vec<String> =
+            job.words(command)[1..].iter().map(|word| quote(word).replace('$', "$$")).collect();
+        let tzdir = job.tzdir.as_ref().map(|folder| format!("Environment={}\n", quote(&format!("TZDIR={folder}"))));
+        format!("{}ExecStart={} {}", tzdir.unwrap_or_default(), quote(&job.program), arguments.join(" "))
+    };
     let service = format!(
         "\
 [Unit]
@@ -66,7 +71,7 @@ Description=Show the nudj reminders that are due
 
 [Service]
 Type=oneshot
-{}ExecStart={program} {arguments} {OWN_BUS}
+{} {OWN_BUS}
 TimeoutStartSec=5min
 # The processes that wait for a popup's buttons, and a mailer's children, outlive the tick.
 KillMode=process
@@ -76,10 +81,51 @@ SuccessExitStatus=1
 LogLevelMax=err
 SyslogLevel=err
 ",
-        tzdir.unwrap_or_default()
+        start(&TICK)
     );
     let folder = folder()?;
-    Ok(vec![(folder.join(SERVICE), service), (folder.join(TIMER), TIMER_TEXT.into())])
+    let sync = job.sync_minutes.into_iter().flat_map(|minutes| sync_units(&start(&SYNC), minutes));
+    let units = [(SERVICE, service), (TIMER, TIMER_TEXT.into())].into_iter().chain(sync);
+    Ok(units.map(|(name, text)| (folder.join(name), text)).collect())
+}
+
+fn sync_units(start: &str, minutes: u32) -> [(&'static str, String); 2] {
+    let service = format!(
+        "\
+[Unit]
+Description=Sync nudj with its CalDAV list
+
+[Service]
+Type=oneshot
+{start}
+TimeoutStartSec=6min
+# A tick that it starts, for what has just arrived, outlives it.
+KillMode=process
+SuccessExitStatus=1 2
+LogLevelMax=err
+SyslogLevel=err
+"
+    );
+    let timer = format!(
+        "\
+[Unit]
+Description=Run nudj sync now and then
+
+[Timer]
+OnActiveSec=10s
+OnUnitActiveSec={minutes}min
+AccuracySec=10s
+
+[Install]
+WantedBy=timers.target
+"
+    );
+    [(SYNC_SERVICE, service), (SYNC_TIMER, timer)]
+}
+
+fn sync_minutes() -> Option<u32> {
+    let timer = fs::read_to_string(folder().ok()?.join(SYNC_TIMER)).ok().filter(|_| is_enabled(SYNC_TIMER))?;
+    timer.lines().find_map(|line| line.strip_prefix("OnUnitActiveSec=")?.strip_suffix("min")?.parse().ok())
 }
 
 /// Returns what it printed.
@@ -93,8 +139,8 @@ pub fn is_running() -> bool {
     systemctl(&["show-environment"]).is_ok()
 }
 
-fn is_enabled() -> bool {
-    systemctl(&["is-enabled", TIMER]).and_then(|_| systemctl(&["is-active", TIMER])).is_ok()
+fn is_enabled(timer: &str) -> bool {
+    systemctl(&["is-enabled", timer]).and_then(|_| systemctl(&["is-active", timer])).is_ok()
 }
 
 pub fn install(job: &Job) -> Result<Vec<String>> {
@@ -112,23 +158,33 @@ pub fn install(job: &Job) -> Result<Vec<String>> {
             changes.push(format!("wrote {}", path.display()));
         }
     }
-    if !changes.is_empty() || !is_enabled() {
+    let timers = Vec::from_iter([TIMER].into_iter().chain(job.sync_minutes.map(|_| SYNC_TIMER)));
+    if !changes.is_empty() || !timers.iter().all(|timer| is_enabled(timer)) {
         systemctl(&["daemon-reload"])?;
-        systemctl(&["enable", "--now", TIMER])?;
-        changes.push(format!("enabled and started {TIMER}"));
+        for timer in timers {
+            systemctl(&["enable", "--now", timer])?;
+            changes.push(format!("enabled and started {timer}"));
+        }
+    }
+    if job.sync_minutes.is_none() {
+        changes.extend(remove(SYNC_SERVICE, SYNC_TIMER)?);
     }
     Ok(changes)
 }
 
 pub fn uninstall() -> Result<Vec<String>> {
+    Ok([remove(SERVICE, TIMER)?, remove(SYNC_SERVICE, SYNC_TIMER)?].concat())
+}
+
+fn remove(service: &str, timer: &str) -> Result<Vec<String>> {
     let folder = folder()?;
-    let files = [folder.join("timers.target.wants").join(TIMER), folder.join(TIMER), folder.join(SERVICE)];
+    let files = [folder.join("timers.target.wants").join(timer), folder.join(timer), folder.join(service)];
     let exists = |path: &&PathBuf| path.symlink_metadata().is_ok();
     let has_manager = files.iter().any(|path| exists(&path)) && is_running();
     let mut changes = Vec::new();
     if has_manager && files[1].exists() {
-        systemctl(&["disable", "--now", TIMER])?;
-        changes.push(format!("stopped and disabled {TIMER}"));
+        systemctl(&["disable", "--now", timer])?;
+        changes.push(format!("stopped and disabled {timer}"));
     }
     for path in files.iter().filter(exists) {
         fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))?;
@@ -136,7 +192,7 @@ pub fn uninstall() -> Result<Vec<String>> {
     }
     if has_manager {
         // It fails for a unit that is not in a failed state, which is what is wanted.
-        let _ = [SERVICE, TIMER].map(|unit| systemctl(&["reset-failed", unit]));
+        let _ = [service, timer].map(|unit| systemctl(&["reset-failed", unit]));
         systemctl(&["daemon-reload"])?;
     }
     Ok(changes)
@@ -148,12 +204,12 @@ pub fn installed() -> Result<Option<Installed>> {
         service.lines().filter_map(|line| line.strip_prefix("ExecStart=").or(line.strip_prefix("Environment=")));
     let words = shlex::split(&settings.collect::<Vec<_>>().join(" ").replace("%%", "%").replace("$$", "$"));
     let has_own_bus = words.iter().flatten().any(|word| word == OWN_BUS);
-    let job = words.and_then(|words| Job::from_words(&words));
+    let job = words.and_then(|words| Job::from_words(&words, sync_minutes()));
     let is_outdated = !has_own_bus;
     Ok(Some(Installed {
         scheduler: Scheduler::Systemd,
         job,
-        is_enabled: is_enabled(),
+        is_enabled: is_enabled(TIMER),
         is_outdated,
         environment: environment(),
         has_own_bus,

@@ -24,6 +24,8 @@ pub enum Outcome {
     Missed,
     /// Shown under a clock that was running ahead.
     TakenBack,
+    /// A change made here gave way to one made elsewhere. The row's remark says what it was.
+    Overruled,
 }
 
 serde_plain::derive_display_from_serialize!(Outcome);
@@ -33,6 +35,11 @@ impl Outcome {
     /// Whether it records a notification, as opposed to something that the user did.
     pub fn is_notification(self) -> bool {
         matches!(self, Self::Fired | Self::Warned | Self::Nagged | Self::HeadsUp)
+    }
+
+    /// Whether it records something that the user did.
+    pub fn is_the_users(self) -> bool {
+        !self.is_notification() && !matches!(self, Self::Missed | Self::TakenBack | Self::Overruled)
     }
 }
 

@@ -5,7 +5,7 @@ use rusqlite::{OptionalExtension, Params, Row, params};
 
 use super::Store;
 use super::field::{Field, given, seconds};
-use crate::reminder::{CLOCK_TOLERANCE, Entry, ReminderId};
+use crate::reminder::{CLOCK_TOLERANCE, Entry, Outcome, ReminderId};
 use crate::zone::Instant;
 
 /// How many rows are kept for each reminder.
@@ -18,6 +18,7 @@ pub struct HistoryRow {
     pub place: i64,
     pub entry: Entry,
     pub message: String,
+    pub remark: Option<String>,
 }
 
 /// From a row that starts with `ENTRY_COLUMNS`.
@@ -42,6 +43,20 @@ impl Store {
         let values =
             params![id.0, outcome.to_string(), seconds(due), at.timestamp(), missed, seconds(since), seconds(until)];
         self.db.prepare_cached(sql)?.execute(values)?;
+        Ok(())
+    }
+
+    pub fn record_overruled(&self, id: ReminderId, what: &str, at: Instant) -> Result<()> {
+        let sql = "INSERT INTO history (reminder, outcome, at, missed, remark) VALUES (?, ?, ?, 0, ?)";
+        self.db.execute(sql, params![id.0, Outcome::Overruled.to_string(), at.timestamp(), what])?;
+        Ok(())
+    }
+
+    /// Deletes the row of something that was undone on another machine.
+    pub fn withdraw(&self, entry: &Entry) -> Result<()> {
+        let sql = "DELETE FROM history WHERE reminder = ?1 AND outcome = ?2 AND due_at IS ?3 AND at = ?4";
+        self.db
+            .execute(sql, params![entry.id.0, entry.outcome.to_string(), seconds(entry.due), entry.at.timestamp()])?;
         Ok(())
     }
 
@@ -72,11 +87,13 @@ impl Store {
     ) -> Result<Vec<HistoryRow>> {
         let condition = if id.is_some() { "reminder = ?1" } else { "?1 IS NULL" };
         let mut statement = self.db.prepare_cached(&format!(
-            "SELECT {ENTRY_COLUMNS}, history.id, message FROM history CROSS JOIN reminders ON reminders.id = reminder
+            "SELECT {ENTRY_COLUMNS}, history.id, message, remark FROM history CROSS JOIN reminders ON reminders.id = reminder
              WHERE {condition} AND at >= ?2 AND history.id < ?3 ORDER BY history.id DESC LIMIT ?4"
         ))?;
         let values = params![id.map(|id| id.0), since.map_or(i64::MIN, |since| since.timestamp()), before, limit];
-        let read = |row: &Row| Ok(HistoryRow { entry: entry(row)?, place: row.get(7)?, message: row.get(8)? });
+        let read = |row: &Row| {
+            Ok(HistoryRow { entry: entry(row)?, place: row.get(7)?, message: row.get(8)?, remark: row.get(9)? })
+        };
         statement.query_and_then(values, read)?.collect()
     }
 

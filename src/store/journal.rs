@@ -14,7 +14,7 @@ pub const DAYS_KEPT: i64 = 30;
 
 const ERASURE: &str = "rm --forever";
 
-const HISTORY_COLUMNS: &str = "id, reminder, outcome, due_at, at, missed, since_at, until_at";
+const HISTORY_COLUMNS: &str = "id, reminder, outcome, due_at, at, missed, since_at, until_at, remark";
 
 #[derive(Clone, Debug)]
 pub struct Change {
@@ -163,6 +163,7 @@ impl Store {
 
     /// Takes a reminder out of every change, and says whether it was in any.
     pub fn forget(&self, id: ReminderId) -> Result<bool> {
+        self.erase_mirrored(id)?;
         self.db.execute("DELETE FROM former_reminders WHERE id = ?1", [id.0])?;
         self.db.execute("DELETE FROM former_history WHERE reminder = ?1", [id.0])?;
         let was_known = self.db.execute("DELETE FROM touched WHERE reminder = ?1", [id.0])? > 0;

@@ -4,6 +4,7 @@ mod field;
 mod follow;
 mod history;
 mod journal;
+mod mirror;
 mod open;
 mod outbox;
 mod repair;
@@ -20,6 +21,7 @@ use rusqlite::{Connection, OptionalExtension, Params, Transaction, TransactionBe
 
 pub use history::HistoryRow;
 pub use journal::{CHANGES_KEPT, Change, DAYS_KEPT};
+pub use mirror::{Mirrored, News};
 pub use open::{Access, is_foreign};
 pub use outbox::Owed;
 pub use repair::{Repaired, repair};
@@ -87,6 +89,24 @@ impl Store {
     pub fn read<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let _transaction = self.db.unchecked_transaction()?;
         work()
+    }
+
+    /// Like `read`, for work that has to see its own writes while other processes write too.
+    pub fn try_out<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let _transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
+        work()
+    }
+
+    /// Within a transaction, keeps nothing of `work` if it fails.
+    pub fn attempt(&self, work: impl FnOnce() -> Result<()>) -> Result<()> {
+        self.db.execute_batch("SAVEPOINT attempt")?;
+        let result = work();
+        let ended = self.db.execute_batch(if result.is_ok() {
+            "RELEASE attempt"
+        } else {
+            "ROLLBACK TO attempt; RELEASE attempt"
+        });
+        result.and(ended.map_err(Into::into))
     }
 
     /// Proves that `work` could be committed, by writing it out to the file and undoing it in a real commit.

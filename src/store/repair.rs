@@ -13,6 +13,7 @@ use super::salvage;
 use crate::base::problem::{Problem, fail};
 
 /// In an order in which each finds the rows that it refers to. The journal is left out, as a part of it would undo wrongly.
+/// So is the mirror of a CalDAV list: without it, a sync brings back a lost reminder instead of deleting its task.
 const TABLES: [&str; 4] = ["reminders", "history", "holidays", "store"];
 
 /// Small tables with no rowid, which are copied up to the first damage.

@@ -22,7 +22,7 @@ use crate::zone::Instant;
 
 const FAILURE: Range<usize> = 0..2048;
 const STAMP_BYTES: usize = 64;
-const SIZE: usize = FAILURE.end + 5 * STAMP_BYTES;
+const SIZE: usize = FAILURE.end + 6 * STAMP_BYTES;
 
 /// A scheduler that runs each minute has stopped if it has been quiet for this long.
 const STALE_AFTER: TimeDelta = TimeDelta::minutes(10);
@@ -68,6 +68,8 @@ pub enum Stamp {
     NoDesktopMentioned,
     /// The user was told, through the channels, that the database cannot be used.
     DamageTold,
+    /// The server has asked for no sync before this.
+    RestsUntil,
 }
 
 impl Stamp {
@@ -125,6 +127,21 @@ impl Heartbeat {
         let spare =
             format!("nudj-{}-{}.failure", rustix::process::geteuid().as_raw(), fingerprint(lock.as_encoded_bytes()));
         Self { lock: lock.into(), spare: temporary.join(spare) }
+    }
+
+    /// The file of syncs, whose time is that of the last one that went well.
+    pub fn of_sync(&self) -> Self {
+        self.beside("sync")
+    }
+
+    /// A lock for the one process that waits for this one's.
+    pub fn of_the_next(&self) -> Self {
+        self.beside("next")
+    }
+
+    fn beside(&self, name: &str) -> Self {
+        let other = |path: &Path| path.with_extension(name).with_added_extension(path.extension().unwrap_or_default());
+        Self { lock: other(&self.lock), spare: other(&self.spare) }
     }
 
     fn open_to_read(&self) -> io::Result<File> {

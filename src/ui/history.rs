@@ -26,11 +26,12 @@ impl Ui {
             } else if self.is_terminal() {
                 let message = shorten(&one_line(message), MESSAGE_CHARS).into_owned();
                 table.push(
-                    [id.to_string(), message, view.instant(entry.at), happening(entry, view)].map(Cell::new).to_vec(),
+                    [id.to_string(), message, view.instant(entry.at), happening(&row, view)].map(Cell::new).to_vec(),
                 );
             } else {
                 let (at, due) = (rfc3339(Some(entry.at), view), rfc3339(entry.due, view));
-                self.line(format_args!("{id}\t{}\t{due}\t{at}\t{outcome}\t{missed}", one_line(message)))?;
+                let remark: String = row.remark.iter().map(|what| format!("\t{}", one_line(what))).collect();
+                self.line(format_args!("{id}\t{}\t{due}\t{at}\t{outcome}\t{missed}{remark}", one_line(message)))?;
             }
             written += 1;
             if table.len() == TABLE_ROWS {
@@ -49,7 +50,7 @@ impl Ui {
     }
 }
 
-pub(super) fn happening(entry: &Entry, view: &Viewpoint) -> String {
+pub(super) fn happening(HistoryRow { entry, remark, .. }: &HistoryRow, view: &Viewpoint) -> String {
     let on_time = |due: &Instant| entry.outcome == Outcome::Fired && (entry.at - *due).num_minutes() < 2;
     let detail = match (entry.outcome, entry.due.filter(|due| !on_time(due)), entry.until) {
         (Outcome::Snoozed | Outcome::Paused, _, Some(until)) => format!(" until {}", view.instant(until)),
@@ -57,6 +58,7 @@ pub(super) fn happening(entry: &Entry, view: &Viewpoint) -> String {
             format!(" {}", stretch(first, last.unwrap_or(first), view))
         }
         (Outcome::Moved, Some(from), Some(to)) => format!(" {} to {}", view.instant(from), view.instant(to)),
+        (Outcome::Overruled, ..) => remark.iter().map(|what| format!(": {}", one_line(what))).collect(),
         (Outcome::HeadsUp, ..) => String::new(),
         (_, Some(due), _) => format!(", due {}", view.instant(due)),
         _ => String::new(),

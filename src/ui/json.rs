@@ -110,12 +110,22 @@ pub struct EntryJson<'a> {
     outcome: Outcome,
     missed: u32,
     until: Option<Time>,
+    remark: Option<&'a str>,
 }
 
-pub fn entry<'a>(HistoryRow { entry, message, .. }: &'a HistoryRow, view: &Viewpoint) -> EntryJson<'a> {
+pub fn entry<'a>(HistoryRow { entry, message, remark, .. }: &'a HistoryRow, view: &Viewpoint) -> EntryJson<'a> {
     let local = |at| view.zone.local(at);
     let Entry { id, outcome, due, at, missed, until, .. } = *entry;
-    EntryJson { id, message, due: due.map(local), at: local(at), outcome, missed, until: until.map(local) }
+    EntryJson {
+        id,
+        message,
+        due: due.map(local),
+        at: local(at),
+        outcome,
+        missed,
+        until: until.map(local),
+        remark: remark.as_deref(),
+    }
 }
 
 /// Writes JSON in which no character that a terminal would act on stands raw. serde_json escapes only the first 32.

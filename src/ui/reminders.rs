@@ -171,9 +171,7 @@ impl Ui {
         self.field("added", [view.instant(reminder.origin.created_at)])?;
         self.field(
             "history",
-            history
-                .iter()
-                .map(|HistoryRow { entry, .. }| format!("{} {}", view.instant(entry.at), happening(entry, view))),
+            history.iter().map(|row| format!("{} {}", view.instant(row.entry.at), happening(row, view))),
         )
     }
 }

@@ -24,6 +24,7 @@ mod outbox;
 mod restraint;
 mod sentences;
 mod several;
+mod sync;
 mod tick;
 mod travel;
 mod undo;

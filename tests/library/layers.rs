@@ -8,7 +8,7 @@ const LAYERS: [&[&str]; 11] = [
     &["cli"],
     &["ui"],
     &["app"],
-    &["store", "channel", "install"],
+    &["store", "channel", "install", "dav"],
     &["system"],
     &["sources"],
     &["phrase", "ical"],

@@ -6,6 +6,7 @@ mod common;
 mod export;
 mod read;
 mod restore;
+mod shared;
 mod spool;
 mod v1;
 mod v2;
@@ -13,6 +14,7 @@ mod v2_schedule;
 
 pub use export::Export;
 pub use read::Backup;
+pub(super) use shared::{WrittenOrigin, WrittenShared};
 pub(super) use v1::digest;
 
 const FORMAT: &str = "nudj-backup";

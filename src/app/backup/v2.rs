@@ -6,7 +6,7 @@ use super::common::Skipped;
 use super::v2_schedule::Schedule;
 use crate::base::problem::{Problem, refuse};
 use crate::reminder::{self, Delay, Life, Origin, ReminderId, Via, Why};
-use crate::schedule::{self, Moment, Span};
+use crate::schedule::{Moment, Span};
 use crate::system::context::Context;
 use crate::zone::Instant;
 
@@ -53,7 +53,7 @@ macro_rules! part {
     ($name:ident = $own:ident { $($field:ident: $type:ty),+ }) => {
         #[derive(Debug, Serialize, Deserialize)]
         #[serde(deny_unknown_fields)]
-        struct $name { $($field: $type),+ }
+        pub struct $name { $($field: $type),+ }
 
         impl From<reminder::$own> for $name {
             fn from(own: reminder::$own) -> Self {
@@ -81,7 +81,7 @@ part!(Warning = Warning { key: Moment, due: Instant, told_at: Instant, snoozed_u
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Slot {
+pub struct Slot {
     key: Moment,
     due: Moment,
     snoozed_until: Option<Moment>,
@@ -117,7 +117,7 @@ impl From<&reminder::Slot> for Slot {
 }
 
 impl Slot {
-    fn restore(self) -> Result<reminder::Slot, Problem> {
+    pub fn restore(self) -> Result<reminder::Slot, Problem> {
         let delay = match (self.snoozed_until, self.held_until) {
             (Some(_), Some(_)) => return Err(refuse("an occurrence is both snoozed and held")),
             (snoozed, held) => snoozed.map(Delay::Snoozed).or(held.map(Delay::Held)),
@@ -190,12 +190,7 @@ impl From<&reminder::Reminder> for Reminder {
 impl Reminder {
     pub fn restore(self, context: &Context) -> Result<reminder::Reminder, Problem> {
         let Self { uid, source, is_event, created_at, .. } = self;
-        let region = self.schedule.holidays.clone();
-        let mut schedule = schedule::Schedule::from(self.schedule);
-        if schedule.workdays().is_some() {
-            schedule.set_workdays(&context.holidays.of(region.as_deref()));
-        }
-        let zone = context.zones.of(schedule.zone.as_deref())?;
+        let (schedule, zone) = self.schedule.restore(context)?;
         let origin = Origin { uid, source, is_event, created_at };
         reminder::Reminder::restore(origin, self.details.into(), schedule, zone, self.progress.restore()?)
     }

@@ -4,7 +4,10 @@ use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
 use super::common::{Days, Moments};
+use crate::base::problem::Problem;
 use crate::schedule::{self, AfterDone, DstGap, Moment, Rule, Times};
+use crate::system::context::Context;
+use crate::zone::Zone;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -17,7 +20,7 @@ pub struct Schedule {
     excluded: Moments,
     excluded_days: Days,
     /// The code of its region.
-    pub holidays: Option<String>,
+    holidays: Option<String>,
     since: Option<i32>,
 }
 
@@ -59,6 +62,19 @@ impl From<schedule::Schedule> for Schedule {
             schedule::Repeat::Series(all) => Repeat::Series(all.into_iter().map(Series::from).collect()),
         };
         Self { zone, repeat, dst_gap, tells_short_months, extra, excluded, excluded_days, holidays, since }
+    }
+}
+
+impl Schedule {
+    /// With this machine's holidays and zone rules.
+    pub fn restore(self, context: &Context) -> Result<(schedule::Schedule, Zone), Problem> {
+        let region = self.holidays.clone();
+        let mut schedule = schedule::Schedule::from(self);
+        if schedule.workdays().is_some() {
+            schedule.set_workdays(&context.holidays.of(region.as_deref()));
+        }
+        let zone = context.zones.of(schedule.zone.as_deref())?;
+        Ok((schedule, zone))
     }
 }
 

@@ -75,7 +75,9 @@ CREATE TABLE history (
     at       INTEGER NOT NULL,
     missed   INTEGER NOT NULL,
     since_at INTEGER,
-    until_at INTEGER
+    until_at INTEGER,
+    -- What a sync overruled.
+    remark   TEXT
 ) STRICT;
 
 -- What the latest notifications were about, for a bare `done`. It outlives its reminder, hence the uid.
@@ -109,6 +111,23 @@ CREATE TABLE holidays (region TEXT PRIMARY KEY, snapshot TEXT NOT NULL) STRICT;
 -- One row: what tells this store's exports from another's.
 CREATE TABLE store (one INTEGER PRIMARY KEY CHECK (one = 1), id TEXT NOT NULL) STRICT;
 INSERT INTO store VALUES (1, lower(hex(randomblob(8))));
+
+-- At most one row: the CalDAV list that was last synced. With no token, the server has no sync-collection.
+CREATE TABLE mirror_list (one INTEGER PRIMARY KEY CHECK (one = 1), url TEXT NOT NULL, token TEXT) STRICT;
+
+-- Its items, as `store::Mirrored` describes them.
+CREATE TABLE mirror (
+    name     TEXT PRIMARY KEY,
+    uid      TEXT UNIQUE,
+    etag     TEXT,
+    is_there INTEGER NOT NULL,
+    -- An item is looked at again from this time on, or when its reminder's row is not as it was when last examined.
+    look_at  INTEGER,
+    examined TEXT,
+    is_gone  INTEGER NOT NULL,
+    newer    TEXT,
+    link     TEXT
+) STRICT;
 
 -- At most one row: when a nag was last shown, of any reminder.
 CREATE TABLE last_nag (at INTEGER NOT NULL) STRICT;
@@ -172,7 +191,7 @@ UPDATE reminders SET warning_key = open_from, warning_due = latest.due_at, warni
 FROM (SELECT reminder, max(id), outcome, due_at, at FROM old_history WHERE outcome <> 'nagged' GROUP BY reminder) AS latest
 WHERE latest.reminder = reminders.id AND latest.outcome = 'warned' AND open_from IS NOT NULL;
 
-INSERT INTO history SELECT id, reminder, outcome, due_at, at, missed, NULL, until_at FROM old_history
+INSERT INTO history SELECT id, reminder, outcome, due_at, at, missed, NULL, until_at, NULL FROM old_history
 WHERE reminder IN (SELECT id FROM reminders);
 
 INSERT OR IGNORE INTO shown

@@ -1,6 +1,7 @@
 //! The optional config file.
 
 mod days_off;
+mod sync;
 mod values;
 
 use std::io::{ErrorKind, Read};
@@ -12,6 +13,7 @@ use toml::Spanned;
 use toml::de::DeTable;
 
 pub use days_off::DayOff;
+pub use sync::Sync;
 pub use values::Sound;
 
 use crate::base::english::Dial;
@@ -44,6 +46,7 @@ pub struct Config {
     pub holidays: Option<Region>,
     #[serde(deserialize_with = "days_off::entries")]
     pub days_off: Vec<DayOff>,
+    pub sync: Option<Sync>,
 }
 
 impl Config {

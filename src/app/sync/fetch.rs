@@ -1,0 +1,100 @@
+//! Reads from the server what has changed, and lays it beside the last merge of each item.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+
+use crate::base::problem::{Problem, fail};
+use crate::base::text::shorten;
+use crate::dav::{Cursor, Fetched, List, Listed, Outage};
+use crate::store::{Mirrored, News, Store};
+use crate::zone::Instant;
+
+/// How many items one request asks for.
+const BATCH: usize = 100;
+
+/// About the most that is read before it is merged. The next round reads on.
+const MOST_BYTES: usize = 64 << 20;
+
+#[derive(Default)]
+pub struct Incoming {
+    items: Vec<(String, Fetched)>,
+    /// Where the next listing starts, if all before that has been read.
+    pub cursor: Option<Cursor>,
+    pub has_more: bool,
+    pub problems: Vec<Problem>,
+}
+
+impl Incoming {
+    /// `known` has the ETag of each item that the server is taken to have. `doubted` are read whatever the listing
+    /// says. What was read before an outage is kept.
+    pub fn fetch(
+        &mut self,
+        list: &List,
+        cursor: &Cursor,
+        known: &BTreeMap<String, Option<String>>,
+        doubted: BTreeSet<String>,
+        progress: &dyn Fn(&str, usize, usize),
+    ) -> Result<(), Outage> {
+        let mut listing = list.list(cursor)?;
+        for (name, etag) in known {
+            match (listing.is_whole, etag) {
+                (true, _) => listing.items.entry(name.clone()).or_insert(Listed::Gone),
+                (false, etag) => listing.items.entry(name.clone()).or_insert(Listed::Present(etag.clone())),
+            };
+        }
+        let mut wanted = doubted;
+        for (name, listed) in listing.items {
+            match listed {
+                Listed::Present(etag) if etag.is_none() || known.get(&name) != Some(&etag) => _ = wanted.insert(name),
+                Listed::Gone if known.contains_key(&name) && !wanted.contains(&name) => {
+                    self.items.push((name, Fetched::Gone))
+                }
+                _ => {}
+            }
+        }
+        let (wanted, mut bytes) = (Vec::from_iter(wanted), 0);
+        for (index, batch) in wanted.chunks(BATCH).enumerate() {
+            progress("read", index * BATCH, wanted.len());
+            if bytes > MOST_BYTES {
+                self.has_more = true;
+                return Ok(());
+            }
+            for (name, fetched) in list.fetch(batch)? {
+                match &fetched {
+                    Fetched::Item { body, .. } => bytes += body.len(),
+                    Fetched::Unreadable(problem) => self.problems.push(unreadable(&name, problem)),
+                    Fetched::Gone => {}
+                }
+                self.items.push((name, fetched));
+            }
+        }
+        self.cursor = Some(listing.cursor);
+        Ok(())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.items.is_empty()
+    }
+
+    pub fn lay_in(&mut self, store: &Store) -> Result<()> {
+        for (name, fetched) in self.items.drain(..) {
+            let known = store.mirrored(&name)?.unwrap_or(Mirrored { name, ..Mirrored::default() });
+            let (item, is_there) = match fetched {
+                Fetched::Item { etag, body } => (Mirrored { etag, news: Some(News::Body(body)), ..known }, true),
+                Fetched::Gone => (Mirrored { etag: None, news: Some(News::Gone), ..known }, false),
+                // With no ETag, it is read again by each sync.
+                Fetched::Unreadable(_) => (Mirrored { etag: None, ..known }, true),
+            };
+            store.set_mirrored(&item, is_there, Some(Instant::UNIX_EPOCH))?;
+        }
+        Ok(())
+    }
+}
+
+pub fn unreadable(name: &str, problem: &Problem) -> Problem {
+    Problem {
+        hints: problem.hints.clone(),
+        ..fail(format!("the task {} is left alone, as {problem}", shorten(name, 80)))
+    }
+}

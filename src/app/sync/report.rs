@@ -1,0 +1,85 @@
+//! What a sync did.
+
+use serde::Serialize;
+
+use crate::base::english::list;
+use crate::base::problem::Problem;
+use crate::phrase::describe;
+use crate::reminder::{Conflict, Reminder, ReminderId, Shared, Standing};
+use crate::zone::Viewpoint;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Report {
+    pub sent: Vec<Moved>,
+    pub received: Vec<Moved>,
+    /// The changes made here that gave way to the server's.
+    pub overruled: Vec<String>,
+    /// What could not be synced, and will be tried again.
+    #[serde(serialize_with = "causes")]
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Moved {
+    /// `None` if there is no such reminder here.
+    pub id: Option<ReminderId>,
+    pub message: String,
+    pub change: Kind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Added,
+    Changed,
+    Done,
+    Stopped,
+    Removed,
+}
+
+serde_plain::derive_display_from_serialize!(Kind);
+
+fn causes<S: serde::Serializer>(problems: &[Problem], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(problems.iter().map(|problem| &problem.cause))
+}
+
+impl Kind {
+    pub(super) fn of_step(from: &Shared, to: &Shared) -> Self {
+        if to.standing == Standing::Stopped && from.standing != Standing::Stopped {
+            Self::Stopped
+        } else if to.last_done > from.last_done {
+            Self::Done
+        } else {
+            Self::Changed
+        }
+    }
+}
+
+impl Moved {
+    pub(super) fn new(reminder: &Reminder, change: Kind) -> Self {
+        Self { id: Some(reminder.id), message: reminder.details.message.clone(), change }
+    }
+}
+
+/// What gave way, in full, so that it can be typed again.
+pub fn loser(conflict: Conflict, ours: &Shared, view: &Viewpoint) -> String {
+    let details = &ours.details;
+    let named =
+        |what: &str, value: String| if value.is_empty() { format!("no {what}") } else { format!("the {what} {value}") };
+    match conflict {
+        Conflict::Message => format!("the message \"{}\"", details.message),
+        Conflict::Note => named("note", details.note.iter().map(|note| format!("\"{note}\"")).collect()),
+        Conflict::Urgent => if details.urgent { "the mark urgent" } else { "no mark as urgent" }.into(),
+        Conflict::Warnings => named("warnings", list(details.warn.iter().map(|lead| lead.english()), "and")),
+        Conflict::Nag => named("nag", details.nag.map(|nag| format!("every {}", nag.english())).unwrap_or_default()),
+        Conflict::Channels => named("channels", list(&details.via, "and")),
+        Conflict::Schedule => format!("the schedule \"{}\"", describe(&ours.schedule, &ours.zone, view.now, view.dial)),
+        Conflict::Standing => if ours.standing == Standing::Running { "its resuming" } else { "its stop" }.into(),
+        Conflict::Pause => match ours.pause.map(|pause| pause.until) {
+            Some(Some(until)) => format!("the pause until {}", view.instant(until.instant(&ours.zone))),
+            Some(None) => "the pause with no end".into(),
+            None => "the end of its pause".into(),
+        },
+        Conflict::Occurrence(due) => format!("the answer to {}", view.instant(due)),
+    }
+}

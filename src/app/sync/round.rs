@@ -1,0 +1,225 @@
+//! One pass over the items that need it, within a transaction: it changes the reminders, and works out what to send.
+
+use anyhow::Result;
+
+use super::fetch::unreadable;
+use super::link::Link;
+use super::meaning::meaning;
+use super::report::{Kind, Moved, Report};
+use super::send::Outgoing;
+use super::{MOST_AT_ONCE, Options};
+use crate::base::english::count;
+use crate::base::problem::{Problem, fail};
+use crate::base::text::fingerprint;
+use crate::ical::{Status, Task, name};
+use crate::reminder::Reminder;
+use crate::schedule::Setting;
+use crate::store::{Mirrored, News, Store};
+use crate::system::config::Sync;
+use crate::system::context::Context;
+use crate::zone::{Instant, Viewpoint};
+
+/// An item with this time is examined by each sync.
+pub(super) const ALWAYS: Option<Instant> = Some(Instant::UNIX_EPOCH);
+
+pub struct Round<'a> {
+    pub store: &'a Store,
+    pub context: &'a Context,
+    pub config: &'a Sync,
+    pub options: Options,
+    pub setting: Setting,
+    pub view: Viewpoint,
+    /// This store has not synced with the list before.
+    pub is_first: bool,
+    pub report: &'a mut Report,
+    pub outgoing: Vec<Outgoing>,
+    /// The items that are gone from the server, whose reminders would be stopped.
+    pub to_stop: Vec<Mirrored>,
+}
+
+impl Round<'_> {
+    /// Also says whether reminders that are gone from the list were left running.
+    pub fn run(mut self) -> Result<(Vec<Outgoing>, bool)> {
+        let now = self.view.now;
+        let names = self.store.mirrored_to_examine(now)?;
+        names.iter().try_for_each(|name| self.identify(name))?;
+        for name in &names {
+            if let Some(item) = self.store.mirrored(name)? {
+                self.contain(name, |round| round.examine(item, false))?;
+            }
+        }
+        let is_held = !self.stop_what_is_gone()?;
+        for id in self.store.unmirrored()? {
+            self.contain(&format!("#{id}"), |round| round.offer(round.store.get(id, now)?))?;
+        }
+        self.spare_others_tasks();
+        Ok((self.outgoing, is_held))
+    }
+
+    /// What is wrong with one item holds up no other, and leaves nothing half done.
+    fn contain(&mut self, item: &str, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let store = self.store;
+        match store.attempt(|| work(self)).map_err(anyhow::Error::downcast::<Problem>) {
+            Ok(()) => {}
+            Err(Ok(problem)) => self.report.problems.push(unreadable(item, &problem)),
+            Err(Err(error)) => return Err(error),
+        }
+        Ok(())
+    }
+
+    /// Gives a new item its UID. If an item with that UID is gone, this is the same one under another name.
+    fn identify(&mut self, name: &str) -> Result<()> {
+        let Some(item) = self.store.mirrored(name)?.filter(|item| item.uid.is_none()) else { return Ok(()) };
+        let Some(News::Body(body)) = &item.news else { return Ok(()) };
+        let Ok(Some(task)) = Task::read(body, &self.setting) else { return Ok(()) };
+        let uid = meaning(&task, None, &self.setting, self.context).ok().flatten().map_or(task.uid, |it| it.origin.uid);
+        match self.store.mirrored_by_uid(&uid)? {
+            None => self.store.set_mirrored(&Mirrored { uid: Some(uid), ..item }, true, ALWAYS),
+            Some(old) if old.etag.is_none() => {
+                self.store.drop_mirrored(&old.name)?;
+                self.store.set_mirrored(
+                    &Mirrored { name: item.name, etag: item.etag, news: item.news, ..old },
+                    true,
+                    ALWAYS,
+                )
+            }
+            Some(_) => Ok(()),
+        }
+    }
+
+    fn examine(&mut self, item: Mirrored, may_stop: bool) -> Result<()> {
+        let task = match &item.news {
+            Some(News::Body(body)) => Task::read(body, &self.setting)?,
+            _ => None,
+        };
+        let link = item.link.as_deref().map(|text| Link::read(text, self.context)).transpose()?;
+        let reminder = item.uid.as_deref().map(|uid| self.store.by_uid(uid, self.view.now)).transpose()?.flatten();
+        match (&item.news, task, reminder) {
+            (Some(News::Body(_)), None, None) => self.store.set_mirrored(&Mirrored { news: None, ..item }, true, None),
+            (Some(News::Body(_)), None, Some(_)) => Err(fail("it is no longer a task").into()),
+            (_, Some(_), _) if item.uid.is_none() => Err(fail("another task has its UID").into()),
+            (_, Some(task), _) if item.uid.as_deref().is_some_and(|uid| !task.has_uid(uid)) => self.part(item),
+            (Some(News::Gone), _, None) => self.store.drop_mirrored(&item.name),
+            (_, task, Some(reminder)) => self.reconcile(item, link, task, reminder, may_stop),
+            (_, Some(task), None) => self.admit(item, link, &task),
+            (_, None, None) => self.withdraw(item, link.as_ref()),
+        }
+    }
+
+    /// Another task has taken the name of the one that was there.
+    fn part(&mut self, item: Mirrored) -> Result<()> {
+        let new = Mirrored {
+            name: item.name.clone(),
+            etag: item.etag.clone(),
+            news: item.news.clone(),
+            ..Mirrored::default()
+        };
+        let name = format!("{}.ics", uuid::Uuid::new_v4());
+        self.store.set_mirrored(&Mirrored { name, etag: None, news: Some(News::Gone), ..item }, false, ALWAYS)?;
+        self.store.set_mirrored(&new, true, ALWAYS)?;
+        self.identify(&new.name)?;
+        self.store.mirrored(&new.name)?.map_or(Ok(()), |new| self.examine(new, false))
+    }
+
+    /// A task that has no reminder here. If it had one, which was removed, only an edit brings it back.
+    fn admit(&mut self, item: Mirrored, link: Option<Link>, task: &Task) -> Result<()> {
+        let Some(theirs) = meaning(task, link.as_ref(), &self.setting, self.context)? else {
+            return self.store.set_mirrored(&item, true, None);
+        };
+        let (shared, is_foreign, now) = (&theirs.version.shared, theirs.version.writes.is_empty(), self.view.now);
+        if let Some(link) = &link {
+            let sent = link.sending.as_ref().filter(|sent| theirs.version.follows(sent));
+            if !shared.is_edit_of(&sent.unwrap_or(&link.theirs).shared) {
+                return self.withdraw(item, Some(link));
+            }
+        }
+        let item = Mirrored { link: None, was_linked: false, ..item };
+        if is_foreign && task.face.status != Status::Open {
+            return self.store.set_mirrored(&item, true, None);
+        }
+        if self.config.excludes(&shared.details) || is_foreign && self.is_successor(&item, task)? {
+            return self.store.set_mirrored(&item, true, ALWAYS);
+        }
+        let mut reminder = Reminder::arrive(theirs.origin.clone(), shared, now)?;
+        if is_foreign || self.is_first {
+            reminder.wait_unannounced(is_foreign, task.alarm, now);
+        }
+        self.store.insert(&mut reminder)?;
+        self.take_log(&reminder, shared, None)?;
+        self.report.received.push(Moved::new(&reminder, Kind::Added));
+        let seen = reminder.shared(&self.store.history_of(reminder.id)?, Some(shared), now);
+        let body = if let Some(News::Body(body)) = &item.news { Some(body.clone()) } else { None };
+        let link = Link {
+            body,
+            agreed: shared.clone(),
+            theirs: theirs.version,
+            seen,
+            sending: None,
+            is_stale: theirs.is_stale,
+        };
+        self.settle(item, link, &reminder)
+    }
+
+    /// Deletes the task of a reminder that was removed here, or that is no longer to be synced.
+    pub(super) fn withdraw(&mut self, item: Mirrored, link: Option<&Link>) -> Result<()> {
+        let Some(etag) = item.etag.clone().filter(|_| item.was_linked) else {
+            let was_never_there = link.is_some_and(|link| link.body.is_none());
+            return if was_never_there { self.store.drop_mirrored(&item.name) } else { Ok(()) };
+        };
+        let message = link.map_or("(erased)".into(), |link| link.agreed.details.message.clone());
+        let is_foreign = link.is_some_and(|link| link.theirs.writes.is_empty());
+        let moved = Moved { id: None, message, change: Kind::Removed };
+        self.outgoing.push(Outgoing::Delete { name: item.name, etag, is_foreign, moved });
+        Ok(())
+    }
+
+    /// A reminder that has no item yet.
+    fn offer(&mut self, reminder: Reminder) -> Result<()> {
+        if self.config.excludes(&reminder.details) {
+            return Ok(());
+        }
+        let uid = &reminder.origin.uid;
+        let is_plain = uid.len() < 100 && uid.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+        let mut name = format!("{}.ics", if is_plain { uid.clone() } else { fingerprint(uid.as_bytes()) });
+        if self.store.mirrored(&name)?.is_some() {
+            name = format!("{}.ics", uuid::Uuid::new_v4());
+        }
+        self.reconcile(Mirrored { name, uid: Some(uid.clone()), ..Mirrored::default() }, None, None, reminder, false)
+    }
+
+    /// Says whether it did. That a different list lacks a reminder says nothing of what the user wants.
+    fn stop_what_is_gone(&mut self) -> Result<bool> {
+        let gone = std::mem::take(&mut self.to_stop);
+        let most = if self.is_first { 0 } else { MOST_AT_ONCE };
+        if gone.len() > most && !self.options.force {
+            let cause = format!(
+                "{} would be stopped, as the list no longer has them, so none was",
+                count(gone.len(), "reminder")
+            );
+            let problem = fail(cause).hint("if they were deleted on purpose: nudj sync --force");
+            self.report
+                .problems
+                .push(problem.hint("if the list is new or was emptied, to put them on it: nudj sync --resend"));
+            return Ok(false);
+        }
+        gone.into_iter().try_for_each(|item| self.contain(&item.name.clone(), |round| round.examine(item, true)))?;
+        Ok(true)
+    }
+
+    /// An `undo` of a first sync would otherwise empty a list that other programs have filled.
+    fn spare_others_tasks(&mut self) {
+        let is_foreign = |outgoing: &Outgoing| matches!(outgoing, Outgoing::Delete { is_foreign: true, .. });
+        let how_many = self.outgoing.iter().filter(|outgoing| is_foreign(outgoing)).count();
+        if how_many > MOST_AT_ONCE && !self.options.force {
+            self.outgoing.retain(|outgoing| !is_foreign(outgoing));
+            let cause =
+                format!("{how_many} tasks of other programs would be deleted, as they were removed here, so none was");
+            let problem = fail(cause).hint("to delete them: nudj sync --force");
+            self.report.problems.push(problem);
+        }
+    }
+
+    pub(super) fn label(reminder: &Reminder) -> String {
+        format!("#{} {}", reminder.id, name(&reminder.details))
+    }
+}

@@ -1,0 +1,88 @@
+//! Writes to the server what a round has worked out, and notes what it took.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::report::{Moved, Report};
+use crate::base::problem::fail;
+use crate::base::text::shorten;
+use crate::dav::{List, Outage, Written};
+use crate::store::Store;
+use crate::zone::Instant;
+
+/// How many writes are noted in one transaction. One that is not noted is recognised when it is read back.
+const BATCH: usize = 50;
+
+pub enum Outgoing {
+    /// `link` and `look_at` are to be saved once the server has taken it.
+    Put { name: String, etag: Option<String>, body: String, link: String, look_at: Option<Instant>, moved: Moved },
+    /// `is_foreign` is whether no nudj has ever written the task.
+    Delete { name: String, etag: String, is_foreign: bool, moved: Moved },
+}
+
+#[derive(Default)]
+pub struct Sending {
+    /// The items that had changed on the server.
+    pub outdated: BTreeSet<String>,
+    pub outage: Option<Outage>,
+}
+
+impl Outgoing {
+    pub fn parts(&self) -> (&String, &Moved) {
+        let (Self::Put { name, moved, .. } | Self::Delete { name, moved, .. }) = self;
+        (name, moved)
+    }
+
+    fn send(&self, list: &List) -> Result<Written, Outage> {
+        match self {
+            Self::Put { name, etag, body, .. } => list.put(name, etag.as_deref(), body),
+            Self::Delete { name, etag, .. } => list.delete(name, etag),
+        }
+    }
+
+    fn note(&self, etag: Option<&str>, store: &Store) -> Result<()> {
+        match self {
+            Self::Put { name, link, look_at, .. } => store.note_sent(name, etag, link, *look_at),
+            Self::Delete { name, .. } => store.drop_mirrored(name),
+        }
+    }
+}
+
+pub fn send(
+    all: &[Outgoing],
+    list: &List,
+    store: &Store,
+    report: &mut Report,
+    progress: &dyn Fn(&str, usize, usize),
+) -> Result<Sending> {
+    let mut sending = Sending::default();
+    for (index, batch) in all.chunks(BATCH).enumerate() {
+        let mut taken = Vec::new();
+        for (done, outgoing) in batch.iter().enumerate() {
+            progress("sent", index * BATCH + done, all.len());
+            let (name, moved) = outgoing.parts();
+            match outgoing.send(list) {
+                Ok(Written::Accepted(etag)) => {
+                    taken.push((outgoing, etag));
+                    report.sent.push(moved.clone());
+                }
+                Ok(Written::Outdated) => _ = sending.outdated.insert(name.clone()),
+                Ok(Written::Rejected(status)) => {
+                    let id = moved.id.map(|id| format!("#{id} ")).unwrap_or_default();
+                    let message = shorten(&moved.message, 60);
+                    report.problems.push(fail(format!("the server rejected {id}\"{message}\" ({status})")));
+                }
+                Err(outage) => {
+                    sending.outage = Some(outage);
+                    break;
+                }
+            }
+        }
+        store.write(|| taken.iter().try_for_each(|(outgoing, etag)| outgoing.note(etag.as_deref(), store)))?;
+        if sending.outage.is_some() {
+            break;
+        }
+    }
+    Ok(sending)
+}

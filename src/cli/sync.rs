@@ -1,0 +1,131 @@
+use anyhow::Result;
+
+use super::Reported;
+use crate::app::sync::{self, Moved, Options, Report, Run, Trigger};
+use crate::base::english::count;
+use crate::base::problem::{Fault, Problem};
+use crate::base::text::shorten;
+use crate::store::Access;
+use crate::system::context::Context;
+use crate::system::relaunch::detach;
+use crate::ui::Ui;
+
+/// How many reminders of each list are named.
+const MOST_PRINTED: usize = 20;
+
+/// Progress is shown from this many items on.
+const LONG: usize = 20;
+
+/// Sync both ways with a CalDAV task list, for other machines and a phone
+///
+/// It needs a [sync] table in the config file, with url, user and password_command. Given the address of a server, it
+/// names the task lists there. `nudj install` then has it run every few minutes, and after each change.
+#[derive(clap::Args)]
+#[command(before_help = examples!("nudj sync", "nudj sync --dry-run"))]
+#[command(after_long_help = "In the config file:
+  [sync]
+  url = \"https://cloud.example.org/\"
+  user = \"me\"
+  password_command = [\"secret-tool\", \"lookup\", \"service\", \"nudj\"]")]
+pub struct Args {
+    /// Print what would be sent and received, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+
+    /// Go on, though that stops or deletes more than ten
+    #[arg(long)]
+    force: bool,
+
+    /// Put back on the server the reminders that are gone from it, in place of stopping them
+    #[arg(long, conflicts_with = "force")]
+    resend: bool,
+
+    /// Run as the scheduled job does: for at most three minutes, and printing only a failure that is new
+    #[arg(short, long)]
+    quiet: bool,
+
+    /// What a command starts after its change
+    #[arg(long, hide = true)]
+    on_demand: bool,
+}
+
+impl Args {
+    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+        let trigger = match self {
+            Self { on_demand: true, .. } => Trigger::Change,
+            Self { quiet: true, .. } => Trigger::Scheduler,
+            _ => Trigger::User,
+        };
+        if trigger == Trigger::Change {
+            detach();
+        }
+        // A job can outlive its table, and a fault in the file is the tick's to report.
+        if trigger != Trigger::User && sync::config(context).is_err() {
+            return Ok(());
+        }
+        crate::dav::checked_url(&sync::config(context)?.url)?;
+        let mut report = Report::default();
+        let Some(outcome) = self.sync(trigger, context, ui, &mut report)? else { return Ok(()) };
+        ui.progress("");
+        let failure = outcome.err().map(|error| Problem::from(&error));
+        if let Some(refusal) = failure.as_ref().filter(|it| it.fault == Fault::Input && trigger == Trigger::User) {
+            return Err(refusal.clone().into());
+        }
+        let has_moved = !report.sent.is_empty() || !report.received.is_empty();
+        report.problems.splice(..0, failure);
+        let is_news = self.dry_run || sync::remember(&report.problems, context);
+        if trigger == Trigger::User && (ui.json || has_moved || report.problems.is_empty()) {
+            self.print(&report, ui)?;
+        }
+        if is_news || trigger == Trigger::User {
+            report.problems.iter().take(MOST_PRINTED).for_each(|problem| ui.problem(problem));
+        }
+        if report.problems.is_empty() { Ok(()) } else { Err(Reported.into()) }
+    }
+
+    /// `None` if it was left to another sync.
+    fn sync(&self, trigger: Trigger, context: &Context, ui: &Ui, report: &mut Report) -> Result<Option<Result<()>>> {
+        let _lock = if self.dry_run {
+            None
+        } else {
+            crate::app::open(context, Access::Create)?;
+            let Some(lock) = sync::take_turn(context, trigger, || ui.progress("waiting for another sync"))? else {
+                return Ok(None);
+            };
+            Some(lock)
+        };
+        let progress = |stage: &str, done: usize, all: usize| {
+            if all >= LONG {
+                ui.progress(&format!("{stage} {done} of {all} tasks"));
+            }
+        };
+        let options = Options { is_dry_run: self.dry_run, force: self.force, resend: self.resend };
+        Ok(Some(Run { context, options, time_allowed: trigger.time_allowed(), progress: &progress }.run(report)))
+    }
+
+    fn print(&self, report: &Report, ui: &mut Ui) -> Result<()> {
+        if ui.json {
+            return ui.value(report);
+        }
+        let heading = if self.dry_run { "Would sync" } else { "Synced" };
+        ui.line(format_args!("{heading}: {} sent, {} received", report.sent.len(), report.received.len()))?;
+        let line = |Moved { id, message, change }: &Moved| {
+            let id = id.filter(|_| !self.dry_run).map(|id| format!("#{id} ")).unwrap_or_default();
+            format!("{:7}  {id}{}", change.to_string(), shorten(message, 60))
+        };
+        let lists = [
+            ("Sent:", report.sent.iter().map(line).collect()),
+            ("Received:", report.received.iter().map(line).collect()),
+            (
+                "Could not be merged, so the server's version stands; `nudj history` keeps these:",
+                report.overruled.clone(),
+            ),
+        ];
+        for (heading, mut lines) in lists.into_iter().filter(|(_, lines): &(_, Vec<String>)| !lines.is_empty()) {
+            let rest = lines.drain(MOST_PRINTED.min(lines.len())..).count();
+            lines.extend((rest > 0).then(|| format!("and {}", count(rest, "other"))));
+            ui.changes(heading, &lines)?;
+        }
+        Ok(())
+    }
+}

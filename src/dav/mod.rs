@@ -1,0 +1,199 @@
+//! A CalDAV task list: its listing, and the reading and writing of its items. An item goes by the last part of its path.
+
+mod discover;
+mod http;
+mod password;
+mod xml;
+
+use std::collections::BTreeMap;
+
+use percent_encoding::percent_decode_str;
+use url::Url;
+
+pub use http::{Client, Login, Outage, checked_url};
+pub use password::password;
+
+use crate::base::problem::{Problem, fail};
+use http::Reply;
+use xml::{Multistatus, escaped};
+
+const NAMESPACES: &str = r#"xmlns="DAV:" xmlns:C="urn:ietf:params:xml:ns:caldav""#;
+
+/// The most parts of a truncated listing that are followed, and the most items in all.
+const MOST_PAGES: usize = 2000;
+const MOST_ITEMS: usize = 200_000;
+
+pub struct List {
+    pub client: Client,
+    pub url: Url,
+}
+
+/// How far the listing has been read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Cursor {
+    Start,
+    Token(String),
+    /// The server has no sync-collection, so each listing is whole.
+    Unsupported,
+}
+
+pub struct Listing {
+    pub items: BTreeMap<String, Listed>,
+    /// It has every item, so that one which it lacks is gone.
+    pub is_whole: bool,
+    pub cursor: Cursor,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Listed {
+    /// With its ETag.
+    Present(Option<String>),
+    Gone,
+}
+
+pub enum Fetched {
+    Item { etag: Option<String>, body: String },
+    Gone,
+    Unreadable(Problem),
+}
+
+pub enum Written {
+    /// With the new ETag, which a server that has rewritten the item leaves out.
+    Accepted(Option<String>),
+    /// The item is not as it was last read.
+    Outdated,
+    Rejected(u16),
+}
+
+impl List {
+    fn ask(&self, method: &str, url: &Url, depth: &str, xml: &str) -> Result<Reply, Outage> {
+        let headers = [("Depth", depth), ("Content-Type", "application/xml; charset=utf-8")];
+        self.client.send(method, url, &headers, &format!(r#"<?xml version="1.0" encoding="utf-8"?>{xml}"#))
+    }
+
+    fn properties(&self, url: &Url, depth: &str, names: &str) -> Result<Reply, Outage> {
+        self.ask("PROPFIND", url, depth, &format!("<propfind {NAMESPACES}><prop>{names}</prop></propfind>"))
+    }
+
+    fn url_of(&self, name: &str) -> Url {
+        let mut url = self.url.clone();
+        url.path_segments_mut().into_iter().for_each(|mut path| _ = path.pop_if_empty().push(name));
+        url
+    }
+
+    /// What changed since the cursor, or else everything.
+    pub fn list(&self, cursor: &Cursor) -> Result<Listing, Outage> {
+        let tokens = match cursor {
+            Cursor::Start => vec![""],
+            Cursor::Token(token) => vec![token, ""],
+            Cursor::Unsupported => vec![],
+        };
+        for token in tokens {
+            if let Some(listing) = self.changes_since(token)? {
+                return Ok(listing);
+            }
+        }
+        let reply = self.properties(&self.url, "1", "<getetag/>")?;
+        let mut listing = Listing { items: BTreeMap::new(), is_whole: true, cursor: Cursor::Unsupported };
+        match listing.add(&reply.url, Multistatus::read(&reply)?)? {
+            Page::Last => Ok(listing),
+            Page::Truncated => Err(fail("the server lists only a part of the tasks").into()),
+        }
+    }
+
+    /// `None` if the server refuses the token or the request.
+    fn changes_since(&self, token: &str) -> Result<Option<Listing>, Outage> {
+        let mut listing = Listing { items: BTreeMap::new(), is_whole: token.is_empty(), cursor: Cursor::Start };
+        let mut token = token.to_owned();
+        for _ in 0..MOST_PAGES {
+            let wanted = format!("<sync-token>{}</sync-token><sync-level>1</sync-level>", escaped(&token));
+            let xml = format!("<sync-collection {NAMESPACES}>{wanted}<prop><getetag/></prop></sync-collection>");
+            let reply = self.ask("REPORT", &self.url, "0", &xml)?;
+            if reply.status != 207 {
+                return Ok(None);
+            }
+            let page = Multistatus::read(&reply)?;
+            let Some(next) = page.token.clone() else { return Ok(None) };
+            match listing.add(&reply.url, page)? {
+                Page::Last => return Ok(Some(Listing { cursor: Cursor::Token(next), ..listing })),
+                Page::Truncated if next == token => break,
+                Page::Truncated => token = next,
+            }
+        }
+        Ok(None)
+    }
+
+    /// Those that one request for them all does not give are asked for alone, so that a bad one holds up no other.
+    pub fn fetch(&self, names: &[String]) -> Result<Vec<(String, Fetched)>, Outage> {
+        let href = |name: &String| format!("<href>{}</href>", escaped(self.url_of(name).path()));
+        let wanted = format!("<prop><getetag/><C:calendar-data/></prop>{}", String::from_iter(names.iter().map(href)));
+        let xml = format!("<C:calendar-multiget {NAMESPACES}>{wanted}</C:calendar-multiget>");
+        let reply = self.ask("REPORT", &self.url, "1", &xml)?;
+        let responses = Multistatus::read(&reply).map(|all| all.responses).unwrap_or_default();
+        let item =
+            |it: xml::Response| Some((name_in(&reply.url, &it.href)?, Fetched::Item { etag: it.etag, body: it.data? }));
+        let mut found: BTreeMap<String, Fetched> = responses.into_iter().filter_map(item).collect();
+        let one = |name: &String| Ok((name.clone(), found.remove(name).map_or_else(|| self.get(name), Ok)?));
+        names.iter().map(one).collect()
+    }
+
+    fn get(&self, name: &str) -> Result<Fetched, Outage> {
+        let Reply { status, etag, body, .. } = self.client.send("GET", &self.url_of(name), &[], "")?;
+        Ok(match (status, body) {
+            (200, Ok(body)) => Fetched::Item { etag, body },
+            (200, Err(problem)) => Fetched::Unreadable(problem),
+            (404 | 410, _) => Fetched::Gone,
+            _ => Fetched::Unreadable(fail(format!("the server answered {status}"))),
+        })
+    }
+
+    /// Replaces the item that has this ETag, or with none creates one.
+    pub fn put(&self, name: &str, etag: Option<&str>, body: &str) -> Result<Written, Outage> {
+        let condition = etag.map_or(("If-None-Match", "*"), |etag| ("If-Match", etag));
+        let headers = [condition, ("Content-Type", "text/calendar; charset=utf-8")];
+        let reply = self.client.send("PUT", &self.url_of(name), &headers, body)?;
+        Ok(match reply.status {
+            200..300 => Written::Accepted(reply.etag.filter(|etag| !etag.starts_with("W/"))),
+            412 => Written::Outdated,
+            404 if etag.is_some() => Written::Outdated,
+            status => Written::Rejected(status),
+        })
+    }
+
+    pub fn delete(&self, name: &str, etag: &str) -> Result<Written, Outage> {
+        Ok(match self.client.send("DELETE", &self.url_of(name), &[("If-Match", etag)], "")?.status {
+            200..300 | 404 | 410 => Written::Accepted(None),
+            412 => Written::Outdated,
+            status => Written::Rejected(status),
+        })
+    }
+}
+
+enum Page {
+    Last,
+    Truncated,
+}
+
+impl Listing {
+    fn add(&mut self, list: &Url, page: Multistatus) -> Result<Page, Problem> {
+        let is_truncated = page.responses.iter().any(|response| response.status == Some(507));
+        for response in page.responses {
+            let Some(name) = name_in(list, &response.href) else { continue };
+            let listed = if response.status == Some(404) { Listed::Gone } else { Listed::Present(response.etag) };
+            self.items.insert(name, listed);
+        }
+        if self.items.len() > MOST_ITEMS {
+            return Err(fail(format!("the list has over {MOST_ITEMS} items")));
+        }
+        Ok(if is_truncated { Page::Truncated } else { Page::Last })
+    }
+}
+
+/// The name of the item that an href leads to, if that is directly in the list. Its host is never used, as a server
+/// behind a proxy may not know its own.
+fn name_in(list: &Url, href: &str) -> Option<String> {
+    let decoded = |url: &Url| percent_decode_str(url.path()).decode_utf8().ok().map(String::from);
+    let (folder, path) = (decoded(list)?, decoded(&list.join(href).ok()?)?);
+    let name = path.strip_prefix(folder.trim_end_matches('/'))?.strip_prefix('/')?;
+    (!["", ".", ".."].contains(&name) && !name.contains('/')).then(|| name.to_owned())
+}

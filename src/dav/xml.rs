@@ -1,0 +1,86 @@
+//! WebDAV's multistatus replies.
+
+use roxmltree::{Document, Node, ParsingOptions};
+
+use super::http::Reply;
+use crate::base::problem::{Problem, fail};
+
+/// Keeps the tree of the largest reply within some hundred megabytes.
+const MOST_NODES: u32 = 3_000_000;
+
+pub struct Multistatus {
+    pub responses: Vec<Response>,
+    pub token: Option<String>,
+}
+
+/// What is said of one resource.
+#[derive(Default)]
+pub struct Response {
+    pub href: String,
+    /// Of the resource as a whole.
+    pub status: Option<u16>,
+    pub etag: Option<String>,
+    pub data: Option<String>,
+    pub title: Option<String>,
+    pub is_calendar: bool,
+    /// A calendar that does not say which components it takes, takes all.
+    pub takes_tasks: bool,
+    pub principal: Option<String>,
+    pub home: Option<String>,
+}
+
+pub fn escaped(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}
+
+fn children<'a, 'i>(node: Node<'a, 'i>, name: &'static str) -> impl Iterator<Item = Node<'a, 'i>> {
+    node.children().filter(move |child| child.tag_name().name() == name)
+}
+
+fn text(node: Node) -> Option<String> {
+    node.text().map(|text| text.trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+fn status(node: Node) -> Option<u16> {
+    children(node, "status").next()?.text()?.split_whitespace().nth(1)?.parse().ok()
+}
+
+impl Multistatus {
+    pub fn read(reply: &Reply) -> Result<Self, Problem> {
+        if reply.status != 207 {
+            return Err(fail(format!("the server answered {} for {}", reply.status, reply.url)));
+        }
+        let body = reply.body.as_ref().map_err(Problem::clone)?;
+        let options = ParsingOptions { nodes_limit: MOST_NODES, ..ParsingOptions::default() };
+        let unreadable = |cause: String| fail(format!("the server's reply cannot be read: {cause}"));
+        let document = Document::parse_with_options(body, options).map_err(|error| unreadable(error.to_string()))?;
+        let root = document.root_element();
+        if !root.has_tag_name(("DAV:", "multistatus")) {
+            return Err(unreadable("it is not a multistatus".into()));
+        }
+        let token = children(root, "sync-token").next().and_then(text);
+        Ok(Self { responses: children(root, "response").map(Response::read).collect(), token })
+    }
+}
+
+impl Response {
+    fn read(node: Node) -> Self {
+        let found = children(node, "propstat").filter(|propstat| status(*propstat).is_none_or(|code| code == 200));
+        let properties: Vec<Node> = found.flat_map(|it| children(it, "prop")).flat_map(|it| it.children()).collect();
+        let property = |name| properties.iter().copied().find(|property| property.tag_name().name() == name);
+        let href = |node| children(node, "href").next().and_then(text);
+        let is_task = |component: Node| component.attribute("name") == Some("VTODO");
+        Self {
+            href: href(node).unwrap_or_default(),
+            status: status(node),
+            etag: property("getetag").and_then(text),
+            data: property("calendar-data").and_then(text),
+            title: property("displayname").and_then(text),
+            is_calendar: property("resourcetype").is_some_and(|kinds| children(kinds, "calendar").next().is_some()),
+            takes_tasks: property("supported-calendar-component-set")
+                .is_none_or(|set| children(set, "comp").any(is_task)),
+            principal: property("current-user-principal").and_then(href),
+            home: property("calendar-home-set").and_then(href),
+        }
+    }
+}

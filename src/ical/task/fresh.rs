@@ -1,0 +1,119 @@
+//! Writes a reminder as one VTODO.
+
+use calcard::icalendar::{ICalendarEntry, ICalendarParameter, ICalendarProperty as Property, ICalendarRelated};
+
+use super::{PAYLOAD, Status};
+use crate::base::text::{lines, one_line};
+use crate::ical::parts::{Part, parts};
+use crate::ical::write::{Lines, duration, trigger, zone_id};
+use crate::reminder::{Details, Reminder, Showing, State};
+use crate::schedule::{Frequency, Moment, Rule, Span};
+use crate::zone::Instant;
+
+/// Servers refuse a rule that ends after very many times, so one with more than this is left to the payload.
+const MOST_COUNTED: usize = 1000;
+
+/// A phone's nag has to have an end.
+const MOST_NAGS: u32 = 20;
+
+impl Status {
+    pub fn of(reminder: &Reminder, now: Instant) -> Self {
+        match reminder.state(now) {
+            State::Active | State::Paused => Self::Open,
+            State::Finished => Self::Completed,
+            State::Stopped => Self::Cancelled,
+        }
+    }
+}
+
+/// The RRULE that gives exactly its times from the one shown, if there is one that phones can follow.
+fn rule(reminder: &Reminder, showing: Showing, now: Instant) -> Option<Rule> {
+    let (schedule, zone) = (reminder.schedule(), reminder.zone());
+    (showing.is_on_calendar && schedule.series().len() == 1 && schedule.has(showing.due, zone)).then_some(())?;
+    let (parts, None) = parts(reminder, now) else { return None };
+    let [Part { rule: Some(rule), extra, excluded, .. }] = &parts[..] else { return None };
+    let is_ahead = |moment: &Moment| moment.instant(zone) > showing.due;
+    let has_a_hole = reminder.silences().any(|silence| *silence.start() > showing.due);
+    let is_by_the_clock = schedule.goes_by_the_clock() || rule.frequency < Frequency::Daily;
+    if extra.iter().chain(excluded).any(is_ahead) || has_a_hole || rule.names_times() || !is_by_the_clock {
+        return None;
+    }
+    if rule.count.is_none() && rule.until.is_none() {
+        return Some(rule.clone());
+    }
+    let end = reminder.falls_silent_at().unwrap_or(Instant::MAX_UTC);
+    let count = 1 + schedule.after(showing.due, zone).take_while(|next| next.at <= end).take(MOST_COUNTED).count();
+    (count <= MOST_COUNTED).then(|| Rule { count: Some(count as u32), ..rule.endless() })
+}
+
+/// A whole calendar, with a stand-in for the payload.
+pub fn fresh(reminder: &Reminder, now: Instant) -> String {
+    let showing = reminder.showing(now);
+    let (schedule, zone, status) = (reminder.schedule(), reminder.zone(), Status::of(reminder, now));
+    let due = match status {
+        Status::Open => showing.map(|showing| schedule.moment_at(showing.due, zone)),
+        Status::Completed | Status::Cancelled => {
+            schedule.due().or(reminder.progress().last).or(Some(schedule.anchor()))
+        }
+    };
+    let zone_id = schedule.zone.as_ref().map(|_| zone_id(zone));
+    let mut out = Lines::default();
+    out.calendar(|out| {
+        if let (Some(id), Some(due @ Moment::Wall(_))) = (zone_id.as_deref().filter(|id| *id != "UTC"), due) {
+            out.zone(id, zone, due.instant(zone).min(now), now);
+        }
+        out.within("VTODO", |out| {
+            out.text(Property::Uid, one_line(&reminder.origin.uid));
+            out.time(Property::Created, Moment::Instant(reminder.origin.created_at), None);
+            out.time(Property::Dtstamp, Moment::Instant(now), None);
+            out.time(Property::LastModified, Moment::Instant(now), None);
+            out.details(&reminder.details);
+            write_status(out, status, reminder.progress().last_done.unwrap_or(now));
+            out.text(Property::Other(PAYLOAD.into()), "0");
+            let Some(due) = due else { return };
+            out.time(Property::Dtstart, due, zone_id.as_deref());
+            out.time(Property::Due, due, zone_id.as_deref());
+            if let Some(rule) = showing.and_then(|showing| rule(reminder, showing, now)) {
+                out.text(Property::Rrule, rule.to_string());
+            }
+            alarms(out, &reminder.details, showing.and_then(|showing| showing.snoozed_until));
+        });
+    });
+    out.0
+}
+
+fn write_status(out: &mut Lines, status: Status, done_at: Instant) {
+    let word = match status {
+        Status::Open => "NEEDS-ACTION",
+        Status::Completed => "COMPLETED",
+        Status::Cancelled => "CANCELLED",
+    };
+    out.text(Property::Status, word);
+    if status == Status::Completed {
+        out.time(Property::Completed, Moment::Instant(done_at), None);
+        out.text(Property::PercentComplete, "100");
+    }
+}
+
+fn alarms(out: &mut Lines, details: &Details, snoozed_until: Option<Instant>) {
+    let alarm = |out: &mut Lines, trigger: &dyn Fn(&mut Lines)| {
+        out.within("VALARM", |out| {
+            out.text(Property::Action, "DISPLAY");
+            out.text(Property::Description, lines(&details.message));
+            trigger(out);
+        });
+    };
+    for lead in details.warn.iter().chain([&Span::default()]) {
+        alarm(out, &|out| {
+            let from_the_end = ICalendarParameter::related(ICalendarRelated::End);
+            out.entry(ICalendarEntry::new(Property::Trigger).with_param(from_the_end).with_value(trigger(*lead)));
+            if let Some(nag) = details.nag.filter(|_| *lead == Span::default()) {
+                out.text(Property::Duration, duration(nag));
+                out.text(Property::Repeat, details.nag_limit.unwrap_or(MOST_NAGS).to_string());
+            }
+        });
+    }
+    if let Some(until) = snoozed_until {
+        alarm(out, &|out| out.0 += &until.format("TRIGGER;VALUE=DATE-TIME:%Y%m%dT%H%M%SZ\r\n").to_string());
+    }
+}

@@ -1,0 +1,40 @@
+//! Sync as a scheduled job.
+
+use super::server::{LIST, Relay, Server, point, reply};
+use crate::home::{Home, wait_for};
+
+#[test]
+fn each_scheduler_gets_a_second_job_for_as_long_as_there_is_a_sync_table() {
+    let (home, relay) = (Home::new(), Relay::to(0));
+    relay.handle(|_, _| reply(401, "", ""));
+    point(&home, relay.port, LIST, "every = \"15m\"");
+    home.ok("install --scheduler cron").says("every 15 minutes");
+    let crontab = home.read("crontab");
+    assert!(
+        crontab.lines().nth(1).is_some_and(|line| line.starts_with("*/15 * * * * ") && line.contains(" sync --quiet"))
+    );
+    home.run("doctor").exits(1).says("every 15 minutes; none has run yet").says("refused the user or the password");
+    home.run("sync --quiet").exits(1).says("refused");
+    assert_eq!(home.run("sync --quiet").exits(1).stderr, "");
+    point(&home, relay.port, LIST, "every = \"2 hours\"");
+    home.run("doctor").exits(1).says("not as `every` says");
+    home.write("manager", "");
+    home.write("unit-path", format!("{}.control", home.path("units").display()));
+    home.ok("install --scheduler systemd");
+    assert!(home.read("units/nudj-sync.timer").contains("OnUnitActiveSec=120min") && home.read("crontab").is_empty());
+    home.config("");
+    home.ok("install --scheduler systemd");
+    assert!(!home.path("units/nudj-sync.service").exists() && home.path("units/nudj.service").exists());
+}
+
+#[test]
+#[ignore = "needs radicale"]
+fn once_it_is_installed_a_change_is_pushed_without_a_sync() {
+    let server = Server::start();
+    let a = server.machine(&[]);
+    a.ok("install --scheduler cron");
+    for (change, tasks) in [("add Call tomorrow", 1), ("rm 1", 0)] {
+        a.ok(change);
+        wait_for(|| server.names().len() == tasks && a.processes("--on-demand") == 0);
+    }
+}

@@ -1,0 +1,206 @@
+//! Two machines with one list.
+
+use serde_json::json;
+
+use super::server::{LIST, Server, point};
+use super::{agenda, outcomes, sync};
+use crate::home::{NOTHING, winter};
+
+pub const KINDS: [&str; 16] = [
+    "tomorrow 5pm --warn 1h --note 'a, b; c\\d'",
+    "daily at 9am --nag 10m --nag-limit 3 --tag health,x",
+    "daily at 8:15am and 6:40pm --urgent",
+    "3 days after done",
+    "3 hours after done, 4 times",
+    "mondays 7am and wednesdays 6pm",
+    "every 3 hours from 9am to 6pm on weekdays Europe/Berlin",
+    "every 36 hours",
+    "monthly on the 15th or the next working day --holidays US",
+    "monthly on the 31st --short-month last-day --warn 1month",
+    "21 days on, 7 days off",
+    "every year on 15 January since 1961",
+    "jan 14 and jan 20",
+    "every friday at 5pm, 6 times",
+    "daily at 2:30am until 2080-01-01",
+    "weekdays except the 15th",
+];
+
+#[test]
+#[ignore = "needs radicale"]
+fn every_kind_of_reminder_arrives_with_the_same_agenda() {
+    let server = Server::start();
+    let (a, b) = (server.machine(&[]), server.machine(&["Own tomorrow"]));
+    KINDS.iter().enumerate().for_each(|(n, kind)| drop(a.ok(&format!("add 'Köln 薬 <{n}>' {kind}"))));
+    let acts = [
+        "skip 2 jan 20 to jan 25",
+        "move 6 --to tomorrow 3pm",
+        "pause 7 --for 9d",
+        "snooze 1 --for 2h",
+        "stop 8",
+        "done 4",
+    ];
+    acts.iter().for_each(|act| drop(a.ok(act)));
+    assert_eq!(a.json("sync --dry-run")["sent"].as_array().unwrap().len(), 16);
+    assert_eq!(server.names(), NOTHING);
+    assert_eq!(sync(&[&a, &b, &a, &b, &a]), [(16, 0), (1, 16), (0, 1), (0, 0), (0, 0)]);
+    assert_eq!(agenda(&a), agenda(&b));
+    for field in ["message", "schedule", "note", "tags", "warn", "nag", "urgent", "state", "next"] {
+        let [ours, theirs] = [&a, &b].map(|home| {
+            let mut values: Vec<String> = home.column("list --all", field).iter().map(ToString::to_string).collect();
+            values.sort();
+            values
+        });
+        assert_eq!(ours, theirs);
+    }
+    assert_eq!(outcomes(&b).len(), acts.len());
+}
+
+#[test]
+#[ignore = "needs radicale"]
+fn every_machine_rings_and_done_on_one_stops_the_nag_of_another() {
+    let server = Server::start();
+    let (a, b) = (server.machine(&["Pill daily at 11am --nag 10m"]), server.machine(&[]));
+    sync(&[&a, &b]);
+    assert_eq!(a.tick("01-13 11:00"), ["1 due 0"]);
+    assert_eq!(sync(&[&a, b.at("01-13 11:01")]), [(0, 0); 2]);
+    assert_eq!(b.tick("01-13 11:02"), ["1 due 0"]);
+    a.at("01-13 11:05").ok("snooze 1 --for 1h");
+    sync(&[&a, b.at("01-13 11:06")]);
+    assert_eq!(b.tick("01-13 12:04"), NOTHING);
+    assert_eq!([&a, &b].map(|home| home.tick("01-13 12:05")), [["1 snoozed 0"]; 2]);
+    a.at("01-13 12:06").ok("done 1");
+    sync(&[&a, b.at("01-13 12:07")]);
+    assert_eq!(b.tick("01-13 12:30"), NOTHING);
+    assert_eq!(b.column("history -n 1", "at"), [winter("01-13 12:06")]);
+    a.at("01-13 12:31").ok("undo");
+    sync(&[&a, b.at("01-13 12:32")]);
+    assert!(!outcomes(&b).contains(&"done".into()));
+    assert_eq!(b.tick("01-13 12:50"), ["1 nag 0"]);
+}
+
+#[test]
+#[ignore = "needs radicale"]
+fn a_task_stays_due_until_halfway_to_the_next_time() {
+    let server = Server::start();
+    let a = server.machine(&["Pill daily at 11am"]);
+    for (time, due) in [("01-13 10:00", "0113"), ("01-13 22:59", "0113"), ("01-13 23:00", "0114")] {
+        a.tick(time);
+        a.ok("sync");
+        assert!(server.only().contains(&format!("DUE:2027{due}T110000")), "{time}");
+    }
+    assert!(server.only().contains("RRULE:FREQ=DAILY"));
+    a.ok("skip 1 friday");
+    a.ok("sync");
+    assert!(!server.only().contains("RRULE"));
+}
+
+#[test]
+#[ignore = "needs radicale"]
+fn offline_changes_to_different_things_all_survive() {
+    let server = Server::start();
+    let (a, b) = (server.machine(&["Gym daily at 6pm --tag old"]), server.machine(&[]));
+    sync(&[&a, &b]);
+    a.ok("edit 1 --when daily at 7pm --tag a");
+    a.ok("skip 1 jan 15");
+    b.ok("edit 1 --message Swim --tag b");
+    b.ok("skip 1 jan 14");
+    sync(&[&a, &b, &a]);
+    for home in [&a, &b] {
+        assert_eq!(home.column("agenda --to jan 16", "due"), ["01-13 19:00", "01-16 19:00"].map(winter));
+        assert_eq!(
+            (&home.json("show 1")["message"], &home.json("show 1")["tags"]),
+            (&json!("Swim"), &json!(["old", "a", "b"]))
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs radicale"]
+fn of_two_changes_to_one_thing_the_servers_stands_and_the_other_is_in_the_history() {
+    let server = Server::start();
+    let (a, b) = (server.machine(&["Gym tomorrow"]), server.machine(&[]));
+    sync(&[&a, &b]);
+    a.ok("edit 1 --message First");
+    b.ok("edit 1 --message Second");
+    a.ok("sync");
+    b.ok("sync").says("had the message \"Second\"");
+    assert_eq!(b.column("history", "remark"), ["the message \"Second\""]);
+    assert_eq!(b.json("show 1")["message"], "First");
+    b.ok("undo");
+    sync(&[&b, &a]);
+    assert_eq!(a.json("show 1")["message"], "Second");
+}
+
+#[test]
+#[ignore = "needs radicale"]
+fn a_removal_stops_it_elsewhere_unless_it_was_edited() {
+    let server = Server::start();
+    let (a, b) = (server.machine(&["One tomorrow 1pm", "Two tomorrow 2pm", "Three tomorrow 3pm"]), server.machine(&[]));
+    sync(&[&a, &b]);
+    let id = |word| b.column(&format!("list --all {word}"), "id").remove(0);
+    b.ok(&format!("edit {} --note early", id("Two")));
+    b.ok("sync");
+    b.ok(&format!("edit {} --note late", id("Three")));
+    a.ok("rm 1 2 3");
+    sync(&[&a, &b, &a]);
+    assert_eq!(a.column("list --all", "message"), ["Two", "Three"]);
+    assert_eq!(b.column("list --all One", "state"), ["stopped"]);
+    assert_eq!(sync(&[&a, &b]), [(0, 0); 2]);
+    b.ok(&format!("resume {}", id("One")));
+    sync(&[&b, &a]);
+    assert_eq!(agenda(&a).len(), 3);
+}
+
+#[test]
+#[ignore = "needs radicale"]
+fn an_emptied_or_different_list_stops_nothing_until_the_user_says_how_to_go_on() {
+    let server = Server::start();
+    let a = server.machine(&["Pill daily at 11am"; 11]);
+    a.ok("sync");
+    server.empty();
+    for _ in 0..2 {
+        a.run("sync").exits(1).says("11 reminders would be stopped").says("--force");
+    }
+    a.ok("list").says("sync has been failing");
+    a.ok("sync --resend");
+    assert_eq!(server.names().len(), 11);
+    server.make_list("/me/other/");
+    point(&a, server.port, "/me/other/", "");
+    a.run("sync").exits(1).says("--resend");
+    point(&a, server.port, LIST, "");
+    assert_eq!(sync(&[&a]), [(0, 0)]);
+    server.empty();
+    a.ok("sync --force");
+    assert_eq!(a.column("list", "id").len(), 0);
+    a.ok("undo");
+    assert_eq!(sync(&[&a]), [(11, 0)]);
+}
+
+#[test]
+#[ignore = "needs radicale"]
+fn an_excluded_tag_keeps_a_reminder_off_the_server_and_a_task_off_the_machine() {
+    let server = Server::start();
+    let a = server.machine(&["Secret tomorrow --tag Private", "Open tomorrow"]);
+    point(&a, server.port, LIST, "exclude_tags = [\"private\"]");
+    server.add_task("t", "SUMMARY:Theirs|DUE:20270120T100000|CATEGORIES:private");
+    assert_eq!(sync(&[&a]), [(1, 0)]);
+    a.ok("edit 2 --tag private");
+    a.ok("sync");
+    assert_eq!(server.names(), ["t.ics"]);
+    assert_eq!(a.column("list", "message"), ["Secret", "Open"]);
+}
+
+#[test]
+#[ignore = "needs radicale"]
+fn what_is_removed_for_ever_leaves_no_copy_and_a_restored_backup_doubles_nothing() {
+    let server = Server::start();
+    let (a, b) = (server.machine(&["Hushhush tomorrow", "Rent monthly on the 1st"]), server.machine(&[]));
+    a.ok("sync");
+    a.ok("rm 1 --forever");
+    assert!(!String::from_utf8_lossy(&std::fs::read(a.db()).unwrap()).contains("Hushhush"));
+    a.ok("sync");
+    b.write("backup.json", a.ok("export --format json").stdout);
+    b.ok("import backup.json");
+    assert_eq!(sync(&[&b]), [(0, 0)]);
+    assert!(server.only().contains("SUMMARY:Rent"));
+}
