@@ -55,7 +55,7 @@ pub fn merge(base: Option<&Shared>, ours: &Shared, theirs: &Shared) -> (Shared, 
         base.is_some_and(|base| base.last_done == other.last_done) && side.last_done < other.last_done
     };
     let is_undone = has_undone(ours, theirs) || has_undone(theirs, ours);
-    let merged = Shared {
+    let mut merged = Shared {
         details,
         schedule: timing.schedule.clone(),
         zone: timing.zone.clone(),
@@ -67,6 +67,7 @@ pub fn merge(base: Option<&Shared>, ours: &Shared, theirs: &Shared) -> (Shared, 
         log,
         position: timing.position,
     };
+    sides.let_skips_win(&mut merged);
     (merged, sides.conflicts)
 }
 
@@ -127,6 +128,25 @@ impl<'a> Sides<'a> {
             merged.extend(if keeps_ours { ours } else { theirs }.map(|mark| (*key, *mark)));
         }
         merged
+    }
+
+    /// One side may have moved or put off an occurrence that the other has skipped.
+    fn let_skips_win(&mut self, merged: &mut Shared) {
+        let [ours, theirs] = [self.ours, self.theirs].map(|side| (side.marks_on(merged), side.skips_on(merged)));
+        for mark in merged.marks.clone().into_values().filter(|mark| !is_answer(mark)) {
+            let has_the_mark = |(marks, _): &(BTreeMap<_, _>, _)| marks.get(&mark.key) == Some(&mark);
+            let is_beside =
+                |skip: &Skipped| [&ours, &theirs].iter().any(|side| has_the_mark(side) && side.1.contains(skip));
+            let covers = |skip: &Skipped| {
+                [mark.key, mark.due]
+                    .iter()
+                    .any(|it| (merged.at(skip.first)..=merged.at(skip.last)).contains(&merged.at(*it)))
+            };
+            if merged.skips.iter().any(|skip| covers(skip) && !is_beside(skip)) {
+                merged.add_mark(Slot { fate: Fate::Skipped, ..mark });
+                self.conflicts.extend(has_the_mark(&ours).then(|| Conflict::Occurrence(merged.at(mark.due))));
+            }
+        }
     }
 }
 

@@ -142,6 +142,7 @@ fn run(seed: u64) {
 #[test]
 #[ignore = "needs radicale"]
 fn three_machines_converge_and_lose_nothing() {
-    let seeds = std::env::var("NUDJ_TEST_SEEDS").map_or(6, |seeds| seeds.parse().unwrap());
-    (0..seeds).for_each(run);
+    let seeds = std::env::var("NUDJ_TEST_SEEDS").unwrap_or("10..16".into());
+    let (first, end) = seeds.split_once("..").unwrap();
+    (first.parse().unwrap()..end.parse().unwrap()).for_each(run);
 }
