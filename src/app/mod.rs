@@ -8,6 +8,7 @@ pub mod history;
 pub mod import;
 pub mod popup;
 pub mod punctual;
+pub mod status;
 pub mod sync;
 pub mod tick;
 pub mod undo;

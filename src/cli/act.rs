@@ -84,6 +84,7 @@ pub fn report(
     Ok(())
 }
 
+pub const NOTHING_WAITING: &str = "nothing is waiting, so nothing changed";
 pub const REMOVED: &str = "the reminder of the last notification has been removed, so nothing changed";
 
 /// Like `3 occurrences of #4, Thu 14 Jan 09:00 through Sat 16 Jan 09:00`.

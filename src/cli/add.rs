@@ -34,6 +34,10 @@ pub struct Args {
 
     #[command(flatten)]
     details: DetailFlags,
+
+    /// Print only its id, and any notes
+    #[arg(short, long)]
+    quiet: bool,
 }
 
 impl Args {
@@ -44,9 +48,9 @@ impl Args {
             None => phrase::from_arguments(given.clone(), &setting).map_err(refuse_sentence)?,
         };
         if sentence != given {
-            return add(sentence, &self.schedule, &self.details, context, ui).map_err(offer_quotes);
+            return add(sentence, &self.schedule, &self.details, self.quiet, context, ui).map_err(offer_quotes);
         }
-        add(sentence, &self.schedule, &self.details, context, ui)?;
+        add(sentence, &self.schedule, &self.details, self.quiet, context, ui)?;
         if let Some(rival) = phrase::rival(&given, &setting) {
             ui.note(format!(
                 "the message is only \"{}\"; for more of it, run `nudj undo` and: {}",
@@ -62,6 +66,7 @@ pub fn add(
     sentence: Sentence,
     flags: &ScheduleFlags,
     details: &DetailFlags,
+    is_quiet: bool,
     context: &Context,
     ui: &mut Ui,
 ) -> Result<()> {
@@ -72,7 +77,11 @@ pub fn add(
     let mut reminder = Reminder::new(origin, details, reading.schedule, reading.zone, reading.start);
     let store = app::open(context, Access::Create)?;
     app::change::commit(&store, "add", view.now, || store.insert(&mut reminder))?;
-    ui.summary("Added ", &reminder, &view)?;
+    if is_quiet && !ui.json {
+        ui.line(reminder.id)?;
+    } else {
+        ui.summary("Added ", &reminder, &view)?;
+    }
     print_notes(&reading.notes, &reminder, &view, ui);
     note_past_warnings(&reminder, &view, ui);
     note_quiet_hours(&reminder, context, &view, ui)?;

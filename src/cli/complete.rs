@@ -8,10 +8,10 @@ use std::sync::{Arc, LazyLock};
 use anyhow::Result;
 use clap_complete::engine::{ArgValueCandidates, CompletionCandidate, complete};
 
+use super::names::Among;
 use crate::app;
 use crate::base::text::{one_line, shorten};
 use crate::holidays::Region;
-use crate::reminder::{Reminder, State};
 use crate::store::{Access, Which};
 use crate::system::context::{Context, folders};
 use crate::ui::Ui;
@@ -26,12 +26,17 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        let (db, to_resume) =
-            (self.database().unwrap_or(context.db.clone()), self.words.iter().any(|word| word == "resume"));
-        let wants_ended =
-            self.words.iter().any(|word| matches!(word.to_str(), Some("rm" | "show" | "history" | "edit")));
+        let has = |commands: &[&str]| self.words.iter().any(|word| commands.iter().any(|command| word == command));
+        let among = if has(&["resume"]) {
+            Among::Resumable
+        } else if has(&["rm", "delete", "show", "history", "log", "edit"]) {
+            Among::All
+        } else {
+            Among::Live
+        };
+        let db = self.database().unwrap_or(context.db.clone());
         // Read only if an id or a tag is asked for.
-        let stored = Arc::new(LazyLock::new(move || known(db, to_resume, wants_ended).unwrap_or_default()));
+        let stored = Arc::new(LazyLock::new(move || known(db, among).unwrap_or_default()));
         let mut command = super::definition().mut_subcommands(|command| {
             command.mut_args(|arg| {
                 let stored = stored.clone();
@@ -56,12 +61,16 @@ impl Args {
             })
         });
         let index = self.words.len() - 1;
+        // A file whose name starts with a dot counts as hidden, and is offered once that dot is typed.
+        let wants_hidden =
+            self.words[index].to_string_lossy().rsplit(['/', '=']).next().is_some_and(|it| it.starts_with('.'));
         let candidates = complete(&mut command, self.words, index, std::env::current_dir().ok().as_deref())?;
         let is_flag = |candidate: &&CompletionCandidate| candidate.get_value().as_encoded_bytes().starts_with(b"-");
         // Flags are offered when nothing else is, as after a typed dash.
         let only_flags = candidates.iter().all(|candidate| is_flag(&candidate));
-        for candidate in
-            candidates.iter().filter(|candidate| !candidate.is_hide_set() && (only_flags || !is_flag(candidate)))
+        for candidate in candidates
+            .iter()
+            .filter(|candidate| (wants_hidden || !candidate.is_hide_set()) && (only_flags || !is_flag(candidate)))
         {
             let help = candidate.get_help().map(ToString::to_string).unwrap_or_default();
             ui.line(format_args!("{}\t{}", one_line(&candidate.get_value().to_string_lossy()), one_line(&help)))?;
@@ -80,18 +89,13 @@ impl Args {
 /// The ids, each with its message, and the tags.
 type Known = (Vec<(String, String)>, BTreeSet<String>);
 
-fn known(db: PathBuf, to_resume: bool, wants_ended: bool) -> Result<Known> {
+fn known(db: PathBuf, among: Among) -> Result<Known> {
     let context = Context::new(Some(db), None)?;
     let mut known = Known::default();
-    let fits = |reminder: &Reminder| match reminder.state(context.now()) {
-        State::Paused => true,
-        State::Stopped => to_resume || wants_ended,
-        State::Active => !to_resume || reminder.pause_ahead(context.now()).is_some(),
-        State::Finished => wants_ended,
-    };
-    app::open(&context, Access::ReadOnly)?.each_readable(Which::All, context.now(), |reminder| {
+    app::open(&context, Access::Glance)?.each_readable(Which::All, context.now(), |reminder| {
         known.0.extend(
-            fits(&reminder)
+            among
+                .includes(&reminder, context.now())
                 .then(|| (reminder.id.to_string(), shorten(&one_line(&reminder.details.message), 60).into())),
         );
         known.1.extend(reminder.details.tags);

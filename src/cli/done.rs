@@ -3,11 +3,12 @@ use std::ops::RangeInclusive;
 use anyhow::Result;
 
 use super::act::{self, Said};
-use crate::app::change::Outcome;
+use super::names::{self, Among};
+use crate::app::change::{Choice, Outcome};
 use crate::base::english::count;
 use crate::base::problem::{Problem, refuse};
 use crate::phrase;
-use crate::reminder::{Acted, Aim, Entry, Reminder, ReminderId, State};
+use crate::reminder::{Acted, Aim, Entry, Reminder, State};
 use crate::system::context::Context;
 use crate::ui::Ui;
 use crate::zone::{Instant, SECOND, Viewpoint};
@@ -20,13 +21,18 @@ use crate::zone::{Instant, SECOND, Viewpoint};
 #[command(before_help = examples!(
     "nudj done           # the last notification",
     "nudj done 4 7",
+    "nudj done rent      # the one reminder with this in its message",
     "nudj done 4 --early",
     "nudj done 4 --at 8:10am",
 ))]
 pub struct Args {
-    /// The reminders [default: that of the last notification]
+    /// The reminders, by id or by a part of the message [default: that of the last notification]
     #[arg(value_name = "ID")]
-    ids: Vec<ReminderId>,
+    ids: Vec<String>,
+
+    /// Everything that is waiting or due
+    #[arg(long, conflicts_with_all = ["ids", "early"])]
+    all: bool,
 
     /// Complete the coming occurrence, so that it does not fire
     #[arg(long, requires = "ids")]
@@ -39,14 +45,20 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+        let ids = names::ids(&self.ids, Among::Live, context)?;
         let (view, setting) = (context.view()?, context.setting()?);
         let at = (!self.at.is_empty()).then(|| phrase::read_past(&self.at.join(" "), &setting)).transpose()?;
-        let outcomes = act::apply(context, "done", act::ids_or_last_shown(&self.ids), |reminder, aim| {
+        let is_open = |reminder: &Reminder| {
+            let is_due = reminder.next().is_some_and(|next| next <= view.now);
+            reminder.state(view.now) == State::Active && (is_due || reminder.waiting().is_some())
+        };
+        let choice = if self.all { Choice::Matching(&is_open) } else { act::ids_or_last_shown(&ids) };
+        let outcomes = act::apply(context, "done", choice, |reminder, aim| {
             let at = at.as_ref().map_or(Ok(view.now), |at| time_within(at, reminder, view.now))?;
             self.complete(reminder, aim, at, &view)
         })?;
         if outcomes.is_empty() {
-            ui.note(act::REMOVED);
+            ui.note(if self.all { act::NOTHING_WAITING } else { act::REMOVED });
         }
         let changed = |reminder: &Reminder, entry: &Entry| said(reminder, entry, &view);
         act::report(&outcomes, &view, ui, "Done ", changed, |outcome| self.why_unchanged(outcome, &view))

@@ -1,6 +1,7 @@
 use anyhow::Result;
 
 use super::flags::{DetailFlags, ScheduleFlags, note_past_warnings, note_quiet_hours, print_notes};
+use super::names::{self, Among};
 use crate::app;
 use crate::base::english;
 use crate::base::problem::{Problem, refuse};
@@ -11,22 +12,25 @@ use crate::schedule::{Rule, Setting, ShortMonth};
 use crate::store::Access;
 use crate::system::config::Config;
 use crate::system::context::Context;
-use crate::ui::Ui;
+use crate::ui::{Ui, json};
 use crate::zone::Viewpoint;
 
 /// Change a reminder, keeping its id and history
 ///
 /// It keeps what you do not mention: the week of an `every 2 weeks`, the time of day, skips, exceptions and answers. A
-/// time alone keeps the days. To change one occurrence only, use `move`.
+/// time alone keeps the days, and `until` alone gives the series an end. To change one occurrence only, use `move`.
 #[derive(clap::Args, Default, PartialEq)]
 #[command(before_help = examples!(
-    "nudj edit 4 --when every 5 days",
-    "nudj edit 4 --when 7:30am",
+    "nudj edit 4 every 5 days",
+    "nudj edit 4 7:30am",
+    "nudj edit 4 --when until jan 22",
+    "nudj edit 4 7 --tag health",
     "nudj edit 4 --message \"Pay the rent\" --warn 3d --no-nag",
 ))]
 pub struct Args {
-    /// The reminder
-    id: ReminderId,
+    /// The reminders, by id or by a part of the message, and then any new schedule
+    #[arg(value_name = "ID|PHRASE", required = true)]
+    ids: Vec<String>,
 
     /// A new message
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -88,38 +92,66 @@ impl Args {
         if self.no_holidays {
             self.schedule.region.holidays = Some("none".into());
         }
-        if self == (Self { id: self.id, ..Self::default() }) {
-            let hint = format!("say what to change, like: nudj edit {} --when friday 5pm", self.id);
+        let ids = self.take_apart(context)?;
+        if self == Self::default() {
+            let hint = format!("say what to change, like: nudj edit {} friday 5pm", ids[0]);
             return Err(refuse("there is nothing to change").hint(hint).into());
         }
         let view = context.view()?;
         let store = app::open(context, Access::Existing)?;
-        let (reminder, notes) = app::change::commit(&store, "edit", view.now, || {
-            let mut reminder = store.get(self.id, view.now)?;
-            reminder.set_details(self.new_details(reminder.details.clone(), context.config()?)?, view.now);
+        let edit = |id: &ReminderId| {
+            let mut reminder = store.get(*id, view.now)?;
+            reminder.set_details(self.new_details(&reminder, context.config()?)?, view.now);
             let (notes, moved) = self.reschedule(&mut reminder, context)?;
             self.change_region(&mut reminder, context)?;
             store.update(&reminder)?;
             moved.map(|entry| store.record(&entry)).transpose()?;
             Ok((reminder, notes))
-        })?;
-        ui.summary("Edited ", &reminder, &view)?;
-        print_notes(&notes, &reminder, &view, ui);
-        if !self.details.warn.is_empty() {
-            note_past_warnings(&reminder, &view, ui);
+        };
+        let edited: Vec<_> = app::change::commit(&store, "edit", view.now, || ids.iter().map(edit).collect())?;
+        let is_an_array = ui.json && edited.len() > 1;
+        if is_an_array {
+            ui.value(&json::reminders(edited.iter().map(|(reminder, _)| reminder), &view))?;
         }
-        if !self.details.warn.is_empty() || !self.when.is_empty() || self.no_urgent {
-            note_quiet_hours(&reminder, context, &view, ui)?;
-        }
-        if let state @ (State::Stopped | State::Paused) = reminder.state(view.now) {
-            ui.note(format!("it is still {state}; to start it now: nudj resume {}", self.id));
+        for (reminder, notes) in &edited {
+            if !is_an_array {
+                ui.summary("Edited ", reminder, &view)?;
+            }
+            self.print_notes(reminder, notes, context, ui)?;
         }
         Ok(())
     }
 
-    fn new_details(&self, mut details: Details, config: &Config) -> Result<Details, Problem> {
+    /// Returns the reminders that are named. A schedule after them stands for --when.
+    fn take_apart(&mut self, context: &Context) -> Result<Vec<ReminderId>> {
+        let (words, setting) = (std::mem::take(&mut self.ids), context.setting()?);
+        if !self.when.is_empty() {
+            return names::ids(&words, Among::All, context);
+        }
+        let is_a_schedule = |text: &str| phrase::read(text, &setting, None).is_ok() || phrase::is_an_end(text);
+        let (names, schedule) = names::split(&words, 1, is_a_schedule);
+        self.when.extend(Some(schedule).filter(|schedule| !schedule.is_empty()));
+        names::ids(names, Among::All, context)
+    }
+
+    fn print_notes(&self, reminder: &Reminder, notes: &[Note], context: &Context, ui: &mut Ui) -> Result<()> {
+        let view = context.view()?;
+        print_notes(notes, reminder, &view, ui);
+        if !self.details.warn.is_empty() {
+            note_past_warnings(reminder, &view, ui);
+        }
+        if !self.details.warn.is_empty() || !self.when.is_empty() || self.no_urgent {
+            note_quiet_hours(reminder, context, &view, ui)?;
+        }
+        if let state @ (State::Stopped | State::Paused) = reminder.state(view.now) {
+            ui.note(format!("it is still {state}; to start it now: nudj resume {}", reminder.id));
+        }
+        Ok(())
+    }
+
+    fn new_details(&self, reminder: &Reminder, config: &Config) -> Result<Details, Problem> {
+        let (id, mut details) = (reminder.id, reminder.details.clone());
         if let Some(tag) = self.untag.iter().find(|tag| !details.has_tag(tag)) {
-            let id = self.id;
             return Err(refuse(format!("#{id} has no tag \"{tag}\"")).hint(format!("`nudj show {id}` lists its tags")));
         }
         let removed = Details { tags: self.untag.iter().map(|tag| tag.trim().into()).collect(), ..Details::default() };
@@ -127,8 +159,12 @@ impl Args {
         details.note.take_if(|_| self.no_note);
         details.nag.take_if(|_| self.no_nag);
         details.nag_limit.take_if(|_| self.no_nag || self.no_nag_limit);
-        details.via.retain(|_| !self.no_via);
-        details.warn.retain(|_| !self.no_warn);
+        if self.no_via {
+            details.via.clear();
+        }
+        if self.no_warn {
+            details.warn.clear();
+        }
         details.urgent &= !self.no_urgent;
         details.message = self.message.clone().unwrap_or(details.message);
         self.details.apply(details, config)

@@ -1,9 +1,9 @@
 use anyhow::Result;
 
+use super::names::{self, Among};
 use crate::app;
 use crate::base::english::count;
 use crate::phrase;
-use crate::reminder::ReminderId;
 use crate::store::{Access, HistoryRow};
 use crate::system::context::Context;
 use crate::ui::Ui;
@@ -13,10 +13,10 @@ use crate::ui::Ui;
 /// The last 1,000 rows of each reminder are kept. When piped, each is one line of tab-separated id, message, due time,
 /// actual time, outcome and missed count.
 #[derive(clap::Args)]
-#[command(before_help = examples!("nudj history", "nudj history 4 -n 10", "nudj history --missed --since monday"))]
+#[command(visible_alias = "log", before_help = examples!("nudj history", "nudj history 4 -n 10", "nudj history --missed --since monday"))]
 pub struct Args {
-    /// Only this reminder
-    id: Option<ReminderId>,
+    /// Only this reminder, by id or by a part of the message
+    id: Option<String>,
 
     /// Only from this day or time on, like yesterday, monday or 2 weeks ago
     #[arg(long, value_name = "PHRASE", num_args = 1..)]
@@ -33,15 +33,16 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+        let id = self.id.as_deref().map(|word| names::one(word, Among::All, context)).transpose()?;
         let view = context.view()?;
         let store = app::open(context, Access::Existing)?;
-        self.id.map(|id| store.get(id, view.now)).transpose()?;
+        id.map(|id| store.get(id, view.now)).transpose()?;
         let read = || phrase::read_past(&self.since.join(" "), &context.setting()?);
         let since = (!self.since.is_empty()).then(read).transpose()?.map(|since| *since.start());
-        let missed = self.missed.then(|| app::history::missed(&store, self.id, since, view.now)).transpose()?;
+        let missed = self.missed.then(|| app::history::missed(&store, id, since, view.now)).transpose()?;
         let is_wanted =
             |row: &HistoryRow| missed.as_ref().is_none_or(|missed| missed.places.binary_search(&row.place).is_ok());
-        let rows = app::history::rows(&store, self.id, since).filter(|row| row.as_ref().map_or(true, is_wanted));
+        let rows = app::history::rows(&store, id, since).filter(|row| row.as_ref().map_or(true, is_wanted));
         let written = ui.history(rows.take(self.count.map_or(usize::MAX, |count| count as usize)), &view)?;
         let never_shown = missed.map_or(0, |missed| missed.never_shown);
         if written == 0 && ui.is_terminal() && !ui.json {

@@ -1,12 +1,13 @@
 use anyhow::Result;
 
+use crate::app;
 use crate::base::english::count;
+use crate::dav;
 use crate::install::{Job, Scheduler, desktop_entry};
 use crate::store::Access;
 use crate::system::context::Context;
 use crate::system::heartbeat::Stamp;
 use crate::ui::Ui;
-use crate::{app, dav};
 
 /// Have `nudj tick` run each minute
 ///

@@ -12,7 +12,7 @@ use crate::system::context::Context;
 use crate::system::heartbeat::{Failure, Stamp, Trouble};
 use crate::ui::records::{Records, rank};
 use crate::ui::{Ui, json};
-use crate::zone::{Instant, Viewpoint};
+use crate::zone::{DAY, Instant, Viewpoint};
 
 /// A terminal shows this many of the one-offs that have been waiting for over a day.
 const OLD_ONES_SHOWN: usize = 5;
@@ -22,7 +22,7 @@ const OLD_ONES_SHOWN: usize = 5;
 /// What has fired and is not answered comes first, and stays until it is. When piped, each reminder is one line of
 /// tab-separated id, message, next time, schedule and status.
 #[derive(clap::Args, Default)]
-#[command(visible_alias = "ls", before_help = examples!("nudj list", "nudj list rent", "nudj list --tag health --waiting"))]
+#[command(visible_aliases = ["ls", "search"], before_help = examples!("nudj list", "nudj list rent", "nudj list --tag health --waiting"))]
 pub struct Args {
     /// Only those with this text in the message or note, in any letter case
     text: Vec<String>,
@@ -38,6 +38,10 @@ pub struct Args {
     /// Only those that fired and are not answered
     #[arg(long)]
     waiting: bool,
+
+    /// Only the first so many
+    #[arg(short = 'n', long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    count: Option<u32>,
 }
 
 impl Args {
@@ -50,11 +54,17 @@ impl Args {
             false => self.print_records(&store, &view, &mut bad_rows, ui)?,
         };
         mention_failure(context, &view, ui);
-        mention_failing_sync(context, &view, ui);
+        if context.config()?.sync.is_some() {
+            mention_sync(&store, context, &view, ui)?;
+        }
         if !is_empty {
             note_silence(context, &view, ui);
         }
         fail_with(&bad_rows, ui)
+    }
+
+    fn most(&self) -> usize {
+        self.count.map_or(usize::MAX, |count| count as usize)
     }
 
     fn is_filtered(&self) -> bool {
@@ -75,10 +85,15 @@ impl Args {
         let mut reminders = Vec::new();
         bad_rows.extend(self.each(store, view.now, |reminder| reminders.push(reminder))?);
         reminders.sort_by_cached_key(|reminder| rank(reminder, reminder.next(), view.now));
+        reminders.truncate(self.most());
         if ui.json {
             ui.value(&json::reminders(&reminders, view))?;
         } else if !reminders.is_empty() {
-            let folded = if self.all || self.is_filtered() { 0 } else { fold_old(&mut reminders, view.now) };
+            let folded = if self.all || self.count.is_some() || self.is_filtered() {
+                0
+            } else {
+                fold_old(&mut reminders, view.now)
+            };
             ui.list(&reminders, view)?;
             if folded > 0 {
                 ui.line(format_args!("and {folded} older ones are waiting; see them with: nudj list --waiting"))?;
@@ -95,12 +110,12 @@ impl Args {
     fn print_records(&self, store: &Store, view: &Viewpoint, bad_rows: &mut Vec<Problem>, ui: &mut Ui) -> Result<bool> {
         let mut records = Records::default();
         bad_rows.extend(self.each(store, view.now, |reminder| records.add(&reminder, view))?);
-        Ok(records.print(ui)? == 0)
+        Ok(records.print(self.most(), ui)? == 0)
     }
 
     fn selects(&self, reminder: &Reminder, text: &str) -> bool {
         (!self.waiting || reminder.waiting().is_some())
-            && self.tag.iter().all(|tag| reminder.details.has_tag(tag))
+            && reminder.details.has_tags(&self.tag)
             && (text.is_empty() || reminder.details.mentions(text))
     }
 }
@@ -132,9 +147,16 @@ fn mention_failure(context: &Context, view: &Viewpoint, ui: &mut Ui) {
     }
 }
 
-fn mention_failing_sync(context: &Context, view: &Viewpoint, ui: &mut Ui) {
-    let is_set_up = context.config().is_ok_and(|config| config.sync.is_some());
-    if let Some(Failure { since, cause, .. }) = is_set_up.then(|| context.heartbeat().of_sync().failure()).flatten() {
+/// A sync in the background tells nobody, and a phone's "clear completed" can delete the task of a series.
+fn mention_sync(store: &Store, context: &Context, view: &Viewpoint, ui: &mut Ui) -> Result<()> {
+    if let Some(Failure { since, cause, .. }) = context.heartbeat().of_sync().failure() {
         ui.warning(format!("sync has been failing since {}: {cause}; see: nudj sync", view.instant(since)));
     }
+    let stopped: Vec<String> =
+        store.stopped_without_item(view.now - DAY * 2)?.iter().map(ToString::to_string).collect();
+    if !stopped.is_empty() {
+        let ids = stopped.join(" ");
+        ui.note(format!("sync has stopped what was deleted on the server; to go on with it: nudj resume {ids}"));
+    }
+    Ok(())
 }

@@ -16,12 +16,14 @@ mod done;
 mod edit;
 mod export;
 mod flags;
+mod help;
 mod history;
 mod holidays;
 mod import;
 mod install;
 mod list;
 mod moving;
+mod names;
 mod pause;
 mod popup;
 mod remind;
@@ -30,9 +32,11 @@ mod rm;
 mod show;
 mod skip;
 mod snooze;
+mod status;
 mod stop;
 mod sync;
 mod tick;
+mod today;
 mod undo;
 mod uninstall;
 mod when;
@@ -54,7 +58,8 @@ use crate::ui::{ClosedPipe, Ui};
 #[command(name = "nudj", version, max_term_width = 100)]
 #[command(before_help = examples!(
     "nudj add \"Send the status report\" every friday at 5pm",
-    "nudj add \"Tea\" in 4 minutes",
+    "nudj remind me to call mum tomorrow at 6pm",
+    "nudj done mum   # an id, or a part of the message",
     "nudj install    # have `nudj tick` run each minute",
     "nudj            # the same as `nudj list`",
 ))]
@@ -103,6 +108,8 @@ enum Command {
     Resume(resume::Args),
     Rm(rm::Args),
     Undo(undo::Args),
+    Today(today::Args),
+    Status(status::Args),
     Agenda(agenda::Args),
     Cal(cal::Args),
     Holidays(holidays::Args),
@@ -163,9 +170,7 @@ fn fail_with(problems: &[Problem], ui: &mut Ui) -> Result<()> {
 
 /// The definition of the whole command line, for parsing, completion and the man pages.
 pub fn definition() -> clap::Command {
-    const EXAMPLES_FIRST: &str = "{about-with-newline}\n{before-help}{usage-heading} {usage}\n\n{all-args}{after-help}";
-    let mut whole =
-        Cli::command().help_template(EXAMPLES_FIRST).mut_subcommands(|command| command.help_template(EXAMPLES_FIRST));
+    let mut whole = help::laid_out(Cli::command());
     whole.build();
     whole
 }
@@ -191,12 +196,13 @@ pub fn main() -> ExitCode {
 
 fn run(command: Option<Command>, context: &Context, ui: &mut Ui) -> Result<()> {
     let command = command.unwrap_or_else(|| Command::List(list::Args::default()));
-    let reports_faults = matches!(command, Command::Tick(_) | Command::Doctor(_));
+    // The first two report it as a fault, and `status` never warns.
+    let mentions_days_off = !matches!(command, Command::Tick(_) | Command::Doctor(_) | Command::Status(_));
     match command {
         command if command.changes_reminders() => app::change::followed_up(context, || dispatch(command, context, ui))?,
         command => dispatch(command, context, ui)?,
     }
-    if let Some(fault) = context.holidays.fault().filter(|_| !reports_faults) {
+    if let Some(fault) = context.holidays.fault().filter(|_| mentions_days_off) {
         ui.warning(format!("{fault}; reminders go by the days off that were last read"));
     }
     Ok(())
@@ -219,6 +225,8 @@ fn dispatch(command: Command, context: &Context, ui: &mut Ui) -> Result<()> {
         Command::Resume(args) => args.run(context, ui),
         Command::Rm(args) => args.run(context, ui),
         Command::Undo(args) => args.run(context, ui),
+        Command::Today(args) => args.run(context, ui),
+        Command::Status(args) => args.run(context, ui),
         Command::Agenda(args) => args.run(context, ui),
         Command::Cal(args) => args.run(context, ui),
         Command::Holidays(args) => args.run(context, ui),

@@ -1,9 +1,10 @@
 use anyhow::Result;
 
 use super::act::{self, Said};
+use super::names::{self, Among};
 use crate::app::change::{Choice, Outcome};
 use crate::phrase;
-use crate::reminder::{Entry, Reminder, ReminderId};
+use crate::reminder::{Entry, Reminder};
 use crate::system::context::Context;
 use crate::ui::Ui;
 
@@ -18,8 +19,8 @@ use crate::ui::Ui;
     "nudj move 4 25 December --to 23 December 5pm",
 ))]
 pub struct Args {
-    /// The reminder
-    id: ReminderId,
+    /// The reminder, by id or by a part of the message
+    id: String,
 
     /// The day or time of the occurrence, or `next` [default: what has just fired, or else the next]
     date: Vec<String>,
@@ -31,12 +32,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+        let id = names::one(&self.id, Among::Live, context)?;
         let (view, setting) = (context.view()?, context.setting()?);
         let words = self.date.join(" ");
         let is_next = words.eq_ignore_ascii_case("next");
         let within = (!words.is_empty() && !is_next).then(|| phrase::read_stretch(&words, &setting)).transpose()?;
         let mut notes = Vec::new();
-        let outcomes = act::apply(context, "move", Choice::Ids(&[self.id]), |reminder, _| {
+        let outcomes = act::apply(context, "move", Choice::Ids(&[id]), |reminder, _| {
             let (key, due) = match &within {
                 Some(within) => reminder.one_to_move(within, view.now),
                 None if is_next => reminder.next_to_move(view.now),

@@ -2,10 +2,11 @@ use anyhow::Result;
 use chrono::{Datelike, NaiveTime, TimeDelta};
 
 use super::act::{self, Said};
+use super::names::{self, Among};
 use crate::app::change::Outcome;
 use crate::base::problem::{Problem, refuse};
 use crate::phrase::{self, Note};
-use crate::reminder::{Entry, Pause, PauseEffect, Reminder, ReminderId, State};
+use crate::reminder::{Entry, Pause, PauseEffect, Reminder, State};
 use crate::schedule::{Moment, Occurrence, Setting};
 use crate::system::context::Context;
 use crate::ui::Ui;
@@ -19,9 +20,9 @@ use crate::zone::Viewpoint;
 #[command(before_help = examples!("nudj pause 4", "nudj pause --tag work --until monday", "nudj pause --all --from 20 Feb --for 2 weeks"))]
 #[command(group = clap::ArgGroup::new("which").required(true).args(["ids", "all", "tag"]))]
 pub struct Args {
-    /// The reminders
+    /// The reminders, by id or by a part of the message
     #[arg(value_name = "ID")]
-    ids: Vec<ReminderId>,
+    ids: Vec<String>,
 
     /// Every active reminder
     #[arg(long)]
@@ -46,11 +47,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+        let ids = names::ids(&self.ids, Among::Live, context)?;
         let (view, setting) = (context.view()?, context.setting()?);
         let from = self.start(&setting)?;
         let (until, notes) = self.end(from, &setting)?.unzip();
         let is_active = |reminder: &Reminder| reminder.state(view.now) == State::Active;
-        let group = (&self.ids[..], self.tag.as_deref());
+        let group = (&ids[..], self.tag.as_deref());
         let mut replaced = Vec::new();
         let outcomes = act::apply_to_group(context, "pause", group, ("active", &is_active), |reminder, _| {
             let [from, until] = [from, until].map(|end| end.map(|end| act::in_zone(end, reminder.zone()).moment));

@@ -1,8 +1,9 @@
 use anyhow::Result;
 
 use super::act::{self, Said};
+use super::names::{self, Among};
 use crate::app::change::Outcome;
-use crate::reminder::{Reminder, ReminderId};
+use crate::reminder::Reminder;
 use crate::system::context::Context;
 use crate::ui::Ui;
 
@@ -14,9 +15,9 @@ use crate::ui::Ui;
 #[command(before_help = examples!("nudj resume 4", "nudj resume --tag work", "nudj resume --all"))]
 #[command(group = clap::ArgGroup::new("which").required(true).args(["ids", "all", "tag"]))]
 pub struct Args {
-    /// The reminders
+    /// The reminders, by id or by a part of the message
     #[arg(value_name = "ID")]
-    ids: Vec<ReminderId>,
+    ids: Vec<String>,
 
     /// Every paused reminder
     #[arg(long)]
@@ -29,9 +30,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+        let ids = names::ids(&self.ids, Among::Resumable, context)?;
         let view = context.view()?;
         let has_pause = |reminder: &Reminder| reminder.pause_ahead(view.now).is_some();
-        let group = (&self.ids[..], self.tag.as_deref());
+        let group = (&ids[..], self.tag.as_deref());
         let outcomes =
             act::apply_to_group(context, "resume", group, ("paused", &has_pause), |each, _| each.resume(view.now))?;
         if outcomes.is_empty() {

@@ -1,9 +1,10 @@
 use anyhow::Result;
 
+use super::names::{self, Among};
 use crate::app;
 use crate::app::change::{remove, remove_forever};
-use crate::reminder::ReminderId;
-use crate::store::Access;
+use crate::reminder::State;
+use crate::store::{Access, Which};
 use crate::system::context::Context;
 use crate::ui::{Ui, json};
 
@@ -11,11 +12,15 @@ use crate::ui::{Ui, json};
 ///
 /// `nudj undo` brings them back. To end a reminder and keep it, use `stop`; to acknowledge one occurrence, `done`.
 #[derive(clap::Args)]
-#[command(before_help = examples!("nudj rm 4", "nudj rm 4 7", "nudj rm 4 --forever"))]
+#[command(visible_alias = "delete", before_help = examples!("nudj rm 4", "nudj rm 4 7", "nudj rm --finished", "nudj rm 4 --forever"))]
 pub struct Args {
-    /// The reminders
-    #[arg(value_name = "ID", required = true)]
-    ids: Vec<ReminderId>,
+    /// The reminders, by id or by a part of the message
+    #[arg(value_name = "ID", required_unless_present = "finished")]
+    ids: Vec<String>,
+
+    /// Every reminder that is finished; stopped ones stay
+    #[arg(long, conflicts_with = "ids")]
+    finished: bool,
 
     /// Also erase them from what `undo` keeps, even if they were removed before
     #[arg(long)]
@@ -24,13 +29,20 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+        let mut ids = names::ids(&self.ids, Among::All, context)?;
         let view = context.view()?;
         let store = app::open(context, Access::Existing)?;
-        let removed = if self.forever {
-            remove_forever(&store, &self.ids, view.now)
-        } else {
-            remove(&store, &self.ids, view.now)
-        }?;
+        if self.finished {
+            store.each_readable(Which::All, view.now, |each| {
+                ids.extend((each.state(view.now) == State::Finished).then_some(each.id))
+            })?;
+        }
+        if ids.is_empty() {
+            ui.note("nothing is finished, so nothing changed");
+            return if ui.json { ui.value(&ids) } else { Ok(()) };
+        }
+        let removed =
+            if self.forever { remove_forever(&store, &ids, view.now) } else { remove(&store, &ids, view.now) }?;
         if ui.json {
             return ui.value(&json::reminders(removed.iter().filter_map(|(_, reminder)| reminder.as_ref()), &view));
         }

@@ -1,8 +1,8 @@
 use anyhow::Result;
 use serde::Serialize;
 
+use super::names::{self, Among};
 use crate::app;
-use crate::reminder::ReminderId;
 use crate::store::Access;
 use crate::system::context::Context;
 use crate::ui::{Ui, json};
@@ -11,8 +11,8 @@ use crate::ui::{Ui, json};
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj show 4"))]
 pub struct Args {
-    /// The reminder
-    id: ReminderId,
+    /// The reminder, by id or by a part of the message
+    id: String,
 }
 
 const SHOWN: u32 = 5;
@@ -27,11 +27,12 @@ struct Shown<'a> {
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+        let id = names::one(&self.id, Among::All, context)?;
         let view = context.view()?;
         let store = app::open(context, Access::Existing)?;
-        let reminder = store.get(self.id, view.now)?;
+        let reminder = store.get(id, view.now)?;
         let times: Vec<_> = reminder.upcoming(view.now).take(SHOWN as usize).collect();
-        let history = store.history(Some(self.id), None, i64::MAX, SHOWN)?;
+        let history = store.history(Some(id), None, i64::MAX, SHOWN)?;
         if !ui.json {
             return ui.details(&reminder, &times, &history, &view);
         }

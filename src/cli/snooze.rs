@@ -1,10 +1,12 @@
 use anyhow::Result;
 
 use super::act::{self, Said};
+use super::names::{self, Among};
 use crate::app::change::Choice;
 use crate::base::problem::refuse;
 use crate::phrase;
 use crate::reminder::{Aim, Entry, Reminder, ReminderId, SnoozeEnd, State};
+use crate::schedule::Setting;
 use crate::system::context::Context;
 use crate::ui::Ui;
 use crate::zone::Viewpoint;
@@ -16,12 +18,15 @@ use crate::zone::Viewpoint;
 #[derive(clap::Args)]
 #[command(before_help = examples!(
     "nudj snooze          # the last notification, for 10 minutes",
-    "nudj snooze 4 --for 2h",
+    "nudj snooze 1h",
+    "nudj snooze 4 tomorrow",
+    "nudj snooze 4 7 --for 2h",
     "nudj snooze --all --until tomorrow 8am",
 ))]
 pub struct Args {
-    /// The reminder [default: that of the last notification]
-    id: Option<ReminderId>,
+    /// The reminders, by id or by a part of the message, and then how long or until when [default: that of the last notification]
+    #[arg(value_name = "ID|TIME")]
+    ids: Vec<String>,
 
     /// How long [default: `snooze` in the config file, or 10m]
     #[arg(long = "for", value_name = "DURATION", num_args = 1.., conflicts_with = "until")]
@@ -32,13 +37,14 @@ pub struct Args {
     until: Vec<String>,
 
     /// Everything that is due, nagging, or fired in the last day and is not done
-    #[arg(long, conflicts_with = "id")]
+    #[arg(long)]
     all: bool,
 }
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub fn run(mut self, context: &Context, ui: &mut Ui) -> Result<()> {
         let (view, setting) = (context.view()?, context.setting()?);
+        let ids = self.take_apart(&setting, context)?;
         let now = view.now;
         let length = if self.length.is_empty() {
             context.config()?.snooze()
@@ -51,7 +57,7 @@ impl Args {
             let is_due = reminder.state(now) == State::Active && reminder.next().is_some_and(|next| next <= now);
             is_due || reminder.is_pressing(now)
         };
-        let choice = if self.all { Choice::Matching(&is_pressing) } else { act::ids_or_last_shown(self.id.as_slice()) };
+        let choice = if self.all { Choice::Matching(&is_pressing) } else { act::ids_or_last_shown(&ids) };
         let outcomes = act::apply(context, "snooze", choice, |reminder, aim| {
             if !reminder.awaits(aim, now) {
                 let id = reminder.id;
@@ -63,7 +69,7 @@ impl Args {
             reminder.snooze(aim, until.unwrap_or(SnoozeEnd::After(length)), now)
         })?;
         if outcomes.is_empty() {
-            ui.note(if self.all { "nothing is waiting, so nothing changed" } else { act::REMOVED });
+            ui.note(if self.all { act::NOTHING_WAITING } else { act::REMOVED });
         }
         act::report(
             &outcomes,
@@ -76,6 +82,48 @@ impl Args {
         notes.into_iter().flatten().for_each(|note| ui.note(note.text));
         Ok(())
     }
+
+    /// Returns the reminders that are named. A time after them stands for --for or --until.
+    fn take_apart(&mut self, setting: &Setting, context: &Context) -> Result<Vec<ReminderId>> {
+        let words = &self.ids;
+        if !self.all && (!self.length.is_empty() || !self.until.is_empty()) {
+            return names::ids(words, Among::Live, context);
+        }
+        let is_a_length = |text: &str| phrase::read_span(without(text, "for ")).is_ok();
+        let is_a_time = |text: &str| {
+            is_a_length(text) || phrase::read_moment(without(text, "until "), setting, setting.defaults.time).is_ok()
+        };
+        let starts_with_text = words.first().is_some_and(|first| !names::is_id(first));
+        let (names, time) = match words.join(" ") {
+            all if self.all => (&[][..], all),
+            all if starts_with_text && is_a_time(&all) => {
+                if words.len() == 1 && !names::matching(&all, Among::Live, context)?.is_empty() {
+                    let hint = "give the reminder's id, or the time after --for or --until";
+                    return Err(refuse(format!("\"{all}\" is both a time and a part of a message")).hint(hint).into());
+                }
+                (&[][..], all)
+            }
+            _ if starts_with_text => {
+                let names = (1..words.len()).find(|start| is_a_time(&words[*start..].join(" "))).unwrap_or(words.len());
+                (&words[..names], words[names..].join(" "))
+            }
+            _ => names::split(words, 0, is_a_time),
+        };
+        let ids = names::ids(names, Among::Live, context)?;
+        match time.as_str() {
+            "" => {}
+            _ if !self.length.is_empty() || !self.until.is_empty() => {
+                return Err(refuse("--all takes no reminder, and one time").hint("like: nudj snooze --all 1h").into());
+            }
+            time if is_a_length(time) => self.length = vec![without(time, "for ").into()],
+            time => self.until = vec![without(time, "until ").into()],
+        }
+        Ok(ids)
+    }
+}
+
+fn without<'a>(text: &'a str, opening: &str) -> &'a str {
+    text.strip_prefix(opening).unwrap_or(text)
 }
 
 fn said(reminder: &Reminder, entry: &Entry, view: &Viewpoint) -> Said {

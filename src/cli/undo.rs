@@ -12,7 +12,7 @@ use crate::zone::Viewpoint;
 /// How many of a large change's reminders are printed.
 const MOST_PRINTED: usize = 20;
 
-/// Take back your last change, whatever it was
+/// Take back the last change, yours or a sync's
 ///
 /// Repeat it to go further back: 100 changes or 30 days. What has been shown since is not shown again, and what fell
 /// due meanwhile still fires.

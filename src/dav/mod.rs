@@ -14,8 +14,9 @@ pub use http::{Client, Login, Outage, checked_url};
 pub use password::password;
 
 use crate::base::problem::{Problem, fail};
+use crate::base::text::markup;
 use http::Reply;
-use xml::{Multistatus, escaped};
+use xml::Multistatus;
 
 const NAMESPACES: &str = r#"xmlns="DAV:" xmlns:C="urn:ietf:params:xml:ns:caldav""#;
 
@@ -106,7 +107,7 @@ impl List {
         let mut listing = Listing { items: BTreeMap::new(), is_whole: token.is_empty(), cursor: Cursor::Start };
         let mut token = token.to_owned();
         for _ in 0..MOST_PAGES {
-            let wanted = format!("<sync-token>{}</sync-token><sync-level>1</sync-level>", escaped(&token));
+            let wanted = format!("<sync-token>{}</sync-token><sync-level>1</sync-level>", markup(&token));
             let xml = format!("<sync-collection {NAMESPACES}>{wanted}<prop><getetag/></prop></sync-collection>");
             let reply = self.ask("REPORT", &self.url, "0", &xml)?;
             if reply.status != 207 {
@@ -125,7 +126,7 @@ impl List {
 
     /// Those that one request for them all does not give are asked for alone, so that a bad one holds up no other.
     pub fn fetch(&self, names: &[String]) -> Result<Vec<(String, Fetched)>, Outage> {
-        let href = |name: &String| format!("<href>{}</href>", escaped(self.url_of(name).path()));
+        let href = |name: &String| format!("<href>{}</href>", markup(self.url_of(name).path()));
         let wanted = format!("<prop><getetag/><C:calendar-data/></prop>{}", String::from_iter(names.iter().map(href)));
         let xml = format!("<C:calendar-multiget {NAMESPACES}>{wanted}</C:calendar-multiget>");
         let reply = self.ask("REPORT", &self.url, "1", &xml)?;

@@ -86,7 +86,25 @@ fn explained<T>(text: &str, read: impl Fn(&str) -> Result<T, Refusal>) -> Result
 
 /// The schedule that a phrase means.
 pub fn read(text: &str, setting: &Setting, previous: Option<Previous>) -> Result<Reading, Problem> {
-    explained(text, |text| only_meaning(text, setting, previous))
+    let has_a_rule = |previous: &Previous| previous.schedule.has_rule();
+    let whole = explained(text, |text| only_meaning(text, setting, previous));
+    match (whole, previous.filter(has_a_rule), end_in(text)) {
+        (Err(_), Some(previous), Some(end)) if syntax::stretch(end, Some(setting)).is_ok() => {
+            explained(end, |end| stretch(end, setting).and_then(|(lowering, last)| lowering.end_at(&last, previous)))
+        }
+        (reading, ..) => reading,
+    }
+}
+
+/// What follows the "until" that a text starts with.
+fn end_in(text: &str) -> Option<&str> {
+    let (first, rest) = text.trim().split_once(' ')?;
+    ["until", "till", "through", "ending"].contains(&first.to_lowercase().as_str()).then_some(rest)
+}
+
+/// Whether it is only the end of a series, as an edit can give it.
+pub fn is_an_end(text: &str) -> bool {
+    end_in(text).is_some()
 }
 
 /// Lowers each reading. Those in which fewest words are idle count, and they must all mean the same.

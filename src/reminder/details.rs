@@ -31,6 +31,10 @@ impl Details {
         self.tags.iter().any(|own| own.to_lowercase() == tag.trim().to_lowercase())
     }
 
+    pub fn has_tags(&self, tags: &[String]) -> bool {
+        tags.iter().all(|tag| self.has_tag(tag))
+    }
+
     pub fn add_tags<'a>(&mut self, tags: impl IntoIterator<Item = &'a String>) {
         for tag in tags {
             if !self.has_tag(tag) {

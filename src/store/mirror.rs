@@ -88,6 +88,15 @@ impl Store {
         Ok(statement.query_map([], |row| row.get(0).map(ReminderId))?.collect::<Result<_, _>>()?)
     }
 
+    /// The series that have been stopped since some time, and whose items are gone.
+    pub fn stopped_without_item(&self, since: Instant) -> Result<Vec<ReminderId>> {
+        let mut statement = self.db.prepare(
+            "SELECT id FROM reminders JOIN mirror USING (uid)
+             WHERE changed_at > ?1 AND state = 'stopped' AND (series IS NOT NULL OR after_done IS NOT NULL) AND NOT is_there",
+        )?;
+        Ok(statement.query_map([since.timestamp()], |row| row.get(0).map(ReminderId))?.collect::<Result<_, _>>()?)
+    }
+
     /// The uids of the reminders with a message that have an item.
     pub fn mirrored_namesakes(&self, message: &str) -> Result<Vec<String>> {
         let sql = "SELECT uid FROM reminders JOIN mirror USING (uid) WHERE message = ?1 AND link IS NOT NULL";

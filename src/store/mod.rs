@@ -55,6 +55,8 @@ pub enum Which {
     All,
     /// Those that are active or paused.
     Live,
+    /// Those with an occurrence that fired and is not answered.
+    Waiting,
     /// Those that a tick has work for.
     Awake(Instant),
     /// Those changed under a clock that was ahead of this one. One that was also added under it is left alone.
@@ -66,6 +68,7 @@ impl Which {
         match self {
             Self::All => ("true", None),
             Self::Live => ("state = 'running'", None),
+            Self::Waiting => ("waiting_key IS NOT NULL", None),
             Self::Awake(now) => ("wake_at <= ?1", Some(now.timestamp())),
             Self::FromTheFuture(now) => {
                 ("changed_at > ?1 AND created_at <= ?1", Some((now + CLOCK_TOLERANCE).timestamp()))
@@ -152,6 +155,21 @@ impl Store {
         let mut problems = Vec::new();
         self.each(which, now, |loaded| loaded.map_or_else(|bad| problems.push(bad.into_problem()), &mut visit))?;
         Ok(problems)
+    }
+
+    /// Visits the readable reminders that a tick will have work for, each with that time, until `visit` says no.
+    pub fn in_order_of_waking(&self, now: Instant, mut visit: impl FnMut(Instant, Reminder) -> bool) -> Result<()> {
+        let sql = format!("SELECT {} FROM reminders WHERE wake_at IS NOT NULL ORDER BY wake_at", *row::COLUMNS);
+        let mut statement = self.db.prepare(&sql)?;
+        let mut rows = statement.query([])?;
+        while let Some(row) = rows.next()? {
+            if let Ok(reminder) = row::read(row, self)
+                && !visit(field::instant(row.get("wake_at")?)?, caught_up(reminder, now))
+            {
+                break;
+            }
+        }
+        Ok(())
     }
 
     pub fn all(&self, which: Which, now: Instant) -> Result<Vec<Loaded>> {

@@ -10,6 +10,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
 use super::Store;
@@ -28,8 +29,8 @@ pub enum Access {
     Create,
     /// A missing file is an empty store that keeps nothing.
     Existing,
-    /// Like `Existing`, and never writes, not even to migrate or to recover from a crash.
-    ReadOnly,
+    /// Like `Existing`, and never writes or takes a lock. During another process's commit it may fail or be out of date.
+    Glance,
 }
 
 impl Store {
@@ -45,8 +46,16 @@ fn connect(path: &Path, access: Access) -> Result<Connection> {
     }
     let version = version_in_header(path)?;
     let mut db = match (version, access) {
-        (None, Access::Existing | Access::ReadOnly) => Connection::open_in_memory()?,
-        (_, Access::ReadOnly) => Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?,
+        (None, Access::Existing | Access::Glance) => Connection::open_in_memory()?,
+        (Some(version), Access::Glance) => {
+            anyhow::ensure!(version == MIGRATIONS.len(), "it has not been upgraded yet");
+            let uri =
+                format!("file:{}?immutable=1", percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC));
+            return Ok(Connection::open_with_flags(
+                uri,
+                OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI,
+            )?);
+        }
         _ => Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?,
     };
     db.busy_timeout(BUSY_TIMEOUT)?;

@@ -5,8 +5,10 @@ mod delivery;
 mod history;
 mod holidays;
 pub mod json;
+mod list;
 pub mod records;
 pub mod reminders;
+mod status;
 mod table;
 
 use std::fmt::{self, Display};

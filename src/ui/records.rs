@@ -34,9 +34,9 @@ impl Records {
     }
 
     /// Returns how many lines there were.
-    pub fn print(mut self, ui: &mut Ui) -> anyhow::Result<usize> {
+    pub fn print(mut self, most: usize, ui: &mut Ui) -> anyhow::Result<usize> {
         self.lines.sort_by_key(|(rank, _)| *rank);
-        self.lines.iter().try_for_each(|(_, bytes)| ui.raw(&self.text[bytes.clone()]))?;
+        self.lines.iter().take(most).try_for_each(|(_, bytes)| ui.raw(&self.text[bytes.clone()]))?;
         Ok(self.lines.len())
     }
 }

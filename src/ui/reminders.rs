@@ -1,12 +1,11 @@
 //! Reminders as people read them.
 
 use anyhow::Result;
-use comfy_table::{Cell, Color};
 
 use super::history::happening;
 use super::{BOLD, DIM, Ui, json};
 use crate::base::english;
-use crate::base::text::{lines, one_line, shorten};
+use crate::base::text::{lines, one_line};
 use crate::phrase::describe;
 use crate::reminder::{Reminder, State};
 use crate::schedule::Schedule;
@@ -103,27 +102,6 @@ impl Ui {
             .try_for_each(|at| self.hanging("  ", &format!("{} ({})", beside(*at, zone, view), view.relative(*at))))
     }
 
-    pub fn list(&mut self, reminders: &[Reminder], view: &Viewpoint) -> Result<()> {
-        let narrow = self.is_narrow();
-        let row = |reminder: &Reminder| {
-            let Reminder { id, details, .. } = reminder;
-            let tags: String = details.tags.iter().map(|tag| format!(" [{}]", one_line(tag))).collect();
-            let mark = if details.urgent { "! " } else { "" };
-            let message = format!("{mark}{}{tags}", shorten(&one_line(&details.message), MESSAGE_CHARS));
-            // The next column already says all there is to say of a plain one-off.
-            let is_plain = reminder.schedule().is_one_off() && reminder.schedule().zone.is_none();
-            let schedule =
-                if is_plain && reminder.pending().is_some() { "once".into() } else { schedule_of(reminder, view) };
-            let (id, next) = (Cell::new(id), next_cell(reminder, view));
-            match narrow {
-                true => vec![id, Cell::new(format!("{message}\n· {schedule}")), next],
-                false => vec![id, Cell::new(message), next, Cell::new(schedule)],
-            }
-        };
-        let headings = ["ID", "Message", "Next", "Schedule"];
-        self.table(&headings[..if narrow { 3 } else { 4 }], &[0, 2], reminders.iter().map(row).collect())
-    }
-
     fn field(&mut self, name: &str, values: impl IntoIterator<Item = String>) -> Result<()> {
         let text = values.into_iter().collect::<Vec<_>>().join("\n");
         if text.is_empty() { Ok(()) } else { self.hanging(&self.paint(DIM, format_args!("  {name:10}")), &text) }
@@ -182,24 +160,6 @@ fn state_of(reminder: &Reminder, view: &Viewpoint) -> String {
     let from = from.map(|at| format!(", pausing from {}", view.instant(at))).unwrap_or_default();
     let until = until.map(|at| format!(" until {}", view.instant(at))).unwrap_or_default();
     format!("{}{from}{until}", reminder.state(view.now))
-}
-
-/// The next time, and under it how far off that is or what holds it up.
-fn next_cell(reminder: &Reminder, view: &Viewpoint) -> Cell {
-    let next = reminder.next();
-    let status = status(reminder, next, view.now);
-    let remark = match (status, next, reminder.waiting()) {
-        ("waiting" | "nagging", _, Some(waiting)) => format!("{status}, due {}", view.relative(waiting.due)),
-        ("active", Some(at), _) => view.relative(at),
-        (_, Some(at), _) => format!("{status}, {}", view.relative(at)),
-        _ => status.into(),
-    };
-    let cell = Cell::new(next.map(|at| view.instant(at) + "\n").unwrap_or_default() + &remark);
-    match status {
-        "overdue" => cell.fg(Color::Red),
-        "waiting" | "nagging" => cell.fg(Color::Yellow),
-        _ => cell,
-    }
 }
 
 pub fn stretch(first: Instant, last: Instant, view: &Viewpoint) -> String {

@@ -1,37 +1,70 @@
 //! Tables that fit the terminal.
 
-use comfy_table::{Attribute, Cell, CellAlignment, ColumnConstraint, ContentArrangement, Table, presets};
+use comfy_table::{Attribute, Cell, CellAlignment, ColumnConstraint, Table, Width, presets};
+use textwrap::core::display_width;
 
 use super::Ui;
 
 /// Below this many columns a table stacks what it would put side by side.
 const NARROW: usize = 72;
 
+const GAP: usize = 2;
+
+/// No column is wrapped to less than this.
+const LEAST_WIDTH: usize = 8;
+
 impl Ui {
     pub(super) fn is_narrow(&self) -> bool {
         self.width().is_some_and(|width| width < NARROW)
     }
 
+    pub(super) fn has_room_for(&self, rows: &[Vec<Cell>]) -> bool {
+        let widths = natural_widths(rows);
+        self.width().is_none_or(|width| widths.iter().sum::<usize>() + GAP * widths.len().saturating_sub(1) <= width)
+    }
+
     /// The columns named in `rigid` are never wrapped. A column headed `ID` is set to the right.
     pub(super) fn table(&mut self, headings: &[&str], rigid: &[usize], rows: Vec<Vec<Cell>>) -> anyhow::Result<()> {
+        let header: Vec<Cell> =
+            headings.iter().map(|heading| Cell::new(heading).add_attribute(Attribute::Bold)).collect();
+        let room = self.width().unwrap_or(usize::MAX).saturating_sub(GAP * (headings.len() - 1));
+        let widths = fitted(natural_widths(rows.iter().chain([&header])), rigid, room);
         let mut table = Table::new();
-        table.load_style(presets::NOTHING).set_content_arrangement(ContentArrangement::Dynamic).force_no_tty();
-        table.set_width(self.width().map_or(u16::MAX, |width| width as u16));
+        table.load_style(presets::NOTHING).force_no_tty();
         if self.is_colored {
             table.enforce_styling().style_text_only();
         }
-        table
-            .set_header(headings.iter().map(|heading| Cell::new(heading).add_attribute(Attribute::Bold)))
-            .add_rows(rows);
+        table.set_header(header).add_rows(rows);
         for (index, column) in table.column_iter_mut().enumerate() {
-            column.set_padding((0, if index + 1 < headings.len() { 2 } else { 0 }));
-            if rigid.contains(&index) {
-                column.set_constraint(ColumnConstraint::ContentWidth);
-            }
+            let gap = if index + 1 < headings.len() { GAP } else { 0 };
+            column.set_padding((0, gap as u16));
+            column.set_constraint(ColumnConstraint::Absolute(Width::Fixed((widths[index] + gap) as u16)));
             if headings[index] == "ID" {
                 column.set_cell_alignment(CellAlignment::Right);
             }
         }
         self.line(table.trim_fmt())
     }
+}
+
+fn natural_widths<'a>(rows: impl IntoIterator<Item = &'a Vec<Cell>>) -> Vec<usize> {
+    let mut widths = Vec::new();
+    for row in rows {
+        widths.resize(row.len(), 0);
+        for (width, cell) in widths.iter_mut().zip(row) {
+            *width = cell.content().lines().map(display_width).fold(*width, usize::max);
+        }
+    }
+    widths
+}
+
+/// Narrows the widest of the columns that can be wrapped, until all fit.
+fn fitted(mut widths: Vec<usize>, rigid: &[usize], room: usize) -> Vec<usize> {
+    for _ in room..widths.iter().sum() {
+        let flexible = widths.iter_mut().enumerate().filter(|(index, _)| !rigid.contains(index));
+        if let Some(widest) = flexible.map(|(_, width)| width).max().filter(|widest| **widest > LEAST_WIDTH) {
+            *widest -= 1;
+        }
+    }
+    widths
 }

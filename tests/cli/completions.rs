@@ -4,7 +4,7 @@ use crate::home::{Home, NUDJ};
 
 fn with_reminders() -> Home {
     let home = Home::new();
-    home.ok("add 'Pay rent' monthly --tag home");
+    home.ok("add 'Pay rent' monthly --tag home,work:deep --tag 'day trip'");
     home.ok("add 'Pill $(touch owned)' daily --tag health");
     std::os::unix::fs::symlink(NUDJ, home.path("bin/nudj")).unwrap();
     home
@@ -60,6 +60,9 @@ fn tab_works_in_each_real_shell() {
         expect(&["C-u", "nudj add x --ur", "Tab"], "x --urgent");
         expect(&["C-u", "nudj list --tag he", "Tab"], "--tag health");
         expect(&["C-u", "nudj when --tz Europe/Berl", "Tab"], "Europe/Berlin");
+        expect(&["C-u", "nudj list --tag work:de", "Tab"], "--tag work:deep");
+        expect(&["C-u", "nudj list --tag \"day t", "Tab"], "--tag \"day trip\"");
+        expect(&["C-u", "nudj import ~/.loc", "Tab"], "/.local/");
         expect(&["C-u", "nudj done ", "Tab", "Tab"], "Pay rent");
         tmux(&["kill-server"]);
         assert!(!home.path("owned").exists());

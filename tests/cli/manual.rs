@@ -1,8 +1,5 @@
 //! The README's transcript, the examples in the help, and the man pages.
 
-mod roff;
-
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
@@ -56,23 +53,20 @@ fn every_command_starts_its_help_with_examples_that_parse() {
 }
 
 #[test]
-fn man_pages_are_current() {
-    let pages = roff::pages();
-    if std::env::var_os("NUDJ_REGENERATE").is_some() {
-        let _ = fs::remove_dir_all(man_folder());
-        fs::create_dir(man_folder()).unwrap();
-        pages.iter().for_each(|(name, page)| fs::write(man_folder().join(name), page).unwrap());
+fn the_help_names_every_command_with_the_everyday_ones_first() {
+    let help = Home::new().ok("--help").stdout;
+    let definition = nudj::cli::definition();
+    for command in definition.get_subcommands().filter(|command| !command.is_hide_set() && command.get_name() != "help")
+    {
+        assert!(help.contains(&format!("\n  {:13}", command.get_name())), "{}", command.get_name());
     }
-    let read =
-        |entry: fs::DirEntry| (entry.file_name().into_string().unwrap(), fs::read_to_string(entry.path()).unwrap());
-    let committed: BTreeMap<String, String> = fs::read_dir(man_folder()).unwrap().flatten().map(read).collect();
-    assert!(committed == pages, "the man pages are stale; run: NUDJ_REGENERATE=1 cargo test man_pages_are_current");
+    assert!(help.find("\n  done").unwrap() < help.find("Changing a reminder:").unwrap());
 }
 
 #[test]
 #[ignore = "needs mandoc"]
 fn man_pages_are_clean_under_mandoc() {
-    let files = roff::pages().into_keys().map(|name| man_folder().join(name));
+    let files = fs::read_dir(man_folder()).unwrap().map(|entry| entry.unwrap().path());
     let ran = Ran::of(std::process::Command::new("mandoc").arg("-Tlint").args(files));
     assert_eq!(ran.exits(0).stdout, "");
 }

@@ -38,8 +38,13 @@ pub fn meaning(
             (None, _) => return Ok(None),
             (Some((schedule, zone)), _) => {
                 let shared = Shared::new(task.details.clone(), schedule.clone(), zone.clone());
-                let untouched =
-                    Face { status: Status::Open, instances: Vec::new(), snoozed_until: None, ..task.face.clone() };
+                let untouched = Face {
+                    status: Status::Open,
+                    instances: Vec::new(),
+                    snoozed_until: None,
+                    stamped_at: None,
+                    ..task.face.clone()
+                };
                 (Version { shared, writes: Vec::new() }, untouched)
             }
         },
@@ -47,9 +52,12 @@ pub fn meaning(
     if let Some(fault) = task.fault.as_ref().filter(|_| task.face.status == Status::Open) {
         return Err(fail(fault));
     }
-    let at = task.changed_at.filter(|at| (origin.created_at..setting.now).contains(at)).unwrap_or(setting.now);
     let is_ours = !version.writes.is_empty();
-    Edit { shared: &mut version.shared, before: &before, task, is_ours, at, now: setting.now }.apply();
+    // A program that does not stamp its change leaves the stamp of the last write.
+    let is_possible = |at: &Instant| *at <= setting.now && (!is_ours || *at >= origin.created_at);
+    let stamp = task.changed_at.filter(|at| is_possible(at) && Some(*at) != before.stamped_at);
+    let (at, since) = (stamp.unwrap_or(setting.now), Some(origin.created_at).filter(|_| is_ours && stamp.is_some()));
+    Edit { shared: &mut version.shared, before: &before, task, is_ours, at, since, now: setting.now }.apply();
     let is_stale =
         is_ours && payload.is_none_or(|it| it.version.shared != version.shared || it.version.writes != version.writes);
     Ok(Some(Meaning { origin, version, is_stale }))
@@ -63,12 +71,19 @@ struct Edit<'a> {
     /// A nudj has written it, so its own properties may say only a part of its schedule.
     is_ours: bool,
     at: Instant,
+    /// When the reminder was added, if the time of a completion can say which occurrence it was for.
+    since: Option<Instant>,
     now: Instant,
 }
 
 impl Edit<'_> {
     fn instant(&self, moment: Moment) -> Instant {
         moment.instant(&self.shared.zone)
+    }
+
+    fn complete(&mut self, shown: Instant) {
+        let meant = self.since.map_or(shown, |since| self.shared.meant_by(shown, self.at, since));
+        self.shared.complete(meant, self.at);
     }
 
     fn apply(&mut self) {
@@ -90,7 +105,7 @@ impl Edit<'_> {
         let is_news = before.status != after.status || was != is;
         match (after.status, shown) {
             (Status::Cancelled, _) if is_news => self.shared.stop(self.at),
-            (Status::Completed, Some(shown)) if is_news => self.shared.complete(shown, self.at),
+            (Status::Completed, Some(shown)) if is_news => self.complete(shown),
             (Status::Open, Some(shown)) if after.snoozed_until != before.snoozed_until => {
                 if let Some(until) = after.snoozed_until.filter(|until| *until > self.now) {
                     self.shared.snooze(shown, until, self.at);
@@ -132,7 +147,10 @@ impl Edit<'_> {
             return self.shared.reschedule(schedule.clone(), zone.clone());
         }
         match (was, is) {
-            (Some(was), Some(is)) if is_advanced => self.shared.advance(was, is, self.at),
+            (Some(was), Some(is)) if is_advanced => {
+                self.complete(was);
+                self.shared.advance(was, is, self.at);
+            }
             (Some(was), Some(is)) if was != is => self.shared.move_one(was, is, self.at),
             (Some(_), None) if self.task.face.status == Status::Open && self.shared.standing == Standing::Running => {
                 self.shared.pause = Some(Pause { from: None, until: None })
@@ -172,7 +190,7 @@ impl Edit<'_> {
         for (instance, change) in excluded.chain(changed) {
             let shown = self.instant(instance);
             match change {
-                Change::Completed => self.shared.complete(shown, self.at),
+                Change::Completed => self.complete(shown),
                 Change::Cancelled => self.shared.skip(shown, self.at),
                 Change::Moved(to) => self.shared.move_one(shown, self.instant(to), self.at),
             }

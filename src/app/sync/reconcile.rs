@@ -32,7 +32,7 @@ impl Round<'_> {
         {
             return self.withdraw(item, link.as_ref());
         }
-        if self.config.excludes(&ours.details) {
+        if self.config.excludes(&ours.details) && task.as_ref().is_none_or(|task| self.config.excludes(&task.details)) {
             return self.store.set_mirrored(&item, item.etag.is_some(), ALWAYS);
         }
         match (&item.news, task) {

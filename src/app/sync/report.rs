@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::base::english::list;
 use crate::base::problem::Problem;
 use crate::phrase::describe;
-use crate::reminder::{Conflict, Reminder, ReminderId, Shared, Standing};
+use crate::reminder::{Conflict, Fate, Reminder, ReminderId, Shared, Standing};
 use crate::zone::Viewpoint;
 
 #[derive(Debug, Default, Serialize)]
@@ -80,6 +80,16 @@ pub fn loser(conflict: Conflict, ours: &Shared, view: &Viewpoint) -> String {
             Some(None) => "the pause with no end".into(),
             None => "the end of its pause".into(),
         },
-        Conflict::Occurrence(due) => format!("the answer to {}", view.instant(due)),
+        Conflict::Occurrence(due) => {
+            let mark =
+                ours.marks.values().find(|mark| [mark.key, mark.due].iter().any(|it| it.instant(&ours.zone) == due));
+            let what = match mark.map(|mark| (mark.fate, mark.rings().instant(&ours.zone))) {
+                Some((Fate::Done, _)) => "done".into(),
+                Some((Fate::Skipped, _)) => "skipped".into(),
+                Some((_, rings)) => format!("put at {}", view.instant(rings)),
+                None => "changed".into(),
+            };
+            format!("{} {what}", view.instant(due))
+        }
     }
 }

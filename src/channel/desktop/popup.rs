@@ -9,6 +9,7 @@ use zbus::{Connection, MessageStream};
 
 use super::server::{Family, NAME, Server, call};
 use super::{Settings, within_deadline};
+use crate::base::text::markup;
 use crate::channel::{Notification, Refusal, Rejection};
 use crate::reminder::Kind;
 use crate::system::APPLICATION;
@@ -69,7 +70,7 @@ impl Popup {
         // Plasma refuses, and dunst merges, a notification with the same text as the one before.
         body.extend(notification.nag_number().map(|number| format!(" · nag {number}")));
         if server.has_markup {
-            body = body.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+            body = markup(&body);
         }
         let mut buttons = Vec::new();
         if server.has_buttons && notification.items.iter().any(|item| item.kind != Kind::HeadsUp) {

@@ -62,6 +62,7 @@ pub struct Face {
     pub excluded: Vec<Moment>,
     pub instances: Vec<(Moment, Change)>,
     pub snoozed_until: Option<Instant>,
+    pub stamped_at: Option<Instant>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -130,9 +131,10 @@ impl Task {
             excluded: item.excluded.iter().filter_map(instance).collect(),
             instances: changes.collect(),
             snoozed_until: snoozes.max().filter(is_a_snooze),
+            stamped_at: item.modified.map(|at| at.and_utc()),
         };
         let completed = own.and_then(|own| own.times_from("COMPLETED").next()).filter(|_| status == Status::Completed);
-        let changed_at = completed.or(item.modified.map(|at| at.and_utc()));
+        let changed_at = completed.or(face.stamped_at);
         let is_all_day = matches!(item.end, Some(Stamp::Date(_)));
         // In a task of ours, an alarm at a fixed time is a snooze, even once the due time has been moved past it.
         item.alarms.retain(|alarm| payload.is_none() || item.end.is_none() || !alarm.is_fixed());

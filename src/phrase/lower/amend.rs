@@ -1,13 +1,13 @@
-//! An edit whose phrase is only a time of day, which keeps the days (calendar rule 10).
+//! An edit whose phrase is only a time of day or only an end, and keeps the rest (calendar rule 10).
 
 use std::collections::BTreeSet;
 
 use chrono::NaiveTime;
 
 use super::{Lowered, Lowering};
-use crate::phrase::Previous;
 use crate::phrase::describe::describe_exception;
-use crate::phrase::tree::{Point, Time};
+use crate::phrase::tree::{Point, Stretch, Time};
+use crate::phrase::{Previous, Reading};
 use crate::schedule::{Frequency, Moment, Move, Repeat, Rule, Schedule, Series, Times, Until, time_at};
 
 impl Lowering<'_> {
@@ -57,6 +57,28 @@ impl Lowering<'_> {
             }
         }
         Ok(schedule)
+    }
+
+    /// Ends each series on a day, or at a time.
+    pub fn end_at(self, last: &Stretch, previous: Previous) -> Lowered<Reading> {
+        let within = self.clone().stretch(last)?;
+        let (first, end) = (self.zone.wall(*within.start()), self.zone.wall(*within.end()));
+        if first.date() != end.date() {
+            return Err(self.whole("a series ends on one day").hint("like: until 22 January"));
+        }
+        let is_a_day = *within.end() == self.zone.end_of(end.date());
+        let until = if is_a_day { Until::Day(end.date()) } else { Until::Moment(Moment::Wall(end)) };
+        let mut schedule = previous.schedule.clone();
+        for series in schedule.series_mut() {
+            (series.rule.count, series.rule.until) = (None, Some(until));
+        }
+        schedule.extra.retain(|extra| extra.instant(&self.zone) <= *within.end());
+        if let Repeat::Series(all) = &mut schedule.repeat
+            && all.iter().any(|series| series.start().wall(&self.zone) <= end)
+        {
+            all.retain(|series| series.start().wall(&self.zone) <= end);
+        }
+        self.finish(schedule)
     }
 
     /// An exception that comes round is a part of the pattern, and so is a one-off beside it. A new pattern replaces both.

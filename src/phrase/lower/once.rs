@@ -180,6 +180,12 @@ impl Lowering<'_> {
             [Time::Clock(clock, None)] if clock.is_open() && self.is_coming(wall + TimeDelta::hours(12)) => {
                 past.did_you_mean(clock.bytes.clone(), &spell(clock.offset() + HALF_DAY))
             }
+            [] if wall.date() == self.today => {
+                let soon = self.zone.wall(self.now) + TimeDelta::minutes(30);
+                let time = if soon.hour() < 23 { spell((soon.hour() + 1) * 3600) } else { "23:59".into() };
+                let end = point.days.as_ref().map_or(self.text.len(), |days| days.bytes.end);
+                past.did_you_mean(end..end, &format!(" at {time}")).hint("or say now, or tomorrow")
+            }
             _ if wall.date() == self.today => past.hint("give a later time, like in 1 hour, or say tomorrow"),
             _ => past.hint(format!("today is {}; check the day and the year", english::date(self.today))),
         }

@@ -2,7 +2,7 @@
 
 use super::{Position, Shared, Standing, is_answer};
 use crate::base::problem::Problem;
-use crate::reminder::{Delay, Fate, Fired, Life, Origin, Pause, Reminder, Slot, Start, State, Why};
+use crate::reminder::{Delay, Fate, Fired, Life, Origin, Outcome, Pause, Reminder, Slot, Start, State, Why};
 use crate::schedule::Occurrence;
 use crate::zone::{Instant, SECOND};
 
@@ -49,6 +49,7 @@ impl Reminder {
         }
         self.take_skips(new, now);
         self.take_marks(&old, new, now);
+        self.take_stops(new, now);
         self.progress.last_done = new.last_done.map(|at| at.min(now));
         let is_used_up = self.schedule.after_done().is_some_and(|repeat| repeat.left == Some(0));
         match new.standing {
@@ -98,6 +99,15 @@ impl Reminder {
     fn wait_again(&mut self, there: Position, now: Instant) {
         if let Some(key) = there.waiting.filter(|key| self.progress.last == Some(*key) && self.overdue(now).is_none()) {
             self.wait_for(key.resolve(&self.zone), None, now);
+        }
+    }
+
+    /// A stop that has ended since the last sync has still dropped what was waiting or due.
+    fn take_stops(&mut self, new: &Shared, now: Instant) {
+        let Some(stop) = new.log.iter().rposition(|row| row.outcome == Outcome::Stopped) else { return };
+        let resumed = new.log[stop..].iter().find(|row| row.outcome == Outcome::Resumed);
+        if let Some(resumed) = resumed.filter(|_| self.schedule.is_series()) {
+            self.pass_before(resumed.at.min(now));
         }
     }
 
@@ -167,6 +177,11 @@ impl Reminder {
             if !is_moved {
                 return;
             }
+        }
+        // A snooze from a zone further east can end before the occurrence is due here.
+        if rings < due {
+            *self.slot_mut(mark.key) = Slot { delay: None, ..*mark };
+            return;
         }
         let is_over = rings <= now && self.is_replaced(rings, answered_through);
         if due <= now && !is_over && matches!(mark.delay, Some(Delay::Snoozed(_))) {

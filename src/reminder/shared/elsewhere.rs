@@ -1,6 +1,7 @@
 //! What another program can do to a reminder. It names an occurrence by the time that it was shown as due.
 
 use super::{Position, Shared, Standing, is_answer};
+use crate::reminder::timeline::latest;
 use crate::reminder::{Delay, Entry, Fate, Origin, Outcome, ReminderId, Skipped, Slot};
 use crate::schedule::Schedule;
 use crate::zone::{Instant, SECOND, Zone};
@@ -42,9 +43,25 @@ impl Shared {
         self.marks.clear();
     }
 
-    /// Completes the occurrences from the one that was shown, up to the one that now is.
+    /// The occurrence that a completion at some time was for, by the rule of `done --at`. A task list may have been
+    /// showing an older one, or already the next. Those before `since` were never due.
+    pub fn meant_by(&self, shown: Instant, at: Instant, since: Instant) -> Instant {
+        let after = |from: Instant| self.schedule.after(from - SECOND, &self.zone).map(|next| next.at);
+        let can_be_another =
+            self.schedule.is_series() && since <= at && self.mark_of(shown) == Slot::new(self.moment_at(shown));
+        let Some(latest) = can_be_another.then(|| latest(since..=at, after, |due| *due)).flatten() else {
+            return shown;
+        };
+        let is_skipped = self.skips.iter().any(|skip| (self.at(skip.first)..=self.at(skip.last)).contains(&latest));
+        let is_paused = self.pause.is_some_and(|pause| pause.from.is_none_or(|from| self.at(from) <= latest));
+        let mark = self.mark_of(latest);
+        let is_open = !is_answer(&mark) && self.at(mark.due) <= at && !is_skipped && !is_paused;
+        let is_nearly_due = shown > at && shown - at <= (shown - latest) / 4;
+        if is_open && !is_nearly_due { latest } else { shown }
+    }
+
+    /// Completes the occurrences between the one that was shown and the one that now is.
     pub fn advance(&mut self, from: Instant, to: Instant, at: Instant) {
-        self.complete(from, at);
         let between = self.schedule.after(from, &self.zone).map(|next| next.at).take_while(|next| *next < to);
         let between: Vec<Instant> = between.take(MOST_COMPLETED + 1).collect();
         if between.len() > MOST_COMPLETED {
@@ -64,8 +81,9 @@ impl Shared {
     pub fn reopen(&mut self, shown: Instant) {
         let mark = self.mark_of(shown);
         self.marks.remove(&mark.key);
-        self.skips.retain(|skip| skip.last.instant(&self.zone) < shown);
+        self.skips.retain(|skip| !(skip.first.instant(&self.zone)..=skip.last.instant(&self.zone)).contains(&shown));
         self.log.retain(|row| !row.answers(Some(shown)));
+        self.last_done = self.log.iter().filter(|row| row.outcome == Outcome::Done).map(|row| row.at).max();
         self.standing = Standing::Running;
         self.position.opens = Some(mark.key);
     }
@@ -87,11 +105,12 @@ impl Shared {
         }
     }
 
-    /// An occurrence that is moved onto another fires once, as that one.
+    /// An occurrence that is moved onto a later one fires once, as that one. A move back onto an earlier one takes back
+    /// the answer to it.
     pub fn move_one(&mut self, shown: Instant, to: Instant, at: Instant) {
         let (mark, due) = (self.mark_of(shown), self.moment_at(to));
         if self.schedule.is_series() && self.at(mark.key) != to && self.schedule.has(to, &self.zone) {
-            return self.skip(shown, at);
+            return if to < shown { self.reopen(to) } else { self.skip(shown, at) };
         }
         self.note(Outcome::Moved, Some(shown), Some(to), at);
         if self.schedule.is_series() {

@@ -207,6 +207,7 @@ DROP TABLE old_history;
 DROP TABLE old_reminders;
 
 CREATE INDEX reminders_by_wake ON reminders (wake_at) WHERE wake_at IS NOT NULL;
+CREATE INDEX reminders_waiting ON reminders (waiting_key) WHERE waiting_key IS NOT NULL;
 CREATE INDEX reminders_by_change ON reminders (changed_at);
 CREATE INDEX history_by_reminder ON history (reminder);
 

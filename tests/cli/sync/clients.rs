@@ -176,3 +176,38 @@ fn todoman_sees_our_reminders_and_its_changes_arrive() {
     assert_eq!((listed.as_array().unwrap().len(), server.names().len()), (3, 3));
     assert_eq!(sync(&[&a]), [(0, 0)]);
 }
+
+#[test]
+#[ignore = "needs radicale"]
+fn the_time_of_a_completion_says_which_dose_it_was() {
+    let server = Server::start();
+    for (synced, completed_at, now, next) in [
+        ("01-14 14:30", "20270114T193500Z", "01-14 15:00", "01-14 20:00"),
+        ("01-14 14:30", "20270115T003000Z", "01-14 19:40", "01-15 08:00"),
+        ("01-13 10:00", "20270116T130500Z", "01-16 09:00", "01-16 20:00"),
+    ] {
+        server.empty();
+        let a = server.machine(&["Pills daily at 8am and 8pm"]);
+        a.tick(synced);
+        a.ok("sync");
+        server.edit(|task| completed(task).replace("20270113T160500Z", completed_at));
+        a.at(now).ok("sync");
+        assert_eq!(a.next(1), winter(next), "{completed_at}");
+    }
+}
+
+#[test]
+#[ignore = "needs radicale"]
+fn moving_the_date_back_opens_that_occurrence_again_and_a_deleted_series_is_mentioned() {
+    let server = Server::start();
+    let a = server.machine(&["Rent monthly on the 1st"]);
+    a.ok("sync");
+    server.edit(completed);
+    a.at("01-13 12:00").ok("sync");
+    server.edit(|task| task.replace(":20270301T", ":20270201T"));
+    a.ok("sync");
+    assert_eq!(a.column("agenda --to march", "due"), ["02-01 09:00", "03-01 09:00"].map(winter));
+    server.empty();
+    a.ok("sync");
+    a.ok("list").says("nudj resume 1");
+}

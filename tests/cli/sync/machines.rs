@@ -184,10 +184,19 @@ fn an_excluded_tag_keeps_a_reminder_off_the_server_and_a_task_off_the_machine() 
     point(&a, server.port, LIST, "exclude_tags = [\"private\"]");
     server.add_task("t", "SUMMARY:Theirs|DUE:20270120T100000|CATEGORIES:private");
     assert_eq!(sync(&[&a]), [(1, 0)]);
+    let b = server.machine(&[]);
+    b.ok("sync");
+    for (change, message) in
+        [("edit Open --tag private", "Open"), ("edit Open --untag private --message Opened", "Opened")]
+    {
+        b.ok(change);
+        sync(&[&b, &a]);
+        assert_eq!(a.json("show 2")["message"], message);
+    }
     a.ok("edit 2 --tag private");
     a.ok("sync");
     assert_eq!(server.names(), ["t.ics"]);
-    assert_eq!(a.column("list", "message"), ["Secret", "Open"]);
+    assert_eq!(a.column("list", "message"), ["Secret", "Opened"]);
 }
 
 #[test]
@@ -203,4 +212,22 @@ fn what_is_removed_for_ever_leaves_no_copy_and_a_restored_backup_doubles_nothing
     b.ok("import backup.json");
     assert_eq!(sync(&[&b]), [(0, 0)]);
     assert!(server.only().contains("SUMMARY:Rent"));
+}
+
+#[test]
+#[ignore = "needs radicale"]
+fn a_snooze_from_another_zone_brings_nothing_forward_and_a_stop_in_between_ends_a_nag() {
+    let server = Server::start();
+    let (a, b) = (server.machine(&["Call daily at 3pm --nag 10m"]), server.machine(&[]));
+    b.set("NUDJ_MACHINE_ZONE", "Europe/Berlin");
+    sync(&[&a, &b]);
+    assert_eq!(b.tick("01-14 09:00"), ["1 due 0"]);
+    b.ok("snooze 1 --for 1h");
+    a.tick("01-14 09:00");
+    sync(&[&b, &a]);
+    assert_eq!(a.tick("01-14 15:00"), ["1 due 0"]);
+    b.at("01-14 15:01").ok("stop 1");
+    b.ok("resume 1");
+    sync(&[&b, a.at("01-14 15:02")]);
+    assert_eq!(a.tick("01-14 15:30"), NOTHING);
 }

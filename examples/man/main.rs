@@ -1,31 +1,48 @@
-//! Makes the man pages from the clap definitions and the manual.
+//! Writes the man pages, from the clap definitions and the manual: `cargo run --example man`. With `--check` it only
+//! says whether they are current.
+
+mod markdown;
 
 use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
 
+use anyhow::{Result, ensure};
 use clap::Command;
 use clap_mangen::Man;
+use roff::{Roff, roman};
+
+use markdown::sections;
 
 /// The date of the release, as the pages show it.
-const DATE: &str = "2026-12-31";
+const DATE: &str = "2027-01-01";
 
-pub fn pages() -> BTreeMap<String, String> {
+fn main() -> Result<()> {
+    let (folder, pages) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("man"), pages());
+    if std::env::args().any(|argument| argument == "--check") {
+        let is_current =
+            |(name, page): (&String, &String)| fs::read_to_string(folder.join(name)).is_ok_and(|it| it == *page);
+        let are_current = fs::read_dir(&folder)?.count() == pages.len() && pages.iter().all(is_current);
+        ensure!(are_current, "the man pages are stale; run: cargo run --example man");
+        return Ok(());
+    }
+    fs::remove_dir_all(&folder)?;
+    fs::create_dir(&folder)?;
+    Ok(pages.iter().try_for_each(|(name, page)| fs::write(folder.join(name), page))?)
+}
+
+fn pages() -> BTreeMap<String, String> {
     let definition = nudj::cli::definition().mut_subcommand("help", |help| help.hide(true));
-    let reference = include_str!("../../../docs/reference.md");
-    let section = |name: &str| {
-        reference
-            .split("\n## ")
-            .find(|section| section.starts_with(name))
-            .map(|text| markdown(&format!("## {text}")))
-            .unwrap()
-    };
-    let exit_status = section("Exit status");
-    let prose = ["Config file", "Files", "Environment"].map(section).concat() + &exit_status;
+    let reference = include_str!("../../docs/reference.md");
+    let exit_status = sections(reference, |heading| heading == "Exit status");
+    let prose =
+        sections(reference, |heading| ["Config file", "Files", "Environment", "Exit status"].contains(&heading));
     let mut pages = BTreeMap::from([("nudj.1".to_owned(), command_page("nudj", &definition, &prose))]);
     for command in definition.get_subcommands().filter(|command| !command.is_hide_set()) {
         let name = format!("nudj-{}", command.get_name());
         pages.insert(format!("{name}.1"), command_page(&name, command, &exit_status));
     }
-    let schedules = markdown(&include_str!("../../../docs/schedules.md").replacen("# Schedules", "## Description", 1));
+    let schedules = sections(include_str!("../../docs/schedules.md"), |_| true);
     let name = ".SH NAME\nnudj\\-schedule \\- what can be typed as a schedule, and the calendar rules\n";
     pages.insert("nudj-schedule.7".into(), page("nudj-schedule", 7, &format!("{name}{schedules}")));
     pages
@@ -33,7 +50,8 @@ pub fn pages() -> BTreeMap<String, String> {
 
 fn page(name: &str, section: u8, body: &str) -> String {
     let others = [("nudj", 1), ("nudj-schedule", 7)].into_iter().filter(|(other, _)| *other != name);
-    let others: Vec<String> = others.map(|(other, section)| format!(".BR {} ({section})", escape(other))).collect();
+    let others: Vec<String> =
+        others.map(|(other, section)| format!(".BR {} ({section})", other.replace('-', "\\-"))).collect();
     let title = format!(".TH {} {section} {DATE} \"nudj {}\"", name.to_uppercase(), env!("CARGO_PKG_VERSION"));
     tidy(&format!("{title}\n{body}.SH SEE ALSO\n{}\n", others.join(",\n")))
 }
@@ -49,42 +67,13 @@ fn command_page(name: &str, command: &Command, prose: &str) -> String {
         man.render_subcommands_section(&mut roff).unwrap();
     }
     let help = command.get_before_help().unwrap().to_string();
-    let examples: Vec<String> = help.lines().skip(1).map(|line| escape(line.trim())).collect();
-    page(
-        name,
-        1,
-        &format!("{}.SH EXAMPLES\n.nf\n{}\n.fi\n{prose}", String::from_utf8(roff).unwrap(), examples.join("\n")),
-    )
-}
-
-fn escape(text: &str) -> String {
-    let escaped = text.replace('\\', "\\e").replace('-', "\\-").replace('\'', "\\(aq");
-    escaped
-        .split('`')
-        .enumerate()
-        .map(|(index, part)| if index % 2 == 1 { format!("\\fB{part}\\fR") } else { part.into() })
-        .collect()
-}
-
-/// The little Markdown that the manual uses: headings, paragraphs, lists and tables.
-fn markdown(text: &str) -> String {
-    let block = |block: &str| match block.split_once(' ') {
-        Some(("##", heading)) => format!(".SH {}\n", heading.to_uppercase()),
-        Some(("|", _)) => {
-            let row = |row: &str| {
-                row.trim_matches(['|', ' '])
-                    .split_once(" | ")
-                    .map(|(term, rest)| (escape(term), escape(&rest.replace(" | ", ". "))))
-            };
-            block.lines().skip(2).filter_map(row).map(|(term, rest)| format!(".TP\n{term}\n{rest}\n")).collect()
-        }
-        Some(("-" | "1.", _)) => {
-            let items = block.lines().filter_map(|item| item.split_once(' '));
-            items.map(|(mark, item)| format!(".IP {} 4\n{}\n", mark.replace('-', "\\(bu"), escape(item))).collect()
-        }
-        _ => format!(".PP\n{}\n", escape(block)),
-    };
-    text.trim().split("\n\n").map(block).collect()
+    let mut examples = Roff::new();
+    examples.control("SH", ["EXAMPLES"]).control("nf", []);
+    for line in help.lines().skip(1) {
+        examples.text([roman(line.trim())]);
+    }
+    examples.control("fi", []);
+    page(name, 1, &format!("{}{}{prose}", String::from_utf8(roff).unwrap(), examples.render()))
 }
 
 /// Meets `mandoc -Tlint`: no blank lines, needless breaks, long lines or characters outside ASCII.

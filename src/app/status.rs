@@ -1,0 +1,39 @@
+//! What is waiting and what is next, read in a time that does not grow with the number of reminders.
+
+use anyhow::Result;
+
+use crate::reminder::{Reminder, State};
+use crate::store::{Access, Which};
+use crate::system::context::Context;
+
+#[derive(Default)]
+pub struct Status {
+    /// The latest first.
+    pub waiting: Vec<Reminder>,
+    /// Those that are due, and that no tick has shown yet.
+    pub overdue: Vec<Reminder>,
+    pub next: Option<Reminder>,
+}
+
+pub fn status(context: &Context) -> Result<Status> {
+    let (store, now, mut status) = (super::open(context, Access::Glance)?, context.now(), Status::default());
+    store
+        .each_readable(Which::Waiting, now, |each| status.waiting.extend(each.wants_attention(now).then_some(each)))?;
+    status.waiting.sort_by_key(|each| std::cmp::Reverse(each.waiting().map(|fired| fired.due)));
+    store.in_order_of_waking(now, |wakes_at, reminder| {
+        let soonest = status.next.as_ref().and_then(Reminder::next);
+        // Nothing fires before it wakes.
+        if soonest.is_some_and(|soonest| soonest <= wakes_at) {
+            return false;
+        }
+        match reminder.next() {
+            Some(next) if next < now => {
+                status.overdue.extend((reminder.state(now) == State::Active).then_some(reminder))
+            }
+            Some(next) if soonest.is_none_or(|soonest| next < soonest) => status.next = Some(reminder),
+            _ => {}
+        }
+        true
+    })?;
+    Ok(status)
+}

@@ -1,0 +1,37 @@
+use anyhow::Result;
+
+use super::Reported;
+use crate::app;
+use crate::system::context::Context;
+use crate::ui::Ui;
+use crate::zone::Viewpoint;
+
+/// Print one short line of what is waiting and what is next, for a prompt or a bar
+///
+/// It prints nothing if there is nothing. It never writes, waits for a lock or warns: if the database cannot be read, it
+/// only exits 1.
+#[derive(clap::Args)]
+#[command(before_help = examples!("nudj status", "nudj status --json", "nudj status --format waybar"))]
+pub struct Args {
+    /// A plain line, or waybar's JSON
+    #[arg(long, value_name = "FORMAT", default_value = "line")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Line,
+    Waybar,
+}
+
+impl Args {
+    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+        let dial = context.config().map(|config| config.defaults().dial).unwrap_or_default();
+        let view = Viewpoint { now: context.now(), zone: context.display_zone().map_err(|_| Reported)?, dial };
+        let status = app::status::status(context).map_err(|_| Reported)?;
+        match self.format {
+            Format::Line => ui.status(&status, &view),
+            Format::Waybar => ui.waybar(&status, &view),
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! `list` for a terminal.
+
+use anyhow::Result;
+use comfy_table::{Cell, Color};
+
+use super::Ui;
+use super::reminders::{MESSAGE_CHARS, schedule_of, status};
+use crate::base::text::{one_line, shorten};
+use crate::reminder::Reminder;
+use crate::zone::Viewpoint;
+
+const HEADINGS: [&str; 4] = ["ID", "Message", "When", "Schedule"];
+
+struct ListRow {
+    id: Cell,
+    message: String,
+    /// The time that it is waiting for, or else its next.
+    time: Option<String>,
+    status: &'static str,
+    how_far: Option<String>,
+    schedule: String,
+}
+
+impl Ui {
+    /// A line each, where the terminal has room. How far off each time is goes first to make that room.
+    pub fn list(&mut self, reminders: &[Reminder], view: &Viewpoint) -> Result<()> {
+        let rows: Vec<ListRow> = reminders.iter().map(|reminder| ListRow::new(reminder, view)).collect();
+        let cells = |is_brief| rows.iter().map(|row| row.side_by_side(is_brief)).collect::<Vec<_>>();
+        match [false, true].into_iter().map(cells).find(|cells| self.has_room_for(cells)) {
+            None if self.is_narrow() => {
+                self.table(&HEADINGS[..3], &[0, 2], rows.iter().map(ListRow::stacked).collect())
+            }
+            fitting => self.table(&HEADINGS, &[0, 2], fitting.unwrap_or_else(|| cells(true))),
+        }
+    }
+}
+
+impl ListRow {
+    fn new(reminder: &Reminder, view: &Viewpoint) -> Self {
+        let (details, next) = (&reminder.details, reminder.next());
+        let tags: String = details.tags.iter().map(|tag| format!(" [{}]", one_line(tag))).collect();
+        let mark = if details.urgent { "! " } else { "" };
+        let status = status(reminder, next, view.now);
+        let waiting = reminder
+            .waiting()
+            .filter(|_| reminder.wants_attention(view.now) && next.is_none_or(|next| next >= view.now));
+        let at = waiting.map(|fired| fired.due).or(next);
+        // The time already says all there is to say of a plain one-off.
+        let is_plain = reminder.schedule().is_one_off() && reminder.schedule().zone.is_none() && at.is_some();
+        Self {
+            id: Cell::new(reminder.id),
+            message: format!("{mark}{}{tags}", shorten(&one_line(&details.message), MESSAGE_CHARS)),
+            time: at.map(|at| view.instant(at)),
+            status,
+            how_far: at.map(|at| view.relative(at)),
+            schedule: if is_plain { "once".into() } else { schedule_of(reminder, view) },
+        }
+    }
+
+    fn when(&self, is_brief: bool, between: &str) -> Cell {
+        let status = Some(self.status).filter(|status| *status != "active");
+        let remarks =
+            Vec::from_iter(status.into_iter().chain(self.how_far.as_deref().filter(|_| !is_brief))).join(", ");
+        let parts = self.time.iter().chain(Some(&remarks).filter(|remarks| !remarks.is_empty()));
+        let cell = Cell::new(parts.map(String::as_str).collect::<Vec<_>>().join(between));
+        match self.status {
+            "overdue" => cell.fg(Color::Red),
+            "waiting" | "nagging" => cell.fg(Color::Yellow),
+            _ => cell,
+        }
+    }
+
+    fn side_by_side(&self, is_brief: bool) -> Vec<Cell> {
+        vec![self.id.clone(), Cell::new(&self.message), self.when(is_brief, "  "), Cell::new(&self.schedule)]
+    }
+
+    fn stacked(&self) -> Vec<Cell> {
+        vec![self.id.clone(), Cell::new(format!("{}\n· {}", self.message, self.schedule)), self.when(false, "\n")]
+    }
+}
