@@ -77,7 +77,7 @@ pub fn matching(text: &str, among: Among, context: &Context) -> Result<Vec<Remin
 }
 
 pub fn one(word: &str, among: Among, context: &Context) -> Result<ReminderId> {
-    if is_id(word) || word.trim().is_empty() {
+    if is_id(word) || word.starts_with('#') || word.trim().is_empty() {
         return Ok(word.parse()?);
     }
     let found = matching(word, among, context)?;

@@ -12,7 +12,8 @@ fn man_folder() -> PathBuf {
 /// A comment line in the transcript sets the clock.
 #[test]
 fn the_readme_transcript_is_real() {
-    let transcript = include_str!("../../README.md").split("```console\n").nth(1).unwrap().split("```").next().unwrap();
+    let blocks = include_str!("../../README.md").split("```console\n").skip(1);
+    let transcript: String = blocks.map(|block| block.split("```").next().unwrap()).collect();
     let home = Home::new();
     home.ok("install");
     let mut replayed = String::new();
