@@ -2,12 +2,14 @@
 
 mod command;
 pub mod desktop;
+mod item;
 mod notification;
 
 use std::io;
 use std::time::Duration;
 
-pub use notification::{Item, Notification, Subject, telling_of};
+pub use item::{Item, telling_of};
+pub use notification::{Notification, Subject};
 
 use crate::reminder::Via;
 
@@ -51,9 +53,9 @@ pub struct Receipt {
 }
 
 pub struct Channels {
-    pub desktop: desktop::Settings,
-    pub command: Vec<String>,
-    pub command_timeout: Duration,
+    desktop: desktop::Settings,
+    command: Vec<String>,
+    command_timeout: Duration,
     /// Those that are no longer tried: one that hung once would hang for every reminder.
     hung: Vec<(Via, String)>,
 }

@@ -129,7 +129,8 @@ impl Args {
             return names::ids(&words, Among::All, context);
         }
         let is_a_schedule = |text: &str| phrase::read(text, &setting, None).is_ok() || phrase::is_an_end(text);
-        let (names, schedule) = names::split(&words, 1, is_a_schedule);
+        let first = names::first_name(&words, is_a_schedule, Among::All, context)?;
+        let (names, schedule) = names::split(&words, first, is_a_schedule);
         self.when.extend(Some(schedule).filter(|schedule| !schedule.is_empty()));
         names::ids(names, Among::All, context)
     }
@@ -156,9 +157,15 @@ impl Args {
         }
         let removed = Details { tags: self.untag.iter().map(|tag| tag.trim().into()).collect(), ..Details::default() };
         details.tags.retain(|tag| !self.no_tags && !removed.has_tag(tag));
-        details.note.take_if(|_| self.no_note);
-        details.nag.take_if(|_| self.no_nag);
-        details.nag_limit.take_if(|_| self.no_nag || self.no_nag_limit);
+        if self.no_note {
+            details.note = None;
+        }
+        if self.no_nag {
+            details.nag = None;
+        }
+        if self.no_nag || self.no_nag_limit {
+            details.nag_limit = None;
+        }
         if self.no_via {
             details.via.clear();
         }

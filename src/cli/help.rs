@@ -19,7 +19,10 @@ const NAME_WIDTH: usize = 13;
 
 pub fn laid_out(whole: Command) -> Command {
     let header = *whole.get_styles().get_header();
-    let template = format!("{EXAMPLES_FIRST}{}{header}Options:{header:#}\n{{options}}", commands(&whole).ansi());
+    // A command has no description until it is built.
+    let mut built = whole.clone();
+    built.build();
+    let template = format!("{EXAMPLES_FIRST}{}{header}Options:{header:#}\n{{options}}", commands(&built).ansi());
     let of_each = format!("{EXAMPLES_FIRST}{{all-args}}{{after-help}}");
     whole.help_template(template).mut_subcommands(|command| command.help_template(&of_each))
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::app;
-use crate::base::english::count;
+use crate::base::english::{count, month};
 use crate::base::problem::refuse;
 use crate::base::text::{one_line, shorten};
 use crate::reminder::{Reminder, ReminderId, State};
@@ -14,29 +14,10 @@ use crate::zone::Instant;
 /// How many of the reminders that a text matches are listed.
 const MOST_LISTED: usize = 10;
 
-/// Words that begin a time of their own, so that a number before one is not a part of it.
-const OPENERS: [&str; 20] = [
-    "today",
-    "tonight",
-    "tomorrow",
-    "next",
-    "this",
-    "every",
-    "daily",
-    "on",
-    "at",
-    "in",
-    "for",
-    "until",
-    "from",
-    "monday",
-    "tuesday",
-    "wednesday",
-    "thursday",
-    "friday",
-    "saturday",
-    "sunday",
-];
+/// A shorter text has to start a word, so that "all" is not found in "Call".
+const LEAST_WITHIN_A_WORD: usize = 4;
+
+const UNITS: [&str; 10] = ["sec", "second", "min", "minute", "hr", "hour", "day", "week", "month", "year"];
 
 /// Which reminders a text is looked for in.
 #[derive(Clone, Copy)]
@@ -63,10 +44,15 @@ pub fn is_id(word: &str) -> bool {
     !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
 }
 
+fn has_part(message: &str, part: &str) -> bool {
+    let is_telling = part.len() >= LEAST_WITHIN_A_WORD || !part.is_ascii();
+    message.match_indices(part).any(|(at, _)| is_telling || !message[..at].ends_with(char::is_alphanumeric))
+}
+
 pub fn matching(text: &str, among: Among, context: &Context) -> Result<Vec<Reminder>> {
     let (wanted, now, mut found) = (text.trim().to_lowercase(), context.now(), Vec::new());
     app::open(context, Access::Existing)?.each_readable(Which::All, now, |reminder| {
-        if among.includes(&reminder, now) && reminder.details.message.to_lowercase().contains(&wanted) {
+        if among.includes(&reminder, now) && has_part(&reminder.details.message.to_lowercase(), &wanted) {
             found.push(reminder);
         }
     })?;
@@ -111,6 +97,11 @@ pub fn ids(words: &[String], among: Among, context: &Context) -> Result<Vec<Remi
     {
         return Ok(vec![one(&words.join(" "), among, context)?]);
     }
+    let number = words.iter().find(|word| is_id(word) && !word.starts_with('#'));
+    if let Some(number) = number.filter(|_| !words.iter().all(|word| is_id(word))) {
+        let problem = refuse(format!("beside a part of a message, {number} could be an id or a time"));
+        return Err(problem.hint(format!("for the id, type '#{number}'; a time needs its unit, or am or pm")).into());
+    }
     let mut ids = Vec::new();
     for word in words {
         let id = one(word, among, context)?;
@@ -121,18 +112,44 @@ pub fn ids(words: &[String], among: Among, context: &Context) -> Result<Vec<Remi
     Ok(ids)
 }
 
+/// How many words the first name has: one, unless the rest is no time and the message goes on as they do.
+pub fn first_name(
+    words: &[String],
+    is_a_time: impl Fn(&str) -> bool,
+    among: Among,
+    context: &Context,
+) -> Result<usize> {
+    let mut length = 1;
+    while length < words.len()
+        && !is_id(&words[0])
+        && !is_a_time(&words[length..].join(" "))
+        && !matching(&words[..=length].join(" "), among, context)?.is_empty()
+    {
+        length += 1;
+    }
+    Ok(length)
+}
+
 /// Splits words into the names of reminders and a time after them. The first `at_least` are names in any case. Numbers
 /// after those are ids, but for a last one that belongs to the time, as in `24 Dec` or `10 minutes`.
 pub fn split(words: &[String], at_least: usize, is_a_time: impl Fn(&str) -> bool) -> (&[String], String) {
     let at_least = at_least.min(words.len());
     let mut names = at_least + words[at_least..].iter().take_while(|word| is_id(word)).count();
     if names > at_least && names < words.len() && !words[names - 1].starts_with('#') {
-        let next = words[names].split_whitespace().next().unwrap_or_default().to_lowercase();
-        let opens = OPENERS.contains(&next.as_str()) || next.starts_with(|c: char| c.is_ascii_digit());
-        let stands_alone = is_a_time(&words[names..].join(" "));
-        if !(stands_alone && (opens || !is_a_time(&words[names - 1..].join(" ")))) {
-            names -= 1;
-        }
+        let (without, with) = (words[names..].join(" "), words[names - 1..].join(" "));
+        let is_in_the_time = if is_a_time(&without) { takes_a_number(&without) } else { is_a_time(&with) };
+        names -= usize::from(is_in_the_time);
     }
     (&words[..names], words[names..].join(" "))
+}
+
+/// Whether a time starts with a unit, or with a month that has no day of its own.
+fn takes_a_number(time: &str) -> bool {
+    let time = time.to_lowercase();
+    let mut words = time.split([' ', ',']).filter(|word| !word.is_empty());
+    let (first, second) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
+    let is_a_month = first.len() >= 3 && (1..=12).any(|number| month(number).to_lowercase().starts_with(first));
+    let has_a_day = second.trim_end_matches(['s', 't', 'n', 'd', 'r', 'h']).parse().is_ok_and(|day: u32| day <= 31);
+    let is_a_unit = UNITS.contains(&first) || first.strip_suffix('s').is_some_and(|one| UNITS.contains(&one));
+    is_a_unit || is_a_month && !has_a_day
 }

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::act::{self, Said};
 use super::names::{self, Among};
 use crate::app::change::Outcome;
+use crate::base::problem::refuse;
 use crate::phrase;
 use crate::reminder::{Entry, Reminder};
 use crate::system::context::Context;
@@ -46,8 +47,15 @@ impl Args {
         let is_a_date = |text: &str| text.eq_ignore_ascii_case("next") || phrase::read_stretch(text, &setting).is_ok();
         let (names, words) = match self.tag {
             Some(_) => (&[][..], self.ids.join(" ")),
-            None => names::split(&self.ids, 1, is_a_date),
+            None => names::split(&self.ids, names::first_name(&self.ids, is_a_date, Among::All, context)?, is_a_date),
         };
+        if let ([only], "") = (names, words.as_str())
+            && !names::is_id(only)
+            && is_a_date(only)
+        {
+            let problem = refuse(format!("\"{only}\" is a time, and no reminder is named"));
+            return Err(problem.hint(format!("name one first, like: nudj skip 4 {only}")).into());
+        }
         let (now, ids) = (view.now, names::ids(names, Among::All, context)?);
         let is_next = words.eq_ignore_ascii_case("next");
         let days = (!words.is_empty() && !is_next).then(|| phrase::read_stretch(&words, &setting)).transpose()?;

@@ -91,7 +91,8 @@ impl Args {
         }
         let is_a_length = |text: &str| phrase::read_span(without(text, "for ")).is_ok();
         let is_a_time = |text: &str| {
-            is_a_length(text) || phrase::read_moment(without(text, "until "), setting, setting.defaults.time).is_ok()
+            let is_a_moment = || phrase::read_moment(without(text, "until "), setting, setting.defaults.time).is_ok();
+            !names::is_id(text) && (is_a_length(text) || is_a_moment())
         };
         let starts_with_text = words.first().is_some_and(|first| !names::is_id(first));
         let (names, time) = match words.join(" ") {

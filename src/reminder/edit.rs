@@ -43,7 +43,9 @@ impl Reminder {
     pub fn set_details(&mut self, details: Details, now: Instant) {
         if details.warn != self.details.warn {
             self.forgo_warnings(now);
-            self.progress.warning.take_if(|_| details.warn.is_empty());
+            if details.warn.is_empty() {
+                self.progress.warning = None;
+            }
         }
         self.details = details;
         self.settle(now);

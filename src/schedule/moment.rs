@@ -9,7 +9,7 @@ use crate::base::problem::{Problem, refuse};
 use crate::zone::{DAY, Instant, Resolved, Zone};
 
 /// The last year that RFC 3339 and RFC 5545 can spell.
-pub const LAST_YEAR: i32 = 9999;
+const LAST_YEAR: i32 = 9999;
 
 /// Written `2027-01-15T17:00:00`, with a `Z` when it is an instant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

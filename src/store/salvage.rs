@@ -63,7 +63,9 @@ impl<T, F: Fn(&Row) -> Result<T, Problem>> Rows<'_, T, F> {
                 (last, self.after, self.failures) = (next, Some(next), 0);
             }
         }
-        self.after.take_if(|_| last == after);
+        if last == after {
+            self.after = None;
+        }
         Ok(())
     }
 

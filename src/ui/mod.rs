@@ -133,9 +133,12 @@ impl Ui {
         let label =
             if colors(self.color, &io::stderr()) { format!("{style}{label}:{style:#} ") } else { format!("{label}: ") };
         let width = terminal_size::terminal_size_of(io::stderr()).map(|(width, _)| width.0.max(20).into());
-        // A command to type must stay on one line to be copied.
-        let width = width.filter(|_| !text.contains(": nudj ") && !text.contains("type: "));
-        let _ = writeln!(io::stderr(), "{}", hang(&label, &one_line(text), width));
+        let text = one_line(text);
+        let _ = writeln!(
+            io::stderr(),
+            "{}",
+            width.map_or_else(|| format!("{label}{text}"), |width| hang_whole_end(&label, &text, width))
+        );
     }
 
     pub fn note(&mut self, text: impl AsRef<str>) {
@@ -165,6 +168,18 @@ impl Ui {
             let _ = writeln!(io::stderr(), "  {}\n  {}{}", one_line(text), " ".repeat(indent), "^".repeat(length));
         }
         problem.hints.iter().for_each(|hint| self.hint(hint));
+    }
+}
+
+/// What follows the last colon is often to be copied and typed, so it is never broken.
+fn hang_whole_end(heading: &str, text: &str, width: usize) -> String {
+    let Some((start, end)) = text.rsplit_once(": ") else { return hang(heading, text, Some(width)) };
+    let wrapped = hang(heading, &format!("{start}:"), Some(width));
+    let used = wrapped.lines().last().map_or(0, display_width);
+    if used + 1 + display_width(end) <= width {
+        format!("{wrapped} {end}")
+    } else {
+        format!("{wrapped}\n{:indent$}{end}", "", indent = display_width(heading))
     }
 }
 

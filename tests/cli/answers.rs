@@ -146,7 +146,7 @@ fn done_at_logs_the_latest_such_time_against_the_dose_that_it_was_for() {
     let home = Home::with(&[DOSES]);
     home.tick("01-14 08:00");
     home.tick("01-14 20:00");
-    home.refuses("done 1 --at tomorrow");
+    home.refuses("done 1 --at tomorrow").says("still to come");
     home.refuses("done 1 --at 8:05pm").says("a few minutes from now");
     home.refuses("done 1 --at yesterday").says("more than one");
     home.at("01-14 20:30").ok("done --at 8:10am").says("due   Thu 14 Jan 08:00").says("20:00 is still waiting");

@@ -20,28 +20,28 @@ fn bad_input_is_refused_with_a_hint_and_creates_no_database() {
     let home = Home::new();
     let long = |bytes| "x".repeat(bytes);
     let bad = [
-        "add ' ' tomorrow".to_owned(),
-        "add x".into(),
-        "add x feb 30".into(),
-        "add x yesterday".into(),
-        "add x 5pm --tz Mars/Olympus".into(),
-        "add x 5pm london time --tz Asia/Tokyo".into(),
-        "add x --rrule 'FREQ=YEARLY;BYMONTH=2;BYMONTHDAY=30'".into(),
-        "add x --rrule 'FREQ=DAILY;COUNT=100001'".into(),
-        "add x 5pm --nag 30s".into(),
-        "add x 5pm --warn soon".into(),
-        "add every friday at 5pm".into(),
-        format!("add {} 5pm", long(4097)),
-        format!("add x 5pm --note {}", long(65_537)),
-        format!("add x '5pm{}'", " ".repeat(1024)),
-        "show 1".into(),
-        "stop 1".into(),
-        "history 1".into(),
+        ("add ' ' tomorrow".to_owned(), "the message is empty"),
+        ("add x".into(), "no schedule"),
+        ("add x feb 30".into(), "no such date"),
+        ("add x yesterday".into(), "in the past"),
+        ("add x 5pm --tz Mars/Olympus".into(), "unknown time zone"),
+        ("add x 5pm london time --tz Asia/Tokyo".into(), "but --tz says Asia/Tokyo"),
+        ("add x --rrule 'FREQ=YEARLY;BYMONTH=2;BYMONTHDAY=30'".into(), "never occurs"),
+        ("add x --rrule 'FREQ=DAILY;COUNT=100001'".into(), "COUNT cannot be"),
+        ("add x 5pm --nag 30s".into(), "at most once a minute"),
+        ("add x 5pm --warn soon".into(), "not a length of time"),
+        ("add every friday at 5pm".into(), "no message"),
+        (format!("add {} 5pm", long(4097)), "message is longer than"),
+        (format!("add x 5pm --note {}", long(65_537)), "note is longer than"),
+        (format!("add x '5pm{}'", " ".repeat(1024)), "schedule is longer than"),
+        ("show 1".into(), "no reminder #1"),
+        ("stop 1".into(), "no reminder #1"),
+        ("history 1".into(), "no reminder #1"),
     ];
-    for line in bad {
-        home.refuses(&line).says("hint: ");
+    for (line, cause) in bad {
+        home.refuses(&line).says(cause).says("hint: ");
     }
-    home.refuses("when daily -n 100001");
+    home.refuses("when daily -n 100001").says("is not in 1..=100000");
     home.set("NUDJ_NOW", "noon").refuses("list").says("NUDJ_NOW");
     home.at("01-13 10:00").set("TZ", "Europe/Berln").refuses("list").says("did you mean Europe/Berlin");
     assert!(!home.db().exists());
@@ -120,8 +120,8 @@ fn only_an_edit_of_the_schedule_moves_the_next_occurrence() {
     home.ok("edit 1 --rrule 'FREQ=DAILY;INTERVAL=10;COUNT=1'");
     assert_eq!(home.json("show 1")["occurrences"], json!(["01-19 08:00", "01-24 08:00"].map(winter)));
     assert_eq!(home.column("history 1", "outcome"), ["fired"]);
-    home.refuses("edit 1 --message New --when fridy");
-    home.refuses("edit 1");
+    home.refuses("edit 1 --message New --when fridy").says("unknown word \"fridy\"");
+    home.refuses("edit 1").says("nothing to change");
 }
 
 #[test]
@@ -141,7 +141,7 @@ fn edit_changes_policies_and_zones_and_removes_each_option() {
 fn stop_keeps_a_reminder_and_rm_never_frees_its_id() {
     let home = Home::new();
     home.ok("add Pill daily at 8am");
-    home.refuses("stop 1 2");
+    home.refuses("stop 1 2").says("no reminder #2");
     home.ok("stop 1");
     assert_eq!(home.tick("01-20 12:00"), NOTHING);
     assert_eq!((home.json("list"), home.column("list --all", "state")), (json!([]), vec![json!("stopped")]));

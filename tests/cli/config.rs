@@ -15,21 +15,21 @@ fn each_key_changes_its_default() {
 #[test]
 fn an_unknown_key_or_bad_value_is_an_error_with_its_line() {
     let home = Home::new();
-    for bad in [
-        "defualt_time = \"9am\"",
-        "clock = 13",
-        "default_time = \"soon\"",
-        "via = [\"command\"]",
-        "via = []",
-        "clock 12",
-        "snooze = 10",
-        "quiet = \"11-7\"",
-        "quiet = \"23:00\"",
-        "quiet = \"10:00-7:00\"",
-        "sound = \"~/bell.oga\"",
+    for (bad, cause) in [
+        ("defualt_time = \"9am\"", "unknown key"),
+        ("clock = 13", "must be 12 or 24"),
+        ("default_time = \"soon\"", "not a time of day"),
+        ("via = [\"command\"]", "needs command"),
+        ("via = []", "at least one channel"),
+        ("clock 12", "expected `=`"),
+        ("snooze = 10", "must be a length of time"),
+        ("quiet = \"11-7\"", "quiet must be a range"),
+        ("quiet = \"23:00\"", "quiet must be a range"),
+        ("quiet = \"10:00-7:00\"", "quiet must be a range"),
+        ("sound = \"~/bell.oga\"", "sound must be"),
     ] {
         home.config(&format!("# mine\n\n{bad}\n"));
-        home.refuses("add x tomorrow").says("config.toml, line 3").says(bad);
+        home.refuses("add x tomorrow").says("config.toml, line 3").says(bad).says(cause);
     }
 }
 

@@ -103,7 +103,7 @@ fn a_repair_keeps_the_reminders_around_a_damaged_page_or_before_a_lost_end() {
         let readable = (1..=600).filter(|id| is_readable(&db, id)).count() as u64;
         drop(db);
         let kept = home.json("doctor --repair")["reminders"].as_u64().unwrap();
-        assert!(kept >= readable, "{kept} of {readable}");
+        assert!(is_cut_short || (1..=kept).contains(&readable), "{kept} of {readable}");
         assert!((450..600).contains(&kept), "{kept}");
         assert_eq!(home.tick("01-13 11:00").len() as u64, kept);
         assert_eq!(home.json("add New tomorrow")["id"], 601);

@@ -84,7 +84,7 @@ fn move_refuses_a_day_with_none_or_several_and_a_time_that_is_taken_or_past() {
     home.refuses("move 1 saturday --to sunday").says("no occurrence");
     home.refuses("move 1 friday --to sunday").says("more than one");
     home.refuses("move 1 --to tomorrow 8am").says("already fires then");
-    home.refuses("move 1 --to yesterday");
+    home.refuses("move 1 --to yesterday").says("in the past");
 }
 
 #[test]

@@ -22,7 +22,11 @@ fn a_part_of_a_message_names_a_reminder_when_exactly_one_has_it() {
     home.refuses("done dentist").says("no active reminder has");
     home.refuses("rm ''").says("an id is a number");
     assert_eq!(home.column("pause pay rent", "id"), [2]);
-    assert_eq!(home.column("stop tax 4", "id"), [3, 4]);
+    assert_eq!(home.column("stop tax '#4'", "id"), [3, 4]);
+    home.refuses("done pred 10").says("10 could be an id or a time");
+    home.refuses("rm ax").says("no reminder has");
+    home.refuses("skip friday").says("is a time, and no reminder is named");
+    assert_eq!(home.column("skip pay rent next", "id"), [2]);
     assert_eq!(home.json("show pay")["id"], 2);
     assert_eq!(home.column("resume tax", "id"), [3]);
 }
@@ -37,6 +41,7 @@ fn a_time_can_follow_the_ids_of_a_snooze() {
         ("snooze 1 45 minutes", "01-13 11:45"),
         ("snooze 1 tomorrow", "01-14 09:00"),
         ("snooze pred until 3pm", "01-13 15:00"),
+        ("snooze 1 jan 20", "01-20 09:00"),
         ("snooze 4 pm", "01-13 16:00"),
         ("snooze --all 30m", "01-13 11:30"),
     ] {
@@ -55,6 +60,7 @@ fn bare_numbers_are_ids_but_one_that_starts_a_date_is_not() {
         ("skip 1 4", vec![1, 4]),
         ("skip 1 4 tomorrow", vec![1, 4]),
         ("skip 1 4 feb 14 to feb 28", vec![1, 4]),
+        ("skip 1 4 feb 19", vec![1, 4]),
         ("skip 1 4 Feb", vec![1]),
         ("skip 1 4 Feb to 2 Mar", vec![1]),
         ("skip 1 11 am", vec![1]),
@@ -65,6 +71,7 @@ fn bare_numbers_are_ids_but_one_that_starts_a_date_is_not() {
     assert_eq!(home.column("edit 1 4 --tag y", "tags"), [json!(["y"]), json!(["gym", "y"])]);
     assert_eq!(home.json("edit 3 tomorrow 3pm")["next"], winter("01-14 15:00"));
     assert_eq!(home.json("edit 3 4 feb")["next"], winter("02-04 15:00"));
+    assert_eq!(home.column("edit 1 4 weekdays", "id"), [1, 4]);
     home.refuses("edit 1 99 --tag z").says("no reminder #99");
 }
 

@@ -7,7 +7,7 @@ use crate::home::{Home, NOTHING, winter};
 #[test]
 fn done_twice_never_drops_tomorrows_pill_or_touches_another_reminder() {
     let home = Home::with(&["Pill daily at 8am", "Call 11am"]);
-    home.refuses("done");
+    home.refuses("done").says("nothing has fired yet");
     home.tick("01-13 11:00");
     home.tick("01-14 08:00");
     home.ok("done").says("Done #1");
@@ -22,7 +22,7 @@ fn done_twice_never_drops_tomorrows_pill_or_touches_another_reminder() {
 #[test]
 fn done_finishes_a_one_off_takes_what_is_due_and_with_early_what_is_coming() {
     let home = Home::with(&["Call friday", "Pill daily at 8am"]);
-    home.refuses("done 1 9");
+    home.refuses("done 1 9").says("no reminder #9");
     assert_eq!(home.column("done 1", "state"), ["finished"]);
     assert_eq!(home.at("01-14 08:30").column("done 2", "next"), [winter("01-15 08:00")]);
     assert_eq!(home.column("done 2 --early", "next"), [winter("01-16 08:00")]);
@@ -36,9 +36,9 @@ fn a_fired_one_off_can_be_snoozed_by_default_for_ten_minutes() {
     assert_eq!(home.column("snooze", "next"), [winter("01-13 10:10")]);
     assert_eq!(home.tick("01-13 10:09"), NOTHING);
     assert_eq!(home.tick("01-13 10:10"), ["1 snoozed 0"]);
-    home.refuses("snooze --until yesterday");
+    home.refuses("snooze --until yesterday").says("in the past");
     home.ok("done");
-    home.refuses("snooze");
+    home.refuses("snooze").says("no longer waiting");
 }
 
 #[test]
@@ -55,7 +55,7 @@ fn a_snooze_keeps_the_calendar_and_says_what_it_passes_over() {
 #[test]
 fn a_coming_occurrence_is_postponed_but_never_brought_forward() {
     let home = Home::with(&["Report every friday at 5pm"]);
-    home.refuses("snooze 1 --until tomorrow");
+    home.refuses("snooze 1 --until tomorrow").says("only postpones");
     assert_eq!(home.column("snooze 1 --for 1h", "next"), [winter("01-15 18:00")]);
     assert_eq!(home.tick("01-15 17:00"), NOTHING);
     assert_eq!(home.tick("01-15 18:00"), ["1 snoozed 0"]);
@@ -65,8 +65,8 @@ fn a_coming_occurrence_is_postponed_but_never_brought_forward() {
 #[test]
 fn skip_drops_the_next_occurrence_or_a_day_and_undo_puts_it_back() {
     let home = Home::with(&["Pill weekdays at 8am and 8pm"]);
-    home.refuses("skip 1 saturday");
-    home.refuses("skip 1 --undo");
+    home.refuses("skip 1 saturday").says("no occurrence to skip");
+    home.refuses("skip 1 --undo").says("no coming skip");
     assert_eq!(home.column("skip 1", "next"), [winter("01-14 08:00")]);
     assert_eq!(home.column("skip 1 tomorrow", "next"), [winter("01-15 08:00")]);
     assert_eq!(home.column("skip 1 --undo", "next"), [winter("01-14 08:00")]);
@@ -114,7 +114,7 @@ fn resume_fires_only_the_latest_month_and_calls_off_a_pause_that_has_not_begun()
     let home = Home::with(&["Rent monthly on the 14th at 6pm", "Pill daily"]);
     home.ok("pause 1").says("holds #1 from Thu 14 Jan 18:00 on");
     home.ok("pause 2 --from march");
-    home.refuses("pause 2 --from feb 10 --until feb 5");
+    home.refuses("pause 2 --from feb 10 --until feb 5").says("end before it begins");
     home.refuses("pause 2 --from 20 feb to 27 feb").says("more than a start");
     home.ok("pause 2 --from monday --until friday").says("until Fri 22 Jan").says("replaces the pause of #2");
     home.ok("undo");
@@ -126,7 +126,7 @@ fn resume_fires_only_the_latest_month_and_calls_off_a_pause_that_has_not_begun()
 #[test]
 fn a_pause_leaves_a_series_no_backlog_and_a_one_off_fires_when_it_ends() {
     let home = Home::with(&["Standup daily --tag work", "Call friday --tag Work", "Pill daily"]);
-    home.refuses("pause --tag play");
+    home.refuses("pause --tag play").says("has the tag \"play\"");
     assert_eq!(home.column("pause --tag work --until monday", "next"), ["01-18 09:00", "01-18 09:00"].map(winter));
     home.ok("pause 3");
     assert_eq!(home.tick("01-18 08:59"), NOTHING);

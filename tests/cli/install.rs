@@ -44,7 +44,7 @@ fn a_crontab_that_cannot_be_read_is_not_overwritten() {
     home.write("crontab", "mine\n");
     home.write("crontab-broken", "");
     home.run("install").exits(1).says("permission denied");
-    home.run("uninstall").exits(1);
+    home.run("uninstall").exits(1).says("permission denied");
     assert_eq!(home.read("crontab"), "mine\n");
 }
 
@@ -57,7 +57,7 @@ fn the_cron_line_survives_awkward_paths() {
     home.set("NUDJ_DB", "").shell(&as_cron_runs_it(&home.read("crontab"))).exits(0);
     assert_eq!(home.read("shown"), "Pill\n");
     home.set("NUDJ_DB", AWKWARD).ok("doctor");
-    home.set("NUDJ_DB", "two\nlines").refuses("install");
+    home.set("NUDJ_DB", "two\nlines").refuses("install").says("cannot be given the path");
 }
 
 #[test]
@@ -117,7 +117,7 @@ fn doctor_passes_a_working_setup_and_sends_a_test() {
     home.ok("tick");
     assert!(!home.ok("doctor").stdout.contains("problem") && home.read("shown").is_empty());
     home.ok("add Pill now");
-    home.run("tick --via desktop").exits(1);
+    home.run("tick --via desktop").exits(1).says("cannot reach a notification server");
     home.run("doctor").exits(1).says("problem  failure");
     home.ok("doctor --notify").says("sent a test");
     assert_eq!(home.read("shown"), "nudj test\n");

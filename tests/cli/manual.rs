@@ -59,7 +59,8 @@ fn the_help_names_every_command_with_the_everyday_ones_first() {
     let definition = nudj::cli::definition();
     for command in definition.get_subcommands().filter(|command| !command.is_hide_set() && command.get_name() != "help")
     {
-        assert!(help.contains(&format!("\n  {:13}", command.get_name())), "{}", command.get_name());
+        let line = format!("\n  {:13}{}", command.get_name(), &command.get_about().unwrap().to_string()[..10]);
+        assert!(help.contains(&line), "{line}");
     }
     assert!(help.find("\n  done").unwrap() < help.find("Changing a reminder:").unwrap());
 }

@@ -58,8 +58,8 @@ fn what_no_channel_accepts_stays_due() {
     home.ok("add Pill now");
     let report = home.run("--json tick").exits(1).says("cannot reach a notification server").json();
     assert_eq!((&report["fired"], &report["failed"][0]["id"]), (&json!([]), &json!(1)));
-    home.shell("$0 tick --via stdout >/dev/full").exits(1);
-    home.shell("$0 --json tick --via stdout >/dev/full").exits(1);
+    home.shell("$0 tick --via stdout >/dev/full").exits(1).says("No space left");
+    home.shell("$0 --json tick --via stdout >/dev/full").exits(1).says("No space left");
     home.ok("tick --via desktop,stdout").says("#1 Pill").says("warning: desktop");
     assert_eq!(home.column("list", "waiting"), [winter("01-13 10:00")]);
 }
@@ -110,7 +110,7 @@ fn one_bad_row_does_not_hold_up_the_others() {
         .execute("UPDATE reminders SET due = NULL, series = '2027-01-13T10:00:00 FREQ=NEVER' WHERE id = 1", [])
         .unwrap();
     home.at("01-13 11:00").run("tick --via stdout").exits(1).says("#2 r2").says("#1 cannot be read");
-    home.run("list --all").exits(1).says("r2");
+    home.run("list --all").exits(1).says("r2").says("#1 cannot be read");
     home.ok("rm 1");
     home.ok("tick");
 }
@@ -181,6 +181,6 @@ fn with_no_desktop_list_says_so_once_in_plain_words() {
     let home = Home::with(&["Pill now"]);
     home.run("tick").exits(1).says("no desktop session is running");
     home.ok("list").says("there has been no desktop since");
-    home.at("01-13 10:01").run("tick").exits(1);
+    home.at("01-13 10:01").run("tick").exits(1).says("cannot reach a notification server");
     assert_eq!(home.ok("list").stderr, "");
 }

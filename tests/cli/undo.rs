@@ -48,7 +48,7 @@ fn undo_says_what_it_restored_and_passes_over_commands_that_changed_nothing() {
     home.ok("undo").says("nothing to undo");
     home.ok("add Pill daily at 8am");
     home.ok("rm 1").says("nudj undo");
-    home.refuses("done 1");
+    home.refuses("done 1").says("no reminder #1");
     home.ok("snooze --all");
     home.ok("undo").says("Restored #1  Pill").says("next  Thu 14 Jan 08:00");
     assert_eq!(home.json("undo")["removed"][0]["id"], 1);
@@ -99,7 +99,7 @@ fn rm_forever_leaves_no_trace_in_the_file() {
     home.ok("undo").says("cannot be undone");
     assert_eq!(home.json("undo")["command"], "pause");
     assert_eq!(home.column("list --all", "message"), ["Keep"]);
-    home.refuses("rm 3 --forever");
+    home.refuses("rm 3 --forever").says("no reminder #3");
 }
 
 #[test]

@@ -110,8 +110,12 @@ fn a_backup_of_that_release_with_an_impossible_state_is_refused() {
     for (pointer, value, cause) in [
         ("/reminders/1/progress/next", json!(null), "#2 in the backup: it is active, but nothing"),
         ("/reminders/4/progress/snoozed_until", json!("2027-01-01T00:00:00"), "#5 in the backup: a snooze ends before"),
-        ("/reminders/7/progress/retry", json!({ "at": "2027-01-15T00:00:00Z", "attempts": 1 }), "#8"),
-        ("/reminders/2/progress/state", json!("stopped"), "#3"),
+        (
+            "/reminders/7/progress/retry",
+            json!({ "at": "2027-01-15T00:00:00Z", "attempts": 1 }),
+            "#8 in the backup: it is stopped",
+        ),
+        ("/reminders/2/progress/state", json!("stopped"), "#3 in the backup: it is stopped"),
     ] {
         let mut backup = parsed(BACKUP);
         *backup.pointer_mut(pointer).unwrap() = value;

@@ -92,7 +92,8 @@ fn rule_7_plain_intervals_run_on_elapsed_time() {
     }
     assert!(matches!(read("in 24 hours").first.moment, Moment::Instant(_)));
     assert!(matches!(read("in 1 day").first.moment, Moment::Wall(_)));
-    assert!(phrase::read_rule("FREQ=SECONDLY", "now", &setting(), None).is_err());
+    let too_often = phrase::read_rule("FREQ=SECONDLY", "now", &setting(), None).unwrap_err();
+    assert!(too_often.cause.contains("at most once a minute"), "{too_often}");
 }
 
 #[test]

@@ -22,6 +22,9 @@ fn fault(case: &Value) -> Option<String> {
         reading = phrase::read_rule(text("rrule").unwrap(), text("dtstart").unwrap(), &setting, None);
     }
     let reading = match (reading, text("refuse")) {
+        (Err(problem), Some(_)) if text("cause").is_some_and(|cause| !problem.cause.contains(cause)) => {
+            return Some(format!("refused for another cause: {problem}"));
+        }
         (Err(problem), Some(_)) => return problem.hints.is_empty().then(|| format!("no hint with: {problem}")),
         (Err(_), None) if case["may_refuse"] == true => return None,
         (Err(problem), None) => return Some(format!("refused: {problem}")),
@@ -31,8 +34,9 @@ fn fault(case: &Value) -> Option<String> {
     let wanted: Vec<_> =
         case["expect"].as_array().unwrap().iter().map(|time| instant(time.as_str().unwrap())).collect();
     let got = instants(&reading, wanted.len() + usize::from(case["ends"] == true));
-    if case["note"] == true && notes(&reading, setting.now).is_empty() {
-        return Some("no note".into());
+    let said = notes(&reading, setting.now);
+    if text("note").is_some_and(|wanted| !said.iter().any(|note| note.contains(wanted))) {
+        return Some(format!("the notes are {said:?}"));
     }
     (got != wanted).then(|| format!("got {got:?}"))
 }

@@ -15,7 +15,7 @@ fn one_of(choices: &'static str) -> impl Strategy<Value = String> {
 }
 
 /// Mostly valid phrases: a repeat or a day, times, bounds and a zone, in any order.
-pub fn phrases() -> impl Strategy<Value = String> {
+fn phrases() -> impl Strategy<Value = String> {
     let days = one_of(
         "daily|every 3 days|every other day except sunday|weekdays|weekends|every mon, wed and fri|every tue-sat|weekly|
         every 2 weeks on thursday and monday|fortnightly|every day except friday|every friday night|monthly|

@@ -17,6 +17,12 @@ fn assert_meanings(meanings: &[(&str, &str)]) {
     }
 }
 
+#[track_caller]
+fn assert_refused(text: &str, cause: &str) {
+    let problem = phrase::read(text, &setting(), None).expect_err(text);
+    assert!(problem.cause.contains(cause), "{text}: {problem}");
+}
+
 /// The rows of the manual's tables whose heading starts with "Type": phrases in backticks, and what they mean.
 #[test]
 fn the_examples_in_the_manual_hold() {
@@ -118,17 +124,22 @@ fn words_that_look_alike_keep_their_own_meanings() {
     ];
     assert_meanings(&meanings);
     let unclear = [
-        "on 15.02",
-        "daily at 9am from 15.02",
-        "every 4 weeks from last tuesday",
-        "every 4 hours from 8 to 10pm",
-        "every evening between 11am and 2pm",
+        ("on 15.02", "more than one way"),
+        ("daily at 9am from 15.02", "more than one way"),
+        ("every 4 weeks from last tuesday", "in the past"),
+        ("every 4 hours from 8 to 10pm", "shorter than the step"),
+        ("every evening between 11am and 2pm", "not in that part of the day"),
     ];
-    for text in unclear {
-        assert!(phrase::read(text, &setting(), None).is_err(), "{text}");
+    for (text, cause) in unclear {
+        assert_refused(text, cause);
     }
-    for text in ["daily 3 times", "every 4 hours starting 9:30am", "quarterly on the last day", "the 13th"] {
-        assert!(!read(text).notes.is_empty(), "{text}");
+    for (text, said) in [
+        ("daily 3 times", "ends after 3 times in all"),
+        ("every 4 hours starting 9:30am", "is read as tomorrow's"),
+        ("quarterly on the last day", "for calendar quarters"),
+        ("the 13th", "has just passed"),
+    ] {
+        assert!(read(text).notes.iter().any(|note| note.text.contains(said)), "{text}");
     }
 }
 
@@ -144,7 +155,7 @@ fn every_month_of_a_list_or_range_counts() {
         ("daily except the 15th of march and june 2027", "every day at 09:00, except 15 Mar 2027 and 15 Jun 2027"),
     ];
     assert_meanings(&meanings);
-    assert!(phrase::read("daily until the 15th of march and june", &setting(), None).is_err());
+    assert_refused("daily until the 15th of march and june", "does not fit here");
     assert!(read("daily from 1 march to 30 june 2028").notes[0].text.contains("from 1 Mar 2027"));
 }
 
@@ -162,8 +173,13 @@ fn the_words_of_an_exception_never_limit_the_series_instead() {
     for (range, left_out) in ranges {
         assert_eq!(described(&format!("daily except {range}")), format!("every day at 09:00, except {left_out}"));
     }
-    for unclear in ["fridays in june", "weekends, next week", "monday to wednesday next week", "friday to 20 jan"] {
-        assert!(phrase::read(&format!("daily except {unclear}"), &setting(), None).is_err(), "{unclear}");
+    for (unclear, cause) in [
+        ("fridays in june", "more than one way"),
+        ("weekends, next week", "more than one way"),
+        ("monday to wednesday next week", "more than one way"),
+        ("friday to 20 jan", "does not fit here"),
+    ] {
+        assert_refused(&format!("daily except {unclear}"), cause);
     }
 }
 
@@ -180,9 +196,11 @@ fn what_follows_then_or_later_is_counted_from_what_comes_before() {
         ("monday then friday", "on 18 Jan 2027 at 09:00 and 22 Jan 2027 at 09:00"),
         ("on Feb 1 and every 2 weeks after that", "every 2 weeks on Monday at 09:00, starting 1 Feb 2027"),
     ]);
-    for out_of_order in ["March 1 then in 2 days", "daily at 8pm for 3 days then at 8am for 3 days starting tomorrow"] {
-        assert!(phrase::read(out_of_order, &setting(), None).is_err(), "{out_of_order}");
-    }
+    assert_refused("March 1 then in 2 days", "not later than what it follows");
+    assert_refused(
+        "daily at 8pm for 3 days then at 8am for 3 days starting tomorrow",
+        "not start after what it follows",
+    );
 }
 
 #[test]
@@ -211,20 +229,20 @@ fn a_day_is_read_in_the_light_of_those_beside_it() {
         ("a week, a day before 30 June", "on 23 Jun 2027 at 09:00 and 29 Jun 2027 at 09:00"),
         ("a week and a day before 30 June", "once on 22 Jun 2027 at 09:00"),
     ]);
-    for unclear in [
-        "mondays except the second",
-        "Jan 22 and every friday",
-        "third thursday of January, April and July",
-        "every monday at 9am until March and friday at 5pm",
-        "every monday and the day after",
-        "mondays at 9am and every other day at 7am",
-        "every monday until March 1 and from April 1",
-        "fridays at 9am, 1pm on the last friday of the month",
-        "Jan 20 at 9am and 23 at 10am",
-        "daily at 8am, 2pm, and 8pm on weekdays",
-        "monthly on the 1st except January, for 2027 and 2028",
+    for (unclear, cause) in [
+        ("mondays except the second", "more than one way"),
+        ("Jan 22 and every friday", "adds nothing"),
+        ("third thursday of January, April and July", "more than one way"),
+        ("every monday at 9am until March and friday at 5pm", "more than one way"),
+        ("every monday and the day after", "counted from a repeat"),
+        ("mondays at 9am and every other day at 7am", "each second one, or all the rest"),
+        ("every monday until March 1 and from April 1", "the start is given twice"),
+        ("fridays at 9am, 1pm on the last friday of the month", "in place of the other time"),
+        ("Jan 20 at 9am and 23 at 10am", "the time is given twice"),
+        ("daily at 8am, 2pm, and 8pm on weekdays", "in place of the other time"),
+        ("monthly on the 1st except January, for 2027 and 2028", "more than one way"),
     ] {
-        assert!(phrase::read(unclear, &setting(), None).is_err(), "{unclear}");
+        assert_refused(unclear, cause);
     }
 }
 

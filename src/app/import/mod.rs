@@ -31,7 +31,9 @@ impl Import<'_> {
         // A tick that had sent something could not record it during a long write, and would send it again.
         let lock = context.db.exists().then(|| context.heartbeat().wait_for_lock(context.now())).transpose()?;
         let progress = |stage: &str, done: usize| {
-            lock.iter().filter(|_| done.is_multiple_of(10_000)).for_each(|lock| lock.show_progress());
+            if done.is_multiple_of(10_000) {
+                lock.iter().for_each(|lock| lock.show_progress());
+            }
             (self.progress)(stage, done);
         };
         let mut report = Report::default();

@@ -1,6 +1,7 @@
 //! One pass of delivery: lock, send, record. `docs/delivery.md` gives the reasons for the order.
 
 mod batch;
+mod failure;
 mod gather;
 mod letter;
 mod report;
@@ -10,9 +11,10 @@ use std::{fmt, io};
 
 use anyhow::{Context as _, Result};
 
+pub use failure::remember;
 pub use gather::{Routes, Stdout};
 pub use report::Report;
-pub use run::{Mode, Run, remember};
+pub use run::{Mode, Run};
 
 use crate::base::problem::fail;
 use crate::channel::{Channels, Item, Notification, Refusal, Rejection};
@@ -220,7 +222,9 @@ impl Tick<'_> {
             if store.load(id)?.is_none() {
                 return Ok(());
             }
-            self.rewritten(letter)?.map(|fresh| store.advance(&fresh.reminder)).transpose()?;
+            if let Some(fresh) = self.rewritten(letter)? {
+                store.advance(&fresh.reminder)?;
+            }
         }
         unrecorded.iter().try_for_each(|notice| store.record(&reminder.record_of(notice, at)))?;
         for other in stops.iter().filter(|stop| stop.is_lasting && stop.via != via) {

@@ -1,4 +1,4 @@
-//! A whole run of `tick`: its passes, its lingering, and what it remembers of a failure.
+//! A whole run of `tick`: its passes and its lingering.
 
 use std::time::Duration;
 
@@ -7,13 +7,12 @@ use anyhow::Result;
 use super::{Console, Report, Routes, Tick, has_work};
 use crate::app;
 use crate::base::problem::{Problem, fail};
-use crate::channel::{Channels, Notification, Refusal};
-use crate::reminder::Via;
+use crate::channel::Channels;
 use crate::store::{Access, HOW_TO_REPAIR, Store, is_damage, is_foreign};
 use crate::system::config::Config;
 use crate::system::context::Context;
-use crate::system::heartbeat::{Lock, Stamp, Trouble};
-use crate::zone::{DAY, Viewpoint};
+use crate::system::heartbeat::{Lock, Stamp};
+use crate::zone::Viewpoint;
 
 /// How often, and for how long each time, a lingering tick waits for the lock. The holder may be about to exit.
 const LOCK_WAITS: (u32, Duration) = (100, Duration::from_millis(20));
@@ -120,54 +119,4 @@ impl Run<'_> {
         let view = Viewpoint { now: context.now(), zone, dial: config.defaults().dial };
         work(&mut Tick { store, view: &view, routes, is_quiet: context.is_quiet(config), report, console: *console })
     }
-
-    /// A scheduler's log is rarely read, so a stuck lock is also said once where reminders would have been.
-    fn raise_the_alarm(&self, problem: &Problem, channels: &mut Channels) {
-        let is_known = self.context.heartbeat().failure().is_some_and(|failure| failure.trouble == Trouble::Other);
-        if !is_known && self.routes.named.is_empty() {
-            self.tell("nudj is stuck", problem, channels);
-        }
-    }
-
-    /// Damage is said there too, at most once a day.
-    fn tell_of_damage(&self, problem: &Problem) {
-        let (heartbeat, now) = (self.context.heartbeat(), self.context.now());
-        let is_told = heartbeat.stamp(Stamp::DamageTold).is_some_and(|told| (now - told).abs() < DAY);
-        if is_told || self.mode == Mode::Preview {
-            return;
-        }
-        // What cannot be noted would be said each minute.
-        heartbeat.set_stamp(Stamp::DamageTold, now);
-        let is_noted = heartbeat.stamp(Stamp::DamageTold) == Some(now);
-        if is_noted && !self.tell("nudj needs a repair", problem, &mut app::channels(self.context, self.config)) {
-            heartbeat.clear_stamps(&[Stamp::DamageTold]);
-        }
-    }
-
-    /// Says whether it may have reached anyone. The failure is on stderr in any case.
-    fn tell(&self, title: &str, problem: &Problem, channels: &mut Channels) -> bool {
-        let body = [&problem.cause].into_iter().chain(&problem.hints).cloned().collect::<Vec<_>>().join("\n");
-        let alarm = Notification::plain(title, &body, self.context.now());
-        let Routes { named, configured, .. } = &self.routes;
-        let vias = if named.is_empty() { configured } else { named }.iter().filter(|via| **via != Via::Stdout);
-        let outcomes: Vec<_> = vias.map(|via| channels.send(*via, &alarm, |_| Ok(()))).collect();
-        outcomes
-            .iter()
-            .any(|outcome| outcome.as_ref().err().is_none_or(|rejection| rejection.kind == Refusal::TimedOut))
-    }
-}
-
-/// Keeps or clears the last failure, and says whether there is a new one.
-pub fn remember(report: &Report, context: &Context) -> bool {
-    let heartbeat = context.heartbeat();
-    if let Some(trouble) = report.problems.iter().map(|(_, trouble)| *trouble).max() {
-        let causes: Vec<&str> = report.problems.iter().map(|(problem, _)| problem.cause.as_str()).collect();
-        return heartbeat.record_failure(&causes.join("; "), trouble, context.now());
-    }
-    // A tick that tries no channel shows nothing about one, and nor does one that leaves a channel resting.
-    let channels_are_well = report.has_delivered && !report.has_rested;
-    if heartbeat.failure().is_some_and(|failure| channels_are_well || failure.trouble == Trouble::Other) {
-        heartbeat.clear_failure();
-    }
-    false
 }

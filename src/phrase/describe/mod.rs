@@ -98,7 +98,11 @@ impl Words<'_> {
             let step =
                 if minutes % 60 == 0 { rule::every(minutes / 60, "hour") } else { rule::every(minutes, "minute") };
             let window = format!("{step} from {} to {}", self.dial.time(from), self.dial.time(to));
-            return if days == "every day" { window } else { format!("{window}, {days}") };
+            return if working::is_every_day(&rule, series.shift) && rule.cycle.is_none() {
+                window
+            } else {
+                format!("{window}, {days}")
+            };
         }
         let times = series.times_of_day(self.zone);
         let listed = match times[..] {

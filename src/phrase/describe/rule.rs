@@ -148,7 +148,7 @@ pub fn counted_from(rule: &Rule) -> String {
 }
 
 /// The parts that only narrow a rule.
-fn limits(rule: &Rule) -> String {
+pub fn limits(rule: &Rule) -> String {
     let named =
         !(rule.weekdays.is_empty() && rule.month_days.is_empty() && rule.year_days.is_empty() && rule.among.is_none());
     format!("{}{}", if named { format!(" on {}", within_a_month(rule)) } else { String::new() }, in_months(rule))

@@ -13,8 +13,26 @@ pub fn days(rule: &Rule, shift: i32) -> String {
     });
     let offsets: String = by_a_count.into_iter().chain(by_days).collect();
     let days = if offsets.is_empty() { rule::days(rule) } else { offsets + &rule::counted_from(rule) };
-    let days = days + rule::short_months(rule) + &rule.moved.and_then(if_need_be).unwrap_or_default();
-    rule.cycle.map_or(days.clone(), |cycle| in_turns(days, cycle, rule.frequency))
+    let moved = rule::short_months(rule).to_owned() + &rule.moved.and_then(if_need_be).unwrap_or_default();
+    match rule.cycle.map(|cycle| in_turns(cycle, rule.frequency)) {
+        None => days + &moved,
+        Some(turns) if is_daily(rule, shift) => turns + &rule::limits(rule) + &moved,
+        Some(turns) => format!("{days}{moved}, {turns}"),
+    }
+}
+
+/// Whether its days need no words but those of its cycle and its months.
+fn is_daily(rule: &Rule, shift: i32) -> bool {
+    let is_offset = shift != 0 || matches!(rule.moved, Some(Move { way: Way::By(_), .. }));
+    rule.frequency == Frequency::Daily
+        && rule.interval == 1
+        && rule.among.is_none()
+        && rule.month_days.is_empty()
+        && !is_offset
+}
+
+pub fn is_every_day(rule: &Rule, shift: i32) -> bool {
+    is_daily(rule, shift) && rule.moved.is_none() && rule::limits(rule).is_empty()
 }
 
 /// `3 working days before `.
@@ -33,15 +51,11 @@ fn if_need_be(Move { way, onto }: Move) -> Option<String> {
     }
 }
 
-fn in_turns(days: String, cycle: Cycle, frequency: Frequency) -> String {
+fn in_turns(cycle: Cycle, frequency: Frequency) -> String {
     let is_in_weeks = frequency == Frequency::Weekly && cycle.on.is_multiple_of(7) && cycle.off.is_multiple_of(7);
     let length = |days: u32| if is_in_weeks { count(days / 7, "week") } else { count(days, "day") };
-    let turns = match cycle.counts {
+    match cycle.counts {
         Some(kind) => rule::every(cycle.length(), noun(kind)),
         None => format!("{} on, {} off", length(cycle.on), length(cycle.off)),
-    };
-    match days.strip_prefix("every day") {
-        Some(rest) => turns + rest,
-        None => format!("{days}, {turns}"),
     }
 }

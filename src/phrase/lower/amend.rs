@@ -5,10 +5,9 @@ use std::collections::BTreeSet;
 use chrono::NaiveTime;
 
 use super::{Lowered, Lowering};
-use crate::phrase::describe::describe_exception;
 use crate::phrase::tree::{Point, Stretch, Time};
 use crate::phrase::{Previous, Reading};
-use crate::schedule::{Frequency, Moment, Move, Repeat, Rule, Schedule, Series, Times, Until, time_at};
+use crate::schedule::{Frequency, Moment, Repeat, Schedule, Series, Times, Until, time_at};
 
 impl Lowering<'_> {
     pub(super) fn retime(&mut self, given: &[Time], previous: Previous) -> Lowered<Schedule> {
@@ -79,36 +78,6 @@ impl Lowering<'_> {
             all.retain(|series| series.start().wall(&self.zone) <= end);
         }
         self.finish(schedule)
-    }
-
-    /// An exception that comes round is a part of the pattern, and so is a one-off beside it. A new pattern replaces both.
-    pub(super) fn note_what_is_dropped(&mut self, schedule: &Schedule) {
-        let Some(previous) = self.previous.filter(|_| schedule.has_rule()) else { return };
-        let days: Vec<_> = schedule.extra.iter().map(|new| new.wall(&self.zone).date()).collect();
-        for old in
-            previous.schedule.extra.iter().map(|old| old.wall(previous.zone)).filter(|old| !days.contains(&old.date()))
-        {
-            if previous.schedule.has_rule() && self.is_coming(old) {
-                self.note(format!("the old schedule also had {}, and the new one does not", self.view().wall(old)));
-            }
-        }
-        type Test = fn(&Rule) -> bool;
-        let parts: [(&str, Test); 2] = [
-            ("moved a day that was off", |rule| rule.moved.is_some_and(Move::is_if_need_be)),
-            ("had days on and days off", |rule| rule.cycle.is_some_and(|cycle| cycle.counts.is_none())),
-        ];
-        for (what, has_it) in parts {
-            if previous.schedule.rules().any(has_it) && !schedule.rules().any(has_it) {
-                self.note(format!("the old schedule {what}, and the new one does not"));
-            }
-        }
-        let kept = || schedule.series().iter().flat_map(|series| &series.except);
-        for old in previous.schedule.series().iter().flat_map(|series| &series.except) {
-            if old.last_day().is_none() && !kept().any(|new| (&new.rule, &new.seconds) == (&old.rule, &old.seconds)) {
-                let words = describe_exception(old, self.defaults.dial);
-                self.note(format!("the old schedule had \"except {words}\", and the new one does not"));
-            }
-        }
     }
 
     fn retime_series(

@@ -4,10 +4,12 @@ mod after_done;
 mod amend;
 mod anchor;
 mod dates;
+mod dropped;
 mod end;
 mod except;
 mod join;
 mod once;
+mod overlap;
 mod parts;
 mod pattern;
 mod rrule;
@@ -16,6 +18,7 @@ mod sets;
 mod start;
 mod stretch;
 mod time;
+mod turns;
 mod working;
 
 use chrono::{NaiveDate, NaiveDateTime, TimeDelta};
@@ -80,7 +83,9 @@ impl<'a> Lowering<'a> {
             doubts: None,
             zone,
         };
-        tree.holidays.as_ref().map(|bytes| lowering.check_holidays_are_known(bytes)).transpose()?;
+        if let Some(bytes) = &tree.holidays {
+            lowering.check_holidays_are_known(bytes)?;
+        }
         Ok(lowering)
     }
 

@@ -120,7 +120,9 @@ impl Lowering<'_> {
             offsets = vec![WHOLE_DAY];
         }
         // "This Friday" rolls forward as "Friday" does.
-        set.dates.take_if(|_| matches!(days.value, Day::Weekdays(_, Which::This)));
+        if matches!(days.value, Day::Weekdays(_, Which::This)) {
+            set.dates = None;
+        }
         let mut dates: Vec<NaiveDate> = self.candidates(days, &set, from)?.iter().map(|dates| *dates.start()).collect();
         let is_small_hours = clock_now.hour() < 5;
         let across_the_date_line = matches!(days.value, Day::Today(_)) && self.users_today != self.today;

@@ -93,9 +93,11 @@ impl DaySet {
 /// Joins sets that differ in one thing only.
 pub fn merged(mut sets: Vec<DaySet>) -> Vec<DaySet> {
     fn join<T: Clone>(into: &mut Vec<T>, more: &[T]) -> bool {
-        let can = !into.is_empty() && !more.is_empty();
-        into.extend(more.iter().filter(|_| can).cloned());
-        can
+        if into.is_empty() || more.is_empty() {
+            return false;
+        }
+        into.extend_from_slice(more);
+        true
     }
     let joins: [fn(&mut DaySet, &DaySet) -> bool; 4] = [
         |a, b| *b == DaySet { weekdays: b.weekdays.clone(), ..a.clone() } && join(&mut a.weekdays, &b.weekdays),

@@ -92,7 +92,9 @@ impl Lowering<'_> {
     /// Each end of a window helps to settle the other: `9-5`, `2-5pm`, `6 to 22`.
     pub(super) fn window(&self, from: &Clock, to: &Clock, part: Option<DayPart>) -> Lowered<(NaiveTime, NaiveTime)> {
         let from = part.map_or(from.clone(), |part| part.settle(from.clone()));
-        part.map(|part| in_part(&from, part)).transpose()?;
+        if let Some(part) = part {
+            in_part(&from, part)?;
+        }
         let (mut start, mut end) = (from.offset(), to.offset());
         if from.is_open() {
             if to.form == Form::Pm && start + HALF_DAY < end {

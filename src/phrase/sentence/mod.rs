@@ -204,7 +204,9 @@ fn faulty_end(words: &[&str], setting: &Setting) -> Option<Sentence> {
     let mut ends =
         ends.map(|(message, schedule)| Sentence { message: message.join(" "), schedule: schedule.join(" ") });
     let (end, fault) = ends.find_map(|end| {
-        (end.schedule.len() <= MAX_PHRASE_BYTES).then_some(())?;
+        if end.schedule.len() > MAX_PHRASE_BYTES {
+            return None;
+        }
         let fault = syntax::items(&end.schedule, Some(setting)).err();
         let fault = fault.map(|refusal| refusal.fault);
         (fault != Some(Fault::Stray)).then_some((end, fault))

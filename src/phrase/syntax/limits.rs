@@ -29,7 +29,9 @@ pub fn share_limits(run: &mut [Group], shares_if_in_doubt: bool) {
         // A one-off that only happens to stand beside them gives them up.
         if is_taken && !takes_limits(&run[from]) && facet != Facet::Within {
             run[from].own.0.retain(|item| item.facet() != facet);
-            run[from].except.retain(|_| facet != EXCEPTIONS);
+            if facet == EXCEPTIONS {
+                run[from].except.clear();
+            }
         }
     }
 }

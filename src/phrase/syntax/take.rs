@@ -70,9 +70,11 @@ impl Clauses<'_> {
             _ if is_yearly => Day::Season(from.yearless_dates()?[0], to.yearless_dates()?[0]),
             _ => return None,
         };
-        let times = last.times.is_empty() && first.times.is_empty();
-        self.0.retain(|other| !times || other.facet() != Facet::Range);
-        times.then(|| Said { value, bytes: item.bytes.clone() })
+        if !first.times.is_empty() || !last.times.is_empty() {
+            return None;
+        }
+        self.0.retain(|other| other.facet() != Facet::Range);
+        Some(Said { value, bytes: item.bytes.clone() })
     }
 
     /// The one cadence. "Every year" beside a season, and "daily" beside a longer one, only confirm the days.

@@ -173,7 +173,7 @@ fn in_the_systemd_job_the_configured_bus_wins() {
     let (_bus, server) = (Bus::start(&home), Server::gnome(&home));
     home.config(&format!("bus_address = \"unix:path={}\"", home.path("bus").display()));
     home.set("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", home.path("managers").display()));
-    home.run("tick").exits(1);
+    home.run("tick").exits(1).says("cannot reach a notification server");
     home.ok("tick --own-bus");
     server.shows(&["Pill"]);
 }

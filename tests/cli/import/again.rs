@@ -51,7 +51,8 @@ fn ones_own_export_changes_nothing_whatever_has_happened_since() {
             }
             now += chrono::TimeDelta::minutes(rng.i64(0..900));
             let line = rng.choice(COMMANDS).unwrap().replace('#', &rng.u8(1..=5).to_string());
-            assert_ne!(home.at(&now.to_rfc3339()).run(&line).code, 1, "{line}");
+            let ran = home.at(&now.to_rfc3339()).run(&line);
+            assert!(matches!(ran.code, 0 | 2), "{line}: {ran:?}");
             log.push(line);
         }
         let before = home.json("export");

@@ -4,7 +4,7 @@ mod ledger;
 
 use chrono::{DateTime, NaiveDateTime as Time, NaiveTime, TimeDelta};
 use proptest::prelude::*;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::home::Home;
 use crate::laws::holds;
@@ -167,6 +167,7 @@ impl Life {
         let before = self.ledger.clone();
         let Some((command, changes)) = self.plan(action) else { return false };
         let ran = self.home().run(&command);
+        assert!(matches!(ran.code, 0 | 2), "{command}: {ran:?}");
         if changes {
             ran.exits(0);
             self.journal.push((before, Vec::new()));
@@ -272,7 +273,7 @@ impl Life {
         let counted: u64 = standing.map(|row| row["missed"].as_u64().unwrap()).sum();
         let unanswered = self.home().column("history --missed", "id").len() + counted as usize;
         if self.ledger.is_series() {
-            assert_eq!(json!(rows("done")), json!(count(Status::Done)), "{history}");
+            assert_eq!(rows("done"), count(Status::Done), "{history}");
             assert!(unanswered >= count(Status::Replaced) + count(Status::Missed), "{history}");
         }
     }

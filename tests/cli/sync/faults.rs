@@ -18,7 +18,7 @@ fn a_password_goes_only_over_https_or_to_this_machine() {
     home.refuses("sync").says("no [sync] table");
     for url in ["http://cloud.invalid/", "http://127.0.0.1.invalid/", "ftp://localhost/"] {
         point_at(&home, url, "");
-        home.refuses("sync").says("https");
+        home.refuses("sync").says("must start with https://");
     }
     point_at(&home, "https://me:secret@cloud.invalid/", "");
     assert!(!home.refuses("sync").says("password_command").stderr.contains("secret"));

@@ -98,7 +98,7 @@ fn run(seed: u64) {
             ran.code,
             ran.stdout.replace('\n', " ")
         ));
-        assert!(ran.code != 1 || may_fail, "seed {seed}: {ran:?} {log:#?}");
+        assert!(matches!(ran.code, 0 | 2) || ran.code == 1 && may_fail, "seed {seed}: {ran:?} {log:#?}");
         if ran.code == 0 && line.contains(&format!("v{step}x")) {
             let is_replaced = |claim: &Claim| line.contains("--note") && old_note == Some(claim.text.clone().into());
             claims.retain(|claim| !is_replaced(claim));

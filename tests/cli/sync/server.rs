@@ -13,7 +13,7 @@ const LOGIN: &str = "Authorization: Basic bWU6c2VjcmV0";
 pub const LIST: &str = "/me/tasks/";
 
 pub struct Server {
-    pub home: Home,
+    home: Home,
     process: Child,
     pub port: u16,
 }
@@ -52,7 +52,7 @@ impl Server {
         assert_eq!(self.request("MKCALENDAR", path, body).0, 201);
     }
 
-    pub fn request(&self, method: &str, path: &str, body: &str) -> (u16, String) {
+    fn request(&self, method: &str, path: &str, body: &str) -> (u16, String) {
         let request = format!("{method} {path} HTTP/1.1\r\n{LOGIN}\r\nContent-Length: {}\r\n\r\n{body}", body.len());
         let reply = pass_on(self.port, &request);
         (reply[9..12].parse().unwrap(), reply.split_once("\r\n\r\n").unwrap().1.to_owned())

@@ -14,7 +14,7 @@ pub use working::Working;
 const WEEK: [Weekday; 7] =
     [Weekday::Mon, Weekday::Tue, Weekday::Wed, Weekday::Thu, Weekday::Fri, Weekday::Sat, Weekday::Sun];
 
-pub fn today() -> NaiveDate {
+fn today() -> NaiveDate {
     NaiveDate::from_ymd_opt(2027, 1, 13).unwrap()
 }
 
@@ -137,7 +137,7 @@ impl Times {
 }
 
 impl Except {
-    pub fn covers(&self, wall: NaiveDateTime) -> bool {
+    fn covers(&self, wall: NaiveDateTime) -> bool {
         let day = wall.date();
         match *self {
             Self::Weekday(weekday) => day.weekday() == weekday,

@@ -17,7 +17,9 @@ pub fn start(c: &mut Cursor) -> Found {
         };
         return begin(need!(point.filter(|point| point.days.is_some())), how);
     }
-    need!((!c.sees("start of|beginning of")).then_some(()));
+    if c.sees("start of|beginning of") {
+        return Ok(None);
+    }
     // "From Monday to Friday" is a range of weekdays, where "from Monday until" has a start.
     let is_weekdays = c.sees("from")
         && c.ahead(2).is_some_and(|link| link.word != "until")

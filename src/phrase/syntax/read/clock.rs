@@ -153,7 +153,11 @@ fn begins_something_else(c: &mut Cursor, announced: bool, marked: bool) -> bool 
         if c.peek(|c| c.take(|token| words::weekday(&token.word)).is_some() && c.sees("from now|from today")) {
             return true;
         }
-        if c.maybe(|c| (c.eat("of"), c.month()).1).is_some() {
+        let month = c.maybe(|c| {
+            c.eat("of");
+            c.month()
+        });
+        if month.is_some() {
             return !(announced && super::date::day_number(c).is_some());
         }
         let is_day_after = announced && c.sees("day after|day before");

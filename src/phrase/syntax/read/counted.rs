@@ -34,7 +34,9 @@ pub fn day(c: &mut Cursor) -> Parsed<Day> {
         return Err(c.wrong(start, "that is in the past").did_you_mean(c.since(start), &ahead));
     }
     // "21 days on" is half of a cycle.
-    need!((!(c.sees("on") && c.has("off"))).then_some(()));
+    if c.sees("on") && c.has("off") {
+        return Ok(None);
+    }
     let is_weeks = !announced && span.days % 7 == 0 && span == Span::days(span.days);
     let shift: fn(Span) -> Shift = if c.eat("from now|later|hence|after now") {
         return Ok(Some(Day::In(span)));

@@ -79,9 +79,17 @@ fn numeric(c: &mut Cursor) -> Parsed<Vec<Date>> {
     Ok(Some(vec![date]))
 }
 
+/// Whether `3rd` or `the 3rd` comes next.
+pub fn sees_ordinal(c: &mut Cursor) -> bool {
+    c.peek(|c| {
+        c.eat("the");
+        c.ordinal().is_some()
+    })
+}
+
 /// A day of the month, as long as it is not the start of a time, a length or a count.
 pub fn day_number(c: &mut Cursor) -> Option<u32> {
-    let is_ordinal = c.peek(|c| (c.eat("the"), c.ordinal()).1.is_some());
+    let is_ordinal = sees_ordinal(c);
     c.maybe(|c| {
         day_after_month(c)
             .filter(|_| is_ordinal || !c.sees("x|noon|midnight|in the|past") && c.peek(length::unit).is_none())
@@ -116,7 +124,7 @@ fn month_first(c: &mut Cursor) -> Parsed<Vec<Date>> {
 fn further_day(c: &mut Cursor) -> Option<u32> {
     let is_joined = c.eat(", and|and") || c.has_passed(IN_EXCEPTION) && c.eat("or");
     (is_joined || c.eat(",")).then_some(())?;
-    let is_ordinal = c.peek(|c| (c.eat("the"), c.ordinal()).1.is_some());
+    let is_ordinal = sees_ordinal(c);
     let day = day_number(c)?;
     let is_of_its_own =
         c.sees("of|-|to") || c.peek(|c| c.month().is_some() || c.take(|token| words::weekday(&token.word)).is_some());

@@ -28,7 +28,9 @@ pub fn within_a_month(c: &mut Cursor) -> Found {
     let last = need!(date::day_number(c).filter(|last| *last > first));
     c.eat("of");
     let month = need!(c.month());
-    need!((!c.peek(|c| c.skip(",|and") && !day::is_written_date(c) && c.month().is_some())).then_some(()));
+    if c.peek(|c| c.skip(",|and") && !day::is_written_date(c) && c.month().is_some()) {
+        return Ok(None);
+    }
     let year = date::year(c)?;
     date::check(c, start, Date { year, month, day: last })?;
     let [first, last] = [first, last].map(|day| on(c.said(start, Day::Dates(vec![Date { year, month, day }]))));
@@ -117,7 +119,9 @@ fn run(c: &Cursor, start: usize, first: &Day, last: &Day) -> Option<Day> {
 /// The 12 of "Feb 1 to 12" is a day, and the 2 of "Dec 24 to 2" is in January. So is the 5 of "the 1st to 5".
 fn day_after(c: &mut Cursor, first: &Days) -> Parsed<Days> {
     let start = c.at;
-    need!((!day::is_written_date(c)).then_some(()));
+    if day::is_written_date(c) {
+        return Ok(None);
+    }
     let day = need!(
         date::day_number(c)
             .filter(|_| !c.sees("of") && !c.is_at(day::fragment) || c.sees("in") || c.peek(date::bare_year).is_some())

@@ -189,8 +189,12 @@ pub fn times_per_period(c: &mut Cursor) -> Found {
 /// `3 days after done`, `every 2 weeks after I finish it`, `a month from completion`.
 pub fn after_done(c: &mut Cursor) -> Found {
     let start = c.at;
-    if c.peek(|c| (c.eat("every"), c.number(), working::counted_kind(c)).2.is_some() && c.sees("after done|from done"))
-    {
+    let is_in_working_days = c.peek(|c| {
+        c.eat("every");
+        c.number();
+        working::counted_kind(c).is_some() && c.sees("after done|from done")
+    });
+    if is_in_working_days {
         return Err(c
             .wrong(start, "a repeat after done is not counted in working days")
             .hint("like: 7 days after done on a weekday"));

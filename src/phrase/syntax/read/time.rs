@@ -98,7 +98,7 @@ pub fn is_day_part(word: &str) -> bool {
     DAY_PARTS.iter().any(|(words, plural, _)| *plural == word || words.split('|').any(|each| each == word))
 }
 
-pub fn day_part(c: &mut Cursor, found: &mut Times) -> Option<DayPart> {
+fn day_part(c: &mut Cursor, found: &mut Times) -> Option<DayPart> {
     c.maybe(|c| {
         // "At pm" has lost its hour.
         if c.sees("at am|at pm") || c.sees("am|pm") && c.follows(c.at, "at|and|,") {
@@ -132,7 +132,9 @@ pub fn window(c: &mut Cursor) -> Parsed<Time> {
         return Ok(None);
     }
     let edge = |c: &mut Cursor| -> Parsed<Clock> {
-        need!((!is_a_day(c)).then_some(()));
+        if is_a_day(c) {
+            return Ok(None);
+        }
         let numbered = c.attempt(|c| Ok(plain(c, false)?.filter(|_| !c.sees("past"))))?;
         let clock = need!(if numbered.is_some() { numbered } else { clock(c, false)? });
         let part = c.maybe(|c| c.sees("in|at").then(|| day_part(c, &mut Times::default()))?);

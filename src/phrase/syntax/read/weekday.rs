@@ -65,8 +65,11 @@ pub fn named_weekdays(c: &mut Cursor) -> Option<(Vec<Weekday>, bool)> {
             (false, true) => c.has_passed("other"),
             _ => false,
         };
-        let has_a_date =
-            !is_more_plural && c.peek(|c| (c.skip(",|the"), is_written_date(c) || c.ordinal().is_some()).1);
+        let has_a_date = !is_more_plural
+            && c.peek(|c| {
+                c.skip(",|the");
+                is_written_date(c) || c.ordinal().is_some()
+            });
         (!stands_alone && !has_a_date && !c.sees("if")).then_some((more, is_more_plural))
     }) {
         days.extend(more.into_iter().filter(|day| !days.contains(day)).collect::<Vec<_>>());
@@ -97,7 +100,12 @@ fn weekday_run(c: &mut Cursor) -> Option<(Vec<Weekday>, bool)> {
     let (first, is_plural) = one(c).map(|(day, is_plural)| (day, is_plural || is_any))?;
     let last = c.maybe(|c| {
         c.expect(if between { "and" } else { RANGE })?;
-        one(c).filter(|_| !c.peek(|c| (c.skip(",|the"), is_written_date(c)).1))
+        let last = one(c)?;
+        let has_a_date = c.peek(|c| {
+            c.skip(",|the");
+            is_written_date(c)
+        });
+        (!has_a_date).then_some(last)
     });
     let run = std::iter::successors(Some(first), |day| last.filter(|(last, _)| last != day).map(|_| day.succ()));
     (last.is_some() || !announced).then(|| (run.collect(), is_plural || last.is_some()))

@@ -3,7 +3,7 @@
 use chrono::Weekday;
 
 use super::day::{fragment, narrowed};
-use super::{Clause, Found, IN_EXCEPTION};
+use super::{Clause, Found, IN_EXCEPTION, date};
 use crate::holidays::{DayKind, Region};
 use crate::phrase::lex::cursor::{Cursor, Parsed, need};
 use crate::phrase::lex::token::{Kind, Token};
@@ -13,7 +13,7 @@ use crate::phrase::tree::{Day, Moving, Shift};
 use crate::schedule::{MAX_MOVE, Move, Way};
 
 pub const WEEKDAY: &str = "weekday|weekdays|week day";
-pub const WORKING_DAY: &str = "business day|banking day|bank day";
+const WORKING_DAY: &str = "business day|banking day|bank day";
 const HOLIDAY: &str = "holidays|holiday";
 const OFFICIAL: &str = "public|bank|national|federal|state|statutory|legal|official|company";
 const DAY_OFF: &str = "non business day|nonworking day|day off";
@@ -132,7 +132,9 @@ pub fn offset(c: &mut Cursor) -> Parsed<Move> {
 pub fn moved_days(c: &mut Cursor) -> Parsed<Day> {
     let moved = need!(offset(c)?);
     let is_from_now = c.sees("now") || c.sees("today") && moved.way == Way::By(1);
-    need!((!is_from_now).then_some(()));
+    if is_from_now {
+        return Ok(None);
+    }
     Ok(narrowed(c, fragment)?.map(|days| Day::Shifted(days.into(), vec![Shift::Moved(moved)])))
 }
 
@@ -161,7 +163,10 @@ pub fn clause(c: &mut Cursor) -> Found {
     c.skip("it|forward|back|to|on|the");
     let (way, onto) = need!(c.maybe(destination).or_else(|| named_destination(c, own_weekday, before)));
     c.eat("instead");
-    let after = c.maybe(|c| (c.eat(","), condition(c, "if|when|whenever", own_weekday)).1.filter(|_| before.is_none()));
+    let after = c.maybe(|c| {
+        c.eat(",");
+        condition(c, "if|when|whenever", own_weekday).filter(|_| before.is_none())
+    });
     // Beside a repeat, "next working day" is no day of its own.
     let is_set_off =
         c.follows(start, ",|then") && (after.is_some() || onto.is_some() && c.has_passed("every|monthly|yearly"));
@@ -195,7 +200,9 @@ fn destination(c: &mut Cursor) -> Option<(Way, Option<DayKind>)> {
     if beside.is_some() {
         c.eat("to it|to that|it|that");
         // In "or the working day before the 20th" it is another day that is moved.
-        c.peek(|c| (c.eat("the"), c.ordinal()).1).is_none().then_some(())?;
+        if date::sees_ordinal(c) {
+            return None;
+        }
     }
     let way = named.or(beside)?;
     [edge, weekend_edge, beside].into_iter().flatten().all(|other| other == way).then_some((way, onto))
