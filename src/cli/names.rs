@@ -19,6 +19,9 @@ const LEAST_WITHIN_A_WORD: usize = 4;
 
 const UNITS: [&str; 10] = ["sec", "second", "min", "minute", "hr", "hour", "day", "week", "month", "year"];
 
+/// What makes a time of day of the number before it.
+const AFTER_AN_HOUR: [&str; 8] = ["am", "pm", "a.m.", "p.m.", "noon", "midnight", "in the", "at night"];
+
 /// Which reminders a text is looked for in.
 #[derive(Clone, Copy)]
 pub enum Among {
@@ -137,13 +140,17 @@ pub fn split(words: &[String], at_least: usize, is_a_time: impl Fn(&str) -> bool
     let mut names = at_least + words[at_least..].iter().take_while(|word| is_id(word)).count();
     if names > at_least && names < words.len() && !words[names - 1].starts_with('#') {
         let (without, with) = (words[names..].join(" "), words[names - 1..].join(" "));
-        let is_in_the_time = if is_a_time(&without) { takes_a_number(&without) } else { is_a_time(&with) };
+        let is_in_the_time = match (is_a_time(&without), is_a_time(&with)) {
+            (true, true) => takes_a_number(&without),
+            (true, false) => takes_a_number(&without) && !follows_an_hour(&without),
+            (false, has_a_time) => has_a_time,
+        };
         names -= usize::from(is_in_the_time);
     }
     (&words[..names], words[names..].join(" "))
 }
 
-/// Whether a time starts with a unit, or with a month that has no day of its own.
+/// Whether a time starts with a unit, a half of the day, or a month that has no day of its own.
 fn takes_a_number(time: &str) -> bool {
     let time = time.to_lowercase();
     let mut words = time.split([' ', ',']).filter(|word| !word.is_empty());
@@ -151,5 +158,9 @@ fn takes_a_number(time: &str) -> bool {
     let is_a_month = first.len() >= 3 && (1..=12).any(|number| month(number).to_lowercase().starts_with(first));
     let has_a_day = second.trim_end_matches(['s', 't', 'n', 'd', 'r', 'h']).parse().is_ok_and(|day: u32| day <= 31);
     let is_a_unit = UNITS.contains(&first) || first.strip_suffix('s').is_some_and(|one| UNITS.contains(&one));
-    is_a_unit || is_a_month && !has_a_day
+    is_a_unit || is_a_month && !has_a_day || follows_an_hour(&time)
+}
+
+fn follows_an_hour(time: &str) -> bool {
+    AFTER_AN_HOUR.iter().any(|words| format!("{} ", time.to_lowercase()).starts_with(&format!("{words} ")))
 }

@@ -64,6 +64,7 @@ fn bare_numbers_are_ids_but_one_that_starts_a_date_is_not() {
         ("skip 1 4 Feb", vec![1]),
         ("skip 1 4 Feb to 2 Mar", vec![1]),
         ("skip 1 11 am", vec![1]),
+        ("skip 4 6 in the evening", vec![4]),
     ] {
         assert_eq!(home.column(line, "id"), ids, "{line}");
         home.ok("undo");
