@@ -36,7 +36,7 @@ pub struct Args {
     #[arg(long)]
     force: bool,
 
-    /// Put back on the server the reminders that are gone from it, in place of stopping them
+    /// Put back what is gone from one side, in place of stopping or deleting it on the other
     #[arg(long, conflicts_with = "force")]
     resend: bool,
 

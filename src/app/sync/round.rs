@@ -52,7 +52,7 @@ impl Round<'_> {
         for id in self.store.unmirrored()? {
             self.contain(&format!("#{id}"), |round| round.offer(round.store.get(id, now)?))?;
         }
-        self.spare_others_tasks();
+        self.spare_others_tasks()?;
         Ok((self.outgoing, is_held))
     }
 
@@ -207,16 +207,25 @@ impl Round<'_> {
     }
 
     /// An `undo` of a first sync would otherwise empty a list that other programs have filled.
-    fn spare_others_tasks(&mut self) {
+    fn spare_others_tasks(&mut self) -> Result<()> {
         let is_foreign = |outgoing: &Outgoing| matches!(outgoing, Outgoing::Delete { is_foreign: true, .. });
         let how_many = self.outgoing.iter().filter(|outgoing| is_foreign(outgoing)).count();
-        if how_many > MOST_AT_ONCE && !self.options.force {
-            self.outgoing.retain(|outgoing| !is_foreign(outgoing));
-            let cause =
-                format!("{how_many} tasks of other programs would be deleted, as they were removed here, so none was");
-            let problem = fail(cause).hint("to delete them: nudj sync --force");
-            self.report.problems.push(problem);
+        if how_many <= MOST_AT_ONCE || self.options.force {
+            return Ok(());
         }
+        let spared: Vec<Outgoing> = self.outgoing.extract_if(.., |outgoing| is_foreign(outgoing)).collect();
+        if self.options.resend {
+            // With nothing known of it, the next sync reads it as a new task.
+            let forgotten = |each: &Outgoing| Mirrored { name: each.parts().0.clone(), ..Mirrored::default() };
+            return spared.iter().try_for_each(|each| self.store.set_mirrored(&forgotten(each), true, None));
+        }
+        let cause =
+            format!("{how_many} tasks of other programs would be deleted, as they were removed here, so none was");
+        let problem = fail(cause).hint("to delete them: nudj sync --force");
+        self.report
+            .problems
+            .push(problem.hint("to keep them, and have the next sync bring them back: nudj sync --resend"));
+        Ok(())
     }
 
     pub(super) fn label(reminder: &Reminder) -> String {

@@ -8,9 +8,12 @@ use super::report::{Kind, Moved};
 use super::round::Round;
 use super::send::Outgoing;
 use crate::ical::Task;
-use crate::reminder::Reminder;
+use crate::reminder::{Reminder, Shared};
 use crate::store::Mirrored;
 use crate::zone::{Instant, SECOND};
+
+/// How many of a task's first times have to be those of the series.
+const COMPARED: usize = 3;
 
 impl Round<'_> {
     /// Whether a new task is only the later part of a series that is here. If it comes before the completion that it
@@ -19,20 +22,13 @@ impl Round<'_> {
         let Some((schedule, zone)) = task.timing.as_ref().filter(|(schedule, _)| schedule.has_rule()) else {
             return Ok(false);
         };
-        let times: Vec<_> = schedule.all(zone).take(3).map(|next| next.at).collect();
+        let times: Vec<Instant> = schedule.all(zone).take(COMPARED).map(|next| next.at).collect();
+        let (Some(&first), Some(etag)) = (times.first(), item.etag.clone()) else { return Ok(false) };
         for uid in self.store.mirrored_namesakes(&task.details.message)? {
             let Some(text) = self.store.mirrored_by_uid(&uid)?.and_then(|original| original.link) else { continue };
             let Some(mut reminder) = self.store.by_uid(&uid, self.view.now)? else { continue };
             let series = Link::read(&text, self.context)?.agreed;
-            let (Some(first), Some(etag)) = (times.first().copied(), item.etag.clone()) else { break };
-            let own = series.schedule.after(first - SECOND, &series.zone).map(|next| next.at);
-            let is_later = series.schedule.all(&series.zone).next().is_some_and(|start| start.at < first);
-            let is_running = reminder.next().is_some();
-            if !is_later
-                || !is_running
-                || !own.take(3).zip(&times).all(|(own, theirs)| own == *theirs)
-                || !series.schedule.has(first, &series.zone)
-            {
+            if reminder.next().is_none() || !goes_on_with(&series, &times) {
                 continue;
             }
             if let Some(done) = series.done_before(first) {
@@ -59,4 +55,11 @@ impl Round<'_> {
         }
         Ok(())
     }
+}
+
+/// Whether some times are occurrences of a series in a row, and not its first.
+fn goes_on_with(Shared { schedule, zone, .. }: &Shared, times: &[Instant]) -> bool {
+    let starts_earlier = schedule.all(zone).next().is_some_and(|start| start.at < times[0]);
+    let own = schedule.after(times[0] - SECOND, zone).map(|next| next.at);
+    starts_earlier && own.take(times.len()).eq(times.iter().copied())
 }

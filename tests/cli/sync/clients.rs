@@ -211,3 +211,16 @@ fn moving_the_date_back_opens_that_occurrence_again_and_a_deleted_series_is_ment
     a.ok("sync");
     a.ok("list").says("nudj resume 1");
 }
+
+#[test]
+#[ignore = "needs radicale"]
+fn undoing_a_first_sync_does_not_empty_the_list() {
+    let server = Server::start();
+    (0..11).for_each(|number| server.add_task(&format!("t{number}"), "SUMMARY:Theirs|DUE:20270120T100000"));
+    let a = server.machine(&[]);
+    a.ok("sync");
+    a.ok("undo");
+    a.run("sync").exits(1).says("11 tasks of other programs would be deleted");
+    a.ok("sync --resend");
+    assert_eq!((sync(&[&a]), server.names().len()), (vec![(0, 11)], 11));
+}
