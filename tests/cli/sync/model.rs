@@ -32,6 +32,7 @@ const COMMANDS: [&str; 17] = [
 ];
 
 /// What must be the same on every machine, by message. One that is removed on one is stopped on the others.
+/// A pause holds an occurrence only where that has not fired, so a paused one is compared once the pause is over.
 fn state(home: &Home) -> BTreeMap<String, Vec<Value>> {
     let agenda = home.json("agenda --to 2027-03-31");
     let one = |it: &Value| {
@@ -40,7 +41,13 @@ fn state(home: &Home) -> BTreeMap<String, Vec<Value>> {
         let facts = ["note", "tags", "schedule"].map(|field| it[field].clone());
         (it["message"].to_string(), facts.into_iter().chain(times).collect())
     };
-    home.json("list").as_array().unwrap().iter().filter(|it| !it["next"].is_null()).map(one).collect()
+    home.json("list")
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|it| !it["next"].is_null() && it["state"] != "paused")
+        .map(one)
+        .collect()
 }
 
 fn id_of(home: &Home, message: &str) -> Option<Value> {
@@ -62,7 +69,7 @@ fn run(seed: u64) {
         homes[number].ok(&format!("add R{number} {kind}"));
     }
     let all = Vec::from_iter(&homes);
-    sync(&[all.clone(), all.clone()].concat());
+    sync(&all.repeat(2));
     let (mut now, mut log) = (DateTime::parse_from_rfc3339(&winter("01-13 10:00")).unwrap(), Vec::new());
     let (mut claims, mut done) = (Vec::<Claim>::new(), Vec::new());
     let may_take_back = seed % 2 == 1;
@@ -109,17 +116,15 @@ fn run(seed: u64) {
             );
         }
     }
-    for home in [all.clone(), all.clone(), all.clone()].concat() {
-        home.at(&now.to_rfc3339()).ok("sync");
-        home.ok("tick --via stdout");
+    for now in [now, now + TimeDelta::days(3)] {
+        for home in all.repeat(3) {
+            home.at(&now.to_rfc3339()).ok("sync");
+            home.ok("tick --via stdout");
+        }
+        let states = homes.each_ref().map(state);
+        assert!(states[0] == states[1] && states[1] == states[2], "seed {seed}: {log:#?}\n{states:?}");
+        assert_eq!(sync(&all), [(0, 0); 3], "seed {seed}: {log:#?}");
     }
-    let states = homes.each_ref().map(state);
-    assert!(
-        states[0] == states[1] && states[1] == states[2],
-        "seed {seed}: {log:#?}\n{}",
-        states.map(|it| format!("{it:?}").replace("String", "").replace(":00-05:00", "")).join("\n")
-    );
-    assert_eq!(sync(&all), [(0, 0); 3], "seed {seed}: {log:#?}");
     for Claim { machine, message, text } in claims.iter().filter(|_| !may_take_back) {
         let is_kept = homes.iter().all(|home| home.json(&format!("list --all {message}")).to_string().contains(text));
         assert!(
