@@ -32,6 +32,10 @@ impl Reminder {
         let is_rescheduled = self.schedule != new.schedule;
         self.set_details(new.details.clone(), now);
         if is_rescheduled {
+            // What the old schedule has made overdue may be from after the edit. The position says what is still owed.
+            if new.schedule.is_series() && self.opens_at().is_some_and(|opens| opens <= now) {
+                self.open_from(now + SECOND);
+            }
             let named = (!new.schedule.is_series()).then(|| new.schedule.anchor().instant(&new.zone));
             self.reschedule(new.schedule.clone(), new.zone.clone(), Start { named, ..Start::default() }, now);
             self.schedule = new.schedule.clone();

@@ -231,3 +231,15 @@ fn a_snooze_from_another_zone_brings_nothing_forward_and_a_stop_in_between_ends_
     sync(&[&b, a.at("01-14 15:02")]);
     assert_eq!(a.tick("01-14 15:30"), NOTHING);
 }
+
+#[test]
+#[ignore = "needs radicale"]
+fn a_machine_that_was_off_during_an_edit_rings_by_the_new_schedule() {
+    let server = Server::start();
+    let (a, b) = (server.machine(&["Pill daily at 9am"]), server.machine(&[]));
+    sync(&[&a, &b]);
+    a.ok("edit 1 7pm");
+    sync(&[&a, b.at("01-15 14:00")]);
+    assert_eq!(b.json("tick --via stdout")["fired"][0]["due"], winter("01-14 19:00"));
+    assert_eq!(b.tick("01-15 19:00"), ["1 due 0"]);
+}

@@ -33,8 +33,9 @@ const COMMANDS: [&str; 17] = [
 
 /// What must be the same on every machine, by message. One that is removed on one is stopped on the others.
 /// A pause holds an occurrence only where that has not fired, so a paused one is compared once the pause is over.
+/// Today is left out, since a time that has fired on one machine does not come back there after an edit.
 fn state(home: &Home) -> BTreeMap<String, Vec<Value>> {
-    let agenda = home.json("agenda --to 2027-03-31");
+    let agenda = home.json("agenda --from tomorrow --to 2027-03-31");
     let one = |it: &Value| {
         let times =
             agenda.as_array().unwrap().iter().filter(|time| time["id"] == it["id"]).map(|time| time["due"].clone());
