@@ -12,8 +12,11 @@ use crate::zone::names;
 /// `Ok(None)` means "not this kind of clause"; `Err` means "this kind, and wrong".
 pub type Parsed<T> = Result<Option<T>, Refusal>;
 
-/// Unwraps an option, or gives up on the clause being tried.
+/// Unwraps an option or checks `that` something holds, or else gives up on the clause being tried.
 macro_rules! need {
+    (that $condition:expr) => {
+        need!($condition.then_some(()))
+    };
     ($option:expr) => {
         match $option {
             Some(value) => value,

@@ -80,7 +80,7 @@ fn on_a_full_disk_nothing_is_sent_and_a_press_that_cannot_be_recorded_says_so() 
     let script = format!(
         "mkdir disk && mount -t tmpfs -o size=1m none disk && $0 add Tea now && $0 add Pill 11am && $0 tick || exit 9
          export NUDJ_NOW={}; cat /dev/zero >disk/filler
-         $0 tick && exit 8
+         $0 tick 2>&1 | grep -q 'disk is full' || exit 8
          : >full; until [ -e pressed ]; do sleep 0.01; done
          rm disk/filler; $0 tick && $0 list --waiting",
         winter("01-13 11:00")

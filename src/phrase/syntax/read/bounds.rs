@@ -27,7 +27,7 @@ pub fn start(c: &mut Cursor) -> Found {
     let plainly = c.eat(
         "start date|starting|beginning|start|as of|as from|with effect from|first on|first at|first dose|first one|first time",
     );
-    need!((!is_weekdays && c.eat("from") || plainly).then_some(()));
+    need!(that !is_weekdays && c.eat("from") || plainly);
     // "From now until Friday" only says where the end is counted from.
     if !plainly && c.maybe(|c| c.expect("now").filter(|()| c.sees(RANGE))).is_some() {
         c.eat(RANGE);
@@ -44,7 +44,7 @@ pub fn end(c: &mut Cursor) -> Found {
         c.eat("and including|by");
     } else {
         // After an exception, "to" could as well make a range of it.
-        need!((!c.has_passed(IN_EXCEPTION) && c.eat("to")).then_some(()));
+        need!(that !c.has_passed(IN_EXCEPTION) && c.eat("to"));
     }
     match point(c)? {
         Some(point) => Ok(Some(vec![Clause::End(End::Until(point))])),

@@ -10,14 +10,14 @@ const OFF: &str = "off|break|pause|rest|gap|free";
 
 /// `21 days on`, `on for 3 weeks`, `4 on`. It is an end until its time off is found.
 pub fn time_on(c: &mut Cursor) -> Found {
-    need!(c.has("off|break").then_some(()));
+    need!(that c.has("off|break"));
     if c.eat("week on week off|week on , week off|week on / week off") {
         return Ok(Some(vec![Clause::Cycle(Turns { on: 7, off: 7, counts: None })]));
     }
     let is_led = c.eat("on for");
     c.eat("for|a cycle of|cycle of|in cycles of|cycles of");
     let span = need!(c.attempt(|c| amount(c, "on"))?);
-    need!((is_led || c.eat("on") || c.sees("then|, then")).then_some(()));
+    need!(that is_led || c.eat("on") || c.sees("then|, then"));
     Ok(c.is_at(time_off).then(|| vec![Clause::End(End::For(span))]))
 }
 
@@ -27,7 +27,7 @@ pub fn time_off(c: &mut Cursor) -> Found {
     let is_led = c.eat("off for|a break of|break for|pause for|rest for|ending for|nothing for|none for");
     c.maybe(|c| c.expect("a").filter(|()| c.peek(Cursor::number).is_some()));
     let span = need!(c.attempt(|c| amount(c, "off"))?);
-    need!((is_led || c.eat(OFF)).then_some(()));
+    need!(that is_led || c.eat(OFF));
     c.maybe(|c| {
         c.skip(",|and|then|in a");
         c.expect("repeat cycle|repeat|so on|start again|start over|cycle")

@@ -53,7 +53,7 @@ fn numeric(c: &mut Cursor) -> Parsed<Vec<Date>> {
         return Ok(Some(vec![Date { year: Some(first as i32 / 10_000), month: first / 100 % 100, day: first % 100 }]));
     }
     let sign = c.word().to_owned();
-    need!(matches!(sign.as_str(), "/" | "-" | ".").then_some(()));
+    need!(that matches!(sign.as_str(), "/" | "-" | "."));
     let (second, _) = need!(c.joined(&sign));
     let year = match (digits, c.joined(&sign)) {
         (4, Some((day, _))) => return Ok(Some(vec![Date { year: Some(first as i32), month: second, day }])),
@@ -134,7 +134,7 @@ fn further_day(c: &mut Cursor) -> Option<u32> {
 fn day_first(c: &mut Cursor) -> Parsed<Vec<Date>> {
     let days = need!(c.list(",|and", |c| Ok(day_number(c)))?);
     // In "the 13th and 2 March" the first is of no month.
-    need!(days.is_sorted().then_some(()));
+    need!(that days.is_sorted());
     let signed = c.eat_glued("-|/");
     c.eat("day of|of");
     let month = need!(c.month());

@@ -95,7 +95,7 @@ fn group(c: &mut Cursor) -> Parsed<Vec<Pick>> {
     // In "the 15th and the last Friday" only the last counts Fridays.
     let mut last: Option<i32> = None;
     let listed = c.list(separators(c), |c| {
-        need!((last.is_none() || !day::is_written_date(c)).then_some(()));
+        need!(that last.is_none() || !day::is_written_date(c));
         let found = need!(positions(c)?);
         let counts_other_days = last.is_some_and(|last| last > 5) && found[0] <= 5 && !c.sees("of|,|and");
         last = Some(found[0]);
@@ -147,7 +147,7 @@ fn scope(c: &mut Cursor, picks: Days, is_edge: bool) -> Parsed<Day> {
     if let Some(months) = c.attempt(months::list)? {
         return within(c, picks, months);
     }
-    need!(is_linked.then_some(()));
+    need!(that is_linked);
     if is_edge && let Some(year) = date::year(c)? {
         let year = c.said(start, Day::Years(vec![year]));
         let each = Day::Within(c.said(start, Day::Each(Period::Year, Which::Bare)).into(), year.into());

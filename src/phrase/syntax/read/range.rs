@@ -52,7 +52,7 @@ pub fn clause(c: &mut Cursor) -> Found {
         false => Ok(day::narrowed(c, day::single)?.map(on)),
     };
     // A range has no lead but its own.
-    need!((is_announced || !c.sees("on")).then_some(()));
+    need!(that is_announced || !c.sees("on"));
     let first = need!(point(c, is_announced)?);
     let from = need!(first.days.clone());
     let is_until = c.sees("until");

@@ -32,7 +32,7 @@ pub fn clause(c: &mut Cursor, follows_days: bool) -> Found {
     let start = c.at;
     // With no day before it, `2h` is a length of time.
     let is_length = c.peek(|c| length::length(c).is_ok_and(|found| found.is_some()) && !c.sees("past|to|before|after"));
-    need!((!is_a_day(c) && (!is_length || follows_days || is_time_in_hours(c))).then_some(()));
+    need!(that !is_a_day(c) && (!is_length || follows_days || is_time_in_hours(c)));
     let Times { times, is_today, is_plural } = need!(times(c)?);
     let today = is_today.then(|| Clause::Days(c.said(start, Day::Today(0))));
     Ok(Some(today.into_iter().chain([Clause::Times { times, is_plural }]).collect()))
@@ -75,7 +75,7 @@ pub fn times(c: &mut Cursor) -> Parsed<Times> {
 
 /// The clock after a part of the day, unless it begins a window or a list of bare hours, which are all in that part.
 fn clock_of_one_part(c: &mut Cursor) -> Parsed<Clock> {
-    need!((!is_a_day(c) && !c.is_at(window)).then_some(()));
+    need!(that !is_a_day(c) && !c.is_at(window));
     let announced = c.eat("at");
     let found = need!(clock(c, announced)?);
     let is_listed = c.peek(|c| {
@@ -143,7 +143,7 @@ pub fn window(c: &mut Cursor) -> Parsed<Time> {
     let from = need!(edge(c)?);
     // ISO 8601 and a spaced `-0500` are an offset from UTC.
     let offset = c.sees("-") && !c.glued() && c.ahead(1).is_some_and(|token| token.glued);
-    need!((!offset && (c.eat(RANGE) || between && c.eat("and"))).then_some(()));
+    need!(that !offset && (c.eat(RANGE) || between && c.eat("and")));
     Ok(Some(Time::Window(from, need!(edge(c)?), None)))
 }
 

@@ -14,7 +14,7 @@ use crate::schedule::Span;
 /// `the Monday after 15 March`, which lies in the seven days beside it, or `after the first Friday`.
 pub fn beside(c: &mut Cursor) -> Parsed<Day> {
     let start = c.at;
-    need!((c.eat("first|last") || c.follows(start, "the")).then_some(()));
+    need!(that c.eat("first|last") || c.follows(start, "the"));
     let (weekday, _) = need!(c.take(|token| words::weekday(&token.word)).filter(|(_, is_plural)| !is_plural));
     let named = c.said(start, Day::Weekdays(vec![weekday], Which::Bare));
     let is_after = need!(c.choose(&[("after", true), ("before", false)]));
@@ -27,7 +27,7 @@ pub fn beside(c: &mut Cursor) -> Parsed<Day> {
         return Ok(Some(Day::Shifted(date.into(), vec![shift(if days == 0 { 7 } else { days })])));
     }
     let may_repeat = c.has("every|yearly|monthly") && !c.has_passed("until|from|starting");
-    need!((matches!(date.value, Day::Dates(_)) && date.value.is_single() && !may_repeat).then_some(()));
+    need!(that matches!(date.value, Day::Dates(_)) && date.value.is_single() && !may_repeat);
     let shifts = if is_after { [1, 7] } else { [7, 1] }.map(shift);
     let [first, last] = shifts.map(|shift| c.said(start, Day::Shifted(date.clone().into(), vec![shift])).into());
     Ok(Some(Day::Within(named.into(), c.said(start, Day::Range(first, last)).into())))

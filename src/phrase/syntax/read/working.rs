@@ -69,10 +69,10 @@ fn region(c: &mut Cursor, is_followed_well: impl Fn(&mut Cursor) -> bool) -> Par
     let rest = &text[c.since(start).start..];
     let code = rest.split(|c: char| !c.is_alphanumeric() && c != '-').next().unwrap_or_default();
     let is_a_code = code.split('-').next().is_some_and(|country| country.len() == 2) && code == code.to_uppercase();
-    need!((is_a_code && !code.starts_with(|c: char| c.is_ascii_digit()) && text != text.to_uppercase()).then_some(()));
+    need!(that is_a_code && !code.starts_with(|c: char| c.is_ascii_digit()) && text != text.to_uppercase());
     let end = text.len() - rest.len() + code.len();
     c.at += c.tokens()[start..].iter().take_while(|token| token.bytes.start < end).count();
-    need!(is_followed_well(c).then_some(()));
+    need!(that is_followed_well(c));
     let region: Region = code.parse().map_err(|problem| Refusal::from(problem).at(&c.since(start)))?;
     c.regions.push(c.said(start, region.code.to_owned()));
     Ok(Some(()))
@@ -103,7 +103,7 @@ pub fn offset(c: &mut Cursor) -> Parsed<Move> {
     let count = c.maybe(|c| c.number().filter(|_| !is_nearest));
     let which = c.choose(&[("first|next", 1), ("last", -1), ("a", 0)]).unwrap_or(0);
     // "Working days from 1 March" has a start.
-    need!((has_article || c.at > start).then_some(()));
+    need!(that has_article || c.at > start);
     let onto = need!(counted_kind(c));
     let ways = [
         ("on or after", Way::Next),
@@ -170,7 +170,7 @@ pub fn clause(c: &mut Cursor) -> Found {
     // Beside a repeat, "next working day" is no day of its own.
     let is_set_off =
         c.follows(start, ",|then") && (after.is_some() || onto.is_some() && c.has_passed("every|monthly|yearly"));
-    need!((is_led || before.is_some() || is_set_off).then_some(()));
+    need!(that is_led || before.is_some() || is_set_off);
     let onto = match (onto, before.or(after)) {
         (Some(DayKind::Weekday), None | Some(Condition::Weekend)) => DayKind::Weekday,
         (Some(DayKind::Working), _) => DayKind::Working,

@@ -38,7 +38,7 @@ pub fn zone(c: &mut Cursor, expected: bool) -> Parsed<String> {
         return Ok(Some(own));
     }
     // Looking a place up is slow, and no word of the grammar begins one but these.
-    need!((!words::is_known(c.word()) || c.sees("new|christmas")).then_some(()));
+    need!(that !words::is_known(c.word()) || c.sees("new|christmas"));
     let words = c.tokens()[start..].iter().take(4).take_while(|token| token.kind == Kind::Word).count();
     let (length, typed, place) = need!((1..=words).rev().find_map(|length| {
         let typed = c.text[c.tokens()[start].bytes.start..c.tokens()[start + length - 1].bytes.end].to_lowercase();
