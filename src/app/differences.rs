@@ -3,8 +3,9 @@
 use crate::base::english::list;
 use crate::base::text::{one_line, shorten};
 use crate::phrase::describe;
-use crate::reminder::Reminder;
-use crate::zone::Viewpoint;
+use crate::reminder::{Details, Reminder};
+use crate::schedule::Schedule;
+use crate::zone::{Viewpoint, Zone};
 
 /// Each is like `the message "Pay rent"`, and is as `this` has it.
 pub fn differences(this: &Reminder, other: &Reminder, view: &Viewpoint) -> Vec<String> {
@@ -16,22 +17,47 @@ pub fn differences(this: &Reminder, other: &Reminder, view: &Viewpoint) -> Vec<S
 }
 
 fn facts(reminder: &Reminder, view: &Viewpoint) -> [String; 10] {
-    let details = &reminder.details;
-    let named =
-        |what: &str, value: String| if value.is_empty() { format!("no {what}") } else { format!("the {what} {value}") };
-    let quoted = |text: &String| format!("\"{text}\"");
-    let limit = details.nag_limit.map(|limit| format!(", at most {limit} times")).unwrap_or_default();
-    let waiting = reminder.waiting().map(|fired| view.instant(fired.due));
-    [
-        named("message", quoted(&details.message)),
-        named("note", details.note.iter().map(quoted).collect()),
-        named("schedule", quoted(&describe(reminder.schedule(), reminder.zone(), view.now, view.dial))),
-        named("tags", details.tags.join(", ")),
-        named("warnings", list(details.warn.iter().map(|lead| lead.english()), "and")),
-        named("nag", details.nag.map(|nag| format!("every {}{limit}", nag.english())).unwrap_or_default()),
-        named("channels", list(&details.via, "and")),
-        if details.urgent { "the mark urgent" } else { "no mark as urgent" }.into(),
-        named("state", reminder.state(view.now).to_string()),
-        named("waiting occurrence", waiting.unwrap_or_default()),
-    ]
+    let DetailsInWords { message, note, tags, warnings, nag, channels, urgent } = DetailsInWords::of(&reminder.details);
+    let schedule = schedule_in_words(reminder.schedule(), reminder.zone(), view);
+    let state = named("state", reminder.state(view.now).to_string());
+    let waiting = reminder.waiting().map(|fired| view.instant(fired.due)).unwrap_or_default();
+    [message, note, schedule, tags, warnings, nag, channels, urgent, state, named("waiting occurrence", waiting)]
+}
+
+/// Each in full, like `the message "Pay rent"` or `no note`.
+pub struct DetailsInWords {
+    pub message: String,
+    pub note: String,
+    pub tags: String,
+    pub warnings: String,
+    pub nag: String,
+    pub channels: String,
+    pub urgent: String,
+}
+
+impl DetailsInWords {
+    pub fn of(details: &Details) -> Self {
+        let limit = details.nag_limit.map(|limit| format!(", at most {limit} times")).unwrap_or_default();
+        Self {
+            message: named("message", quoted(&details.message)),
+            note: named("note", details.note.as_deref().map(quoted).unwrap_or_default()),
+            tags: named("tags", details.tags.join(", ")),
+            warnings: named("warnings", list(details.warn.iter().map(|lead| lead.english()), "and")),
+            nag: named("nag", details.nag.map(|nag| format!("every {}{limit}", nag.english())).unwrap_or_default()),
+            channels: named("channels", list(&details.via, "and")),
+            urgent: if details.urgent { "the mark urgent" } else { "no mark as urgent" }.into(),
+        }
+    }
+}
+
+pub fn schedule_in_words(schedule: &Schedule, zone: &Zone, view: &Viewpoint) -> String {
+    named("schedule", quoted(&describe(schedule, zone, view.now, view.dial)))
+}
+
+fn named(what: &str, value: String) -> String {
+    if value.is_empty() { format!("no {what}") } else { format!("the {what} {value}") }
+}
+
+fn quoted(text: &str) -> String {
+    format!("\"{text}\"")
 }

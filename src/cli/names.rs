@@ -69,9 +69,13 @@ pub fn one(word: &str, among: Among, context: &Context) -> Result<ReminderId> {
     if is_id(word) || word.starts_with('#') || word.trim().is_empty() {
         return Ok(word.parse()?);
     }
-    let found = matching(word, among, context)?;
-    let quoted = format!("\"{}\"", shorten(word, 60));
-    let problem = match &found[..] {
+    the_only(&matching(word, among, context)?, word, among)
+}
+
+/// `found` are the reminders that a text matches.
+fn the_only(found: &[Reminder], text: &str, among: Among) -> Result<ReminderId> {
+    let quoted = format!("\"{}\"", shorten(text, 60));
+    let problem = match found {
         [only] => return Ok(only.id),
         [] => {
             let kind = match among {
@@ -94,14 +98,15 @@ pub fn one(word: &str, among: Among, context: &Context) -> Result<ReminderId> {
 
 /// Each word names a reminder, unless all together are a part of one message.
 pub fn ids(words: &[String], among: Among, context: &Context) -> Result<Vec<ReminderId>> {
-    if words.len() > 1
-        && !words.iter().all(|word| is_id(word))
-        && !matching(&words.join(" "), among, context)?.is_empty()
-    {
-        return Ok(vec![one(&words.join(" "), among, context)?]);
+    let (text, are_all_ids) = (words.join(" "), words.iter().all(|word| is_id(word)));
+    if words.len() > 1 && !are_all_ids && !text.starts_with('#') {
+        let found = matching(&text, among, context)?;
+        if !found.is_empty() {
+            return Ok(vec![the_only(&found, &text, among)?]);
+        }
     }
     let number = words.iter().find(|word| is_id(word) && !word.starts_with('#'));
-    if let Some(number) = number.filter(|_| !words.iter().all(|word| is_id(word))) {
+    if let Some(number) = number.filter(|_| !are_all_ids) {
         let problem = refuse(format!("beside a part of a message, {number} could be an id or a time"));
         return Err(problem.hint(format!("for the id, type '#{number}'; a time needs its unit, or am or pm")).into());
     }

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
+use super::round::ALWAYS;
 use crate::base::problem::{Problem, fail};
 use crate::base::text::shorten;
 use crate::dav::{Cursor, Fetched, List, Listed, Outage};
 use crate::store::{Mirrored, News, Store};
-use crate::zone::Instant;
 
 /// How many items one request asks for.
 const BATCH: usize = 100;
@@ -38,10 +38,8 @@ impl Incoming {
     ) -> Result<(), Outage> {
         let mut listing = list.list(cursor)?;
         for (name, etag) in known {
-            match (listing.is_whole, etag) {
-                (true, _) => listing.items.entry(name.clone()).or_insert(Listed::Gone),
-                (false, etag) => listing.items.entry(name.clone()).or_insert(Listed::Present(etag.clone())),
-            };
+            let unlisted = if listing.is_whole { Listed::Gone } else { Listed::Present(etag.clone()) };
+            listing.items.entry(name.clone()).or_insert(unlisted);
         }
         let mut wanted = doubted;
         for (name, listed) in listing.items {
@@ -86,7 +84,7 @@ impl Incoming {
                 // With no ETag, it is read again by each sync.
                 Fetched::Unreadable(_) => (Mirrored { etag: None, ..known }, true),
             };
-            store.set_mirrored(&item, is_there, Some(Instant::UNIX_EPOCH))?;
+            store.set_mirrored(&item, is_there, ALWAYS)?;
         }
         Ok(())
     }

@@ -2,9 +2,8 @@
 
 use serde::Serialize;
 
-use crate::base::english::list;
+use crate::app::differences::{DetailsInWords, schedule_in_words};
 use crate::base::problem::Problem;
-use crate::phrase::describe;
 use crate::reminder::{Conflict, Fate, Reminder, ReminderId, Shared, Standing};
 use crate::zone::Viewpoint;
 
@@ -63,17 +62,15 @@ impl Moved {
 
 /// What gave way, in full, so that it can be typed again.
 pub fn loser(conflict: Conflict, ours: &Shared, view: &Viewpoint) -> String {
-    let details = &ours.details;
-    let named =
-        |what: &str, value: String| if value.is_empty() { format!("no {what}") } else { format!("the {what} {value}") };
+    let words = DetailsInWords::of(&ours.details);
     match conflict {
-        Conflict::Message => format!("the message \"{}\"", details.message),
-        Conflict::Note => named("note", details.note.iter().map(|note| format!("\"{note}\"")).collect()),
-        Conflict::Urgent => if details.urgent { "the mark urgent" } else { "no mark as urgent" }.into(),
-        Conflict::Warnings => named("warnings", list(details.warn.iter().map(|lead| lead.english()), "and")),
-        Conflict::Nag => named("nag", details.nag.map(|nag| format!("every {}", nag.english())).unwrap_or_default()),
-        Conflict::Channels => named("channels", list(&details.via, "and")),
-        Conflict::Schedule => format!("the schedule \"{}\"", describe(&ours.schedule, &ours.zone, view.now, view.dial)),
+        Conflict::Message => words.message,
+        Conflict::Note => words.note,
+        Conflict::Urgent => words.urgent,
+        Conflict::Warnings => words.warnings,
+        Conflict::Nag => words.nag,
+        Conflict::Channels => words.channels,
+        Conflict::Schedule => schedule_in_words(&ours.schedule, &ours.zone, view),
         Conflict::Standing => if ours.standing == Standing::Running { "its resuming" } else { "its stop" }.into(),
         Conflict::Pause => match ours.pause.map(|pause| pause.until) {
             Some(Some(until)) => format!("the pause until {}", view.instant(until.instant(&ours.zone))),
