@@ -26,7 +26,7 @@ impl Ui {
     pub fn list(&mut self, reminders: &[Reminder], view: &Viewpoint) -> Result<()> {
         let rows: Vec<ListRow> = reminders.iter().map(|reminder| ListRow::new(reminder, view)).collect();
         let cells = |is_brief| rows.iter().map(|row| row.side_by_side(is_brief)).collect::<Vec<_>>();
-        match [false, true].into_iter().map(cells).find(|cells| self.has_room_for(cells)) {
+        match [false, true].into_iter().map(cells).find(|cells| self.has_room_for(&HEADINGS, cells)) {
             None if self.is_narrow() => {
                 self.table(&HEADINGS[..3], &[0, 2], rows.iter().map(ListRow::stacked).collect())
             }

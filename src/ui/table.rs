@@ -18,8 +18,9 @@ impl Ui {
         self.width().is_some_and(|width| width < NARROW)
     }
 
-    pub(super) fn has_room_for(&self, rows: &[Vec<Cell>]) -> bool {
-        let widths = natural_widths(rows);
+    pub(super) fn has_room_for(&self, headings: &[&str], rows: &[Vec<Cell>]) -> bool {
+        let header: Vec<Cell> = headings.iter().map(Cell::new).collect();
+        let widths = natural_widths(rows.iter().chain([&header]));
         self.width().is_none_or(|width| widths.iter().sum::<usize>() + GAP * widths.len().saturating_sub(1) <= width)
     }
 

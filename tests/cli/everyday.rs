@@ -138,6 +138,9 @@ fn a_list_takes_a_line_each_and_the_whole_width() {
     let lines = on_a_terminal(80);
     assert_eq!(lines.lines().count(), 5, "{lines}");
     assert!(lines.lines().nth(1).unwrap().contains("Wed 13 Jan 11:00  waiting"), "{lines}");
+    for columns in 81..=92 {
+        assert_eq!(on_a_terminal(columns).lines().count(), 5, "{columns}");
+    }
     home.ok(&format!("add '{}' tomorrow", "a b ".repeat(25)));
     let widest = on_a_terminal(110).lines().map(|line| line.trim_end().len()).max();
     assert!(widest.is_some_and(|widest| (105..=110).contains(&widest)), "{widest:?}");
