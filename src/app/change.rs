@@ -1,16 +1,15 @@
 //! The one way in which the user changes anything: all or nothing, with a history row each, and open to `undo`.
 
-use std::collections::HashSet;
-
 use anyhow::Result;
 
+use super::answer::command_for_early;
 use crate::base::english::count;
 use crate::base::problem::refuse;
 use crate::base::text::{one_line, shorten};
-use crate::reminder::{Acted, Aim, Entry, Reminder, ReminderId};
+use crate::reminder::{Aim, Entry, Reminder, ReminderId};
 use crate::store::{Shown, Store, Which};
 use crate::system::context::Context;
-use crate::zone::Instant;
+use crate::zone::{Instant, Viewpoint};
 
 /// How many of a digest's reminders a refusal lists.
 const MOST_LISTED: usize = 10;
@@ -26,18 +25,31 @@ pub enum Choice<'a> {
     Matching(&'a dyn Fn(&Reminder) -> bool),
 }
 
-/// A reminder as it is after an action, with the history row if anything changed.
+/// What an action did to one reminder.
+pub enum Step {
+    /// With its row in the history.
+    Changed(Entry),
+    /// With the reason.
+    Unchanged(String),
+}
+
+impl Step {
+    pub fn of(entry: Option<Entry>, why_not: impl FnOnce() -> String) -> Self {
+        entry.map_or_else(|| Self::Unchanged(why_not()), Self::Changed)
+    }
+}
+
+/// A reminder as it is after an action.
 pub struct Outcome {
     pub reminder: Reminder,
-    pub aim: Aim,
-    pub entry: Option<Entry>,
+    pub step: Step,
 }
 
 /// Runs `work` as one transaction and one change in the journal.
 pub fn commit<T>(store: &Store, command: &str, now: Instant, work: impl FnOnce() -> Result<T>) -> Result<T> {
     store.write(|| {
         take_back(store, now)?;
-        store.journal(command, now, work)
+        store.journal(command, None, now, work)
     })
 }
 
@@ -49,10 +61,11 @@ pub fn followed_up<T>(context: &Context, change: impl FnOnce() -> Result<T>) -> 
 /// Mends the reminders that were changed under a clock that ran ahead, and returns their ids.
 pub fn take_back(store: &Store, now: Instant) -> Result<Vec<ReminderId>> {
     let mut mended = Vec::new();
-    for mut reminder in store.all(Which::FromTheFuture(now), now)?.into_iter().flatten() {
-        reminder.take_back(&store.history_of(reminder.id)?, now);
-        store.mend_former(reminder.id, now, |former, history| former.take_back(history, now))?;
-        store.take_back_history(reminder.id, now)?;
+    for reminder in store.all(Which::FromTheFuture(now), now)?.into_iter().flatten() {
+        let mut reminder = store.with_whole_ledger(reminder)?;
+        let log: Vec<(Instant, Entry)> = store.log_of(reminder.id)?.iter().map(|row| (row.at, row.entry)).collect();
+        reminder.take_back(&log, now);
+        store.take_back_log(reminder.id, now)?;
         store.update(&reminder)?;
         mended.push(reminder.id);
     }
@@ -65,27 +78,27 @@ pub fn apply(
     store: &Store,
     command: &str,
     choice: Choice,
-    now: Instant,
-    mut action: impl FnMut(&mut Reminder, Aim) -> Acted,
+    view: &Viewpoint,
+    mut action: impl FnMut(&mut Reminder, Aim) -> Result<Step>,
 ) -> Result<Vec<Outcome>> {
-    commit(store, command, now, || {
+    commit(store, command, view.now, || {
         let mut outcomes = Vec::new();
-        for (mut reminder, aim) in choose(store, command, choice, now)? {
-            let entry = action(&mut reminder, aim)?;
-            if let Some(entry) = &entry {
+        for (mut reminder, aim) in choose(store, command, choice, view)? {
+            let step = action(&mut reminder, aim)?;
+            if let Step::Changed(_) = step {
                 store.update(&reminder)?;
-                store.record(entry)?;
             }
-            outcomes.push(Outcome { reminder, aim, entry });
+            outcomes.push(Outcome { reminder, step });
         }
         Ok(outcomes)
     })
 }
 
-fn choose(store: &Store, command: &str, choice: Choice, now: Instant) -> Result<Vec<(Reminder, Aim)>> {
+fn choose(store: &Store, command: &str, choice: Choice, view: &Viewpoint) -> Result<Vec<(Reminder, Aim)>> {
+    let now = view.now;
     let named = |reminder| (reminder, Aim::Current);
     match choice {
-        Choice::Ids(ids) => distinct(ids).map(|id| store.get(id, now).map(named)).collect(),
+        Choice::Ids(ids) => ids.iter().map(|id| store.get(*id, now).map(named)).collect(),
         Choice::Matching(test) => {
             Ok(store.all(Which::Live, now)?.into_iter().flatten().filter(test).map(named).collect())
         }
@@ -95,17 +108,12 @@ fn choose(store: &Store, command: &str, choice: Choice, now: Instant) -> Result<
             };
             named.iter().filter_map(|each| find(each).transpose()).collect()
         }
-        Choice::LastShown => Ok(last_shown(store, command, now)?.into_iter().collect()),
+        Choice::LastShown => Ok(last_shown(store, command, view)?.into_iter().collect()),
     }
 }
 
-/// The ids in the order given, each once.
-fn distinct(ids: &[ReminderId]) -> impl Iterator<Item = ReminderId> {
-    let mut seen = HashSet::new();
-    ids.iter().copied().filter(move |id| seen.insert(*id))
-}
-
-fn last_shown(store: &Store, command: &str, now: Instant) -> Result<Option<(Reminder, Aim)>> {
+fn last_shown(store: &Store, command: &str, view: &Viewpoint) -> Result<Option<(Reminder, Aim)>> {
+    let now = view.now;
     let shown = store.last_shown()?;
     let find = |shown: &Shown| -> Result<_> { Ok(store.find(shown.id, now)?.filter(|it| it.origin.uid == shown.uid)) };
     match &shown[..] {
@@ -120,7 +128,7 @@ fn last_shown(store: &Store, command: &str, now: Instant) -> Result<Option<(Remi
         several => {
             let mut problem = refuse(format!("{} were shown at once; say which", count(several.len(), "reminder")));
             for each in several.iter().take(MOST_LISTED) {
-                problem.hints.extend(find(each)?.map(|reminder| offer(&reminder, each, command, now)));
+                problem.hints.extend(find(each)?.map(|reminder| offer(&reminder, each, command, view)));
             }
             problem.hints.extend((several.len() > MOST_LISTED).then(|| "for the rest: nudj list --waiting".into()));
             Err(problem.into())
@@ -129,34 +137,14 @@ fn last_shown(store: &Store, command: &str, now: Instant) -> Result<Option<(Remi
 }
 
 /// One line of the list of reminders that were shown together.
-fn offer(reminder: &Reminder, shown: &Shown, command: &str, now: Instant) -> String {
+fn offer(reminder: &Reminder, shown: &Shown, command: &str, view: &Viewpoint) -> String {
     let (id, message) = (reminder.id, shorten(&one_line(&reminder.details.message), 60).into_owned());
-    match shown.kind.aim(shown.due).filter(|aim| reminder.awaits(*aim, now)) {
+    match shown.kind.aim(shown.due).filter(|aim| reminder.awaits(*aim, view.now)) {
         None => format!("#{id} {message} needs no answer now"),
-        Some(Aim::Warned(_)) if command == "done" => format!("#{id} {message}: nudj done {id} --early"),
+        Some(Aim::Warned(due)) if command == "done" => {
+            format!("#{id} {message}: {}", command_for_early(reminder, due, view))
+        }
         Some(Aim::Warned(_)) if command == "skip" => format!("#{id} {message}: nudj skip {id} next"),
         Some(_) => format!("#{id} {message}: nudj {command} {id}"),
     }
-}
-
-/// An id, with its reminder if that could be read.
-pub type Removed = (ReminderId, Option<Reminder>);
-
-/// Deletes reminders, even unreadable ones, in a way that `undo` reverses.
-pub fn remove(store: &Store, ids: &[ReminderId], now: Instant) -> Result<Vec<Removed>> {
-    commit(store, "rm", now, || distinct(ids).map(|id| Ok((id, store.remove(id)?.ok()))).collect())
-}
-
-/// Deletes every trace of reminders, including one that was removed before and is only in the journal.
-pub fn remove_forever(store: &Store, ids: &[ReminderId], now: Instant) -> Result<Vec<Removed>> {
-    let remove = |id| -> Result<Removed> {
-        let is_only_in_the_journal = store.forget(id)? && store.load(id)?.is_none();
-        Ok((id, if is_only_in_the_journal { None } else { store.remove(id)?.ok() }))
-    };
-    let removed = store.write(|| {
-        store.note_erasure(now)?;
-        distinct(ids).map(remove).collect()
-    })?;
-    store.vacuum()?;
-    Ok(removed)
 }

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::english::{self, count};
 use crate::base::problem::{Problem, fail};
 use crate::channel::{Notification, Refusal};
+use crate::dav::TaskList;
 use crate::install::{Installed, Scheduler, bare_environment};
 use crate::reminder::{Kind, Via};
 use crate::store::{self, Access, HOW_TO_REPAIR, Repaired, Which, is_damage};

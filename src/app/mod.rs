@@ -1,13 +1,20 @@
 //! What nudj does, whoever asks for it. Each part returns a report, and none writes to the terminal.
 
+pub mod add;
+pub mod answer;
 pub mod backup;
 pub mod change;
 mod differences;
 pub mod doctor;
+pub mod edit;
 pub mod history;
 pub mod import;
+pub mod names;
+pub mod options;
 pub mod popup;
 pub mod punctual;
+pub mod remove;
+pub mod report;
 pub mod status;
 pub mod sync;
 pub mod tick;

@@ -6,13 +6,13 @@ use std::time::{Duration, Instant as Stopwatch};
 
 use anyhow::Result;
 
-use super::change::{self, Choice};
+use super::change::{self, Choice, Step};
 use crate::base::english;
 use crate::base::problem::Problem;
 use crate::base::text::shorten;
 use crate::channel::Subject;
 use crate::channel::desktop::{Button, Ending, Order, Popup, Progress};
-use crate::reminder::{Acted, Aim, Reminder, ReminderId};
+use crate::reminder::{Aim, Reminder, ReminderId, SnoozeEnd, Verb};
 use crate::store::Access;
 use crate::system::context::Context;
 use crate::system::watch::watch;
@@ -70,11 +70,12 @@ pub fn serve(mut input: impl BufRead, mut output: impl Write, context: &Context)
 /// Answers a press, and gives the popup that says so if it did not have its full effect.
 fn press(order: &Order, button: Button, context: &Context) -> Option<Popup> {
     match context.afresh().and_then(|now| answer(order, button, &now)) {
-        Ok(unsnoozed) if unsnoozed.is_empty() => None,
-        Ok(unsnoozed) => {
-            let ids = english::list(unsnoozed.iter().map(|id| format!("#{id}")), "and");
-            let why = format!("The snooze would have passed over the next time of {}.", shorten(&ids, 100));
-            Some(order.popup.saying("Not snoozed", &why))
+        Ok(replaced) if replaced.is_empty() => None,
+        Ok(replaced) => {
+            let ids = english::list(replaced.iter().map(|id| format!("#{id}")), "and");
+            let why =
+                format!("The next time of {} comes before the snooze ends, and takes its place.", shorten(&ids, 100));
+            Some(order.popup.saying("Snoozed until the next time", &why))
         }
         Err(error) => Some(order.popup.saying("nudj could not record your answer", &Problem::from(&error).cause)),
     }
@@ -117,23 +118,28 @@ fn still_stands(order: &Order, context: &Context) -> Result<bool> {
     })
 }
 
-/// One change, for those of the popup's own occurrences that are still unanswered. Returns the reminders that the
-/// button had to leave as they were.
+/// One change, for those of the popup's own occurrences that are still unanswered. Returns the reminders whose next
+/// occurrence is going to replace the snooze.
 fn answer(order: &Order, button: Button, context: &Context) -> Result<Vec<ReminderId>> {
     let now = context.now();
     let aims: Vec<_> =
         order.subjects.iter().filter_map(|each| Some((each.id, each.uid.as_str(), each.aim()?))).collect();
-    let action = |reminder: &mut Reminder, aim: Aim| -> Acted {
-        match button {
-            _ if !reminder.awaits(aim, now) => Ok(None),
-            Button::Done => reminder.done(aim, now, now),
-            Button::Snooze => reminder.snooze_by_button(aim, order.snooze, now),
+    let mut replaced = Vec::new();
+    let action = |reminder: &mut Reminder, aim: Aim| {
+        let verb = if button == Button::Done { Verb::Done(now) } else { Verb::Snooze };
+        let Ok(picked) = reminder.target(aim, verb, now) else { return Ok(Step::Unchanged(String::new())) };
+        let entry = match button {
+            Button::Done => reminder.done(picked, now, now)?,
+            Button::Snooze => reminder.snooze(picked, SnoozeEnd::After(order.snooze), now)?,
+        };
+        if reminder.replacement_of_snooze(picked.ring().due).is_some() {
+            replaced.push(reminder.id);
         }
+        Ok(Step::Changed(entry))
     };
     change::followed_up(context, || {
         let store = super::open(context, Access::Existing)?;
-        let outcomes = change::apply(&store, &button.to_string(), Choice::Occurrences(&aims), now, action)?;
-        let left = outcomes.iter().filter(|each| each.entry.is_none() && each.reminder.awaits(each.aim, now));
-        Ok(left.map(|each| each.reminder.id).collect())
-    })
+        change::apply(&store, &button.to_string(), Choice::Occurrences(&aims), &context.view()?, action)
+    })?;
+    Ok(replaced)
 }

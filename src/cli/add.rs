@@ -2,11 +2,10 @@ use anyhow::Result;
 
 use super::flags::{DetailFlags, ScheduleFlags, note_past_warnings, note_quiet_hours, note_silence, print_notes};
 use crate::app;
+use crate::app::options::{DetailOptions, ScheduleOptions};
 use crate::base::problem::{Problem, refuse};
 use crate::base::text::shell_word;
 use crate::phrase::{self, Sentence, Unsplit};
-use crate::reminder::{Details, Origin, Reminder};
-use crate::store::Access;
 use crate::system::context::Context;
 use crate::ui::Ui;
 
@@ -47,10 +46,11 @@ impl Args {
             Some(_) => given.clone(),
             None => phrase::from_arguments(given.clone(), &setting).map_err(refuse_sentence)?,
         };
+        let (schedule, details) = (self.schedule.into(), self.details.into());
         if sentence != given {
-            return add(sentence, &self.schedule, &self.details, self.quiet, context, ui).map_err(offer_quotes);
+            return add(sentence, &schedule, &details, self.quiet, context, ui).map_err(offer_quotes);
         }
-        add(sentence, &self.schedule, &self.details, self.quiet, context, ui)?;
+        add(sentence, &schedule, &details, self.quiet, context, ui)?;
         if let Some(rival) = phrase::rival(&given, &setting) {
             ui.note(format!(
                 "the message is only \"{}\"; for more of it, run `nudj undo` and: {}",
@@ -64,25 +64,20 @@ impl Args {
 
 pub fn add(
     sentence: Sentence,
-    flags: &ScheduleFlags,
-    details: &DetailFlags,
+    schedule: &ScheduleOptions,
+    details: &DetailOptions,
     is_quiet: bool,
     context: &Context,
     ui: &mut Ui,
 ) -> Result<()> {
-    let details = details.apply(Details { message: sentence.message, ..Details::default() }, context.config()?)?;
     let view = context.view()?;
-    let reading = flags.read(&sentence.schedule, context.setting()?, None)?;
-    let origin = Origin::new(uuid::Uuid::new_v4().to_string(), view.now);
-    let mut reminder = Reminder::new(origin, details, reading.schedule, reading.zone, reading.start);
-    let store = app::open(context, Access::Create)?;
-    app::change::commit(&store, "add", view.now, || store.insert(&mut reminder))?;
+    let (reminder, notes) = app::add::add(sentence, schedule, details, context)?;
     if is_quiet && !ui.json {
         ui.line(reminder.id)?;
     } else {
         ui.summary("Added ", &reminder, &view)?;
     }
-    print_notes(&reading.notes, &reminder, &view, ui);
+    print_notes(&notes, &reminder, ui);
     note_past_warnings(&reminder, &view, ui);
     note_quiet_hours(&reminder, context, &view, ui)?;
     note_silence(context, &view, ui);

@@ -8,12 +8,12 @@ use std::sync::{Arc, LazyLock};
 use anyhow::Result;
 use clap_complete::engine::{ArgValueCandidates, CompletionCandidate, complete};
 
-use super::names::Among;
 use crate::app;
+use crate::app::names::Among;
 use crate::base::text::{one_line, shorten};
 use crate::holidays::Region;
 use crate::store::{Access, Which};
-use crate::system::context::{Context, folders};
+use crate::system::context::{Context, Environment, folders};
 use crate::ui::Ui;
 use crate::zone::names;
 
@@ -29,7 +29,7 @@ impl Args {
         let has = |commands: &[&str]| self.words.iter().any(|word| commands.iter().any(|command| word == command));
         let among = if has(&["resume"]) {
             Among::Resumable
-        } else if has(&["rm", "delete", "show", "history", "log", "edit"]) {
+        } else if has(&["rm", "delete", "show", "history", "log", "report", "edit"]) {
             Among::All
         } else {
             Among::Live
@@ -90,7 +90,7 @@ impl Args {
 type Known = (Vec<(String, String)>, BTreeSet<String>);
 
 fn known(db: PathBuf, among: Among) -> Result<Known> {
-    let context = Context::new(Some(db), None)?;
+    let context = Context::new(Some(db), None, Environment::of_the_process()?)?;
     let mut known = Known::default();
     app::open(&context, Access::Glance)?.each_readable(Which::All, context.now(), |reminder| {
         known.0.extend(

@@ -5,19 +5,15 @@ use std::str::FromStr;
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::base::problem::{Problem, refuse};
-use crate::holidays::Region;
-use crate::phrase::{self, Note, Previous, Reading};
-use crate::reminder::{Details, Kind, Reminder, Via};
-use crate::schedule::{DstGap, Setting, ShortMonth};
-use crate::system::config::Config;
+use crate::app::options::{DetailOptions, ScheduleOptions};
+use crate::base::problem::Problem;
+use crate::phrase::Note;
+use crate::reminder::{Kind, Reminder, Via};
+use crate::schedule::{DstGap, ShortMonth};
 use crate::system::context::Context;
 use crate::system::heartbeat::Stamp;
 use crate::ui::Ui;
-use crate::zone::{self, Viewpoint};
-
-const NO_WORKING_DAYS: &str =
-    "--holidays changes nothing here; the schedule has to say \"working day\" or \"except holidays\"";
+use crate::zone::Viewpoint;
 
 /// Reads one of some words as a type of the pure half, which does not know clap.
 fn one_of<T>(words: &'static [&'static str]) -> impl TypedValueParser<Value = T>
@@ -31,7 +27,7 @@ pub fn channel() -> impl TypedValueParser<Value = Via> {
     one_of(&["desktop", "stdout", "command"])
 }
 
-#[derive(clap::Args, Default, PartialEq)]
+#[derive(clap::Args)]
 pub struct ScheduleFlags {
     /// Repeat by an RFC 5545 rule; the schedule words then give only the start
     #[arg(long, value_name = "RULE")]
@@ -53,76 +49,20 @@ pub struct ScheduleFlags {
     pub region: RegionFlag,
 }
 
-#[derive(clap::Args, Default, PartialEq)]
+#[derive(clap::Args)]
 pub struct RegionFlag {
     /// Whose weekend and public holidays to go by, like US or GB-ENG, or none [default: `holidays` in the config file]
     #[arg(long, value_name = "REGION")]
     pub holidays: Option<String>,
 }
 
-impl RegionFlag {
-    /// The code of the region given, or the default if the flag is not.
-    pub fn code_or(&self, default: Option<String>) -> Result<Option<String>, Problem> {
-        match &self.holidays {
-            None => Ok(default),
-            Some(none) if none.eq_ignore_ascii_case("none") => Ok(None),
-            Some(text) => Ok(Some(text.parse::<Region>()?.code.to_owned())),
-        }
+impl From<ScheduleFlags> for ScheduleOptions {
+    fn from(ScheduleFlags { rrule, tz, dst_gap, short_month, region }: ScheduleFlags) -> Self {
+        Self { rrule, tz, dst_gap, short_month, holidays: region.holidays }
     }
 }
 
-impl ScheduleFlags {
-    /// Puts the flags in place of the defaults.
-    pub fn apply(&self, mut setting: Setting) -> Result<Setting, Problem> {
-        if let Some(text) = &self.tz {
-            (setting.zone, setting.pinned) = ((setting.load_zone)(&phrase::read_zone(text, &setting)?)?, true);
-        }
-        setting.defaults.dst_gap = self.dst_gap.unwrap_or(setting.defaults.dst_gap);
-        setting.defaults.short_month = self.short_month.unwrap_or(setting.defaults.short_month);
-        setting.region = self.region.code_or(setting.region)?;
-        Ok(setting)
-    }
-
-    /// Reads a schedule, with notes on all that it will pass over.
-    pub fn read(&self, words: &str, setting: Setting, previous: Option<Previous>) -> Result<Reading, Problem> {
-        let setting = self.apply(setting)?;
-        let mut reading = match &self.rrule {
-            Some(rule) => phrase::read_rule(rule, words, &setting, previous)?,
-            None => phrase::read(words, &setting, previous)?,
-        };
-        if self.tz.is_some() && !reading.zone.same_rules(&setting.zone) {
-            let (named, given) = (zone::label(reading.zone.name()), zone::label(setting.zone.name()));
-            return Err(refuse(format!("the schedule says {named}, but --tz says {given}")).hint("keep one of them"));
-        }
-        match (&self.region.holidays, &reading.workdays) {
-            (Some(given), Some(used)) if used.code() != setting.region.as_deref() => {
-                let named = used.code().unwrap_or_default();
-                return Err(
-                    refuse(format!("the schedule says {named}, but --holidays says {given}")).hint("keep one of them")
-                );
-            }
-            (Some(_), None) if setting.region.is_some() && reading.schedule.workdays().is_none() => {
-                reading.notes.push(NO_WORKING_DAYS.to_owned().into());
-            }
-            _ => {}
-        }
-        if let Some(policy) = self.short_month {
-            // A rule that the phrase kept or spelt out may have another policy.
-            let before = reading.schedule.clone();
-            reading.schedule.set_short_month(policy, &reading.zone);
-            if reading.schedule != before {
-                let first = reading.schedule.after(setting.now, &reading.zone).next();
-                reading.first =
-                    first.ok_or_else(|| refuse("with that --short-month it never occurs").hint("leave it out"))?;
-            }
-        }
-        let view = Viewpoint { now: setting.now, zone: reading.zone.clone(), dial: setting.defaults.dial };
-        reading.notes.extend(phrase::advise(&reading.schedule, &view));
-        Ok(reading)
-    }
-}
-
-#[derive(clap::Args, Default, PartialEq)]
+#[derive(clap::Args)]
 pub struct DetailFlags {
     /// Text to show under the message
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -153,43 +93,25 @@ pub struct DetailFlags {
     pub via: Vec<Via>,
 }
 
-impl DetailFlags {
-    pub fn apply(&self, mut details: Details, config: &Config) -> Result<Details, Problem> {
-        if let Some(note) = &self.note {
-            details.note = Some(note.clone()).filter(|note| !note.trim().is_empty());
-        }
-        details.add_tags(&self.tag);
-        details.urgent |= self.urgent;
-        if !self.warn.is_empty() {
-            details.set_warnings(self.warn.iter().map(|lead| phrase::read_span(lead)).collect::<Result<_, _>>()?);
-        }
-        details.nag = self.nag.as_deref().map(phrase::read_span).transpose()?.or(details.nag);
-        details.nag_limit = self.nag_limit.or(details.nag_limit);
-        if self.via.contains(&Via::Command) && config.command().is_empty() {
-            return Err(refuse("the command channel has no command")
-                .hint("set one in the config file first, like: command = [\"/home/you/bin/nudj-mail\"]"));
-        }
-        if !self.via.is_empty() {
-            details.via = Via::ALL.into_iter().filter(|via| self.via.contains(via)).collect();
-        }
-        details.check()?;
-        Ok(details)
+impl From<DetailFlags> for DetailOptions {
+    fn from(DetailFlags { note, tag, urgent, warn, nag, nag_limit, via }: DetailFlags) -> Self {
+        Self { note, tag, urgent, warn, nag, nag_limit, via }
     }
 }
 
 /// Prints notes, each with the command that changes what it is about.
-pub fn print_notes(notes: &[Note], reminder: &Reminder, view: &Viewpoint, ui: &mut Ui) {
+pub fn print_notes(notes: &[Note], reminder: &Reminder, ui: &mut Ui) {
     for note in notes {
         ui.note(&note.text);
         if let Some((purpose, option)) = &note.remedy {
             ui.hint(format!("{purpose}: nudj edit {} {option}", reminder.id));
         }
     }
-    // Warnings are given for the next occurrence only, so one that reaches back past the one before never comes.
-    let times: Vec<_> = reminder.forecast(view.now).take(13).collect();
-    let widest = times.windows(2).map(|pair| (pair[1] - pair[0]).num_seconds()).max();
-    for lead in reminder.details.warn.iter().filter(|lead| widest.is_some_and(|gap| lead.rough_seconds() >= gap)) {
-        ui.note(format!("it repeats within {}, so that warning can come only before the first time", lead.english()));
+    for lead in reminder.details.warn.iter().filter(|lead| reminder.is_longer_than_the_repeat(**lead)) {
+        ui.note(format!(
+            "it repeats within {}, so that warning comes only when no other time lies in between, as before the first",
+            lead.english()
+        ));
     }
 }
 

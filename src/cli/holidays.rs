@@ -2,6 +2,7 @@ use anyhow::Result;
 use chrono::Datelike;
 
 use super::flags::RegionFlag;
+use crate::app::options::region_or;
 use crate::base::problem::Problem;
 use crate::holidays::Region;
 use crate::system::context::Context;
@@ -34,7 +35,8 @@ impl Args {
         if let Some(country) = &self.regions {
             return ui.regions(&regions(country.as_deref())?);
         }
-        let (view, code) = (context.view()?, self.region.code_or(context.setting()?.region)?);
+        let view = context.view()?;
+        let code = region_or(self.region.holidays.as_deref(), context.setting()?.region)?;
         let (workdays, year) = (context.holidays.whole(code.as_deref())?, self.year.unwrap_or(view.today().year()));
         if code.is_none() && workdays.holidays().next().is_none() {
             return Err(Region::none_is_set(view.zone.name()).into());

@@ -3,8 +3,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::ValueHint;
 
-use super::flags::DetailFlags;
 use crate::app::import::{Import, Report};
+use crate::app::options::DetailOptions;
 use crate::base::english::count;
 use crate::reminder::Details;
 use crate::system::context::Context;
@@ -44,8 +44,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        let flags = DetailFlags { tag: self.tag.clone(), warn: self.warn.clone(), ..DetailFlags::default() };
-        let extras = flags.apply(Details { message: "any".into(), ..Details::default() }, context.config()?)?;
+        let options = DetailOptions { tag: self.tag.clone(), warn: self.warn.clone(), ..DetailOptions::default() };
+        let extras = options.apply(Details { message: "any".into(), ..Details::default() }, context.config()?)?;
         let progress = |stage: &str, done: usize| {
             if done > 0 && done.is_multiple_of(PROGRESS_STEP) {
                 ui.progress(&format!("{stage} {done} items"));

@@ -23,10 +23,11 @@ mod import;
 mod install;
 mod list;
 mod moving;
-mod names;
 mod pause;
 mod popup;
+mod redo;
 mod remind;
+mod report;
 mod resume;
 mod rm;
 mod show;
@@ -41,6 +42,7 @@ mod undo;
 mod uninstall;
 mod when;
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -49,8 +51,9 @@ use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, Valu
 
 use crate::app::{self, punctual};
 use crate::base::problem::{Fault, Problem};
+use crate::dav::TaskList;
 use crate::store::{HOW_TO_REPAIR, is_damage};
-use crate::system::context::Context;
+use crate::system::context::{Context, Environment};
 use crate::ui::{ClosedPipe, Ui};
 
 /// Reminders that are right or refused, never lost, and never a flood
@@ -59,7 +62,7 @@ use crate::ui::{ClosedPipe, Ui};
 #[command(before_help = examples!(
     "nudj add \"Send the status report\" every friday at 5pm",
     "nudj remind me to call mum tomorrow at 6pm",
-    "nudj done mum   # an id, or a part of the message",
+    "nudj done mum   # an id, or words of the message",
     "nudj install    # have `nudj tick` run each minute",
     "nudj            # the same as `nudj list`",
 ))]
@@ -108,12 +111,14 @@ enum Command {
     Resume(resume::Args),
     Rm(rm::Args),
     Undo(undo::Args),
+    Redo(redo::Args),
     Today(today::Args),
     Status(status::Args),
     Agenda(agenda::Args),
     Cal(cal::Args),
     Holidays(holidays::Args),
     History(history::Args),
+    Report(report::Args),
     Tick(tick::Args),
     Install(install::Args),
     Uninstall(uninstall::Args),
@@ -145,6 +150,7 @@ impl Command {
                 | Resume(_)
                 | Rm(_)
                 | Undo(_)
+                | Redo(_)
                 | Import(_)
         )
     }
@@ -180,27 +186,56 @@ pub fn main() -> ExitCode {
     let parsed = Cli::try_parse().or_else(|_| Cli::from_arg_matches_mut(&mut definition().get_matches()));
     let cli = parsed.unwrap_or_else(|error| error.exit());
     let mut ui = Ui::new(cli.json, cli.color, cli.verbose);
-    let result = Context::new(cli.db, cli.config).and_then(|context| run(cli.command, &context, &mut ui));
+    let environment = Environment::of_the_process().map_err(anyhow::Error::from);
+    let result = environment.and_then(|environment| run(cli, environment, None, &mut ui));
+    ExitCode::from(finish(result, &mut ui))
+}
+
+/// One run of the program inside this process, for a test that plays several machines and their server.
+pub struct Invocation<'a> {
+    pub arguments: &'a [String],
+    pub environment: Environment,
+    /// Stands in for the list that the config file names.
+    pub list: &'a dyn TaskList,
+    pub out: Box<dyn Write>,
+    pub errors: Box<dyn Write>,
+}
+
+impl Invocation<'_> {
+    /// Returns the exit status.
+    pub fn run(self) -> Result<u8, clap::Error> {
+        let cli = Cli::try_parse_from(["nudj".to_owned()].iter().chain(self.arguments))?;
+        let mut ui = Ui::piped(cli.json, self.out, self.errors);
+        let result = run(cli, self.environment, Some(self.list), &mut ui);
+        Ok(finish(result, &mut ui))
+    }
+}
+
+/// Prints any error, and gives the exit status.
+fn finish(result: Result<()>, ui: &mut Ui) -> u8 {
     match result.and(ui.flush()) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) if error.is::<ClosedPipe>() => ExitCode::SUCCESS,
-        Err(error) if error.is::<Reported>() => ExitCode::FAILURE,
+        Ok(()) => 0,
+        Err(error) if error.is::<ClosedPipe>() => 0,
+        Err(error) if error.is::<Reported>() => 1,
         Err(error) => {
             let mut problem = Problem::from(&error);
             problem.hints.extend(is_damage(&error).then(|| HOW_TO_REPAIR.into()));
             ui.problem(&problem);
-            ExitCode::from(if problem.fault == Fault::Input { 2 } else { 1 })
+            if problem.fault == Fault::Input { 2 } else { 1 }
         }
     }
 }
 
-fn run(command: Option<Command>, context: &Context, ui: &mut Ui) -> Result<()> {
-    let command = command.unwrap_or_else(|| Command::List(list::Args::default()));
+fn run(cli: Cli, environment: Environment, list: Option<&dyn TaskList>, ui: &mut Ui) -> Result<()> {
+    let context = &Context::new(cli.db, cli.config, environment)?;
+    let command = cli.command.unwrap_or_else(|| Command::List(list::Args::default()));
     // The first two report it as a fault, and `status` never warns.
     let mentions_days_off = !matches!(command, Command::Tick(_) | Command::Doctor(_) | Command::Status(_));
     match command {
-        command if command.changes_reminders() => app::change::followed_up(context, || dispatch(command, context, ui))?,
-        command => dispatch(command, context, ui)?,
+        command if command.changes_reminders() => {
+            app::change::followed_up(context, || dispatch(command, context, list, ui))?
+        }
+        command => dispatch(command, context, list, ui)?,
     }
     if let Some(fault) = context.holidays.fault().filter(|_| mentions_days_off) {
         ui.warning(format!("{fault}; reminders go by the days off that were last read"));
@@ -208,7 +243,7 @@ fn run(command: Option<Command>, context: &Context, ui: &mut Ui) -> Result<()> {
     Ok(())
 }
 
-fn dispatch(command: Command, context: &Context, ui: &mut Ui) -> Result<()> {
+fn dispatch(command: Command, context: &Context, list: Option<&dyn TaskList>, ui: &mut Ui) -> Result<()> {
     match command {
         Command::Add(args) => args.run(context, ui),
         Command::Remind(args) => args.run(context, ui),
@@ -225,17 +260,19 @@ fn dispatch(command: Command, context: &Context, ui: &mut Ui) -> Result<()> {
         Command::Resume(args) => args.run(context, ui),
         Command::Rm(args) => args.run(context, ui),
         Command::Undo(args) => args.run(context, ui),
+        Command::Redo(args) => args.run(context, ui),
         Command::Today(args) => args.run(context, ui),
         Command::Status(args) => args.run(context, ui),
         Command::Agenda(args) => args.run(context, ui),
         Command::Cal(args) => args.run(context, ui),
         Command::Holidays(args) => args.run(context, ui),
         Command::History(args) => args.run(context, ui),
+        Command::Report(args) => args.run(context, ui),
         Command::Tick(args) => args.run(context, ui),
         Command::Install(args) => args.run(context, ui),
         Command::Uninstall(args) => args.run(context, ui),
         Command::Doctor(args) => args.run(context, ui),
-        Command::Sync(args) => punctual::around(context, || args.run(context, ui)),
+        Command::Sync(args) => punctual::around(context, || args.run(context, list, ui)),
         Command::Import(args) => args.run(context, ui),
         Command::Export(args) => args.run(context, ui),
         Command::Completions(args) => args.run(ui),

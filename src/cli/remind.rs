@@ -33,6 +33,6 @@ impl Args {
         let says_me = words.split_whitespace().next().is_some_and(|first| first.eq_ignore_ascii_case("me"));
         let sentence = format!("{} {words}", if says_me { "remind" } else { "remind me" });
         let sentence = phrase::split(&sentence, &context.setting()?).map_err(refuse_sentence)?;
-        add(sentence, &self.schedule, &self.details, false, context, ui).map_err(offer_quotes)
+        add(sentence, &self.schedule.into(), &self.details.into(), false, context, ui).map_err(offer_quotes)
     }
 }

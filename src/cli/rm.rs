@@ -1,10 +1,6 @@
 use anyhow::Result;
 
-use super::names::{self, Among};
-use crate::app;
-use crate::app::change::{remove, remove_forever};
-use crate::reminder::State;
-use crate::store::{Access, Which};
+use crate::app::remove::Remove;
 use crate::system::context::Context;
 use crate::ui::{Ui, json};
 
@@ -14,9 +10,13 @@ use crate::ui::{Ui, json};
 #[derive(clap::Args)]
 #[command(visible_alias = "delete", before_help = examples!("nudj rm 4", "nudj rm 4 7", "nudj rm --finished", "nudj rm 4 --forever"))]
 pub struct Args {
-    /// The reminders, by id or by a part of the message
-    #[arg(value_name = "ID", required_unless_present = "finished")]
+    /// The reminders, by id or by words of the message
+    #[arg(value_name = "ID", required_unless_present_any = ["finished", "tag"])]
     ids: Vec<String>,
+
+    /// Every reminder with this tag
+    #[arg(long, value_name = "TAG", conflicts_with = "ids")]
+    tag: Option<String>,
 
     /// Every reminder that is finished; stopped ones stay
     #[arg(long, conflicts_with = "ids")]
@@ -29,20 +29,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        let mut ids = names::ids(&self.ids, Among::All, context)?;
         let view = context.view()?;
-        let store = app::open(context, Access::Existing)?;
-        if self.finished {
-            store.each_readable(Which::All, view.now, |each| {
-                ids.extend((each.state(view.now) == State::Finished).then_some(each.id))
-            })?;
-        }
-        if ids.is_empty() {
+        let remove =
+            Remove { words: &self.ids, tag: self.tag.as_deref(), finished: self.finished, forever: self.forever };
+        let removed = remove.run(context)?;
+        if removed.is_empty() {
             ui.note("nothing is finished, so nothing changed");
-            return if ui.json { ui.value(&ids) } else { Ok(()) };
         }
-        let removed =
-            if self.forever { remove_forever(&store, &ids, view.now) } else { remove(&store, &ids, view.now) }?;
         if ui.json {
             return ui.value(&json::reminders(removed.iter().filter_map(|(_, reminder)| reminder.as_ref()), &view));
         }
@@ -52,7 +45,7 @@ impl Args {
                 None => ui.line(format_args!("Removed #{id}"))?,
             }
         }
-        if !self.forever {
+        if !self.forever && !removed.is_empty() {
             ui.hint("this can be undone with: nudj undo");
         }
         Ok(())

@@ -1,9 +1,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::names::{self, Among};
 use crate::app;
-use crate::store::Access;
 use crate::system::context::Context;
 use crate::ui::{Ui, json};
 
@@ -11,8 +9,9 @@ use crate::ui::{Ui, json};
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj show 4"))]
 pub struct Args {
-    /// The reminder, by id or by a part of the message
-    id: String,
+    /// The reminder, by id or by words of the message
+    #[arg(value_name = "ID", required = true)]
+    ids: Vec<String>,
 }
 
 const SHOWN: u32 = 5;
@@ -27,12 +26,9 @@ struct Shown<'a> {
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        let id = names::one(&self.id, Among::All, context)?;
         let view = context.view()?;
-        let store = app::open(context, Access::Existing)?;
-        let reminder = store.get(id, view.now)?;
+        let (reminder, history) = app::history::show(&self.ids, SHOWN, context)?;
         let times: Vec<_> = reminder.upcoming(view.now).take(SHOWN as usize).collect();
-        let history = store.history(Some(id), None, i64::MAX, SHOWN)?;
         if !ui.json {
             return ui.details(&reminder, &times, &history, &view);
         }

@@ -5,6 +5,7 @@ use crate::app::sync::{self, Moved, Options, Report, Run, Trigger};
 use crate::base::english::count;
 use crate::base::problem::{Fault, Problem};
 use crate::base::text::shorten;
+use crate::dav::TaskList;
 use crate::store::Access;
 use crate::system::context::Context;
 use crate::system::relaunch::detach;
@@ -50,7 +51,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub fn run(self, context: &Context, list: Option<&dyn TaskList>, ui: &mut Ui) -> Result<()> {
         let trigger = match self {
             Self { on_demand: true, .. } => Trigger::Change,
             Self { quiet: true, .. } => Trigger::Scheduler,
@@ -65,7 +66,7 @@ impl Args {
         }
         crate::dav::checked_url(&sync::config(context)?.url)?;
         let mut report = Report::default();
-        let Some(outcome) = self.sync(trigger, context, ui, &mut report)? else { return Ok(()) };
+        let Some(outcome) = self.sync(trigger, context, list, ui, &mut report)? else { return Ok(()) };
         ui.progress("");
         let failure = outcome.err().map(|error| Problem::from(&error));
         if let Some(refusal) = failure.as_ref().filter(|it| it.fault == Fault::Input && trigger == Trigger::User) {
@@ -84,7 +85,14 @@ impl Args {
     }
 
     /// `None` if it was left to another sync.
-    fn sync(&self, trigger: Trigger, context: &Context, ui: &Ui, report: &mut Report) -> Result<Option<Result<()>>> {
+    fn sync(
+        &self,
+        trigger: Trigger,
+        context: &Context,
+        list: Option<&dyn TaskList>,
+        ui: &Ui,
+        report: &mut Report,
+    ) -> Result<Option<Result<()>>> {
         let _lock = if self.dry_run {
             None
         } else {
@@ -100,7 +108,7 @@ impl Args {
             }
         };
         let options = Options { is_dry_run: self.dry_run, force: self.force, resend: self.resend };
-        Ok(Some(Run { context, options, time_allowed: trigger.time_allowed(), progress: &progress }.run(report)))
+        Ok(Some(Run { context, options, time_allowed: trigger.time_allowed(), progress: &progress }.run(list, report)))
     }
 
     fn print(&self, report: &Report, ui: &mut Ui) -> Result<()> {
@@ -116,10 +124,7 @@ impl Args {
         let lists = [
             ("Sent:", report.sent.iter().map(line).collect()),
             ("Received:", report.received.iter().map(line).collect()),
-            (
-                "Could not be merged, so the server's version stands; `nudj history` keeps these:",
-                report.overruled.clone(),
-            ),
+            ("Edited on both sides, so the later edit stands; `nudj history` keeps these:", report.overruled.clone()),
         ];
         for (heading, mut lines) in lists.into_iter().filter(|(_, lines): &(_, Vec<String>)| !lines.is_empty()) {
             let rest = lines.drain(MOST_PRINTED.min(lines.len())..).count();

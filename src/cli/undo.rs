@@ -1,10 +1,9 @@
 use anyhow::Result;
 
-use crate::app;
-use crate::app::undo::Report;
+use crate::app::undo::{self, Report, Which};
 use crate::base::english::count;
 use crate::reminder::Reminder;
-use crate::store::{Access, CHANGES_KEPT, DAYS_KEPT, Loaded};
+use crate::store::{DAYS_KEPT, Loaded};
 use crate::system::context::Context;
 use crate::ui::{Ui, json};
 use crate::zone::Viewpoint;
@@ -12,38 +11,65 @@ use crate::zone::Viewpoint;
 /// How many of a large change's reminders are printed.
 const MOST_PRINTED: usize = 20;
 
-/// Take back the last change, yours or a sync's
+/// Take back your last change, or one from the list
 ///
-/// Repeat it to go further back: 100 changes or 30 days. What has been shown since is not shown again, and what fell
-/// due meanwhile still fires.
+/// Repeat it to go further back, for up to 30 days. It takes only what you did on this machine, never what a sync
+/// brought. What has been shown since is not shown again, and what fell due meanwhile still fires. `nudj redo` makes
+/// the change again.
 #[derive(clap::Args)]
-#[command(before_help = examples!("nudj undo"))]
-pub struct Args {}
+#[command(before_help = examples!("nudj undo", "nudj undo --list", "nudj undo 12"))]
+pub struct Args {
+    /// The change with this number in the list, unless a later one has touched its reminders
+    #[arg(value_name = "N")]
+    number: Option<i64>,
+
+    /// Show the changes, newest first, and change nothing
+    #[arg(long, conflicts_with = "number")]
+    list: bool,
+}
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        let view = context.view()?;
-        let report = app::undo::undo(&app::open(context, Access::Existing)?, view.now)?;
-        if ui.json {
-            ui.value(&json::undone(report.as_ref(), &view))?;
+        if self.list {
+            return ui.journal(&undo::list(context)?, &context.view()?);
         }
-        match report {
-            None => {
-                ui.note(format!("there is nothing to undo; it reaches back {CHANGES_KEPT} changes or {DAYS_KEPT} days"))
-            }
-            Some(Report { change, restored, removed }) if restored.is_empty() && removed.is_empty() => {
-                ui.note(format!("`{}` cannot be undone, so there is nothing to undo of it", change.command));
-                ui.hint("to reverse the change before that, repeat: nudj undo");
-            }
-            Some(_) if ui.json => {}
-            Some(report) => print(&report, &view, ui)?,
-        }
-        Ok(())
+        reverse(self.number.map_or(Which::Own, Which::Numbered), context, ui)
     }
 }
 
-fn print(Report { change, restored, removed }: &Report, view: &Viewpoint, ui: &mut Ui) -> Result<()> {
-    ui.line(format_args!("Undid `{}` from {}", change.command, view.when(change.at)))?;
+pub fn reverse(which: Which, context: &Context, ui: &mut Ui) -> Result<()> {
+    let view = context.view()?;
+    let report = undo::reverse(which, context)?;
+    if ui.json {
+        ui.value(&json::undone(report.as_ref(), &view))?;
+    }
+    match (report, which) {
+        (None, Which::Undo) => ui.note("there is nothing to redo"),
+        (None, _) => {
+            ui.note(format!("there is nothing to undo; it reaches back {DAYS_KEPT} days, to your own changes"))
+        }
+        (Some(report), _) if report.is_of_an_erasure() => {
+            ui.note(format!("`{}` cannot be undone, so there is nothing to undo of it", report.change.command));
+            ui.hint("to reverse the change before that, repeat: nudj undo");
+        }
+        (Some(report), _) => {
+            if !ui.json {
+                print(&report, &view, ui)?;
+            }
+            for id in &report.back_already {
+                ui.note(format!("a sync or an import has brought one of them back already, as #{id}"));
+            }
+            if !report.removed.is_empty() && !report.is_redone {
+                ui.hint("to have that back: nudj redo");
+            }
+        }
+    }
+    Ok(())
+}
+
+fn print(Report { change, is_redone, restored, removed, .. }: &Report, view: &Viewpoint, ui: &mut Ui) -> Result<()> {
+    let verb = if *is_redone { "Redid" } else { "Undid" };
+    ui.line(format_args!("{verb} `{}` from {}", change.command, view.when(change.at)))?;
     print_all("Restored ", restored, ui, |ui, verb, reminder| {
         ui.summary(verb, reminder, view)?;
         ui.standing(reminder, view)

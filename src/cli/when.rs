@@ -1,6 +1,7 @@
 use anyhow::Result;
 
 use super::flags::ScheduleFlags;
+use crate::app::options::ScheduleOptions;
 use crate::phrase::{Note, describe};
 use crate::system::context::Context;
 use crate::ui::Ui;
@@ -29,7 +30,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let view = context.view()?;
-        let reading = self.schedule.read(&self.when.join(" "), context.setting()?, None)?;
+        let reading = ScheduleOptions::from(self.schedule).read(&self.when.join(" "), context.setting()?, None)?;
         let (schedule, zone) = (&reading.schedule, &reading.zone);
         let times: Vec<_> =
             schedule.after(reading.first.at - SECOND, zone).take(self.count as usize).map(|next| next.at).collect();

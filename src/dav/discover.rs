@@ -13,7 +13,7 @@ const PROPERTIES: &str = "<resourcetype/><displayname/><current-user-principal/>
 
 impl List {
     /// Passes if its address is that of a task list. Otherwise the refusal has the lists to choose from.
-    pub fn check(&self) -> Result<(), Outage> {
+    pub(super) fn check_that_it_takes_tasks(&self) -> Result<(), Outage> {
         let (_, own) = self.describe(&self.url, "0")?;
         if own.first().is_some_and(|own| own.is_calendar && own.takes_tasks) {
             return Ok(());

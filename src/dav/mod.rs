@@ -24,6 +24,25 @@ const NAMESPACES: &str = r#"xmlns="DAV:" xmlns:C="urn:ietf:params:xml:ns:caldav"
 const MOST_PAGES: usize = 2000;
 const MOST_ITEMS: usize = 200_000;
 
+/// What a sync needs of a server.
+pub trait TaskList {
+    fn address(&self) -> &str;
+
+    /// Fails unless it is a list of tasks.
+    fn check(&self) -> Result<(), Outage>;
+
+    /// What changed since the cursor, or else everything.
+    fn list(&self, cursor: &Cursor) -> Result<Listing, Outage>;
+
+    fn fetch(&self, names: &[String]) -> Result<Vec<(String, Fetched)>, Outage>;
+
+    /// Replaces the item that has this ETag, or with none creates one.
+    fn put(&self, name: &str, etag: Option<&str>, body: &str) -> Result<Written, Outage>;
+
+    fn delete(&self, name: &str, etag: &str) -> Result<Written, Outage>;
+}
+
+/// A list on a CalDAV server.
 pub struct List {
     pub client: Client,
     pub url: Url,
@@ -82,26 +101,6 @@ impl List {
         url
     }
 
-    /// What changed since the cursor, or else everything.
-    pub fn list(&self, cursor: &Cursor) -> Result<Listing, Outage> {
-        let tokens = match cursor {
-            Cursor::Start => vec![""],
-            Cursor::Token(token) => vec![token, ""],
-            Cursor::Unsupported => vec![],
-        };
-        for token in tokens {
-            if let Some(listing) = self.changes_since(token)? {
-                return Ok(listing);
-            }
-        }
-        let reply = self.properties(&self.url, "1", "<getetag/>")?;
-        let mut listing = Listing { items: BTreeMap::new(), is_whole: true, cursor: Cursor::Unsupported };
-        match listing.add(&reply.url, Multistatus::read(&reply)?)? {
-            Page::Last => Ok(listing),
-            Page::Truncated => Err(fail("the server lists only a part of the tasks").into()),
-        }
-    }
-
     /// `None` if the server refuses the token or the request.
     fn changes_since(&self, token: &str) -> Result<Option<Listing>, Outage> {
         let mut listing = Listing { items: BTreeMap::new(), is_whole: token.is_empty(), cursor: Cursor::Start };
@@ -124,8 +123,47 @@ impl List {
         Ok(None)
     }
 
+    fn get(&self, name: &str) -> Result<Fetched, Outage> {
+        let Reply { status, etag, body, .. } = self.client.send("GET", &self.url_of(name), &[], "")?;
+        Ok(match (status, body) {
+            (200, Ok(body)) => Fetched::Item { etag, body },
+            (200, Err(problem)) => Fetched::Unreadable(problem),
+            (404 | 410, _) => Fetched::Gone,
+            _ => Fetched::Unreadable(fail(format!("the server answered {status}"))),
+        })
+    }
+}
+
+impl TaskList for List {
+    fn address(&self) -> &str {
+        self.url.as_str()
+    }
+
+    fn check(&self) -> Result<(), Outage> {
+        self.check_that_it_takes_tasks()
+    }
+
+    fn list(&self, cursor: &Cursor) -> Result<Listing, Outage> {
+        let tokens = match cursor {
+            Cursor::Start => vec![""],
+            Cursor::Token(token) => vec![token, ""],
+            Cursor::Unsupported => vec![],
+        };
+        for token in tokens {
+            if let Some(listing) = self.changes_since(token)? {
+                return Ok(listing);
+            }
+        }
+        let reply = self.properties(&self.url, "1", "<getetag/>")?;
+        let mut listing = Listing { items: BTreeMap::new(), is_whole: true, cursor: Cursor::Unsupported };
+        match listing.add(&reply.url, Multistatus::read(&reply)?)? {
+            Page::Last => Ok(listing),
+            Page::Truncated => Err(fail("the server lists only a part of the tasks").into()),
+        }
+    }
+
     /// Those that one request for them all does not give are asked for alone, so that a bad one holds up no other.
-    pub fn fetch(&self, names: &[String]) -> Result<Vec<(String, Fetched)>, Outage> {
+    fn fetch(&self, names: &[String]) -> Result<Vec<(String, Fetched)>, Outage> {
         let href = |name: &String| format!("<href>{}</href>", markup(self.url_of(name).path()));
         let wanted = format!("<prop><getetag/><C:calendar-data/></prop>{}", String::from_iter(names.iter().map(href)));
         let xml = format!("<C:calendar-multiget {NAMESPACES}>{wanted}</C:calendar-multiget>");
@@ -138,18 +176,7 @@ impl List {
         names.iter().map(one).collect()
     }
 
-    fn get(&self, name: &str) -> Result<Fetched, Outage> {
-        let Reply { status, etag, body, .. } = self.client.send("GET", &self.url_of(name), &[], "")?;
-        Ok(match (status, body) {
-            (200, Ok(body)) => Fetched::Item { etag, body },
-            (200, Err(problem)) => Fetched::Unreadable(problem),
-            (404 | 410, _) => Fetched::Gone,
-            _ => Fetched::Unreadable(fail(format!("the server answered {status}"))),
-        })
-    }
-
-    /// Replaces the item that has this ETag, or with none creates one.
-    pub fn put(&self, name: &str, etag: Option<&str>, body: &str) -> Result<Written, Outage> {
+    fn put(&self, name: &str, etag: Option<&str>, body: &str) -> Result<Written, Outage> {
         let condition = etag.map_or(("If-None-Match", "*"), |etag| ("If-Match", etag));
         let headers = [condition, ("Content-Type", "text/calendar; charset=utf-8")];
         let reply = self.client.send("PUT", &self.url_of(name), &headers, body)?;
@@ -161,7 +188,7 @@ impl List {
         })
     }
 
-    pub fn delete(&self, name: &str, etag: &str) -> Result<Written, Outage> {
+    fn delete(&self, name: &str, etag: &str) -> Result<Written, Outage> {
         Ok(match self.client.send("DELETE", &self.url_of(name), &[("If-Match", etag)], "")?.status {
             200..300 | 404 | 410 => Written::Accepted(None),
             412 => Written::Outdated,

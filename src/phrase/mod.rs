@@ -1,6 +1,7 @@
 //! Schedules in English, in both directions. Pure: the time, the zones and the defaults are passed in.
 
 mod advice;
+mod amendment;
 mod describe;
 mod lex;
 mod lower;
@@ -14,6 +15,7 @@ use std::ops::RangeInclusive;
 use chrono::NaiveTime;
 
 pub use advice::advise;
+pub use amendment::is_an_amendment;
 pub use describe::describe;
 pub use sentence::{Sentence, Unsplit, from_arguments, rival, split};
 
@@ -38,10 +40,12 @@ pub struct Previous<'a> {
     pub next: Option<Moment>,
 }
 
-impl<'a> From<&'a Reminder> for Previous<'a> {
-    fn from(reminder: &'a Reminder) -> Self {
-        let (last, next) = (reminder.progress().last, reminder.pending().map(|turn| turn.key));
-        Self { schedule: reminder.schedule(), zone: reminder.zone(), last, next }
+impl<'a> Previous<'a> {
+    pub fn of(reminder: &'a Reminder, now: Instant) -> Self {
+        let schedule = reminder.schedule();
+        let next =
+            reminder.pending().map(|ring| schedule.due().filter(|_| schedule.is_one_off()).unwrap_or(ring.scheduled));
+        Self { schedule, zone: reminder.zone(), last: reminder.last_turn(now), next }
     }
 }
 
@@ -86,25 +90,11 @@ fn explained<T>(text: &str, read: impl Fn(&str) -> Result<T, Refusal>) -> Result
 
 /// The schedule that a phrase means.
 pub fn read(text: &str, setting: &Setting, previous: Option<Previous>) -> Result<Reading, Problem> {
-    let has_a_rule = |previous: &Previous| previous.schedule.has_rule();
-    let whole = explained(text, |text| only_meaning(text, setting, previous));
-    match (whole, previous.filter(has_a_rule), end_in(text)) {
-        (Err(_), Some(previous), Some(end)) if syntax::stretch(end, Some(setting)).is_ok() => {
-            explained(end, |end| stretch(end, setting).and_then(|(lowering, last)| lowering.end_at(&last, previous)))
-        }
-        (reading, ..) => reading,
+    check_length(text)?;
+    match previous.and_then(|previous| amendment::read(text, setting, previous)) {
+        Some(amended) => amended,
+        None => explained(text, |text| only_meaning(text, setting, previous)),
     }
-}
-
-/// What follows the "until" that a text starts with.
-fn end_in(text: &str) -> Option<&str> {
-    let (first, rest) = text.trim().split_once(' ')?;
-    ["until", "till", "through", "ending"].contains(&first.to_lowercase().as_str()).then_some(rest)
-}
-
-/// Whether it is only the end of a series, as an edit can give it.
-pub fn is_an_end(text: &str) -> bool {
-    end_in(text).is_some()
 }
 
 /// Lowers each reading. Those in which fewest words are idle count, and they must all mean the same.

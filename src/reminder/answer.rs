@@ -1,230 +1,200 @@
-//! Which occurrence an answer is for, and `done`.
+//! One fact in a reminder's ledger. These types are written as they are to the database, the backup and the server.
 
-use chrono::TimeDelta;
+use std::fmt;
+use std::hash::Hasher;
+use std::str::FromStr;
 
-use super::timeline::{Cause, Run, latest, run};
-use super::{Entry, Fate, Fired, Outcome, Reminder, State, Turn};
+use serde::{Deserialize, Serialize};
+
+use super::{Entry, Outcome};
 use crate::base::problem::{Problem, refuse};
-use crate::schedule::{AfterDone, Moment, Occurrence, Repeat};
-use crate::zone::{Instant, SECOND};
+use crate::schedule::{Key, Moment, in_range};
+use crate::zone::Instant;
 
-/// An action's history row, or `None` if there was nothing to change.
-pub type Acted = Result<Option<Entry>, Problem>;
-
-/// The occurrence that an answer names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Aim {
-    /// Only the reminder is named.
-    Current,
-    /// The one that a notification showed as due at this time, and no other.
-    Fired(Instant),
-    /// The one that a warning announced for this time, and no other.
-    Warned(Instant),
+/// Names an answer or an edit, and orders it among the others of its reminder on every machine.
+///
+/// The counter is above every one that the machine has seen for that reminder, so a change comes after all that it
+/// knew of, whatever the clock reads. It is also at least the clock's seconds, so of two changes that did not know of
+/// each other the later one usually comes last. The digest of what was changed settles a tie.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Serial {
+    pub counter: i64,
+    pub digest: u32,
 }
 
-impl Reminder {
-    /// Runs an action of the user's. A warning whose time has passed is not given for an occurrence that only now
-    /// becomes the next.
-    pub(super) fn act(&mut self, now: Instant, action: impl FnOnce(&mut Self) -> Acted) -> Acted {
-        let mut changed = self.clone();
-        let announced = changed.announced(now);
-        let entry = action(&mut changed)?;
-        if entry.is_some() {
-            changed.keep_warnings_of(announced, now);
-            changed.settle(now);
-            *self = changed;
-        }
-        Ok(entry)
+impl Serial {
+    pub fn new(counter: i64, content: &impl Serialize) -> Self {
+        let mut hasher = fnv::FnvHasher::default();
+        hasher.write(&serde_json::to_vec(content).unwrap_or_default());
+        let hash = hasher.finish();
+        Self { counter, digest: (hash ^ hash >> 32) as u32 }
     }
+}
 
-    pub(super) fn unavailable(&self, verb: &str, now: Instant) -> Problem {
-        let (id, state) = (self.id, self.state(now));
-        refuse(format!("#{id} is {state}, so there is nothing to {verb}")).hint(match state {
-            State::Paused | State::Stopped => format!("to start it again: nudj resume {id}"),
-            State::Active | State::Finished => format!("to give it a new time: nudj edit {id} --when tomorrow"),
-        })
+impl fmt::Display for Serial {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}-{:08x}", self.counter, self.digest)
     }
+}
 
-    /// The waiting occurrence, if it is the one aimed at.
-    pub(super) fn aimed_waiting(&self, aim: Aim) -> Option<Fired> {
-        self.waiting().filter(|fired| aim == Aim::Current || aim == Aim::Fired(fired.due))
-    }
+impl FromStr for Serial {
+    type Err = Problem;
 
-    /// Whether the occurrence that a notification showed can still be answered.
-    pub fn awaits(&self, aim: Aim, now: Instant) -> bool {
-        match aim {
-            Aim::Current => true,
-            Aim::Fired(_) => self.aimed_waiting(aim).is_some(),
-            Aim::Warned(due) => self.warned_turn(due).is_some() && self.state(now) != State::Stopped,
+    fn from_str(text: &str) -> Result<Self, Problem> {
+        let (counter, digest) = text.split_once('-').unwrap_or_default();
+        match (counter.parse(), u32::from_str_radix(digest, 16)) {
+            // The limit leaves room to count on.
+            (Ok(counter @ 0..=0xffff_ffff_ffff), Ok(digest)) => Ok(Self { counter, digest }),
+            _ => Err(refuse(format!("\"{text}\" is not a serial"))),
         }
     }
+}
 
-    /// The occurrences that are due and have not fired: overdue, or kept back by a snooze or a pause.
-    pub(super) fn unshown(&self, now: Instant) -> Option<Run> {
-        let new = |turn: &Turn| turn.cause != Cause::Again;
-        // Of what a pause passes over, only what it would keep can still be answered.
-        let overdue = match self.schedule.is_rare() {
-            true => run(None, now, |from| self.turns_ignoring_pause(from).filter(new)),
-            false => run(None, now, |from| self.turns(from).filter(new)),
+serde_plain::derive_serialize_from_display!(Serial);
+serde_plain::derive_deserialize_from_fromstr!(Serial, "a serial");
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Answer {
+    pub serial: Serial,
+    /// When it was given or, for `done --at`, when the thing was done.
+    pub at: Instant,
+    pub act: Act,
+    /// What `history` says of it. The answers that nudj adds for its own books have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub entry: Option<Entry>,
+    /// The reminder's message at the time.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub message: String,
+}
+
+/// The occurrence that an answer is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Target {
+    pub key: Key,
+    /// Its time had come, so it had replaced all before it. An early answer leaves those as they are.
+    pub was_due: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub enum Act {
+    Done(Target),
+    Skip(Target),
+    /// Skips all within a stretch of time. `current` is the waiting or overdue occurrence, if that is among them.
+    SkipAll {
+        from: Key,
+        through: Key,
+        current: Option<Target>,
+    },
+    Unskip {
+        from: Moment,
+        through: Moment,
+    },
+    /// If it `passes_over` later occurrences, those do not ring while it lasts.
+    Snooze {
+        target: Target,
+        until: Moment,
+        passes_over: bool,
+    },
+    SnoozeWarning {
+        key: Key,
+        until: Moment,
+    },
+    Move {
+        target: Target,
+        to: Moment,
+    },
+    Pause {
+        start: PauseStart,
+        until: Option<Moment>,
+    },
+    Resume,
+    /// `dropped` is the occurrence that was waiting or overdue.
+    Stop {
+        dropped: Option<Target>,
+        is_for_a_deleted_task: bool,
+    },
+    /// Another answer no longer counts. A retraction can be retracted too.
+    Retract(Serial),
+    /// An edit has kept an unanswered occurrence at its old time, for the `missed` ones before it too.
+    Keep {
+        key: Key,
+        due: Moment,
+        missed: u32,
+    },
+    /// Other holidays have given another day to an occurrence that was shown or answered.
+    Follow {
+        from: Moment,
+        to: Moment,
+    },
+    /// The times that had come unanswered under a schedule that has since changed. From `from` on, it has them all.
+    Passed {
+        times: Vec<Moment>,
+        from: Instant,
+        through: Instant,
+    },
+    /// The message was changed. The answer has the old one.
+    Rename,
+    /// The last `done` under release 0.2 or earlier, whose history may have lost it.
+    WasDone,
+    /// It is only a row of the history.
+    Note,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub enum PauseStart {
+    /// All before `passes_over_from` had been shown on the machine that paused it.
+    Now {
+        passes_over_from: Instant,
+    },
+    At(Moment),
+    /// It began under release 0.2 or earlier, which did not keep the time.
+    Unknown,
+}
+
+impl Act {
+    pub fn target(&self) -> Option<Target> {
+        match self {
+            Self::Done(target) | Self::Skip(target) | Self::Snooze { target, .. } | Self::Move { target, .. } => {
+                Some(*target)
+            }
+            Self::SkipAll { current: target, .. } | Self::Stop { dropped: target, .. } => *target,
+            _ => None,
+        }
+    }
+
+    /// Whether it pauses, stops or resumes the whole reminder.
+    pub(super) fn is_a_switch(&self) -> bool {
+        matches!(self, Self::Pause { .. } | Self::Resume | Self::Stop { .. })
+    }
+}
+
+impl Answer {
+    pub fn new(counter: i64, at: Instant, act: Act, entry: Option<Entry>, message: String) -> Self {
+        Self { serial: Serial::new(counter, &(at, &act, entry)), at, act, entry, message }
+    }
+
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.entry.map(|entry| entry.outcome)
+    }
+
+    /// Whether all its times can be written down and read back.
+    pub fn is_in_range(&self) -> bool {
+        let is_the_act_in_range = match &self.act {
+            Act::SkipAll { from, through, .. } => from.time.is_in_range() && through.time.is_in_range(),
+            Act::Unskip { from, through } => from.is_in_range() && through.is_in_range(),
+            Act::Snooze { until: time, .. } | Act::SnoozeWarning { until: time, .. } | Act::Move { to: time, .. } => {
+                time.is_in_range()
+            }
+            Act::Pause { start: PauseStart::Now { passes_over_from }, .. } if !in_range(passes_over_from) => false,
+            Act::Pause { start: PauseStart::At(from), .. } if !from.is_in_range() => false,
+            Act::Pause { until, .. } => until.is_none_or(Moment::is_in_range),
+            Act::Passed { from, through, .. } => in_range(from) && in_range(through),
+            _ => true,
         };
-        let delayed = self.turns_ignoring_pause(Some(now + SECOND)).find(new).filter(|turn| turn.due <= now);
-        overdue.or(delayed.map(|turn| Run { first: turn, last: turn, missed: turn.missed }))
-    }
-
-    /// Answers the waiting occurrence. What its snooze has not yet passed over comes back.
-    pub(super) fn answer_waiting(&mut self, fired: Fired, fate: Fate, now: Instant) {
-        if let Some(until) = fired.snoozed_until {
-            self.close_through(self.at(until).min(now));
-        }
-        self.progress.set_waiting(None);
-        self.slot_mut(fired.key).fate = fate;
-    }
-
-    /// Answers an occurrence that has not fired. If it is due, it replaces all before it.
-    pub(super) fn answer_turn(&mut self, turn: &Turn, fate: Fate, now: Instant) {
-        if turn.due <= now {
-            self.close_turn(&Turn { unheld: turn.unheld.min(now), ..*turn });
-        }
-        self.slot_mut(turn.key).fate = fate;
-    }
-
-    /// Acknowledges what is due or waiting, or else the one time of a reminder that is not a series.
-    /// Aimed at a warning, it completes that occurrence early. `at` is when it was done.
-    pub fn done(&mut self, aim: Aim, at: Instant, now: Instant) -> Acted {
-        // With a count, typing it twice must not take two doses.
-        let may_be_early = aim == Aim::Current && !self.schedule.is_series() && !self.is_counted();
-        self.complete(aim, may_be_early, at, now)
-    }
-
-    fn complete(&mut self, aim: Aim, may_be_early: bool, at: Instant, now: Instant) -> Acted {
-        if at < self.origin.created_at && self.schedule.is_series() {
-            return Err(refuse(format!("#{} was added after that time", self.id)).hint("give a later time"));
-        }
-        self.act(now, |this| {
-            if let Aim::Warned(due) = aim {
-                let Some(turn) = this.warned_turn(due) else { return Ok(None) };
-                this.answer_turn(&turn, Fate::Done, now);
-                return Ok(Some(this.completed(this.entry(Outcome::Done, Some(turn.due), at))));
-            }
-            let unshown = this.unshown(now).filter(|_| aim == Aim::Current);
-            let waiting = this.aimed_waiting(aim);
-            let current = unshown.map(|run| run.last.due).or(waiting.map(|fired| fired.due));
-            if at < now
-                && current.is_none_or(|due| at < due)
-                && let Some(meant) = this.meant_at(at, now).filter(|meant| Some(meant.at) != current)
-            {
-                return this.done_late(meant, at, now);
-            }
-            let mut entry = this.entry(Outcome::Done, current, at);
-            if let Some(run) = unshown {
-                this.answer_turn(&run.last, Fate::Done, now);
-                this.progress.set_waiting(None);
-                (entry.missed, entry.since) = (run.missed, (run.missed > 0).then_some(run.first.due));
-            } else if let Some(fired) = waiting {
-                this.answer_waiting(fired, Fate::Done, now);
-            } else if let Some(only) = this.pending().filter(|_| may_be_early) {
-                this.answer_turn(&only, Fate::Done, now);
-                entry.due = Some(only.due);
-            } else {
-                return Ok(None);
-            }
-            Ok(Some(this.completed(entry)))
-        })
-    }
-
-    /// Completes the coming occurrence of a series, unless one is already done ahead of its time.
-    pub fn done_early(&mut self, at: Instant, now: Instant) -> Acted {
-        if !self.schedule.is_series() {
-            let is_just_done = self.progress.last_done.is_some_and(|last| (at - last).abs() < TimeDelta::minutes(1));
-            return self.complete(Aim::Current, !(self.is_counted() && is_just_done), at, now);
-        }
-        if self.state(now) == State::Paused && !self.schedule.is_rare() {
-            return Err(self.unavailable("complete early", now));
-        }
-        self.act(now, |this| {
-            let mut ahead = this.turns_ignoring_pause(Some(now + SECOND));
-            let coming = ahead.find(|turn| turn.due > now).filter(|_| this.done_ahead(now).is_none());
-            let Some(coming) = coming else { return Ok(None) };
-            this.answer_turn(&coming, Fate::Done, now);
-            Ok(Some(this.completed(this.entry(Outcome::Done, Some(coming.due), at))))
-        })
-    }
-
-    /// The due time of an occurrence that is done and not yet due.
-    pub fn done_ahead(&self, now: Instant) -> Option<Instant> {
-        let done = self.progress.slots.iter().filter(|slot| slot.fate == Fate::Done);
-        done.map(|slot| self.at(slot.due)).find(|due| *due > now)
-    }
-
-    /// The occurrence of a series that a `done` at an earlier time was for: the one before that time, unless the next
-    /// has come since and was much nearer.
-    fn meant_at(&self, at: Instant, now: Instant) -> Option<Occurrence> {
-        let after = |from: Instant| self.schedule.after(from - SECOND, &self.zone);
-        let since = self.origin.created_at..=at;
-        let can_have_one = self.schedule.is_series() && !since.is_empty();
-        let before = can_have_one.then(|| latest(since, after, |each| each.at)).flatten()?;
-        let Some(next) = after(at + SECOND).next().filter(|next| next.at <= now) else { return Some(before) };
-        let gap: TimeDelta = next.at - before.at;
-        let early_by = if self.is_answered(before) { gap / 2 } else { gap / 4 };
-        Some(if next.at - at <= early_by { next } else { before })
-    }
-
-    pub(super) fn is_answered(&self, occurrence: Occurrence) -> bool {
-        match self.slot(occurrence.moment).map(|slot| slot.fate) {
-            Some(fate) => matches!(fate, Fate::Done | Fate::Skipped),
-            None => self.is_skipped(occurrence.at),
-        }
-    }
-
-    /// Records as done an occurrence that a later one has replaced, and leaves that one as it is.
-    fn done_late(&mut self, meant: Occurrence, at: Instant, now: Instant) -> Acted {
-        let id = self.id;
-        if self.is_answered(meant) {
-            if self.waiting().is_none() && self.unshown(now).is_none() {
-                return Ok(None);
-            }
-            return Err(refuse(format!("the occurrence of #{id} before that time is already answered"))
-                .hint(format!("for the latest one, leave out --at: nudj done {id}")));
-        }
-        match self.waiting().filter(|fired| self.at(fired.key) == meant.at) {
-            Some(fired) => self.answer_waiting(fired, Fate::Done, now),
-            None => self.slot_mut(meant.moment).fate = Fate::Done,
-        }
-        let due = self.slot(meant.moment).map_or(meant.at, |slot| self.at(slot.due));
-        Ok(Some(self.completed(self.entry(Outcome::Done, Some(due), at))))
-    }
-
-    fn completed(&mut self, entry: Entry) -> Entry {
-        self.progress.last_done = self.progress.last_done.max(Some(entry.at));
-        self.use_one();
-        self.count_again(self.progress.last_done.unwrap_or(entry.at));
-        entry
-    }
-
-    /// Whether it is a repeat after done with a count, of which each answer takes one.
-    fn is_counted(&self) -> bool {
-        self.schedule.after_done().is_some_and(|repeat| repeat.left.is_some())
-    }
-
-    /// Takes one from the count of a repeat after done, if it has one.
-    pub(super) fn use_one(&mut self) {
-        if let Repeat::AfterDone(_, AfterDone { left: Some(left), .. }) = &mut self.schedule.repeat {
-            *left = left.saturating_sub(1);
-        }
-    }
-
-    /// Starts a repeat after done again. A count in days keeps its time of day.
-    pub(super) fn count_again(&mut self, from: Instant) {
-        let Some(repeat) = self.schedule.after_done() else { return };
-        let time = self.schedule.anchor().wall(&self.zone).time();
-        let next = match repeat.length.seconds {
-            _ if repeat.left == Some(0) => None,
-            0 => repeat.days_after(self.zone.wall(from).date()).next().map(|day| Moment::Wall(day.and_time(time))),
-            _ => repeat.length.after(from, &self.zone),
-        };
-        self.schedule.set_due(next.unwrap_or(self.schedule.anchor()));
-        (self.progress.open_from, self.progress.last) = (next, None);
-        self.progress.slots.clear();
-        self.progress.skips.clear();
+        is_the_act_in_range && in_range(&self.at) && self.entry.is_none_or(|entry| entry.is_in_range())
     }
 }

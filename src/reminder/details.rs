@@ -1,5 +1,7 @@
 //! What a reminder says and how it insists, with the limits on each.
 
+use serde::{Deserialize, Serialize};
+
 use super::Via;
 use crate::base::problem::{Problem, refuse};
 use crate::base::text;
@@ -11,7 +13,8 @@ const MAX_TAG_BYTES: usize = 100;
 const MAX_TAGS: usize = 100;
 pub const MAX_WARNINGS: usize = 20;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Details {
     pub message: String,
     pub note: Option<String>,

@@ -1,11 +1,27 @@
-//! Changing a reminder, while keeping what the change does not mention (calendar rule 10).
+//! Changing a reminder's definition, while keeping what the change does not mention (calendar rule 10).
 
 use chrono::{NaiveDate, TimeDelta};
+use serde::{Deserialize, Serialize};
 
-use super::timeline::Cause;
-use super::{Delay, Details, Entry, Fate, Fired, Outcome, Reminder, Skipped, Slot, Turn, Warning};
-use crate::schedule::{Counterparts, DstGap, Exception, Repeat, Schedule, ShortMonth};
+use super::effects::{Place, Status};
+use super::{Act, Details, Entry, Field, Outcome, Reminder, Run};
+use crate::schedule::{DstGap, Exception, Key, Moment, Occurrence, Repeat, Schedule, ShortMonth};
 use crate::zone::{DAY, Instant, SECOND, Zone};
+
+/// What goes with a schedule, and is edited and synced with it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Timing {
+    pub set_at: Instant,
+    /// The schedule's times before this were never due.
+    pub opens: Moment,
+    /// A start that the user named, if it was ahead.
+    pub start: Option<Moment>,
+    /// Answers with a counter up to this one were for a one-off's earlier time, or for a schedule of another kind.
+    pub answers_after: i64,
+    /// The calendar that it was imported from has ended it.
+    pub is_ended: bool,
+}
 
 /// How a new schedule begins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,29 +41,36 @@ pub enum Loss {
     /// This occurrence of today's is now at a time that has passed.
     Today(Instant),
     /// This occurrence was answered, skipped or moved ahead of its time, and its day now has none.
-    Mark(Instant),
+    Answer(Instant),
 }
 
-impl Start {
-    pub(super) fn earliest(self, now: Instant) -> Instant {
-        if self.includes_now { now } else { now + SECOND }
-    }
-
-    pub(super) fn heads_up_through(self, now: Instant) -> Instant {
-        self.named.map_or(now, |named| now.max(named - SECOND))
+impl Timing {
+    pub fn new(schedule: &Schedule, zone: &Zone, start: Start, now: Instant) -> Self {
+        Self {
+            set_at: now,
+            opens: schedule.moment_at(if start.includes_now { now } else { now + SECOND }, zone),
+            start: start.named.filter(|named| *named > now).map(|named| schedule.moment_at(named, zone)),
+            answers_after: 0,
+            is_ended: false,
+        }
     }
 }
 
 impl Reminder {
     /// Changes everything but the schedule, and leaves the next occurrence as it is, even overdue.
     pub fn set_details(&mut self, details: Details, now: Instant) {
+        if details == self.details {
+            return;
+        }
+        let before = self.clone();
+        if details.message != self.details.message {
+            self.add(Act::Rename, None, now, now);
+        }
         if details.warn != self.details.warn {
             self.forgo_warnings(now);
-            if details.warn.is_empty() {
-                self.progress.warning = None;
-            }
         }
         self.details = details;
+        self.give_versions(&before, now);
         self.settle(now);
     }
 
@@ -66,9 +89,9 @@ impl Reminder {
             schedule.leave_out(exception, zone);
         }
         if schedule.excluded.is_empty() {
-            let counterparts = Counterparts::new((&self.schedule, &self.zone), (schedule, zone));
             let coming = self.schedule.excluded.iter().filter(|moment| self.at(**moment) > now);
-            schedule.excluded = coming.map(|moment| counterparts.of(*moment).unwrap_or(*moment)).collect();
+            let keys = coming.map(|moment| self.schedule.key(Moment::Wall(moment.wall(&self.zone)), &self.zone));
+            schedule.excluded = keys.map(|key| schedule.counterpart(&key, zone)).collect();
         }
         if schedule.excluded_days.is_empty() {
             schedule.excluded_days.extend(days);
@@ -77,93 +100,76 @@ impl Reminder {
         days.filter(|day| !schedule.excluded_days.contains(day)).collect()
     }
 
-    /// Takes a new schedule. A stop or a pause stays in force. Returns the history row of a waiting occurrence that
-    /// this gives a new time.
-    pub fn reschedule(&mut self, schedule: Schedule, zone: Zone, start: Start, now: Instant) -> Option<Entry> {
-        self.fold_ended_pause(now);
-        self.revive();
+    /// Changes the schedule in a way that touches only its coming times.
+    pub(super) fn amend_schedule(&mut self, schedule: Schedule, now: Instant) {
+        if schedule != self.schedule {
+            self.schedule = schedule;
+            self.give_a_version(&Field::Schedule, now);
+            self.settle(now);
+        }
+    }
+
+    /// Takes a new schedule, unless it changes nothing. A stop or a pause stays in force, and answers follow their
+    /// occurrences by their keys. The whole ledger has to be loaded.
+    pub fn reschedule(&mut self, schedule: Schedule, zone: Zone, start: Start, now: Instant) {
+        if schedule.goes_on_like(self.schedule(), now, &zone) && !start.includes_now && !self.timing.is_ended {
+            return;
+        }
         let old = self.clone();
-        let announced = self.announced(now);
-        (self.schedule, self.zone) = (schedule, zone);
-        let keeps_count = old.schedule.after_done().and(self.schedule.after_done()).is_some() && start.named.is_none();
+        let owed = self.warnings_owed(now);
+        if old.schedule.is_series() || schedule.is_series() {
+            self.close_the_record(now);
+        }
+        let timing = Timing::new(&schedule, &zone, start, now);
+        self.timing = Timing { answers_after: old.timing.answers_after, ..timing };
+        self.schedule = schedule;
+        self.zone = zone;
         if self.schedule.is_series() {
-            self.carry_over(&old, start, now);
-        } else if self.schedule.due() == old.schedule.due() && !old.schedule.is_series() {
-            // Only its zone, a policy or the length of its count has changed.
-        } else if keeps_count && old.waiting().is_some() {
-            self.progress.open_from = None;
+            self.take_over_as_a_series(&old, start, now);
+        } else if self.schedule.after_done().is_some() && old.schedule.after_done().is_some() && start.named.is_none() {
+            self.take_over_the_count(&old, now);
         } else {
-            self.progress.set_waiting(None);
-            (self.progress.last, self.progress.slots, self.progress.skips) = (None, Vec::new(), Vec::new());
-            self.progress.open_from = self.schedule.due();
+            self.take_over_as_one_time(&old, start, now);
         }
-        if start.named.is_some() || self.at(self.progress.heads_up_through) < now {
-            self.progress.heads_up_through = self.moment_at(start.heads_up_through(now));
-        }
-        self.keep_warnings_of(announced, now);
+        self.give_a_version(&Field::Schedule, now);
         self.settle(now);
-        let moved = old.waiting().filter(|_| self.waiting().is_none() && !old.schedule.is_series());
-        moved.map(|fired| Entry { until: self.next(), ..self.entry(Outcome::Moved, Some(fired.due), now) })
+        self.forgo_new_warnings(&owed, now);
     }
 
-    /// What it had `before` an edit, and the edit could not keep.
-    pub fn losses(&self, before: &Self, now: Instant) -> Vec<Loss> {
-        let mut losses = Vec::new();
-        losses.extend((before.snoozed_until().is_some() && self.snoozed_until().is_none()).then_some(Loss::Snooze));
-        if !self.schedule.is_series() || !before.schedule.is_series() {
-            return losses;
+    fn take_over_as_a_series(&mut self, old: &Self, start: Start, now: Instant) {
+        if start.named.is_none() {
+            self.timing.start = old.timing.start.filter(|start| old.at(*start) > now);
         }
-        // Only a start that was named puts this in the future.
-        let start = Some(before.at(before.progress.heads_up_through) + SECOND).filter(|start| *start > now + SECOND);
-        let begins_sooner =
-            |start: &Instant| self.next().is_some_and(|next| next < self.zone.start_of(self.day(*start)));
-        losses.extend(start.filter(begins_sooner).map(Loss::Start));
-        let counterparts = Counterparts::new((&before.schedule, &before.zone), (&self.schedule, &self.zone));
-        let coming = before.coming(now).filter(|turn| turn.due == before.at(turn.key));
-        let is_past = |turn: &Turn| counterparts.of(turn.key).is_some_and(|key| self.at(key) <= now);
-        losses.extend(coming.filter(is_past).map(|turn| Loss::Today(turn.due)));
-        let apart = before.progress.slots.iter().map(|slot| before.at(slot.key)).map(|key| key..=key);
-        for marked in apart.chain(before.skips_ahead(now)).filter(|marked| *marked.start() > now) {
-            let days = self.zone.start_of(self.day(*marked.start()))..=self.zone.end_of(self.day(*marked.end()));
-            let first = self.schedule.after(*days.start() - SECOND, &self.zone).next();
-            let loss = Loss::Mark(*marked.start());
-            if first.is_none_or(|first| !days.contains(&first.at)) && !losses.contains(&loss) {
-                losses.push(loss);
-            }
+        if !old.schedule.is_series() {
+            self.timing.answers_after = self.ledger.counter;
         }
-        losses
-    }
-
-    fn day(&self, at: Instant) -> NaiveDate {
-        self.zone.wall(at).date()
-    }
-
-    /// Puts what was answered, skipped, moved or overdue under the old schedule on the new one's times of the same day.
-    fn carry_over(&mut self, old: &Self, start: Start, now: Instant) {
-        if let Some(overdue) = old.overdue(now).filter(|run| run.last.cause != Cause::Again) {
-            self.close_through(overdue.last.unheld);
-            self.keep_open(&overdue);
-        } else if let Some(kept) = old.unshown(now).filter(|_| old.schedule.is_rare()) {
-            self.keep_open(&kept);
-        }
-        if old.schedule.is_series() {
-            self.map_onto_new_times(old, now);
-        } else {
-            self.progress.slots.retain(|slot| slot.fate == Fate::Open && slot.due.instant(&old.zone) <= now);
-            (self.progress.last, self.progress.skips) = (None, Vec::new());
+        let waiting = old.waiting().map(|waiting| Run { missed: 0, ..waiting.ring.into() });
+        for unanswered in waiting.iter().chain(&old.unshown(now)) {
+            self.keep(old, unanswered, now);
         }
         self.reach_back_to_a_short_month(old, now);
         // A policy that is changed because of a heads-up gives the occurrence that it was about.
         for absence in old.schedule.absences(now - DAY, now, &old.zone) {
-            let stand_in = self.schedule.after(absence.at - SECOND, &self.zone).next();
-            let is_owed =
-                |at: Instant| at <= now && at - absence.at <= TimeDelta::hours(1) && absence.at > old.origin.created_at;
-            if let Some(owed) = stand_in.filter(|stand_in| is_owed(stand_in.at)) {
-                self.slot_mut(owed.moment);
+            let Some(stand_in) = self.schedule.after(absence.at - SECOND, &self.zone).next() else { continue };
+            if stand_in.at <= now
+                && stand_in.at - absence.at <= TimeDelta::hours(1)
+                && absence.at > old.origin.created_at
+            {
+                self.keep_due(stand_in, now);
             }
         }
-        let spent = self.spent_through(now);
-        self.open_from(if spent > now { spent + SECOND } else { start.earliest(now) });
+    }
+
+    /// Has an occurrence of the `old` schedule stay as it is, whatever its time under the new one.
+    pub(super) fn keep(&mut self, old: &Self, unanswered: &Run, now: Instant) {
+        let key = old.target_of(&unanswered.last, now).key;
+        self.add(Act::Keep { key, due: unanswered.last.due_moment, missed: unanswered.missed }, None, now, now);
+    }
+
+    /// Has a time of the schedule be due, though it is before the calendar opens.
+    pub(super) fn keep_due(&mut self, occurrence: Occurrence, now: Instant) {
+        let key = self.schedule.key(occurrence.moment, &self.zone);
+        self.add(Act::Keep { key, due: occurrence.moment, missed: 0 }, None, now, now);
     }
 
     /// "Monthly on the 31st" added in February is anchored in March. Under `last-day` it begins in February after all.
@@ -171,7 +177,7 @@ impl Reminder {
         if self.schedule.short_month() != ShortMonth::LastDay {
             return;
         }
-        let named_start = Some(old.at(old.progress.heads_up_through)).filter(|start| *start > now);
+        let named_start = old.timing.start.map(|start| old.at(start) - SECOND).filter(|start| *start > now);
         let from = named_start.unwrap_or((now - DAY).max(old.origin.created_at));
         let pairs = self.schedule.series_mut().iter_mut().zip(old.schedule.series());
         for (series, before) in pairs.filter(|(series, before)| series.anchor == before.anchor) {
@@ -182,26 +188,76 @@ impl Reminder {
         }
     }
 
-    fn map_onto_new_times(&mut self, old: &Self, now: Instant) {
-        let counterparts = Counterparts::new((&old.schedule, &old.zone), (&self.schedule, &self.zone));
-        let mapped = |key| counterparts.of(key).unwrap_or(key);
-        let (schedule, zone, progress) = (&self.schedule, &self.zone, &mut self.progress);
-        let carried = |slot: &Slot| {
-            let key = mapped(slot.key);
-            let is_its_own = slot.due != slot.key || slot.due.instant(&old.zone) <= now;
-            if is_its_own {
-                return Some(Slot { key, ..*slot });
-            }
-            let delay = slot.delay.filter(|delay: &Delay| delay.until().instant(zone) > key.instant(zone));
-            let stands = slot.fate != Fate::Open || delay.is_some() && schedule.has(key.instant(zone), zone);
-            stands.then_some(Slot { key, due: key, delay, ..*slot })
-        };
-        progress.slots = progress.slots.iter().filter_map(carried).collect();
-        for Skipped { first, last } in &mut progress.skips {
-            (*first, *last) = counterparts.of_stretch(*first, *last);
+    /// A repeat after done goes on counting from its latest answer, even one that another machine has yet to send.
+    fn take_over_the_count(&mut self, old: &Self, now: Instant) {
+        let Repeat::AfterDone(named, repeat) = &mut self.schedule.repeat else { return };
+        let named = *named;
+        repeat.left = repeat.left.map(|left| left + old.outlook.effects.used.len() as u32);
+        let Some(counted) = self.due_after_done(&self.replay(now)) else { return };
+        let has_the_same_time = old.schedule().due() == Some(named) && named == counted;
+        let due = old.waiting().map_or(named, |waiting| waiting.ring.due_moment);
+        let is_apart = old.outlook.effects.occurrences.contains_key(&self.at(counted));
+        if !has_the_same_time && (due != counted || is_apart) {
+            self.add(Act::Keep { key: Key::exact(counted), due, missed: 0 }, None, now, now);
         }
-        progress.last = progress.last.map(mapped);
-        progress.set_waiting(progress.waiting().map(|fired| Fired { key: mapped(fired.key), ..fired }));
-        progress.warning = progress.warning.map(|warning| Warning { key: mapped(warning.key), ..warning });
+    }
+
+    fn take_over_as_one_time(&mut self, old: &Self, start: Start, now: Instant) {
+        let Some(due) = self.schedule.due() else { return };
+        let are_both_one_offs = old.schedule.is_one_off() && self.schedule.is_one_off();
+        if are_both_one_offs && old.schedule().due() == Some(due) && !start.includes_now {
+            // Only its zone or a policy has changed.
+            self.schedule.repeat = old.schedule.repeat.clone();
+            self.timing.opens = old.timing.opens;
+            return;
+        }
+        if self.at(due) <= now {
+            self.timing.opens = due;
+        }
+        if let Some(waiting) = old.waiting().filter(|_| !old.schedule.is_series()) {
+            let entry = Entry { until: Some(self.at(due)), ..Entry::new(Outcome::Moved, Some(waiting.due)) };
+            self.add(Act::Note, Some(entry), now, now);
+        }
+        self.timing.answers_after = self.ledger.counter;
+    }
+
+    /// What it had `before` an edit, and the edit could not keep.
+    pub fn losses(&self, before: &Self, now: Instant) -> Vec<Loss> {
+        let mut losses = Vec::new();
+        if before.snoozed_until().is_some() && self.snoozed_until().is_none() {
+            losses.push(Loss::Snooze);
+        }
+        if !self.schedule.is_series() || !before.schedule.is_series() {
+            return losses;
+        }
+        if let Some(start) = before.timing.start.map(|start| before.at(start)).filter(|start| *start > now)
+            && self.next().is_some_and(|next| next < self.zone.start_of(self.day(start)))
+        {
+            losses.push(Loss::Start(start));
+        }
+        if let Some(coming) = before.coming(now).filter(|ring| ring.due_moment == ring.scheduled)
+            && self.at(self.counterpart(&before.target_of(&coming, now).key)) <= now
+        {
+            losses.push(Loss::Today(coming.due));
+        }
+        let mut answered = before.skips_ahead(now);
+        for (scheduled, occurrence) in before.outlook.effects.occurrences.range(now + SECOND..) {
+            if occurrence.status == Status::Done || occurrence.place == Place::Moved || occurrence.snooze.is_some() {
+                answered.push(*scheduled..=*scheduled);
+            }
+        }
+        for stretch in answered {
+            let days = self.zone.start_of(self.day(*stretch.start()))..=self.zone.end_of(self.day(*stretch.end()));
+            let first = self.schedule.after(*days.start() - SECOND, &self.zone).next();
+            let loss = Loss::Answer(*stretch.start());
+            if first.is_none_or(|first| !days.contains(&first.at)) && !losses.contains(&loss) {
+                losses.push(loss);
+            }
+        }
+        losses
+    }
+
+    fn day(&self, at: Instant) -> NaiveDate {
+        self.zone.wall(at).date()
     }
 }

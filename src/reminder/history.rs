@@ -1,8 +1,8 @@
-//! One row of a reminder's history.
+//! What one row of a reminder's history says.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Reminder, ReminderId};
+use crate::schedule::in_range;
 use crate::zone::Instant;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,11 +20,11 @@ pub enum Outcome {
     Paused,
     Resumed,
     Stopped,
-    /// Brought back by `undo` after a later occurrence had replaced it.
+    /// It was replaced without an answer, and the log has no notification of it.
     Missed,
     /// Shown under a clock that was running ahead.
     TakenBack,
-    /// A change made here gave way to one made elsewhere. The row's remark says what it was.
+    /// One of two edits gave way to the other. The row's remark says what it was.
     Overruled,
 }
 
@@ -43,56 +43,31 @@ impl Outcome {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Entry {
-    pub id: ReminderId,
     pub outcome: Outcome,
     /// The occurrence that it is about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub due: Option<Instant>,
-    pub at: Instant,
     /// How many earlier occurrences passed unshown.
+    #[serde(default, skip_serializing_if = "is_zero")]
     pub missed: u32,
-    /// For a firing that stood for earlier times too: the first of them.
-    pub since: Option<Instant>,
     /// The end of a snooze, a pause or a skip, or the time moved to. A firing has one if it had been put off.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub until: Option<Instant>,
 }
 
+fn is_zero(count: &u32) -> bool {
+    *count == 0
+}
+
 impl Entry {
-    /// Whether it deals with the occurrence due at a time, so that nothing more is owed to it.
-    pub(super) fn answers(&self, due: Option<Instant>) -> bool {
-        match self.outcome {
-            Outcome::Done | Outcome::Moved => self.due == due,
-            Outcome::Skipped => self.due <= due && due <= self.until.or(self.due),
-            _ => false,
-        }
+    pub fn new(outcome: Outcome, due: Option<Instant>) -> Self {
+        Self { outcome, due, missed: 0, until: None }
     }
-}
 
-impl Reminder {
-    pub(super) fn entry(&self, outcome: Outcome, due: Option<Instant>, at: Instant) -> Entry {
-        Entry { id: self.id, outcome, due, at, missed: 0, since: None, until: None }
+    pub fn is_in_range(&self) -> bool {
+        self.due.iter().chain(&self.until).all(in_range)
     }
-}
-
-/// The indexes of the first firing of each occurrence that was never answered, in one reminder's history, oldest first.
-pub fn unanswered(history: &[Entry]) -> Vec<usize> {
-    let mut open: Vec<usize> = Vec::new();
-    let mut waiting = None;
-    for (index, entry) in history.iter().enumerate() {
-        match entry.outcome {
-            Outcome::Fired if waiting == entry.due => {}
-            Outcome::Fired => {
-                waiting = entry.due;
-                open.push(index);
-            }
-            Outcome::Missed => open.push(index),
-            Outcome::Stopped => open.retain(|fired| history[*fired].due != waiting),
-            Outcome::Done | Outcome::Moved | Outcome::Skipped => {
-                open.retain(|fired| !entry.answers(history[*fired].due))
-            }
-            _ => {}
-        }
-    }
-    open
 }

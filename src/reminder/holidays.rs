@@ -1,55 +1,75 @@
 //! A change of holidays moves occurrences, and what has become of each goes with it.
 
-use super::{Fate, Fired, Reminder, Skipped, Slot, Warning};
+use super::{Act, Field, Reminder};
 use crate::holidays::Workdays;
-use crate::schedule::Moment;
+use crate::schedule::{Moment, Schedule};
 use crate::zone::{Instant, SECOND};
 
 impl Reminder {
-    /// One that has fired does not fire again on its new day, and one that has not is overdue if that day has passed.
+    /// Goes by other days off. An occurrence that was shown or answered does not ring again on its new day, and one that
+    /// was not is overdue if that day has passed.
     pub fn follow_holidays(&mut self, workdays: &Workdays) {
         let old = self.clone();
-        self.schedule.set_workdays(workdays);
-        let (schedule, zone) = (self.schedule.clone(), &old.zone);
-        let follow = |key: Moment| schedule.follow(&old.schedule, key, zone).filter(|new| old.at(*new) != old.at(key));
-        let progress = &mut self.progress;
-        for slot in &mut progress.slots {
-            let key = follow(slot.key).unwrap_or(slot.key);
-            let keeps_its_time = slot.due != slot.key || slot.delay.is_some();
-            *slot = Slot { key, due: if keeps_its_time { slot.due } else { key }, ..*slot };
+        let now = old.outlook.derived_at;
+        let mut schedule = self.schedule.clone();
+        schedule.set_workdays(workdays);
+        let new_day = |time: Moment| schedule.follow(&old.schedule, time, &old.zone).filter(|new| *new != time);
+        // A reminder that is only being read has its record closed by the next write.
+        if self.ledger.settled.is_none() && self.has_another_past_under(&schedule, now) {
+            self.close_the_record(now);
         }
-        for skip in &mut progress.skips {
-            let is_one = skip.first == skip.last;
-            *skip = follow(skip.first).filter(|_| is_one).map_or(*skip, |key| Skipped { first: key, last: key });
+        if let Some(waiting) = old.waiting().filter(|waiting| new_day(waiting.ring.scheduled).is_some()) {
+            self.keep(&old, &waiting.ring.into(), now);
         }
-        progress.set_waiting(
-            progress.waiting().map(|fired| Fired { key: follow(fired.key).unwrap_or(fired.key), ..fired }),
-        );
-        progress.warning =
-            progress.warning.map(|given| Warning { key: follow(given.key).unwrap_or(given.key), ..given });
-        if let Some(last) = old.progress.last.and_then(follow) {
-            self.progress.last = Some(last);
-            if self.slot(last).is_none() {
-                self.slot_mut(last).fate = Fate::Passed;
+        let recent = old.short_ledger().settled.map_or(now, |settled| old.at(settled)).min(now);
+        let mut named: Vec<Moment> =
+            old.outlook.effects.occurrences.range(recent..).map(|(_, it)| it.scheduled).collect();
+        named.extend(old.last_turn(now).filter(|last| !named.contains(last)));
+        for from in named {
+            if let Some(to) = new_day(from) {
+                self.add(Act::Follow { from, to }, None, now, now);
             }
         }
-        let pending = old.pending().filter(|turn| old.slot(turn.key).is_none()).and_then(|turn| follow(turn.key));
-        let is_open = |key: &Moment| Some(self.at(*key)) >= self.opens_at() && schedule.has(self.at(*key), zone);
-        let is_excluded = |key: &Moment| schedule.leaves_out(*key, zone) || Some(*key) == self.progress.last;
-        if let Some(hidden) = pending.filter(|key| !is_open(key) && !is_excluded(key)) {
-            self.slot_mut(hidden);
+        let pending =
+            old.pending().filter(|ring| !old.outlook.effects.occurrences.contains_key(&old.at(ring.scheduled)));
+        let pending = pending.and_then(|ring| new_day(ring.scheduled));
+        self.schedule = schedule.clone();
+        self.derive(now);
+        if let Some(due) = pending.map(|time| time.resolve(&self.zone))
+            && Some(due.at) < self.outlook.timeline.opens
+            && !self.schedule.leaves_out(due.moment, &self.zone)
+            && !self.outlook.effects.occurrences.contains_key(&due.at)
+            && old.last_turn(now) != Some(due.moment)
+        {
+            self.keep_due(due, now);
+            self.derive(now);
         }
+    }
+
+    fn has_another_past_under(&self, schedule: &Schedule, now: Instant) -> bool {
+        let from = self.at(self.timing.opens) - SECOND;
+        let past = |schedule: &'_ Schedule| -> Vec<Instant> {
+            schedule.after(from, &self.zone).map(|next| next.at).take_while(|at| *at <= now).collect()
+        };
+        past(schedule) != past(&self.schedule)
     }
 
     /// The user's change of region. A day that was off and has passed does not fall due for it.
     pub fn change_region(&mut self, workdays: &Workdays, now: Instant) {
-        let announced = self.announced(now);
-        self.revive();
-        if self.overdue(now).is_none() && self.opens_at().is_some_and(|opens| opens <= now) {
-            self.open_from(now + SECOND);
+        self.settle(now);
+        let old = self.clone();
+        let owed = self.warnings_owed(now);
+        self.close_the_record(now);
+        if old.overdue(now).is_none() {
+            self.timing.opens = self.moment_at(now + SECOND);
+            if let Some(waiting) = old.waiting() {
+                self.keep(&old, &waiting.ring.into(), now);
+            }
+            self.derive(now);
         }
         self.follow_holidays(workdays);
-        self.keep_warnings_of(announced, now);
+        self.give_a_version(&Field::Schedule, now);
         self.settle(now);
+        self.forgo_new_warnings(&owed, now);
     }
 }

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::timeline::Cause;
-use super::{Aim, Entry, Fired, Life, Outcome, Reminder, Run, State, Turn, Warning};
-use crate::schedule::{Absence, Lacking, Moment};
+use super::{Aim, Entry, Outcome, Reminder, Run, State, Waiting, Warning};
+use crate::schedule::{Absence, Lacking};
 use crate::zone::{DAY, Instant, SECOND};
 
 /// After a longer time switched off, an older heads-up is no news.
@@ -27,7 +27,7 @@ impl Kind {
     /// The occurrence that a notification of this kind asks an answer for. A heads-up has none.
     pub fn aim(self, due: Instant) -> Option<Aim> {
         match self {
-            Self::Due | Self::Nag | Self::Snoozed => Some(Aim::Fired(due)),
+            Self::Due | Self::Nag | Self::Snoozed => Some(Aim::Shown(due)),
             Self::Warning => Some(Aim::Warned(due)),
             Self::HeadsUp => None,
         }
@@ -40,7 +40,8 @@ pub struct Notice {
     pub due: Instant,
     /// A day or time that the series has passed over since the user was last told anything.
     pub lacking: Option<Lacking>,
-    subject: Subject,
+    /// The rings that it stands for, if it is of an occurrence whose time has come.
+    overdue: Option<Run>,
 }
 
 /// What a notice says, in a form that can be kept for a channel that is still owed it.
@@ -53,91 +54,57 @@ pub struct Telling {
     pub remark: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Subject {
-    Overdue(Run),
-    Coming(Moment),
-    Nothing,
-}
-
 impl Notice {
-    fn new(kind: Kind, due: Instant, subject: Subject) -> Self {
-        Self { kind, due, lacking: None, subject }
+    fn new(kind: Kind, due: Instant) -> Self {
+        Self { kind, due, lacking: None, overdue: None }
     }
 
     /// How many earlier occurrences passed unshown.
     pub fn missed(&self) -> u32 {
-        if let Subject::Overdue(run) = self.subject { run.missed } else { 0 }
+        self.overdue.map_or(0, |run| run.missed)
+    }
+
+    /// Its row in the history, once a channel has accepted it.
+    pub fn entry(&self) -> Entry {
+        let outcome = match self.kind {
+            Kind::Due | Kind::Snoozed => Outcome::Fired,
+            Kind::Warning => Outcome::Warned,
+            Kind::Nag => Outcome::Nagged,
+            Kind::HeadsUp => Outcome::HeadsUp,
+        };
+        let until = self.overdue.map(|run| run.last.rings).filter(|rings| *rings != self.due);
+        Entry { outcome, due: Some(self.due), missed: self.missed(), until }
     }
 }
 
 impl Reminder {
     /// When something that falls at `at` is told, which is not before `now` and not in a pause.
-    fn told_at(&self, at: Instant, now: Instant) -> Option<Instant> {
+    pub(super) fn told_at(&self, at: Instant, now: Instant) -> Option<Instant> {
         let at = self.past_the_pause(at)?;
         if at >= now { Some(at) } else { self.past_the_pause(now) }
     }
 
-    /// The occurrence that warnings are given for: the first that is to fire and is not due yet.
-    pub(super) fn announced(&self, now: Instant) -> Option<Turn> {
-        let has_warnings = !self.details.warn.is_empty() || self.progress.warning.is_some();
-        has_warnings
-            .then(|| self.turns(Some(now + SECOND)).find(|turn| turn.cause != Cause::Again && turn.due > now))?
-    }
-
-    /// Forgoes the warnings up to now, unless the same occurrence is announced as before a change.
-    pub(super) fn keep_warnings_of(&mut self, before: Option<Turn>, now: Instant) {
-        let name = |turn: Turn| turn.due;
-        if self.announced(now).map(name) != before.map(name) {
-            self.forgo_warnings(now);
-        }
-    }
-
-    pub(super) fn forgo_warnings(&mut self, now: Instant) {
-        self.progress.warned_through = self.moment_at(now);
-    }
-
-    /// The occurrence that the latest warning announced as due at this time, while it has not fired or been answered.
-    pub(super) fn warned_turn(&self, due: Instant) -> Option<Turn> {
-        let warning = self.progress.warning.filter(|warning| warning.due == due)?;
-        let own_time = self.slot(warning.key).map_or(warning.key, |slot| slot.rings());
-        let turn = self.turns_ignoring_pause(Some(self.at(own_time))).find(|turn| turn.cause != Cause::Again)?;
-        (self.at(turn.key) == self.at(warning.key)).then_some(turn)
-    }
-
-    /// The latest warning, while its occurrence is still ahead.
-    pub fn standing_warning(&self, now: Instant) -> Option<Warning> {
-        self.progress.warning.filter(|warning| self.warned_turn(warning.due).is_some_and(|turn| turn.due > now))
-    }
-
-    /// The next warning: its time, and its occurrence.
-    fn next_warning(&self, now: Instant) -> Option<(Instant, Turn)> {
-        let turn = self.announced(now)?;
-        let given = self.at(self.progress.warned_through);
-        let leads = self.details.warn.iter().filter_map(|lead| lead.before(turn.due, &self.zone));
-        let standing = self.standing_warning(now).filter(|warning| self.at(warning.key) == self.at(turn.key));
-        let again = standing.and_then(|warning| warning.snoozed_until).map(|until| self.at(until));
-        let times = leads.filter(|at| *at > given).chain(again).filter_map(|at| self.told_at(at, now));
-        Some((times.filter(|at| *at < turn.due).min()?, turn))
-    }
-
     /// When the waiting occurrence stops nagging: when the series would have fired again, were it endless.
-    fn nags_end(&self, fired: &Fired) -> Option<Instant> {
+    fn nags_end(&self, waiting: &Waiting) -> Option<Instant> {
         let endless = self.schedule.unbounded()?;
-        endless.after(self.at(fired.rang), &self.zone).next().map(|next| next.at)
+        endless.after(waiting.ring.rings, &self.zone).next().map(|next| next.at)
     }
 
     fn next_nag(&self, now: Instant) -> Option<Instant> {
-        let (nag, fired) = (self.details.nag?, self.waiting()?);
-        let has_nagged_enough = self.details.nag_limit.is_some_and(|limit| fired.nags >= limit);
-        if has_nagged_enough || self.snoozed_until().is_some() && fired.snoozed_until.is_some() {
+        let nag = self.details.nag?;
+        let waiting = self.waiting()?;
+        let has_nagged_enough = self.details.nag_limit.is_some_and(|limit| waiting.nags >= limit);
+        if has_nagged_enough || waiting.snoozed_until.is_some() {
             return None;
         }
-        let mut at = self.at(nag.after(fired.told_at, &self.zone)?).max(now);
-        if let Some(paused) = self.paused_time().filter(|paused| paused.contains(&at)) {
-            at = paused.end().checked_add_signed(SECOND)?;
+        let mut at = self.at(nag.after(waiting.told_at, &self.zone)?).max(now);
+        if let Some(pause) = self.pause_at(at) {
+            at = pause.until?;
         }
-        self.nags_end(&fired).is_none_or(|end| at < end).then_some(at)
+        if self.nags_end(&waiting).is_some_and(|end| at >= end) {
+            return None;
+        }
+        Some(at)
     }
 
     pub fn is_nagging(&self, now: Instant) -> bool {
@@ -146,14 +113,21 @@ impl Reminder {
 
     /// The missing days and times up to an instant that the user has not been told of, and has not skipped.
     fn absences(&self, through: Instant, now: Instant) -> Vec<Absence> {
-        let is_running = matches!(self.progress.life, Life::Running { .. }) && self.progress.open_from.is_some();
-        let after = self.at(self.progress.heads_up_through).max(now - DAY * OLDEST_HEADS_UP_DAYS);
-        let mut absences = if is_running { self.schedule.absences(after, through, &self.zone) } else { Vec::new() };
-        absences.retain(|absence| !self.holes().any(|hole| hole.contains(&absence.at)));
+        let effects = &self.outlook.effects;
+        if self.outlook.timeline.opens.is_none() || !self.schedule.has_rule() {
+            return Vec::new();
+        }
+        let told = self.at(self.delivery.heads_up_through).max(now - DAY * OLDEST_HEADS_UP_DAYS);
+        let set_at = self.delivery.counts_from(self.timing.set_at, self.outlook.derived_at);
+        let named_start = self.timing.start.map(|start| self.at(start) - SECOND);
+        let resumed = effects.stops.last().and_then(|stop| stop.until);
+        let after = told.max(set_at).max(named_start.max(resumed).unwrap_or(told));
+        let mut absences = self.schedule.absences(after, through, &self.zone);
+        absences.retain(|absence| !effects.is_skipped(absence.at));
         absences
     }
 
-    /// Only the time up to the next turn is searched, since every delivery searches again.
+    /// Only the time up to the next ring is searched, since every delivery searches again.
     pub(super) fn heads_up_at(&self, now: Instant) -> Option<Instant> {
         let end = || self.schedule.series().iter().filter_map(|series| series.until(&self.zone)).max();
         let through = self.next().or_else(end)?.min(now + DAY * (OLDEST_HEADS_UP_DAYS * 30));
@@ -162,43 +136,41 @@ impl Reminder {
 
     /// When the user is next told anything.
     pub fn next_notice(&self, now: Instant) -> Option<Instant> {
-        let warning = self.next_warning(now).map(|(at, _)| at);
+        let warning = self.next_warnings(now).into_iter().map(|(at, _)| at).min();
         [self.next(), warning, self.next_nag(now), self.heads_up_at(now)].into_iter().flatten().min()
     }
 
     /// The first time at which a tick has something to do. The store indexes it.
     pub fn wake_at(&self) -> Option<Instant> {
-        let now = self.progress.changed_at;
-        // Once a postponed occurrence is due, the warnings are for the one after it.
-        let handover = self.announced(now).map(|turn| turn.due);
-        // A pause may have passed over all that was left.
-        let pause_end = self.pause_ahead(now).and_then(|(_, until)| until);
-        [self.next_notice(now), self.closes_at(), handover, pause_end].into_iter().flatten().min()
+        let now = self.outlook.derived_at;
+        // Once a postponed occurrence is due, the warnings of those after it are looked for.
+        let postponed = self.outlook.snoozes.iter().map(|snooze| snooze.due).find(|due| *due > now);
+        [self.next_notice(now), self.outlook.changes_at, postponed].into_iter().flatten().min()
     }
 
-    /// What to tell the user now, in one notification however much has piled up. It is two notices only when a snooze
-    /// ends and a later occurrence has a warning.
+    /// What to tell the user now, in one notification however much has piled up: the latest occurrence that is due, and
+    /// one warning for each coming occurrence that is owed any.
     pub fn notices(&self, now: Instant) -> Vec<Notice> {
         let mut notices = Vec::new();
-        let overdue = self.overdue(now);
-        if let Some(run) = overdue {
+        if let Some(run) = self.overdue(now) {
             let kind = if run.last.cause == Cause::Due { Kind::Due } else { Kind::Snoozed };
-            notices.push(Notice::new(kind, run.last.due, Subject::Overdue(run)));
+            notices.push(Notice { overdue: Some(run), ..Notice::new(kind, run.last.due) });
         }
-        if overdue.is_none_or(|run| run.last.rings > run.last.due)
-            && let Some((_, turn)) = self.next_warning(now).filter(|(at, _)| *at <= now)
-        {
-            notices.push(Notice::new(Kind::Warning, turn.due, Subject::Coming(turn.key)));
+        for due in self.warnings_owed(now) {
+            notices.push(Notice::new(Kind::Warning, due));
         }
-        let is_ripe = |absence: &Absence| self.told_at(absence.at, now).is_some_and(|at| at <= now);
-        if let Some(absence) = self.absences(now, now).into_iter().rfind(is_ripe) {
+        let is_owed = |absence: &Absence| self.told_at(absence.at, now).is_some_and(|at| at <= now);
+        if let Some(absence) = self.absences(now, now).into_iter().rfind(is_owed) {
             if notices.is_empty() {
-                notices.push(Notice::new(Kind::HeadsUp, absence.at, Subject::Nothing));
+                notices.push(Notice::new(Kind::HeadsUp, absence.at));
             }
             notices[0].lacking = Some(absence.lacking);
         }
-        if let Some(fired) = self.waiting().filter(|_| notices.is_empty() && self.next_nag(now) == Some(now)) {
-            notices.push(Notice::new(Kind::Nag, fired.due, Subject::Nothing));
+        if let Some(waiting) = self.waiting()
+            && notices.is_empty()
+            && self.next_nag(now) == Some(now)
+        {
+            notices.push(Notice::new(Kind::Nag, waiting.due));
         }
         notices
     }
@@ -209,68 +181,41 @@ impl Reminder {
         if matches!(self.state(now), State::Paused | State::Stopped) {
             return false;
         }
-        let is_current =
-            |told_at: Instant, snoozed_until: Option<Moment>| told_at <= shown_at && snoozed_until.is_none();
         match kind {
-            Kind::Due | Kind::Nag | Kind::Snoozed => {
-                self.waiting().is_some_and(|fired| fired.due == due && is_current(fired.told_at, fired.snoozed_until))
-            }
+            Kind::Due | Kind::Nag | Kind::Snoozed => self.waiting().is_some_and(|waiting| {
+                waiting.due == due && waiting.told_at <= shown_at && waiting.snoozed_until.is_none()
+            }),
             Kind::Warning => {
-                let is_due_then = self.warned_turn(due).is_some_and(|turn| turn.due == due);
-                is_due_then && self.progress.warning.is_some_and(|given| is_current(given.told_at, given.snoozed_until))
+                let is_repeated = self.delivery.warning.is_some_and(|last| last.due == due && last.told_at > shown_at);
+                let ring = self.announced(due).filter(|ring| self.warning_snoozed_until(ring).is_none());
+                ring.is_some() && !is_repeated && !self.details.warn.is_empty()
             }
-            Kind::HeadsUp => self.progress.last.is_none_or(|last| self.at(last) < due) && self.absence_at(due),
+            Kind::HeadsUp => {
+                let is_absent = !self.schedule.absences(due - SECOND, due, &self.zone).is_empty();
+                is_absent && self.last_turn(now).is_none_or(|last| self.at(last) < due)
+            }
         }
-    }
-
-    fn absence_at(&self, at: Instant) -> bool {
-        !self.schedule.absences(at - SECOND, at, &self.zone).is_empty()
-    }
-
-    /// The history row for a notice that was accepted.
-    pub fn record_of(&self, notice: &Notice, now: Instant) -> Entry {
-        let outcome = match notice.kind {
-            Kind::Due | Kind::Snoozed => Outcome::Fired,
-            Kind::Warning => Outcome::Warned,
-            Kind::Nag => Outcome::Nagged,
-            Kind::HeadsUp => Outcome::HeadsUp,
-        };
-        let entry = self.entry(outcome, Some(notice.due), now);
-        let Subject::Overdue(Run { first, last, missed }) = notice.subject else { return entry };
-        let until = (last.rings != last.due).then_some(last.rings);
-        Entry { missed, since: (first.unheld != last.rings).then_some(first.unheld), until, ..entry }
     }
 
     /// Moves on from the notices that a channel accepted.
     pub fn delivered(&mut self, notices: &[Notice], now: Instant) {
         // Any notification also stands for a nag that is due with it.
-        if self.next_nag(now) == Some(now) {
-            self.progress.set_waiting(self.waiting().map(|fired| Fired {
-                told_at: now,
-                nags: fired.nags.saturating_add(1),
-                ..fired
-            }));
+        if let Some(waiting) = self.waiting().filter(|_| self.next_nag(now) == Some(now)) {
+            self.note_shown(&waiting.ring, waiting.nags.saturating_add(1), now);
         }
-        for notice in notices {
-            match notice.subject {
-                Subject::Overdue(Run { last, .. }) => {
-                    self.close_turn(&last);
-                    let rang = self.moment_at(last.rings);
-                    let fired =
-                        Fired { key: last.key, due: last.due, rang, told_at: now, nags: 0, snoozed_until: None };
-                    self.progress.set_waiting(Some(fired));
-                    self.forgo_warnings(now);
-                }
-                Subject::Coming(key) => {
-                    let again = self.standing_warning(now).and_then(|warning| warning.snoozed_until);
-                    let snoozed_until = again.filter(|until| self.at(*until) > now);
-                    self.progress.warning = Some(Warning { key, due: notice.due, told_at: now, snoozed_until });
-                    self.forgo_warnings(now);
-                }
-                Subject::Nothing => {}
+        // Going backwards leaves the soonest occurrence as the one that was warned of.
+        for notice in notices.iter().rev() {
+            if let Some(run) = notice.overdue {
+                self.note_shown(&run.last, 0, now);
+            }
+            if notice.kind == Kind::Warning {
+                self.delivery.warning = Some(Warning { due: notice.due, told_at: now });
+            }
+            if notice.overdue.is_some() || notice.kind == Kind::Warning {
+                self.forgo_warnings(now);
             }
             if notice.lacking.is_some() {
-                self.progress.heads_up_through = self.moment_at(now);
+                self.delivery.heads_up_through = self.moment_at(now);
             }
         }
         self.settle(now);

@@ -1,7 +1,8 @@
-//! Pausing, stopping and resuming.
+//! Pausing, stopping and resuming, and what a pause does to the rings in it.
 
-use super::timeline::{Cause, Stretch, latest, run};
-use super::{Acted, Delay, Entry, Fate, Fired, Life, Outcome, Pause, Reminder, Run, State, Turn, Why};
+use super::effects::{Break, Effects};
+use super::timeline::{Cause, Timeline, latest, run};
+use super::{Act, Acted, Entry, Outcome, PauseStart, Reminder, Ring, Run, State, Stretch};
 use crate::base::problem::refuse;
 use crate::schedule::Moment;
 use crate::zone::{Instant, SECOND};
@@ -11,191 +12,178 @@ use crate::zone::{Instant, SECOND};
 pub struct PauseEffect {
     /// Those that it passes over. Of a pause with no end, only the first is known.
     pub passed_over: Run,
-    /// Whether one of them is kept, to fire when the pause ends.
+    /// Whether one of them is kept, to ring when the pause ends.
     pub keeps_last: bool,
-    /// When that one was due and when it will fire, if the pause has an end.
+    /// When that one was due and when it will ring, if the pause has an end.
     pub released: Option<(Instant, Instant)>,
 }
 
 impl Reminder {
-    /// The time in which nothing is shown. It may be past or still to come.
-    pub(super) fn paused_time(&self) -> Option<Stretch> {
-        let Pause { from, until } = self.progress.pause()?;
-        let from = from.map_or(Instant::MIN_UTC, |from| self.at(from));
-        Some(from..=until.map_or(Instant::MAX_UTC, |until| self.at(until) - SECOND))
+    /// Takes the rings within a pause off a timeline, but for one that it holds until its end.
+    pub(super) fn pass_over(&self, timeline: &mut Timeline, pause: &Break, effects: &Effects) {
+        let paused = pause.covered();
+        let has_no_start = pause.covers_from == Instant::MIN_UTC;
+        let is_within = |ring: &mut Ring| paused.contains(&ring.rings) && !(has_no_start && ring.is_shown);
+        let apart: Vec<Ring> = timeline.apart.extract_if(.., is_within).collect();
+        let held = pause.until.and_then(|_| self.held(timeline, apart, &paused));
+        timeline.holes.push(paused);
+        let (Some(held), Some(end)) = (held, pause.until) else { return };
+        let mut rings = self.released(held.due, end);
+        if let Some(next) = timeline.rings(self, end).next() {
+            rings = rings.min(next.rings);
+        }
+        let is_shown = self.is_before_the_cursor(self.moment_at(rings), effects);
+        timeline.apart.push(Ring { rings, is_shown, ..held });
+        timeline.sort();
+    }
+
+    /// The ring that a pause keeps: the latest of a rare reminder or of a rare series beside frequent ones, or a snooze
+    /// that nothing has replaced. `apart` are the rings within it that are not the calendar's.
+    fn held(&self, timeline: &Timeline, mut apart: Vec<Ring>, paused: &Stretch) -> Option<Ring> {
+        if self.schedule.is_rare() {
+            apart.extend(timeline.last_on_calendar(self, paused.clone()));
+            return apart.into_iter().max_by_key(|ring| (ring.due, ring.rings));
+        }
+        let last_apart = apart.pop().filter(|ring| ring.cause != Cause::Due);
+        let snoozed = last_apart.filter(|it| timeline.last_on_calendar(self, it.rings..=*paused.end()).is_none());
+        snoozed.or_else(|| {
+            let rare_part = self.schedule.rare_part()?;
+            let ring_at = |at| timeline.rings(self, at).on_calendar().next().filter(|ring| ring.rings == at);
+            let rare_rings = |from| {
+                let times = rare_part.after(from - SECOND, &self.zone).map(|each| each.at);
+                times.take_while(|at| paused.contains(at)).filter_map(ring_at)
+            };
+            latest(timeline.opens?.max(*paused.start())..=*paused.end(), rare_rings, |ring| ring.rings)
+        })
+    }
+
+    /// The same time of day on the day that a pause ends, or its end if that is later.
+    fn released(&self, at: Instant, end: Instant) -> Instant {
+        let own_time = self.zone.wall(end).date().and_time(self.zone.wall(at).time());
+        self.zone.instant(own_time).max(end)
+    }
+
+    pub(super) fn pause_at(&self, at: Instant) -> Option<&Break> {
+        self.outlook.effects.pauses.iter().find(|pause| pause.begins <= at && !pause.is_over(at))
+    }
+
+    /// When a warning or a heads-up is given that falls at this time. A pause keeps back those of a rare reminder, and
+    /// drops the others.
+    pub(super) fn past_the_pause(&self, at: Instant) -> Option<Instant> {
+        match self.pause_at(at) {
+            None => Some(at),
+            Some(pause) if self.schedule.is_rare() => Some(self.released(at, pause.until?)),
+            Some(_) => None,
+        }
+    }
+
+    pub(super) fn unfinished_pause(&self, now: Instant) -> Option<&Break> {
+        self.outlook.effects.pauses.iter().find(|pause| !pause.is_over(now) && self.is_live())
     }
 
     /// The start and the end of a pause that is not over. A start that has passed is left out.
     pub fn pause_ahead(&self, now: Instant) -> Option<(Option<Instant>, Option<Instant>)> {
-        let Pause { from, until } = self.progress.pause()?;
-        let (from, until) = (from.map(|from| self.at(from)), until.map(|until| self.at(until)));
-        until.is_none_or(|until| until > now).then_some((from.filter(|from| *from > now), until))
+        let pause = self.unfinished_pause(now)?;
+        Some((Some(pause.begins).filter(|begins| *begins > now), pause.until))
     }
 
-    /// The same time of day on the day that the pause ends, or its end if that is later.
-    fn released(&self, at: Instant) -> Option<Instant> {
-        let end = self.at(self.progress.pause()?.until?);
-        let own_time = self.zone.wall(end).date().and_time(self.zone.wall(at).time());
-        Some(self.zone.instant(own_time).max(end))
+    /// The last instant before a pause with no end.
+    pub fn falls_silent_at(&self) -> Option<Instant> {
+        let pause = self.outlook.effects.pauses.iter().find(|pause| pause.until.is_none())?;
+        pause.begins.checked_sub_signed(SECOND)
     }
 
-    /// When a warning or a heads-up is given that falls at this time. A pause keeps back those of a rare reminder.
-    pub(super) fn past_the_pause(&self, at: Instant) -> Option<Instant> {
-        match self.paused_time() {
-            Some(paused) if paused.contains(&at) => self.released(at).filter(|_| self.schedule.is_rare()),
-            _ => Some(at),
-        }
-    }
-
-    /// The turn that fires when the pause ends: the latest in it, if the reminder is rare or that turn is a snooze, or
-    /// else the latest of a rare series beside the frequent ones.
-    pub(super) fn held(&self) -> Option<Turn> {
-        let paused = self.paused_time().filter(|paused| *paused.end() < Instant::MAX_UTC)?;
-        let (is_rare, rare_part) = (self.schedule.is_rare(), self.schedule.rare_part());
-        if !is_rare && rare_part.is_none() && self.snoozed_time().is_empty() {
-            return None;
-        }
-        let first = self.turns_ignoring_pause(self.progress.pause()?.from.map(|from| self.at(from))).next()?;
-        let within = Some(first.rings..=*paused.end()).filter(|within| !within.is_empty())?;
-        let mut last = latest(within.clone(), |from| self.turns_ignoring_pause(Some(from)), |turn| turn.rings)?;
-        if !is_rare && last.cause == Cause::Due {
-            let rare_part = rare_part?;
-            let turn_at = |at| self.turns_ignoring_pause(Some(at)).next().filter(|turn| turn.rings == at);
-            let rare_turns = |from| rare_part.after(from - SECOND, &self.zone).map(|each| each.at);
-            let in_the_pause = |from| rare_turns(from).take_while(|at| paused.contains(at)).filter_map(turn_at);
-            last = latest(within, in_the_pause, |turn| turn.rings)?;
-        }
-        let next = self.turns_ignoring_pause(Some(*paused.end() + SECOND)).next();
-        let rings = self.released(last.due)?.min(next.map_or(Instant::MAX_UTC, |next| next.rings));
-        Some(Turn { rings, ..last })
-    }
-
-    pub fn pause_effect(&self) -> Option<PauseEffect> {
-        let Pause { from, until } = self.progress.pause()?;
-        let from = from.map(|from| self.at(from));
-        let turns = |from| self.turns_ignoring_pause(from);
-        let through = match until {
-            Some(until) => self.at(until) - SECOND,
-            None => turns(from).next()?.rings,
+    pub fn pause_effect(&self, now: Instant) -> Option<PauseEffect> {
+        let pause = self.unfinished_pause(now)?;
+        let rings = |from| self.outlook.unpaused().rings(self, from);
+        let through = match pause.until {
+            Some(until) => until - SECOND,
+            None => rings(pause.covers_from).next()?.rings,
         };
-        let released = self.held().map(|held| (held.due, held.rings));
-        let keeps_last = released.is_some() || self.schedule.is_rare();
-        Some(PauseEffect { passed_over: run(from, through, turns)?, keeps_last, released })
+        let passed_over = run(pause.covers_from..=through, rings)?;
+        let was_within = |ring: &&Ring| {
+            let is_as_it_was = self.outlook.unpaused().apart.contains(ring);
+            ring.due <= through && ring.rings > through && !is_as_it_was
+        };
+        let released = self.outlook.timeline.apart.iter().find(was_within).map(|held| (held.due, held.rings));
+        Some(PauseEffect { passed_over, keeps_last: released.is_some() || self.schedule.is_rare(), released })
     }
 
-    /// Replaces a pause that is over with what it did.
-    pub(super) fn fold_ended_pause(&mut self, now: Instant) {
-        let Some(paused) = self.paused_time().filter(|paused| *paused.end() < now) else { return };
-        let end = *paused.end();
-        let held = self.held();
-        let earlier = self.overdue(now).filter(|run| run.first.rings < *paused.start());
-        let earlier = earlier.and_then(|_| run(None, *paused.start() - SECOND, |from| self.turns(from)));
-        self.close_through(end);
-        if let Some(fired) = self.waiting().filter(|fired| fired.snoozed_until.is_some_and(|at| self.at(at) <= end)) {
-            let again = held.filter(|held| held.cause == Cause::Again).map(|held| self.moment_at(held.rings));
-            self.progress.set_waiting(Some(Fired { snoozed_until: again, ..fired }));
-        }
-        if let Some(earlier) = earlier.filter(|run| run.last.cause != Cause::Again) {
-            self.keep_open(&earlier);
-        }
-        if let Some(held) = held.filter(|held| held.cause != Cause::Again) {
-            let delay = Delay::Held(self.moment_at(held.rings));
-            let slot = self.slot_mut(held.key);
-            (slot.fate, slot.delay) = (Fate::Open, Some(delay));
-        }
-        if !self.schedule.is_rare() {
-            let through = |moment: Moment| self.moment_at(self.at(moment).max(end));
-            let Self { progress, .. } = &*self;
-            (self.progress.warned_through, self.progress.heads_up_through) =
-                (through(progress.warned_through), through(progress.heads_up_through));
-        }
-        self.progress.set_pause(None);
-    }
-
-    /// Sets the last of some overdue turns apart, so that it fires whatever becomes of the calendar.
-    pub(super) fn keep_open(&mut self, overdue: &Run) {
-        let slot = self.slot_mut(overdue.last.key);
-        (slot.fate, slot.missed) = (Fate::Open, overdue.missed);
-    }
-
-    pub fn pause(&mut self, wanted: Pause, now: Instant) -> Acted {
+    /// With no `from` it begins now, and with no `until` it lasts until `resume`.
+    pub fn pause(&mut self, from: Option<Moment>, until: Option<Moment>, now: Instant) -> Acted {
         let id = self.id;
-        self.act(now, |this| {
-            this.fold_ended_pause(now);
-            let current = this.progress.pause();
-            let pause = match (this.state(now), current) {
-                (State::Stopped | State::Finished, _) => return Err(this.unavailable("pause", now)),
-                (State::Paused, _) if wanted.from.is_some() => {
-                    return Err(refuse(format!("#{id} is paused now, and a reminder has one pause at a time"))
-                        .hint(format!("to end this one first: nudj resume {id}")));
-                }
-                (State::Paused, Some(current)) => Pause { from: current.from, ..wanted },
-                _ => wanted,
-            };
-            if current == Some(pause) {
-                return Ok(None);
+        match self.state(now) {
+            State::Stopped | State::Finished => return Err(self.unavailable("pause", now)),
+            State::Paused if from.is_some() => {
+                return Err(refuse(format!("#{id} is paused now, and a reminder has one pause at a time"))
+                    .hint(format!("to end this one first: nudj resume {id}")));
             }
-            this.progress.set_pause(Some(pause));
-            Ok(Some(Entry { until: pause.until.map(|until| this.at(until)), ..this.entry(Outcome::Paused, None, now) }))
-        })
+            State::Paused | State::Active => {}
+        }
+        let end = until.map(|until| self.at(until));
+        if self.pause_ahead(now) == Some((from.map(|from| self.at(from)), end)) {
+            return Ok(None);
+        }
+        let start = match (from, self.overdue(now)) {
+            (Some(from), _) => PauseStart::At(from),
+            (None, Some(overdue)) => PauseStart::Now { passes_over_from: overdue.first.rings },
+            (None, None) => {
+                // After a flight west, what is waiting can be due later than now.
+                let shown_through = self.waiting().map_or(now, |waiting| now.max(waiting.ring.rings));
+                PauseStart::Now { passes_over_from: shown_through + SECOND }
+            }
+        };
+        let entry = Entry { until: end, ..Entry::new(Outcome::Paused, None) };
+        self.answer(Act::Pause { start, until }, entry, now, now).map(Some)
     }
 
     pub fn stop(&mut self, now: Instant) -> Acted {
-        self.act(now, |this| {
-            if this.progress.life == Life::Ended(Why::Stopped) {
-                return Ok(None);
+        self.stop_with(|dropped| Act::Stop { dropped, is_for_a_deleted_task: false }, now)
+    }
+
+    /// Stops it for as long as its task is gone from the server.
+    pub fn stop_for_a_deleted_task(&mut self, now: Instant) -> Acted {
+        self.stop_with(|dropped| Act::Stop { dropped, is_for_a_deleted_task: true }, now)
+    }
+
+    fn stop_with(&mut self, act: impl Fn(Option<super::Target>) -> Act, now: Instant) -> Acted {
+        if self.state(now) == State::Stopped {
+            return Ok(None);
+        }
+        let dropped = self.current(now).map(|current| self.target_of(&current.last, now));
+        self.answer(act(dropped), Entry::new(Outcome::Stopped, None), now, now).map(Some)
+    }
+
+    /// Takes back the stops for a deleted task, but for those that the user has ended with `resume`.
+    pub fn find_its_task_again(&mut self, now: Instant) {
+        let mut stops = Vec::new();
+        for answer in self.ledger.in_force() {
+            match answer.act {
+                Act::Stop { is_for_a_deleted_task: true, .. } => stops.push(answer.serial),
+                Act::Resume => stops.clear(),
+                _ => {}
             }
-            this.progress.life = Life::Ended(Why::Stopped);
-            Ok(Some(this.entry(Outcome::Stopped, None, now)))
-        })
+        }
+        self.retract(&stops, now);
     }
 
     /// Ends a pause, calls off one that has not begun, or starts an ended reminder from now.
     pub fn resume(&mut self, now: Instant) -> Acted {
-        self.act(now, |this| {
-            this.fold_ended_pause(now);
-            match (this.state(now), this.progress.pause()) {
-                (State::Active, None) => return Ok(None),
-                (State::Active, Some(_)) => this.progress.set_pause(None),
-                (State::Paused, pause) => {
-                    // A frequent series goes on after now, and what was held can fire at once.
-                    let end = if this.schedule.is_rare() { now } else { now + SECOND };
-                    let until = Some(this.moment_at(end));
-                    this.progress.set_pause(pause.map(|pause| Pause { until, ..pause }));
-                    this.fold_ended_pause(end);
-                }
-                (State::Stopped | State::Finished, _) => {
-                    this.restart(now);
-                    if this.first_turn().is_none() {
-                        let id = this.id;
-                        return Err(refuse(format!("#{id} has no occurrence left"))
-                            .hint(format!("to give it a new time: nudj edit {id} --when tomorrow")));
-                    }
-                }
-            }
-            Ok(Some(this.entry(Outcome::Resumed, None, now)))
-        })
-    }
-
-    fn restart(&mut self, now: Instant) {
-        self.progress.life = Life::Running { waiting: None, pause: None };
-        self.close_through(now);
-        self.open_from(self.spent_through(now) + SECOND);
-        if self.at(self.progress.heads_up_through) < now {
-            self.progress.heads_up_through = self.moment_at(now);
+        let was_live = self.is_live();
+        if was_live && self.unfinished_pause(now).is_none() {
+            return Ok(None);
         }
-        if self.first_turn().is_none() {
-            self.count_again(now);
+        let mut resumed = self.clone();
+        if resumed.timing.is_ended {
+            resumed.open_again(now);
         }
-    }
-
-    /// Finishes it, as when the calendar that it came from says that it is over.
-    pub fn end(&mut self, now: Instant) {
-        if self.progress.life != Life::Ended(Why::Stopped) {
-            self.progress.life = Life::Ended(Why::Finished);
+        let entry = resumed.answer(Act::Resume, Entry::new(Outcome::Resumed, None), now, now)?;
+        if !was_live && resumed.next().is_none() {
+            let id = self.id;
+            return Err(refuse(format!("#{id} has no occurrence left"))
+                .hint(format!("to give it a new time: nudj edit {id} --when tomorrow")));
         }
-        self.progress.open_from = None;
-        self.progress.slots.retain(|slot| slot.fate != Fate::Open);
-        self.settle(now);
+        *self = resumed;
+        Ok(Some(entry))
     }
 }

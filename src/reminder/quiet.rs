@@ -45,7 +45,7 @@ impl Reminder {
     }
 
     /// Repeats in minutes or hours, but none with hours or a window of its own.
-    pub(super) fn repeats_around_the_clock(&self) -> bool {
+    fn repeats_around_the_clock(&self) -> bool {
         let is_around_the_clock = |series: &Series| match series.times {
             // A step on some days only is a window over each whole day.
             Some(Times::Window { from, to, .. }) => from.hour() == 0 && (to.hour(), to.minute()) == (23, 59),

@@ -1,80 +1,102 @@
-//! Which occurrence of a new schedule stands for one of the schedule that it replaces (calendar rule 10).
+//! The name of an occurrence, and which occurrence of a later schedule stands for it (calendar rule 10).
 
 use std::collections::BTreeSet;
 
 use chrono::{NaiveDate, NaiveTime};
+use serde::{Deserialize, Serialize};
 
 use super::{Frequency, Moment, Schedule, Series};
 use crate::zone::{DAY, Zone};
 
-/// Pairs the occurrences of two schedules by their day, and within a day by their order or nearness.
-pub struct Counterparts<'a> {
-    old: Side<'a>,
-    new: Side<'a>,
+/// Names an occurrence wherever it is moved, and under any later schedule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Key {
+    /// Its scheduled time.
+    pub time: Moment,
+    /// A repeat within the day has none, and nor does a time that is no occurrence.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    place: Option<Place>,
 }
 
-struct Side<'a> {
-    schedule: &'a Schedule,
-    zone: &'a Zone,
+/// Where an occurrence stood among the times of its day.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Place {
+    /// Counted from 0.
+    nth: usize,
+    of: usize,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    previous: Option<NaiveTime>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    next: Option<NaiveTime>,
 }
 
-impl<'a> Counterparts<'a> {
-    pub fn new(old: (&'a Schedule, &'a Zone), new: (&'a Schedule, &'a Zone)) -> Self {
-        let side = |(schedule, zone)| Side { schedule, zone };
-        Self { old: side(old), new: side(new) }
+impl Key {
+    /// A key that means this very time under every schedule.
+    pub fn exact(time: Moment) -> Self {
+        Self { time, place: None }
     }
 
-    /// The new time on the same day, if there is one that clearly takes its place.
-    pub fn of(&self, moment: Moment) -> Option<Moment> {
-        let wall = moment.wall(self.old.zone);
-        let (old, new) = (self.old.times_on(wall.date())?, self.new.times_on(wall.date())?);
-        let time = match old.iter().position(|time| *time == wall.time()) {
-            _ if new.contains(&wall.time()) && old.len() != new.len() => wall.time(),
-            Some(index) if old.len() == new.len() => new[index],
-            _ => {
-                let candidate = nearest(&new, wall.time())?;
-                let rival = nearest(&old, candidate)?;
-                let is_mutual = (candidate - wall.time()).abs() <= (candidate - rival).abs();
-                is_mutual.then_some(candidate)?
-            }
-        };
-        Some(Moment::Wall(wall.date().and_time(time)))
-    }
-
-    /// The ends of a stretch of old occurrences under the new schedule. A day that it covers whole stays whole.
-    pub fn of_stretch(&self, first: Moment, last: Moment) -> (Moment, Moment) {
-        let (from, to) = (first.wall(self.old.zone), last.wall(self.old.zone));
-        let covers = |day: NaiveDate| {
-            let times = self.old.times_on(day).unwrap_or_default();
-            !times.is_empty() && times.iter().all(|time| (from..=to).contains(&day.and_time(*time)))
-        };
-        let end_of_day = Moment::Wall(self.new.zone.wall(self.new.zone.end_of(to.date())));
-        (
-            if covers(from.date()) { Moment::Wall(from.date().into()) } else { self.of(first).unwrap_or(first) },
-            if covers(to.date()) { end_of_day } else { self.of(last).unwrap_or(last) },
-        )
+    pub fn was_alone_on_its_day(&self) -> bool {
+        self.place.is_some_and(|place| place.of == 1)
     }
 }
 
-impl Side<'_> {
-    /// The times that it has on a day, or would have if its one rule picked that day. A repeat within the day has none.
-    fn times_on(&self, day: NaiveDate) -> Option<Vec<NaiveTime>> {
-        let Self { schedule, zone } = self;
-        if schedule.series().iter().any(|series| series.rule.frequency < Frequency::Daily) {
-            return None;
+impl Schedule {
+    pub fn key(&self, time: Moment, zone: &Zone) -> Key {
+        let Moment::Wall(wall) = time else { return Key::exact(time) };
+        let times = self.times_on(wall.date(), zone);
+        let Some(nth) = times.iter().position(|each| *each == wall.time()) else { return Key::exact(time) };
+        let previous = times[..nth].last().copied();
+        let next = times.get(nth + 1).copied();
+        Key { time, place: Some(Place { nth, of: times.len(), previous, next }) }
+    }
+
+    /// The time of this schedule that takes the place of a key on its day. If none clearly does, it is the key's own.
+    ///
+    /// With as many times a day as there were, the first stands for the first, and so on. Otherwise two times stand
+    /// for each other only if each is the other's nearest.
+    pub fn counterpart(&self, key: &Key, zone: &Zone) -> Moment {
+        let (Moment::Wall(wall), Some(place)) = (key.time, key.place) else { return key.time };
+        let times = self.times_on(wall.date(), zone);
+        if times.len() == place.of && place.nth < place.of {
+            return Moment::Wall(wall.date().and_time(times[place.nth]));
         }
-        let singles = schedule.singles().map(|moment| moment.wall(zone)).filter(|wall| wall.date() == day);
-        let singles: Vec<_> = singles.collect();
-        let series = self.series_on(day).into_iter().filter(|series| singles.is_empty() || series.falls_on(day, zone));
-        let of_series = series.flat_map(|series| series.times_of_day(zone));
-        Some(Vec::from_iter(BTreeSet::from_iter(of_series.chain(singles.iter().map(|wall| wall.time())))))
+        let Some(nearest) = times.into_iter().min_by_key(|time| (*time - wall.time()).abs()) else { return key.time };
+        for neighbour in [place.previous, place.next].into_iter().flatten() {
+            if (nearest - neighbour).abs() < (nearest - wall.time()).abs() {
+                return key.time;
+            }
+        }
+        Moment::Wall(wall.date().and_time(nearest))
+    }
+
+    /// The times that it has on a day, or would have if its one rule picked that day. Only a series that goes by days
+    /// has any.
+    fn times_on(&self, day: NaiveDate, zone: &Zone) -> Vec<NaiveTime> {
+        if !self.is_series() || self.series().iter().any(|series| series.rule.frequency < Frequency::Daily) {
+            return Vec::new();
+        }
+        let mut times = BTreeSet::new();
+        for single in self.singles().map(|moment| moment.wall(zone)) {
+            if single.date() == day {
+                times.insert(single.time());
+            }
+        }
+        let has_singles = !times.is_empty();
+        for series in self.series_on(day, zone) {
+            if !has_singles || series.falls_on(day, zone) {
+                times.extend(series.times_of_day(zone));
+            }
+        }
+        Vec::from_iter(times)
     }
 
     /// Of several series, one that is over a week from its start counts only where no other has the day.
-    fn series_on(&self, day: NaiveDate) -> Vec<&Series> {
-        let Self { schedule, zone } = self;
+    fn series_on(&self, day: NaiveDate, zone: &Zone) -> Vec<&Series> {
         let has_ended = |series: &Series| series.until(zone).is_some_and(|end| end < zone.start_of(day));
-        let mut found: Vec<_> = schedule.series().iter().collect();
+        let mut found: Vec<_> = self.series().iter().collect();
         if found.len() > 1 {
             found.retain(|series| series.falls_on(day, zone) && !has_ended(series));
         }
@@ -84,9 +106,4 @@ impl Side<'_> {
         }
         found
     }
-}
-
-/// The earlier of two that are equally near.
-fn nearest(times: &[NaiveTime], to: NaiveTime) -> Option<NaiveTime> {
-    times.iter().copied().min_by_key(|time| (*time - to).abs())
 }

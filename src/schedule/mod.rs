@@ -14,6 +14,7 @@ mod rule;
 mod series;
 mod setting;
 mod skipped;
+mod spacing;
 mod span;
 mod stream;
 mod times;
@@ -27,7 +28,7 @@ use serde::{Deserialize, Serialize};
 
 pub use absence::{Absence, Lacking};
 pub use after_done::AfterDone;
-pub use counterpart::Counterparts;
+pub use counterpart::Key;
 pub use cycle::{Cycle, MAX_CYCLE_DAYS};
 pub use exception::Exception;
 pub use moment::{Moment, Occurrence, in_range};
@@ -65,7 +66,7 @@ pub enum Repeat {
     Never(Moment),
     /// One or more.
     Series(Vec<Series>),
-    /// Due at this time, which each `done` moves on.
+    /// Due at this time, and then a length after each `done`.
     AfterDone(Moment, AfterDone),
 }
 

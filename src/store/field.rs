@@ -3,10 +3,11 @@
 use std::fmt::{Display, Write};
 use std::str::FromStr;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow};
 use rusqlite::types::{Value, ValueRef};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
-use crate::reminder::{Delay, Fate, Skipped, Slot};
 use crate::schedule::in_range;
 use crate::zone::Instant;
 
@@ -29,6 +30,10 @@ impl Field<'_> {
 
     pub fn text<T: FromStr<Err: Display>>(self) -> Result<Option<T>> {
         self.0.as_str_or_null()?.map(parse).transpose()
+    }
+
+    pub fn json<T: DeserializeOwned>(self) -> Result<Option<T>> {
+        Ok(self.0.as_str_or_null()?.map(serde_json::from_str).transpose()?)
     }
 
     pub fn lines<T: FromStr<Err: Display>>(self) -> Result<Vec<T>> {
@@ -75,38 +80,6 @@ pub fn seconds(at: Option<Instant>) -> Value {
     at.map(|at| at.timestamp()).into()
 }
 
-pub fn write_skip(skip: &Skipped) -> String {
-    format!("{}/{}", skip.first, skip.last)
-}
-
-pub fn read_skip(text: &str) -> Result<Skipped> {
-    let (first, last) = text.split_once('/').context("a skip has no end")?;
-    Ok(Skipped { first: parse(first)?, last: parse(last)? })
-}
-
-const FATES: [(&str, Fate); 4] =
-    [("open", Fate::Open), ("passed", Fate::Passed), ("done", Fate::Done), ("skipped", Fate::Skipped)];
-
-pub fn write_slot(Slot { key, due, delay, missed, fate }: &Slot) -> String {
-    let fate = FATES.iter().find(|(_, known)| known == fate).map_or("", |(name, _)| name);
-    let delay = match delay {
-        None => String::new(),
-        Some(Delay::Snoozed(until)) => format!("/snoozed/{until}"),
-        Some(Delay::Held(until)) => format!("/held/{until}"),
-    };
-    format!("{key}/{due}/{fate}/{missed}{delay}")
-}
-
-pub fn read_slot(text: &str) -> Result<Slot> {
-    let unreadable = || anyhow!("\"{text}\" is not an occurrence");
-    let fields: Vec<&str> = text.split('/').collect();
-    let [key, due, fate, missed, delay @ ..] = &fields[..] else { bail!(unreadable()) };
-    let delay = match delay {
-        [] => None,
-        ["snoozed", until] => Some(Delay::Snoozed(parse(until)?)),
-        ["held", until] => Some(Delay::Held(parse(until)?)),
-        _ => bail!(unreadable()),
-    };
-    let (_, fate) = *FATES.iter().find(|(name, _)| name == fate).ok_or_else(unreadable)?;
-    Ok(Slot { key: parse(key)?, due: parse(due)?, delay, missed: parse(missed)?, fate })
+pub fn json(value: Option<&impl Serialize>) -> Result<Value> {
+    Ok(value.map(serde_json::to_string).transpose()?.into())
 }

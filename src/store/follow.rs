@@ -73,13 +73,13 @@ impl Store {
     }
 
     fn follow_zone(&self, name: &str) -> Result<()> {
-        let mut wakes = Vec::new();
+        let mut derived = Vec::new();
         self.select("state = 'running' AND coalesce(zone, '') = ?1", [name], |loaded| {
-            wakes.extend(loaded.map(|reminder| (reminder.id, reminder.wake_at())));
+            derived.extend(loaded.map(|reminder| (reminder.id, reminder.wake_at(), reminder.waiting().is_some())));
         })?;
-        let mut statement = self.db.prepare("UPDATE reminders SET wake_at = ?2 WHERE id = ?1")?;
-        for (id, wake) in wakes {
-            statement.execute(params![id.0, wake.map(|at| at.timestamp())])?;
+        let mut statement = self.db.prepare("UPDATE reminders SET wake_at = ?2, is_waiting = ?3 WHERE id = ?1")?;
+        for (id, wake, is_waiting) in derived {
+            statement.execute(params![id.0, wake.map(|at| at.timestamp()), is_waiting])?;
         }
         Ok(())
     }
@@ -90,6 +90,9 @@ impl Store {
         self.select("holidays IS NOT NULL", [], |loaded| all.extend(loaded))?;
         self.db.execute("DELETE FROM holidays", [])?;
         self.known_workdays.borrow_mut().clear();
-        all.iter().try_for_each(|reminder| self.advance(reminder).and_then(|_| self.note_calendars(reminder)))
+        for reminder in &all {
+            self.update(reminder)?;
+        }
+        Ok(())
     }
 }

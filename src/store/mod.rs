@@ -7,10 +7,12 @@ mod journal;
 mod mirror;
 mod open;
 mod outbox;
+pub mod released;
 mod repair;
 mod row;
 mod salvage;
 mod shown;
+mod upgrade;
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
@@ -19,8 +21,8 @@ use std::rc::Rc;
 use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension, Params, Transaction, TransactionBehavior};
 
-pub use history::HistoryRow;
-pub use journal::{CHANGES_KEPT, Change, DAYS_KEPT};
+pub use history::{HistoryRow, LOG_ROWS, StoredRow};
+pub use journal::{Change, DAYS_KEPT, ERASURE, Touch};
 pub use mirror::{Mirrored, News};
 pub use open::{Access, is_foreign};
 pub use outbox::Owed;
@@ -28,6 +30,8 @@ pub use repair::{Repaired, repair};
 pub use row::BadRow;
 pub use salvage::{HOW_TO_REPAIR, is_damage};
 pub use shown::Shown;
+
+use history::Place;
 
 use crate::base::problem::{Problem, refuse};
 use crate::holidays::Workdays;
@@ -68,7 +72,7 @@ impl Which {
         match self {
             Self::All => ("true", None),
             Self::Live => ("state = 'running'", None),
-            Self::Waiting => ("waiting_key IS NOT NULL", None),
+            Self::Waiting => ("is_waiting", None),
             Self::Awake(now) => ("wake_at <= ?1", Some(now.timestamp())),
             Self::FromTheFuture(now) => {
                 ("changed_at > ?1 AND created_at <= ?1", Some((now + CLOCK_TOLERANCE).timestamp()))
@@ -263,18 +267,20 @@ impl Store {
     pub fn insert(&self, reminder: &mut Reminder) -> Result<()> {
         row::insert(&self.db, reminder)?;
         reminder.id = ReminderId(self.db.last_insert_rowid());
-        self.touch(reminder.id)?;
+        self.touch(reminder.id, "added")?;
+        self.save_answers(Place::History, reminder)?;
         self.note_calendars(reminder)
     }
 
-    /// Stores every field of a reminder that was read in this transaction.
+    /// Stores a reminder that was read in this transaction, with the answers that it has gained.
     pub fn update(&self, reminder: &Reminder) -> Result<()> {
-        self.keep_former_row(reminder.id)?;
+        self.journal_update(reminder)?;
         row::update(&self.db, reminder)?;
+        self.save_answers(Place::History, reminder)?;
         self.note_calendars(reminder)
     }
 
-    /// Stores only the progress, unless the reminder was changed or removed since it was read.
+    /// Stores what a tick has changed, unless the reminder was changed or removed since it was read.
     pub fn advance(&self, reminder: &Reminder) -> Result<bool> {
         row::advance(&self.db, reminder)
     }
@@ -282,10 +288,22 @@ impl Store {
     /// Deletes a reminder, even one that cannot be read, and its history.
     pub fn remove(&self, id: ReminderId) -> Result<Loaded> {
         let loaded = self.load(id)?.ok_or_else(|| unknown(id))?;
-        self.keep_former_row(id)?;
-        self.keep_former_history(id)?;
+        self.journal_removal(id)?;
         self.db.execute("DELETE FROM reminders WHERE id = ?1", [id.0])?;
         Ok(loaded)
+    }
+
+    /// The ids of the reminders whose messages pass a test.
+    pub fn ids_by_message(&self, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<ReminderId>> {
+        let mut statement = self.db.prepare_cached("SELECT id, message FROM reminders")?;
+        let mut rows = statement.query([])?;
+        let mut ids = Vec::new();
+        while let Some(row) = rows.next()? {
+            if is_wanted(row.get_ref(1)?.as_str().unwrap_or_default()) {
+                ids.push(ReminderId(row.get(0)?));
+            }
+        }
+        Ok(ids)
     }
 
     /// The highest id ever given.

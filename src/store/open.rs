@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
-use rusqlite::{Connection, OpenFlags, TransactionBehavior};
+use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 
 use super::Store;
 use crate::base::problem::fail;
@@ -19,7 +19,8 @@ use crate::system::holidays::Holidays;
 use crate::system::zones::Zones;
 
 /// Migration n takes `user_version` from n - 1 to n. A released one is never changed.
-const MIGRATIONS: [&str; 2] = [include_str!("migrations/1.sql"), include_str!("migrations/2.sql")];
+const MIGRATIONS: [&str; 3] =
+    [include_str!("migrations/1.sql"), include_str!("migrations/2.sql"), include_str!("migrations/3.sql")];
 
 const APPLICATION_ID: [u8; 4] = *b"nudj";
 pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
@@ -35,8 +36,29 @@ pub enum Access {
 
 impl Store {
     pub fn open(path: &Path, access: Access, zones: Rc<Zones>, holidays: Rc<Holidays>) -> Result<Self> {
-        let db = connect(path, access).with_context(|| format!("cannot open {}", path.display()))?;
-        Ok(Self { db, zones, holidays, known_workdays: Default::default(), change: Cell::new(None) })
+        let cannot_open = || format!("cannot open {}", path.display());
+        let db = connect(path, access).with_context(cannot_open)?;
+        let store = Self { db, zones, holidays, known_workdays: Default::default(), change: Cell::new(None) };
+        if user_version(&store.db).with_context(cannot_open)? < MIGRATIONS.len() {
+            store.migrate(path).context("it could not be upgraded, and is as it was").with_context(cannot_open)?;
+        }
+        Ok(store)
+    }
+
+    /// One transaction, so that a crash leaves either format whole.
+    fn migrate(&self, path: &Path) -> Result<()> {
+        super::prepare_to_write(&self.db)?;
+        let transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
+        // Read again under the lock: another process may have just done this.
+        let found = user_version(&self.db)?;
+        if found == MIGRATIONS.len() {
+            return Ok(());
+        }
+        // Closing any descriptor of the file would release SQLite's locks, so this one stays open past the commit.
+        let _original = if found > 0 { Some(keep_a_copy(path, found)?) } else { None };
+        apply_migrations(&self.db, found..MIGRATIONS.len())?;
+        self.upgrade_reminders()?;
+        Ok(transaction.commit()?)
     }
 }
 
@@ -45,7 +67,7 @@ fn connect(path: &Path, access: Access) -> Result<Connection> {
         create(path)?;
     }
     let version = version_in_header(path)?;
-    let mut db = match (version, access) {
+    let db = match (version, access) {
         (None, Access::Existing | Access::Glance) => Connection::open_in_memory()?,
         (Some(version), Access::Glance) => {
             anyhow::ensure!(version == MIGRATIONS.len(), "it has not been upgraded yet");
@@ -59,9 +81,6 @@ fn connect(path: &Path, access: Access) -> Result<Connection> {
         _ => Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?,
     };
     db.busy_timeout(BUSY_TIMEOUT)?;
-    if user_version(&db)? < MIGRATIONS.len() {
-        migrate(&mut db, path).context("it could not be upgraded, and is as it was")?;
-    }
     Ok(db)
 }
 
@@ -120,18 +139,6 @@ pub(super) fn version_in_header(path: &Path) -> Result<Option<usize>> {
 
 fn user_version(db: &Connection) -> Result<usize> {
     Ok(db.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))? as usize)
-}
-
-/// One transaction, so that a crash leaves either format whole.
-fn migrate(db: &mut Connection, path: &Path) -> Result<()> {
-    super::prepare_to_write(db)?;
-    let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    // Read again under the lock: another process may have just done this.
-    let found = user_version(&transaction)?;
-    // Closing any descriptor of the file would release SQLite's locks, so this one stays open past the commit.
-    let _original = (1..MIGRATIONS.len()).contains(&found).then(|| keep_a_copy(path, found)).transpose()?;
-    apply_migrations(&transaction, found..MIGRATIONS.len())?;
-    Ok(transaction.commit()?)
 }
 
 /// Takes a database from the first of some versions to their end.

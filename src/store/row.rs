@@ -2,15 +2,15 @@
 
 use std::sync::LazyLock;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use rusqlite::types::{Value, ValueRef};
-use rusqlite::{Connection, Row, params_from_iter};
+use rusqlite::{Connection, Row};
 
 use super::Store;
-use super::field::{Field, given, lines, list, parse, read_skip, read_slot, seconds, text, write_skip, write_slot};
+use super::field::{Field, given, json, lines, list, parse, seconds, text};
 use crate::base::problem::{Fault, Problem, fail};
-use crate::reminder::{Details, Fired, Life, Origin, Pause, Progress, Reminder, ReminderId, Warning, Why};
-use crate::schedule::{Repeat, Schedule};
+use crate::reminder::{Details, Ledger, Origin, Parts, Reminder, ReminderId, State};
+use crate::schedule::{Repeat, Schedule, in_range};
 
 /// Names each column once. Every statement is built from these lists, so no code depends on an order.
 macro_rules! columns {
@@ -26,10 +26,7 @@ columns! {
     GUARD: id, revision;
     DEFINITION: uid, source, is_event, created_at, message, note, tags, urgent, warn, nag, nag_limit, via,
         due, after_done, series, zone, dst_gap, tells_short_months, extra, excluded, excluded_days, holidays, since;
-    PROGRESS: state, open_from, last, skips, slots, waiting_key, waiting_due, waiting_rang, told_at, nags,
-        snoozed_until,
-        has_pause, paused_from, paused_until, warned_through, warning_key, warning_due, warning_told_at,
-        warning_snoozed_until, heads_up_through, last_done_at, changed_at, wake_at;
+    PROGRESS: timing, versions, counter, settled, answers, delivery, state, is_waiting, changed_at, wake_at;
 }
 
 /// Every column, as `read` expects them.
@@ -74,13 +71,41 @@ impl<'a> Columns<'a> {
     }
 
     fn reminder(&self, store: &Store) -> Result<Reminder> {
-        let origin = Origin {
+        let (origin, details, schedule) = definition(self.0, store)?;
+        let zone = store.zones.of(schedule.zone.as_deref())?;
+        let answers = self.get(Column::answers).json()?.unwrap_or_default();
+        let parts = Parts {
+            origin,
+            details,
+            schedule,
+            timing: given(self.get(Column::timing).json())?,
+            versions: self.get(Column::versions).json()?.unwrap_or_default(),
+            ledger: Ledger::new(answers, given(self.get(Column::counter).number())?, self.get(Column::settled).text()?),
+            delivery: given(self.get(Column::delivery).json())?,
+        };
+        let mut reminder = Reminder::restore(parts, zone)?;
+        reminder.id = ReminderId(given(self.get(Column::id).number())?);
+        reminder.revision = given(self.get(Column::revision).number())?;
+        if let Some(region) = self.get(Column::holidays).0.as_str_or_null()?
+            && let (_, Some(changed)) = store.workdays(region)?
+        {
+            reminder = store.with_whole_ledger(reminder)?;
+            reminder.follow_holidays(&changed);
+        }
+        Ok(reminder)
+    }
+
+    fn origin(&self) -> Result<Origin> {
+        Ok(Origin {
             uid: given(self.get(Column::uid).text())?,
             source: self.get(Column::source).text()?,
             is_event: self.get(Column::is_event).flag()?,
             created_at: given(self.get(Column::created_at).instant())?,
-        };
-        let details = Details {
+        })
+    }
+
+    fn details(&self) -> Result<Details> {
+        Ok(Details {
             message: given(self.get(Column::message).text())?,
             note: self.get(Column::note).text()?,
             tags: self.get(Column::tags).list(parse::<String>)?,
@@ -89,17 +114,7 @@ impl<'a> Columns<'a> {
             nag: self.get(Column::nag).text()?,
             nag_limit: self.get(Column::nag_limit).number()?.map(u32::try_from).transpose()?,
             via: self.get(Column::via).list(parse)?,
-        };
-        let mut schedule = self.schedule()?;
-        let region: Option<String> = self.get(Column::holidays).text()?;
-        let (as_stored, changed) = region.map(|region| store.workdays(&region)).transpose()?.unwrap_or_default();
-        schedule.set_workdays(&as_stored);
-        let zone = store.zones.of(schedule.zone.as_deref())?;
-        let mut reminder = Reminder::restore(origin, details, schedule, zone, self.progress()?)?;
-        changed.inspect(|workdays| reminder.follow_holidays(workdays));
-        reminder.id = ReminderId(given(self.get(Column::id).number())?);
-        reminder.revision = given(self.get(Column::revision).number())?;
-        Ok(reminder)
+        })
     }
 
     fn schedule(&self) -> Result<Schedule> {
@@ -119,62 +134,23 @@ impl<'a> Columns<'a> {
             since: self.get(Column::since).number()?.map(i32::try_from).transpose()?,
         })
     }
-
-    fn progress(&self) -> Result<Progress> {
-        let life = match self.get(Column::state).0.as_str()? {
-            "running" => Life::Running { waiting: self.waiting()?, pause: self.pause()? },
-            "stopped" => Life::Ended(Why::Stopped),
-            "finished" => Life::Ended(Why::Finished),
-            other => bail!("\"{other}\" is not a state"),
-        };
-        Ok(Progress {
-            life,
-            open_from: self.get(Column::open_from).text()?,
-            last: self.get(Column::last).text()?,
-            skips: self.get(Column::skips).list(read_skip)?,
-            slots: self.get(Column::slots).list(read_slot)?,
-            warned_through: given(self.get(Column::warned_through).text())?,
-            warning: self.warning()?,
-            heads_up_through: given(self.get(Column::heads_up_through).text())?,
-            last_done: self.get(Column::last_done_at).instant()?,
-            changed_at: given(self.get(Column::changed_at).instant())?,
-        })
-    }
-
-    fn waiting(&self) -> Result<Option<Fired>> {
-        let Some(key) = self.get(Column::waiting_key).text()? else { return Ok(None) };
-        Ok(Some(Fired {
-            key,
-            due: given(self.get(Column::waiting_due).instant())?,
-            rang: given(self.get(Column::waiting_rang).text())?,
-            told_at: given(self.get(Column::told_at).instant())?,
-            nags: given(self.get(Column::nags).number())?.try_into()?,
-            snoozed_until: self.get(Column::snoozed_until).text()?,
-        }))
-    }
-
-    fn pause(&self) -> Result<Option<Pause>> {
-        if !self.get(Column::has_pause).flag()? {
-            return Ok(None);
-        }
-        Ok(Some(Pause { from: self.get(Column::paused_from).text()?, until: self.get(Column::paused_until).text()? }))
-    }
-
-    fn warning(&self) -> Result<Option<Warning>> {
-        let Some(key) = self.get(Column::warning_key).text()? else { return Ok(None) };
-        Ok(Some(Warning {
-            key,
-            due: given(self.get(Column::warning_due).instant())?,
-            told_at: given(self.get(Column::warning_told_at).instant())?,
-            snoozed_until: self.get(Column::warning_snoozed_until).text()?,
-        }))
-    }
 }
 
-fn value(reminder: &Reminder, column: Column) -> Value {
+/// The schedule has the holidays that the row was worked out from.
+pub fn definition(row: &Row, store: &Store) -> Result<(Origin, Details, Schedule)> {
+    let columns = Columns(row);
+    let mut schedule = columns.schedule()?;
+    if let Some(region) = columns.get(Column::holidays).0.as_str_or_null()? {
+        schedule.set_workdays(&store.workdays(region)?.0);
+    }
+    Ok((columns.origin()?, columns.details()?, schedule))
+}
+
+/// `ledger` is the reminder's short one.
+fn value(reminder: &Reminder, ledger: &Ledger, column: Column) -> Result<Value> {
     let Reminder { origin, details, .. } = reminder;
-    let (schedule, progress) = (reminder.schedule(), reminder.progress());
-    match column {
+    let schedule = reminder.schedule_as_set();
+    Ok(match column {
         // NULL has SQLite give the next id.
         Column::id => Some(reminder.id.0).filter(|id| *id != 0).into(),
         Column::revision => reminder.revision.into(),
@@ -201,40 +177,31 @@ fn value(reminder: &Reminder, column: Column) -> Value {
         Column::excluded_days => list(&schedule.excluded_days),
         Column::holidays => text(schedule.workdays().map(|workdays| workdays.code().unwrap_or_default())),
         Column::since => schedule.since.into(),
-        Column::state => text(Some(match progress.life {
-            Life::Running { .. } => "running",
-            Life::Ended(Why::Stopped) => "stopped",
-            Life::Ended(Why::Finished) => "finished",
+        Column::timing => json(Some(reminder.timing()))?,
+        Column::versions => json(Some(reminder.versions()).filter(|versions| !versions.is_empty()))?,
+        Column::counter => ledger.counter.into(),
+        Column::settled => text(ledger.settled),
+        Column::answers => json(Some(&ledger.answers()).filter(|answers| !answers.is_empty()))?,
+        Column::delivery => json(Some(reminder.delivery()))?,
+        Column::state => text(Some(match reminder.state(reminder.delivery().changed_at) {
+            State::Active | State::Paused => "running",
+            State::Stopped => "stopped",
+            State::Finished => "finished",
         })),
-        Column::open_from => text(progress.open_from),
-        Column::last => text(progress.last),
-        Column::skips => list(progress.skips.iter().map(write_skip)),
-        Column::slots => list(progress.slots.iter().map(write_slot)),
-        Column::waiting_key => text(progress.waiting().map(|fired| fired.key)),
-        Column::waiting_due => seconds(progress.waiting().map(|fired| fired.due)),
-        Column::waiting_rang => text(progress.waiting().map(|fired| fired.rang)),
-        Column::told_at => seconds(progress.waiting().map(|fired| fired.told_at)),
-        Column::nags => progress.waiting().map(|fired| fired.nags).into(),
-        Column::snoozed_until => text(progress.waiting().and_then(|fired| fired.snoozed_until)),
-        Column::has_pause => progress.pause().is_some().into(),
-        Column::paused_from => text(progress.pause().and_then(|pause| pause.from)),
-        Column::paused_until => text(progress.pause().and_then(|pause| pause.until)),
-        Column::warned_through => text(Some(progress.warned_through)),
-        Column::warning_key => text(progress.warning.map(|warning| warning.key)),
-        Column::warning_due => seconds(progress.warning.map(|warning| warning.due)),
-        Column::warning_told_at => seconds(progress.warning.map(|warning| warning.told_at)),
-        Column::warning_snoozed_until => text(progress.warning.and_then(|warning| warning.snoozed_until)),
-        Column::heads_up_through => text(Some(progress.heads_up_through)),
-        Column::last_done_at => seconds(progress.last_done),
-        Column::changed_at => seconds(Some(progress.changed_at)),
-        Column::wake_at => seconds(reminder.wake_at()),
-    }
+        Column::is_waiting => reminder.waiting().is_some().into(),
+        Column::changed_at => seconds(Some(reminder.delivery().changed_at)),
+        Column::wake_at => seconds(reminder.wake_at().filter(in_range)),
+    })
 }
 
 /// Runs a statement whose parameters are these columns, and returns how many rows it changed.
 fn execute(db: &Connection, sql: &str, reminder: &Reminder, groups: &[Group]) -> Result<usize> {
-    let values = groups.iter().copied().flatten().map(|(column, _)| value(reminder, *column));
-    Ok(db.prepare_cached(sql)?.execute(params_from_iter(values))?)
+    let ledger = reminder.short_ledger();
+    let mut statement = db.prepare_cached(sql)?;
+    for (index, (column, _)) in groups.iter().copied().flatten().enumerate() {
+        statement.raw_bind_parameter(index + 1, value(reminder, &ledger, *column)?)?;
+    }
+    Ok(statement.raw_execute()?)
 }
 
 /// An UPDATE that is guarded by the id and the revision. OR FAIL spares SQLite a journal for each statement; an error
@@ -264,10 +231,12 @@ pub fn advance(db: &Connection, reminder: &Reminder) -> Result<bool> {
     Ok(execute(db, &SQL, reminder, &[PROGRESS, GUARD])? == 1)
 }
 
-/// Rewrites the copy that the journal keeps for a change.
-pub fn update_former(db: &Connection, change: i64, reminder: &Reminder) -> Result<()> {
-    let assignments = names(&[DEFINITION, PROGRESS]).join(" = ?, ");
-    let sql =
-        format!("UPDATE former_reminders SET {assignments} = ? WHERE id = ? AND revision = ? AND change = {change}");
-    execute(db, &sql, reminder, &[DEFINITION, PROGRESS, GUARD]).map(drop)
+/// Writes the progress of a row that is being upgraded or, with a change, of the journal's copy of it.
+pub fn convert(db: &Connection, change: Option<i64>, id: ReminderId, reminder: &Reminder) -> Result<()> {
+    let assignments = names(&[PROGRESS]).join(" = ?, ");
+    let sql = match change {
+        Some(change) => format!("UPDATE former_reminders SET {assignments} = ? WHERE id = {id} AND change = {change}"),
+        None => format!("UPDATE reminders SET {assignments} = ? WHERE id = {id}"),
+    };
+    execute(db, &sql, reminder, &[PROGRESS]).map(drop)
 }

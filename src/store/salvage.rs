@@ -7,10 +7,9 @@ use std::collections::VecDeque;
 use anyhow::Result;
 use rusqlite::{Connection, ErrorCode, Row};
 
-use super::history::{ENTRY_COLUMNS, entry};
-use super::{Store, caught_up, row};
+use super::{Store, StoredRow, caught_up, history, row};
 use crate::base::problem::{Problem, fail};
-use crate::reminder::{Entry, Reminder};
+use crate::reminder::Reminder;
 use crate::zone::Instant;
 
 const PAGE_ROWS: usize = 500;
@@ -106,9 +105,10 @@ impl Store {
     }
 
     /// Oldest first.
-    pub fn salvage_history(&self) -> impl Iterator<Item = Result<Entry, Problem>> {
-        let read =
-            |row: &Row| entry(row).map_err(|error| fail(format!("a row of the history cannot be read: {error}")));
-        rows(&self.db, "history", ENTRY_COLUMNS, read)
+    pub fn salvage_history(&self) -> impl Iterator<Item = Result<StoredRow, Problem>> {
+        let read = |row: &Row| {
+            history::stored_row(row).map_err(|error| fail(format!("a row of the history cannot be read: {error}")))
+        };
+        rows(&self.db, "history", history::COLUMNS, read)
     }
 }

@@ -27,7 +27,7 @@ pub struct Context {
     pub zones: Rc<Zones>,
     pub holidays: Rc<Holidays>,
     now: Cell<Instant>,
-    is_clock_fixed: bool,
+    environment: Environment,
     config: OnceCell<Result<Config, Problem>>,
 }
 
@@ -44,25 +44,51 @@ pub fn folders() -> Result<BaseDirs> {
     BaseDirs::new().context("cannot find the home folder; set HOME")
 }
 
+/// What the environment says, beyond the user's folders.
+#[derive(Clone, Default)]
+pub struct Environment {
+    /// A time that stands in for the clock.
+    pub now: Option<Instant>,
+    pub db: Option<PathBuf>,
+    pub config: Option<PathBuf>,
+    pub zone_folder: Option<PathBuf>,
+    pub machine_zone: Option<String>,
+    /// The value of `TZ`, which means UTC if it is empty.
+    pub display_zone: Option<String>,
+}
+
+impl Environment {
+    pub fn of_the_process() -> Result<Self, Problem> {
+        Ok(Self {
+            now: text_variable("NUDJ_NOW").map(|text| fixed_time(&text)).transpose()?,
+            db: variable("NUDJ_DB").map(PathBuf::from),
+            config: variable("NUDJ_CONFIG").map(PathBuf::from),
+            zone_folder: variable("TZDIR").map(PathBuf::from),
+            machine_zone: text_variable("NUDJ_MACHINE_ZONE"),
+            display_zone: env::var_os("TZ").map(|value| value.to_string_lossy().into_owned()),
+        })
+    }
+}
+
 impl Context {
-    pub fn new(db: Option<PathBuf>, config: Option<PathBuf>) -> Result<Self> {
-        let fixed = text_variable("NUDJ_NOW").map(|text| fixed_time(&text)).transpose()?;
-        let db = db.or_else(|| variable("NUDJ_DB").map(PathBuf::from));
-        let config = config.or_else(|| variable("NUDJ_CONFIG").map(PathBuf::from));
+    /// The paths that are given win over those of the environment.
+    pub fn new(db: Option<PathBuf>, config: Option<PathBuf>, environment: Environment) -> Result<Self> {
+        let db = db.or(environment.db.clone());
+        let config = config.or(environment.config.clone());
         let place = |given: Option<PathBuf>, folder: fn(&BaseDirs) -> &Path, name: &str| -> Result<PathBuf> {
             let path = given.map_or_else(|| folders().map(|dirs| folder(&dirs).join(name)), Ok)?;
             Ok(std::path::absolute(path)?)
         };
         let config_path = place(config, BaseDirs::config_dir, "nudj/config.toml")?;
-        let zones = Rc::new(Zones::new(variable("TZDIR").map(PathBuf::from), text_variable("NUDJ_MACHINE_ZONE")));
+        let zones = Rc::new(Zones::new(environment.zone_folder.clone(), environment.machine_zone.clone()));
         Ok(Self {
             db_is_explicit: db.is_some(),
             db: place(db, BaseDirs::data_dir, "nudj/reminders.db")?,
             holidays: Rc::new(Holidays::new(config_path.clone(), zones.clone())),
             config_path,
             zones,
-            now: Cell::new(fixed.unwrap_or_else(Utc::now).trunc_subsecs(0)),
-            is_clock_fixed: fixed.is_some(),
+            now: Cell::new(environment.now.unwrap_or_else(Utc::now).trunc_subsecs(0)),
+            environment,
             config: OnceCell::new(),
         })
     }
@@ -75,27 +101,27 @@ impl Context {
     /// The same paths, with the clock and the zones read again. `NUDJ_NOW` cannot change under a running process, so
     /// there the time is that of the last tick.
     pub fn afresh(&self) -> Result<Self> {
-        let fresh = Self::new(Some(self.db.clone()), Some(self.config_path.clone()))?;
-        fresh.now.set(self.heartbeat().last_tick().filter(|_| self.is_clock_fixed).unwrap_or(fresh.now()));
+        let fresh = Self::new(Some(self.db.clone()), Some(self.config_path.clone()), self.environment.clone())?;
+        fresh.now.set(self.heartbeat().last_tick().filter(|_| self.is_clock_fixed()).unwrap_or(fresh.now()));
         Ok(fresh)
     }
 
     /// Whether `NUDJ_NOW` stands in for the clock.
     pub fn is_clock_fixed(&self) -> bool {
-        self.is_clock_fixed
+        self.environment.now.is_some()
     }
 
     /// When a scheduler's next tick will be running: the next whole minute, and on a real clock the time that cron and
     /// systemd take to start one.
     pub fn next_scheduled_tick(&self) -> Instant {
-        let (now, start_up) = if self.is_clock_fixed { (self.now(), 0) } else { (Utc::now().trunc_subsecs(0), 2) };
+        let (now, start_up) = if self.is_clock_fixed() { (self.now(), 0) } else { (Utc::now().trunc_subsecs(0), 2) };
         now + TimeDelta::seconds(60 - i64::from(now.second()) + start_up)
     }
 
     /// Sleeps, and reads the clock again. Under `NUDJ_NOW` the time slept is added to it. Returns false, at once, if the
     /// clock is set back meanwhile.
     pub fn sleep_until(&self, target: Instant) -> bool {
-        if self.is_clock_fixed {
+        if self.is_clock_fixed() {
             std::thread::sleep((target - self.now.replace(target)).to_std().unwrap_or_default());
             return true;
         }
@@ -129,8 +155,8 @@ impl Context {
 
     /// The zone in which times are shown: `TZ`, or else the machine's.
     pub fn display_zone(&self) -> Result<Zone, Problem> {
-        match env::var_os("TZ") {
-            Some(value) => self.zones.of_variable(&value.to_string_lossy()),
+        match &self.environment.display_zone {
+            Some(value) => self.zones.of_variable(value),
             None => self.zones.machine(),
         }
     }

@@ -14,7 +14,7 @@ use crate::channel::Item;
 impl Console for Ui {
     fn trace(&self, text: fmt::Arguments) {
         if self.verbose {
-            let _ = writeln!(io::stderr(), "tick: {}", one_line(&text.to_string()));
+            let _ = writeln!(self.errors.borrow_mut(), "tick: {}", one_line(&text.to_string()));
         }
     }
 

@@ -19,17 +19,15 @@ impl Ui {
         let (mut written, mut table) = (0, Vec::new());
         for row in rows {
             let row = row?;
-            let HistoryRow { entry: entry @ Entry { id, outcome, missed, .. }, message, .. } = &row;
+            let HistoryRow { id, at, entry: Entry { outcome, due, missed, .. }, message, .. } = &row;
             if self.json {
                 self.raw(if written == 0 { "[" } else { "," })?;
                 self.part_of_a_value(&json::entry(&row, view))?;
             } else if self.is_terminal() {
                 let message = shorten(&one_line(message), MESSAGE_CHARS).into_owned();
-                table.push(
-                    [id.to_string(), message, view.instant(entry.at), happening(&row, view)].map(Cell::new).to_vec(),
-                );
+                table.push([id.to_string(), message, view.instant(*at), happening(&row, view)].map(Cell::new).to_vec());
             } else {
-                let (at, due) = (rfc3339(Some(entry.at), view), rfc3339(entry.due, view));
+                let (at, due) = (rfc3339(Some(*at), view), rfc3339(*due, view));
                 let remark: String = row.remark.iter().map(|what| format!("\t{}", one_line(what))).collect();
                 self.line(format_args!("{id}\t{}\t{due}\t{at}\t{outcome}\t{missed}{remark}", one_line(message)))?;
             }
@@ -50,8 +48,8 @@ impl Ui {
     }
 }
 
-pub(super) fn happening(HistoryRow { entry, remark, .. }: &HistoryRow, view: &Viewpoint) -> String {
-    let on_time = |due: &Instant| entry.outcome == Outcome::Fired && (entry.at - *due).num_minutes() < 2;
+pub(super) fn happening(HistoryRow { at, entry, remark, .. }: &HistoryRow, view: &Viewpoint) -> String {
+    let on_time = |due: &Instant| entry.outcome == Outcome::Fired && (*at - *due).num_minutes() < 2;
     let detail = match (entry.outcome, entry.due.filter(|due| !on_time(due)), entry.until) {
         (Outcome::Snoozed | Outcome::Paused, _, Some(until)) => format!(" until {}", view.instant(until)),
         (Outcome::Skipped | Outcome::Unskipped, Some(first), last) => {

@@ -71,7 +71,7 @@ pub fn reminder<'a>(reminder: &'a Reminder, view: &Viewpoint) -> ReminderJson<'a
         uid: &origin.uid,
         created: local(origin.created_at),
         paused_from: paused_from.map(local),
-        last_done: reminder.progress().last_done.map(local),
+        last_done: reminder.last_done().map(local),
         nag_limit: details.nag_limit,
         via: &details.via,
         holidays: schedule.region(),
@@ -113,14 +113,14 @@ pub struct EntryJson<'a> {
     remark: Option<&'a str>,
 }
 
-pub fn entry<'a>(HistoryRow { entry, message, remark, .. }: &'a HistoryRow, view: &Viewpoint) -> EntryJson<'a> {
+pub fn entry<'a>(HistoryRow { id, at, entry, message, remark, .. }: &'a HistoryRow, view: &Viewpoint) -> EntryJson<'a> {
     let local = |at| view.zone.local(at);
-    let Entry { id, outcome, due, at, missed, until, .. } = *entry;
+    let Entry { outcome, due, missed, until } = *entry;
     EntryJson {
-        id,
+        id: *id,
         message,
         due: due.map(local),
-        at: local(at),
+        at: local(*at),
         outcome,
         missed,
         until: until.map(local),

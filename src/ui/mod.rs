@@ -4,15 +4,18 @@ pub mod calendar;
 mod delivery;
 mod history;
 mod holidays;
+mod journal;
 pub mod json;
 mod list;
 pub mod records;
 pub mod reminders;
+mod report;
 mod status;
 mod table;
 
+use std::cell::RefCell;
 use std::fmt::{self, Display};
-use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 
 use anstyle::{AnsiColor, Style};
 use clap::ColorChoice;
@@ -34,7 +37,8 @@ pub struct Ui {
     color: ColorChoice,
     is_colored: bool,
     is_terminal: bool,
-    out: BufWriter<StdoutLock<'static>>,
+    out: BufWriter<Box<dyn Write>>,
+    errors: RefCell<Box<dyn Write>>,
     /// How many occurrences `deliver` has written.
     delivered: usize,
 }
@@ -67,14 +71,25 @@ fn written(result: io::Result<()>) -> anyhow::Result<()> {
 
 impl Ui {
     pub fn new(json: bool, color: ColorChoice, verbose: bool) -> Self {
-        let out = BufWriter::with_capacity(64 * 1024, io::stdout().lock());
         Self {
-            json,
             verbose,
             color,
             is_colored: colors(color, &io::stdout()),
             is_terminal: io::stdout().is_terminal(),
-            out,
+            ..Self::piped(json, Box::new(io::stdout().lock()), Box::new(io::stderr()))
+        }
+    }
+
+    /// One that writes elsewhere than to the streams of the process.
+    pub fn piped(json: bool, out: Box<dyn Write>, errors: Box<dyn Write>) -> Self {
+        Self {
+            json,
+            verbose: false,
+            color: ColorChoice::Never,
+            is_colored: false,
+            is_terminal: false,
+            out: BufWriter::with_capacity(64 * 1024, out),
+            errors: RefCell::new(errors),
             delivered: 0,
         }
     }
@@ -135,7 +150,7 @@ impl Ui {
         let width = terminal_size::terminal_size_of(io::stderr()).map(|(width, _)| width.0.max(20).into());
         let text = one_line(text);
         let _ = writeln!(
-            io::stderr(),
+            self.errors.get_mut(),
             "{}",
             width.map_or_else(|| format!("{label}{text}"), |width| hang_whole_end(&label, &text, width))
         );
@@ -165,7 +180,8 @@ impl Ui {
         if let Some((text, bytes)) = &problem.marked {
             let width = |text: Option<&str>| display_width(&one_line(text.unwrap_or_default()));
             let (indent, length) = (width(text.get(..bytes.start)), width(text.get(bytes.clone())).max(1));
-            let _ = writeln!(io::stderr(), "  {}\n  {}{}", one_line(text), " ".repeat(indent), "^".repeat(length));
+            let _ =
+                writeln!(self.errors.get_mut(), "  {}\n  {}{}", one_line(text), " ".repeat(indent), "^".repeat(length));
         }
         problem.hints.iter().for_each(|hint| self.hint(hint));
     }

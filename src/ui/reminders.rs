@@ -120,7 +120,7 @@ impl Ui {
         self.field("state", [state_of(reminder, view) + if details.urgent { ", urgent" } else { "" }])?;
         self.field("waiting", reminder.waiting().map(|fired| format!("due {}, not done", view.when(fired.due))))?;
         self.field("snoozed", reminder.snoozed_until().map(|at| format!("until {}", view.instant(at))))?;
-        self.field("last done", reminder.progress().last_done.map(|at| view.when(at)))?;
+        self.field("last done", reminder.last_done().map(|at| view.when(at)))?;
         let next = |at: &Instant| {
             format!(
                 "{} ({}{})",
@@ -130,7 +130,8 @@ impl Ui {
             )
         };
         self.field("next", times.iter().map(next))?;
-        let moves = reminder.moves().map(|(from, to)| format!("{} to {}", view.instant(from), view.instant(to)));
+        let moves =
+            reminder.moves().into_iter().map(|(from, to)| format!("{} to {}", view.instant(from), view.instant(to)));
         self.field("moved", moves)?;
         self.field(
             "skipped",
@@ -147,10 +148,7 @@ impl Ui {
         self.field("tags", [one_line(&details.tags.join(", ")).into_owned()])?;
         self.field("note", details.note.as_deref().map(lines))?;
         self.field("added", [view.instant(reminder.origin.created_at)])?;
-        self.field(
-            "history",
-            history.iter().map(|row| format!("{} {}", view.instant(row.entry.at), happening(row, view))),
-        )
+        self.field("history", history.iter().map(|row| format!("{} {}", view.instant(row.at), happening(row, view))))
     }
 }
 

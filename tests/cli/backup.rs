@@ -56,10 +56,8 @@ fn a_truncated_newer_or_inconsistent_backup_is_refused() {
     new.write("bad.json", &old.read("backup.json")[..400]);
     new.refuses("import bad.json").says("truncated");
     let changes = [
-        ("/version", json!(3), "upgrade"),
-        ("/reminders/0/progress/state", json!("stopped"), "#2 in the backup: it has ended"),
-        ("/reminders/0/progress/waiting/snoozed_until", json!("2027-01-01T00:00:00Z"), "snooze ends before"),
-        ("/reminders/1/progress/open_from", json!(null), "nothing is waiting or to come"),
+        ("/version", json!(4), "upgrade"),
+        ("/reminders/0/timing/set_at", json!("+12000-01-01T00:00:00Z"), "#2 in the backup: a time is out of range"),
         ("/reminders/0/details/nag", json!("1s"), "#2 in the backup: a nag repeats"),
         ("/reminders/1/id", json!(2), "twice"),
         ("/history/0/id", json!(99), "history"),

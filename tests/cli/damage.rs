@@ -13,7 +13,8 @@ fn long_used() -> Home {
     let home = Home::with(&["Pill daily at 11am"; 6]);
     let sql = format!(
         "WITH RECURSIVE n (i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i + 1 < {ROWS})
-         INSERT INTO history (reminder, outcome, due_at, at, missed) SELECT i % 6 + 1, 'fired', 1700000000 + i, 1700000000 + i, 0 FROM n"
+         INSERT INTO history (reminder, outcome, due_at, at, missed, message)
+         SELECT i % 6 + 1, 'fired', 1700000000 + i, 1700000000 + i, 0, 'Pill' FROM n"
     );
     home.sql().execute_batch(&sql).unwrap();
     home
@@ -37,7 +38,7 @@ fn damage(home: &Home, table: &str, is_last: bool) {
 fn a_long_history_is_listed_and_restored_whole_in_any_order_of_fields() {
     let (home, new) = (long_used(), Home::new());
     assert_eq!(home.ok("history").stdout.lines().count(), ROWS);
-    assert_eq!(home.column("history --missed -n 2500", "id").len(), 2500);
+    assert_eq!(home.column("history -n 2500", "id").len(), 2500);
     // serde_json sorts the keys, which puts the history before the reminders and the version last.
     new.write("backup.json", home.json("export").to_string());
     new.shell("$0 import - <backup.json").exits(0);

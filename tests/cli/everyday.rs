@@ -20,7 +20,7 @@ fn a_part_of_a_message_names_a_reminder_when_exactly_one_has_it() {
     assert_eq!(home.column("done PRED", "id"), [1]);
     home.refuses("rm pay").says("#2 Pay rent").says("#3 Pay tax");
     home.refuses("done dentist").says("no active reminder has");
-    home.refuses("rm ''").says("an id is a number");
+    home.refuses("rm ''").says("an empty word names no reminder");
     assert_eq!(home.column("pause pay rent", "id"), [2]);
     assert_eq!(home.column("stop tax '#4'", "id"), [3, 4]);
     home.refuses("done pred 10").says("10 could be an id or a time");
@@ -72,7 +72,8 @@ fn bare_numbers_are_ids_but_one_that_starts_a_date_is_not() {
     assert_eq!(home.column("edit 1 4 --tag y", "tags"), [json!(["y"]), json!(["gym", "y"])]);
     assert_eq!(home.json("edit 3 tomorrow 3pm")["next"], winter("01-14 15:00"));
     assert_eq!(home.json("edit 3 4 feb")["next"], winter("02-04 15:00"));
-    assert_eq!(home.column("edit 1 4 weekdays", "id"), [1, 4]);
+    home.refuses("edit 1 4 weekdays").says("4 could be an id, or a part of \"4 weekdays\"");
+    assert_eq!(home.column("edit 1 '#4' weekdays", "id"), [1, 4]);
     home.refuses("edit 1 99 --tag z").says("no reminder #99");
 }
 

@@ -17,10 +17,7 @@ mod holidays;
 mod home;
 mod import;
 mod install;
-#[path = "../support/laws.rs"]
-mod laws;
 mod manual;
-mod model;
 mod outbox;
 mod restraint;
 mod sentences;

@@ -90,11 +90,11 @@ fn five_reminders_come_singly() {
 }
 
 #[test]
-fn the_last_thousand_history_rows_of_each_reminder_are_kept() {
+fn the_last_thousand_notifications_of_each_reminder_are_kept() {
     let home = Home::new();
     home.add_many(2);
     let fill = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000)
-                INSERT INTO history (reminder, outcome, at, missed) SELECT 1, 'fired', 1700000000, i FROM n";
+                INSERT INTO history (reminder, outcome, at, missed, message) SELECT 1, 'fired', 1700000000, i, 'r1' FROM n";
     home.sql().execute(fill, []).unwrap();
     home.tick("01-13 11:00");
     let missed = home.column("history 1", "missed");

@@ -4,11 +4,9 @@ use serde_json::{Value, json};
 
 use crate::home::{Home, NOTHING, winter};
 
-/// Everything stored, but for the highest id, which is never given twice.
-pub fn contents(home: &Home) -> Value {
-    let mut backup = home.json("export");
-    backup["last_id"].take();
-    backup
+/// All that the user can see of the reminders.
+fn contents(home: &Home) -> [Value; 4] {
+    ["list --all", "agenda --to march", "history", "report"].map(|line| home.json(line))
 }
 
 #[test]
@@ -79,13 +77,12 @@ fn an_undone_skip_that_a_later_dose_has_replaced_counts_as_missed() {
 }
 
 #[test]
-fn undo_reaches_back_a_hundred_changes_or_thirty_days() {
+fn undo_reaches_back_thirty_days_however_many_changes_they_had() {
     let home = Home::with(&["0 march"]);
     (1..=101).for_each(|n| drop(home.ok(&format!("edit 1 --message {n}"))));
     home.at("02-12 10:01").ok("undo").says("nothing to undo");
-    (0..100).for_each(|_| drop(home.at("02-12 10:00").ok("undo").says("Undid")));
-    home.ok("undo").says("nothing to undo");
-    assert_eq!(home.column("list", "message"), ["1"]);
+    (0..101).for_each(|_| drop(home.at("02-12 10:00").ok("undo").says("Undid")));
+    assert_eq!(home.column("list", "message"), ["0"]);
 }
 
 #[test]

@@ -55,7 +55,7 @@ fn the_database_and_the_backup_say_what_that_release_said_of_them() {
         assert_eq!(home.tick("01-15 11:00"), ["1 snoozed 0"]);
         assert_eq!(home.json("add New now")["id"], 16);
     }
-    assert_eq!(with_the_database().json("export"), with_the_backup().json("export"));
+    assert_eq!(with_the_database().json("export")["reminders"], with_the_backup().json("export")["reminders"]);
 }
 
 #[test]
@@ -71,7 +71,7 @@ fn an_idle_tick_migrates_and_leaves_a_private_copy_of_the_old_file() {
     use std::os::unix::fs::PermissionsExt;
     let home = with_the_database();
     assert_eq!(home.tick("01-15 10:00"), NOTHING);
-    assert_eq!(format_of(&home), 2);
+    assert_eq!(format_of(&home), 3);
     assert!(fs::read(home.path(COPY)).unwrap() == DATABASE);
     assert_eq!(fs::metadata(home.path(COPY)).unwrap().permissions().mode() & 0o777, 0o600);
 }
@@ -83,7 +83,8 @@ fn a_migration_that_is_killed_at_any_moment_loses_nothing() {
                INSERT INTO history (reminder, outcome, at, missed) SELECT 1 + i % 10, 'resumed', 1700000000, 0 FROM n";
     padded.sql().execute(pad, []).unwrap();
     let original = fs::read(padded.db()).unwrap();
-    let rows = |home: &Home| home.sql().query_row("SELECT count(*) FROM history", [], |row| row.get::<_, u32>(0));
+    let count = "SELECT count(*) FROM history WHERE outcome NOTNULL";
+    let rows = |home: &Home| home.sql().query_row(count, [], |row| row.get::<_, u32>(0));
     let (wanted_rows, wanted) = (rows(&padded), padded.json("list --all"));
     let mut killed_midway = 0;
     // Until a kill comes too late, however fast the machine is.

@@ -22,7 +22,7 @@ fn fire(reminder: &mut Reminder, now: &str) {
 }
 
 fn edited(reminder: &Reminder, now: &str, text: &str) -> Reading {
-    phrase::read(text, &setting_at(now, NEW_YORK), Some(Previous::from(reminder))).unwrap()
+    phrase::read(text, &setting_at(now, NEW_YORK), Some(Previous::of(reminder, instant(now)))).unwrap()
 }
 
 #[test]

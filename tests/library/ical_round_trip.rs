@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 use nudj::ical::{Budget, Calendars, Writer};
 use nudj::phrase;
-use nudj::reminder::{Aim, Pause, Reminder, SnoozeEnd};
+use nudj::reminder::{Aim, Reminder, SnoozeEnd, Verb};
 use nudj::schedule::{DstGap, Moment, Setting};
 use nudj::zone::Instant;
 use proptest::prelude::*;
@@ -43,19 +43,20 @@ fn phrases_keep_their_occurrences_through_skips_snoozes_moves_and_pauses() {
         };
         let later = Moment::Instant(reading.first.at + TimeDelta::hours(hours)).resolve(&reading.zone);
         let (mut reminder, now) = (reminder(reading, setting.now), setting.now);
+        let Ok(first) = reminder.target(Aim::Next, Verb::Move, now) else {
+            return keeps_its_times(&reminder, &setting);
+        };
+        let three_days_on = later.at + TimeDelta::days(3);
         // A refusal leaves the reminder as it was, which is a case too.
         let _ = match action {
-            0 => reminder.skip(Aim::Current, now),
-            1 => reminder.skip_within(later.at..=later.at + TimeDelta::days(3), now),
-            2 => reminder.snooze(Aim::Current, SnoozeEnd::At(later.moment), now),
-            3 => reminder.pause(Pause { from: None, until: Some(later.moment) }, now),
-            4 => reminder.done_early(now, now),
-            5 => reminder.next_to_move(now).and_then(|first| reminder.move_to(first, later, now)),
-            6 => reminder.pause(Pause { from: Some(later.moment), until: None }, now),
-            7 => {
-                let until = Some(Moment::Instant(later.at + TimeDelta::days(3)));
-                reminder.pause(Pause { from: Some(later.moment), until }, now)
-            }
+            0 => reminder.skip(first, now).map(Some),
+            1 => reminder.skip_within(later.at..=three_days_on, now).map(Some),
+            2 => reminder.snooze(first, SnoozeEnd::At(later.moment), now).map(Some),
+            3 => reminder.pause(None, Some(later.moment), now),
+            4 => reminder.done(first, now, now).map(Some),
+            5 => reminder.move_to(first, later, now),
+            6 => reminder.pause(Some(later.moment), None, now),
+            7 => reminder.pause(Some(later.moment), Some(Moment::Instant(three_days_on)), now),
             _ => Ok(None),
         };
         keeps_its_times(&reminder, &setting)

@@ -6,7 +6,8 @@ use std::collections::HashSet;
 use serde::ser::{SerializeSeq, SerializeStruct};
 use serde::{Serialize, Serializer};
 
-use super::{FORMAT, VERSION, common, v2};
+use super::entries::{WrittenReminder, WrittenRow};
+use super::{FORMAT, VERSION};
 use crate::base::problem::Problem;
 use crate::reminder::ReminderId;
 use crate::store::Store;
@@ -56,7 +57,7 @@ impl Serialize for Reminders<'_> {
         // At the dawn of time nothing has closed by itself, so each reminder is read just as it is stored.
         for reminder in self.0.store.salvage_reminders(Instant::MIN_UTC).filter_map(|row| self.0.kept(row)) {
             self.0.written.borrow_mut().insert(reminder.id);
-            array.serialize_element(&v2::Reminder::from(&reminder))?;
+            array.serialize_element(&WrittenReminder::from(&reminder))?;
         }
         array.end()
     }
@@ -66,6 +67,6 @@ impl Serialize for History<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let entries = self.0.store.salvage_history().filter_map(|row| self.0.kept(row));
         serializer
-            .collect_seq(entries.filter(|entry| self.0.written.borrow().contains(&entry.id)).map(common::Entry::from))
+            .collect_seq(entries.filter(|entry| self.0.written.borrow().contains(&entry.id)).map(WrittenRow::from))
     }
 }

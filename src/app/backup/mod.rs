@@ -2,20 +2,19 @@
 //!
 //! The history can be gigabytes, so it is never held in memory.
 
-mod common;
+mod entries;
 mod export;
 mod read;
 mod restore;
-mod shared;
+mod schedule;
 mod spool;
 mod v1;
-mod v2;
-mod v2_schedule;
 
+pub(super) use entries::WrittenRow;
 pub use export::Export;
 pub use read::Backup;
-pub(super) use shared::{WrittenOrigin, WrittenShared};
+pub(super) use schedule::WrittenSchedule;
 pub(super) use v1::digest;
 
 const FORMAT: &str = "nudj-backup";
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;

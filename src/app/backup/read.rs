@@ -7,11 +7,11 @@ use serde::Deserializer;
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
+use super::entries::{ReminderOfVersion2, WrittenReminder, WrittenRow};
 use super::spool::Spool;
-use super::{FORMAT, VERSION, common, v1, v2};
+use super::{FORMAT, VERSION, v1};
 use crate::base::problem::{Problem, fail, refuse};
-use crate::reminder::{Entry, Reminder, ReminderId};
-use crate::schedule::in_range;
+use crate::reminder::{Reminder, ReminderId};
 use crate::system::context::Context;
 
 const HOW_TO_MAKE_ONE: &str = "make one with: nudj export --format json";
@@ -24,6 +24,8 @@ pub struct Backup {
     pub(super) last_id: ReminderId,
     pub(super) reminders: Vec<Reminder>,
     pub(super) history: Spool,
+    /// It is of an earlier version, whose history is not a ledger yet.
+    pub(super) is_released: bool,
 }
 
 /// The fields of the file, as far as they have come.
@@ -106,8 +108,11 @@ impl Fields<'_> {
                 let each: v1::Reminder = serde_json::from_str(text.get()).map_err(invalid)?;
                 let gist = history.gists.get(&each.id).copied().unwrap_or_default();
                 (each.id, each.restore(gist, &context.zones))
+            } else if version == 2 {
+                let each: ReminderOfVersion2 = serde_json::from_str(text.get()).map_err(invalid)?;
+                (each.id, each.restore(context))
             } else {
-                let each: v2::Reminder = serde_json::from_str(text.get()).map_err(invalid)?;
+                let each: WrittenReminder = serde_json::from_str(text.get()).map_err(invalid)?;
                 (each.id, each.restore(context))
             };
             let about = |problem: Problem| Problem { cause: format!("#{id} in the backup: {problem}"), ..problem };
@@ -122,7 +127,7 @@ impl Fields<'_> {
         if !history.gists.keys().all(|id| ids.contains(id)) || !(0..=MAX_ID).contains(&last_id.0) {
             return Err(refuse("the backup's history or last_id does not fit its reminders"));
         }
-        Ok(Backup { last_id, reminders, history })
+        Ok(Backup { last_id, reminders, history, is_released: version < VERSION })
     }
 }
 
@@ -166,12 +171,12 @@ impl<'de> Visitor<'de> for &mut History<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut rows: A) -> Result<(), A::Error> {
-        while let Some(entry) = rows.next_element::<common::Entry>()?.map(Entry::from) {
-            if ![Some(entry.at), entry.due, entry.since, entry.until].iter().flatten().all(in_range) {
+        while let Some(row) = rows.next_element::<WrittenRow>()? {
+            if !row.is_in_range() {
                 return Err(de::Error::custom("a time in its history is out of range"));
             }
             (self.progress)("read", self.spool.rows);
-            self.failure = self.spool.push(entry).err();
+            self.failure = self.spool.push(row.into()).err();
             if self.failure.is_some() {
                 return Err(de::Error::custom("its history cannot be kept"));
             }

@@ -1,6 +1,6 @@
 //! Puts a backup into a store.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
 
@@ -8,7 +8,7 @@ use super::Backup;
 use crate::app::differences::differences;
 use crate::app::import::Report;
 use crate::ical::name;
-use crate::reminder::{Details, Entry, Kind, Outcome, Progress, Reminder};
+use crate::reminder::{Details, Kind, Outcome, Reminder};
 use crate::store::{Shown, Store, Which};
 use crate::zone::{Instant, Viewpoint};
 
@@ -26,7 +26,7 @@ impl Backup {
         if is_empty && store.last_shown()?.is_empty() {
             self.last_shown().try_for_each(|shown| store.note_shown(&shown))?;
         }
-        let mut new_ids = HashMap::new();
+        let mut restored = BTreeMap::new();
         for mut reminder in self.reminders {
             if store.has_uid(&reminder.origin.uid)? {
                 // One that cannot be read is reported by every other command.
@@ -37,13 +37,23 @@ impl Backup {
             reminder.details.add(extras);
             reminder.details.check()?;
             store.insert(&mut reminder)?;
-            new_ids.insert(old_id, reminder.id);
+            restored.insert(old_id, (reminder.id, reminder.details.message));
             report.added += 1;
         }
-        for (done, entry) in self.history.into_entries()?.take_while(|_| !new_ids.is_empty()).enumerate() {
+        for (done, row) in self.history.into_rows()?.take_while(|_| !restored.is_empty()).enumerate() {
             progress("stored", done);
-            let entry = entry?;
-            new_ids.get(&entry.id).map(|id| store.record(&Entry { id: *id, ..entry })).transpose()?;
+            let mut row = row?;
+            let Some((id, message)) = restored.get(&row.id) else { continue };
+            row.id = *id;
+            if self.is_released {
+                row.message = message.clone();
+            }
+            store.add_row(&row)?;
+        }
+        if self.is_released {
+            for (id, _) in restored.values() {
+                store.upgrade_restored(*id)?;
+            }
         }
         if is_empty { store.reserve_ids(self.last_id) } else { Ok(()) }
     }
@@ -51,13 +61,14 @@ impl Backup {
     /// The last notifications in its history, so that a bare `done` means the same after a restore.
     fn last_shown(&self) -> impl Iterator<Item = Shown> {
         let uids: HashMap<_, _> = self.reminders.iter().map(|each| (each.id, &each.origin.uid)).collect();
-        self.history.last_told.iter().filter_map(move |entry| {
+        self.history.last_told.iter().filter_map(move |row| {
+            let entry = row.entry?;
             let kind = match entry.outcome {
                 Outcome::Warned => Kind::Warning,
                 Outcome::HeadsUp => Kind::HeadsUp,
                 _ => Kind::Due,
             };
-            Some(Shown { id: entry.id, uid: uids.get(&entry.id)?.to_string(), kind, due: entry.due? })
+            Some(Shown { id: row.id, uid: uids.get(&row.id)?.to_string(), kind, due: entry.due? })
         })
     }
 }
@@ -69,8 +80,19 @@ fn compare(saved: &Reminder, stored: Option<Reminder>, view: &Viewpoint, report:
             .problems
             .push(format!("{}: the store's own cannot be read; remove that, and import again", name(&saved.details)));
     };
-    let progress = |reminder: &Reminder| Progress { changed_at: view.now, ..reminder.progress().clone() };
-    if (&saved.details, saved.schedule(), progress(saved)) == (&stored.details, stored.schedule(), progress(&stored)) {
+    let standing = |reminder: &Reminder| {
+        let answers: Vec<_> = reminder.short_ledger().in_force().filter_map(|answer| answer.entry).collect();
+        let waiting = reminder.waiting().map(|waiting| waiting.due);
+        (
+            reminder.details.clone(),
+            reminder.schedule().clone(),
+            reminder.state(view.now),
+            reminder.next(),
+            waiting,
+            answers,
+        )
+    };
+    if standing(saved) == standing(&stored) {
         report.unchanged += 1;
         return;
     }

@@ -6,6 +6,7 @@ use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 use std::path::Path;
 
 use crate::reminder::{Entry, Outcome, ReminderId};
+use crate::store::StoredRow;
 use crate::zone::Instant;
 
 pub struct Spool {
@@ -14,13 +15,13 @@ pub struct Spool {
     /// For each reminder that it names, what version 1 leaves to be read from the history.
     pub gists: HashMap<ReminderId, Gist>,
     /// The notifications of the last tick.
-    pub last_told: Vec<Entry>,
+    pub last_told: Vec<StoredRow>,
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct Gist {
-    /// The latest row that is no nag.
-    pub latest: Option<Entry>,
+    /// The latest row that is no nag, with its time.
+    pub latest: Option<(Instant, Entry)>,
     pub last_done: Option<Instant>,
 }
 
@@ -35,30 +36,34 @@ impl Spool {
         Ok(Self { file: BufWriter::new(file), rows: 0, gists: HashMap::new(), last_told: Vec::new() })
     }
 
-    pub fn push(&mut self, entry: Entry) -> io::Result<()> {
-        let gist = self.gists.entry(entry.id).or_default();
-        gist.latest = Some(entry).filter(|entry| entry.outcome != Outcome::Nagged).or(gist.latest);
-        gist.last_done = gist.last_done.max((entry.outcome == Outcome::Done).then_some(entry.at));
-        if entry.outcome.is_notification() {
-            if self.last_told.last().is_some_and(|last| last.at != entry.at) {
-                self.last_told.clear();
+    pub fn push(&mut self, row: StoredRow) -> io::Result<()> {
+        let gist = self.gists.entry(row.id).or_default();
+        if let Some(entry) = row.entry.filter(|entry| entry.outcome != Outcome::Nagged) {
+            gist.latest = Some((row.at, entry));
+            if entry.outcome == Outcome::Done {
+                gist.last_done = gist.last_done.max(Some(row.at));
             }
-            self.last_told.push(entry);
         }
         self.rows += 1;
-        let times = [entry.due, Some(entry.at), entry.since, entry.until].map(|at| at.map(|at| at.timestamp()));
-        serde_json::to_writer(&mut self.file, &(entry.id, entry.outcome, entry.missed, times))?;
+        let StoredRow { id, at, entry, message, remark, answer, is_retracted } = &row;
+        serde_json::to_writer(&mut self.file, &(id, at.timestamp(), entry, message, remark, answer, is_retracted))?;
+        if entry.is_some_and(|entry| entry.outcome.is_notification()) {
+            if self.last_told.last().is_some_and(|last| last.at != row.at) {
+                self.last_told.clear();
+            }
+            self.last_told.push(row);
+        }
         self.file.write_all(b"\n")
     }
 
     /// Oldest first.
-    pub fn into_entries(self) -> io::Result<impl Iterator<Item = io::Result<Entry>>> {
+    pub fn into_rows(self) -> io::Result<impl Iterator<Item = io::Result<StoredRow>>> {
         let mut file = self.file.into_inner()?;
         file.rewind()?;
         Ok(BufReader::new(file).lines().map(|line| {
-            let (id, outcome, missed, times): (_, _, _, [Option<i64>; 4]) = serde_json::from_str(&line?)?;
-            let [due, at, since, until] = times.map(|seconds| seconds.and_then(Instant::from_timestamp_secs));
-            Ok(Entry { id, outcome, due, at: at.unwrap_or_default(), missed, since, until })
+            let (id, at, entry, message, remark, answer, is_retracted) = serde_json::from_str(&line?)?;
+            let at = Instant::from_timestamp_secs(at).unwrap_or_default();
+            Ok(StoredRow { id, at, entry, message, remark, answer, is_retracted })
         }))
     }
 }

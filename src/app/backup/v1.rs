@@ -1,14 +1,17 @@
 //! Reminders in backup version 1, which is only read. The conversion is the one that `migrations/2.sql` makes.
 
+use std::collections::BTreeSet;
+
+use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
-use super::common::{Days, Moments, Skipped};
 use super::spool::Gist;
 use crate::base::problem::{Problem, refuse};
 use crate::base::text::fingerprint;
 use crate::ical::Ended;
-use crate::reminder::{self, Delay, Fired, Life, Origin, Outcome, Pause, ReminderId, Slot, Warning, Why};
+use crate::reminder::{self, Origin, Outcome, ReminderId};
 use crate::schedule::{self, DstGap, Moment, Rule, Series, Span, Times};
+use crate::store::released::{self, Fate, Pause, Skipped, Slot, Warned};
 use crate::system::zones::Zones;
 use crate::zone::Instant;
 
@@ -42,9 +45,9 @@ struct Schedule {
     zone: Option<String>,
     repeat: Repeat,
     dst_gap: Gap,
-    extra: Moments,
-    excluded: Moments,
-    excluded_days: Days,
+    extra: BTreeSet<Moment>,
+    excluded: BTreeSet<Moment>,
+    excluded_days: BTreeSet<NaiveDate>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -118,7 +121,7 @@ impl Reminder {
         let zone = zones.of(schedule.zone.as_deref())?;
         let Details { message, note, tags, urgent, warn, nag } = self.details;
         let details = reminder::Details { message, note, tags, urgent, warn, nag, ..Default::default() };
-        reminder::Reminder::restore(origin, details, schedule, zone, self.progress.restore(gist)?)
+        self.progress.upgrade(gist)?.restore(origin, details, schedule, zone)
     }
 }
 
@@ -137,9 +140,9 @@ impl Progress {
         Err(refuse(cause))
     }
 
-    fn restore(self, gist: Gist) -> Result<reminder::Progress, Problem> {
+    fn upgrade(self, gist: Gist) -> Result<released::Progress, Problem> {
         self.check()?;
-        let waiting = self.waiting.map(|Waiting { due, told_at }| Fired {
+        let waiting = self.waiting.map(|Waiting { due, told_at }| released::Waiting {
             key: Moment::Instant(due),
             due,
             rang: Moment::Instant(if self.next.is_some() { told_at.max(due) } else { due }),
@@ -147,23 +150,35 @@ impl Progress {
             nags: 0,
             snoozed_until: self.snoozed_until,
         });
-        let life = match self.state {
-            State::Stopped => Life::Ended(Why::Stopped),
-            State::Finished if waiting.is_none() => Life::Ended(Why::Finished),
-            State::Paused => Life::Running { waiting, pause: Some(Pause { from: None, until: self.paused_until }) },
-            State::Active | State::Finished => Life::Running { waiting, pause: None },
+        let state = match self.state {
+            State::Stopped => released::State::Stopped,
+            State::Finished if waiting.is_none() => released::State::Finished,
+            State::Active | State::Paused | State::Finished => released::State::Running,
         };
-        let postponed = self.next.zip(self.snoozed_until).filter(|_| waiting.is_none());
-        let slots = postponed.map(|(key, until)| Slot { delay: Some(Delay::Snoozed(until)), ..Slot::new(key) });
-        let warning = gist.latest.filter(|entry| entry.outcome == Outcome::Warned).and_then(|warned| {
-            Some(Warning { key: self.next?, due: warned.due?, told_at: warned.at, snoozed_until: None })
-        });
-        Ok(reminder::Progress {
-            life,
+        let mut slots = Vec::new();
+        if let (Some(key), Some(_), None) = (self.next, self.snoozed_until, waiting) {
+            slots.push(Slot {
+                key,
+                due: key,
+                snoozed_until: self.snoozed_until,
+                held_until: None,
+                missed: 0,
+                fate: Fate::Open,
+            });
+        }
+        let warning =
+            gist.latest.filter(|(_, entry)| entry.outcome == Outcome::Warned).and_then(|(told_at, warned)| {
+                Some(Warned { key: self.next?, due: warned.due?, told_at, snoozed_until: None })
+            });
+        let pause = Pause { from: None, until: self.paused_until };
+        Ok(released::Progress {
+            state,
+            waiting,
+            pause: if self.state == State::Paused { Some(pause) } else { None },
             open_from: self.next,
             last: self.last,
-            skips: self.skips.into_iter().map(Into::into).collect(),
-            slots: slots.into_iter().collect(),
+            skips: self.skips,
+            slots,
             warned_through: Moment::Instant(self.warned_at),
             warning,
             heads_up_through: Moment::Instant(self.changed_at),

@@ -9,7 +9,6 @@ use crate::app::backup::digest;
 use crate::app::differences::differences;
 use crate::ical::{Draft, Echo, Ended, Event, FAMILY, Instance, Nature, PART, name};
 use crate::reminder::{Details, Origin, Reminder, Start, State};
-use crate::schedule::Moment;
 use crate::store::Store;
 use crate::zone::{Instant, Viewpoint};
 
@@ -54,8 +53,8 @@ impl<'a> Merger<'a> {
         let is_gone = |stale: &Reminder| {
             event.is_whole && stale.pending().is_some() && (event.echo.is_none() || stale.origin.uid.contains(PART))
         };
-        for mut stale in family.into_values().filter(is_gone) {
-            let before = stale.clone();
+        for before in family.into_values().filter(is_gone) {
+            let mut stale = self.store.with_whole_ledger(before.clone())?;
             stale.end(self.view.now);
             stale.origin.source = Some(OUTDATED.into());
             self.store_update(&before, &stale)?;
@@ -98,11 +97,12 @@ impl<'a> Merger<'a> {
     fn exclude(&mut self, uid: &str, instances: Vec<Instance>) -> Result<()> {
         let head = (!instances.is_empty()).then(|| self.store.by_uid(uid, self.view.now)).transpose()?.flatten();
         let Some(before) = head else { return Ok(()) };
-        let (mut head, mut schedule) = (before.clone(), before.schedule().clone());
+        let mut schedule = before.schedule().clone();
         instances.into_iter().for_each(|instance| instance.exclude_from(&mut schedule));
         if schedule == *before.schedule() {
             return Ok(());
         }
+        let mut head = self.store.with_whole_ledger(before.clone())?;
         head.reschedule(schedule, before.zone().clone(), Start::default(), self.view.now);
         head.origin.source = Some(OUTDATED.into());
         self.store_update(&before, &head)
@@ -121,7 +121,7 @@ impl<'a> Merger<'a> {
         };
         let due = schedule.anchor().resolve(&zone);
         let replaced = series.zip(draft.replaces);
-        let is_owed = due.at <= now && replaced.is_some_and(|(series, at)| series.is_to_fire(at));
+        let is_owed = due.at <= now && replaced.is_some_and(|(series, at)| series.is_to_ring(at));
         let day = |at: Instant| zone.wall(at).date();
         let is_skipped = replaced.is_some_and(|(series, at)| series.is_skipped(at) && day(at) == day(due.at));
         if let Some((series, _)) = replaced {
@@ -136,10 +136,11 @@ impl<'a> Merger<'a> {
         match draft.nature {
             _ if is_owed => reminder.fall_due(due, now),
             Nature::Task { open: Some(open), alarm } if open.at <= now => {
-                reminder.wait_for(open, alarm, now);
+                reminder.fall_due(open, now);
+                reminder.wait_unannounced(alarm, now);
                 self.report.waiting += 1;
             }
-            Nature::Task { open: Some(open), .. } => reminder.complete_before(open.at, now),
+            Nature::Task { open: Some(open), .. } => reminder.open_at(open, now),
             _ => {}
         }
         if reminder.state(now) == State::Finished {
@@ -167,7 +168,9 @@ impl<'a> Merger<'a> {
             self.report.left_out.unreadable += 1;
             return Ok(());
         }
-        let (now, mut stored, mut details, mut moved) = (self.view.now, before.clone(), before.details.clone(), None);
+        let now = self.view.now;
+        let mut stored = before.clone();
+        let mut details = before.details.clone();
         stored.origin.is_event = matches!(draft.nature, Nature::Event { .. });
         let is_changed = stored.origin.source.as_ref() != Some(&source);
         if is_changed {
@@ -175,35 +178,29 @@ impl<'a> Merger<'a> {
             let Details { message, note, warn, urgent, .. } = draft.details;
             let warn = if keeps_warnings { details.warn } else { warn };
             details = Details { message, note, warn, urgent: urgent || details.urgent, ..details };
+            stored = self.store.with_whole_ledger(stored)?;
             match draft.timing {
-                Ok((schedule, zone)) => {
-                    moved = stored.reschedule_unseen(schedule, zone, now);
-                    stored.reinstate(now);
-                }
+                Ok((schedule, zone)) => stored.reschedule_unseen(schedule, zone, now),
                 Err(_) => stored.end(now),
             }
             stored.origin.source = Some(source);
             self.report.problems.append(&mut draft.losses);
         }
-        if let Nature::Task { open: Some(open), .. } = draft.nature {
-            let is_behind = |key: Moment| key.instant(stored.zone()) < open.at;
-            let earliest = stored.waiting().map(|fired| fired.key).or(stored.pending().map(|turn| turn.key));
-            if stored.schedule().is_series()
-                && stored.schedule().has(open.at, stored.zone())
-                && earliest.is_some_and(is_behind)
-            {
-                stored.complete_before(open.at, now);
-            }
+        if let Nature::Task { open: Some(open), .. } = draft.nature
+            && stored.schedule().is_series()
+            && stored.schedule().has(open.at, stored.zone())
+        {
+            stored.complete_between(Instant::UNIX_EPOCH, open.at, now, now)?;
         }
         details.add(self.extras);
         details.check()?;
-        if !is_changed && details == before.details && stored.progress() == before.progress() {
+        if !is_changed && details == before.details && stored.ledger().counter == before.ledger().counter {
             self.report.unchanged += 1;
             return if stored.origin == before.origin { Ok(()) } else { self.store.update(&stored) };
         }
         stored.set_details(details, now);
-        self.store_update(&before, &stored)?;
-        moved.map_or(Ok(()), |entry| self.store.record(&entry))
+        stored.settle(now);
+        self.store_update(&before, &stored)
     }
 
     fn store_update(&mut self, before: &Reminder, after: &Reminder) -> Result<()> {

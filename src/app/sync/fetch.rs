@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::round::ALWAYS;
 use crate::base::problem::{Problem, fail};
 use crate::base::text::shorten;
-use crate::dav::{Cursor, Fetched, List, Listed, Outage};
+use crate::dav::{Cursor, Fetched, Listed, Outage, TaskList};
 use crate::store::{Mirrored, News, Store};
 
 /// How many items one request asks for.
@@ -30,7 +30,7 @@ impl Incoming {
     /// says. What was read before an outage is kept.
     pub fn fetch(
         &mut self,
-        list: &List,
+        list: &dyn TaskList,
         cursor: &Cursor,
         known: &BTreeMap<String, Option<String>>,
         doubted: BTreeSet<String>,

@@ -7,7 +7,9 @@ mod fetch;
 mod job;
 mod link;
 mod meaning;
+mod payload;
 mod reconcile;
+mod released;
 mod report;
 mod round;
 mod send;
@@ -23,7 +25,7 @@ pub use job::{Trigger, push_soon, remember, take_turn};
 pub use report::{Moved, Report};
 
 use crate::base::problem::{Problem, fail, refuse};
-use crate::dav::{self, Client, Cursor, List, Login, Outage};
+use crate::dav::{self, Client, Cursor, List, Login, Outage, TaskList};
 use crate::store::{Access, Store};
 use crate::system::config::Sync;
 use crate::system::context::Context;
@@ -74,8 +76,8 @@ pub struct Run<'a> {
 }
 
 impl Run<'_> {
-    /// What was done before a failure is in the report too.
-    pub fn run(&self, report: &mut Report) -> Result<()> {
+    /// Without a `list`, it connects to that of the config file. What was done before a failure is in the report too.
+    pub fn run(&self, list: Option<&dyn TaskList>, report: &mut Report) -> Result<()> {
         let (context, heartbeat) = (self.context, self.context.heartbeat().of_sync());
         let is_ahead = |until: &_| (context.now()..=context.now() + LONGEST_REST).contains(until);
         if let Some(until) = heartbeat.stamp(Stamp::RestsUntil).filter(is_ahead) {
@@ -85,9 +87,12 @@ impl Run<'_> {
             ))
             .into());
         }
-        let list = connect(context, self.time_allowed)?;
+        let list = match list {
+            Some(list) => list,
+            None => &connect(context, self.time_allowed)?,
+        };
         let store = super::open(context, if self.options.is_dry_run { Access::Existing } else { Access::Create })?;
-        let Some(Outage { problem, retry_after }) = self.rounds(&list, &store, report)? else { return Ok(()) };
+        let Some(Outage { problem, retry_after }) = self.rounds(list, &store, report)? else { return Ok(()) };
         if let Some(rest) = retry_after {
             let rest = TimeDelta::from_std(rest).unwrap_or(LONGEST_REST).min(LONGEST_REST);
             heartbeat.set_stamp(Stamp::RestsUntil, context.now() + rest);
@@ -95,8 +100,8 @@ impl Run<'_> {
         Err(problem.into())
     }
 
-    fn rounds(&self, list: &List, store: &Store, report: &mut Report) -> Result<Option<Outage>> {
-        let is_first = store.mirrored_list()?.is_none_or(|(url, _)| url != list.url.as_str());
+    fn rounds(&self, list: &dyn TaskList, store: &Store, report: &mut Report) -> Result<Option<Outage>> {
+        let is_first = store.mirrored_list()?.is_none_or(|(url, _)| url != list.address());
         if let Some(outage) = is_first.then(|| list.check().err()).flatten() {
             return Ok(Some(outage));
         }
@@ -132,7 +137,7 @@ impl Run<'_> {
     fn merge(
         &self,
         incoming: &mut Incoming,
-        list: &List,
+        list: &dyn TaskList,
         store: &Store,
         is_first: bool,
         report: &mut Report,
@@ -151,7 +156,7 @@ impl Run<'_> {
             if let Some(next) = incoming.cursor.as_ref().filter(|_| !(is_first && is_held))
                 && (is_first || *next != cursor(list, store)?)
             {
-                store.set_mirrored_list(list.url.as_str(), token(next))?;
+                store.set_mirrored_list(list.address(), token(next))?;
             }
             Ok(outgoing)
         };
@@ -163,8 +168,8 @@ impl Run<'_> {
     }
 }
 
-fn cursor(list: &List, store: &Store) -> Result<Cursor> {
-    Ok(match store.mirrored_list()?.filter(|(url, _)| url == list.url.as_str()) {
+fn cursor(list: &dyn TaskList, store: &Store) -> Result<Cursor> {
+    Ok(match store.mirrored_list()?.filter(|(url, _)| url == list.address()) {
         None => Cursor::Start,
         Some((_, Some(token))) => Cursor::Token(token),
         Some((_, None)) => Cursor::Unsupported,

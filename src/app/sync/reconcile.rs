@@ -1,145 +1,168 @@
-//! Brings one reminder and its item to agree.
+//! Brings one reminder and its task to agree.
 
 use anyhow::Result;
 
-use super::link::{Link, Payload, Version};
+use super::link::{Link, ServerCopy};
 use super::meaning::meaning;
 use super::report::{Kind, Moved, loser};
 use super::round::{ALWAYS, Round};
 use super::send::Outgoing;
-use crate::base::text::shorten;
-use crate::ical::{Patch, Status, Task};
-use crate::reminder::{Conflict, Entry, Reminder, Shared, Standing, State, merge};
+use super::{payload, released};
+use crate::base::text::{fingerprint, shorten};
+use crate::ical::{Patch, Status, Task, name};
+use crate::reminder::{Field, Reminder};
 use crate::store::{Mirrored, News};
+
+/// What becomes of a reminder whose task is gone from the server.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum IfGone {
+    /// It is counted, since too many at once stop none.
+    Count,
+    Stop,
+}
 
 impl Round<'_> {
     /// `task` is the server's copy, if that has changed.
     pub(super) fn reconcile(
         &mut self,
         item: Mirrored,
-        link: Option<Link>,
+        known: Link,
         task: Option<Task>,
-        mut reminder: Reminder,
-        may_stop: bool,
+        reminder: Reminder,
+        if_gone: IfGone,
     ) -> Result<()> {
         let now = self.view.now;
-        let local = reminder.shared(&self.store.history_of(reminder.id)?, link.as_ref().map(|link| &link.seen), now);
-        let ours = link.as_ref().map_or(local.clone(), |link| merge(Some(&link.seen), &link.agreed, &local).0);
-        let mut base = link.as_ref().map(|link| link.theirs.shared.clone());
-        let mut new = link.clone().unwrap_or_else(|| Link::unsent(&ours));
-        if self.config.excludes(&ours.details)
-            && link.as_ref().is_some_and(|it| !self.config.excludes(&it.theirs.shared.details))
-        {
-            return self.withdraw(item, link.as_ref());
-        }
-        if self.config.excludes(&ours.details) && task.as_ref().is_none_or(|task| self.config.excludes(&task.details)) {
-            return self.store.set_mirrored(&item, item.etag.is_some(), ALWAYS);
-        }
-        match (&item.news, task) {
-            (Some(News::Body(body)), Some(task)) => {
-                let Some(theirs) = meaning(&task, link.as_ref(), &self.setting, self.context)? else { return Ok(()) };
-                base = new.sending.take().filter(|sent| theirs.version.follows(sent)).map(|sent| sent.shared).or(base);
-                (new.body, new.theirs, new.is_stale) = (Some(body.clone()), theirs.version, theirs.is_stale);
+        if self.config.excludes(&reminder.details) {
+            if known.their_reminder().is_some_and(|theirs| !self.config.excludes(&theirs.details)) {
+                return self.withdraw(item, Some(&known));
             }
-            (Some(News::Gone), _) => {
-                let is_edited = base.as_ref().is_none_or(|base| ours.is_edit_of(base));
-                let is_live = matches!(reminder.state(now), State::Active | State::Paused);
-                if is_live && !is_edited && !self.options.resend && new.body.is_some() {
-                    if !may_stop {
-                        self.to_stop.push(item);
-                        return Ok(());
-                    }
-                    new.theirs.shared.stop(now);
+            if task.as_ref().is_none_or(|task| self.config.excludes(&task.details)) {
+                return self.store.set_mirrored(&item, item.etag.is_some(), ALWAYS);
+            }
+        }
+        let mut reminder = self.store.with_whole_ledger(reminder)?;
+        let before = reminder.clone();
+        let mut link = known.clone();
+        if let (Some(News::Body(body)), Some(task)) = (&item.news, &task) {
+            let Some(new) = meaning(task, body, Some(&known), &self.setting, self.context)? else { return Ok(()) };
+            link = new;
+        }
+        let mut has_changed = self.merge(&mut reminder, &known, &mut link)?;
+        if matches!(item.news, Some(News::Gone)) && link.copy.body.take().is_some() {
+            let their_edits = link.their_reminder().map(Reminder::edits).unwrap_or_default();
+            let is_edited = reminder.edits().iter().any(|edit| !their_edits.contains(edit));
+            if reminder.is_live() && !is_edited && !self.options.resend {
+                if if_gone == IfGone::Count {
+                    self.to_stop.push(item);
+                    return Ok(());
                 }
-                (new.body, new.sending) = (None, None);
+                has_changed |= reminder.stop_for_a_deleted_task(now)?.is_some();
             }
-            _ => {}
         }
-        let (mut merged, conflicts) = merge(base.as_ref(), &ours, &new.theirs.shared);
-        if merged != ours {
-            reminder.adopt(&merged, now)?;
+        if has_changed {
+            reminder.details.check()?;
             self.store.update(&reminder)?;
-            self.take_log(&reminder, &merged, Some(&ours))?;
-            self.note_conflicts(&reminder, &conflicts, &ours)?;
-            self.report.received.push(Moved::new(&reminder, Kind::of_step(&ours, &merged)));
         }
-        if merged != new.theirs.shared {
-            merged.forget_the_past(now);
+        if reminder.has_news_for(&before) {
+            self.report.received.push(Moved::new(&reminder, Kind::of_step(&before, &reminder, now)));
         }
-        new.seen = reminder.shared(&self.store.history_of(reminder.id)?, Some(&merged), now);
-        new.agreed = merged;
-        self.settle(item, new, &reminder)
+        self.settle(item, link, &reminder)
     }
 
-    /// Gives the history the rows of what the user did elsewhere.
-    pub(super) fn take_log(&self, reminder: &Reminder, new: &Shared, old: Option<&Shared>) -> Result<()> {
-        let own = |row: &Entry| Entry { id: reminder.id, ..*row };
-        for row in old.into_iter().flat_map(|old| new.withdrawn(old)) {
-            self.store.withdraw(&own(row))?;
+    /// Merges the server's copy into the reminder, and says whether that changed it. `known` is the link of the last sync.
+    fn merge(&mut self, reminder: &mut Reminder, known: &Link, link: &mut Link) -> Result<bool> {
+        let now = self.view.now;
+        let Some(theirs) = link.theirs.as_mut().map(|payload| &mut payload.reminder) else { return Ok(false) };
+        let before = reminder.clone();
+        let mut taken_back = Vec::new();
+        if let Some(last_synced) = &known.released {
+            reminder.give_versions_since(last_synced, released::OUR_CHANGES);
+            taken_back.extend(released::left_out(last_synced, reminder));
         }
-        let known = self.store.history_of(reminder.id)?;
-        let rows = new.log.iter().filter(|row| row.outcome.is_the_users()).map(own);
-        rows.filter(|row| !known.contains(row)).try_for_each(|row| self.store.record(&row))
+        if let Some(last_synced) = known.their_reminder().filter(|_| known.copy.is_released) {
+            let versions = theirs.versions().clone();
+            theirs.give_versions_since(last_synced, released::THEIR_CHANGES);
+            link.copy.is_stale |= link.copy.digest.is_some() && versions != *theirs.versions();
+            taken_back.extend(released::left_out(last_synced, theirs));
+        }
+        let merged = reminder.merge(theirs, now);
+        reminder.retract(&taken_back, now);
+        if known.copy.body.is_none() && link.copy.body.is_some() {
+            reminder.find_its_task_again(now);
+        }
+        self.note_overruled(reminder, &merged.ours_overruled, &before)?;
+        if known.their_reminder().is_none_or(|known| known.versions() != theirs.versions()) {
+            self.note_overruled(reminder, &merged.theirs_overruled, theirs)?;
+        }
+        let is_counted_on = reminder.ledger().added().next().is_some() || reminder.versions() != before.versions();
+        Ok(merged.has_changed || is_counted_on)
     }
 
-    fn note_conflicts(&mut self, reminder: &Reminder, conflicts: &[Conflict], ours: &Shared) -> Result<()> {
-        for lost in conflicts.iter().map(|conflict| loser(*conflict, ours, &self.view)) {
-            self.store.record_overruled(reminder.id, &lost, self.view.now)?;
-            self.report.overruled.push(format!("{} had {}", Self::label(reminder), shorten(&lost, 200)));
+    fn note_overruled(&mut self, reminder: &Reminder, fields: &[Field], loser_side: &Reminder) -> Result<()> {
+        for field in fields {
+            let lost = loser(field, loser_side, &self.view);
+            self.store.log_overruled(reminder, &lost, self.view.now)?;
+            self.report.overruled.push(format!(
+                "#{} {} had {}",
+                reminder.id,
+                name(&reminder.details),
+                shorten(&lost, 200)
+            ));
         }
         Ok(())
     }
 
-    /// Saves the merge, with a write for the server if it needs one.
+    /// Saves the link, with a write for the server if it needs one.
     pub(super) fn settle(&mut self, item: Mirrored, mut link: Link, reminder: &Reminder) -> Result<()> {
-        let copy = link.body.as_deref().map(|body| Task::read(body, &self.setting)).transpose()?.flatten();
-        let is_there = link.body.is_some();
-        let has_a_payload = !link.theirs.writes.is_empty();
-        let lasts_until = reminder.showing(self.view.now).and_then(|showing| showing.lasts_until);
-        let mut look_at = lasts_until.filter(|_| has_a_payload && is_there);
-        if self.needs_writing(&item, &link, copy.as_ref(), reminder) {
-            let over = copy.as_ref().map(|task| (task, &link.theirs.shared.details));
+        let now = self.view.now;
+        let copy = link.copy.body.as_deref().map(|body| Task::read(body, &self.setting)).transpose()?.flatten();
+        let is_there = link.copy.body.is_some();
+        let lasts_until = reminder.showing(now).and_then(|showing| showing.lasts_until);
+        let mut look_at = if is_there && !link.is_foreign() { lasts_until } else { None };
+        link.copy.known_edits = reminder.edits();
+        if self.needs_writing(&link, copy.as_ref(), reminder) {
+            let over = copy.as_ref().zip(link.their_reminder().map(|theirs| &theirs.details));
             let patched = Patch { reminder, over, setting: &self.setting }.apply()?;
-            let version = link.theirs.next(Shared { position: link.seen.position, ..link.agreed.clone() });
-            let payload = Payload { origin: reminder.origin.clone(), version, face: patched.face.clone() };
-            let body = patched.with_payload(&payload.text()?);
-            let change = if is_there { Kind::of_step(&link.theirs.shared, &link.agreed) } else { Kind::Added };
-            let theirs = payload.version.clone();
-            let sent = Link { body: Some(body.clone()), theirs, sending: None, is_stale: false, ..link.clone() };
-            let (name, etag, moved) = (item.name.clone(), item.etag.clone(), Moved::new(reminder, change));
+            let payload = payload::text_of(reminder, &patched.face)?;
+            let body = patched.with_payload(&payload);
+            let sent = ServerCopy {
+                body: Some(body.clone()),
+                digest: Some(fingerprint(payload.as_bytes())),
+                known_edits: link.copy.known_edits.clone(),
+                ..ServerCopy::default()
+            };
+            let change = match link.their_reminder() {
+                Some(theirs) if is_there => Kind::of_step(theirs, reminder, now),
+                _ => Kind::Added,
+            };
             // Without an ETag it could be written over another's change, so it waits until it has been read again.
-            if etag.is_some() || !is_there {
-                self.outgoing.push(Outgoing::Put { name, etag, body, link: sent.text()?, look_at: lasts_until, moved });
+            if item.etag.is_some() || !is_there {
+                self.outgoing.push(Outgoing::Put {
+                    name: item.name.clone(),
+                    etag: item.etag.clone(),
+                    body,
+                    link: Link::text_once_sent(payload, sent)?,
+                    look_at: lasts_until,
+                    moved: Moved::new(reminder, change),
+                });
             }
-            (link.sending, look_at) = (Some(payload.version), ALWAYS);
+            look_at = ALWAYS;
         }
         let item = Mirrored { news: None, link: Some(link.text()?), was_linked: true, ..item };
         self.store.set_mirrored(&item, is_there, look_at)
     }
 
-    fn needs_writing(&self, item: &Mirrored, link: &Link, copy: Option<&Task>, reminder: &Reminder) -> bool {
+    fn needs_writing(&self, link: &Link, copy: Option<&Task>, reminder: &Reminder) -> bool {
         let now = self.view.now;
         let is_open = Status::of(reminder, now) == Status::Open;
-        let Some(copy) = copy else {
-            let is_new = !item.was_linked || link.sending.is_some();
-            return is_new || is_open && link.agreed.standing == Standing::Running;
-        };
-        let has_a_payload = !link.theirs.writes.is_empty();
+        let (Some(copy), Some(theirs)) = (copy, link.their_reminder()) else { return link.theirs.is_none() || is_open };
         // Only ever forwards, so that two machines never take turns at it.
-        let shown = copy.face.due.map(|due| due.instant(reminder.zone()));
-        let is_behind = reminder.showing(now).is_some_and(|showing| Some(showing.due) > shown);
+        let listed = copy.face.due.map(|due| due.instant(reminder.zone()));
+        let is_behind = reminder.showing(now).is_some_and(|showing| Some(showing.due) > listed);
         let is_over = !is_open && copy.face.status == Status::Open && reminder.origin.is_event;
-        link.agreed != link.theirs.shared
-            || link.is_stale
+        reminder.has_news_for(theirs)
+            || link.copy.is_stale
             || is_open && copy.face.status == Status::Completed && reminder.schedule().is_series()
-            || has_a_payload && (is_behind || is_over)
-    }
-}
-
-impl Link {
-    /// Of a reminder that the server has never had.
-    fn unsent(shared: &Shared) -> Self {
-        let theirs = Version { shared: shared.clone(), writes: Vec::new() };
-        Self { body: None, theirs, agreed: shared.clone(), seen: shared.clone(), sending: None, is_stale: false }
+            || !link.is_foreign() && (is_behind || is_over)
     }
 }

@@ -4,14 +4,14 @@ use serde::Serialize;
 
 use crate::app::differences::{DetailsInWords, schedule_in_words};
 use crate::base::problem::Problem;
-use crate::reminder::{Conflict, Fate, Reminder, ReminderId, Shared, Standing};
-use crate::zone::Viewpoint;
+use crate::reminder::{Field, Reminder, ReminderId, State};
+use crate::zone::{Instant, Viewpoint};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Report {
     pub sent: Vec<Moved>,
     pub received: Vec<Moved>,
-    /// The changes made here that gave way to the server's.
+    /// The edits that gave way to later ones.
     pub overruled: Vec<String>,
     /// What could not be synced, and will be tried again.
     #[serde(serialize_with = "causes")]
@@ -43,10 +43,10 @@ fn causes<S: serde::Serializer>(problems: &[Problem], serializer: S) -> Result<S
 }
 
 impl Kind {
-    pub(super) fn of_step(from: &Shared, to: &Shared) -> Self {
-        if to.standing == Standing::Stopped && from.standing != Standing::Stopped {
+    pub(super) fn of_step(from: &Reminder, to: &Reminder, now: Instant) -> Self {
+        if to.state(now) == State::Stopped && from.state(now) != State::Stopped {
             Self::Stopped
-        } else if to.last_done > from.last_done {
+        } else if to.last_done() > from.last_done() {
             Self::Done
         } else {
             Self::Changed
@@ -61,32 +61,16 @@ impl Moved {
 }
 
 /// What gave way, in full, so that it can be typed again.
-pub fn loser(conflict: Conflict, ours: &Shared, view: &Viewpoint) -> String {
-    let words = DetailsInWords::of(&ours.details);
-    match conflict {
-        Conflict::Message => words.message,
-        Conflict::Note => words.note,
-        Conflict::Urgent => words.urgent,
-        Conflict::Warnings => words.warnings,
-        Conflict::Nag => words.nag,
-        Conflict::Channels => words.channels,
-        Conflict::Schedule => schedule_in_words(&ours.schedule, &ours.zone, view),
-        Conflict::Standing => if ours.standing == Standing::Running { "its resuming" } else { "its stop" }.into(),
-        Conflict::Pause => match ours.pause.map(|pause| pause.until) {
-            Some(Some(until)) => format!("the pause until {}", view.instant(until.instant(&ours.zone))),
-            Some(None) => "the pause with no end".into(),
-            None => "the end of its pause".into(),
-        },
-        Conflict::Occurrence(due) => {
-            let mark =
-                ours.marks.values().find(|mark| [mark.key, mark.due].iter().any(|it| it.instant(&ours.zone) == due));
-            let what = match mark.map(|mark| (mark.fate, mark.rings().instant(&ours.zone))) {
-                Some((Fate::Done, _)) => "done".into(),
-                Some((Fate::Skipped, _)) => "skipped".into(),
-                Some((_, rings)) => format!("put at {}", view.instant(rings)),
-                None => "changed".into(),
-            };
-            format!("{} {what}", view.instant(due))
-        }
+pub fn loser(field: &Field, reminder: &Reminder, view: &Viewpoint) -> String {
+    let words = DetailsInWords::of(&reminder.details);
+    match field {
+        Field::Message => words.message,
+        Field::Note => words.note,
+        Field::Urgent => words.urgent,
+        Field::Warnings => words.warnings,
+        Field::Nag => words.nag,
+        Field::Channels => words.channels,
+        Field::Schedule => schedule_in_words(reminder.schedule(), reminder.zone(), view),
+        Field::Tag(_) => words.tags,
     }
 }

@@ -5,13 +5,15 @@ use anyhow::Result;
 use super::fetch::unreadable;
 use super::link::Link;
 use super::meaning::meaning;
+use super::payload::Payload;
+use super::reconcile::IfGone;
 use super::report::{Kind, Moved, Report};
 use super::send::Outgoing;
 use super::{MOST_AT_ONCE, Options};
 use crate::base::english::count;
 use crate::base::problem::{Problem, fail};
 use crate::base::text::fingerprint;
-use crate::ical::{Status, Task, name};
+use crate::ical::{Status, Task};
 use crate::reminder::Reminder;
 use crate::schedule::Setting;
 use crate::store::{Mirrored, News, Store};
@@ -45,7 +47,7 @@ impl Round<'_> {
         names.iter().try_for_each(|name| self.identify(name))?;
         for name in &names {
             if let Some(item) = self.store.mirrored(name)? {
-                self.contain(name, |round| round.examine(item, false))?;
+                self.contain(name, |round| round.examine(item, IfGone::Count))?;
             }
         }
         let is_held = !self.stop_what_is_gone()?;
@@ -72,7 +74,11 @@ impl Round<'_> {
         let Some(item) = self.store.mirrored(name)?.filter(|item| item.uid.is_none()) else { return Ok(()) };
         let Some(News::Body(body)) = &item.news else { return Ok(()) };
         let Ok(Some(task)) = Task::read(body, &self.setting) else { return Ok(()) };
-        let uid = meaning(&task, None, &self.setting, self.context).ok().flatten().map_or(task.uid, |it| it.origin.uid);
+        let payload = Payload::read(task.payload.as_deref().unwrap_or_default(), self.context).ok().flatten();
+        let uid = match payload.map(|payload| payload.reminder.origin.uid) {
+            Some(uid) if task.has_uid(&uid) => uid,
+            _ => task.uid,
+        };
         match self.store.mirrored_by_uid(&uid)? {
             None => self.store.set_mirrored(&Mirrored { uid: Some(uid), ..item }, true, ALWAYS),
             Some(old) if old.etag.is_none() => {
@@ -87,12 +93,12 @@ impl Round<'_> {
         }
     }
 
-    fn examine(&mut self, item: Mirrored, may_stop: bool) -> Result<()> {
+    fn examine(&mut self, item: Mirrored, if_gone: IfGone) -> Result<()> {
         let task = match &item.news {
             Some(News::Body(body)) => Task::read(body, &self.setting)?,
             _ => None,
         };
-        let link = item.link.as_deref().map(|text| Link::read(text, self.context)).transpose()?;
+        let link = item.link.as_deref().map(|text| Link::read(text, &self.setting, self.context)).transpose()?;
         let reminder = item.uid.as_deref().map(|uid| self.store.by_uid(uid, self.view.now)).transpose()?.flatten();
         match (&item.news, task, reminder) {
             (Some(News::Body(_)), None, None) => self.store.set_mirrored(&Mirrored { news: None, ..item }, true, None),
@@ -100,7 +106,9 @@ impl Round<'_> {
             (_, Some(_), _) if item.uid.is_none() => Err(fail("another task has its UID").into()),
             (_, Some(task), _) if item.uid.as_deref().is_some_and(|uid| !task.has_uid(uid)) => self.part(item),
             (Some(News::Gone), _, None) => self.store.drop_mirrored(&item.name),
-            (_, task, Some(reminder)) => self.reconcile(item, link, task, reminder, may_stop),
+            (_, task, Some(reminder)) => {
+                self.reconcile(item, link.unwrap_or_else(Link::unsent), task, reminder, if_gone)
+            }
             (_, Some(task), None) => self.admit(item, link, &task),
             (_, None, None) => self.withdraw(item, link.as_ref()),
         }
@@ -118,56 +126,56 @@ impl Round<'_> {
         self.store.set_mirrored(&Mirrored { name, etag: None, news: Some(News::Gone), ..item }, false, ALWAYS)?;
         self.store.set_mirrored(&new, true, ALWAYS)?;
         self.identify(&new.name)?;
-        self.store.mirrored(&new.name)?.map_or(Ok(()), |new| self.examine(new, false))
+        self.store.mirrored(&new.name)?.map_or(Ok(()), |new| self.examine(new, IfGone::Count))
     }
 
     /// A task that has no reminder here. If it had one, which was removed, only an edit brings it back.
-    fn admit(&mut self, item: Mirrored, link: Option<Link>, task: &Task) -> Result<()> {
-        let Some(theirs) = meaning(task, link.as_ref(), &self.setting, self.context)? else {
+    fn admit(&mut self, item: Mirrored, known: Option<Link>, task: &Task) -> Result<()> {
+        let now = self.view.now;
+        let Some(News::Body(body)) = &item.news else { return Ok(()) };
+        let Some(mut link) = meaning(task, body, known.as_ref(), &self.setting, self.context)? else {
             return self.store.set_mirrored(&item, true, None);
         };
-        let (shared, is_foreign, now) = (&theirs.version.shared, theirs.version.writes.is_empty(), self.view.now);
-        if let Some(link) = &link {
-            let sent = link.sending.as_ref().filter(|sent| theirs.version.follows(sent));
-            if !shared.is_edit_of(&sent.unwrap_or(&link.theirs).shared) {
-                return self.withdraw(item, Some(link));
+        let is_foreign = link.is_foreign();
+        let Some(theirs) = link.theirs.as_mut().map(|payload| &mut payload.reminder) else { return Ok(()) };
+        if let Some(known) = &known {
+            if let Some(last_synced) = known.their_reminder().filter(|_| known.copy.is_released) {
+                theirs.give_versions_since(last_synced, super::released::THEIR_CHANGES);
+            }
+            let mut known_edits = known.their_reminder().map(Reminder::edits).unwrap_or_default();
+            known_edits.extend(&known.copy.known_edits);
+            if theirs.edits().iter().all(|edit| known_edits.contains(edit)) {
+                return self.withdraw(item, Some(&link));
             }
         }
         let item = Mirrored { link: None, was_linked: false, ..item };
         if is_foreign && task.face.status != Status::Open {
             return self.store.set_mirrored(&item, true, None);
         }
-        if self.config.excludes(&shared.details) || is_foreign && self.is_successor(&item, task)? {
+        if self.config.excludes(&theirs.details) || is_foreign && self.is_successor(&item, task)? {
             return self.store.set_mirrored(&item, true, ALWAYS);
         }
-        let mut reminder = Reminder::arrive(theirs.origin.clone(), shared, now)?;
+        if is_foreign {
+            theirs.keep_only_the_first_overdue(now);
+        }
+        let mut reminder = theirs.clone();
+        reminder.settle(now);
         if is_foreign || self.is_first {
-            reminder.wait_unannounced(is_foreign, task.alarm, now);
+            reminder.wait_unannounced(task.alarm.filter(|_| is_foreign), now);
         }
         self.store.insert(&mut reminder)?;
-        self.take_log(&reminder, shared, None)?;
         self.report.received.push(Moved::new(&reminder, Kind::Added));
-        let seen = reminder.shared(&self.store.history_of(reminder.id)?, Some(shared), now);
-        let body = if let Some(News::Body(body)) = &item.news { Some(body.clone()) } else { None };
-        let link = Link {
-            body,
-            agreed: shared.clone(),
-            theirs: theirs.version,
-            seen,
-            sending: None,
-            is_stale: theirs.is_stale,
-        };
         self.settle(item, link, &reminder)
     }
 
     /// Deletes the task of a reminder that was removed here, or that is no longer to be synced.
     pub(super) fn withdraw(&mut self, item: Mirrored, link: Option<&Link>) -> Result<()> {
         let Some(etag) = item.etag.clone().filter(|_| item.was_linked) else {
-            let was_never_there = link.is_some_and(|link| link.body.is_none());
+            let was_never_there = link.is_some_and(|link| link.copy.body.is_none());
             return if was_never_there { self.store.drop_mirrored(&item.name) } else { Ok(()) };
         };
-        let message = link.map_or("(erased)".into(), |link| link.agreed.details.message.clone());
-        let is_foreign = link.is_some_and(|link| link.theirs.writes.is_empty());
+        let message = link.and_then(Link::their_reminder).map_or("(erased)".into(), |it| it.details.message.clone());
+        let is_foreign = link.is_some_and(Link::is_foreign);
         let moved = Moved { id: None, message, change: Kind::Removed };
         self.outgoing.push(Outgoing::Delete { name: item.name, etag, is_foreign, moved });
         Ok(())
@@ -184,7 +192,8 @@ impl Round<'_> {
         if self.store.mirrored(&name)?.is_some() {
             name = format!("{}.ics", uuid::Uuid::new_v4());
         }
-        self.reconcile(Mirrored { name, uid: Some(uid.clone()), ..Mirrored::default() }, None, None, reminder, false)
+        let item = Mirrored { name, uid: Some(uid.clone()), ..Mirrored::default() };
+        self.reconcile(item, Link::unsent(), None, reminder, IfGone::Count)
     }
 
     /// Says whether it did. That a different list lacks a reminder says nothing of what the user wants.
@@ -202,7 +211,8 @@ impl Round<'_> {
                 .push(problem.hint("if the list is new or was emptied, to put them on it: nudj sync --resend"));
             return Ok(false);
         }
-        gone.into_iter().try_for_each(|item| self.contain(&item.name.clone(), |round| round.examine(item, true)))?;
+        gone.into_iter()
+            .try_for_each(|item| self.contain(&item.name.clone(), |round| round.examine(item, IfGone::Stop)))?;
         Ok(true)
     }
 
@@ -226,9 +236,5 @@ impl Round<'_> {
             .problems
             .push(problem.hint("to keep them, and have the next sync bring them back: nudj sync --resend"));
         Ok(())
-    }
-
-    pub(super) fn label(reminder: &Reminder) -> String {
-        format!("#{} {}", reminder.id, name(&reminder.details))
     }
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::report::{Moved, Report};
 use crate::base::problem::fail;
 use crate::base::text::shorten;
-use crate::dav::{List, Outage, Written};
+use crate::dav::{Outage, TaskList, Written};
 use crate::store::Store;
 use crate::zone::Instant;
 
@@ -34,7 +34,7 @@ impl Outgoing {
         (name, moved)
     }
 
-    fn send(&self, list: &List) -> Result<Written, Outage> {
+    fn send(&self, list: &dyn TaskList) -> Result<Written, Outage> {
         match self {
             Self::Put { name, etag, body, .. } => list.put(name, etag.as_deref(), body),
             Self::Delete { name, etag, .. } => list.delete(name, etag),
@@ -51,7 +51,7 @@ impl Outgoing {
 
 pub fn send(
     all: &[Outgoing],
-    list: &List,
+    list: &dyn TaskList,
     store: &Store,
     report: &mut Report,
     progress: &dyn Fn(&str, usize, usize),

@@ -3,12 +3,11 @@
 
 use anyhow::Result;
 
-use super::link::Link;
 use super::report::{Kind, Moved};
 use super::round::Round;
 use super::send::Outgoing;
 use crate::ical::Task;
-use crate::reminder::{Reminder, Shared};
+use crate::reminder::{Outcome, Reminder};
 use crate::store::Mirrored;
 use crate::zone::{Instant, SECOND};
 
@@ -24,15 +23,19 @@ impl Round<'_> {
         };
         let times: Vec<Instant> = schedule.all(zone).take(COMPARED).map(|next| next.at).collect();
         let (Some(&first), Some(etag)) = (times.first(), item.etag.clone()) else { return Ok(false) };
+        let now = self.view.now;
         for uid in self.store.mirrored_namesakes(&task.details.message)? {
-            let Some(text) = self.store.mirrored_by_uid(&uid)?.and_then(|original| original.link) else { continue };
-            let Some(mut reminder) = self.store.by_uid(&uid, self.view.now)? else { continue };
-            let series = Link::read(&text, self.context)?.agreed;
-            if reminder.next().is_none() || !goes_on_with(&series, &times) {
+            let Some(reminder) = self.store.by_uid(&uid, now)? else { continue };
+            if reminder.next().is_none() || !goes_on_with(&reminder, &times) {
                 continue;
             }
-            if let Some(done) = series.done_before(first) {
-                self.advance(&mut reminder, done, first)?;
+            let mut reminder = self.store.with_whole_ledger(reminder)?;
+            let entries = reminder.ledger().in_force().filter_map(|answer| answer.entry);
+            let done = entries.filter(|entry| entry.outcome == Outcome::Done).filter_map(|entry| entry.due);
+            if let Some(done) = done.filter(|due| *due < first).max() {
+                // Several may have been completed since the last sync, each but the first as a task that never came here.
+                reminder.complete_between(done, first, now, now)?;
+                self.store.update(&reminder)?;
                 let moved =
                     Moved { id: None, message: format!("a copy of {}", task.details.message), change: Kind::Removed };
                 self.outgoing.push(Outgoing::Delete { name: item.name.clone(), etag, is_foreign: false, moved });
@@ -41,24 +44,11 @@ impl Round<'_> {
         }
         Ok(false)
     }
-
-    /// Several may have been completed since the last sync, each but the first as a task that never came here.
-    fn advance(&mut self, reminder: &mut Reminder, done: Instant, next: Instant) -> Result<()> {
-        let now = self.view.now;
-        let old = reminder.shared(&[], None, now);
-        let mut new = old.clone();
-        new.advance(done, next, now);
-        if new != old {
-            reminder.adopt(&new, now)?;
-            self.store.update(reminder)?;
-            self.take_log(reminder, &new, None)?;
-        }
-        Ok(())
-    }
 }
 
 /// Whether some times are occurrences of a series in a row, and not its first.
-fn goes_on_with(Shared { schedule, zone, .. }: &Shared, times: &[Instant]) -> bool {
+fn goes_on_with(reminder: &Reminder, times: &[Instant]) -> bool {
+    let (schedule, zone) = (reminder.schedule(), reminder.zone());
     let starts_earlier = schedule.all(zone).next().is_some_and(|start| start.at < times[0]);
     let own = schedule.after(times[0] - SECOND, zone).map(|next| next.at);
     starts_earlier && own.take(times.len()).eq(times.iter().copied())

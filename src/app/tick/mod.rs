@@ -226,13 +226,13 @@ impl Tick<'_> {
                 store.advance(&fresh.reminder)?;
             }
         }
-        unrecorded.iter().try_for_each(|notice| store.record(&reminder.record_of(notice, at)))?;
+        unrecorded.iter().try_for_each(|notice| store.log(reminder, notice.entry(), at))?;
         for other in stops.iter().filter(|stop| stop.is_lasting && stop.via != via) {
             letter.tellings.iter().try_for_each(|telling| store.owe(id, other.via, telling))?;
         }
         if letter.is_nag() {
             store.set_last_nag(at)?;
         }
-        store.trim_history(id)
+        store.trim_log(id)
     }
 }

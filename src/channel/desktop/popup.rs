@@ -74,7 +74,11 @@ impl Popup {
         }
         let mut buttons = Vec::new();
         if server.has_buttons && notification.items.iter().any(|item| item.kind != Kind::HeadsUp) {
-            buttons.extend(names.is_none().then(|| (Button::Done, "Done".into())));
+            // On a warning, "Done" alone could be read as "seen".
+            let is_a_warning = notification.items[0].kind == Kind::Warning;
+            if names.is_none() {
+                buttons.push((Button::Done, if is_a_warning { "Complete it now" } else { "Done" }.into()));
+            }
             buttons.push((Button::Snooze, format!("Snooze {}", settings.snooze)));
         }
         Self {

@@ -52,9 +52,7 @@ pub fn fresh(reminder: &Reminder, now: Instant) -> String {
     let (schedule, zone, status) = (reminder.schedule(), reminder.zone(), Status::of(reminder, now));
     let due = match status {
         Status::Open => showing.map(|showing| schedule.moment_at(showing.due, zone)),
-        Status::Completed | Status::Cancelled => {
-            schedule.due().or(reminder.progress().last).or(Some(schedule.anchor()))
-        }
+        Status::Completed | Status::Cancelled => schedule.due().or(reminder.last_turn(now)).or(Some(schedule.anchor())),
     };
     let zone_id = schedule.zone.as_ref().map(|_| zone_id(zone));
     let mut out = Lines::default();
@@ -68,7 +66,7 @@ pub fn fresh(reminder: &Reminder, now: Instant) -> String {
             out.time(Property::Dtstamp, Moment::Instant(now), None);
             out.time(Property::LastModified, Moment::Instant(now), None);
             out.details(&reminder.details);
-            write_status(out, status, reminder.progress().last_done.unwrap_or(now));
+            write_status(out, status, reminder.last_done().unwrap_or(now));
             out.text(Property::Other(PAYLOAD.into()), "0");
             let Some(due) = due else { return };
             out.time(Property::Dtstart, due, zone_id.as_deref());

@@ -18,16 +18,29 @@ use crate::zone::{self, DAY, Instant, Zone};
 const LISTED: usize = 12;
 
 pub fn describe(schedule: &Schedule, zone: &Zone, now: Instant, dial: Dial) -> String {
-    let words = Words { schedule, dial, zone, now };
-    let mut text = match &schedule.repeat {
-        Repeat::Never(due) if schedule.extra.is_empty() => format!("once on {}", words.wall(due.wall(zone))),
-        Repeat::Never(_) => format!("on {}", words.moments(schedule.singles())),
-        Repeat::AfterDone(due, repeat) => words.after_done(*due, *repeat),
-        Repeat::Series(all) => words.all_series(all) + &words.single_times(),
-    };
+    let mut text = describe_without_suffixes(schedule, zone, now, dial, None);
     text.extend(schedule.zone.as_deref().map(|name| format!(" ({})", zone::label(name))));
     text.extend(schedule.region().map(|code| format!(" (holidays: {code})")));
     text
+}
+
+/// Without its zone and region. The words of a `new_start` take the place of its own.
+pub(super) fn describe_without_suffixes(
+    schedule: &Schedule,
+    zone: &Zone,
+    now: Instant,
+    dial: Dial,
+    new_start: Option<&str>,
+) -> String {
+    let words = Words { schedule, dial, zone, now, new_start: new_start.map(|start| format!(", {start}")) };
+    match &schedule.repeat {
+        Repeat::Never(due) if schedule.extra.is_empty() => format!("once on {}", words.wall(due.wall(zone))),
+        Repeat::Never(_) => format!("on {}", words.moments(schedule.singles())),
+        Repeat::AfterDone(due, repeat) => {
+            words.after_done(*due, *repeat) + words.new_start.as_deref().unwrap_or_default()
+        }
+        Repeat::Series(all) => words.all_series(all) + &words.single_times(),
+    }
 }
 
 struct Words<'a> {
@@ -35,6 +48,7 @@ struct Words<'a> {
     dial: Dial,
     zone: &'a Zone,
     now: Instant,
+    new_start: Option<String>,
 }
 
 impl Words<'_> {
@@ -116,6 +130,9 @@ impl Words<'_> {
     }
 
     fn start(&self, series: &Series) -> String {
+        if let Some(start) = &self.new_start {
+            return start.clone();
+        }
         if let Some(year) = self.schedule.since {
             return format!(", since {year}");
         }
@@ -136,6 +153,9 @@ impl Words<'_> {
 
     /// The words for a start that gives each series its own anchor, if there is one.
     fn common_start(&self, all: &[Series]) -> Option<String> {
+        if self.new_start.is_some() {
+            return self.new_start.clone();
+        }
         if !all.iter().any(|series| self.starts_late(series)) {
             return Some(String::new());
         }

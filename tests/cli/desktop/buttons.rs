@@ -85,7 +85,7 @@ fn the_snooze_button_never_passes_over_the_next_dose() {
     let (_bus, server) = (Bus::start(&home), Server::gnome(&home));
     home.at("01-13 19:55").ok("tick");
     server.press(0, "snooze");
-    server.shows(&["Not snoozed"]);
+    server.shows(&["Snoozed until the next time"]);
     assert_eq!(home.tick("01-13 20:00"), ["1 due 0"]);
 }
 

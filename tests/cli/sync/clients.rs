@@ -219,7 +219,8 @@ fn undoing_a_first_sync_does_not_empty_the_list() {
     (0..11).for_each(|number| server.add_task(&format!("t{number}"), "SUMMARY:Theirs|DUE:20270120T100000"));
     let a = server.machine(&[]);
     a.ok("sync");
-    a.ok("undo");
+    a.ok("undo").says("nothing to undo");
+    a.ok("undo 1");
     a.run("sync").exits(1).says("11 tasks of other programs would be deleted");
     a.ok("sync --resend");
     assert_eq!((sync(&[&a]), server.names().len()), (vec![(0, 11)], 11));

@@ -116,19 +116,19 @@ fn offline_changes_to_different_things_all_survive() {
 
 #[test]
 #[ignore = "needs radicale"]
-fn of_two_changes_to_one_thing_the_servers_stands_and_the_other_is_in_the_history() {
+fn of_two_changes_to_one_thing_the_later_stands_and_the_other_is_in_the_history() {
     let server = Server::start();
     let (a, b) = (server.machine(&["Gym tomorrow"]), server.machine(&[]));
     sync(&[&a, &b]);
-    a.ok("edit 1 --message First");
-    b.ok("edit 1 --message Second");
+    b.at("01-13 10:01").ok("edit 1 --message First");
+    a.at("01-13 10:02").ok("edit 1 --message Second");
     a.ok("sync");
-    b.ok("sync").says("had the message \"Second\"");
-    assert_eq!(b.column("history", "remark"), ["the message \"Second\""]);
-    assert_eq!(b.json("show 1")["message"], "First");
-    b.ok("undo");
+    b.at("01-13 10:03").ok("sync").says("had the message \"First\"");
+    assert_eq!(b.column("history", "remark"), ["the message \"First\""]);
+    assert_eq!(b.json("show 1")["message"], "Second");
+    b.ok(&format!("undo {}", b.column("undo --list", "number")[0]));
     sync(&[&b, &a]);
-    assert_eq!(a.json("show 1")["message"], "Second");
+    assert_eq!(a.json("show 1")["message"], "First");
 }
 
 #[test]
@@ -172,7 +172,7 @@ fn an_emptied_or_different_list_stops_nothing_until_the_user_says_how_to_go_on()
     server.empty();
     a.ok("sync --force");
     assert_eq!(a.column("list", "id").len(), 0);
-    a.ok("undo");
+    a.ok(&format!("undo {}", a.column("undo --list", "number")[0]));
     assert_eq!(sync(&[&a]), [(11, 0)]);
 }
 

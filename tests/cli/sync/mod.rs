@@ -4,7 +4,6 @@ mod clients;
 mod faults;
 mod job;
 mod machines;
-mod model;
 mod server;
 
 use crate::home::Home;

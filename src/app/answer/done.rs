@@ -1,0 +1,175 @@
+use anyhow::Result;
+
+use super::{Chosen, Command, NOTHING_WAITING, Report, aim_within, more_than_one, spelt};
+use crate::app::change::Step;
+use crate::app::names::{Among, First, Prefer};
+use crate::base::problem::{Problem, refuse};
+use crate::phrase;
+use crate::reminder::{Aim, NoTarget, Reminder, State, Stretch, Verb};
+use crate::system::context::Context;
+use crate::zone::{DAY, Instant, SECOND, Viewpoint};
+
+pub struct Done<'a> {
+    pub chosen: Chosen<'a>,
+    pub early: bool,
+    /// When it was done, or nothing for now.
+    pub at: &'a str,
+}
+
+impl Done<'_> {
+    pub fn run(&self, context: &Context) -> Result<Report> {
+        let command = Command::open(context)?;
+        let setting = context.setting()?;
+        let view = &command.view;
+        let now = view.now;
+        let read = |text: &str| {
+            if self.early { phrase::read_stretch(text, &setting) } else { phrase::read_past(text, &setting) }
+        };
+        let prefer = if self.early { Prefer::None } else { Prefer::WaitingOrJustDone };
+        let named = command.names(Among::Live, prefer).read_with_a_time(self.chosen.words, First::IsAName, read)?;
+        let occurrence = if named.time.is_empty() { None } else { Some(read(&named.time)?) };
+        let done_within = if self.at.is_empty() { None } else { Some(phrase::read_past(self.at, &setting)?) };
+        let action = |reminder: &mut Reminder, shown: Aim| {
+            if occurrence.is_some() || done_within.is_some() {
+                *reminder = command.store.with_whole_ledger(reminder.clone())?;
+            }
+            if named.by_name == Some(reminder.id) && !self.early && occurrence.is_none() {
+                refuse_a_far_one_off(reminder, view)?;
+            }
+            let at = done_within.as_ref().map_or(Ok(now), |within| time_within(within, reminder, now))?;
+            let aim = match &occurrence {
+                Some(within) => aim_within(within),
+                None => self.aim(reminder, shown, at, view)?,
+            };
+            Ok(self.complete(reminder, aim, at, view)?)
+        };
+        if self.chosen.is_a_group() {
+            let is_open =
+                |each: &Reminder| each.is_overdue(now) || each.state(now) == State::Active && each.waiting().is_some();
+            return command.apply_to_group("done", self.chosen.tag, is_open, NOTHING_WAITING, action);
+        }
+        command.apply("done", &named.ids, action)
+    }
+
+    /// `shown` is the occurrence of the last notification, if no reminder is named.
+    fn aim(&self, reminder: &Reminder, shown: Aim, at: Instant, view: &Viewpoint) -> Result<Aim, Problem> {
+        Ok(match shown {
+            _ if self.early => Aim::Next,
+            Aim::Warned(due) if due > view.now && reminder.awaits(shown, view.now) => {
+                let id = reminder.id;
+                return Err(refuse(format!(
+                    "the last notification was a warning: #{id} is not due until {}",
+                    view.instant(due)
+                ))
+                .hint(format!("if it is done already: {}", command_for_early(reminder, due, view))));
+            }
+            // An earlier time says by itself which occurrence it was for.
+            Aim::Shown(due) if at < due && reminder.awaits(shown, view.now) => Aim::Current,
+            Aim::Current if self.chosen.is_a_group() && at == view.now => Aim::Due,
+            aim => aim,
+        })
+    }
+
+    fn complete(&self, reminder: &mut Reminder, aim: Aim, at: Instant, view: &Viewpoint) -> Result<Step, Problem> {
+        let (id, now) = (reminder.id, view.now);
+        if at < reminder.origin.created_at && reminder.schedule().is_series() {
+            return Err(refuse(format!("#{id} was added after that time")).hint("give a later time"));
+        }
+        let is_open = reminder.is_overdue(now) || reminder.waiting().is_some();
+        let why = match (reminder.target(aim, Verb::Done(at), now), aim) {
+            (Ok(picked), _) => return Ok(Step::Changed(reminder.done(picked, at, now)?)),
+            (Err(NoTarget::Ambiguous { earlier, next }), _) => {
+                let cause =
+                    format!("#{id} is nearly due again, and {} is not answered; say which", view.instant(earlier));
+                let at = if self.at.is_empty() { String::new() } else { format!(" --at {}", self.at) };
+                return Err(refuse(cause)
+                    .hint(format!("for {}: nudj done {id} {}{at}", view.instant(earlier), spelt(earlier, view)))
+                    .hint(format!("for {}: nudj done {id} --early{at}", view.instant(next))));
+            }
+            (Err(NoTarget::Several), _) => {
+                return Err(more_than_one(reminder, &format!("nudj done {id} yesterday 8pm")));
+            }
+            (Err(NoTarget::Nothing), Aim::Within(..)) => {
+                return Err(refuse(format!("#{id} has no occurrence then"))
+                    .hint(format!("`nudj report {id}` lists the past ones; a coming one needs --early")));
+            }
+            (Err(NoTarget::Answered(_)), Aim::Current) if is_open => {
+                return Err(refuse(format!("the occurrence of #{id} before that time is already answered"))
+                    .hint(format!("for the latest one, leave out --at: nudj done {id}")));
+            }
+            (Err(NoTarget::Answered(due)), Aim::Next) if reminder.schedule().is_series() => {
+                format!("#{id} is already done for {}, so nothing changed", view.instant(due))
+            }
+            (Err(NoTarget::Answered(_)), Aim::Next) => {
+                format!("#{id} was done less than a minute ago, so nothing changed")
+            }
+            (Err(NoTarget::Answered(_)), _) => {
+                format!(
+                    "#{id} is already answered for that time, so nothing changed; to take an answer back: nudj undo"
+                )
+            }
+            (Err(NoTarget::Nothing), Aim::Next) if reminder.state(now) == State::Paused => {
+                return Err(reminder.unavailable("complete early", now));
+            }
+            (Err(NoTarget::Nothing), aim) => nothing_to_complete(reminder, aim, view),
+        };
+        Ok(Step::Unchanged(why))
+    }
+}
+
+fn nothing_to_complete(reminder: &Reminder, aim: Aim, view: &Viewpoint) -> String {
+    let id = reminder.id;
+    match (aim, reminder.waiting(), reminder.state(view.now)) {
+        (Aim::Next, ..) => format!("#{id} has no coming occurrence, so nothing changed"),
+        (_, Some(waiting), _) => format!(
+            "the last notification is no longer waiting, so nothing changed; for {}: nudj done {id}",
+            view.instant(waiting.due)
+        ),
+        (.., State::Active) if reminder.done_ahead(view.now).is_none() => {
+            format!("#{id} has nothing waiting, so nothing changed; to complete the coming one: nudj done {id} --early")
+        }
+        (.., State::Active) => format!("#{id} has nothing waiting, so nothing changed"),
+        (.., state) => format!("#{id} is {state} and has nothing waiting, so nothing changed"),
+    }
+}
+
+/// The command that completes a coming occurrence. With warnings that overlap, it may not be the next.
+pub fn command_for_early(reminder: &Reminder, due: Instant, view: &Viewpoint) -> String {
+    match reminder.target(Aim::Next, Verb::Done(view.now), view.now) {
+        Ok(next) if next.ring().due == due => format!("nudj done {} --early", reminder.id),
+        _ => format!("nudj done {} {} --early", reminder.id, spelt(due, view)),
+    }
+}
+
+/// Words of a message are a looser grip than an id, and a one-off that is finished never rings.
+fn refuse_a_far_one_off(reminder: &Reminder, view: &Viewpoint) -> Result<(), Problem> {
+    let Ok(picked) = reminder.target(Aim::Current, Verb::Done(view.now), view.now) else { return Ok(()) };
+    let due = picked.ring().due;
+    if !reminder.schedule().is_one_off() || due <= view.zone.end_of(view.today() + DAY) {
+        return Ok(());
+    }
+    let id = reminder.id;
+    let cause = format!("#{id} {} is not due until {}", crate::ical::name(&reminder.details), view.instant(due));
+    Err(refuse(cause).hint(format!("if it is done already: nudj done {id} --early")))
+}
+
+/// A day without a time is taken at the reminder's own time of day.
+fn time_within(stretch: &Stretch, reminder: &Reminder, now: Instant) -> Result<Instant, Problem> {
+    let start = *stretch.start();
+    if start == *stretch.end() {
+        return Ok(start);
+    }
+    let (schedule, zone) = (reminder.schedule(), reminder.zone());
+    let scheduled = schedule.after(start - SECOND, zone).map(|each| each.at);
+    let times_of_day = schedule.times_of_day(zone);
+    let at = match scheduled.take_while(|at| stretch.contains(at)).take(2).collect::<Vec<_>>()[..] {
+        [] => zone.instant(zone.wall(start).date().and_time(times_of_day[0])),
+        [only] if times_of_day.len() == 1 || schedule.series().len() > 1 => only,
+        _ => {
+            let id = reminder.id;
+            return Err(refuse(format!("#{id} has more than one occurrence a day"))
+                .hint(format!("name the time too, like: nudj done {id} --at yesterday 8pm")));
+        }
+    };
+    Ok(at.clamp(start, now.min(*stretch.end())))
+}

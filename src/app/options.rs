@@ -1,0 +1,116 @@
+//! The options that `add`, `edit`, `when` and `import` share, and what they do to a schedule and to details.
+
+use crate::base::problem::{Problem, refuse};
+use crate::holidays::Region;
+use crate::phrase::{self, Previous, Reading};
+use crate::reminder::{Details, Via};
+use crate::schedule::{DstGap, Setting, ShortMonth};
+use crate::system::config::Config;
+use crate::zone::{self, Viewpoint};
+
+const NO_WORKING_DAYS: &str =
+    "--holidays changes nothing here; the schedule has to say \"working day\" or \"except holidays\"";
+
+#[derive(Default, PartialEq)]
+pub struct ScheduleOptions {
+    pub rrule: Option<String>,
+    pub tz: Option<String>,
+    pub dst_gap: Option<DstGap>,
+    pub short_month: Option<ShortMonth>,
+    pub holidays: Option<String>,
+}
+
+#[derive(Default, PartialEq)]
+pub struct DetailOptions {
+    pub note: Option<String>,
+    pub tag: Vec<String>,
+    pub urgent: bool,
+    pub warn: Vec<String>,
+    pub nag: Option<String>,
+    pub nag_limit: Option<u32>,
+    pub via: Vec<Via>,
+}
+
+/// The code of the region that is `given`, or the default if none is.
+pub fn region_or(given: Option<&str>, default: Option<String>) -> Result<Option<String>, Problem> {
+    match given {
+        None => Ok(default),
+        Some(none) if none.eq_ignore_ascii_case("none") => Ok(None),
+        Some(text) => Ok(Some(text.parse::<Region>()?.code.to_owned())),
+    }
+}
+
+impl ScheduleOptions {
+    /// Puts the flags in place of the defaults.
+    pub fn apply(&self, mut setting: Setting) -> Result<Setting, Problem> {
+        if let Some(text) = &self.tz {
+            (setting.zone, setting.pinned) = ((setting.load_zone)(&phrase::read_zone(text, &setting)?)?, true);
+        }
+        setting.defaults.dst_gap = self.dst_gap.unwrap_or(setting.defaults.dst_gap);
+        setting.defaults.short_month = self.short_month.unwrap_or(setting.defaults.short_month);
+        setting.region = region_or(self.holidays.as_deref(), setting.region)?;
+        Ok(setting)
+    }
+
+    /// Reads a schedule, with notes on all that it will pass over.
+    pub fn read(&self, words: &str, setting: Setting, previous: Option<Previous>) -> Result<Reading, Problem> {
+        let setting = self.apply(setting)?;
+        let mut reading = match &self.rrule {
+            Some(rule) => phrase::read_rule(rule, words, &setting, previous)?,
+            None => phrase::read(words, &setting, previous)?,
+        };
+        if self.tz.is_some() && !reading.zone.same_rules(&setting.zone) {
+            let (named, given) = (zone::label(reading.zone.name()), zone::label(setting.zone.name()));
+            return Err(refuse(format!("the schedule says {named}, but --tz says {given}")).hint("keep one of them"));
+        }
+        match (&self.holidays, &reading.workdays) {
+            (Some(given), Some(used)) if used.code() != setting.region.as_deref() => {
+                let named = used.code().unwrap_or_default();
+                return Err(
+                    refuse(format!("the schedule says {named}, but --holidays says {given}")).hint("keep one of them")
+                );
+            }
+            (Some(_), None) if setting.region.is_some() && reading.schedule.workdays().is_none() => {
+                reading.notes.push(NO_WORKING_DAYS.to_owned().into());
+            }
+            _ => {}
+        }
+        if let Some(policy) = self.short_month {
+            // A rule that the phrase kept or spelt out may have another policy.
+            let before = reading.schedule.clone();
+            reading.schedule.set_short_month(policy, &reading.zone);
+            if reading.schedule != before {
+                let first = reading.schedule.after(setting.now, &reading.zone).next();
+                reading.first =
+                    first.ok_or_else(|| refuse("with that --short-month it never occurs").hint("leave it out"))?;
+            }
+        }
+        let view = Viewpoint { now: setting.now, zone: reading.zone.clone(), dial: setting.defaults.dial };
+        reading.notes.extend(phrase::advise(&reading.schedule, &view));
+        Ok(reading)
+    }
+}
+
+impl DetailOptions {
+    pub fn apply(&self, mut details: Details, config: &Config) -> Result<Details, Problem> {
+        if let Some(note) = &self.note {
+            details.note = Some(note.clone()).filter(|note| !note.trim().is_empty());
+        }
+        details.add_tags(&self.tag);
+        details.urgent |= self.urgent;
+        if !self.warn.is_empty() {
+            details.set_warnings(self.warn.iter().map(|lead| phrase::read_span(lead)).collect::<Result<_, _>>()?);
+        }
+        details.nag = self.nag.as_deref().map(phrase::read_span).transpose()?.or(details.nag);
+        details.nag_limit = self.nag_limit.or(details.nag_limit);
+        if self.via.contains(&Via::Command) && config.command().is_empty() {
+            return Err(refuse("the command channel has no command")
+                .hint("set one in the config file first, like: command = [\"/home/you/bin/nudj-mail\"]"));
+        }
+        if !self.via.is_empty() {
+            details.via = Via::ALL.into_iter().filter(|via| self.via.contains(via)).collect();
+        }
+        details.check()?;
+        Ok(details)
+    }
+}

@@ -1,0 +1,18 @@
+use anyhow::Result;
+
+use crate::app::undo::Which;
+use crate::system::context::Context;
+use crate::ui::Ui;
+
+/// Make again the change that `undo` last took back
+///
+/// Repeat it for those before. It is refused if you have changed the same reminder since.
+#[derive(clap::Args)]
+#[command(before_help = examples!("nudj redo"))]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+        super::undo::reverse(Which::Undo, context, ui)
+    }
+}

@@ -1,0 +1,268 @@
+//! The record: what became of each occurrence that has come.
+//!
+//! A miss is not written down as it happens. It is an occurrence of the schedule that no answer names, so an answer
+//! that is entered later, or that arrives from another machine, takes it away. Only when the schedule changes do the
+//! unanswered times of the old one go into the ledger.
+
+use std::collections::{BTreeMap, HashSet};
+
+use chrono::TimeDelta;
+use serde::Serialize;
+
+use super::effects::{Place, Status};
+use super::{Act, Answer, Gap, Outcome, Reminder};
+use crate::schedule::Moment;
+use crate::zone::{DAY, Instant, SECOND};
+
+/// The most unanswered times that are kept of one old schedule. That is ten years of a daily one.
+const MOST_PASSED: usize = 4000;
+
+/// The most times of an old schedule that are looked through for those.
+const MOST_SEARCHED: usize = 100_000;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Recorded {
+    pub due: Instant,
+    pub fate: Fate,
+    /// When it was answered.
+    pub at: Option<Instant>,
+    /// As it then was.
+    pub message: String,
+    pub(super) scheduled: Moment,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Fate {
+    Done,
+    Skipped,
+    Missed,
+    Waiting,
+}
+
+impl Recorded {
+    pub fn is_answered(&self) -> bool {
+        matches!(self.fate, Fate::Done | Fate::Skipped)
+    }
+}
+
+impl Reminder {
+    /// The occurrences that were due from an instant until now, and those done ahead of their time, in order.
+    ///
+    /// What a pause, a stop or a snooze passed over was never due. The whole ledger has to be loaded.
+    pub fn record(&self, from: Instant, now: Instant) -> Vec<Recorded> {
+        let mut record = self.answered(from, now);
+        let renames: Vec<&Answer> = self.ledger.in_force().filter(|answer| answer.act == Act::Rename).collect();
+        let current = self.current(now).map(|current| current.last);
+        let mut unanswered = self.unanswered(from, now);
+        if let Some(current) = current {
+            unanswered.retain(|_, scheduled| self.at(*scheduled) != self.at(current.scheduled));
+            unanswered.remove(&self.at(current.due_moment));
+            unanswered.insert(current.due, current.scheduled);
+        }
+        for (due, scheduled) in unanswered.range(from..) {
+            let skip = self.outlook.effects.skips.iter().rfind(|(skipped, _)| skipped.contains(due));
+            let (fate, at) = match skip {
+                _ if current.is_some_and(|current| current.due == *due) => (Fate::Waiting, None),
+                Some((_, at)) if !self.is_open(*scheduled) => (Fate::Skipped, Some(*at)),
+                _ if self.origin.is_event || self.was_passed_over(*due) => continue,
+                _ => (Fate::Missed, None),
+            };
+            let message =
+                renames.iter().find(|rename| rename.at >= *due).map_or(&self.details.message, |it| &it.message);
+            record.push(Recorded { due: *due, fate, at, message: message.clone(), scheduled: *scheduled });
+        }
+        record.sort_by_key(|recorded| (recorded.due, recorded.at));
+        record
+    }
+
+    /// Whether it was moved, and no skip has covered it since.
+    fn is_open(&self, scheduled: Moment) -> bool {
+        let answered = self.outlook.effects.occurrences.get(&self.at(scheduled));
+        answered.is_some_and(|it| it.status == Status::Open && it.place == Place::Moved)
+    }
+
+    /// A row for each occurrence that a `done` or a `skip` names.
+    fn answered(&self, from: Instant, now: Instant) -> Vec<Recorded> {
+        let mut rows: Vec<Recorded> = Vec::new();
+        let mut seen = HashSet::new();
+        // Done beats a skip of the same occurrence.
+        for (outcome, fate) in [(Outcome::Done, Fate::Done), (Outcome::Skipped, Fate::Skipped)] {
+            for answer in self.ledger.in_force().filter(|answer| answer.outcome() == Some(outcome)) {
+                let Some(due) = answer.entry.and_then(|entry| entry.due).filter(|due| *due >= from) else { continue };
+                let scheduled = match &answer.act {
+                    Act::Done(target) | Act::Skip(target) => self.counterpart(&target.key),
+                    Act::Note => self.moment_at(due),
+                    _ => continue,
+                };
+                let status = self.outlook.effects.occurrences.get(&self.at(scheduled)).map(|it| it.status);
+                if fate == Fate::Skipped && (due > now || answer.act != Act::Note && status == Some(Status::Open)) {
+                    continue;
+                }
+                // Each `done` of a repeat after done is a dose of its own.
+                let is_another_dose = fate == Fate::Done
+                    && self.schedule.after_done().is_some()
+                    && rows.iter().rev().take_while(|row| row.due == due).all(|row| row.at != Some(answer.at));
+                if seen.insert(self.at(scheduled)) || is_another_dose {
+                    rows.push(Recorded { due, fate, at: Some(answer.at), message: answer.message.clone(), scheduled });
+                }
+            }
+        }
+        rows
+    }
+
+    /// The due times that no `done` or single `skip` names, each with its scheduled time.
+    fn unanswered(&self, from: Instant, now: Instant) -> BTreeMap<Instant, Moment> {
+        let mut times = BTreeMap::new();
+        let occurrences = &self.outlook.effects.occurrences;
+        let derived_from = self.record_derived_from();
+        let retracted = self.ledger.retracted();
+        let mut named = HashSet::new();
+        for answer in self.ledger.answers() {
+            let due = answer.entry.and_then(|entry| entry.due);
+            match (&answer.act, answer.outcome()) {
+                // The times of an old schedule leave out those that were answered then.
+                (act, Some(Outcome::Done | Outcome::Skipped)) if retracted.contains(&answer.serial) => {
+                    let was_due = act.target().is_none_or(|target| target.was_due) && self.schedule.is_series();
+                    if let Some(due) = due.filter(|due| was_due && *due < derived_from && *due <= answer.at) {
+                        times.insert(due, self.moment_at(due));
+                    }
+                }
+                _ if retracted.contains(&answer.serial) => {}
+                (Act::Passed { times: passed, .. }, _) => {
+                    times.extend(passed.iter().map(|time| (self.at(*time), *time)))
+                }
+                (Act::Done(target) | Act::Skip(target) | Act::Move { target, .. }, _) => {
+                    named.extend(due.into_iter().chain([self.at(target.key.time)]));
+                }
+                (Act::Note, Some(Outcome::Done | Outcome::Skipped | Outcome::Moved)) => named.extend(due),
+                _ => {}
+            }
+        }
+        times.retain(|due, _| !named.contains(due));
+        if self.schedule.is_series() && !self.timing.is_ended {
+            let calendar = self.schedule.after(from.max(derived_from) - SECOND, &self.zone);
+            for next in calendar.take_while(|next| next.at <= now) {
+                let answered = occurrences.get(&next.at);
+                if answered.is_none_or(|it| it.place == Place::OnTheCalendar && it.status == Status::Open) {
+                    times.insert(next.at, next.moment);
+                }
+            }
+        }
+        for (scheduled, occurrence) in occurrences {
+            let due = self.at(occurrence.due);
+            let is_in_a_skip = occurrence.status == Status::Skipped && !named.contains(&due);
+            let is_apart = occurrence.status == Status::Open && occurrence.place != Place::OnTheCalendar;
+            let exists = occurrence.place != Place::OnTheCalendar || *scheduled >= derived_from;
+            if (is_apart && self.schedule.is_series() || is_in_a_skip && exists && self.is_skipped_with_others(due))
+                && due <= now
+            {
+                times.insert(due, occurrence.scheduled);
+            }
+        }
+        times
+    }
+
+    fn is_skipped_with_others(&self, due: Instant) -> bool {
+        self.outlook.effects.is_skipped(due)
+    }
+
+    /// From this time on, the record follows from the present schedule.
+    fn record_derived_from(&self) -> Instant {
+        let mut from = self.timing.opens.reached_at(&self.zone);
+        for answer in self.ledger.in_force() {
+            if let Act::Passed { through, .. } = answer.act
+                && answer.at <= self.outlook.derived_at
+            {
+                from = from.max(through + SECOND);
+            }
+        }
+        from
+    }
+
+    /// Whether a time was in a pause, a stop or a snooze that passed over it, or may have an answer that is not here.
+    fn was_passed_over(&self, due: Instant) -> bool {
+        let effects = &self.outlook.effects;
+        let is_in_a_pause = effects.pauses.iter().any(|pause| {
+            // The last occurrence in the pause of a rare reminder was held, and rang.
+            let next = self.schedule.after(due, &self.zone).next();
+            let was_held = self.schedule.is_rare() && next.is_none_or(|next| pause.is_over(next.at));
+            let has_a_start = pause.covers_from > Instant::MIN_UTC || due >= self.at(self.timing.opens);
+            pause.covered().contains(&due) && has_a_start && !was_held
+        });
+        let mut snoozed_over = effects.snoozed_over.clone();
+        for occurrence in effects.occurrences.values() {
+            if let Some(snooze) = occurrence.snooze.filter(|snooze| snooze.passes_over) {
+                snoozed_over.push(self.at(occurrence.due)..=self.at(snooze.until));
+            }
+        }
+        is_in_a_pause
+            || effects.stops.iter().any(|stop| stop.covered().contains(&due))
+            || snoozed_over.iter().any(|stretch| stretch.contains(&due) && *stretch.start() != due)
+            || self.delivery.gaps.iter().any(|gap| (gap.from..gap.to).contains(&due))
+    }
+
+    /// The last occurrence in the record up to a time, and the first after it.
+    pub(super) fn recorded_around(&self, at: Instant, now: Instant) -> (Option<Recorded>, Option<Recorded>) {
+        let mut reach = TimeDelta::hours(1);
+        loop {
+            let mut record = self.record(at - reach, now);
+            let after = record.split_off(record.partition_point(|recorded| recorded.due <= at));
+            let has_looked_far_enough = at - reach < self.origin.created_at.min(self.at(self.timing.opens)) - DAY;
+            if !record.is_empty() || has_looked_far_enough {
+                return (record.pop(), after.into_iter().next());
+            }
+            reach = reach * 8;
+        }
+    }
+
+    /// Puts the unanswered times up to now into the ledger, before the schedule or its holidays change.
+    pub(super) fn close_the_record(&mut self, now: Instant) {
+        debug_assert!(self.ledger.settled.is_none());
+        if self.origin.is_event {
+            return;
+        }
+        let mut from = self.record_derived_from().min(now);
+        while self.schedule.after(from, &self.zone).nth(MOST_SEARCHED).is_some_and(|next| next.at <= now) {
+            from += (now - from) / 2;
+        }
+        let mut times = Vec::new();
+        if self.schedule.is_series() {
+            for (due, scheduled) in self.unanswered(from, now).range(from..) {
+                if *due == self.at(*scheduled) && !self.was_passed_over(*due) {
+                    times.push(*scheduled);
+                }
+            }
+        }
+        if times.len() > MOST_PASSED {
+            times.drain(..times.len() - MOST_PASSED);
+            from = self.at(times[0]);
+        }
+        self.add(Act::Passed { times, from, through: now }, None, now, now);
+    }
+
+    /// The stretches of time for which the record may lack answers or misses.
+    pub fn gaps(&self) -> Vec<Gap> {
+        let mut known = Vec::new();
+        for answer in self.ledger.in_force() {
+            if let Act::Passed { from, through, .. } = answer.act {
+                known.push((from, through));
+            }
+        }
+        known.push((self.record_derived_from(), Instant::MAX_UTC));
+        known.sort_unstable();
+        let mut gaps = self.delivery.gaps.clone();
+        let mut reached = self.origin.created_at;
+        for (from, through) in known {
+            // A zone can move the wall-clock start of the calendar by a day, which is no gap.
+            let is_a_start = gaps.is_empty() && reached == self.timing.set_at && from - reached <= DAY;
+            let has_a_record = self.schedule.is_series() && !self.origin.is_event;
+            if from > reached + TimeDelta::minutes(1) && has_a_record && !is_a_start {
+                gaps.push(Gap { from: reached, to: from });
+            }
+            reached = reached.max(through);
+        }
+        gaps.sort_by_key(|gap| gap.from);
+        gaps
+    }
+}

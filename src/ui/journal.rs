@@ -1,0 +1,69 @@
+//! `undo --list`.
+
+use anyhow::Result;
+use comfy_table::Cell;
+use serde::Serialize;
+
+use super::Ui;
+use super::json::Time;
+use super::reminders::rfc3339;
+use crate::app::undo::Listed;
+use crate::base::text::{one_line, shorten};
+use crate::store::DAYS_KEPT;
+use crate::zone::Viewpoint;
+
+/// How many of a change's reminders a line names.
+const MOST_NAMED: usize = 3;
+
+#[derive(Serialize)]
+struct ChangeJson<'a> {
+    number: i64,
+    command: &'a str,
+    at: Time,
+    messages: &'a [String],
+}
+
+impl Ui {
+    pub fn journal(&mut self, changes: &[Listed], view: &Viewpoint) -> Result<()> {
+        if self.json {
+            let mut all = Vec::new();
+            for Listed { change, messages } in changes {
+                all.push(ChangeJson {
+                    number: change.number,
+                    command: &change.command,
+                    at: view.zone.local(change.at),
+                    messages,
+                });
+            }
+            return self.value(&all);
+        }
+        if changes.is_empty() {
+            self.note(format!("nothing has changed in the last {DAYS_KEPT} days"));
+            return Ok(());
+        }
+        let mut rows = Vec::new();
+        for Listed { change, messages } in changes {
+            let (number, command, names) = (change.number, &change.command, names(messages));
+            if self.is_terminal() {
+                rows.push(vec![
+                    Cell::new(number),
+                    Cell::new(command),
+                    Cell::new(view.instant(change.at)),
+                    Cell::new(names),
+                ]);
+            } else {
+                self.line(format_args!("{number}\t{command}\t{}\t{names}", rfc3339(Some(change.at), view)))?;
+            }
+        }
+        if rows.is_empty() { Ok(()) } else { self.table(&["N", "Command", "When", "Reminders"], &[0, 2], rows) }
+    }
+}
+
+fn names(messages: &[String]) -> String {
+    let mut names: Vec<String> =
+        messages.iter().take(MOST_NAMED).map(|each| shorten(&one_line(each), 40).into()).collect();
+    if messages.len() > MOST_NAMED {
+        names.push(format!("and {} more", messages.len() - MOST_NAMED));
+    }
+    names.join(", ")
+}
