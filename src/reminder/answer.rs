@@ -131,7 +131,7 @@ pub enum Act {
     },
     /// The times that had come unanswered under a schedule that has since changed. From `from` on, it has them all.
     Passed {
-        times: Vec<Moment>,
+        times: Vec<Key>,
         from: Instant,
         through: Instant,
     },

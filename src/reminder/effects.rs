@@ -49,7 +49,10 @@ pub(super) struct Answered {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Status {
     Open,
+    /// A stop has left it unanswered.
     Dropped,
+    /// Other holidays have put it on another day, or have given its day to one that has had its turn.
+    Vacated,
     Skipped,
     Done,
 }
@@ -88,6 +91,11 @@ pub(super) struct Replaced {
 }
 
 impl Answered {
+    /// Whether it is unanswered, and is due at a time of its own.
+    pub fn is_apart(&self) -> bool {
+        self.status <= Status::Dropped && self.place != Place::OnTheCalendar
+    }
+
     /// An occurrence of which nothing has been said.
     pub fn open(scheduled: Moment) -> Self {
         let key = Key::exact(scheduled);
@@ -296,7 +304,8 @@ impl Replay<'_> {
         }
         let mut within = Vec::new();
         for occurrence in self.effects.occurrences.values() {
-            let rings = occurrence.snooze.map_or(occurrence.due, |snooze| snooze.until);
+            let postponed = occurrence.snooze.filter(|snooze| !snooze.was_due);
+            let rings = postponed.map_or(occurrence.due, |snooze| snooze.until);
             if skipped.contains(&self.at(occurrence.due)) || skipped.contains(&self.at(rings)) {
                 within.push(occurrence.key);
             }
@@ -345,11 +354,11 @@ impl Replay<'_> {
         let mut new = Answered { key: Key::exact(to), scheduled: to, ..*old };
         if old.place == Place::OnTheCalendar && old.snooze.is_none() {
             new.due = to;
-            new.status = new.status.max(Status::Dropped);
+            new.status = new.status.max(Status::Vacated);
         } else if old.place == Place::OnTheCalendar {
             new.place = Place::Kept;
         }
-        old.status = old.status.max(Status::Dropped);
+        old.status = old.status.max(Status::Vacated);
         old.snooze = None;
         // This keeps the answers to the old day loaded for as long as the new day matters.
         old.due = to.max(new.due);
@@ -365,9 +374,15 @@ impl Replay<'_> {
         };
         // A reminder has one pause at a time. One that has not begun is replaced, and one that has gets a new end.
         self.effects.pauses.retain(|pause| pause.begins <= at);
-        if let Some(current) = self.effects.pauses.last_mut().filter(|pause| !pause.is_over(at) && begins <= at) {
-            current.until = until;
-            return;
+        if !matches!(start, PauseStart::At(_)) {
+            let mut is_paused = false;
+            for current in self.effects.pauses.iter_mut().filter(|pause| !pause.is_over(at)) {
+                current.until = until;
+                is_paused = true;
+            }
+            if is_paused {
+                return;
+            }
         }
         if matches!(start, PauseStart::Now { .. }) {
             self.effects.shown_before = self.effects.shown_before.max(Some(covers_from.min(self.now + SECOND)));
@@ -391,13 +406,10 @@ impl Replay<'_> {
             return;
         }
         self.end_pauses(at);
-        let mut covers_from = at + SECOND;
         if let Some(dropped) = dropped.filter(|_| self.reminder.schedule.after_done().is_none()) {
             self.close(dropped, Status::Dropped, at);
-            let due = self.occurrence(&dropped.key).due;
-            covers_from = covers_from.min(self.at(due));
         }
-        self.effects.stops.push(Break { serial, begins: at, covers_from, until: None });
+        self.effects.stops.push(Break { serial, begins: at, covers_from: at + SECOND, until: None });
     }
 
     fn resume(&mut self, at: Instant) {

@@ -88,8 +88,11 @@ impl Reminder {
             }
         }
         self.drop_what_is_shown(&mut timeline, &effects);
+        // Another machine's pause can pass over what was shown here, and may give it back when it ends.
+        let mut is_held = false;
         if let Some(unpaused) = &mut unpaused {
             self.drop_replaced_snoozes(unpaused);
+            is_held = self.last_shown(unpaused, &effects).is_some();
             self.drop_what_is_shown(unpaused, &effects);
         }
         self.outlook = Outlook {
@@ -104,7 +107,7 @@ impl Reminder {
             waiting,
             is_finished: false,
         };
-        self.outlook.is_finished = waiting.is_none() && !self.has_more_to_come(now);
+        self.outlook.is_finished = waiting.is_none() && !is_held && !self.has_more_to_come(now);
     }
 
     /// All the rings of the occurrences that are not over, shown or not, and without regard to pauses.

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::effects::{Place, Status};
 use super::{Act, Answer, Gap, Outcome, Reminder};
-use crate::schedule::Moment;
+use crate::schedule::{Key, Moment};
 use crate::zone::{DAY, Instant, SECOND};
 
 /// The most unanswered times that are kept of one old schedule. That is ten years of a daily one.
@@ -117,54 +117,62 @@ impl Reminder {
         let occurrences = &self.outlook.effects.occurrences;
         let derived_from = self.record_derived_from();
         let retracted = self.ledger.retracted();
-        let mut named = HashSet::new();
+        let (mut named, mut turns, mut passed) = (HashSet::new(), HashSet::new(), Vec::new());
         for answer in self.ledger.answers() {
             let due = answer.entry.and_then(|entry| entry.due);
             match (&answer.act, answer.outcome()) {
                 // The times of an old schedule leave out those that were answered then.
                 (act, Some(Outcome::Done | Outcome::Skipped)) if retracted.contains(&answer.serial) => {
                     let was_due = act.target().is_none_or(|target| target.was_due) && self.schedule.is_series();
-                    if let Some(due) = due.filter(|due| was_due && *due < derived_from && *due <= answer.at) {
-                        times.insert(due, self.moment_at(due));
+                    if let Some(due) = due.filter(|due| was_due && *due < derived_from) {
+                        passed.push(act.target().map_or(Key::exact(self.moment_at(due)), |target| target.key));
                     }
                 }
                 _ if retracted.contains(&answer.serial) => {}
-                (Act::Passed { times: passed, .. }, _) => {
-                    times.extend(passed.iter().map(|time| (self.at(*time), *time)))
-                }
-                (Act::Done(target) | Act::Skip(target) | Act::Move { target, .. }, _) => {
+                (Act::Passed { times, .. }, _) => passed.extend(times),
+                (Act::Stop { dropped: Some(target), .. }, _) if self.schedule.is_series() => passed.push(target.key),
+                (Act::Done(target) | Act::Skip(target), _) => {
                     named.extend(due.into_iter().chain([self.at(target.key.time)]));
+                    turns.insert(target.key.turn());
                 }
                 (Act::Note, Some(Outcome::Done | Outcome::Skipped | Outcome::Moved)) => named.extend(due),
                 _ => {}
             }
         }
-        times.retain(|due, _| !named.contains(due));
+        // Two machines can have known one occurrence under different schedules.
+        for key in passed {
+            let scheduled = self.at(self.counterpart(&key));
+            let is_listed_below = match occurrences.get(&scheduled) {
+                Some(answered) if answered.is_apart() || answered.place == Place::Moved => true,
+                _ => scheduled >= derived_from && self.schedule.has(scheduled, &self.zone),
+            };
+            if !is_listed_below && !named.contains(&self.at(key.time)) && turns.insert(key.turn()) {
+                times.insert(self.at(key.time), key.time);
+            }
+        }
         if self.schedule.is_series() && !self.timing.is_ended {
             let calendar = self.schedule.after(from.max(derived_from) - SECOND, &self.zone);
             for next in calendar.take_while(|next| next.at <= now) {
                 let answered = occurrences.get(&next.at);
-                if answered.is_none_or(|it| it.place == Place::OnTheCalendar && it.status == Status::Open) {
+                if answered.is_none_or(|it| it.place == Place::OnTheCalendar && it.status <= Status::Dropped) {
                     times.insert(next.at, next.moment);
                 }
             }
         }
         for (scheduled, occurrence) in occurrences {
             let due = self.at(occurrence.due);
-            let is_in_a_skip = occurrence.status == Status::Skipped && !named.contains(&due);
-            let is_apart = occurrence.status == Status::Open && occurrence.place != Place::OnTheCalendar;
+            let is_in_a_skip = occurrence.status == Status::Skipped
+                && !named.contains(&due)
+                && !turns.contains(&occurrence.key.turn());
             let exists = occurrence.place != Place::OnTheCalendar || *scheduled >= derived_from;
-            if (is_apart && self.schedule.is_series() || is_in_a_skip && exists && self.is_skipped_with_others(due))
+            if (occurrence.is_apart() && self.schedule.is_series()
+                || is_in_a_skip && exists && self.outlook.effects.is_skipped(due))
                 && due <= now
             {
                 times.insert(due, occurrence.scheduled);
             }
         }
         times
-    }
-
-    fn is_skipped_with_others(&self, due: Instant) -> bool {
-        self.outlook.effects.is_skipped(due)
     }
 
     /// From this time on, the record follows from the present schedule.
@@ -188,7 +196,7 @@ impl Reminder {
             let next = self.schedule.after(due, &self.zone).next();
             let was_held = self.schedule.is_rare() && next.is_none_or(|next| pause.is_over(next.at));
             let has_a_start = pause.covers_from > Instant::MIN_UTC || due >= self.at(self.timing.opens);
-            pause.covered().contains(&due) && has_a_start && !was_held
+            pause.covered().contains(&due) && due >= pause.begins && has_a_start && !was_held
         });
         let mut snoozed_over = effects.snoozed_over.clone();
         for occurrence in effects.occurrences.values() {
@@ -230,13 +238,13 @@ impl Reminder {
         if self.schedule.is_series() {
             for (due, scheduled) in self.unanswered(from, now).range(from..) {
                 if *due == self.at(*scheduled) && !self.was_passed_over(*due) {
-                    times.push(*scheduled);
+                    times.push(self.schedule.key(*scheduled, &self.zone));
                 }
             }
         }
         if times.len() > MOST_PASSED {
             times.drain(..times.len() - MOST_PASSED);
-            from = self.at(times[0]);
+            from = self.at(times[0].time);
         }
         self.add(Act::Passed { times, from, through: now }, None, now, now);
     }

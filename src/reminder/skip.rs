@@ -30,10 +30,9 @@ impl Reminder {
     pub fn skip_within(&mut self, stretch: Stretch, now: Instant) -> Result<Entry, Problem> {
         self.refuse_after_done()?;
         let is_within = |ring: &Ring| stretch.contains(&ring.due) || stretch.contains(&ring.rings);
-        let outlook = &self.outlook;
-        let mut dropped: Vec<Ring> =
-            outlook.unpaused().apart.iter().chain(&outlook.snoozes).copied().filter(is_within).collect();
-        dropped.extend(self.waiting().map(|waiting| waiting.ring).filter(is_within));
+        let mut dropped: Vec<Ring> = self.outlook.unpaused().apart.iter().copied().filter(is_within).collect();
+        let put_off = self.outlook.snoozes.iter().copied().chain(self.waiting().map(|waiting| waiting.ring));
+        dropped.extend(put_off.filter(|ring| stretch.contains(&ring.due)));
         if let Some(run) = run(stretch.clone(), |from| self.unpaused_rings(from)) {
             dropped.extend([run.first, run.last]);
         }
@@ -44,7 +43,8 @@ impl Reminder {
         // Whatever was shown before the latest of these that the user has seen stays replaced.
         let waiting = self.waiting().map(|waiting| waiting.ring);
         let mut seen = self.current(now).map(|current| current.last).into_iter().chain(waiting);
-        let current = seen.find(|ring| dropped.iter().any(|it| it.scheduled == ring.scheduled) || is_within(ring));
+        let current =
+            seen.find(|ring| dropped.iter().any(|it| it.scheduled == ring.scheduled) || stretch.contains(&ring.due));
         let act = Act::SkipAll {
             from: self.end_of_a_skip(*stretch.start(), first),
             through: self.end_of_a_skip(*stretch.end(), last),

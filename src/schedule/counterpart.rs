@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use chrono::{NaiveDate, NaiveTime};
+use chrono::{NaiveDate, NaiveDateTime, NaiveTime};
 use serde::{Deserialize, Serialize};
 
 use super::{Frequency, Moment, Schedule, Series};
@@ -36,6 +36,14 @@ impl Key {
     /// A key that means this very time under every schedule.
     pub fn exact(time: Moment) -> Self {
         Self { time, place: None }
+    }
+
+    /// The same for the keys that one occurrence has under schedules with as many times a day.
+    pub fn turn(&self) -> (NaiveDateTime, Option<(usize, usize)>) {
+        match self.place {
+            Some(Place { nth, of, .. }) => (self.time.naive().date().into(), Some((nth, of))),
+            None => (self.time.naive(), None),
+        }
     }
 
     pub fn was_alone_on_its_day(&self) -> bool {

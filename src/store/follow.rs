@@ -73,10 +73,16 @@ impl Store {
     }
 
     fn follow_zone(&self, name: &str) -> Result<()> {
-        let mut derived = Vec::new();
-        self.select("state = 'running' AND coalesce(zone, '') = ?1", [name], |loaded| {
-            derived.extend(loaded.map(|reminder| (reminder.id, reminder.wake_at(), reminder.waiting().is_some())));
+        let (mut derived, mut answered) = (Vec::new(), Vec::new());
+        self.select("state = 'running' AND coalesce(zone, '') = ?1", [name], |loaded| match loaded {
+            Ok(reminder) if reminder.ledger().settled.is_some() => answered.push(reminder),
+            Ok(reminder) => derived.push((reminder.id, reminder.wake_at(), reminder.waiting().is_some())),
+            Err(_) => {}
         })?;
+        // Which answers can still matter depends on the zone too.
+        for reminder in answered {
+            self.update(&self.with_whole_ledger(reminder)?)?;
+        }
         let mut statement = self.db.prepare("UPDATE reminders SET wake_at = ?2, is_waiting = ?3 WHERE id = ?1")?;
         for (id, wake, is_waiting) in derived {
             statement.execute(params![id.0, wake.map(|at| at.timestamp()), is_waiting])?;

@@ -375,7 +375,7 @@ pub fn misses_in(history: &[(Instant, Entry)], parts: &Parts, zone: &Zone) -> Op
             from = from.max(due);
         }
     }
-    let times = shown.into_iter().map(|due| parts.schedule.moment_at(due, zone)).collect();
+    let times = shown.into_iter().map(|due| Key::exact(parts.schedule.moment_at(due, zone))).collect();
     let through = parts.timing.opens.instant(zone) - SECOND;
     let act = Act::Passed { times, from: from.min(through), through };
     Some(Answer::new(Order::Record as i64, parts.origin.created_at, act, None, String::new()))

@@ -23,7 +23,7 @@ fn a_part_of_a_message_names_a_reminder_when_exactly_one_has_it() {
     home.refuses("rm ''").says("an empty word names no reminder");
     assert_eq!(home.column("pause pay rent", "id"), [2]);
     assert_eq!(home.column("stop tax '#4'", "id"), [3, 4]);
-    home.refuses("done pred 10").says("10 could be an id or a time");
+    home.refuses("done pred 10").says("if 10 is an id, type '#10'");
     home.refuses("rm ax").says("no reminder has");
     home.refuses("skip friday").says("is a time, and no reminder is named");
     assert_eq!(home.column("skip pay rent next", "id"), [2]);

@@ -10,6 +10,7 @@ mod damage;
 mod desktop;
 mod editing;
 mod everyday;
+mod facts;
 mod faults;
 mod follow_through;
 mod heads_up;

@@ -75,7 +75,7 @@ impl World {
             if !story.kind.is_series() {
                 let may_have_ended = |said: &&Said| match said {
                     Said::Done(..) | Said::Skip(..) => story.kind == Kind::OneOff,
-                    said => matches!(said, Said::Silence(_)),
+                    said => matches!(said, Said::Pause(_) | Said::Stop(_)),
                 };
                 if !story.was_removed && !story.possible(machine).iter().any(may_have_ended) {
                     let is_ahead = instant(&listed["next"]).is_some_and(|next| next > now);
@@ -128,21 +128,33 @@ impl World {
     pub fn state(&self, machine: usize) -> BTreeMap<String, Value> {
         let (agenda, report) = (self.read(machine, "agenda --from tomorrow"), self.read(machine, "report"));
         let mut state = BTreeMap::new();
-        for listed in rows(&self.read(machine, "list")) {
+        for (story, listed) in self.stories_on(machine) {
+            if listed["state"] == "stopped" || listed["state"] == "finished" {
+                continue;
+            }
+            // What was shown before a flight keeps the time that it was shown with, so it is known by its turn.
+            let turn = |due: &Value| match instant(due) {
+                Some(due) if story.kind.is_series() => format!("{:?}", story.turn_at(due)),
+                due => due.is_some().to_string(),
+            };
             let mut facts = serde_json::Map::new();
-            for field in ["state", "schedule", "note", "tags", "next", "waiting", "snoozed_until", "last_done", "warn"]
-            {
+            for field in ["state", "schedule", "note", "tags", "next", "last_done", "warn"] {
                 facts.insert(field.to_owned(), listed[field].clone());
             }
+            facts.insert("waiting".to_owned(), turn(&listed["waiting"]).into());
+            let snoozed_until = instant(&listed["snoozed_until"]).filter(|until| *until > self.clock(machine));
+            facts.insert("snoozed_until".to_owned(), format!("{snoozed_until:?}").into());
             let is_own = |row: &&Value| row["id"] == listed["id"];
             facts.insert(
                 "agenda".to_owned(),
                 rows(&agenda).iter().filter(is_own).map(|row| row["due"].clone()).collect(),
             );
-            facts.insert(
-                "report".to_owned(),
-                rows(&report).iter().filter(is_own).map(|it| it["occurrences"].clone()).collect(),
-            );
+            let mut record = Vec::new();
+            for row in rows(&report).iter().filter(is_own).flat_map(|own| rows(&own["occurrences"])) {
+                record.push(format!("{} {} {}", turn(&row["due"]), row["outcome"], row["at"]));
+            }
+            record.sort();
+            facts.insert("report".to_owned(), record.into());
             state.insert(listed["message"].as_str().unwrap().to_owned(), facts.into());
         }
         state
@@ -152,9 +164,19 @@ impl World {
         self.holds(check, one.keys().eq(other.keys()), (one.keys(), other.keys()));
         for (message, facts) in one {
             for (field, value) in facts.as_object().unwrap() {
-                let theirs = &other[message][field];
-                self.holds(check, value == theirs, format_args!("{message}: {field}:\n{value}\n{theirs}"));
+                let (ours, theirs) = (parts(value), parts(&other[message][field]));
+                let only_ours: Vec<_> = ours.iter().filter(|part| !theirs.contains(part)).collect();
+                let only_theirs: Vec<_> = theirs.iter().filter(|part| !ours.contains(part)).collect();
+                self.holds(check, ours == theirs, (message, field, only_ours, only_theirs));
             }
         }
+    }
+}
+
+/// The elements of nested arrays, so that a failure can name the ones that differ.
+fn parts(value: &Value) -> Vec<String> {
+    match value {
+        Value::Array(elements) => elements.iter().flat_map(parts).collect(),
+        other => vec![other.to_string().replace('"', "")],
     }
 }

@@ -25,8 +25,8 @@ pub enum Said {
     /// With the new time, as a wall-clock time and as it then was.
     Move(Option<Turn>, NaiveDateTime, Instant),
     Unskip,
-    /// A pause or a stop.
-    Silence(RangeInclusive<Instant>),
+    Pause(RangeInclusive<Instant>),
+    Stop(Instant),
     /// A new schedule at this time, or the reversal of one.
     Edit(Instant),
     Other,
@@ -51,6 +51,7 @@ impl Fact {
     }
 }
 
+#[derive(Clone)]
 pub struct Story {
     pub name: String,
     pub kind: Kind,
@@ -116,7 +117,8 @@ impl Story {
             || at <= self.added + ZONE_SPREAD
             || self.facts.iter().any(|fact| matches!(fact.said, Said::Edit(edited) if covers(&(edited - TimeDelta::hours(6)..=edited + TimeDelta::hours(6)))))
             || self.possible(machine).into_iter().any(|said| match said {
-                Said::Silence(stretch) => covers(stretch),
+                Said::Pause(stretch) => covers(stretch),
+Said::Stop(stopped) => *stopped <= at + ZONE_SPREAD,
                 Said::Snooze(_, stretch) => self.kind == Kind::EveryMinutes(60) && covers(stretch),
                 _ => false,
             })
@@ -128,6 +130,9 @@ impl Story {
             || self.possible(machine).into_iter().any(|said| match said {
                 Said::Done(other, _) | Said::Snooze(other, _) | Said::Skip(_, other, _) if *other == Some(turn) => true,
                 Said::Skip(first, last, _) if (*first..=*last).contains(&Some(turn)) => true,
+                // A pause that was given under another clock counts from now.
+                Said::Pause(stretch) => *stretch.start() > now,
+                Said::Stop(_) => true,
                 // One that was due in a zone further east has replaced it.
                 Said::Done(other, said_at) | Said::Skip(_, other, said_at) => *other > Some(turn) && *said_at > now,
                 Said::Move(moved, _, to) => *moved == Some(turn) || (at - ZONE_SPREAD..=now + ZONE_SPREAD).contains(to),

@@ -71,7 +71,9 @@ impl Machine {
     }
 
     pub fn copy(&self) -> Self {
-        let copy = Self { zone: self.zone, skew: self.skew, ..Self::new() };
+        let mut copy = Self::new();
+        copy.zone = self.zone;
+        copy.skew = self.skew;
         fs::copy(self.folder.path().join("reminders.db"), copy.folder.path().join("reminders.db")).unwrap();
         copy
     }

@@ -72,7 +72,7 @@ pub struct World {
 
 impl Drop for World {
     fn drop(&mut self) {
-        if std::thread::panicking() {
+        if std::thread::panicking() && !self.log.is_empty() {
             println!("{}", self.log.join("\n"));
         }
     }
@@ -209,7 +209,10 @@ impl World {
 
     fn command(&mut self, machine: usize, pattern: &str) {
         let list = self.read(machine, "list --all");
-        let Some(chosen) = self.rng.choice(rows(&list)).filter(|_| pattern != "add") else { return self.add(machine) };
+        // The order of the list depends on the uids, which are random.
+        let mut in_order = rows(&list).to_vec();
+        in_order.sort_by_key(story_of);
+        let Some(chosen) = self.rng.choice(&in_order).filter(|_| pattern != "add") else { return self.add(machine) };
         let story = &self.stories[story_of(chosen)];
         let changes = self.read(machine, "undo --list");
         let zone = self.machines[machine].zone;
@@ -226,6 +229,9 @@ impl World {
         let line = pattern.replace('#', &name).replace('@', &new);
         let history = self.read(machine, "history");
         let ran = self.run(machine, &line);
+        if pattern.contains('#') {
+            self.log.push(format!("      for {}", chosen["message"]));
+        }
         assert!(matches!(ran.status, 0 | 2), "{}", ran.errors);
         let changes_now = self.read(machine, "undo --list");
         if changes_now == changes {
@@ -269,7 +275,10 @@ impl World {
         match row["outcome"].as_str().unwrap() {
             "done" => {
                 let at = if line.contains("3 hours ago") { now - TimeDelta::hours(3) } else { now };
-                let is_plain = line.split(' ').count() <= 2 && overdue_from == now && !listed["waiting"].is_null();
+                let is_plain = line.split(' ').count() == 2
+                    && listed["snoozed_until"].is_null()
+                    && instant(&listed["next"]).is_none_or(|next| next > now)
+                    && instant(&listed["waiting"]).is_some_and(|due| due <= now);
                 assert!(!is_plain || row["due"] == listed["waiting"], "it was not for what was waiting: {listed}");
                 Said::Done(turn, at)
             }
@@ -277,7 +286,8 @@ impl World {
             "unskipped" => Said::Unskip,
             "snoozed" => Said::Snooze(turn, due.unwrap().min(now)..=until.unwrap()),
             "moved" => Said::Move(turn, to.0, to.1),
-            "paused" | "stopped" => Said::Silence(overdue_from..=until.unwrap_or(Instant::MAX_UTC - MOST_SKEW)),
+            "stopped" => Said::Stop(now),
+            "paused" => Said::Pause(overdue_from..=until.unwrap_or(Instant::MAX_UTC - MOST_SKEW)),
             "resumed" => Said::Other,
             other => panic!("a command has given a row of {other}"),
         }
@@ -307,10 +317,15 @@ impl World {
             machine.zone = ZONES[0].0;
             machine.skew = TimeDelta::zero();
         }
-        let mut backwards = Self::new(0);
-        backwards.machines = self.machines.iter().rev().map(Machine::copy).collect();
-        backwards.server = self.server.clone();
-        backwards.true_time = self.true_time;
+        let backwards = Self {
+            machines: self.machines.iter().rev().map(Machine::copy).collect(),
+            tally: RefCell::default(),
+            server: self.server.clone(),
+            stories: self.stories.clone(),
+            true_time: self.true_time,
+            rng: self.rng.clone(),
+            log: Vec::new(),
+        };
         for line in ["sync", "sync", "sync", "tick"] {
             for machine in 0..self.machines.len() {
                 backwards.read(machine, line);
@@ -321,6 +336,7 @@ impl World {
             self.tick(machine);
             self.check_report(machine);
         }
+        self.sync_all();
         let state = self.state(0);
         for machine in 1..self.machines.len() {
             self.check_the_same("the machines agree", &state, &self.state(machine));

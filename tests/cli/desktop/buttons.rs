@@ -70,6 +70,7 @@ fn done_on_a_warning_completes_early_and_snooze_keeps_the_deadline() {
     let home = Home::with(&["Rent monthly on the 20th --warn 3d"]);
     let (_bus, server) = (Bus::start(&home), Server::gnome(&home));
     home.at("01-17 09:00").ok("tick");
+    assert_eq!(server.popups()[0].actions[2..4], ["done", "Complete it now"]);
     server.press(0, "snooze");
     waits_for_history(&home, 1, &["snoozed", "warned"]);
     assert_eq!(home.next(1), winter("01-20 09:00"));

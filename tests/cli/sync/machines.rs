@@ -243,3 +243,72 @@ fn a_machine_that_was_off_during_an_edit_rings_by_the_new_schedule() {
     assert_eq!(b.json("tick --via stdout")["fired"][0]["due"], winter("01-14 19:00"));
     assert_eq!(b.tick("01-15 19:00"), ["1 due 0"]);
 }
+
+#[test]
+#[ignore = "needs radicale"]
+fn a_repeat_after_done_counts_from_the_latest_answer_whoever_syncs_first() {
+    for is_reversed in [false, true] {
+        let server = Server::start();
+        let (a, b) = (server.machine(&["Dose 4 hours after done"]), server.machine(&[]));
+        sync(&[&a, &b]);
+        a.tick("01-13 14:00");
+        a.at("01-13 14:05").ok("skip 1");
+        a.ok("edit 1 --note Elsewhere");
+        b.at("01-13 17:00").ok("done 1");
+        a.at("01-13 17:00");
+        sync(&if is_reversed { [&b, &a, &b] } else { [&a, &b, &a] });
+        for home in [&a, &b] {
+            assert_eq!(home.tick("01-13 18:05"), NOTHING);
+            assert_eq!(home.next(1), winter("01-13 21:00"));
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs radicale"]
+fn an_edit_elsewhere_loses_no_done_and_a_skip_brings_back_nothing_that_was_removed() {
+    let server = Server::start();
+    let (a, b) = (server.machine(&["Pill daily at 11am"]), server.machine(&[]));
+    sync(&[&a, &b]);
+    a.tick("01-13 11:00");
+    b.at("01-13 11:05").ok("done 1");
+    a.at("01-14 09:00").ok("edit 1 daily at 10am");
+    a.tick("01-14 10:00");
+    sync(&[&a, b.at("01-14 10:00"), &a]);
+    assert_eq!(a.json("report")[0]["occurrences"][0]["outcome"], "done");
+    assert_eq!(a.column("history --missed", "due").len(), 0);
+    a.ok("rm 1");
+    b.ok("skip 1 friday");
+    sync(&[&b, &a, &b, &a]);
+    assert_eq!((a.json("list --all"), b.column("list --all", "state")), (json!([]), vec![json!("stopped")]));
+}
+
+#[test]
+#[ignore = "needs radicale"]
+fn a_bare_undo_never_takes_what_a_sync_brought() {
+    let server = Server::start();
+    let (a, b) = (server.machine(&["Theirs tomorrow"]), server.machine(&["Own tomorrow"]));
+    sync(&[&a, &b]);
+    assert_eq!(b.json("undo")["removed"][0]["message"], "Own");
+    b.ok("undo").says("nothing to undo");
+    sync(&[&b, &a]);
+    assert_eq!(a.column("list", "message"), ["Theirs"]);
+}
+
+#[test]
+#[ignore = "needs radicale"]
+fn a_machine_that_joins_after_more_answers_than_a_task_holds_reports_the_gap() {
+    let server = Server::start();
+    let (a, b) = (server.machine(&["Eye drops every 2 hours"]), server.machine(&[]));
+    let start = chrono::DateTime::parse_from_rfc3339(&winter("01-13 10:01")).unwrap();
+    let time = |dose: i64| (start + chrono::TimeDelta::hours(2 * dose)).to_rfc3339();
+    for dose in 1..=900 {
+        a.at(&time(dose)).ok("done 1");
+    }
+    sync(&[&a, b.at(&time(900))]);
+    let report = b.json("report --since 2027-01-01")[0].take();
+    let outcomes: Vec<_> = report["occurrences"].as_array().unwrap().iter().map(|it| &it["outcome"]).collect();
+    assert!(outcomes.len() > 450 && outcomes.iter().all(|outcome| *outcome == "done"), "{}", outcomes.len());
+    assert_eq!(report["gaps"][0]["from"], winter("01-13 10:00"));
+    b.ok("report --since 2027-01-01").says("the record may lack answers");
+}

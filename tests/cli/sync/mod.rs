@@ -5,6 +5,7 @@ mod faults;
 mod job;
 mod machines;
 mod server;
+mod upgrade;
 
 use crate::home::Home;
 

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 
 use crate::home::{Home, NOTHING, winter};
 
-const DATABASE: &[u8] = include_bytes!("../fixtures/0.1.0/reminders.db");
-const BACKUP: &str = include_str!("../fixtures/0.1.0/backup.json");
+const DATABASE: &[u8] = include_bytes!("../../fixtures/0.1.0/reminders.db");
+const BACKUP: &str = include_str!("../../fixtures/0.1.0/backup.json");
 const COPY: &str = ".local/share/nudj/reminders.db.format-1";
 
 fn parsed(text: &str) -> Value {
@@ -35,7 +35,7 @@ fn format_of(home: &Home) -> u32 {
 #[test]
 fn the_database_and_the_backup_say_what_that_release_said_of_them() {
     for home in [with_the_database(), with_the_backup()] {
-        for mut said in parsed(include_str!("../fixtures/0.1.0/list.json")).as_array().unwrap().clone() {
+        for mut said in parsed(include_str!("../../fixtures/0.1.0/list.json")).as_array().unwrap().clone() {
             // The two changes that the changelog names.
             if said["state"] == "finished" && !said["waiting"].is_null() {
                 said["state"] = json!("active");
@@ -46,8 +46,8 @@ fn the_database_and_the_backup_say_what_that_release_said_of_them() {
             let now = home.json(&format!("show {}", said["id"]));
             said.as_object().unwrap().iter().for_each(|(field, value)| assert_eq!(&now[field], value, "{said}"));
         }
-        assert_eq!(home.json("agenda --to feb 12"), parsed(include_str!("../fixtures/0.1.0/agenda.json")));
-        let mut history = parsed(include_str!("../fixtures/0.1.0/history.json"));
+        assert_eq!(home.json("agenda --to feb 12"), parsed(include_str!("../../fixtures/0.1.0/agenda.json")));
+        let mut history = parsed(include_str!("../../fixtures/0.1.0/history.json"));
         history.as_array_mut().unwrap().iter_mut().for_each(|row| row["remark"] = Value::Null);
         assert_eq!(home.json("history"), history);
         assert_eq!(home.json("show 4")["last_done"], winter("01-14 20:00"));
@@ -61,7 +61,7 @@ fn the_database_and_the_backup_say_what_that_release_said_of_them() {
 #[test]
 fn a_calendar_imported_by_that_release_is_unchanged_and_keeps_its_local_edit() {
     let home = with_the_database();
-    home.write("week.ics", include_str!("../fixtures/week.ics"));
+    home.write("week.ics", include_str!("../../fixtures/week.ics"));
     assert_eq!(home.json("import week.ics")["updated"], 0);
     assert_eq!(home.json("show 11")["message"], "Edited here");
 }
