@@ -19,6 +19,9 @@ struct Stage {
     zone: Zone,
 }
 
+/// For each change, the id of the history row before its first, and that of its last.
+type HistoryRanges = BTreeMap<i64, (i64, i64)>;
+
 impl Store {
     pub(super) fn upgrade_reminders(&self) -> Result<()> {
         let mut statement = self.db.prepare("SELECT id FROM reminders UNION SELECT id FROM former_reminders")?;
@@ -31,7 +34,7 @@ impl Store {
     }
 
     /// For each reminder and change, the history rows that the change wrote: after one id, and through another.
-    fn take_history_ranges(&self) -> Result<BTreeMap<ReminderId, BTreeMap<i64, (i64, i64)>>> {
+    fn take_history_ranges(&self) -> Result<BTreeMap<ReminderId, HistoryRanges>> {
         let mut ranges: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
         let mut statement = self.db.prepare("SELECT reminder, change, answers FROM touched")?;
         let mut rows = statement.query([])?;
@@ -46,7 +49,7 @@ impl Store {
 
     /// Each change in the journal gets the answers that lead from the state before it to the next state, so that `undo`
     /// reverses it like any other.
-    fn upgrade_reminder(&self, id: ReminderId, ranges: BTreeMap<i64, (i64, i64)>) -> Result<()> {
+    fn upgrade_reminder(&self, id: ReminderId, ranges: HistoryRanges) -> Result<()> {
         let mut stages = self.stages(id)?;
         let Some(last) = stages.pop() else { return Ok(()) };
         let place = last.change.map_or(Place::History, Place::Journal);

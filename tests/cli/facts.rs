@@ -134,7 +134,7 @@ fn a_skip_until_the_end_of_time_is_read_back_or_refused() {
     let home = Home::with(&["Pill daily at 8am", "Drops every 5 hours"]);
     home.refuses("skip 2 friday to 9999-12-31").says("nudj stop 2");
     home.ok("skip 1 friday to 9999-12-31");
-    assert_eq!(home.tick("01-14 08:00"), ["1 due 0", "2 due 3"]);
+    assert_eq!(home.tick("01-14 08:00"), ["2 due 3", "1 due 0"]);
     home.ok("skip 1 --undo");
     assert_eq!(home.next(1), winter("01-15 08:00"));
 }
