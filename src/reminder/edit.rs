@@ -148,6 +148,10 @@ impl Reminder {
             self.keep(old, unanswered, now);
         }
         self.reach_back_to_a_short_month(old, now);
+        // A start that was not asked for would silence the series if the clock is ahead and is then set right.
+        if start.named.is_none() && self.timing.start.is_none() {
+            self.schedule.begin_before(self.origin.created_at, now, &self.zone);
+        }
         // A policy that is changed because of a heads-up gives the occurrence that it was about.
         for absence in old.schedule.absences(now - DAY, now, &old.zone) {
             let Some(stand_in) = self.schedule.after(absence.at - SECOND, &self.zone).next() else { continue };

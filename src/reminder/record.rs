@@ -89,13 +89,23 @@ impl Reminder {
         // Done beats a skip of the same occurrence.
         for (outcome, fate) in [(Outcome::Done, Fate::Done), (Outcome::Skipped, Fate::Skipped)] {
             for answer in self.ledger.in_force().filter(|answer| answer.outcome() == Some(outcome)) {
-                let Some(due) = answer.entry.and_then(|entry| entry.due).filter(|due| *due >= from) else { continue };
+                let Some(mut due) = answer.entry.and_then(|entry| entry.due) else { continue };
                 let scheduled = match &answer.act {
                     Act::Done(target) | Act::Skip(target) => self.counterpart(&target.key),
                     Act::Note => self.moment_at(due),
                     _ => continue,
                 };
-                let status = self.outlook.effects.occurrences.get(&self.at(scheduled)).map(|it| it.status);
+                let occurrence = self.outlook.effects.occurrences.get(&self.at(scheduled));
+                // Like a miss, it keeps its day and its time of day when the machine is in another zone.
+                if let Some(target) = answer.act.target().filter(|_| self.schedule.is_series())
+                    && occurrence.is_some_and(|it| it.place != Place::Moved)
+                {
+                    due = self.at(target.key.time);
+                }
+                if due < from {
+                    continue;
+                }
+                let status = occurrence.map(|it| it.status);
                 if fate == Fate::Skipped && (due > now || answer.act != Act::Note && status == Some(Status::Open)) {
                     continue;
                 }
@@ -139,6 +149,7 @@ impl Reminder {
                 _ => {}
             }
         }
+        let current = self.current(now).map(|current| self.at(current.last.scheduled));
         // Two machines can have known one occurrence under different schedules.
         for key in passed {
             let scheduled = self.at(self.counterpart(&key));
@@ -146,7 +157,9 @@ impl Reminder {
                 Some(answered) if answered.is_apart() || answered.place == Place::Moved => true,
                 _ => scheduled >= derived_from && self.schedule.has(scheduled, &self.zone),
             };
-            if !is_listed_below && !named.contains(&self.at(key.time)) && turns.insert(key.turn()) {
+            // A clock that was ahead may have closed the old schedule after times that are only now coming.
+            let is_over = self.at(key.time) <= now && current != Some(scheduled);
+            if is_over && !is_listed_below && !named.contains(&self.at(key.time)) && turns.insert(key.turn()) {
                 times.insert(self.at(key.time), key.time);
             }
         }
@@ -177,7 +190,7 @@ impl Reminder {
 
     /// From this time on, the record follows from the present schedule.
     fn record_derived_from(&self) -> Instant {
-        let mut from = self.timing.opens.reached_at(&self.zone);
+        let mut from = self.timing.opens.reached_at(&self.zone).max(self.origin.created_at);
         for answer in self.ledger.in_force() {
             if let Act::Passed { through, .. } = answer.act
                 && answer.at <= self.outlook.derived_at

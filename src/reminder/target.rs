@@ -47,8 +47,8 @@ pub enum NoTarget {
     Nothing,
     /// The one that is meant, which was due at this time, has been answered.
     Answered(Instant),
-    /// More than one is within the time that was named.
-    Several,
+    /// More than one is within the time that was named. These are two of them.
+    Several(Instant, Instant),
     /// It could be a late answer to one, or an early answer to the next.
     Ambiguous {
         earlier: Instant,
@@ -199,20 +199,28 @@ impl Reminder {
         if let Some(waiting) = self.waiting().filter(|waiting| within.contains(&waiting.due)) {
             found.push(waiting.ring);
         }
-        let mut answered = None;
-        if matches!(verb, Verb::Done(_)) {
+        let (mut answered, mut skipped) = (None, Vec::new());
+        if matches!(verb, Verb::Done(_) | Verb::Skip) {
             for recorded in self.record(from, now).iter().take_while(|recorded| recorded.due <= through) {
                 if recorded.is_answered() {
                     answered = Some(recorded.due);
                 } else if found.iter().all(|ring| self.at(ring.scheduled) != self.at(recorded.scheduled)) {
                     found.push(self.ring_of(recorded));
                 }
+                if recorded.fate == Fate::Skipped && verb != Verb::Skip {
+                    skipped.push(self.ring_of(recorded));
+                }
             }
         }
+        // What was skipped can be done after all.
+        if found.is_empty() {
+            found = skipped;
+        }
+        found.sort_by_key(|ring| ring.due);
         match found[..] {
             [only] => Ok(only),
             [] => Err(answered.map_or(NoTarget::Nothing, NoTarget::Answered)),
-            _ => Err(NoTarget::Several),
+            [first, second, ..] => Err(NoTarget::Several(first.due, second.due)),
         }
     }
 

@@ -1,8 +1,8 @@
 //! How far apart the occurrences of a schedule are.
 
-use chrono::TimeDelta;
+use chrono::{Months, TimeDelta};
 
-use super::{Frequency, Schedule, Series, Times};
+use super::{Frequency, Moment, Schedule, Series, Times};
 use crate::zone::{Instant, Zone};
 
 /// How many occurrences are looked at. That is two years of a monthly series, and some days of an hourly window.
@@ -28,6 +28,17 @@ impl Schedule {
         self.has_rule() && self.extra.is_empty() && self.series().iter().all(is_short)
     }
 
+    /// Moves its start back by whole repeats to before `then`, unless that would change anything from `now` on.
+    pub fn begin_before(&mut self, then: Instant, now: Instant, zone: &Zone) {
+        let mut earlier = self.clone();
+        for series in earlier.series_mut() {
+            series.anchor = series.anchor_before(then, zone).unwrap_or(series.anchor);
+        }
+        if earlier.is_sound() && earlier.goes_on_like(self, now, zone) {
+            *self = earlier;
+        }
+    }
+
     /// Whether it differs from another only in when its series began, which changes nothing from `now` on.
     pub fn goes_on_like(&self, other: &Self, now: Instant, zone: &Zone) -> bool {
         let mut with_their_starts = self.clone();
@@ -37,5 +48,33 @@ impl Schedule {
         with_their_starts == *other
             && self.end(zone) == other.end(zone)
             && self.after(now, zone).take(SAMPLE).eq(other.after(now, zone).take(SAMPLE))
+    }
+}
+
+impl Series {
+    /// `None` if it begins before then already.
+    fn anchor_before(&self, then: Instant, zone: &Zone) -> Option<Moment> {
+        let ahead = self.anchor.instant(zone) - then;
+        if ahead <= TimeDelta::zero() {
+            return None;
+        }
+        // The least multiple of a repeat's length that is more than a distance.
+        let whole_repeats = |distance: i64, length: i64| (distance / length + 1) * length;
+        if let Some(step) = self.rule.elapsed_step() {
+            let back = TimeDelta::seconds(whole_repeats(ahead.num_seconds(), step.num_seconds()));
+            return self.anchor.instant(zone).checked_sub_signed(back).map(Moment::Instant);
+        }
+        let (wall, interval) = (self.anchor.wall(zone), i64::from(self.rule.interval));
+        let days_back = |length| wall.checked_sub_signed(TimeDelta::try_days(whole_repeats(ahead.num_days(), length))?);
+        let months_back = |length| {
+            wall.checked_sub_months(Months::new(whole_repeats(ahead.num_days() / 28, length).try_into().ok()?))
+        };
+        let earlier = match self.rule.frequency {
+            Frequency::Yearly => months_back(12 * interval),
+            Frequency::Monthly => months_back(interval),
+            Frequency::Weekly => days_back(7 * interval),
+            _ => days_back(interval),
+        };
+        earlier.map(Moment::Wall)
     }
 }

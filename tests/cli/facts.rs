@@ -225,3 +225,49 @@ fn warnings_that_overlap_an_earlier_occurrence_are_given() {
     }
     home.at("01-13 10:00").ok("add Pill daily --warn 3d").says("it repeats within 3 days");
 }
+
+#[test]
+fn a_day_that_is_named_to_done_takes_nothing_that_is_still_to_come() {
+    let home = Home::with(&["Pill daily at 11am and 8pm", "Course 1 hour after done, 4 times"]);
+    home.at("01-13 11:00").ok("done 1 2");
+    for line in ["done 1 today", "done 2 today"] {
+        home.at("01-13 11:30").ok(line).says("already done for Wed 13 Jan 11:00");
+    }
+    home.ok("done 1 --at 11:20am").says("nudj done 1 --early --at 11:20am");
+    home.at("01-13 19:50").refuses("done pill 8pm").says("nudj done 1 --early");
+    assert_eq!(home.tick("01-13 20:00"), ["2 due 0", "1 due 0"]);
+    home.at("01-14 21:00").refuses("done 1 today").says("nudj done 1 Jan 14 11:00am");
+}
+
+#[test]
+fn a_missed_dose_can_be_skipped_and_a_skipped_one_done() {
+    let home = Home::with(&["Pill daily at 11am"]);
+    home.tick("01-16 11:00");
+    home.ok("skip 1 jan 14");
+    home.ok("skip 1 yesterday");
+    home.ok("done 1 jan 15");
+    assert_eq!(outcomes(&home, "1"), ["missed", "skipped", "done", "waiting"]);
+    assert_eq!(home.waiting(1), winter("01-16 11:00"));
+}
+
+#[test]
+fn an_edit_under_a_wrong_clock_silences_nothing_and_makes_up_no_miss() {
+    for wrong_time in ["2027-03-20T07:00:00-04:00", "2026-01-13T07:00:00-05:00"] {
+        for (phrase, next) in [("daily at 9am", "01-15 09:00"), ("thursdays at 9am", "01-21 09:00")] {
+            let home = Home::with(&["Pill daily at 11am"]);
+            home.at("01-13 11:00").ok("done 1");
+            home.at(wrong_time).ok(&format!("edit 1 {phrase}"));
+            assert_eq!(home.tick("01-14 09:00"), ["1 due 0"], "{wrong_time} {phrase}");
+            assert_eq!(home.next(1), winter(next));
+            assert_eq!(outcomes(&home, "1 --since 2025-01-01"), ["done", "waiting"]);
+        }
+    }
+}
+
+#[test]
+fn after_a_flight_the_report_has_each_dose_on_its_day() {
+    let home = Home::with(&["Pill daily at 8pm"]);
+    home.at("01-13 20:00").ok("done 1");
+    home.set("NUDJ_MACHINE_ZONE", "Asia/Tokyo");
+    assert_eq!(home.json("report")[0]["occurrences"][0]["due"], "2027-01-13T20:00:00+09:00");
+}

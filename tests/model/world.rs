@@ -22,7 +22,7 @@ const NAMES: [&str; 5] = ["Alpha", "Bravo", "Charlie", "Delta", "Echo"];
 const OPTIONS: [&str; 6] = ["", "", "--nag 2h", "--warn 3h", "--warn 1d,1h --nag 30m --nag-limit 2", "--urgent"];
 
 /// `#` stands for an id or a name, and `@` for something new.
-const COMMANDS: [&str; 31] = [
+const COMMANDS: [&str; 33] = [
     "done #",
     "done #",
     "done #",
@@ -30,11 +30,13 @@ const COMMANDS: [&str; 31] = [
     "done # --early",
     "done # --at 3 hours ago",
     "done # yesterday",
+    "done # today",
     "done --all",
     "skip #",
     "skip",
     "skip # next",
     "skip # tomorrow",
+    "skip # yesterday",
     "skip # --undo",
     "snooze",
     "snooze # --for 2h",

@@ -23,7 +23,10 @@ impl Done<'_> {
         let view = &command.view;
         let now = view.now;
         let read = |text: &str| {
-            if self.early { phrase::read_stretch(text, &setting) } else { phrase::read_past(text, &setting) }
+            if self.early {
+                return phrase::read_stretch(text, &setting);
+            }
+            phrase::read_past(text, &setting).or_else(|fault| phrase::read_stretch(text, &setting).map_err(|_| fault))
         };
         let prefer = if self.early { Prefer::None } else { Prefer::WaitingOrJustDone };
         let named = command.names(Among::Live, prefer).read_with_a_time(self.chosen.words, First::IsAName, read)?;
@@ -38,7 +41,8 @@ impl Done<'_> {
             }
             let at = done_within.as_ref().map_or(Ok(now), |within| time_within(within, reminder, now))?;
             let aim = match &occurrence {
-                Some(within) => aim_within(within),
+                Some(within) if self.early => aim_within(within),
+                Some(within) => aim_at_the_past(within, reminder, view)?,
                 None => self.aim(reminder, shown, at, view)?,
             };
             Ok(self.complete(reminder, aim, at, view)?)
@@ -72,22 +76,23 @@ impl Done<'_> {
 
     fn complete(&self, reminder: &mut Reminder, aim: Aim, at: Instant, view: &Viewpoint) -> Result<Step, Problem> {
         let (id, now) = (reminder.id, view.now);
-        if at < reminder.origin.created_at && reminder.schedule().is_series() {
+        if at < now.min(reminder.origin.created_at) && reminder.schedule().is_series() {
             return Err(refuse(format!("#{id} was added after that time")).hint("give a later time"));
         }
         let is_open = reminder.is_overdue(now) || reminder.waiting().is_some();
+        let with_at = if self.at.is_empty() { String::new() } else { format!(" --at {}", self.at) };
         let why = match (reminder.target(aim, Verb::Done(at), now), aim) {
             (Ok(picked), _) => return Ok(Step::Changed(reminder.done(picked, at, now)?)),
             (Err(NoTarget::Ambiguous { earlier, next }), _) => {
                 let cause =
                     format!("#{id} is nearly due again, and {} is not answered; say which", view.instant(earlier));
-                let at = if self.at.is_empty() { String::new() } else { format!(" --at {}", self.at) };
                 return Err(refuse(cause)
-                    .hint(format!("for {}: nudj done {id} {}{at}", view.instant(earlier), spelt(earlier, view)))
-                    .hint(format!("for {}: nudj done {id} --early{at}", view.instant(next))));
+                    .hint(format!("for {}: nudj done {id} {}{with_at}", view.instant(earlier), spelt(earlier, view)))
+                    .hint(format!("for {}: nudj done {id} --early{with_at}", view.instant(next))));
             }
-            (Err(NoTarget::Several), _) => {
-                return Err(more_than_one(reminder, &format!("nudj done {id} yesterday 8pm")));
+            (Err(NoTarget::Several(first, second)), _) => {
+                let rest = if self.early { format!(" --early{with_at}") } else { with_at };
+                return Err(more_than_one([first, second], &format!("done {id}"), &rest, view));
             }
             (Err(NoTarget::Nothing), Aim::Within(..)) => {
                 return Err(refuse(format!("#{id} has no occurrence then"))
@@ -103,10 +108,12 @@ impl Done<'_> {
             (Err(NoTarget::Answered(_)), Aim::Next) => {
                 format!("#{id} was done less than a minute ago, so nothing changed")
             }
-            (Err(NoTarget::Answered(_)), _) => {
-                format!(
-                    "#{id} is already answered for that time, so nothing changed; to take an answer back: nudj undo"
-                )
+            (Err(NoTarget::Answered(due)), Aim::Current) => format!(
+                "{} is already answered, so nothing changed; if it was for the coming one: nudj done {id} --early{with_at}",
+                view.instant(due)
+            ),
+            (Err(NoTarget::Answered(due)), _) => {
+                format!("#{id} is already done for {}, so nothing changed", view.instant(due))
             }
             (Err(NoTarget::Nothing), Aim::Next) if reminder.state(now) == State::Paused => {
                 return Err(reminder.unavailable("complete early", now));
@@ -115,6 +122,25 @@ impl Done<'_> {
         };
         Ok(Step::Unchanged(why))
     }
+}
+
+/// Without `--early`, a day or a time stands only for what has come.
+fn aim_at_the_past(within: &Stretch, reminder: &Reminder, view: &Viewpoint) -> Result<Aim, Problem> {
+    let (whole, verb) = (aim_within(within), Verb::Done(view.now));
+    let Aim::Within(from, through) = whole else { return Ok(whole) };
+    // After a flight west, what is waiting can be due later than now.
+    let has_come = reminder.waiting().map_or(view.now, |waiting| waiting.due.max(view.now));
+    let past = Aim::Within(from, through.min(has_come));
+    if reminder.target(past, verb, view.now) != Err(NoTarget::Nothing) {
+        return Ok(past);
+    }
+    let due = match reminder.target(whole, verb, view.now) {
+        Ok(coming) => coming.ring().due,
+        Err(NoTarget::Several(first, _)) => first,
+        Err(_) => return Ok(past),
+    };
+    Err(refuse(format!("#{} is not due until {}", reminder.id, view.instant(due)))
+        .hint(format!("if it is done already: {}", command_for_early(reminder, due, view))))
 }
 
 fn nothing_to_complete(reminder: &Reminder, aim: Aim, view: &Viewpoint) -> String {

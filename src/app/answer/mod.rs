@@ -116,7 +116,11 @@ fn aim_within(typed: &Stretch) -> Aim {
     Aim::Within(from, if from == through { from + TimeDelta::seconds(59) } else { through })
 }
 
-fn more_than_one(reminder: &Reminder, example: &str) -> Problem {
-    refuse(format!("#{} has more than one occurrence then", reminder.id))
-        .hint(format!("name its time too, like: {example}"))
+/// `command` is what goes before the words for an occurrence, and `rest` what goes after them.
+fn more_than_one(dues: [Instant; 2], command: &str, rest: &str, view: &Viewpoint) -> Problem {
+    let mut problem = refuse("more than one occurrence is in that time; say which");
+    for due in dues {
+        problem.hints.push(format!("for {}: nudj {command} {}{rest}", view.instant(due), spelt(due, view)));
+    }
+    problem
 }

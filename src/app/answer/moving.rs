@@ -46,7 +46,9 @@ impl Move<'_> {
         let mut notes = Vec::new();
         let mut report = command.apply("move", &[id], |reminder, _| {
             let picked = reminder.target(aim, Verb::Move, now).map_err(|why| match why {
-                NoTarget::Several => more_than_one(reminder, &format!("nudj move {id} friday 8pm --to 9pm")),
+                NoTarget::Several(first, second) => {
+                    more_than_one([first, second], &format!("move {id}"), &format!(" --to {to}"), &command.view)
+                }
                 _ if reminder.is_live() && matches!(aim, Aim::Within(..)) => {
                     refuse(format!("#{id} has no occurrence to move then"))
                         .hint(format!("`nudj show {id}` lists the coming ones"))

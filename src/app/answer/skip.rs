@@ -1,14 +1,17 @@
 use anyhow::Result;
+use chrono::TimeDelta;
 
-use super::{Chosen, Command, Report};
+use super::{Chosen, Command, Report, aim_within, more_than_one};
 use crate::app::change::Step;
 use crate::app::names::{Among, First, Named, Prefer};
 use crate::base::problem::{Problem, refuse};
 use crate::phrase;
-use crate::reminder::{Aim, Reminder, Stretch, Verb};
+use crate::reminder::{Aim, NoTarget, Reminder, Stretch, Verb};
 use crate::schedule::Setting;
 use crate::system::context::Context;
-use crate::zone::Instant;
+
+const JUST_PAST: TimeDelta = TimeDelta::days(62);
+const FAR_AHEAD: TimeDelta = TimeDelta::days(300);
 
 pub struct Skip<'a> {
     pub chosen: Chosen<'a>,
@@ -32,14 +35,26 @@ impl Which {
             _ => phrase::read_stretch(text, setting).map(Self::Within),
         }
     }
+
+    /// A date of the last weeks means that day, and not the same one in a year.
+    fn read_or_past(text: &str, setting: &Setting) -> Result<Self, Problem> {
+        let coming = Self::read(text, setting);
+        let Ok(past) = phrase::read_past(text, setting) else { return coming };
+        let is_meant = match &coming {
+            Ok(Self::Within(days)) => *days.start() - setting.now > FAR_AHEAD && setting.now - *past.end() < JUST_PAST,
+            Ok(_) => false,
+            Err(_) => phrase::read_span(text).is_err(),
+        };
+        if is_meant { Ok(Self::Within(past)) } else { coming }
+    }
 }
 
 impl Skip<'_> {
     pub fn run(&self, context: &Context) -> Result<Report> {
         let command = Command::open(context)?;
         let setting = context.setting()?;
-        let now = command.view.now;
-        let read = |text: &str| Which::read(text, &setting);
+        let read =
+            |text: &str| if self.undo { Which::read(text, &setting) } else { Which::read_or_past(text, &setting) };
         let named = match self.chosen {
             Chosen { tag: Some(_), words, .. } => Named { time: words.join(" "), ..Named::default() },
             Chosen { words, .. } => {
@@ -53,7 +68,7 @@ impl Skip<'_> {
         }
         let name = if self.undo { "skip --undo" } else { "skip" };
         if self.chosen.tag.is_none() {
-            return command.apply(name, &named.ids, |reminder, aim| Ok(self.skip(reminder, aim, &which, now)?));
+            return command.apply(name, &named.ids, |reminder, aim| self.skip(reminder, aim, &which, &command));
         }
         // One of a group that has nothing to skip then is no reason to leave the others.
         command.apply_to_group(
@@ -62,26 +77,39 @@ impl Skip<'_> {
             |_| true,
             "",
             |reminder, aim| {
-                Ok(self.skip(reminder, aim, &which, now).unwrap_or_else(|problem| Step::Unchanged(problem.cause)))
+                let step = self.skip(reminder, aim, &which, &command);
+                step.or_else(|error| Ok(Step::Unchanged(error.downcast::<Problem>()?.cause)))
             },
         )
     }
 
-    fn skip(&self, reminder: &mut Reminder, shown: Aim, which: &Which, now: Instant) -> Result<Step, Problem> {
+    fn skip(&self, reminder: &mut Reminder, shown: Aim, which: &Which, command: &Command) -> Result<Step> {
+        let (id, now) = (reminder.id, command.view.now);
         let aim = match which.clone() {
-            Which::Within(days) if self.undo => return reminder.unskip(Some(days), now).map(Step::Changed),
-            _ if self.undo => return reminder.unskip(None, now).map(Step::Changed),
-            Which::Within(days) => return reminder.skip_within(days, now).map(Step::Changed),
+            Which::Within(days) if self.undo => return Ok(Step::Changed(reminder.unskip(Some(days), now)?)),
+            _ if self.undo => return Ok(Step::Changed(reminder.unskip(None, now)?)),
+            Which::Within(days) => match reminder.skip_within(days.clone(), now) {
+                // What was missed is only in the record.
+                Err(_) if *days.end() < now && reminder.schedule().is_series() => {
+                    *reminder = command.store.with_whole_ledger(reminder.clone())?;
+                    aim_within(&days)
+                }
+                skipped => return Ok(Step::Changed(skipped?)),
+            },
             Which::Next => Aim::Next,
             Which::Unsaid => shown,
         };
-        match (reminder.target(aim, Verb::Skip, now), aim) {
-            (Ok(picked), _) => reminder.skip(picked, now).map(Step::Changed),
-            (Err(_), Aim::Shown(_) | Aim::Warned(_)) => Ok(Step::Unchanged(format!(
-                "the last notification, of #{}, is no longer waiting, so nothing changed",
-                reminder.id
-            ))),
-            (Err(_), _) => Err(reminder.nothing_to_skip(now)),
-        }
+        let why = match (reminder.target(aim, Verb::Skip, now), aim) {
+            (Ok(picked), _) => return Ok(Step::Changed(reminder.skip(picked, now)?)),
+            (Err(_), Aim::Shown(_) | Aim::Warned(_)) => {
+                format!("the last notification, of #{id}, is no longer waiting")
+            }
+            (Err(NoTarget::Answered(due)), _) => format!("#{id} is already answered for {}", command.view.instant(due)),
+            (Err(NoTarget::Several(first, second)), _) => {
+                return Err(more_than_one([first, second], &format!("skip {id}"), "", &command.view).into());
+            }
+            (Err(_), _) => return Err(reminder.nothing_to_skip(now).into()),
+        };
+        Ok(Step::Unchanged(format!("{why}, so nothing changed")))
     }
 }
