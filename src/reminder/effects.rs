@@ -39,6 +39,8 @@ pub(super) struct Answered {
     pub scheduled: Moment,
     pub due: Moment,
     pub status: Status,
+    /// When it was last answered.
+    pub answered_at: Option<Instant>,
     pub place: Place,
     pub snooze: Option<Snooze>,
     /// How many earlier occurrences passed unshown before an edit kept it.
@@ -104,6 +106,7 @@ impl Answered {
             scheduled,
             due: scheduled,
             status: Status::Open,
+            answered_at: None,
             place: Place::OnTheCalendar,
             snooze: None,
             missed: 0,
@@ -240,6 +243,7 @@ impl Replay<'_> {
     fn close(&mut self, target: Target, status: Status, at: Instant) {
         let occurrence = self.occurrence(&target.key);
         occurrence.status = occurrence.status.max(status);
+        occurrence.answered_at = Some(at);
         let snooze = occurrence.snooze.take();
         let occurrence = *occurrence;
         if let Some(snooze) = snooze.filter(|snooze| snooze.passes_over) {

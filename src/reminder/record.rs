@@ -61,12 +61,12 @@ impl Reminder {
             unanswered.insert(current.due, current.scheduled);
         }
         for (due, scheduled) in unanswered.range(from..) {
-            let skip = self.outlook.effects.skips.iter().rfind(|(skipped, _)| skipped.contains(due));
-            let (fate, at) = match skip {
-                _ if current.is_some_and(|current| current.due == *due) => (Fate::Waiting, None),
-                Some((_, at)) if !self.is_open(*scheduled) => (Fate::Skipped, Some(*at)),
-                _ if self.origin.is_event || self.was_passed_over(*due) => continue,
-                _ => (Fate::Missed, None),
+            let is_current = current.is_some_and(|current| current.due == *due);
+            let (fate, at) = match self.skipped_at(*due, *scheduled) {
+                _ if is_current && (self.waiting().is_some() || self.pause_at(now).is_none()) => (Fate::Waiting, None),
+                Some(at) => (Fate::Skipped, Some(at)),
+                None if self.origin.is_event || is_current || self.was_passed_over(*due) => continue,
+                None => (Fate::Missed, None),
             };
             let message =
                 renames.iter().find(|rename| rename.at >= *due).map_or(&self.details.message, |it| &it.message);
@@ -76,10 +76,15 @@ impl Reminder {
         record
     }
 
-    /// Whether it was moved, and no skip has covered it since.
-    fn is_open(&self, scheduled: Moment) -> bool {
-        let answered = self.outlook.effects.occurrences.get(&self.at(scheduled));
-        answered.is_some_and(|it| it.status == Status::Open && it.place == Place::Moved)
+    /// When a skip of several covered an occurrence, if one did and it has not been moved since.
+    fn skipped_at(&self, due: Instant, scheduled: Moment) -> Option<Instant> {
+        let effects = &self.outlook.effects;
+        let skip = effects.skips.iter().rfind(|(skipped, _)| skipped.contains(&due)).map(|(_, at)| *at);
+        match effects.occurrences.get(&self.at(scheduled)) {
+            Some(answered) if answered.status == Status::Skipped => skip.or(answered.answered_at),
+            Some(answered) if answered.place == Place::Moved => None,
+            _ => skip,
+        }
     }
 
     /// A row for each occurrence that a `done` or a `skip` names.
@@ -178,10 +183,7 @@ impl Reminder {
                 && !named.contains(&due)
                 && !turns.contains(&occurrence.key.turn());
             let exists = occurrence.place != Place::OnTheCalendar || *scheduled >= derived_from;
-            if (occurrence.is_apart() && self.schedule.is_series()
-                || is_in_a_skip && exists && self.outlook.effects.is_skipped(due))
-                && due <= now
-            {
+            if due <= now && (occurrence.is_apart() && self.schedule.is_series() || is_in_a_skip && exists) {
                 times.insert(due, occurrence.scheduled);
             }
         }

@@ -100,10 +100,14 @@ impl Story {
         let possible = self.possible(machine);
         let may_be_put_back = possible.contains(&&Said::Unskip);
         // A skip of several is of a stretch of time, out of which a move takes an occurrence.
-        let may_be_moved = possible.iter().any(|said| matches!(said, Said::Move(moved, ..) if *moved == Some(turn)));
+        let may_be_moved = |turn| possible.iter().any(|said| matches!(said, Said::Move(moved, ..) if *moved == turn));
         self.sure(machine).into_iter().any(|said| match said {
             Said::Done(done, _) => *done == Some(turn),
-            Said::Skip(first, last, _) => (*first..=*last).contains(&Some(turn)) && !may_be_put_back && !may_be_moved,
+            Said::Skip(first, last, _) => {
+                (*first..=*last).contains(&Some(turn))
+                    && !may_be_put_back
+                    && ![*first, Some(turn), *last].into_iter().any(may_be_moved)
+            }
             _ => false,
         })
     }
@@ -129,10 +133,12 @@ Said::Stop(stopped) => *stopped <= at + ZONE_SPREAD,
         self.may_be_passed_over(at, machine)
             || self.possible(machine).into_iter().any(|said| match said {
                 Said::Done(other, _) | Said::Snooze(other, _) | Said::Skip(_, other, _) if *other == Some(turn) => true,
-                Said::Skip(first, last, _) if (*first..=*last).contains(&Some(turn)) => true,
+                Said::Skip(first, last, _) if *first == Some(turn) || (*first..=*last).contains(&Some(turn)) => true,
                 // A pause that was given under another clock counts from now.
                 Said::Pause(stretch) => *stretch.start() > now,
                 Said::Stop(_) => true,
+                // So does an edit, which leaves what was waiting at its old time.
+                Said::Edit(edited) => *edited > now,
                 // One that was due in a zone further east has replaced it.
                 Said::Done(other, said_at) | Said::Skip(_, other, said_at) => *other > Some(turn) && *said_at > now,
                 Said::Move(moved, _, to) => *moved == Some(turn) || (at - ZONE_SPREAD..=now + ZONE_SPREAD).contains(to),
