@@ -8,8 +8,11 @@ use super::field::{Field, given, json, list, seconds, text};
 use crate::reminder::{Act, Answer, CLOCK_TOLERANCE, Entry, Outcome, Reminder, ReminderId, Serial};
 use crate::zone::Instant;
 
-/// How many notifications of each reminder are kept. Its answers are all kept.
+/// How many notifications of each reminder are kept at least. Its answers are all kept.
 pub const LOG_ROWS: u32 = 1000;
+
+/// A trim reads a reminder's whole log. This is a prime, so that no habit of answering keeps missing it.
+const REVISIONS_BETWEEN_TRIMS: i64 = 31;
 
 pub(super) const COLUMNS: &str =
     "id, reminder, outcome, due_at, at, missed, until_at, remark, message, serial, act, is_retracted";
@@ -164,7 +167,7 @@ impl Store {
         if reminder.ledger().settled.is_none() {
             return Ok(reminder);
         }
-        let sql = format!("SELECT {COLUMNS} FROM history WHERE reminder = ?1 AND serial > ''");
+        let sql = format!("SELECT {COLUMNS} FROM history WHERE reminder = ?1 AND serial NOTNULL");
         let mut answers = Vec::new();
         for row in self.db.prepare_cached(&sql)?.query_and_then([reminder.id.0], stored_row)? {
             if let StoredRow { at, entry, message, answer: Some((serial, act)), .. } = row? {
@@ -175,8 +178,12 @@ impl Store {
         Ok(reminder)
     }
 
-    /// Drops a reminder's oldest notifications.
-    pub fn trim_log(&self, id: ReminderId) -> Result<()> {
+    /// Now and then, drops a reminder's oldest notifications.
+    pub fn trim_log(&self, reminder: &Reminder) -> Result<()> {
+        if reminder.revision % REVISIONS_BETWEEN_TRIMS != 0 {
+            return Ok(());
+        }
+        let id = reminder.id;
         let sql = "SELECT id FROM history WHERE reminder = ?1 AND serial IS NULL ORDER BY id DESC LIMIT 1 OFFSET ?2";
         let too_old: Option<i64> =
             self.db.prepare_cached(sql)?.query_row(params![id.0, LOG_ROWS], |row| row.get(0)).optional()?;

@@ -12,7 +12,7 @@ use crate::zone::Instant;
 pub const DAYS_KEPT: i64 = 30;
 
 /// A change is dropped when it is older than that by the time of this many changes ago, and not by the clock. So a
-/// few changes under a wrong clock cost nothing.
+/// few changes under a wrong clock cost nothing. Old ones are looked for once in as many changes.
 const CHANGES_AGO: i64 = 20;
 
 pub const ERASURE: &str = "rm --forever";
@@ -53,7 +53,9 @@ impl Store {
         if self.db.prepare("SELECT 1 FROM touched WHERE change = ?1")?.exists([change])? {
             let sql = "INSERT INTO changes (id, command, at, reverses) VALUES (?, ?, ?, ?)";
             self.db.execute(sql, params![change, command, now.timestamp(), reverses])?;
-            self.drop_old_changes()?;
+            if change % CHANGES_AGO == 0 {
+                self.drop_old_changes()?;
+            }
         }
         Ok(result)
     }

@@ -170,9 +170,11 @@ fn nags_push_no_answer_out_of_the_history() {
                 INSERT INTO history (reminder, outcome, at, missed, message) SELECT 1, 'nagged', 1799950000, 0, '' FROM n";
     home.tick("01-14 11:00");
     home.sql().execute(nags, []).unwrap();
-    home.tick("01-15 11:00");
+    for nag in 0..40 {
+        home.tick(&format!("01-15 {}:{}0", 11 + nag / 6, nag % 6));
+    }
     let history = home.column("history", "outcome");
-    assert_eq!((history.len(), &history[1000]), (1001, &json!("done")));
+    assert!((1001..1040).contains(&history.len()) && history.last().unwrap() == "done");
     assert_eq!(home.column("history --missed", "due"), [winter("01-14 11:00")]);
 }
 

@@ -233,6 +233,6 @@ impl Tick<'_> {
         if letter.is_nag() {
             store.set_last_nag(at)?;
         }
-        store.trim_log(id)
+        store.trim_log(reminder)
     }
 }

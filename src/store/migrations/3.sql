@@ -203,7 +203,7 @@ CREATE INDEX reminders_by_wake ON reminders (wake_at) WHERE wake_at IS NOT NULL;
 CREATE INDEX reminders_waiting ON reminders (id) WHERE is_waiting;
 CREATE INDEX reminders_by_change ON reminders (changed_at);
 CREATE INDEX history_by_reminder ON history (reminder);
-CREATE UNIQUE INDEX history_by_serial ON history (reminder, serial);
+CREATE UNIQUE INDEX history_by_serial ON history (reminder, serial) WHERE serial NOTNULL;
 CREATE INDEX former_reminders_by_id ON former_reminders (id, change);
 CREATE INDEX former_history_by_change ON former_history (change, reminder);
 
