@@ -249,13 +249,18 @@ impl Reminder {
         while self.schedule.after(from, &self.zone).nth(MOST_SEARCHED).is_some_and(|next| next.at <= now) {
             from += (now - from) / 2;
         }
+        // What is paused, skipped or moved goes in too, since that can be undone.
         let mut times = Vec::new();
-        if self.schedule.is_series() {
-            for (due, scheduled) in self.unanswered(from, now).range(from..) {
-                if *due == self.at(*scheduled) && !self.was_passed_over(*due) {
-                    times.push(self.schedule.key(*scheduled, &self.zone));
+        if self.schedule.is_series() && !self.timing.is_ended {
+            for next in self.schedule.after(from - SECOND, &self.zone).take_while(|next| next.at <= now) {
+                let status = self.outlook.effects.occurrences.get(&next.at).map(|it| it.status);
+                if !matches!(status, Some(Status::Done | Status::Vacated)) {
+                    times.push(self.schedule.key(next.moment, &self.zone));
                 }
             }
+        }
+        if times.len() > MOST_PASSED {
+            times.retain(|key| !self.was_passed_over(self.at(key.time)));
         }
         if times.len() > MOST_PASSED {
             times.drain(..times.len() - MOST_PASSED);

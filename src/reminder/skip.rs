@@ -45,8 +45,11 @@ impl Reminder {
         let mut seen = self.current(now).map(|current| current.last).into_iter().chain(waiting);
         let current =
             seen.find(|ring| dropped.iter().any(|it| it.scheduled == ring.scheduled) || stretch.contains(&ring.due));
+        // What a short repeat's snooze was to pass over stays silent, though the skip ends that snooze.
+        let start =
+            if self.schedule.repeats_within_the_hour() { first.due.min(*stretch.start()) } else { *stretch.start() };
         let act = Act::SkipAll {
-            from: self.end_of_a_skip(*stretch.start(), first),
+            from: self.end_of_a_skip(start, first),
             through: self.end_of_a_skip(*stretch.end(), last),
             current: current.map(|ring| self.target_of(&ring, now)),
         };

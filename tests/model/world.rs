@@ -279,6 +279,7 @@ impl World {
                 let at = if line.contains("3 hours ago") { now - TimeDelta::hours(3) } else { now };
                 let is_plain = line.split(' ').count() == 2
                     && listed["snoozed_until"].is_null()
+                    && listed["state"] == "active"
                     && instant(&listed["next"]).is_none_or(|next| next > now)
                     && instant(&listed["waiting"]).is_some_and(|due| due <= now);
                 assert!(!is_plain || row["due"] == listed["waiting"], "it was not for what was waiting: {listed}");
