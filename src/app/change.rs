@@ -6,7 +6,7 @@ use super::answer::command_for_early;
 use crate::base::english::count;
 use crate::base::problem::refuse;
 use crate::base::text::{one_line, shorten};
-use crate::reminder::{Aim, Entry, Reminder, ReminderId};
+use crate::reminder::{Aim, Entry, Kind, Reminder, ReminderId};
 use crate::store::{Shown, Store, Which};
 use crate::system::context::Context;
 use crate::zone::{Instant, Viewpoint};
@@ -119,11 +119,13 @@ fn last_shown(store: &Store, command: &str, view: &Viewpoint) -> Result<Option<(
     match &shown[..] {
         [] => Err(refuse("nothing has fired yet").hint(format!("name a reminder, like: nudj {command} 4")).into()),
         [only] => {
-            let aim = only.kind.aim(only.due).ok_or_else(|| {
-                refuse(format!("the last notification was a heads-up about #{}, which needs no answer", only.id))
-                    .hint(format!("`nudj show {}` lists its coming occurrences", only.id))
-            })?;
-            Ok(find(only)?.map(|reminder| (reminder, aim)))
+            let Some(reminder) = find(only)? else { return Ok(None) };
+            let aim = only.kind.aim(only.due);
+            if only.kind == Kind::HeadsUp && !reminder.awaits(aim, now) {
+                let cause = format!("the last notification was a heads-up about #{}, which needs no answer", only.id);
+                return Err(refuse(cause).hint(format!("`nudj show {}` lists its coming occurrences", only.id)).into());
+            }
+            Ok(Some((reminder, aim)))
         }
         several => {
             let mut problem = refuse(format!("{} were shown at once; say which", count(several.len(), "reminder")));
@@ -139,7 +141,7 @@ fn last_shown(store: &Store, command: &str, view: &Viewpoint) -> Result<Option<(
 /// One line of the list of reminders that were shown together.
 fn offer(reminder: &Reminder, shown: &Shown, command: &str, view: &Viewpoint) -> String {
     let (id, message) = (reminder.id, shorten(&one_line(&reminder.details.message), 60).into_owned());
-    match shown.kind.aim(shown.due).filter(|aim| reminder.awaits(*aim, view.now)) {
+    match Some(shown.kind.aim(shown.due)).filter(|aim| reminder.awaits(*aim, view.now)) {
         None => format!("#{id} {message} needs no answer now"),
         Some(Aim::Warned(due)) if command == "done" => {
             format!("#{id} {message}: {}", command_for_early(reminder, due, view))

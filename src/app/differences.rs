@@ -16,12 +16,25 @@ pub fn differences(this: &Reminder, other: &Reminder, view: &Viewpoint) -> Vec<S
     all
 }
 
-fn facts(reminder: &Reminder, view: &Viewpoint) -> [String; 10] {
-    let DetailsInWords { message, note, tags, warnings, nag, channels, urgent } = DetailsInWords::of(&reminder.details);
+fn facts(reminder: &Reminder, view: &Viewpoint) -> [String; 11] {
+    let DetailsInWords { message, note, tags, warnings, nag, expiry, channels, urgent } =
+        DetailsInWords::of(&reminder.details);
     let schedule = schedule_in_words(reminder.schedule(), reminder.zone(), view);
     let state = named("state", reminder.state(view.now).to_string());
     let waiting = reminder.waiting().map(|fired| view.instant(fired.due)).unwrap_or_default();
-    [message, note, schedule, tags, warnings, nag, channels, urgent, state, named("waiting occurrence", waiting)]
+    [
+        message,
+        note,
+        schedule,
+        tags,
+        warnings,
+        nag,
+        expiry,
+        channels,
+        urgent,
+        state,
+        named("waiting occurrence", waiting),
+    ]
 }
 
 /// Each in full, like `the message "Pay rent"` or `no note`.
@@ -31,6 +44,7 @@ pub struct DetailsInWords {
     pub tags: String,
     pub warnings: String,
     pub nag: String,
+    pub expiry: String,
     pub channels: String,
     pub urgent: String,
 }
@@ -44,6 +58,7 @@ impl DetailsInWords {
             tags: named("tags", details.tags.join(", ")),
             warnings: named("warnings", list(details.warn.iter().map(|lead| lead.english()), "and")),
             nag: named("nag", details.nag.map(|nag| format!("every {}{limit}", nag.english())).unwrap_or_default()),
+            expiry: named("expiry", details.expire.map(|it| format!("after {}", it.english())).unwrap_or_default()),
             channels: named("channels", list(&details.via, "and")),
             urgent: if details.urgent { "the mark urgent" } else { "no mark as urgent" }.into(),
         }

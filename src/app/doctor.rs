@@ -2,22 +2,23 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use anyhow::{Context as _, Result};
 use chrono::{Datelike, TimeDelta};
 use serde::{Deserialize, Serialize};
 
+use super::repair::{damage, loss, newest_copy};
 use crate::base::english::{self, count};
 use crate::base::problem::{Problem, fail};
 use crate::channel::{Notification, Refusal};
 use crate::dav::TaskList;
 use crate::install::{Installed, Scheduler, bare_environment};
 use crate::reminder::{Kind, Via};
-use crate::store::{self, Access, HOW_TO_REPAIR, Repaired, Which, is_damage};
-use crate::system::config::Config;
+use crate::store::{self, Access, Copies, HOW_TO_REPAIR, Which};
 use crate::system::context::Context;
 use crate::system::heartbeat::{Stamp, Trouble};
+use crate::system::relaunch::this_program;
 use crate::zone::Viewpoint;
 
 /// A tick may be a minute away and take a while, so only what is later than this is a problem.
@@ -46,25 +47,18 @@ fn found(result: Result<String>) -> Finding {
 }
 
 pub fn examine(context: &Context, notify: bool) -> Vec<Check> {
-    let config = context.config();
-    let dial = config.as_ref().map(|config| config.defaults().dial).unwrap_or_default();
+    let dial = context.config().defaults().dial;
     let view = Viewpoint { now: context.now(), zone: context.display_zone().unwrap_or_default(), dial };
-    let path = context.config_path.display();
-    let config_file = config.map(|config| {
-        let quiet =
-            config.quiet.map(|quiet| format!("; quiet from {} to {}", dial.time(quiet.from), dial.time(quiet.to)));
-        if context.config_path.exists() {
-            format!("{path}{}", quiet.unwrap_or_default())
-        } else {
-            format!("none at {path}; using the defaults")
-        }
-    });
     let installed = Scheduler::ALL.into_iter().find_map(|scheduler| scheduler.installed().transpose()).transpose();
-    let channels = as_scheduled(context, installed.as_ref().ok().and_then(Option::as_ref), notify);
+    let channels = as_scheduled(
+        context,
+        installed.as_ref().ok().and_then(Option::as_ref),
+        if notify { Trial::Notify } else { Trial::All },
+    );
     let sync_job = sync_job(installed.as_ref().ok().and_then(Option::as_ref), context, &view);
     let mut checks = vec![
         check("database", found(database(context)), "make it writable, or restore a backup with `nudj import`"),
-        check("config", config_file, "correct that line, or remove it"),
+        check("config", config_file(context, &view), "correct that line, or remove it"),
         check("zone", zone(context), "install the tzdata package"),
         check("scheduler", found(installed.and_then(|installed| scheduler(installed, context))), "nudj install"),
         check(
@@ -77,13 +71,18 @@ pub fn examine(context: &Context, notify: bool) -> Vec<Check> {
     checks.extend(
         holidays(context, &view).map(|finding| check("holidays", finding, "upgrade nudj, or list them in days_off")),
     );
+    checks.extend(
+        copies(context, &view).map(|finding| check("copies", finding, "make room on the disk, or see: nudj tick -v")),
+    );
     checks.extend(context.heartbeat().stuck_holder(view.now).map(|problem| check("lock", Err(problem), "")));
     checks.extend(sync_job.map(|finding| check("sync", finding, "see why with: nudj sync")));
     let is_well = |found: &Check| found.ok || found.name == SERVER;
     let got_through = notify && channels.as_ref().is_ok_and(|channels| channels.iter().all(is_well));
+    let out_of_reach = channels.as_deref().ok().and_then(out_of_reach);
     checks.extend(channels.unwrap_or_else(|error| vec![check("channels", found(Err(error)), "reinstall nudj")]));
+    checks.extend(out_of_reach.map(|problem| check("reach", Err(problem), "")));
     match context.heartbeat().failure() {
-        Some(failure) if got_through && failure.trouble != Trouble::Other => context.heartbeat().clear_failure(),
+        Some(failure) if got_through && failure.trouble < Trouble::Other => context.heartbeat().clear_failure(),
         Some(failure) => {
             let cause = format!("since {}: {}", view.instant(failure.since), failure.cause);
             checks.push(check(
@@ -97,10 +96,55 @@ pub fn examine(context: &Context, notify: bool) -> Vec<Check> {
     checks
 }
 
+fn config_file(context: &Context, view: &Viewpoint) -> Finding {
+    let path = context.config_path.display();
+    match (context.config_fault(), context.config().quiet) {
+        (Some(fault), _) => Err(fault),
+        (None, Some(quiet)) => {
+            Ok(format!("{path}; quiet from {} to {}", view.dial.time(quiet.from), view.dial.time(quiet.to)))
+        }
+        (None, None) if context.config_path.exists() => Ok(path.to_string()),
+        (None, None) => Ok(format!("none at {path}; using the defaults")),
+    }
+}
+
+/// The problem, if no channel that leads to a person works. Stdout leads only to a scheduler's log.
+fn out_of_reach(channels: &[Check]) -> Option<Problem> {
+    let is_named = |check: &&Check| [Via::Desktop, Via::Command].iter().any(|via| check.name == via.to_string());
+    if channels.iter().filter(is_named).any(|check| check.ok) {
+        return None;
+    }
+    let causes: Vec<String> =
+        channels.iter().filter(is_named).map(|it| format!("{}: {}", it.name, it.detail)).collect();
+    let cause =
+        if causes.is_empty() { "stdout only goes to cron's mail or the journal".into() } else { causes.join("; ") };
+    let problem = fail(format!("no reminder could reach you now ({cause})"));
+    Some(problem.hint("with no desktop, set `via` and `command` in the config file, for mail or a phone"))
+}
+
+/// The same for the job that is installed.
+pub fn reach(installed: Option<&Installed>, context: &Context) -> Option<Problem> {
+    out_of_reach(&as_scheduled(context, installed, Trial::Channels).ok()?)
+}
+
+/// What is tried in the job's environment.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Trial {
+    Channels,
+    /// The sync server too.
+    All,
+    /// And a test is sent through each channel.
+    Notify,
+}
+
+serde_plain::derive_display_from_serialize!(Trial);
+serde_plain::derive_fromstr_from_deserialize!(Trial);
+
 fn database(context: &Context) -> Result<String> {
     let path = context.db.display();
-    if !context.db.try_exists()? {
-        return Err(fail(format!("none at {path}")).hint("`nudj add` or `nudj install` creates it").into());
+    if !store::has_content(&context.db) {
+        let what = if context.db.exists() { format!("{path} is empty") } else { format!("none at {path}") };
+        return Err(loss(context).unwrap_or(fail(what).hint("`nudj add` or `nudj install` creates it")).into());
     }
     if let Some(damage) = damage(context)? {
         return Err(fail(format!("{path} is damaged: {damage}")).hint(HOW_TO_REPAIR).into());
@@ -111,28 +155,17 @@ fn database(context: &Context) -> Result<String> {
     Ok(format!("{path}, sound and writable"))
 }
 
-/// What SQLite finds wrong with the file, if anything.
-fn damage(context: &Context) -> Result<Option<String>> {
-    match super::open(context, Access::Existing).and_then(|store| store.damage()) {
-        Ok(faults) => Ok(faults.into_iter().next()),
-        Err(error) if is_damage(&error) => Ok(Some(Problem::from(&error).cause)),
-        Err(error) => Err(error),
-    }
-}
-
-/// Rebuilds the database, if it is damaged.
-pub fn repair(context: &Context) -> Result<Option<Repaired>> {
-    if damage(context)?.is_none() {
-        return Ok(None);
-    }
-    let heartbeat = context.heartbeat();
-    let _lock = heartbeat.wait_for_lock(context.now())?;
-    let suffix = format!("damaged-{}", context.now().date_naive());
-    let repaired =
-        store::repair(&context.db, &suffix).with_context(|| format!("cannot repair {}", context.db.display()))?;
-    heartbeat.clear_failure();
-    heartbeat.clear_stamps(&[Stamp::DamageTold]);
-    Ok(Some(repaired))
+/// Nothing is said before the first tick, which makes the first copy.
+fn copies(context: &Context, view: &Viewpoint) -> Option<Finding> {
+    context.heartbeat().stamp(Stamp::CopyTried)?;
+    let copies = Copies::of(&context.db);
+    let folder = copies.folder.display();
+    Some(match newest_copy(context) {
+        Some(newest) if (view.today() - newest.day).num_days() <= 1 || !copies.is_one_wanted(view.today()) => {
+            Ok(format!("the newest is of {}, in {folder}", view.day(newest.day)))
+        }
+        _ => Err(fail(format!("{folder} has no recent copy of the database"))),
+    })
 }
 
 fn zone(context: &Context) -> Finding {
@@ -147,7 +180,7 @@ fn zone(context: &Context) -> Finding {
 
 /// Nothing is said if no region or day off is in use.
 fn holidays(context: &Context, view: &Viewpoint) -> Option<Finding> {
-    let config = context.config().ok()?;
+    let config = context.config();
     let mut codes = BTreeSet::from_iter(config.holidays.as_ref().map(|region| region.code.to_owned()));
     // The check of the database names what keeps it from being read.
     let _ = super::open(context, Access::Existing).and_then(|store| {
@@ -167,7 +200,7 @@ fn holidays(context: &Context, view: &Viewpoint) -> Option<Finding> {
 }
 
 fn scheduler(installed: Option<Installed>, context: &Context) -> Result<String> {
-    let Some(Installed { scheduler, job, is_enabled, is_outdated, .. }) = installed else {
+    let Some(Installed { scheduler, job, is_enabled, texts, .. }) = installed else {
         anyhow::bail!("none is installed, so nothing runs `nudj tick`");
     };
     let job = job.ok_or_else(|| fail(format!("the {scheduler} job was changed, and cannot be understood")))?;
@@ -180,8 +213,8 @@ fn scheduler(installed: Option<Installed>, context: &Context) -> Result<String> 
     };
     anyhow::ensure!(same(&job.db, &context.db), "{scheduler} ticks another database, {}", job.db);
     anyhow::ensure!(same(&job.config, &context.config_path), "{scheduler} uses another config file, {}", job.config);
-    if is_outdated {
-        let cause = format!("the {scheduler} job is from an earlier release: it delivers, but buttons do not work");
+    if scheduler.plan(&job)? != texts {
+        let cause = format!("the {scheduler} job is not as this release would write it");
         return Err(fail(cause).hint("run this again: nudj install").into());
     }
     Ok(format!("{scheduler} runs {}", job.program))
@@ -189,7 +222,7 @@ fn scheduler(installed: Option<Installed>, context: &Context) -> Result<String> 
 
 /// Nothing is said without a `[sync]` table.
 fn sync_job(installed: Option<&Installed>, context: &Context, view: &Viewpoint) -> Option<Finding> {
-    let (wanted, heartbeat) = (context.config().ok()?.sync.as_ref()?.minutes, context.heartbeat().of_sync());
+    let (wanted, heartbeat) = (context.config().sync.as_ref()?.minutes, context.heartbeat().of_sync());
     let minutes = installed.and_then(|installed| installed.job.as_ref()?.sync_minutes);
     Some(match (minutes, heartbeat.failure(), heartbeat.last_tick()) {
         (None, ..) => Err(fail("no job runs `nudj sync`").hint("nudj install")),
@@ -216,7 +249,7 @@ fn last_tick(context: &Context, view: &Viewpoint) -> Finding {
 }
 
 fn reminders(context: &Context, view: &Viewpoint) -> Result<String> {
-    let is_quiet = context.config().is_ok_and(|config| context.is_quiet(config));
+    let is_quiet = context.is_quiet();
     let (mut coming, mut overdue) = (0, Vec::new());
     let bad_rows = super::open(context, Access::Existing)?.each_readable(Which::All, view.now, |reminder| {
         let next = reminder.next();
@@ -233,24 +266,23 @@ fn reminders(context: &Context, view: &Viewpoint) -> Result<String> {
 }
 
 /// Asks a copy of this program, run with the environment that the job has, what it finds.
-fn as_scheduled(context: &Context, installed: Option<&Installed>, notify: bool) -> Result<Vec<Check>> {
+fn as_scheduled(context: &Context, installed: Option<&Installed>, trial: Trial) -> Result<Vec<Check>> {
     let environment = installed.map_or_else(bare_environment, |installed| installed.environment.clone());
     let home = environment.iter().rfind(|(name, _)| name == "HOME").map(|(_, home)| home.as_str());
-    let mut command = Command::new(std::env::current_exe()?);
+    let mut command = this_program();
     command.current_dir(home.filter(|home| Path::new(home).is_dir()).unwrap_or("/")).env_clear().envs(environment);
     command.envs(installed.and_then(|installed| Some(("TZDIR", installed.job.as_ref()?.tzdir.as_ref()?))));
     command.arg("--db").arg(&context.db).arg("--config").arg(&context.config_path).args(["doctor", "--as-job"]);
-    command.args(notify.then_some("--notify")).args(installed.filter(|it| it.has_own_bus).map(|_| "--own-bus"));
+    command.arg(trial.to_string()).args(installed.filter(|it| it.has_own_bus).map(|_| "--own-bus"));
     let output = command.stdin(Stdio::null()).output()?;
     let said = String::from_utf8_lossy(&output.stderr);
     serde_json::from_slice(&output.stdout).with_context(|| format!("the job cannot start: {}", said.trim()))
 }
 
-/// What a tick would meet in the present environment. With `notify` it sends a test through each channel in use.
-pub fn as_job(context: &Context, notify: bool, has_own_bus: bool) -> Vec<Check> {
-    let salvaged = Config::salvaged(&context.config_path);
-    let config = context.config().unwrap_or(&salvaged);
-    context.choose_bus(config, has_own_bus);
+/// What a tick would meet in the present environment.
+pub fn as_job(context: &Context, trial: Trial, has_own_bus: bool) -> Vec<Check> {
+    context.choose_bus(has_own_bus);
+    let config = context.config();
     let mut in_use = config.via().to_vec();
     let read = super::open(context, Access::Existing).and_then(|store| {
         store.each_readable(Which::Live, context.now(), |reminder| in_use.extend(reminder.details.via))
@@ -259,9 +291,9 @@ pub fn as_job(context: &Context, notify: bool, has_own_bus: bool) -> Vec<Check> 
     let unreadable = read.into_iter().flatten().next().map(|problem| check("job", Err(problem), "nudj install"));
     let test = Notification::plain("nudj test", "Reminders can reach you here.", context.now());
     let examine = |via: Via| {
-        let mut channels = super::channels(context, config);
+        let mut channels = super::channels(context);
         let detail = channels.probe(via).map_err(|rejection| fail(rejection.cause))?;
-        match (notify && via != Via::Stdout).then(|| channels.send(via, &test, |_| Ok(()))) {
+        match (trial == Trial::Notify && via != Via::Stdout).then(|| channels.send(via, &test, |_| Ok(()))) {
             None => Ok(detail),
             Some(Ok(_)) => Ok(format!("{detail}; sent a test")),
             Some(Err(rejection)) if rejection.kind == Refusal::NotNow => Ok(format!("{detail}; sent no test")),
@@ -277,6 +309,10 @@ pub fn as_job(context: &Context, notify: bool, has_own_bus: bool) -> Vec<Check> 
     };
     let channels = Via::ALL.into_iter().filter(|via| in_use.contains(via));
     let channels: Vec<Check> = channels.map(|via| check(via, examine(via), fix(via))).collect();
-    let server = config.sync.iter().map(|_| check(SERVER, server(context), "check url in [sync], and the network"));
+    let server = config
+        .sync
+        .iter()
+        .filter(|_| trial != Trial::Channels)
+        .map(|_| check(SERVER, server(context), "check url in [sync], and the network"));
     unreadable.into_iter().chain(channels).chain(server).collect()
 }

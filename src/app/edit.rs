@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::change;
 use super::names::{Among, First, Names, Prefer};
-use super::options::{DetailOptions, ScheduleOptions, region_or};
+use super::options::{DetailOptions, ScheduleOptions, refuse_expiry_after_done, region_or};
 use crate::base::english;
 use crate::base::problem::{Problem, refuse};
 use crate::holidays::DayKind;
@@ -34,7 +34,7 @@ pub struct Removed {
     pub note: bool,
     pub urgent: bool,
     pub warn: bool,
-    pub nag: bool,
+    pub expire: bool,
     pub nag_limit: bool,
     pub via: bool,
     pub tz: bool,
@@ -82,9 +82,10 @@ impl Edit {
             reminder = store.with_whole_ledger(reminder)?;
         }
         let counter = reminder.ledger().counter;
-        reminder.set_details(self.new_details(&reminder, context.config()?)?, context.now());
+        reminder.set_details(self.new_details(&reminder, context.config())?, context.now());
         let notes = self.reschedule(&mut reminder, context)?;
         self.change_region(&mut reminder, context)?;
+        refuse_expiry_after_done(&reminder)?;
         let has_changed = reminder.ledger().counter != counter;
         if has_changed {
             store.update(&reminder)?;
@@ -104,10 +105,10 @@ impl Edit {
         if removed.note {
             details.note = None;
         }
-        if removed.nag {
-            details.nag = None;
+        if removed.expire {
+            details.expire = None;
         }
-        if removed.nag || removed.nag_limit {
+        if removed.nag_limit {
             details.nag_limit = None;
         }
         if removed.via {

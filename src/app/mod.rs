@@ -7,6 +7,7 @@ pub mod change;
 mod differences;
 pub mod doctor;
 pub mod edit;
+mod erase;
 pub mod history;
 pub mod import;
 pub mod names;
@@ -14,6 +15,7 @@ pub mod options;
 pub mod popup;
 pub mod punctual;
 pub mod remove;
+pub mod repair;
 pub mod report;
 pub mod status;
 pub mod sync;
@@ -24,16 +26,25 @@ use anyhow::Result;
 
 use crate::channel::{Channels, desktop};
 use crate::store::{Access, Store};
-use crate::system::config::Config;
 use crate::system::context::Context;
 use crate::system::relaunch::Relaunch;
 
+/// A database that has been lost is not taken for an empty one.
 pub fn open(context: &Context, access: Access) -> Result<Store> {
+    match repair::loss(context) {
+        Some(problem) => Err(problem.into()),
+        None => open_anew(context, access),
+    }
+}
+
+/// The same for an import, which is how a backup takes the place of a lost database.
+fn open_anew(context: &Context, access: Access) -> Result<Store> {
     Store::open(&context.db, access, context.zones.clone(), context.holidays.clone())
 }
 
-fn channels(context: &Context, config: &Config) -> Channels {
+fn channels(context: &Context) -> Channels {
+    let config = context.config();
     let desktop =
-        desktop::Settings { relaunch: Relaunch::new(context), snooze: config.snooze(), sound: config.sound.clone() };
+        desktop::Settings { relaunch: Relaunch::new(context), snoozes: config.snoozes(), sound: config.sound.clone() };
     Channels::new(desktop, config.command(), config.command_timeout())
 }

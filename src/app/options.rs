@@ -3,7 +3,7 @@
 use crate::base::problem::{Problem, refuse};
 use crate::holidays::Region;
 use crate::phrase::{self, Previous, Reading};
-use crate::reminder::{Details, Via};
+use crate::reminder::{Details, Reminder, Via};
 use crate::schedule::{DstGap, Setting, ShortMonth};
 use crate::system::config::Config;
 use crate::zone::{self, Viewpoint};
@@ -27,7 +27,9 @@ pub struct DetailOptions {
     pub urgent: bool,
     pub warn: Vec<String>,
     pub nag: Option<String>,
+    pub no_nag: bool,
     pub nag_limit: Option<u32>,
+    pub expire: Option<String>,
     pub via: Vec<Via>,
 }
 
@@ -38,6 +40,15 @@ pub fn region_or(given: Option<&str>, default: Option<String>) -> Result<Option<
         Some(none) if none.eq_ignore_ascii_case("none") => Ok(None),
         Some(text) => Ok(Some(text.parse::<Region>()?.code.to_owned())),
     }
+}
+
+/// If it expired, nothing would start its count again.
+pub fn refuse_expiry_after_done(reminder: &Reminder) -> Result<(), Problem> {
+    if reminder.details.expire.is_none() || reminder.schedule().after_done().is_none() {
+        return Ok(());
+    }
+    Err(refuse("a repeat after done waits for its answer, so it cannot expire")
+        .hint("leave out --expire, or in an edit add --no-expire"))
 }
 
 impl ScheduleOptions {
@@ -101,7 +112,12 @@ impl DetailOptions {
         if !self.warn.is_empty() {
             details.set_warnings(self.warn.iter().map(|lead| phrase::read_span(lead)).collect::<Result<_, _>>()?);
         }
+        if self.no_nag {
+            details.nag = None;
+            details.nag_limit = None;
+        }
         details.nag = self.nag.as_deref().map(phrase::read_span).transpose()?.or(details.nag);
+        details.expire = self.expire.as_deref().map(phrase::read_span).transpose()?.or(details.expire);
         details.nag_limit = self.nag_limit.or(details.nag_limit);
         if self.via.contains(&Via::Command) && config.command().is_empty() {
             return Err(refuse("the command channel has no command")

@@ -1,34 +1,25 @@
 //! The process that stays with one popup: it sends it, answers its buttons, and withdraws it.
 
 use std::io::{self, BufRead, Write};
-use std::sync::mpsc::{self, Receiver};
-use std::time::{Duration, Instant as Stopwatch};
+use std::sync::mpsc::{self, Receiver, Sender};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
+use super::answer::read_snooze;
 use super::change::{self, Choice, Step};
 use crate::base::english;
 use crate::base::problem::Problem;
 use crate::base::text::shorten;
-use crate::channel::Subject;
-use crate::channel::desktop::{Button, Ending, Order, Popup, Progress};
-use crate::reminder::{Aim, Reminder, ReminderId, SnoozeEnd, Verb};
+use crate::channel::desktop::{Button, Ending, OpenPopup, Order, Popup, Progress};
+use crate::channel::{Rejection, Subject};
+use crate::reminder::{Aim, Reminder, ReminderId, Verb};
 use crate::store::Access;
 use crate::system::context::Context;
 use crate::system::watch::watch;
 
-const LONGEST_WAIT: Duration = Duration::from_secs(24 * 3600);
-
 enum Event {
     Ended(Ending),
     StoreChanged,
-}
-
-enum Verdict {
-    Ended(Ending),
-    /// Its occurrences were answered elsewhere, or a later notification replaced it.
-    Stale,
-    TooOld,
 }
 
 /// Reads an order from `input` and reports on `output`.
@@ -44,27 +35,61 @@ pub fn serve(mut input: impl BufRead, mut output: impl Write, context: &Context)
     let is_watching =
         !order.subjects.is_empty() && watch(&context.db, move || on_change.send(Event::StoreChanged).is_ok()).is_ok();
     report(Progress::Sending)?;
-    let sent = match is_watching {
-        true => order.popup.open(move |ending| drop(sender.send(Event::Ended(ending)))),
-        false => order.popup.show_and_leave().map(|()| None),
-    };
+    let sent =
+        if is_watching { open(&order.popup, &sender).map(Some) } else { order.popup.show_and_leave().map(|()| None) };
     // If the tick has died, the popup finds its delivery unrecorded and makes way for the repeat.
     let _ = report(
         sent.as_ref().map_or_else(|rejection| Progress::Rejected(rejection.cause.clone()), |_| Progress::Accepted),
     );
-    let Ok(Some(popup)) = sent else { return Ok(()) };
+    let Ok(Some(mut popup)) = sent else { return Ok(()) };
     io::copy(&mut input, &mut io::sink())?;
-    let follow_up = match wait(&order, &events, context) {
-        Verdict::Ended(Ending::Gone) => return Ok(()),
-        Verdict::TooOld if !order.popup.has_buttons() => return Ok(()),
-        // Its buttons would be dead, but it is still unanswered.
-        Verdict::TooOld => Some(order.popup.clone()),
-        Verdict::Ended(Ending::Pressed(button)) => press(&order, button, context),
-        Verdict::Ended(Ending::Clicked) | Verdict::Stale => None,
-    };
-    popup.withdraw();
-    let shown = follow_up.map_or(Ok(()), |follow_up| follow_up.silent().show_and_leave());
-    shown.map_err(|rejection| anyhow::anyhow!(rejection.cause))
+    loop {
+        match wait(&order, &events, context) {
+            // Not every server can keep a popup through a click, so it is shown again.
+            Some(Ending::Clicked) => {
+                popup.withdraw();
+                popup = open(&order.popup.unannounced(), &sender).map_err(|rejection| anyhow!(rejection.cause))?;
+            }
+            Some(Ending::Pressed(button)) => {
+                let follow_up = press(&order, button, context);
+                popup.withdraw();
+                follow_up.map_or(Ok(()), |it| it.show_and_leave()).map_err(|rejection| anyhow!(rejection.cause))?;
+                // If the answer could not be recorded, it comes again.
+                return leave(&order, Ending::Expired, context);
+            }
+            Some(Ending::Gone) => return Ok(()),
+            Some(ending) => return leave(&order, ending, context),
+            None => {
+                popup.withdraw();
+                return leave(&order, Ending::Closed, context);
+            }
+        }
+    }
+}
+
+fn open(popup: &Popup, events: &Sender<Event>) -> Result<OpenPopup, Rejection> {
+    let events = events.clone();
+    popup.open(move |ending| drop(events.send(Event::Ended(ending))))
+}
+
+/// Tells the ticks that the popup is no longer on the screen. What the desktop took down by itself comes again.
+fn leave(order: &Order, ending: Ending, context: &Context) -> Result<()> {
+    let context = context.afresh()?;
+    let (store, now) = (super::open(&context, Access::Existing)?, context.now());
+    if !store.has_popup(order.number)? {
+        return Ok(());
+    }
+    store.write(|| {
+        if ending == Ending::Closed {
+            return store.forget_popup(order.number);
+        }
+        for mut row in store.screen()?.into_iter().filter(|row| row.popup == Some(order.number)) {
+            row.popup = None;
+            row.goes_out_of_sight(&store.get(row.id, now)?, now);
+            store.put_on_screen(&row)?;
+        }
+        Ok(())
+    })
 }
 
 /// Answers a press, and gives the popup that says so if it did not have its full effect.
@@ -81,36 +106,35 @@ fn press(order: &Order, button: Button, context: &Context) -> Option<Popup> {
     }
 }
 
-fn wait(order: &Order, events: &Receiver<Event>, context: &Context) -> Verdict {
-    let started = Stopwatch::now();
+/// `None` once its occurrences are answered elsewhere, or a later popup has taken its place.
+fn wait(order: &Order, events: &Receiver<Event>, context: &Context) -> Option<Ending> {
     let mut event = Event::StoreChanged;
     loop {
         for event in [event].into_iter().chain(events.try_iter()) {
             if let Event::Ended(ending) = event {
-                return Verdict::Ended(ending);
+                return Some(ending);
             }
         }
         // A store that cannot be read just now is no reason to take a reminder off the screen.
         if context.afresh().and_then(|now| still_stands(order, &now)).is_ok_and(|stands| !stands) {
-            return Verdict::Stale;
+            return None;
         }
-        event = match events.recv_timeout(LONGEST_WAIT.saturating_sub(started.elapsed())) {
-            Ok(event) => event,
-            Err(_) => return Verdict::TooOld,
-        };
+        event = events.recv().ok()?;
     }
 }
 
 fn still_stands(order: &Order, context: &Context) -> Result<bool> {
     let (store, now) = (super::open(context, Access::Existing)?, context.now());
-    // A heads-up needs no answer, so it does not keep a digest open.
-    let is_only_heads_ups = order.subjects.iter().all(|subject| subject.aim().is_none());
+    // What needs no answer does not keep a digest open.
+    let needs_an_answer = order.subjects.iter().any(|subject| subject.is_answerable);
     store.read(|| {
-        for Subject { id, uid, kind, due } in
-            order.subjects.iter().filter(|subject| is_only_heads_ups || subject.aim().is_some())
+        if !store.has_popup(order.number)? {
+            return Ok(false);
+        }
+        for Subject { id, uid, kind, due, .. } in order.subjects.iter().filter(|it| it.is_answerable == needs_an_answer)
         {
-            let reminder = store.find(*id, now)?.filter(|reminder| reminder.origin.uid == *uid);
-            if reminder.is_some_and(|reminder| reminder.still_stands(*kind, *due, order.shown_at, now)) {
+            let Some(reminder) = store.find(*id, now)?.filter(|reminder| reminder.origin.uid == *uid) else { continue };
+            if order.is_bulletin && !needs_an_answer || reminder.still_stands(*kind, *due, order.shown_at, now) {
                 return Ok(true);
             }
         }
@@ -122,15 +146,20 @@ fn still_stands(order: &Order, context: &Context) -> Result<bool> {
 /// occurrence is going to replace the snooze.
 fn answer(order: &Order, button: Button, context: &Context) -> Result<Vec<ReminderId>> {
     let now = context.now();
-    let aims: Vec<_> =
-        order.subjects.iter().filter_map(|each| Some((each.id, each.uid.as_str(), each.aim()?))).collect();
+    let subjects = order.subjects.iter().filter(|each| each.is_answerable);
+    let aims: Vec<_> = subjects.map(|each| (each.id, each.uid.as_str(), each.kind.aim(each.due))).collect();
+    let (command, verb, end) = match button {
+        Button::Done => ("done", Verb::Done(now), None),
+        Button::Snooze(index) => {
+            ("snooze", Verb::Snooze, Some(read_snooze(&order.snoozes[index], &context.setting()?)?))
+        }
+    };
     let mut replaced = Vec::new();
     let action = |reminder: &mut Reminder, aim: Aim| {
-        let verb = if button == Button::Done { Verb::Done(now) } else { Verb::Snooze };
         let Ok(picked) = reminder.target(aim, verb, now) else { return Ok(Step::Unchanged(String::new())) };
-        let entry = match button {
-            Button::Done => reminder.done(picked, now, now)?,
-            Button::Snooze => reminder.snooze(picked, SnoozeEnd::After(order.snooze), now)?,
+        let entry = match &end {
+            None => reminder.done(picked, now, now)?,
+            Some(end) => reminder.snooze(picked, end.of(reminder), now)?,
         };
         if reminder.replacement_of_snooze(picked.ring().due).is_some() {
             replaced.push(reminder.id);
@@ -139,7 +168,7 @@ fn answer(order: &Order, button: Button, context: &Context) -> Result<Vec<Remind
     };
     change::followed_up(context, || {
         let store = super::open(context, Access::Existing)?;
-        change::apply(&store, &button.to_string(), Choice::Occurrences(&aims), &context.view()?, action)
+        change::apply(&store, command, Choice::Occurrences(&aims), &context.view()?, action)
     })?;
     Ok(replaced)
 }

@@ -3,11 +3,11 @@
 use anyhow::Result;
 
 use super::change::commit;
+use super::erase::erase;
 use super::names::{Among, Names, Prefer};
 use crate::reminder::{Reminder, ReminderId, State};
-use crate::store::{Access, Store, Which};
+use crate::store::{Access, Which};
 use crate::system::context::Context;
-use crate::zone::Instant;
 
 /// An id, with its reminder if that could be read.
 pub type Removed = (ReminderId, Option<Reminder>);
@@ -39,22 +39,8 @@ impl Remove<'_> {
             })?;
         }
         if self.forever && !ids.is_empty() {
-            return erase(&store, &ids, now);
+            return erase(&store, &ids, context);
         }
         commit(&store, "rm", now, || ids.iter().map(|id| Ok((*id, store.remove(*id)?.ok()))).collect())
     }
-}
-
-/// Deletes every trace of reminders, including one that was removed before and is only in the journal.
-fn erase(store: &Store, ids: &[ReminderId], now: Instant) -> Result<Vec<Removed>> {
-    let erase_one = |id: &ReminderId| -> Result<Removed> {
-        let is_only_in_the_journal = store.forget(*id)? && store.load(*id)?.is_none();
-        Ok((*id, if is_only_in_the_journal { None } else { store.remove(*id)?.ok() }))
-    };
-    let removed = store.write(|| {
-        store.note_erasure(now)?;
-        ids.iter().map(erase_one).collect()
-    })?;
-    store.vacuum()?;
-    Ok(removed)
 }

@@ -3,8 +3,9 @@
 use anyhow::Result;
 
 use crate::reminder::{Reminder, State};
-use crate::store::{Access, Which};
+use crate::store::{self, Access, Which};
 use crate::system::context::Context;
+use crate::system::heartbeat::{Failure, Trouble};
 
 #[derive(Default)]
 pub struct Status {
@@ -13,9 +14,30 @@ pub struct Status {
     /// Those that are due, and that no tick has shown yet.
     pub overdue: Vec<Reminder>,
     pub next: Option<Reminder>,
+    /// What stops reminders, or keeps them from other machines.
+    pub problem: Option<String>,
+    /// The database could be read.
+    pub is_whole: bool,
 }
 
-pub fn status(context: &Context) -> Result<Status> {
+pub fn status(context: &Context) -> Status {
+    let failure = context.heartbeat().failure();
+    let mut status = match read(context) {
+        Ok(status) => Status { is_whole: true, ..status },
+        // A glance during another process's commit fails too, and so does one before the first tick of an upgrade.
+        Err(_) if store::is_sound_at_a_glance(&context.db) => Status::default(),
+        Err(_) => {
+            let loss = super::repair::loss(context).map(|loss| loss.cause);
+            return Status { problem: loss.or(Some("the database cannot be read".into())), ..Status::default() };
+        }
+    };
+    let stops_reminders = |failure: &Failure| failure.trouble == Trouble::Fatal || !status.overdue.is_empty();
+    let problem = failure.filter(stops_reminders).map(|failure| failure.cause);
+    status.problem = problem.or_else(|| Some(super::sync::lasting_failure(context)?.cause));
+    status
+}
+
+fn read(context: &Context) -> Result<Status> {
     let (store, now, mut status) = (super::open(context, Access::Glance)?, context.now(), Status::default());
     store
         .each_readable(Which::Waiting, now, |each| status.waiting.extend(each.wants_attention(now).then_some(each)))?;

@@ -3,9 +3,12 @@
 use crate::base::english::{count, month, ordinal};
 use crate::reminder::{Kind, MAX_MISSED, Notice, Reminder, ReminderId, Telling};
 use crate::schedule::Lacking;
-use crate::zone::Viewpoint;
-use chrono::{DateTime, Datelike, FixedOffset, NaiveDate};
+use crate::zone::{Instant, Viewpoint};
+use chrono::{DateTime, Datelike, FixedOffset, NaiveDate, TimeDelta};
 use serde::Serialize;
+
+/// A notification says how late it is from here on.
+const LATE: TimeDelta = TimeDelta::minutes(10);
 
 /// One occurrence, as stdout and a command's input carry it.
 #[derive(Clone, Debug, Serialize)]
@@ -22,30 +25,40 @@ pub struct Item {
     /// Like `due Fri 15 Jan 17:00, 3 missed`.
     #[serde(skip)]
     pub status: String,
+    #[serde(skip)]
+    pub is_late: bool,
 }
 
 impl Item {
     pub fn new(reminder: &Reminder, telling: &Telling, view: &Viewpoint) -> Self {
         let due = view.instant(telling.due);
+        let is_late = telling.kind == Kind::Due && view.now - telling.due >= LATE;
         let mut status = match telling.kind {
+            Kind::Due if is_late => format!("{} late, due {due}", view.distance(telling.due)),
             Kind::Due => format!("due {due}"),
             Kind::Warning => format!("due {}, {due}", view.relative(telling.due)),
             Kind::Nag => format!("still waiting, due {due}"),
             Kind::Snoozed => format!("snoozed, due {due}"),
-            Kind::HeadsUp => String::new(),
+            Kind::HeadsUp | Kind::Summary => String::new(),
         };
         match telling.missed {
             0 => {}
+            _ if telling.kind == Kind::Summary => {}
             MAX_MISSED => status += &format!(", {MAX_MISSED} or more missed before"),
             missed => status += &format!(", {missed} missed before"),
         }
         let (schedule, zone) = (reminder.schedule(), reminder.zone());
-        let years = schedule.years_at(telling.due, zone).filter(|_| telling.kind != Kind::HeadsUp);
+        let years =
+            schedule.years_at(telling.due, zone).filter(|_| !matches!(telling.kind, Kind::HeadsUp | Kind::Summary));
         if let Some((years, since)) = years.zip(schedule.since) {
             status = format!("{} since {since}, {status}", count(years, "year"));
         }
         let unknown = schedule.workdays().and_then(|workdays| workdays.unknown_in(zone.wall(telling.due).year()));
-        for remark in telling.remark.iter().chain(&unknown) {
+        let mut remarks = Vec::from_iter(telling.remark.clone());
+        if reminder.waiting().is_some_and(|waiting| waiting.due == telling.due) && telling.kind != Kind::HeadsUp {
+            remarks.extend(remark_on_waiting(reminder, view));
+        }
+        for remark in remarks.iter().chain(&unknown) {
             status = if status.is_empty() { remark.clone() } else { format!("{status}; {remark}") };
         }
         Self {
@@ -58,30 +71,47 @@ impl Item {
             urgent: reminder.details.urgent,
             years,
             status,
+            is_late,
         }
     }
 }
 
 /// The reminder is as it will be once the notice is delivered.
 pub fn telling_of(notice: &Notice, reminder: &Reminder, view: &Viewpoint) -> Telling {
-    let remark = notice.lacking.map(|lacking| heads_up(lacking, reminder, view));
+    let remark = notice.absence.map(|absence| heads_up(absence.lacking, reminder, view));
     Telling { kind: notice.kind, due: notice.due, missed: notice.missed(), remark }
 }
 
 /// Like `February has no 31st; next 31 March`.
 fn heads_up(lacking: Lacking, reminder: &Reminder, view: &Viewpoint) -> String {
     let next = reminder.forecast(view.now).next().map(|at| view.zone.wall(at));
-    let (cause, next) = match lacking {
-        Lacking::Day { day, stand_in } => {
-            let spell = |date: NaiveDate| {
-                let year = if date.year() == view.today().year() { String::new() } else { format!(" {}", date.year()) };
-                format!("{} {}{year}", date.day(), month(date.month()))
-            };
-            (format!("{} has no {}", month(stand_in.month()), ordinal(day)), next.map(|next| spell(next.date())))
-        }
-        Lacking::Time(wall) => {
-            (format!("the clocks jumped over {}", view.wall(wall)), next.map(|next| view.wall(next)))
-        }
+    let spell = |date: NaiveDate| {
+        let year = if date.year() == view.today().year() { String::new() } else { format!(" {}", date.year()) };
+        format!("{} {}{year}", date.day(), month(date.month()))
     };
-    next.map_or_else(|| cause.clone(), |next| format!("{cause}; next {next}"))
+    let cause = lacking_in_words(lacking, view);
+    match (lacking, next) {
+        (_, None) => cause,
+        (Lacking::Day { .. }, Some(next)) => format!("{cause}; next {}", spell(next.date())),
+        (Lacking::Time(_), Some(next)) => format!("{cause}; next {}", view.wall(next)),
+    }
+}
+
+fn lacking_in_words(lacking: Lacking, view: &Viewpoint) -> String {
+    match lacking {
+        Lacking::Day { day, stand_in } => format!("{} has no {}", month(stand_in.month()), ordinal(day)),
+        Lacking::Time(wall) => format!("the clocks jumped over {}", view.wall(wall)),
+    }
+}
+
+pub fn unanswered_in_words(due: Instant, view: &Viewpoint) -> String {
+    format!("the one of {} was not answered", view.instant(due))
+}
+
+/// What there is to know of the waiting occurrence, beyond its time.
+pub fn remark_on_waiting(reminder: &Reminder, view: &Viewpoint) -> Option<String> {
+    match reminder.waiting_heads_up() {
+        Some(lacking) => Some(lacking_in_words(lacking, view)),
+        None => reminder.earlier_unanswered().map(|earlier| unanswered_in_words(earlier, view)),
+    }
 }

@@ -8,8 +8,8 @@ mod notification;
 use std::io;
 use std::time::Duration;
 
-pub use item::{Item, telling_of};
-pub use notification::{Notification, Subject};
+pub use item::{Item, remark_on_waiting, telling_of, unanswered_in_words};
+pub use notification::{Manner, Notification, Subject};
 
 use crate::reminder::Via;
 
@@ -58,11 +58,43 @@ pub struct Channels {
     command_timeout: Duration,
     /// Those that are no longer tried: one that hung once would hang for every reminder.
     hung: Vec<(Via, String)>,
+    /// The notification server, as it was when it was last asked.
+    server: Option<desktop::Server>,
 }
 
 impl Channels {
     pub fn new(desktop: desktop::Settings, command: &[String], command_timeout: Duration) -> Self {
-        Self { desktop, command: command.to_vec(), command_timeout, hung: Vec::new() }
+        Self { desktop, command: command.to_vec(), command_timeout, hung: Vec::new(), server: None }
+    }
+
+    /// Has the notification server asked again at the next need, since its state may have changed.
+    pub fn forget_server(&mut self) {
+        self.server = None;
+    }
+
+    /// Asking first finds a frozen server without queueing a notification that it would show later.
+    pub fn server(&mut self) -> Result<desktop::Server, Rejection> {
+        if let Some(server) = &self.server {
+            return Ok(server.clone());
+        }
+        let server = self.unless_hung(Via::Desktop, |_| desktop::ask())?;
+        Ok(self.server.insert(server).clone())
+    }
+
+    /// Whether a notification server is running. Unlike asking one, this starts none.
+    pub fn is_server_running(&mut self) -> Result<bool, Rejection> {
+        self.unless_hung(Via::Desktop, |_| desktop::is_running())
+    }
+
+    fn unless_hung<T>(&mut self, via: Via, call: impl FnOnce(&Self) -> Result<T, Rejection>) -> Result<T, Rejection> {
+        if let Some((_, cause)) = self.hung.iter().find(|(hung, _)| *hung == via) {
+            return Err(Refusal::Frozen.because(cause));
+        }
+        let result = call(self);
+        if let Err(Rejection { cause, kind: Refusal::Frozen | Refusal::TimedOut }) = &result {
+            self.hung.push((via, cause.clone()));
+        }
+        result
     }
 
     /// `print` writes to stdout.
@@ -72,19 +104,13 @@ impl Channels {
         notification: &Notification,
         print: impl FnOnce(&[&Item]) -> io::Result<()>,
     ) -> Result<Receipt, Rejection> {
-        if let Some((_, cause)) = self.hung.iter().find(|(hung, _)| *hung == via) {
-            return Err(Refusal::Frozen.because(cause));
-        }
+        let server = if via == Via::Desktop { Some(self.server()?) } else { None };
         let accepted = |()| Receipt::default();
-        let sent = match via {
-            Via::Desktop => desktop::send(&self.desktop, notification),
-            Via::Command => command::send(&self.command, self.command_timeout, notification).map(accepted),
-            Via::Stdout => print(&notification.items).map(accepted).map_err(|error| error.to_string().into()),
-        };
-        if let Err(Rejection { cause, kind: Refusal::Frozen | Refusal::TimedOut }) = &sent {
-            self.hung.push((via, cause.clone()));
-        }
-        sent
+        self.unless_hung(via, |own| match (server, via) {
+            (Some(server), _) => desktop::send(&own.desktop, &server, notification),
+            (None, Via::Command) => command::send(&own.command, own.command_timeout, notification).map(accepted),
+            (None, _) => print(&notification.items).map(accepted).map_err(|error| error.to_string().into()),
+        })
     }
 
     /// Says what a channel leads to, without sending anything.

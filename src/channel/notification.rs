@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Item;
 use crate::base::english::count;
 use crate::base::text::{fingerprint, lines, one_line, shorten};
-use crate::reminder::{Aim, Kind, Reminder, ReminderId};
+use crate::reminder::{Kind, Reminder, ReminderId};
 use crate::zone::{DAY, Instant};
 
 /// How many reminders a digest lists by name.
@@ -19,12 +19,18 @@ pub struct Subject {
     pub uid: String,
     pub kind: Kind,
     pub due: Instant,
+    /// A miss, or a heads-up that needs no answer, is not.
+    pub is_answerable: bool,
 }
 
-impl Subject {
-    pub fn aim(&self) -> Option<Aim> {
-        self.kind.aim(self.due)
-    }
+/// How much attention a notification asks for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Manner {
+    #[default]
+    Aloud,
+    Silent,
+    /// It says only what the user has seen, and takes the place of popups that say the same.
+    Unannounced,
 }
 
 /// The title is one line, and neither it nor the body has other control characters.
@@ -33,6 +39,11 @@ pub struct Notification<'a> {
     pub title: String,
     pub body: String,
     pub urgent: bool,
+    pub manner: Manner,
+    /// It is the summary or the heads-up about the zone, which name reminders and are no occurrence of any.
+    pub is_bulletin: bool,
+    /// The number that its popup goes by in the store.
+    pub popup: i64,
     pub at: Instant,
     pub items: Vec<&'a Item>,
     /// With the items of each.
@@ -47,7 +58,14 @@ impl<'a> Notification<'a> {
             [(only, items)] => (one_line(&only.details.message).into(), single_body(items)),
             _ => (count(reminders.len(), "reminder"), digest_body(&items)),
         };
-        Self { title, body, urgent: items.iter().any(|item| item.urgent), at, items, reminders }
+        let (urgent, popup) = (items.iter().any(|item| item.urgent), uuid::Uuid::new_v4().as_u64_pair().1 as i64);
+        Self { title, body, urgent, popup, at, items, reminders, ..Self::default() }
+    }
+
+    /// The same as a bulletin, which is never urgent.
+    pub fn as_a_bulletin(self, title: &str, manner: Manner) -> Self {
+        let body = digest_body(&self.items);
+        Self { title: title.to_owned(), body, urgent: false, manner, is_bulletin: true, ..self }
     }
 
     /// One about no reminder.
@@ -58,25 +76,34 @@ impl<'a> Notification<'a> {
     /// The first messages of a digest, on one line.
     pub(super) fn names(&self) -> Option<String> {
         let name = |(reminder, _): &(&Reminder, _)| shorten(&one_line(&reminder.details.message), 30).into_owned();
-        (self.reminders.len() > 1).then(|| self.reminders.iter().take(LISTED).map(name).collect::<Vec<_>>().join(", "))
+        (self.reminders.len() > 1).then(|| self.reminders.iter().take(LISTED).map(name).collect::<Vec<_>>().join(" · "))
     }
 
     /// Which nag of its occurrence this is, for one that is nothing else.
     pub(super) fn nag_number(&self) -> Option<u32> {
         let nags = |(reminder, items): &(&Reminder, &[Item])| reminder.waiting().filter(|_| items[0].kind == Kind::Nag);
-        Some(nags(self.reminders.first()?)?.nags)
+        Some(nags(self.reminders.first()?)?.nags).filter(|nags| *nags > 0)
     }
 
     pub(super) fn subjects(&self) -> Vec<Subject> {
         let subject = |(reminder, items): &(&Reminder, &[Item])| {
             let Item { id, kind, due, .. } = items[0];
-            Some(Subject { id, uid: reminder.origin.uid.clone(), kind, due: due?.to_utc() })
+            let due = due?.to_utc();
+            let is_answerable = match kind {
+                Kind::HeadsUp | Kind::Summary => reminder.awaits(kind.aim(due), self.at),
+                _ => true,
+            };
+            Some(Subject { id, uid: reminder.origin.uid.clone(), kind, due, is_answerable })
         };
         self.reminders.iter().filter_map(subject).collect()
     }
 
     /// How long until each of its reminders has another notification, if that is within a day.
     pub(super) fn superseded_in(&self) -> Option<TimeDelta> {
+        // What is about no reminder is said again each day for as long as it is true.
+        if self.reminders.is_empty() || self.is_bulletin {
+            return Some(DAY);
+        }
         let wait =
             |reminder: &Reminder| reminder.next_notice(self.at).map(|at| at - self.at).filter(|wait| *wait <= DAY);
         self.reminders.iter().try_fold(None, |longest, (each, _)| Some(longest.max(Some(wait(each)?))))?
@@ -100,18 +127,27 @@ fn single_body(items: &[Item]) -> String {
     let note = note.as_deref().map(|note| lines(note) + "\n").unwrap_or_default();
     let status: Vec<&str> = items.iter().map(|item| item.status.as_str()).collect();
     let commands = match kind {
-        Kind::HeadsUp => String::new(),
+        Kind::HeadsUp | Kind::Summary => String::new(),
         Kind::Warning => format!("\nnudj done {id} --early · nudj snooze {id}"),
         Kind::Due | Kind::Nag | Kind::Snoozed => format!("\nnudj done {id} · nudj snooze {id}"),
     };
-    format!("{note}#{id} {}{commands}", status.join("; next is "))
+    let status = status.join("; next is ");
+    if items[0].is_late {
+        format!("{status}\n{note}#{id}{}", commands.replace('\n', " · "))
+    } else {
+        format!("{note}#{id} {status}{commands}")
+    }
 }
 
+/// Each line starts with a mark, because GNOME runs them together.
 fn digest_body(items: &[&Item]) -> String {
-    let line = |item: &&Item| format!("#{} {} ({})\n", item.id, shorten(&one_line(&item.message), 80), item.status);
-    let mut body: String = items.iter().take(LISTED).map(line).collect();
+    let mut body = String::new();
+    for Item { id, message, note, status, .. } in items.iter().take(LISTED) {
+        let note = note.as_deref().map(|note| format!(": {}", shorten(&one_line(note), 80))).unwrap_or_default();
+        body += &format!("• #{id} {}{note} ({status})\n", shorten(&one_line(message), 80));
+    }
     if items.len() > LISTED {
-        body += &format!("and {} more: see nudj history\n", items.len() - LISTED);
+        body += &format!("• and {} more: see nudj list\n", items.len() - LISTED);
     }
     body + "nudj done ID · nudj snooze ID"
 }

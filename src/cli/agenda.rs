@@ -36,6 +36,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+        self.run_after(Agenda::default(), context, ui)
+    }
+
+    /// Adds to an agenda that has only what is waiting.
+    pub fn run_after(self, mut agenda: Agenda, context: &Context, ui: &mut Ui) -> Result<()> {
         let view = context.view()?;
         let (start, end) = self.days(context, &view)?;
         let (now, last_day) = (view.now, view.zone.wall(end).date());
@@ -44,7 +49,7 @@ impl Args {
                 .hint("for the past: nudj history")
                 .into());
         }
-        let (mut agenda, mut overdue) = (Agenda::default(), 0);
+        let mut overdue = 0;
         let bad_rows = app::open(context, Access::Existing)?.each_readable(Which::Live, now, |reminder| {
             if !reminder.details.has_tags(&self.tag) {
                 return;

@@ -1,8 +1,8 @@
 use anyhow::Result;
 
 use super::Reported;
-use crate::app::doctor;
-use crate::base::english::{count, list};
+use crate::app::{doctor, repair};
+use crate::base::english::{count, date, list};
 use crate::base::text::one_line;
 use crate::store::Repaired;
 use crate::system::context::Context;
@@ -19,13 +19,13 @@ pub struct Args {
     #[arg(long)]
     notify: bool,
 
-    /// If the database is damaged, set it aside and make a new one of all that can be read
+    /// If the database is damaged or gone, make a new one of all that can be read, and of its newest daily copy
     #[arg(long, conflicts_with = "notify")]
     repair: bool,
 
     /// What `doctor` runs in that environment
     #[arg(long, hide = true)]
-    as_job: bool,
+    as_job: Option<doctor::Trial>,
 
     /// As for `tick`
     #[arg(long, hide = true)]
@@ -34,12 +34,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        if self.as_job {
-            let checks = doctor::as_job(context, self.notify, self.own_bus);
+        if let Some(trial) = self.as_job {
+            let checks = doctor::as_job(context, trial, self.own_bus);
             return ui.value(&checks);
         }
         if self.repair {
-            return report(doctor::repair(context)?, ui);
+            return report(repair::repair(context)?, context, ui);
         }
         let checks = doctor::examine(context, self.notify);
         if ui.json {
@@ -55,25 +55,34 @@ impl Args {
     }
 }
 
-fn report(repaired: Option<Repaired>, ui: &mut Ui) -> Result<()> {
+fn report(repaired: Option<Repaired>, context: &Context, ui: &mut Ui) -> Result<()> {
     if ui.json {
         return ui.value(&repaired);
     }
-    let Some(Repaired { set_aside, reminders, history_rows, incomplete }) = repaired else {
+    let Some(Repaired { set_aside, reminders, history_rows, incomplete, copy }) = repaired else {
         return ui.line("The database is not damaged, and is left as it is");
     };
-    let mut lines = vec![
-        format!("kept {} and {}", count(reminders, "reminder"), count(history_rows, "history row")),
-        format!("the damaged file is now {}", set_aside.display()),
-    ];
-    if reminders == 0 && incomplete.contains(&"reminders") {
+    let mut lines = vec![format!("kept {} and {}", count(reminders, "reminder"), count(history_rows, "history row"))];
+    lines.extend(set_aside.map(|path| format!("the damaged file is now {}", path.display())));
+    if let Some(day) = copy {
+        let age = match (context.view()?.today() - day).num_days() {
+            ..=0 => "today".to_owned(),
+            days => format!("{} ago", count(days, "day")),
+        };
+        lines.push(format!(
+            "took what was lost of the {} from the copy of {} ({age})",
+            list(&incomplete, "and"),
+            date(day)
+        ));
+        lines.push("what was added or answered there since then is not back, unless a sync brings it".into());
+    } else if reminders == 0 && incomplete.contains(&"reminders") {
         lines.push("lost all the reminders".into());
     } else if !incomplete.is_empty() {
         lines.push(format!("could not read all of the {}", list(&incomplete, "and")));
     }
     ui.changes("Repaired the database", &lines)?;
     if incomplete.contains(&"reminders") {
-        ui.hint("importing a backup adds the reminders that are missing: nudj import backup.json");
+        ui.hint("importing a backup adds any reminders that are missing: nudj import backup.json");
     }
     Ok(())
 }

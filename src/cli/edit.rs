@@ -58,13 +58,13 @@ pub struct Args {
     #[arg(long, conflicts_with = "warn")]
     no_warn: bool,
 
-    /// Stop it nagging
-    #[arg(long, conflicts_with = "nag")]
-    no_nag: bool,
-
     /// Let it nag until it is answered
     #[arg(long, conflicts_with = "nag_limit")]
     no_nag_limit: bool,
+
+    /// Let an occurrence wait until it is answered or replaced
+    #[arg(long, conflicts_with = "expire")]
+    no_expire: bool,
 
     /// Use the configured channels again
     #[arg(long, conflicts_with = "via")]
@@ -90,7 +90,7 @@ impl Args {
             note: self.no_note,
             urgent: self.no_urgent,
             warn: self.no_warn,
-            nag: self.no_nag,
+            expire: self.no_expire,
             nag_limit: self.no_nag_limit,
             via: self.no_via,
             tz: self.no_tz,

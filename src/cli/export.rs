@@ -2,8 +2,9 @@ use anyhow::Result;
 
 use super::fail_with;
 use crate::app;
+use crate::base::problem::fail;
 use crate::ical;
-use crate::store::Access;
+use crate::store::{self, Access};
 use crate::system::context::Context;
 use crate::ui::Ui;
 
@@ -27,6 +28,10 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let store = app::open(context, Access::Existing)?;
+        if !store::has_content(&context.db) {
+            let cause = format!("there is no database at {}, so there is nothing to export", context.db.display());
+            return Err(fail(cause).into());
+        }
         if self.format.map_or(ui.json, |format| format == Format::Json) {
             let backup = app::backup::Export::new(&store);
             ui.value(&backup)?;

@@ -84,9 +84,17 @@ pub struct DetailFlags {
     #[arg(long, value_name = "DURATION")]
     pub nag: Option<String>,
 
+    /// Do not nag, whatever `nag` in the config file says
+    #[arg(long, conflicts_with = "nag")]
+    pub no_nag: bool,
+
     /// Nag at most this many times for one occurrence
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
     pub nag_limit: Option<u32>,
+
+    /// This long after its time, like 30m, an occurrence neither rings nor waits, and counts as missed
+    #[arg(long, value_name = "DURATION")]
+    pub expire: Option<String>,
 
     /// Send it through these channels, in place of the configured ones
     #[arg(long, value_name = "CHANNEL", value_delimiter = ',', value_parser = channel())]
@@ -94,8 +102,8 @@ pub struct DetailFlags {
 }
 
 impl From<DetailFlags> for DetailOptions {
-    fn from(DetailFlags { note, tag, urgent, warn, nag, nag_limit, via }: DetailFlags) -> Self {
-        Self { note, tag, urgent, warn, nag, nag_limit, via }
+    fn from(DetailFlags { note, tag, urgent, warn, nag, no_nag, nag_limit, expire, via }: DetailFlags) -> Self {
+        Self { note, tag, urgent, warn, nag, no_nag, nag_limit, expire, via }
     }
 }
 
@@ -128,7 +136,7 @@ pub fn note_past_warnings(reminder: &Reminder, view: &Viewpoint, ui: &mut Ui) {
 
 /// Says when quiet hours will hold back an occurrence or a warning.
 pub fn note_quiet_hours(reminder: &Reminder, context: &Context, view: &Viewpoint, ui: &mut Ui) -> Result<(), Problem> {
-    let Some(quiet) = context.config()?.quiet else { return Ok(()) };
+    let Some(quiet) = context.config().quiet else { return Ok(()) };
     if let Some((kind, at)) = reminder.first_held_by(quiet, &context.zones.machine()?, view.now) {
         let (at, end) = (view.instant(at), view.dial.time(quiet.to));
         ui.note(match kind {

@@ -45,7 +45,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let options = DetailOptions { tag: self.tag.clone(), warn: self.warn.clone(), ..DetailOptions::default() };
-        let extras = options.apply(Details { message: "any".into(), ..Details::default() }, context.config()?)?;
+        let extras = options.apply(Details { message: "any".into(), ..Details::default() }, context.config())?;
         let progress = |stage: &str, done: usize| {
             if done > 0 && done.is_multiple_of(PROGRESS_STEP) {
                 ui.progress(&format!("{stage} {done} items"));

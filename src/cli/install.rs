@@ -28,8 +28,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        let config = context.config().inspect_err(|problem| ui.warning(format!("{problem}; no sync is scheduled")));
-        let sync = config.ok().and_then(|config| config.sync.as_ref());
+        let sync = context.config().sync.as_ref();
         sync.map(|sync| dav::checked_url(&sync.url)).transpose()?;
         let job = Job::new(&context.db, &context.config_path, sync.map(|sync| sync.minutes))?;
         let scheduler = self.scheduler.unwrap_or_else(Scheduler::best);
@@ -57,6 +56,12 @@ impl Args {
                     ));
                 }
             }
+        }
+        let out_of_reach =
+            if self.dry_run { None } else { app::doctor::reach(scheduler.installed()?.as_ref(), context) };
+        if let Some(problem) = &out_of_reach {
+            ui.warning(&problem.cause);
+            problem.hints.iter().for_each(|hint| ui.hint(hint));
         }
         if ui.json {
             let files: Vec<_> =

@@ -6,6 +6,7 @@ use super::fail_with;
 use super::flags::note_silence;
 use crate::app;
 use crate::base::problem::Problem;
+use crate::channel::remark_on_waiting;
 use crate::reminder::Reminder;
 use crate::store::{Access, Store, Which};
 use crate::system::context::Context;
@@ -54,7 +55,7 @@ impl Args {
             false => self.print_records(&store, &view, &mut bad_rows, ui)?,
         };
         mention_failure(context, &view, ui);
-        if context.config()?.sync.is_some() {
+        if context.config().sync.is_some() {
             mention_sync(&store, context, &view, ui)?;
         }
         if !is_empty {
@@ -109,8 +110,16 @@ impl Args {
     /// Prints a line for each, and says whether there were none.
     fn print_records(&self, store: &Store, view: &Viewpoint, bad_rows: &mut Vec<Problem>, ui: &mut Ui) -> Result<bool> {
         let mut records = Records::default();
-        bad_rows.extend(self.each(store, view.now, |reminder| records.add(&reminder, view))?);
-        Ok(records.print(self.most(), ui)? == 0)
+        let mut remarks = Vec::new();
+        bad_rows.extend(self.each(store, view.now, |reminder| {
+            remarks.extend(remark_on_waiting(&reminder, view).map(|remark| format!("#{}: {remark}", reminder.id)));
+            records.add(&reminder, view);
+        })?);
+        let printed = records.print(self.most(), ui)?;
+        for remark in remarks {
+            ui.note(remark);
+        }
+        Ok(printed == 0)
     }
 
     fn selects(&self, reminder: &Reminder, text: &str) -> bool {

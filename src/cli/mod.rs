@@ -134,6 +134,11 @@ enum Command {
 }
 
 impl Command {
+    /// Whether it reads a schedule, which a fault in the config file could give another meaning for good.
+    fn stores_a_reading(&self) -> bool {
+        matches!(self, Self::Add(_) | Self::Remind(_) | Self::Edit(_) | Self::When(_) | Self::Import(_))
+    }
+
     fn changes_reminders(&self) -> bool {
         use Command::*;
         matches!(
@@ -230,14 +235,22 @@ fn run(cli: Cli, environment: Environment, list: Option<&dyn TaskList>, ui: &mut
     let context = &Context::new(cli.db, cli.config, environment)?;
     let command = cli.command.unwrap_or_else(|| Command::List(list::Args::default()));
     // The first two report it as a fault, and `status` never warns.
-    let mentions_days_off = !matches!(command, Command::Tick(_) | Command::Doctor(_) | Command::Status(_));
+    let mentions_faults = !matches!(command, Command::Tick(_) | Command::Doctor(_) | Command::Status(_));
+    if let Some(fault) = context.config_fault() {
+        if command.stores_a_reading() {
+            return Err(fault.into());
+        }
+        if mentions_faults && !matches!(command, Command::Complete(_) | Command::Completions(_) | Command::Sync(_)) {
+            ui.warning(format!("{fault}; the default stands in for that"));
+        }
+    }
     match command {
         command if command.changes_reminders() => {
             app::change::followed_up(context, || dispatch(command, context, list, ui))?
         }
         command => dispatch(command, context, list, ui)?,
     }
-    if let Some(fault) = context.holidays.fault().filter(|_| mentions_days_off) {
+    if let Some(fault) = context.holidays.fault().filter(|_| mentions_faults) {
         ui.warning(format!("{fault}; reminders go by the days off that were last read"));
     }
     Ok(())

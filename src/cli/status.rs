@@ -8,8 +8,8 @@ use crate::zone::Viewpoint;
 
 /// Print one short line of what is waiting and what is next, for a prompt or a bar
 ///
-/// It prints nothing if there is nothing. It never writes, waits for a lock or warns: if the database cannot be read, it
-/// only exits 1.
+/// It prints nothing if there is nothing, and begins with whatever stops reminders. It never writes or waits for a lock.
+/// If the database cannot be read, it exits 1.
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj status", "nudj status --json", "nudj status --format waybar"))]
 pub struct Args {
@@ -26,12 +26,13 @@ enum Format {
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        let dial = context.config().map(|config| config.defaults().dial).unwrap_or_default();
+        let dial = context.config().defaults().dial;
         let view = Viewpoint { now: context.now(), zone: context.display_zone().map_err(|_| Reported)?, dial };
-        let status = app::status::status(context).map_err(|_| Reported)?;
+        let status = app::status::status(context);
         match self.format {
-            Format::Line => ui.status(&status, &view),
-            Format::Waybar => ui.waybar(&status, &view),
+            Format::Line => ui.status(&status, &view)?,
+            Format::Waybar => ui.waybar(&status, &view)?,
         }
+        if status.is_whole { Ok(()) } else { Err(Reported.into()) }
     }
 }

@@ -49,29 +49,24 @@ impl Args {
         if self.on_demand {
             detach();
         }
+        context.choose_bus(self.own_bus || self.on_demand);
+        let (routes, mode, mut report) = (self.routes(context.config(), ui), self.mode(), Report::default());
+        let outcome = Run { context, routes, mode, report: &mut report, console: ui }.run();
         // A broken config file must not silence reminders.
-        let (config, mut faults) = match context.config() {
-            Ok(config) => (config, Vec::new()),
-            Err(problem) => (
-                &Config::salvaged(&context.config_path),
-                vec![
-                    problem
-                        .hint("until it is mended, ticks go by the defaults, and by its channels if those can be read"),
-                ],
-            ),
-        };
-        context.choose_bus(config, self.own_bus || self.on_demand);
-        let (routes, mode, mut report) = (self.routes(config, ui), self.mode(), Report::default());
-        let outcome = Run { context, config, routes, mode, report: &mut report, console: ui }.run();
-        faults.extend(outcome.as_ref().err().map(Problem::from));
+        let mut faults = Vec::from_iter(
+            context.config_fault().map(|it| it.hint("until it is mended, the default stands in for that")),
+        );
         faults.extend(
             context
                 .holidays
                 .fault()
                 .map(|fault| fault.hint("until then, ticks go by the days off that were last read")),
         );
-        let has_failed = !faults.is_empty() || !report.failed.is_empty();
+        let has_failed = outcome.is_err() || !faults.is_empty() || !report.failed.is_empty();
         faults.into_iter().for_each(|fault| report.add_problem(fault, Trouble::Other));
+        if let Err(error) = &outcome {
+            report.add_problem(Problem::from(error), Trouble::Fatal);
+        }
         if self.dry_run && !ui.json {
             report.fired.iter().try_for_each(|item| ui.line(format!("would show {}", ui.item(item))))?;
         }

@@ -6,10 +6,11 @@ use crate::base::text::shorten;
 use crate::store::{Access, Which};
 use crate::system::context::Context;
 use crate::ui::Ui;
+use crate::ui::calendar::Agenda;
 
 /// Show what is waiting, and what is still to come today
 ///
-/// When piped or with --json, it is the same as `nudj agenda --to today`.
+/// When piped or with --json, it has the rows of `nudj agenda`. Those that are waiting come first, with their due times.
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj today", "nudj today --tag work"))]
 pub struct Args {
@@ -20,25 +21,25 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        if ui.is_terminal() && !ui.json {
-            self.print_waiting(context, ui)?;
-        }
-        agenda::Args { from: Vec::new(), to: vec!["today".into()], tag: self.tag }.run(context, ui)
-    }
-
-    fn print_waiting(&self, context: &Context, ui: &mut Ui) -> Result<()> {
-        let (view, mut lines) = (context.view()?, Vec::new());
+        let view = context.view()?;
+        let mut waiting = Vec::new();
         app::open(context, Access::Existing)?.each_readable(Which::Waiting, view.now, |each| {
-            let is_wanted = each.wants_attention(view.now) && each.details.has_tags(&self.tag);
-            if let Some(fired) = each.waiting().filter(|_| is_wanted) {
-                lines.push(format!(
-                    "{}  #{}  {}",
-                    view.instant(fired.due),
-                    each.id,
-                    shorten(&each.details.message, 120)
-                ));
+            if let Some(fired) = each.waiting()
+                && each.wants_attention(view.now)
+                && each.details.has_tags(&self.tag)
+            {
+                waiting.push((fired.due, each.id, each.details.message));
             }
         })?;
-        if lines.is_empty() { Ok(()) } else { ui.changes("Waiting", &lines).and_then(|()| ui.line("")) }
+        waiting.sort();
+        if ui.is_terminal() && !ui.json && !waiting.is_empty() {
+            let line = |(due, id, message): (_, _, String)| {
+                format!("{}  #{id}  {}", view.instant(due), shorten(&message, 120))
+            };
+            ui.changes("Waiting", &Vec::from_iter(waiting.drain(..).map(line)))?;
+            ui.line("")?;
+        }
+        let rest = agenda::Args { from: Vec::new(), to: vec!["today".into()], tag: self.tag };
+        rest.run_after(Agenda { waiting, ..Agenda::default() }, context, ui)
     }
 }

@@ -99,12 +99,14 @@ pub fn installed() -> Result<Option<Installed>> {
     let job = shlex::split(line.trim_start_matches(['#', ' '])).and_then(|words| Job::from_words(&words, minutes));
     let mut environment = bare_environment();
     environment.extend(lines[..index].iter().filter_map(|line| setting(str::from_utf8(line).ok()?)));
+    let ours = lines.iter().filter(|line| is_ours(line));
+    let ours: Vec<String> = ours.map(|line| format!("{}\n", String::from_utf8_lossy(line).trim_end())).collect();
     let is_enabled = !line.trim_start().starts_with('#');
     Ok(Some(Installed {
         scheduler: Scheduler::Cron,
         job,
         is_enabled,
-        is_outdated: false,
+        texts: vec![("crontab".into(), ours.concat())],
         environment,
         has_own_bus: false,
     }))

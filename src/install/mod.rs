@@ -47,8 +47,8 @@ pub struct Installed {
     /// `None` if it was edited beyond recognition.
     pub job: Option<Job>,
     pub is_enabled: bool,
-    /// An earlier release wrote it. It still delivers, but its popups lose their buttons at once.
-    pub is_outdated: bool,
+    /// What is there, in the form in which `plan` gives what should be.
+    pub texts: Vec<(PathBuf, String)>,
     /// The variables that the scheduler gives the job.
     pub environment: Vec<(String, String)>,
     /// The job prefers `bus_address` to those.

@@ -106,14 +106,21 @@ LogLevelMax=err
 SyslogLevel=err
 "
     );
+    let times = match minutes {
+        ..60 => format!("*:0/{minutes}"),
+        60..1440 => format!("0/{}:0", minutes / 60),
+        _ => "0:0".into(),
+    };
     let timer = format!(
         "\
 [Unit]
-Description=Run nudj sync now and then
+Description=Run nudj sync every {minutes} min
 
 [Timer]
+# By the calendar, because a timer that counts from the last run stands still in a suspend.
+OnCalendar=*-*-* {times}:30 UTC
+OnClockChange=true
 OnActiveSec=10s
-OnUnitActiveSec={minutes}min
 AccuracySec=10s
 
 [Install]
@@ -125,7 +132,9 @@ WantedBy=timers.target
 
 fn sync_minutes() -> Option<u32> {
     let timer = fs::read_to_string(folder().ok()?.join(SYNC_TIMER)).ok().filter(|_| is_enabled(SYNC_TIMER))?;
-    timer.lines().find_map(|line| line.strip_prefix("OnUnitActiveSec=")?.strip_suffix("min")?.parse().ok())
+    timer
+        .lines()
+        .find_map(|line| line.strip_prefix("Description=Run nudj sync every ")?.strip_suffix(" min")?.parse().ok())
 }
 
 /// Returns what it printed.
@@ -205,12 +214,14 @@ pub fn installed() -> Result<Option<Installed>> {
     let words = shlex::split(&settings.collect::<Vec<_>>().join(" ").replace("%%", "%").replace("$$", "$"));
     let has_own_bus = words.iter().flatten().any(|word| word == OWN_BUS);
     let job = words.and_then(|words| Job::from_words(&words, sync_minutes()));
-    let is_outdated = !has_own_bus;
+    let folder = folder()?;
+    let read = |name| Some((folder.join(name), fs::read_to_string(folder.join(name)).ok()?));
+    let texts = [SERVICE, TIMER, SYNC_SERVICE, SYNC_TIMER].into_iter().filter_map(read).collect();
     Ok(Some(Installed {
         scheduler: Scheduler::Systemd,
         job,
         is_enabled: is_enabled(TIMER),
-        is_outdated,
+        texts,
         environment: environment(),
         has_own_bus,
     }))

@@ -19,6 +19,9 @@ pub struct Delivery {
     pub warning: Option<Warning>,
     /// Heads-ups up to this time are not given.
     pub heads_up_through: Moment,
+    /// The time of the latest heads-up for a day that its month does not have.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub missing_day: Option<Moment>,
     /// The recorded times that are ahead of the clock, each with the moment at which that was noticed.
     pub noticed: Vec<(Instant, Instant)>,
     pub gaps: Vec<Gap>,
@@ -67,6 +70,7 @@ impl Delivery {
             warned_through: start,
             warning: None,
             heads_up_through: start,
+            missing_day: None,
             noticed: Vec::new(),
             gaps: Vec::new(),
             changed_at: now,
@@ -149,6 +153,9 @@ impl Reminder {
         }
         if self.at(self.delivery.heads_up_through) > now {
             self.delivery.heads_up_through = start;
+        }
+        if self.delivery.missing_day.is_some_and(|day| self.at(day) > now) {
+            self.delivery.missing_day = None;
         }
         if let Some(warning) = self.delivery.warning.take() {
             let mut times = self.details.warn.iter().filter_map(|lead| lead.before(warning.due, &self.zone));

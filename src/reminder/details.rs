@@ -25,6 +25,9 @@ pub struct Details {
     pub nag: Option<Span>,
     /// How many times one occurrence nags at most.
     pub nag_limit: Option<u32>,
+    /// How long after its time an occurrence neither rings nor waits.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expire: Option<Span>,
     /// Its own channels, in place of the configured ones.
     pub via: Vec<Via>,
 }
@@ -59,6 +62,7 @@ impl Details {
             self.warn = series.warn.clone();
         }
         (self.nag, self.nag_limit, self.via) = (series.nag, series.nag_limit, series.via.clone());
+        self.expire = series.expire;
     }
 
     /// Takes another program's texts, as far as they fit. The rest is named in `losses`.
@@ -113,6 +117,8 @@ impl Details {
             ("a nag repeats at most once a minute".into(), "like: --nag 10m")
         } else if self.nag_limit.is_some_and(|limit| limit == 0 || self.nag.is_none()) {
             ("a limit on nags needs a nag, and is at least 1".into(), "like: --nag 10m --nag-limit 3")
+        } else if self.expire.is_some_and(|expire| expire.rough_seconds() < 120) {
+            ("a tick can be a minute away, so an occurrence lasts at least two".into(), "like: --expire 30m")
         } else {
             return Ok(());
         };

@@ -131,7 +131,8 @@ impl Reminder {
         let outlook = &self.outlook;
         let mut settled = outlook.derived_at;
         let open = outlook.unpaused().apart.iter().chain(&outlook.timeline.apart).chain(&outlook.snoozes);
-        for ring in open.copied().chain(self.pending()).chain(self.waiting().map(|waiting| waiting.ring)) {
+        let unanswered = self.waiting().map(|waiting| waiting.ring).into_iter().chain(outlook.replaced);
+        for ring in open.copied().chain(self.pending()).chain(unanswered) {
             settled = settled.min(self.at(ring.due_moment));
         }
         // An occurrence that was moved earlier keeps its place on the calendar empty, so what ended it is still needed.

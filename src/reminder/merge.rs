@@ -16,6 +16,7 @@ pub enum Field {
     Urgent,
     Warnings,
     Nag,
+    Expiry,
     Channels,
     /// With its timing.
     Schedule,
@@ -64,8 +65,8 @@ fn overrules(winner: &[Serial], loser: &[Serial]) -> bool {
 impl Reminder {
     /// Every field that either has, or has had.
     fn fields(&self, other: &Self) -> Vec<Field> {
-        use Field::{Channels, Message, Nag, Note, Schedule, Urgent, Warnings};
-        let mut fields = vec![Message, Note, Urgent, Warnings, Nag, Channels, Schedule];
+        use Field::{Channels, Expiry, Message, Nag, Note, Schedule, Urgent, Warnings};
+        let mut fields = vec![Message, Note, Urgent, Warnings, Nag, Expiry, Channels, Schedule];
         for side in [self, other] {
             let tags = side.details.tags.iter().map(|tag| Field::Tag(tag.to_lowercase()));
             for field in tags.chain(side.versions.0.iter().map(|(field, _)| field.clone())) {
@@ -85,6 +86,7 @@ impl Reminder {
             Field::Urgent => ours.urgent == theirs.urgent,
             Field::Warnings => ours.warn == theirs.warn,
             Field::Nag => ours.nag == theirs.nag && ours.nag_limit == theirs.nag_limit,
+            Field::Expiry => ours.expire == theirs.expire,
             Field::Channels => ours.via == theirs.via,
             Field::Schedule => self.schedule == other.schedule && self.timing == other.timing,
             Field::Tag(tag) => ours.has_tag(tag) == theirs.has_tag(tag),
@@ -105,6 +107,7 @@ impl Reminder {
                 ours.nag = theirs.nag;
                 ours.nag_limit = theirs.nag_limit;
             }
+            Field::Expiry => ours.expire = theirs.expire,
             Field::Channels => ours.via = theirs.via.clone(),
             Field::Schedule => {
                 self.schedule = from.schedule.clone();

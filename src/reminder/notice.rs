@@ -5,10 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::timeline::Cause;
 use super::{Aim, Entry, Outcome, Reminder, Run, State, Waiting, Warning};
 use crate::schedule::{Absence, Lacking};
-use crate::zone::{DAY, Instant, SECOND};
-
-/// After a longer time switched off, an older heads-up is no news.
-const OLDEST_HEADS_UP_DAYS: i32 = 366;
+use crate::zone::Instant;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -18,19 +15,17 @@ pub enum Kind {
     Nag,
     Snoozed,
     HeadsUp,
+    /// An item of the daily summary.
+    Summary,
 }
 
 serde_plain::derive_display_from_serialize!(Kind);
 serde_plain::derive_fromstr_from_deserialize!(Kind);
 
 impl Kind {
-    /// The occurrence that a notification of this kind asks an answer for. A heads-up has none.
-    pub fn aim(self, due: Instant) -> Option<Aim> {
-        match self {
-            Self::Due | Self::Nag | Self::Snoozed => Some(Aim::Shown(due)),
-            Self::Warning => Some(Aim::Warned(due)),
-            Self::HeadsUp => None,
-        }
+    /// The occurrence that an answer to a notification of this kind is for.
+    pub fn aim(self, due: Instant) -> Aim {
+        if self == Self::Warning { Aim::Warned(due) } else { Aim::Shown(due) }
     }
 }
 
@@ -39,7 +34,7 @@ pub struct Notice {
     pub kind: Kind,
     pub due: Instant,
     /// A day or time that the series has passed over since the user was last told anything.
-    pub lacking: Option<Lacking>,
+    pub absence: Option<Absence>,
     /// The rings that it stands for, if it is of an occurrence whose time has come.
     overdue: Option<Run>,
 }
@@ -50,13 +45,13 @@ pub struct Telling {
     pub kind: Kind,
     pub due: Instant,
     pub missed: u32,
-    /// The words of a heads-up.
+    /// The words of a heads-up, or of an item of the summary.
     pub remark: Option<String>,
 }
 
 impl Notice {
     fn new(kind: Kind, due: Instant) -> Self {
-        Self { kind, due, lacking: None, overdue: None }
+        Self { kind, due, absence: None, overdue: None }
     }
 
     /// How many earlier occurrences passed unshown.
@@ -70,7 +65,7 @@ impl Notice {
             Kind::Due | Kind::Snoozed => Outcome::Fired,
             Kind::Warning => Outcome::Warned,
             Kind::Nag => Outcome::Nagged,
-            Kind::HeadsUp => Outcome::HeadsUp,
+            Kind::HeadsUp | Kind::Summary => Outcome::HeadsUp,
         };
         let until = self.overdue.map(|run| run.last.rings).filter(|rings| *rings != self.due);
         Entry { outcome, due: Some(self.due), missed: self.missed(), until }
@@ -84,10 +79,10 @@ impl Reminder {
         if at >= now { Some(at) } else { self.past_the_pause(now) }
     }
 
-    /// When the waiting occurrence stops nagging: when the series would have fired again, were it endless.
+    /// When the waiting occurrence stops nagging. Past halfway, a dose is nearer to the next than to its own time.
     fn nags_end(&self, waiting: &Waiting) -> Option<Instant> {
-        let endless = self.schedule.unbounded()?;
-        endless.after(waiting.ring.rings, &self.zone).next().map(|next| next.at)
+        let (rang, successor) = (waiting.ring.rings, self.successor(&waiting.ring)?);
+        Some(if self.schedule.is_rare() { successor } else { rang + (successor - rang) / 2 })
     }
 
     fn next_nag(&self, now: Instant) -> Option<Instant> {
@@ -109,29 +104,6 @@ impl Reminder {
 
     pub fn is_nagging(&self, now: Instant) -> bool {
         self.next_nag(now).is_some() && self.state(now) == State::Active
-    }
-
-    /// The missing days and times up to an instant that the user has not been told of, and has not skipped.
-    fn absences(&self, through: Instant, now: Instant) -> Vec<Absence> {
-        let effects = &self.outlook.effects;
-        if self.outlook.timeline.opens.is_none() || !self.schedule.has_rule() {
-            return Vec::new();
-        }
-        let told = self.at(self.delivery.heads_up_through).max(now - DAY * OLDEST_HEADS_UP_DAYS);
-        let set_at = self.delivery.counts_from(self.timing.set_at, self.outlook.derived_at);
-        let named_start = self.timing.start.map(|start| self.at(start) - SECOND);
-        let resumed = effects.stops.last().and_then(|stop| stop.until);
-        let after = told.max(set_at).max(named_start.max(resumed).unwrap_or(told));
-        let mut absences = self.schedule.absences(after, through, &self.zone);
-        absences.retain(|absence| !effects.is_skipped(absence.at));
-        absences
-    }
-
-    /// Only the time up to the next ring is searched, since every delivery searches again.
-    pub(super) fn heads_up_at(&self, now: Instant) -> Option<Instant> {
-        let end = || self.schedule.series().iter().filter_map(|series| series.until(&self.zone)).max();
-        let through = self.next().or_else(end)?.min(now + DAY * (OLDEST_HEADS_UP_DAYS * 30));
-        self.absences(through, now).into_iter().find_map(|absence| self.told_at(absence.at, now))
     }
 
     /// When the user is next told anything.
@@ -164,7 +136,7 @@ impl Reminder {
             if notices.is_empty() {
                 notices.push(Notice::new(Kind::HeadsUp, absence.at));
             }
-            notices[0].lacking = Some(absence.lacking);
+            notices[0].absence = Some(absence);
         }
         if let Some(waiting) = self.waiting()
             && notices.is_empty()
@@ -190,9 +162,11 @@ impl Reminder {
                 let ring = self.announced(due).filter(|ring| self.warning_snoozed_until(ring).is_none());
                 ring.is_some() && !is_repeated && !self.details.warn.is_empty()
             }
-            Kind::HeadsUp => {
-                let is_absent = !self.schedule.absences(due - SECOND, due, &self.zone).is_empty();
-                is_absent && self.last_turn(now).is_none_or(|last| self.at(last) < due)
+            Kind::HeadsUp if self.waiting().is_none_or(|waiting| waiting.due != due) => {
+                self.lacking_at(due).is_some() && self.last_turn(now).is_none_or(|last| self.at(last) < due)
+            }
+            Kind::HeadsUp | Kind::Summary => {
+                self.waiting().is_some_and(|waiting| waiting.due == due && waiting.snoozed_until.is_none())
             }
         }
     }
@@ -214,8 +188,11 @@ impl Reminder {
             if notice.overdue.is_some() || notice.kind == Kind::Warning {
                 self.forgo_warnings(now);
             }
-            if notice.lacking.is_some() {
+            if let Some(absence) = notice.absence {
                 self.delivery.heads_up_through = self.moment_at(now);
+                if matches!(absence.lacking, Lacking::Day { .. }) {
+                    self.delivery.missing_day = Some(self.moment_at(absence.at));
+                }
             }
         }
         self.settle(now);

@@ -24,6 +24,8 @@ pub(super) struct Outlook {
     /// The snoozes that have not ended, even if a later occurrence is going to replace them.
     pub snoozes: Vec<Ring>,
     waiting: Option<Waiting>,
+    /// The unanswered occurrence of a rare series that came before the one that was shown last.
+    pub replaced: Option<Ring>,
     first: Option<Ring>,
     is_finished: bool,
 }
@@ -78,9 +80,11 @@ impl Reminder {
             }
         }
         self.drop_replaced_snoozes(&mut timeline);
-        let mut waiting = self.last_shown(&timeline, &effects).map(|ring| self.waiting_for(ring, &snoozes));
+        let shown = self.last_shown(&timeline, &effects).or_else(|| self.unanswered_heads_up(&timeline, &effects));
+        let replaced = shown.and_then(|shown| self.rare_one_before(&shown, &timeline));
+        let mut waiting = shown.map(|ring| self.waiting_for(ring, &snoozes));
         snoozes.retain(|snooze| waiting.is_none_or(|waiting| snooze.due >= waiting.due));
-        if let Some(closes_at) = waiting.and_then(|waiting| self.closes_at(&waiting)) {
+        if let Some(closes_at) = waiting.and_then(|waiting| self.closes_at(&waiting, &timeline)) {
             if closes_at <= now {
                 waiting = None;
             } else {
@@ -88,12 +92,17 @@ impl Reminder {
             }
         }
         self.drop_what_is_shown(&mut timeline, &effects);
+        if self.drop_what_has_expired(&mut timeline, &mut effects, now) {
+            waiting = None;
+            snoozes.retain(|snooze| snooze.due > now);
+        }
         // Another machine's pause can pass over what was shown here, and may give it back when it ends.
         let mut is_held = false;
         if let Some(unpaused) = &mut unpaused {
             self.drop_replaced_snoozes(unpaused);
             is_held = self.last_shown(unpaused, &effects).is_some();
             self.drop_what_is_shown(unpaused, &effects);
+            self.drop_what_has_expired(unpaused, &mut effects, now);
         }
         self.outlook = Outlook {
             derived_at: now,
@@ -105,6 +114,7 @@ impl Reminder {
             unpaused,
             snoozes,
             waiting,
+            replaced,
             is_finished: false,
         };
         self.outlook.is_finished = waiting.is_none() && !is_held && !self.has_more_to_come(now);
@@ -142,6 +152,7 @@ impl Reminder {
                 continue;
             }
             let exists = match occurrence.place {
+                Place::OnTheCalendar if self.delivery.missing_day == Some(occurrence.scheduled) => true,
                 Place::OnTheCalendar => *scheduled >= opens && self.schedule.has(*scheduled, &self.zone),
                 Place::Kept | Place::Moved => is_series || self.schedule.due() == Some(occurrence.scheduled),
             };
@@ -253,12 +264,29 @@ impl Reminder {
         Waiting { ring, due: ring.due, told_at, nags, snoozed_until }
     }
 
-    /// When an imported event stops waiting by itself.
-    fn closes_at(&self, waiting: &Waiting) -> Option<Instant> {
-        if !self.origin.is_event || self.details.nag.is_some() || waiting.snoozed_until.is_some() {
+    /// The latest ring on a timeline that is of an earlier occurrence, if the series is monthly or rarer.
+    fn rare_one_before(&self, later: &Ring, timeline: &Timeline) -> Option<Ring> {
+        if !self.schedule.is_series() || !self.schedule.is_rare() || self.origin.is_event {
             return None;
         }
-        Some(waiting.told_at + DAY)
+        let apart = timeline.apart.iter().copied().filter(|ring| ring.due < later.due && ring.rings < later.rings);
+        let on_calendar = timeline.last_on_calendar(self, Instant::MIN_UTC..=later.due - SECOND);
+        apart.chain(on_calendar).filter(|ring| ring.scheduled != later.scheduled).max_by_key(|ring| ring.due)
+    }
+
+    /// The due time of the unanswered occurrence that the waiting one has replaced, if the series is monthly or rarer.
+    pub fn earlier_unanswered(&self) -> Option<Instant> {
+        self.waiting().and(self.outlook.replaced).map(|ring| ring.due)
+    }
+
+    /// The same for any occurrence that is due, shown or not.
+    pub fn unanswered_before(&self, ring: &Ring) -> Option<Instant> {
+        let Some(waiting) = self.waiting().filter(|waiting| waiting.ring.scheduled != ring.scheduled) else {
+            return self.earlier_unanswered().or(self.rare_one_before(ring, &self.outlook.timeline).map(|it| it.due));
+        };
+        let mut with_the_waiting_one = self.outlook.timeline.clone();
+        with_the_waiting_one.apart.insert(0, waiting.ring);
+        self.rare_one_before(ring, &with_the_waiting_one).map(|earlier| earlier.due)
     }
 
     fn drop_what_is_shown(&self, timeline: &mut Timeline, effects: &Effects) {

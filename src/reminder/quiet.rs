@@ -27,7 +27,7 @@ impl Reminder {
     pub fn waits_out_quiet_hours(&self, kind: Kind) -> bool {
         !self.details.urgent
             && match kind {
-                Kind::Nag | Kind::Warning | Kind::HeadsUp => true,
+                Kind::Nag | Kind::Warning | Kind::HeadsUp | Kind::Summary => true,
                 Kind::Snoozed => false,
                 Kind::Due => self.repeats_around_the_clock(),
             }

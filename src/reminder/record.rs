@@ -183,7 +183,12 @@ impl Reminder {
                 && !named.contains(&due)
                 && !turns.contains(&occurrence.key.turn());
             let exists = occurrence.place != Place::OnTheCalendar || *scheduled >= derived_from;
-            if due <= now && (occurrence.is_apart() && self.schedule.is_series() || is_in_a_skip && exists) {
+            let is_unanswered = if self.schedule.is_series() {
+                occurrence.is_apart()
+            } else {
+                occurrence.status == Status::Open && self.details.expire.is_some() && self.pending().is_none()
+            };
+            if due <= now && (is_unanswered || is_in_a_skip && exists) {
                 times.insert(due, occurrence.scheduled);
             }
         }
@@ -223,6 +228,19 @@ impl Reminder {
             || effects.stops.iter().any(|stop| stop.covered().contains(&due))
             || snoozed_over.iter().any(|stretch| stretch.contains(&due) && *stretch.start() != due)
             || self.delivery.gaps.iter().any(|gap| (gap.from..gap.to).contains(&due))
+    }
+
+    /// The due times of the occurrences that were still open, or still to come, at an instant, and are missed by now.
+    pub fn missed_since(&self, since: Instant, now: Instant) -> Vec<Instant> {
+        let (before, _) = self.recorded_around(since, now);
+        let was_open = |before: &Recorded| {
+            let ring = self.ring_of(before);
+            let successor = if self.schedule.is_rare() { None } else { self.successor(&ring) };
+            successor.into_iter().chain(self.end_of_its_time(&ring)).all(|end| end > since)
+                && self.outlook.effects.stops.iter().all(|stop| stop.begins < before.due)
+        };
+        let record = before.filter(was_open).into_iter().chain(self.record(since + SECOND, now));
+        record.filter(|recorded| recorded.fate == Fate::Missed).map(|recorded| recorded.due).collect()
     }
 
     /// The last occurrence in the record up to a time, and the first after it.

@@ -160,7 +160,7 @@ impl Reminder {
         }
     }
 
-    fn ring_of(&self, recorded: &Recorded) -> Ring {
+    pub(super) fn ring_of(&self, recorded: &Recorded) -> Ring {
         Ring { scheduled: recorded.scheduled, ..Ring::on_time(self.moment_at(recorded.due).resolve(&self.zone)) }
     }
 

@@ -46,6 +46,21 @@ pub type LoadZone = std::rc::Rc<dyn Fn(&str) -> Result<Zone, Problem>>;
 /// Finds the days of a region, or of none, with the user's own days off.
 pub type LoadWorkdays = std::rc::Rc<dyn Fn(Option<&str>) -> Result<Workdays, Problem>>;
 
+impl Setting {
+    /// One for reading the config file, which the present time and the machine must not change.
+    pub fn neutral() -> Self {
+        Self {
+            now: Instant::UNIX_EPOCH,
+            zone: Zone::default(),
+            pinned: false,
+            defaults: Defaults::default(),
+            load_zone: std::rc::Rc::new(|_| Ok(Zone::default())),
+            region: None,
+            load_workdays: std::rc::Rc::new(|_| Ok(Workdays::default())),
+        }
+    }
+}
+
 /// What a phrase is read against.
 #[derive(Clone)]
 pub struct Setting {

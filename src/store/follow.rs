@@ -14,7 +14,9 @@ impl Store {
     pub(super) fn note_calendars(&self, reminder: &Reminder) -> Result<()> {
         let name = reminder.schedule().zone.as_deref().unwrap_or_default();
         let mut statement = self.db.prepare_cached("INSERT OR IGNORE INTO zones VALUES (?1, ?2)")?;
-        statement.execute([name, reminder.zone().fingerprint()])?;
+        if statement.execute([name, reminder.zone().fingerprint()])? > 0 && name.is_empty() {
+            self.note_machine_zone()?;
+        }
         if let Some(workdays) = reminder.schedule().workdays() {
             statement.execute([HOLIDAYS, &self.holidays.fingerprint()])?;
             let region = workdays.code().unwrap_or_default();
@@ -65,10 +67,31 @@ impl Store {
             if name == HOLIDAYS {
                 self.follow_holidays()?
             } else {
-                self.follow_zone(&name)?
+                self.follow_zone(&name)?;
+                if name.is_empty() {
+                    self.note_machine_zone()?;
+                }
             }
             self.db.execute("UPDATE zones SET fingerprint = ?2 WHERE name = ?1", [name, fingerprint])?;
         }
+        Ok(())
+    }
+
+    /// Notes the machine's zone, and the one that it has left if it has changed.
+    fn note_machine_zone(&self) -> Result<()> {
+        let sql =
+            "UPDATE machine SET left_zone = nullif(coalesce(left_zone, zone), ?1), zone = ?1 WHERE zone IS NOT ?1";
+        self.db.prepare_cached(sql)?.execute([self.zones.machine()?.name()])?;
+        Ok(())
+    }
+
+    /// The zone that the machine has left, if the user has not been told what that does.
+    pub fn left_zone(&self) -> Result<Option<String>> {
+        Ok(self.db.query_row("SELECT left_zone FROM machine", [], |row| row.get(0))?)
+    }
+
+    pub fn forget_left_zone(&self) -> Result<()> {
+        self.db.execute("UPDATE machine SET left_zone = NULL", [])?;
         Ok(())
     }
 

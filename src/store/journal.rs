@@ -190,6 +190,18 @@ impl Store {
         Ok(None)
     }
 
+    /// The uid of a reminder that is in the store or in the journal.
+    pub fn uid_of(&self, id: ReminderId) -> Result<Option<String>> {
+        let sql = "SELECT uid FROM reminders WHERE id = ?1 UNION SELECT uid FROM former_reminders WHERE id = ?1";
+        Ok(self.db.query_row(sql, [id.0], |row| row.get(0)).optional()?)
+    }
+
+    /// The ids that a reminder has, or had before it was removed.
+    pub fn ids_of(&self, uid: &str) -> Result<Vec<ReminderId>> {
+        let sql = "SELECT id FROM reminders WHERE uid = ?1 UNION SELECT id FROM former_reminders WHERE uid = ?1";
+        Ok(self.db.prepare(sql)?.query_map([uid], |row| row.get(0).map(ReminderId))?.collect::<Result<_, _>>()?)
+    }
+
     /// Takes a reminder out of every change, and says whether it was in any.
     pub fn forget(&self, id: ReminderId) -> Result<bool> {
         self.erase_mirrored(id)?;

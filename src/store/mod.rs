@@ -1,5 +1,6 @@
 //! The database: all the SQL, and the migrations.
 
+mod copies;
 mod field;
 mod follow;
 mod history;
@@ -11,6 +12,7 @@ pub mod released;
 mod repair;
 mod row;
 mod salvage;
+mod screen;
 mod shown;
 mod upgrade;
 
@@ -21,14 +23,16 @@ use std::rc::Rc;
 use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension, Params, Transaction, TransactionBehavior};
 
+pub use copies::{Copies, DailyCopy};
 pub use history::{HistoryRow, LOG_ROWS, StoredRow};
 pub use journal::{Change, DAYS_KEPT, ERASURE, Touch};
 pub use mirror::{Mirrored, News};
-pub use open::{Access, is_foreign};
+pub use open::{Access, has_content, is_foreign, is_sound_at_a_glance};
 pub use outbox::Owed;
-pub use repair::{Repaired, repair};
+pub use repair::{Repaired, repair, restore};
 pub use row::BadRow;
 pub use salvage::{HOW_TO_REPAIR, is_damage};
+pub use screen::{Desk, OnScreen};
 pub use shown::Shown;
 
 use history::Place;
@@ -61,6 +65,8 @@ pub enum Which {
     Live,
     /// Those with an occurrence that fired and is not answered.
     Waiting,
+    /// Those that have changed, or been shown, since this time.
+    ChangedSince(Instant),
     /// Those that a tick has work for.
     Awake(Instant),
     /// Those changed under a clock that was ahead of this one. One that was also added under it is left alone.
@@ -73,6 +79,7 @@ impl Which {
             Self::All => ("true", None),
             Self::Live => ("state = 'running'", None),
             Self::Waiting => ("is_waiting", None),
+            Self::ChangedSince(then) => ("changed_at >= ?1", Some(then.timestamp())),
             Self::Awake(now) => ("wake_at <= ?1", Some(now.timestamp())),
             Self::FromTheFuture(now) => {
                 ("changed_at > ?1 AND created_at <= ?1", Some((now + CLOCK_TOLERANCE).timestamp()))
@@ -333,7 +340,13 @@ impl Store {
 /// The default rollback journal stays: WAL writes files on each idle open, and fails reads on a full disk. With it,
 /// only EXTRA syncs the journal's removal, without which a power cut can undo a commit.
 fn prepare_to_write(db: &Connection) -> Result<()> {
-    let settings = ["synchronous = EXTRA", "foreign_keys = ON", "temp_store = MEMORY", "cache_size = -65536"];
+    let settings = [
+        "synchronous = EXTRA",
+        "secure_delete = ON",
+        "foreign_keys = ON",
+        "temp_store = MEMORY",
+        "cache_size = -65536",
+    ];
     settings.iter().try_for_each(|setting| Ok(db.execute_batch(&format!("PRAGMA {setting}"))?))
 }
 

@@ -114,6 +114,15 @@ pub fn is_foreign(path: &Path) -> bool {
     header(path).is_ok_and(|header| !header.is_empty() && !is_ours(&header))
 }
 
+pub fn has_content(path: &Path) -> bool {
+    fs::metadata(path).map_or_else(|error| error.kind() != ErrorKind::NotFound, |file| file.len() > 0)
+}
+
+/// Whether its header is that of a database which this release can open.
+pub fn is_sound_at_a_glance(path: &Path) -> bool {
+    matches!(version_in_header(path), Ok(Some(_)))
+}
+
 /// `None` is no content.
 pub(super) fn version_in_header(path: &Path) -> Result<Option<usize>> {
     let header = header(path)?;
@@ -122,8 +131,8 @@ pub(super) fn version_in_header(path: &Path) -> Result<Option<usize>> {
     }
     if !is_ours(&header) {
         return Err(fail("it is not a nudj database, and was left untouched")
-            .hint("name another file with --db")
-            .hint("if it was one, it is past repair: move it away, and restore a backup with `nudj import`")
+            .hint("name another file with --db; if it was one, try: nudj doctor --repair")
+            .hint("with no copy to repair it from, move it away and restore a backup with `nudj import`")
             .into());
     }
     let version = u32::from_be_bytes(header[60..64].try_into()?) as usize;

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use chrono::TimeDelta;
-use rusqlite::{OptionalExtension, named_params, params};
+use rusqlite::{OptionalExtension, Row, named_params, params};
 
 use super::Store;
 use super::field::{Field, given, instant};
@@ -30,6 +30,16 @@ impl Owed {
     }
 }
 
+/// From a row of this table or of `screen`.
+pub(super) fn telling(row: &Row) -> Result<Telling> {
+    Ok(Telling {
+        kind: given(Field(row.get_ref("kind")?).text())?,
+        due: given(Field(row.get_ref("due_at")?).instant())?,
+        missed: row.get("missed")?,
+        remark: row.get("remark")?,
+    })
+}
+
 impl Store {
     pub fn owes_anything(&self) -> Result<bool> {
         Ok(self.db.prepare("SELECT 1 FROM outbox")?.exists([])?)
@@ -39,16 +49,10 @@ impl Store {
         let mut statement = self.db.prepare("SELECT * FROM outbox")?;
         let rows = statement.query_and_then([], |row| {
             let field = |name: &str| row.get_ref(name).map(Field);
-            let telling = Telling {
-                kind: given(field("kind")?.text())?,
-                due: given(field("due_at")?.instant())?,
-                missed: row.get("missed")?,
-                remark: row.get("remark")?,
-            };
             Ok(Owed {
                 id: ReminderId(row.get("reminder")?),
                 via: given(field("channel")?.text())?,
-                telling,
+                telling: telling(row)?,
                 has_fired: row.get("has_fired")?,
                 may_have_arrived: row.get("may_have_arrived")?,
                 retry_at: field("retry_at")?.instant()?,

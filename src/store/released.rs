@@ -212,6 +212,7 @@ impl Progress {
             nags: waiting.nags,
         });
         Delivery {
+            missing_day: None,
             shown,
             warned_through: self.warned_through,
             warning: self.warning.map(|warned| Warning { due: warned.due, told_at: warned.told_at }),

@@ -24,7 +24,7 @@ macro_rules! columns {
 
 columns! {
     GUARD: id, revision;
-    DEFINITION: uid, source, is_event, created_at, message, note, tags, urgent, warn, nag, nag_limit, via,
+    DEFINITION: uid, source, is_event, created_at, message, note, tags, urgent, warn, nag, nag_limit, expire, via,
         due, after_done, series, zone, dst_gap, tells_short_months, extra, excluded, excluded_days, holidays, since;
     PROGRESS: timing, versions, counter, settled, answers, delivery, state, is_waiting, changed_at, wake_at;
 }
@@ -113,6 +113,7 @@ impl<'a> Columns<'a> {
             warn: self.get(Column::warn).list(parse)?,
             nag: self.get(Column::nag).text()?,
             nag_limit: self.get(Column::nag_limit).number()?.map(u32::try_from).transpose()?,
+            expire: self.get(Column::expire).text()?,
             via: self.get(Column::via).list(parse)?,
         })
     }
@@ -165,6 +166,7 @@ fn value(reminder: &Reminder, ledger: &Ledger, column: Column) -> Result<Value> 
         Column::warn => list(&details.warn),
         Column::nag => text(details.nag),
         Column::nag_limit => details.nag_limit.into(),
+        Column::expire => text(details.expire),
         Column::via => list(&details.via),
         Column::due => text(schedule.due()),
         Column::zone => schedule.zone.clone().into(),

@@ -28,7 +28,7 @@ pub struct Context {
     pub holidays: Rc<Holidays>,
     now: Cell<Instant>,
     environment: Environment,
-    config: OnceCell<Result<Config, Problem>>,
+    config: OnceCell<(Config, Option<Problem>)>,
 }
 
 /// An empty variable counts as unset.
@@ -139,14 +139,23 @@ impl Context {
     }
 
     /// Quiet hours go by the machine's clock, which is the one that a scheduler sees.
-    pub fn is_quiet(&self, config: &Config) -> bool {
-        config
+    pub fn is_quiet(&self) -> bool {
+        self.config()
             .quiet
             .is_some_and(|quiet| self.zones.machine().is_ok_and(|zone| quiet.contains(zone.wall(self.now()).time())))
     }
 
-    pub fn config(&self) -> Result<&Config, Problem> {
-        self.config.get_or_init(|| Config::load(&self.config_path)).as_ref().map_err(Problem::clone)
+    /// Where the file has a fault, the default stands in.
+    pub fn config(&self) -> &Config {
+        &self.loaded_config().0
+    }
+
+    pub fn config_fault(&self) -> Option<Problem> {
+        self.loaded_config().1.clone()
+    }
+
+    fn loaded_config(&self) -> &(Config, Option<Problem>) {
+        self.config.get_or_init(|| Config::load(&self.config_path))
     }
 
     pub fn heartbeat(&self) -> Heartbeat {
@@ -162,7 +171,7 @@ impl Context {
     }
 
     pub fn view(&self) -> Result<Viewpoint, Problem> {
-        Ok(Viewpoint { now: self.now(), zone: self.display_zone()?, dial: self.config()?.defaults().dial })
+        Ok(Viewpoint { now: self.now(), zone: self.display_zone()?, dial: self.config().defaults().dial })
     }
 
     /// What a phrase is read against. Cron does not see `TZ`, so one that differs from the machine's zone pins.
@@ -174,18 +183,18 @@ impl Context {
             now: self.now(),
             pinned: machine.is_none(),
             zone: machine.unwrap_or(shown),
-            defaults: self.config()?.defaults(),
+            defaults: self.config().defaults(),
             load_zone: Rc::new(move |name| zones.get(name)),
-            region: self.config()?.holidays.as_ref().map(|region| region.code.to_owned()),
+            region: self.config().holidays.as_ref().map(|region| region.code.to_owned()),
             load_workdays: Rc::new(move |region| holidays.whole(region)),
         })
     }
 
     /// Tells the notification library of `bus_address`, if the environment names no bus or `overrides` it.
     /// Call it before any thread is started.
-    pub fn choose_bus(&self, config: &Config, overrides: bool) {
+    pub fn choose_bus(&self, overrides: bool) {
         const NAME: &str = "DBUS_SESSION_BUS_ADDRESS";
-        let address = config.bus_address.as_ref().filter(|address| !address.contains('\0'));
+        let address = self.config().bus_address.as_ref().filter(|address| !address.contains('\0'));
         if let Some(address) = address.filter(|_| overrides || variable(NAME).is_none()) {
             // SAFETY: the process has one thread here. notify-rust takes the address in no other way.
             unsafe { env::set_var(NAME, address) };

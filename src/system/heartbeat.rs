@@ -22,7 +22,7 @@ use crate::zone::Instant;
 
 const FAILURE: Range<usize> = 0..2048;
 const STAMP_BYTES: usize = 64;
-const SIZE: usize = FAILURE.end + 6 * STAMP_BYTES;
+const SIZE: usize = FAILURE.end + 13 * STAMP_BYTES;
 
 /// A scheduler that runs each minute has stopped if it has been quiet for this long.
 const STALE_AFTER: TimeDelta = TimeDelta::minutes(10);
@@ -51,6 +51,8 @@ pub enum Trouble {
     /// A channel refused. Only a delivery shows that this is over.
     Channel,
     Other,
+    /// The tick could not get as far as sending.
+    Fatal,
 }
 
 serde_plain::derive_display_from_serialize!(Trouble);
@@ -66,10 +68,19 @@ pub enum Stamp {
     Progress,
     /// The start of the last failure for want of a desktop that `list` has mentioned.
     NoDesktopMentioned,
-    /// The user was told, through the channels, that the database cannot be used.
-    DamageTold,
+    /// The user was told, through the channels, of what stops reminders.
+    AlarmTold,
     /// The server has asked for no sync before this.
     RestsUntil,
+    LastFailed,
+    /// A notification server could not be started.
+    ServerTried,
+    SummaryTried,
+    /// A channel had its last summary, or was found to need none.
+    SummaryOnDesktop,
+    SummaryOnStdout,
+    SummaryByCommand,
+    CopyTried,
 }
 
 impl Stamp {
@@ -110,6 +121,12 @@ fn read(file: &File, place: Range<usize>) -> Option<String> {
     let mut bytes = vec![0; place.len()];
     file.read_exact_at(&mut bytes, place.start as u64).ok()?;
     String::from_utf8(bytes).ok()
+}
+
+fn read_stamp(file: &File, stamp: Stamp) -> Option<(Instant, u32)> {
+    let text = read(file, stamp.place())?;
+    let (at, process) = text.trim_end().split_once(' ')?;
+    Some((Instant::from_timestamp_secs(at.parse().ok()?)?, process.parse().ok()?))
 }
 
 fn write(file: &File, place: Range<usize>, text: &str) -> io::Result<()> {
@@ -193,14 +210,31 @@ impl Heartbeat {
     }
 
     fn stamp_and_writer(&self, stamp: Stamp) -> Option<(Instant, u32)> {
-        let text = read(&self.open_to_read().ok()?, stamp.place())?;
-        let (at, process) = text.trim_end().split_once(' ')?;
-        Some((Instant::from_timestamp_secs(at.parse().ok()?)?, process.parse().ok()?))
+        read_stamp(&self.open_to_read().ok()?, stamp)
     }
 
     /// A stamp is only a help, so one that cannot be written is passed over.
     pub fn set_stamp(&self, stamp: Stamp, at: Instant) {
         self.set_stamp_for(std::process::id(), stamp, at);
+    }
+
+    /// Says whether it could be written. What is done only once for each stamp would otherwise be done each minute.
+    pub fn try_stamp(&self, stamp: Stamp, at: Instant) -> bool {
+        self.set_stamp(stamp, at);
+        self.stamp(stamp) == Some(at)
+    }
+
+    /// When the user was last told of what stops reminders. That may be the loss of this file's folder.
+    pub fn alarm_told(&self) -> Option<Instant> {
+        let spare = self.open_spare(false).ok().and_then(|file| read_stamp(&file, Stamp::AlarmTold));
+        spare.map(|(at, _)| at).or_else(|| self.stamp(Stamp::AlarmTold))
+    }
+
+    /// Says whether it could be written.
+    pub fn set_alarm_told(&self, at: Instant) -> bool {
+        let text = format!("{} 0", at.timestamp());
+        self.try_stamp(Stamp::AlarmTold, at)
+            || self.open_spare(true).and_then(|file| write(&file, Stamp::AlarmTold.place(), &text)).is_ok()
     }
 
     pub fn clear_stamps(&self, stamps: &[Stamp]) {
@@ -279,10 +313,12 @@ impl Heartbeat {
     pub fn record_failure(&self, cause: &str, trouble: Trouble, now: Instant) -> bool {
         let cause = cause[..cause.floor_char_boundary(FAILURE.len() - 64)].trim_end();
         let words = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
-        if self.failure().is_some_and(|known| words(&known.cause) == words(cause)) {
+        let known = self.failure();
+        if known.as_ref().is_some_and(|known| words(&known.cause) == words(cause)) {
             return false;
         }
-        let text = format!("{} {trouble}\n{cause}", now.timestamp());
+        let since = known.filter(|known| known.trouble == trouble).map_or(now, |known| known.since.min(now));
+        let text = format!("{} {trouble}\n{cause}", since.timestamp());
         match self.rewrite(FAILURE, &text) {
             Ok(()) => drop(fs::remove_file(&self.spare)),
             Err(_) => drop(self.open_spare(true).and_then(|file| write(&file, FAILURE, &text))),

@@ -11,11 +11,10 @@ use crate::base::problem::{Problem, refuse};
 use crate::base::text::fingerprint;
 use crate::holidays::{self, DaysOff, Workdays};
 use crate::ical;
-use crate::schedule::{Defaults, Setting};
+use crate::schedule::Setting;
 use crate::system::config::{Config, DayOff};
 use crate::system::context::folders;
 use crate::system::zones::Zones;
-use crate::zone::{Instant, Zone};
 
 const MAX_BYTES: u64 = 4 * 1024 * 1024;
 
@@ -56,8 +55,7 @@ impl Holidays {
 
     fn own(&self) -> &(DaysOff, Option<Problem>) {
         self.own.get_or_init(|| {
-            let path = &self.config_path;
-            let config = Config::load(path).unwrap_or_else(|_| Config::salvaged(path));
+            let (config, _) = Config::load(&self.config_path);
             let (mut days, mut fault) = (DaysOff::new(), None);
             for entry in config.days_off {
                 match entry {
@@ -83,18 +81,9 @@ impl Holidays {
         })
     }
 
-    /// Only dates are read, which the present time and the machine's zone must not change.
     fn setting(&self) -> Setting {
         let zones = self.zones.clone();
-        Setting {
-            now: Instant::UNIX_EPOCH,
-            zone: Zone::default(),
-            pinned: false,
-            defaults: Defaults::default(),
-            load_zone: Rc::new(move |name| zones.get(name)),
-            region: None,
-            load_workdays: Rc::new(|_| Ok(Workdays::default())),
-        }
+        Setting { load_zone: Rc::new(move |name| zones.get(name)), ..Setting::neutral() }
     }
 }
 

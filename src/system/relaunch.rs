@@ -1,6 +1,7 @@
 //! Starting this program again, as a process that outlives its starter and holds nothing of it.
 
 use std::io;
+use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
@@ -21,7 +22,7 @@ impl Relaunch {
     pub fn command(&self) -> io::Result<Command> {
         // Such as the lock of `flock FILE nudj tick`, or a pipe whose reader waits for its end.
         close_fds::set_fds_cloexec_threadsafe(3, &[]);
-        let mut command = Command::new(std::env::current_exe()?);
+        let mut command = this_program();
         command.arg("--db").arg(&self.db).arg("--config").arg(&self.config);
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         // Where a scheduler runs its jobs. It also keeps no other disk busy.
@@ -31,6 +32,13 @@ impl Relaunch {
         }
         Ok(command)
     }
+}
+
+/// The program that is running, even if an upgrade has replaced its file.
+pub fn this_program() -> Command {
+    let mut command = Command::new("/proc/self/exe");
+    command.arg0("nudj");
+    command
 }
 
 /// Leaves the starter's session, so that the closing of its terminal does not end this process.

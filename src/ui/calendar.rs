@@ -25,6 +25,8 @@ pub struct Slot {
 
 #[derive(Debug, Default)]
 pub struct Agenda {
+    /// For a pipe or JSON, the rows before the others: each with its due time.
+    pub waiting: Vec<(Instant, ReminderId, String)>,
     pub reminders: Vec<(ReminderId, String)>,
     /// In time order.
     pub slots: Vec<Slot>,
@@ -41,10 +43,13 @@ impl Ui {
             message: &'a str,
             due: json::Time,
         }
-        let mut rows = agenda.slots.iter().map(|slot| {
+        let waiting =
+            agenda.waiting.iter().map(|(due, id, message)| Row { id: *id, message, due: view.zone.local(*due) });
+        let coming = agenda.slots.iter().map(|slot| {
             let (id, message) = &agenda.reminders[slot.reminder];
             Row { id: *id, message, due: view.zone.local(slot.at) }
         });
+        let mut rows = waiting.chain(coming);
         if self.json {
             return self.value(&rows.collect::<Vec<_>>());
         }

@@ -6,6 +6,7 @@ use comfy_table::{Cell, Color};
 use super::Ui;
 use super::reminders::{MESSAGE_CHARS, schedule_of, status};
 use crate::base::text::{one_line, shorten};
+use crate::channel::remark_on_waiting;
 use crate::reminder::Reminder;
 use crate::zone::Viewpoint;
 
@@ -47,9 +48,10 @@ impl ListRow {
         let at = waiting.map(|fired| fired.due).or(next);
         // The time already says all there is to say of a plain one-off.
         let is_plain = reminder.schedule().is_one_off() && reminder.schedule().zone.is_none() && at.is_some();
+        let remark = remark_on_waiting(reminder, view).map(|remark| format!(" ({remark})")).unwrap_or_default();
         Self {
             id: Cell::new(reminder.id),
-            message: format!("{mark}{}{tags}", shorten(&one_line(&details.message), MESSAGE_CHARS)),
+            message: format!("{mark}{}{tags}{remark}", shorten(&one_line(&details.message), MESSAGE_CHARS)),
             time: at.map(|at| view.instant(at)),
             status,
             how_far: at.map(|at| view.relative(at)),

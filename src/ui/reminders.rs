@@ -6,6 +6,7 @@ use super::history::happening;
 use super::{BOLD, DIM, Ui, json};
 use crate::base::english;
 use crate::base::text::{lines, one_line};
+use crate::channel::remark_on_waiting;
 use crate::phrase::describe;
 use crate::reminder::{Reminder, State};
 use crate::schedule::Schedule;
@@ -119,6 +120,7 @@ impl Ui {
         self.field("schedule", [schedule_of(reminder, view)])?;
         self.field("state", [state_of(reminder, view) + if details.urgent { ", urgent" } else { "" }])?;
         self.field("waiting", reminder.waiting().map(|fired| format!("due {}, not done", view.when(fired.due))))?;
+        self.field("also", remark_on_waiting(reminder, view))?;
         self.field("snoozed", reminder.snoozed_until().map(|at| format!("until {}", view.instant(at))))?;
         self.field("last done", reminder.last_done().map(|at| view.when(at)))?;
         let next = |at: &Instant| {
@@ -144,6 +146,7 @@ impl Ui {
             "nag",
             details.nag.map(|nag| format!("every {} until done{}", nag.english(), limit.unwrap_or_default())),
         )?;
+        self.field("expire", details.expire.map(|expire| format!("after {}", expire.english())))?;
         self.field("via", [english::list(&details.via, "and")])?;
         self.field("tags", [one_line(&details.tags.join(", ")).into_owned()])?;
         self.field("note", details.note.as_deref().map(lines))?;

@@ -11,6 +11,7 @@ use crate::zone::{Instant, Viewpoint};
 
 /// How much of a message the line has.
 const MESSAGE_CHARS: usize = 24;
+const PROBLEM_CHARS: usize = 60;
 const MOST_IN_A_TOOLTIP: usize = 10;
 
 impl Ui {
@@ -18,7 +19,7 @@ impl Ui {
         if self.json {
             let next = status.next.as_ref().map(|next| super::json::reminder(next, view));
             return self
-                .value(&json!({ "waiting": status.waiting.len(), "overdue": status.overdue.len(), "next": next }));
+                .value(&json!({ "waiting": status.waiting.len(), "overdue": status.overdue.len(), "next": next, "problem": status.problem }));
         }
         let line = line(status, view);
         if line.is_empty() { Ok(()) } else { self.line(line) }
@@ -32,8 +33,10 @@ impl Ui {
             let at = at.map(|at| view.instant(at)).unwrap_or_default();
             format!("{label}: #{} {}, {at}", reminder.id, shorten(&one_line(&reminder.details.message), 80))
         };
-        let tooltip: Vec<String> = waiting.chain(overdue).take(MOST_IN_A_TOOLTIP).chain(next).map(row).collect();
+        let mut tooltip = Vec::from_iter(status.problem.as_deref().map(|problem| one_line(problem).into_owned()));
+        tooltip.extend(waiting.chain(overdue).take(MOST_IN_A_TOOLTIP).chain(next).map(row));
         let class = match status {
+            Status { problem: Some(_), .. } => "problem",
             Status { overdue, .. } if !overdue.is_empty() => "overdue",
             Status { waiting, .. } if !waiting.is_empty() => "waiting",
             Status { next: Some(_), .. } => "upcoming",
@@ -49,6 +52,9 @@ impl Ui {
 fn line(status: &Status, view: &Viewpoint) -> String {
     let name = |reminder: &Reminder| shorten(&one_line(&reminder.details.message), MESSAGE_CHARS).into_owned();
     let mut parts = Vec::new();
+    if let Some(problem) = &status.problem {
+        parts.push(format!("nudj has a problem: {}", shorten(&one_line(problem), PROBLEM_CHARS)));
+    }
     for (label, all) in [("waiting", &status.waiting), ("overdue", &status.overdue)] {
         match &all[..] {
             [] => {}

@@ -32,22 +32,29 @@ impl Viewpoint {
         self.wall(self.zone.wall(at))
     }
 
-    /// `in 2 days`, `5 minutes ago` or `now`. Days are counted on the calendar.
+    /// `in 2 days`, `5 minutes ago` or `now`.
     pub fn relative(&self, at: Instant) -> String {
+        match (at - self.now).num_seconds() {
+            0 => "now".into(),
+            1.. => format!("in {}", self.distance(at)),
+            _ => format!("{} ago", self.distance(at)),
+        }
+    }
+
+    /// How far a time is from now, like `2 days`. Days are counted on the calendar.
+    pub fn distance(&self, at: Instant) -> String {
         let seconds = (at - self.now).num_seconds().abs();
         let days = (self.zone.wall(at).date() - self.today()).num_days().abs();
         let (minutes, hours) = ((seconds + 30) / 60, (seconds + 1800) / 3600);
-        let distance = match seconds {
-            0 => return "now".into(),
-            1..60 => count(seconds, "second"),
+        match seconds {
+            0..60 => count(seconds, "second"),
             _ if minutes == 60 => count(1, "hour"),
             _ if minutes < 100 => count(minutes, "minute"),
             _ if hours < 24 || days == 0 => count(hours, "hour"),
             _ if days <= 90 => count(days, "day"),
             _ if days < 700 => count((days * 10 + 152) / 304, "month"),
             _ => count((days + 182) / 365, "year"),
-        };
-        if at > self.now { format!("in {distance}") } else { format!("{distance} ago") }
+        }
     }
 
     /// `Fri 15 Jan 17:00 (in 2 days)`.

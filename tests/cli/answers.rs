@@ -79,6 +79,7 @@ fn a_bare_answer_never_reaches_another_reminder_or_occurrence() {
 #[test]
 fn after_a_warning_snooze_repeats_it_and_never_moves_the_deadline() {
     let home = Home::with(&["Old 11am", "Rent jan 31 --warn 3d"]);
+    home.config("summary = false");
     home.tick("01-13 11:00");
     assert_eq!(home.tick("01-28 09:00"), ["2 warning 0"]);
     home.refuses("done").says("nudj done 2 --early");
@@ -133,12 +134,13 @@ fn done_early_leaves_what_is_waiting_and_twice_takes_one_occurrence() {
 }
 
 #[test]
-fn a_series_stops_nagging_when_its_next_would_have_come_even_past_its_end() {
+fn a_series_nags_until_halfway_and_waits_until_its_next_would_have_come_even_past_its_end() {
     let home = Home::with(&["'20 mg' daily at 11am until today --nag 1h", "Call 11am --nag 1h"]);
     home.tick("01-13 11:00");
-    assert_eq!(home.tick("01-14 10:00"), ["1 nag 0", "2 nag 0"]);
-    assert_eq!(home.tick("01-14 11:00"), ["2 nag 0"]);
-    home.ok("list mg").says("waiting");
+    assert_eq!(home.tick("01-13 22:00"), ["1 nag 0", "2 nag 0"]);
+    assert_eq!(home.tick("01-13 23:00"), ["2 nag 0"]);
+    home.at("01-14 10:59").ok("list mg").says("waiting");
+    home.at("01-14 11:00").ok("list --all mg").says("finished");
 }
 
 #[test]

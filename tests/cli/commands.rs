@@ -155,9 +155,10 @@ fn stop_keeps_a_reminder_and_rm_never_frees_its_id() {
 #[test]
 fn reading_creates_nothing_and_the_first_add_creates_a_private_file() {
     let home = Home::new();
-    for line in ["list", "ls", "history", "agenda", "cal", "when daily", "export", "tick"] {
+    for line in ["list", "ls", "history", "agenda", "cal", "when daily", "tick"] {
         home.ok(line);
     }
+    home.run("export").exits(1).says("no database");
     assert!(!home.path(".local").exists());
     home.run("tick --db missing.db").exits(1).says("no database");
     home.ok("add x now");

@@ -112,6 +112,19 @@ fn a_repair_keeps_the_reminders_around_a_damaged_page_or_before_a_lost_end() {
 }
 
 #[test]
+fn a_repair_takes_what_it_cannot_read_from_the_newest_copy() {
+    let home = Home::new();
+    home.add_many(600);
+    home.tick("01-13 10:00");
+    home.at("01-13 11:00").ok("done --all");
+    damage(&home, "reminders", false);
+    let repaired = home.at("01-13 11:01").json("doctor --repair");
+    assert_eq!((&repaired["reminders"], &repaired["copy"]), (&600.into(), &"2027-01-13".into()));
+    assert_eq!(home.tick("01-13 11:02").len(), 0);
+    assert_eq!(home.tick("01-14 11:00").len(), 600);
+}
+
+#[test]
 fn a_tick_tells_when_its_database_has_lost_its_first_page() {
     let home = Home::with(&["Pill daily at 11am"]);
     home.channel("echo \"$NUDJ_TITLE\" >>\"$HOME/told\"", "");

@@ -3,7 +3,7 @@
 use crate::home::{Home, NOTHING, winter};
 
 #[test]
-fn a_short_month_gives_one_heads_up_on_its_last_day_which_is_no_occurrence() {
+fn a_short_month_gives_one_heads_up_on_its_last_day_which_waits_for_an_answer() {
     let home = Home::new();
     home.at("02-10 10:00").ok("add 'Pay rent' monthly on the 31st");
     for line in ["--short-month skip", "--short-month last-day", "starting march"] {
@@ -16,8 +16,13 @@ fn a_short_month_gives_one_heads_up_on_its_last_day_which_is_no_occurrence() {
     assert_eq!(home.tick("02-28 09:01"), NOTHING);
     assert_eq!(home.column("history 1", "outcome"), ["heads-up"]);
     assert_eq!(home.next(1), "2027-03-31T09:00:00-04:00");
+    home.ok("list --waiting").says("1\tPay rent").says("#1: February has no 31st");
+    home.at("03-01 09:00").ok("tick --via stdout").says("waiting since Sun 28 Feb 09:00; February has no 31st");
+    home.ok("snooze --for 1h");
+    assert_eq!(home.tick("03-01 10:00"), ["1 snoozed 0"]);
+    home.ok("done");
     assert!(home.waiting(1).is_null());
-    home.refuses("done").says("needs no answer");
+    assert_eq!(home.next(1), "2027-03-31T09:00:00-04:00");
 }
 
 #[test]

@@ -47,7 +47,7 @@ fn holidays_need_a_region_that_exists() {
     home.ok("when every weekday --holidays US").says("changes nothing");
     home.ok("__complete -- nudj add x --holidays GB-").says("GB-SCT\tScotland");
     home.config("holidays = \"UK\"");
-    home.refuses("list").says("line 1").says("GB-ENG");
+    home.refuses("when every working day").says("line 1").says("GB-ENG");
 }
 
 #[test]

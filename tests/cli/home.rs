@@ -125,9 +125,12 @@ impl Home {
         self.config(&format!("via = [\"command\"]\ncommand = [{script:?}]\n{more_config}"));
     }
 
-    /// Makes the desktop and a script the channels.
+    /// Makes the desktop and a script the channels, with no summary.
     pub fn both_channels(&self, body: &str) {
-        self.config(&format!("via = [\"desktop\", \"command\"]\ncommand = [{:?}]", self.script("channel", body)));
+        self.config(&format!(
+            "summary = false\nvia = [\"desktop\", \"command\"]\ncommand = [{:?}]",
+            self.script("channel", body)
+        ));
     }
 
     pub fn set(&self, name: &'static str, value: impl ToString) -> &Self {
@@ -180,9 +183,14 @@ impl Home {
         ran
     }
 
-    /// Ticks at a time, and gives `id kind missed` for each occurrence delivered.
+    /// Ticks at a time, and gives `id kind missed` for each occurrence delivered, but for those of the summary.
     #[track_caller]
     pub fn tick(&self, time: &str) -> Vec<String> {
+        self.whole_tick(time).into_iter().filter(|item| !item.contains("summary")).collect()
+    }
+
+    #[track_caller]
+    pub fn whole_tick(&self, time: &str) -> Vec<String> {
         let report = self.at(time).json("tick --via stdout");
         let fired = report["fired"].as_array().unwrap().iter();
         fired.map(|item| format!("{} {} {}", item["id"], item["kind"].as_str().unwrap(), item["missed"])).collect()

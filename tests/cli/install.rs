@@ -169,7 +169,7 @@ fn the_job_keeps_the_link_by_which_the_program_was_run() {
 }
 
 #[test]
-fn doctor_uses_the_managers_environment_and_says_when_the_units_are_old() {
+fn doctor_uses_the_managers_environment_and_says_when_the_units_differ() {
     let home = Home::new();
     home.write("manager", "");
     home.script("bin/only-here", "");
@@ -180,5 +180,5 @@ fn doctor_uses_the_managers_environment_and_says_when_the_units_are_old() {
     doctor(&home, config).says("ok       command").says("ok       scheduler");
     let service = ".config/systemd/user/nudj.service";
     home.write(service, home.read(service).replace(" --own-bus", ""));
-    doctor(&home, config).says("from an earlier release").says("nudj install");
+    doctor(&home, config).says("not as this release would write it").says("nudj install");
 }

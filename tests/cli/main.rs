@@ -3,9 +3,11 @@
 mod answers;
 mod backup;
 mod channels;
+mod coming_back;
 mod commands;
 mod completions;
 mod config;
+mod copies;
 mod damage;
 mod desktop;
 mod editing;

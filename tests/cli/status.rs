@@ -8,7 +8,7 @@ use crate::home::Home;
 fn it_says_what_is_waiting_overdue_and_next() {
     let home = Home::new();
     assert_eq!(home.ok("status").stdout, "");
-    assert_eq!(home.json("status"), json!({ "waiting": 0, "overdue": 0, "next": null }));
+    assert_eq!(home.json("status"), json!({ "waiting": 0, "overdue": 0, "next": null, "problem": null }));
     assert!(!home.path(".local").exists());
     for line in ["Pills daily at 11am", "'<b>Rent & co' friday 5pm --warn 2d", "Tea at noon"] {
         home.ok(&format!("add {line}"));
@@ -41,5 +41,5 @@ fn it_never_writes_waits_or_warns() {
     assert_eq!(std::fs::read(home.db()).unwrap(), before);
     std::fs::write(home.db(), "something else").unwrap();
     let ran = home.run("status").exits(1);
-    assert_eq!(ran.stdout + &ran.stderr, "");
+    assert_eq!(ran.stdout + &ran.stderr, "nudj has a problem: the database cannot be read\n");
 }

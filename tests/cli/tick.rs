@@ -69,11 +69,11 @@ fn two_hundred_reminders_after_a_month_are_one_digest_and_urgent_ones_come_singl
     let home = Home::new();
     home.add_many(200);
     home.ok("add Insulin 11am --urgent");
-    home.channel("echo \"$NUDJ_TITLE\" >>titles; cat >input; echo \"$NUDJ_BODY\" >body", "");
+    home.channel("echo \"$NUDJ_TITLE\" >>titles; cat >input; echo \"$NUDJ_BODY\" >body", "summary = false");
     home.at("02-13 12:00").ok("tick");
     assert_eq!(home.read("titles"), "Insulin\n200 reminders\n");
     assert!(
-        home.read("body").contains("#10 r10 (due Sat 13 Feb 11:00, 31 missed before)\nand 190 more: see nudj history")
+        home.read("body").contains("#10 r10 (1 hour late, due Sat 13 Feb 11:00, 31 missed before)\n• and 190 more")
     );
     assert_eq!(serde_json::from_str::<Vec<serde_json::Value>>(&home.read("input")).unwrap().len(), 200);
     assert_eq!(home.column("history", "id").len(), 201);

@@ -6,7 +6,7 @@ use chrono::TimeDelta;
 use serde_json::Value;
 
 use crate::calendar::{Kind, WAIT_AFTER_DONE};
-use crate::facts::{Said, Story};
+use crate::facts::{EXPIRY, Said, Story};
 use crate::machine::{Instant, instant, rows};
 use crate::world::World;
 
@@ -48,6 +48,9 @@ impl World {
     /// No answered occurrence rings.
     pub fn check_notice(&self, story: &Story, notice: &Value, machine: usize) {
         let due = instant(&notice["due"]).unwrap();
+        if story.expires && notice["kind"] == "due" {
+            self.holds("what rings has not expired", self.clock(machine) < due + EXPIRY, notice);
+        }
         if let Some(turn) = story.turn_at(due) {
             return self.holds("what rings is not answered", !story.is_answered(turn, machine), notice);
         }
@@ -77,7 +80,7 @@ impl World {
                     Said::Done(..) | Said::Skip(..) => story.kind == Kind::OneOff,
                     said => matches!(said, Said::Pause(_) | Said::Stop(_)),
                 };
-                if !story.was_removed && !story.possible(machine).iter().any(may_have_ended) {
+                if !story.was_removed && !story.expires && !story.possible(machine).iter().any(may_have_ended) {
                     let is_ahead = instant(&listed["next"]).is_some_and(|next| next > now);
                     self.holds("it is waiting or to come", is_ahead || !listed["waiting"].is_null(), &listed);
                 }

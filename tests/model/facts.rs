@@ -14,6 +14,8 @@ pub const SERVER: usize = 3;
 /// A wall-clock time is up to this far from itself in another zone.
 pub const ZONE_SPREAD: TimeDelta = TimeDelta::hours(11);
 
+pub const EXPIRY: TimeDelta = TimeDelta::hours(5);
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Said {
     Add,
@@ -56,6 +58,8 @@ pub struct Story {
     pub name: String,
     pub kind: Kind,
     pub added: Instant,
+    /// It was added with `--expire`.
+    pub expires: bool,
     pub facts: Vec<Fact>,
     /// A machine has removed it, or has undone a sync of it. What the others get to know then depends on who syncs
     /// first, so only what holds for every such order is checked.
@@ -131,6 +135,7 @@ Said::Stop(stopped) => *stopped <= at + ZONE_SPREAD,
     /// Whether anything may keep the latest occurrence from waiting: an answer to it, or another that replaces it.
     pub fn may_be_over(&self, turn: Turn, at: Instant, now: Instant, machine: usize) -> bool {
         self.may_be_passed_over(at, machine)
+            || self.expires && at + EXPIRY <= now + ZONE_SPREAD
             || self.possible(machine).into_iter().any(|said| match said {
                 Said::Done(other, _) | Said::Snooze(other, _) | Said::Skip(_, other, _) if *other == Some(turn) => true,
                 Said::Skip(first, last, _) if *first == Some(turn) || (*first..=*last).contains(&Some(turn)) => true,

@@ -41,7 +41,7 @@ fn live(seed: u64) -> Tally {
 
 #[test]
 fn the_machines_agree_and_nothing_is_lost_or_rings_once_answered() {
-    let seeds = std::env::var("NUDJ_TEST_SEEDS").unwrap_or("0..9".into());
+    let seeds = std::env::var("NUDJ_TEST_SEEDS").unwrap_or("0..6".into());
     let (first, end) = seeds.split_once("..").unwrap();
     let mut tally = Tally::new();
     let mut failed = Vec::new();

@@ -151,7 +151,8 @@ impl World {
     fn add(&mut self, machine: usize) {
         let Some(name) = NAMES.get(self.stories.len()) else { return };
         let kind = if self.rng.u8(..7) == 0 { Kind::OneOff } else { self.rng.choice(KINDS).unwrap() };
-        let options = self.rng.choice(OPTIONS).unwrap();
+        let expires = (kind.is_series() || kind == Kind::OneOff) && self.rng.u8(..6) == 0;
+        let options = format!("{} {}", self.rng.choice(OPTIONS).unwrap(), if expires { "--expire 5h" } else { "" });
         let ran = self.run(machine, &format!("add '{name} pill' {} --tag all {options}", kind.phrase(8)));
         assert_eq!(ran.status, 0);
         let mut story = Story {
@@ -159,6 +160,7 @@ impl World {
             kind,
             added: self.clock(machine),
             facts: Vec::new(),
+            expires,
             was_removed: false,
             shown: Default::default(),
             arrived: [None; 3],
@@ -174,9 +176,12 @@ impl World {
         assert_eq!(ran.status, 0);
         for notice in rows(&ran.json["fired"]) {
             self.log.push(format!("      {} {} {}", notice["message"], notice["kind"], notice["due"]));
+            if notice["kind"] == "heads-up" {
+                continue;
+            }
             let story = story_of(notice);
             self.check_notice(&self.stories[story], notice, machine);
-            if notice["kind"] != "warning" {
+            if notice["kind"] != "warning" && notice["kind"] != "summary" {
                 let turn = self.stories[story].turn_at(instant(&notice["due"]).unwrap());
                 self.stories[story].shown[machine].extend(turn);
             }

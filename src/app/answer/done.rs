@@ -4,6 +4,7 @@ use super::{Chosen, Command, NOTHING_WAITING, Report, aim_within, more_than_one,
 use crate::app::change::Step;
 use crate::app::names::{Among, First, Prefer};
 use crate::base::problem::{Problem, refuse};
+use crate::channel::unanswered_in_words;
 use crate::phrase;
 use crate::reminder::{Aim, NoTarget, Reminder, State, Stretch, Verb};
 use crate::system::context::Context;
@@ -32,6 +33,7 @@ impl Done<'_> {
         let named = command.names(Among::Live, prefer).read_with_a_time(self.chosen.words, First::IsAName, read)?;
         let occurrence = if named.time.is_empty() { None } else { Some(read(&named.time)?) };
         let done_within = if self.at.is_empty() { None } else { Some(phrase::read_past(self.at, &setting)?) };
+        let mut notes = Vec::new();
         let action = |reminder: &mut Reminder, shown: Aim| {
             if occurrence.is_some() || done_within.is_some() {
                 *reminder = command.store.with_whole_ledger(reminder.clone())?;
@@ -45,14 +47,18 @@ impl Done<'_> {
                 Some(within) => aim_at_the_past(within, reminder, view)?,
                 None => self.aim(reminder, shown, at, view)?,
             };
+            notes.extend(note_on_an_earlier_one(reminder, aim, at, view));
             Ok(self.complete(reminder, aim, at, view)?)
         };
-        if self.chosen.is_a_group() {
+        let mut report = if self.chosen.is_a_group() {
             let is_open =
                 |each: &Reminder| each.is_overdue(now) || each.state(now) == State::Active && each.waiting().is_some();
-            return command.apply_to_group("done", self.chosen.tag, is_open, NOTHING_WAITING, action);
-        }
-        command.apply("done", &named.ids, action)
+            command.apply_to_group("done", self.chosen.tag, is_open, NOTHING_WAITING, action)?
+        } else {
+            command.apply("done", &named.ids, action)?
+        };
+        report.notes.extend(notes);
+        Ok(report)
     }
 
     /// `shown` is the occurrence of the last notification, if no reminder is named.
@@ -122,6 +128,14 @@ impl Done<'_> {
         };
         Ok(Step::Unchanged(why))
     }
+}
+
+/// Paying this month's rent does not pay last month's.
+fn note_on_an_earlier_one(reminder: &Reminder, aim: Aim, at: Instant, view: &Viewpoint) -> Option<String> {
+    let ring = reminder.target(aim, Verb::Done(at), view.now).ok()?.ring();
+    let earlier = reminder.unanswered_before(&ring).filter(|earlier| *earlier < ring.due && ring.due <= view.now)?;
+    let words = unanswered_in_words(earlier, view);
+    Some(format!("{words}; if that is done too: nudj done {} {}", reminder.id, spelt(earlier, view)))
 }
 
 /// Without `--early`, a day or a time stands only for what has come.

@@ -14,7 +14,7 @@ pub use done::{Done, command_for_early};
 pub use moving::Move;
 pub use pause::{Pause, resume, stop};
 pub use skip::Skip;
-pub use snooze::Snooze;
+pub use snooze::{Snooze, read_end as read_snooze};
 
 use super::change::{self, Choice, Outcome, Step};
 use super::names::{Among, Names, Prefer};

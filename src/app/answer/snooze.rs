@@ -18,9 +18,18 @@ pub struct Snooze<'a> {
 }
 
 #[derive(PartialEq)]
-enum End {
+pub enum End {
     After(Span),
     At(Occurrence, Vec<Note>),
+}
+
+impl End {
+    pub fn of(&self, reminder: &Reminder) -> SnoozeEnd {
+        match self {
+            Self::After(length) => SnoozeEnd::After(*length),
+            Self::At(until, _) => SnoozeEnd::At(in_zone(*until, reminder.zone()).moment),
+        }
+    }
 }
 
 impl Snooze<'_> {
@@ -40,7 +49,7 @@ impl Snooze<'_> {
         let end = match named.time.as_str() {
             "" if !self.length.is_empty() => End::After(phrase::read_span(self.length)?),
             "" if !self.until.is_empty() => read_moment(self.until, &setting)?,
-            "" => End::After(context.config()?.snooze()),
+            "" => read_end(&context.config().snoozes()[0], &setting)?,
             _ if has_a_flag => {
                 return Err(refuse("--all and --tag take no reminder, and one time")
                     .hint("like: nudj snooze --all 1h")
@@ -53,11 +62,7 @@ impl Snooze<'_> {
             let Ok(picked) = reminder.target(aim, Verb::Snooze, now) else {
                 return Err(nothing_to_snooze(reminder, aim, now).into());
             };
-            let end = match &end {
-                End::After(length) => SnoozeEnd::After(*length),
-                End::At(until, _) => SnoozeEnd::At(in_zone(*until, reminder.zone()).moment),
-            };
-            Ok(Step::Changed(reminder.snooze(picked, end, now)?))
+            Ok(Step::Changed(reminder.snooze(picked, end.of(reminder), now)?))
         };
         let mut report = if self.chosen.is_a_group() {
             let is_pressing = |reminder: &Reminder| reminder.is_overdue(now) || reminder.is_pressing(now);
@@ -82,7 +87,7 @@ fn nothing_to_snooze(reminder: &Reminder, aim: Aim, now: Instant) -> Problem {
 }
 
 /// A length of time, or else a moment.
-fn read_end(text: &str, setting: &Setting) -> Result<End, Problem> {
+pub fn read_end(text: &str, setting: &Setting) -> Result<End, Problem> {
     match phrase::read_span(text.strip_prefix("for ").unwrap_or(text)) {
         Ok(length) => Ok(End::After(length)),
         Err(_) => read_moment(text.strip_prefix("until ").unwrap_or(text), setting),

@@ -27,7 +27,7 @@ pub struct Import<'a> {
 impl Import<'_> {
     pub fn run(&self, context: &Context) -> Result<Report> {
         let files::Read { backups, events, problems } = files::read(self.files, context, self.progress)?;
-        let store = super::open(context, if self.is_dry_run { Access::Existing } else { Access::Create })?;
+        let store = super::open_anew(context, if self.is_dry_run { Access::Existing } else { Access::Create })?;
         // A tick that had sent something could not record it during a long write, and would send it again.
         let lock = context.db.exists().then(|| context.heartbeat().wait_for_lock(context.now())).transpose()?;
         let progress = |stage: &str, done: usize| {

@@ -1,19 +1,25 @@
 //! When a sync runs, and what is remembered of how it went.
 
+use std::process::Child;
 use std::time::{Duration, Instant as Stopwatch};
 
 use anyhow::Result;
+use wait_timeout::ChildExt;
 
 use crate::base::problem::{Problem, fail};
 use crate::system::context::Context;
 use crate::system::heartbeat::{Lock, Stamp, Trouble};
 use crate::system::relaunch::Relaunch;
+use crate::zone::DAY;
 
 /// How long a sync that nobody watches may take. What is left is for the next.
 const TIME_ALLOWED: Duration = Duration::from_secs(180);
 
 /// Longer than such a sync can last, with its password and its last request.
 const LONGEST_WAIT: Duration = Duration::from_secs(330);
+
+/// How long a tick lets what is due wait for a sync.
+const LONGEST_CATCH_UP: Duration = Duration::from_secs(10);
 
 /// Lets a burst of commands go as one push.
 const GATHERING: Duration = Duration::from_millis(500);
@@ -34,11 +40,32 @@ impl Trigger {
 
 /// Starts a sync in the background, if `nudj install` has scheduled one.
 pub fn push_soon(context: &Context) {
-    let is_set_up = || context.config().is_ok_and(|config| config.sync.is_some());
-    if context.heartbeat().of_sync().stamp(Stamp::Installed).is_some() && is_set_up() {
-        // If it cannot start, the scheduled sync sends the change.
-        let _ = Relaunch::new(context).command().and_then(|mut command| command.args(["sync", "--on-demand"]).spawn());
+    start(context);
+}
+
+/// Runs one, and waits a little for it. After a sleep, that keeps a tick from ringing for what is answered elsewhere.
+pub fn catch_up(context: &Context) {
+    if let Some(mut sync) = start(context) {
+        let _ = sync.wait_timeout(LONGEST_CATCH_UP);
     }
+}
+
+/// If it cannot start, the scheduled sync does its work.
+fn start(context: &Context) -> Option<Child> {
+    context.heartbeat().of_sync().stamp(Stamp::Installed)?;
+    context.config().sync.as_ref()?;
+    Relaunch::new(context).command().ok()?.args(["sync", "--on-demand"]).spawn().ok()
+}
+
+/// The failure of syncs, once it has lasted for a day.
+pub fn lasting_failure(context: &Context) -> Option<Problem> {
+    context.config().sync.as_ref()?;
+    let heartbeat = context.heartbeat().of_sync();
+    let failure = heartbeat.failure()?;
+    if heartbeat.stamp(Stamp::LastFailed)? - failure.since < DAY {
+        return None;
+    }
+    Some(fail(format!("sync has been failing for over a day: {}", failure.cause)).hint("see why with: nudj sync"))
 }
 
 /// The lock of syncs, or `None` if another sync will do all that this one would.
@@ -72,5 +99,6 @@ pub fn remember(problems: &[Problem], context: &Context) -> bool {
         heartbeat.clear_failure();
         return false;
     };
+    heartbeat.set_stamp(Stamp::LastFailed, context.now());
     heartbeat.record_failure(&first.cause, Trouble::Other, context.now())
 }

@@ -21,7 +21,7 @@ use std::time::Duration;
 use anyhow::Result;
 use chrono::TimeDelta;
 
-pub use job::{Trigger, push_soon, remember, take_turn};
+pub use job::{Trigger, catch_up, lasting_failure, push_soon, remember, take_turn};
 pub use report::{Moved, Report};
 
 use crate::base::problem::{Problem, fail, refuse};
@@ -52,9 +52,11 @@ pub struct Options {
 }
 
 pub fn config(context: &Context) -> Result<&Sync, Problem> {
-    context.config()?.sync.as_ref().ok_or_else(|| {
-        refuse(format!("there is no [sync] table in {}", context.config_path.display()))
-            .hint("it needs url, user and password_command; see: nudj sync --help")
+    context.config().sync.as_ref().ok_or_else(|| {
+        context.config_fault().unwrap_or_else(|| {
+            refuse(format!("there is no [sync] table in {}", context.config_path.display()))
+                .hint("it needs url, user and password_command; see: nudj sync --help")
+        })
     })
 }
 

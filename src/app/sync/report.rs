@@ -69,6 +69,7 @@ pub fn loser(field: &Field, reminder: &Reminder, view: &Viewpoint) -> String {
         Field::Urgent => words.urgent,
         Field::Warnings => words.warnings,
         Field::Nag => words.nag,
+        Field::Expiry => words.expiry,
         Field::Channels => words.channels,
         Field::Schedule => schedule_in_words(reminder.schedule(), reminder.zone(), view),
         Field::Tag(_) => words.tags,

@@ -1,49 +1,62 @@
 //! What a run of `tick` says and remembers of a failure.
 
-use super::{Mode, Run};
-use super::{Report, Routes};
+use super::{Mode, Report, Routes, Run};
 use crate::app;
 use crate::base::problem::Problem;
-use crate::channel::{Channels, Notification, Refusal};
+use crate::base::text::{one_line, shorten};
+use crate::channel::{Notification, Refusal};
 use crate::reminder::Via;
+use crate::store::{Access, Which};
 use crate::system::context::Context;
-use crate::system::heartbeat::{Stamp, Trouble};
+use crate::system::heartbeat::{Heartbeat, Trouble};
 use crate::zone::DAY;
 
-impl Run<'_> {
-    /// A scheduler's log is rarely read, so a stuck lock is also said once where reminders would have been.
-    pub(super) fn raise_the_alarm(&self, problem: &Problem, channels: &mut Channels) {
-        let is_known = self.context.heartbeat().failure().is_some_and(|failure| failure.trouble == Trouble::Other);
-        if !is_known && self.routes.named.is_empty() {
-            self.tell("nudj is stuck", problem, channels);
-        }
-    }
+/// How many of the reminders that are due an alarm names.
+const MOST_NAMED: usize = 10;
 
-    /// Damage is said there too, at most once a day.
-    pub(super) fn tell_of_damage(&self, problem: &Problem) {
-        let (heartbeat, now) = (self.context.heartbeat(), self.context.now());
-        let is_told = heartbeat.stamp(Stamp::DamageTold).is_some_and(|told| (now - told).abs() < DAY);
-        if is_told || self.mode == Mode::Preview {
+impl Run<'_> {
+    /// A scheduler's log is rarely read, so what stops reminders is also said where they would have been, once a day.
+    /// `heartbeat` is the one of the job that is failing.
+    pub(super) fn raise_the_alarm(&self, title: &str, problem: &Problem, heartbeat: &Heartbeat) {
+        let now = self.context.now();
+        let is_told = heartbeat.alarm_told().is_some_and(|told| (now - told).abs() < DAY);
+        // What cannot be noted would be said each minute.
+        if is_told || self.mode == Mode::Preview || !heartbeat.set_alarm_told(now) {
             return;
         }
-        // What cannot be noted would be said each minute.
-        heartbeat.set_stamp(Stamp::DamageTold, now);
-        let is_noted = heartbeat.stamp(Stamp::DamageTold) == Some(now);
-        if is_noted && !self.tell("nudj needs a repair", problem, &mut app::channels(self.context, self.config)) {
-            heartbeat.clear_stamps(&[Stamp::DamageTold]);
+        if !self.tell(title, problem) {
+            heartbeat.set_alarm_told(now - DAY);
         }
     }
 
     /// Says whether it may have reached anyone. The failure is on stderr in any case.
-    fn tell(&self, title: &str, problem: &Problem, channels: &mut Channels) -> bool {
-        let body = [&problem.cause].into_iter().chain(&problem.hints).cloned().collect::<Vec<_>>().join("\n");
-        let alarm = Notification::plain(title, &body, self.context.now());
+    fn tell(&self, title: &str, problem: &Problem) -> bool {
+        let mut lines = self.due_now();
+        lines.extend([&problem.cause].into_iter().chain(&problem.hints).cloned());
+        let alarm = Notification::plain(title, &lines.join("\n"), self.context.now());
         let Routes { named, configured, .. } = &self.routes;
-        let vias = if named.is_empty() { configured } else { named }.iter().filter(|via| **via != Via::Stdout);
-        let outcomes: Vec<_> = vias.map(|via| channels.send(*via, &alarm, |_| Ok(()))).collect();
-        outcomes
-            .iter()
-            .any(|outcome| outcome.as_ref().err().is_none_or(|rejection| rejection.kind == Refusal::TimedOut))
+        let mut channels = app::channels(self.context);
+        let mut may_have_arrived = false;
+        for via in if named.is_empty() { configured } else { named }.iter().filter(|via| **via != Via::Stdout) {
+            let rejection = channels.send(*via, &alarm, |_| Ok(())).err();
+            may_have_arrived |= rejection.is_none_or(|rejection| rejection.kind == Refusal::TimedOut);
+        }
+        may_have_arrived
+    }
+
+    /// A line for each reminder that is due, as far as the database can be read.
+    fn due_now(&self) -> Vec<String> {
+        let (context, now) = (self.context, self.context.now());
+        let mut lines = Vec::new();
+        let _ = app::open(context, Access::Existing).and_then(|store| {
+            store.each_readable(Which::Awake(now), now, |reminder| {
+                // One with channels of its own may not be meant for these.
+                if reminder.is_overdue(now) && reminder.details.via.is_empty() && lines.len() < MOST_NAMED {
+                    lines.push(format!("Due: #{} {}", reminder.id, shorten(&one_line(&reminder.details.message), 80)));
+                }
+            })
+        });
+        lines
     }
 }
 
@@ -56,7 +69,7 @@ pub fn remember(report: &Report, context: &Context) -> bool {
     }
     // A tick that tries no channel shows nothing about one, and nor does one that leaves a channel resting.
     let channels_are_well = report.has_delivered && !report.has_rested;
-    if heartbeat.failure().is_some_and(|failure| channels_are_well || failure.trouble == Trouble::Other) {
+    if heartbeat.failure().is_some_and(|failure| channels_are_well || failure.trouble >= Trouble::Other) {
         heartbeat.clear_failure();
     }
     false

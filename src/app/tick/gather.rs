@@ -55,11 +55,16 @@ impl Routes {
         Via::ALL.into_iter().filter_map(stop).collect()
     }
 
-    fn uses(&self, via: Via) -> bool {
+    /// Whether a channel gets the notifications of a reminder with these channels of its own.
+    pub(super) fn leads_to(&self, via: Via, own: &[Via]) -> bool {
+        if self.named.is_empty() { self.channels_of(own) } else { &self.named }.contains(&via)
+    }
+
+    pub(super) fn uses(&self, via: Via) -> bool {
         self.named.is_empty() || self.named.contains(&via)
     }
 
-    fn is_shut(&self, via: Via) -> bool {
+    pub(super) fn is_shut(&self, via: Via) -> bool {
         via == Via::Stdout && self.stdout == Stdout::Unread
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::channel::{Item, telling_of};
 use crate::reminder::{Kind, Notice, Reminder, Telling, Via};
+use crate::store::OnScreen;
 use crate::zone::Viewpoint;
 
 pub struct Letter {
@@ -15,9 +16,8 @@ pub struct Letter {
     pub items: Vec<Item>,
     /// The channels that have not accepted it.
     pub stops: Vec<Stop>,
+    pub role: Role,
     pub fate: Fate,
-    /// This tick has made it what a bare `done` means.
-    pub is_shown: bool,
     pub errors: Vec<String>,
 }
 
@@ -32,6 +32,19 @@ pub struct Stop {
     pub is_resting: bool,
 }
 
+/// Why a letter is among those of a tick.
+#[derive(Clone, Debug)]
+pub enum Role {
+    /// It is due, or a channel is still owed it.
+    News,
+    /// The desktop has lost it, or has put it out of sight.
+    Returning(OnScreen),
+    /// It is in an open popup, and is sent only if that has to give way to a digest.
+    Staying(OnScreen),
+    /// It is a part of the summary, or of the heads-up about the zone, which has this title.
+    Bulletin(String),
+}
+
 /// What this tick has made of a letter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {
@@ -41,6 +54,12 @@ pub enum Fate {
     Fired,
     /// Written to stdout, which is also its report.
     Printed,
+}
+
+impl Stop {
+    pub fn once(via: Via) -> Self {
+        Self { via, is_lasting: false, is_backlog: false, is_resting: false }
+    }
 }
 
 impl Letter {
@@ -59,7 +78,7 @@ impl Letter {
     pub fn again(reminder: Reminder, tellings: Vec<Telling>, view: &Viewpoint) -> Self {
         let items = tellings.iter().map(|telling| Item::new(&reminder, telling, view)).collect();
         let (unrecorded, stops, errors) = Default::default();
-        Self { reminder, unrecorded, tellings, items, stops, fate: Fate::FiredBefore, is_shown: false, errors }
+        Self { reminder, unrecorded, tellings, items, stops, role: Role::News, fate: Fate::FiredBefore, errors }
     }
 
     pub fn head(&self) -> &Telling {
@@ -67,13 +86,26 @@ impl Letter {
     }
 
     pub fn is_nag(&self) -> bool {
-        self.head().kind == Kind::Nag
+        self.head().kind == Kind::Nag && matches!(self.role, Role::News)
+    }
+
+    pub fn is_staying(&self) -> bool {
+        matches!(self.role, Role::Staying(_))
+    }
+
+    pub fn is_a_bulletin(&self) -> bool {
+        matches!(self.role, Role::Bulletin(_))
     }
 
     /// Whether a bare `done` should mean it once this channel accepts. A late copy for a phone is not what the user at
     /// the terminal saw last.
     pub fn is_news_on(&self, via: Via) -> bool {
-        self.fate != Fate::FiredBefore || via == Via::Desktop
+        match self.role {
+            Role::News => self.fate != Fate::FiredBefore || via == Via::Desktop,
+            Role::Returning(_) => true,
+            Role::Staying(_) => false,
+            Role::Bulletin(_) => self.reminder.waiting().is_some_and(|waiting| waiting.due == self.head().due),
+        }
     }
 
     /// Its stop at a channel, if that is to be tried in this tick.

@@ -2,10 +2,13 @@
 
 mod batch;
 mod failure;
+mod flight;
 mod gather;
 mod letter;
 mod report;
 mod run;
+mod screen;
+mod summary;
 
 use std::{fmt, io};
 
@@ -17,15 +20,19 @@ pub use report::Report;
 pub use run::{Mode, Run};
 
 use crate::base::problem::fail;
-use crate::channel::{Channels, Item, Notification, Refusal, Rejection};
-use crate::reminder::Via;
+use crate::channel::{Channels, Item, Manner, Notification, Refusal, Rejection};
+use crate::reminder::{Kind, Via};
 use crate::store::{Shown, Store, Which};
+use crate::system::context::Context;
 use crate::system::heartbeat::{Lock, Trouble};
 use crate::zone::{Instant, Viewpoint};
-use letter::{Fate, Letter};
+use letter::{Fate, Letter, Role};
+use screen::Sent;
 
 /// On a disk with room to spare, writing this many records is proof enough that the rest can be written.
 const REHEARSED_WITH_ROOM: usize = 1000;
+
+const NOTHING_SENT: &str = "cannot write to the database, so nothing was sent";
 
 /// What a tick writes while it runs, which cannot wait for its report.
 pub trait Console {
@@ -37,6 +44,7 @@ pub trait Console {
 }
 
 struct Tick<'a> {
+    context: &'a Context,
     store: &'a Store,
     view: &'a Viewpoint,
     routes: &'a Routes,
@@ -52,30 +60,74 @@ fn has_work(store: &Store, now: Instant) -> Result<bool> {
         Ok(store.any(Which::Awake(now))?
             || store.any(Which::FromTheFuture(now))?
             || store.owes_anything()?
-            || !store.changed_calendars()?.is_empty())
+            || !store.changed_calendars()?.is_empty()
+            || store.left_zone()?.is_some())
     })
+}
+
+fn notification<'a>(letters: &'a [Letter], batch: &[usize], now: Instant) -> Notification<'a> {
+    let contents = batch.iter().map(|index| (&letters[*index].reminder, &letters[*index].items[..]));
+    let mut notification = Notification::new(contents.collect(), now);
+    let first = &letters[batch[0]];
+    if let Role::Bulletin(title) = &first.role {
+        let manner = if first.head().kind == Kind::Summary { Manner::Silent } else { Manner::Aloud };
+        return notification.as_a_bulletin(title, manner);
+    }
+    if batch.iter().all(|index| letters[*index].is_staying()) {
+        notification.manner = Manner::Unannounced;
+    }
+    notification
 }
 
 impl Tick<'_> {
     fn deliver(&mut self, lock: &Lock, channels: &mut Channels) -> Result<()> {
         let store = self.store;
-        let nothing_sent = "cannot write to the database, so nothing was sent";
-        let (mut letters, version) = store.write(|| Ok((self.gather()?, store.version()?))).context(nothing_sent)?;
-        if letters.is_empty() {
-            return Ok(());
+        let (letters, version) = store.write(|| Ok((self.gather()?, store.version()?))).context(NOTHING_SENT)?;
+        self.post(letters, version, lock, channels)?;
+        self.tell_of_the_zone(lock, channels)
+    }
+
+    /// Sends letters through their channels, and returns the channels that have not accepted all of theirs. `version` is
+    /// the store's when the letters were read.
+    fn post(
+        &mut self,
+        mut letters: Vec<Letter>,
+        version: i64,
+        lock: &Lock,
+        channels: &mut Channels,
+    ) -> Result<Vec<Via>> {
+        let store = self.store;
+        let is_for_the_desktop = letters.iter().any(|letter| letter.stop_at(Via::Desktop).is_some());
+        let mut popups = None;
+        if (is_for_the_desktop || self.is_screen_out_of_date(channels)?)
+            && let Ok(server) = channels.server()
+        {
+            popups = Some(self.popups(&mut letters, &server).context(NOTHING_SENT)?);
+        }
+        if letters.iter().all(Letter::is_staying) && popups.as_ref().is_none_or(Vec::is_empty) {
+            return Ok(Vec::new());
         }
         // What cannot be recorded must not be sent, or it would be sent again each minute.
         let rehearsed = if store.has_ample_room() { REHEARSED_WITH_ROOM } else { letters.len() };
-        let rehearse = || letters.iter().take(rehearsed).try_for_each(|each| self.record(each, each.stops[0].via));
-        store.rehearse(rehearse).context(nothing_sent)?;
-        let sent = Via::ALL.into_iter().try_for_each(|via| {
-            batch::batches(&letters, via).into_iter().try_for_each(|batch| {
+        let popup = popups.as_ref().map(|_| Sent::default());
+        let rehearse = |letter: &Letter| self.record(letter, letter.stops[0].via, popup.as_ref());
+        store.rehearse(|| letters.iter().take(rehearsed).try_for_each(rehearse)).context(NOTHING_SENT)?;
+        let mut sent = Ok(());
+        'channels: for via in Via::ALL {
+            for batch in popups.take_if(|_| via == Via::Desktop).unwrap_or_else(|| batch::batches(&letters, via)) {
                 lock.show_progress();
-                self.send(&mut letters, batch, via, version, channels)
-            })
-        });
-        letters.into_iter().for_each(|letter| self.report.add_letter(letter));
-        sent
+                sent = self.send(&mut letters, batch, via, version, channels);
+                if sent.is_err() {
+                    break 'channels;
+                }
+            }
+        }
+        let mut left = Vec::new();
+        for letter in letters.into_iter().filter(|letter| !letter.is_staying()) {
+            left.extend(Via::ALL.into_iter().filter(|via| letter.stops.iter().any(|stop| stop.via == *via)));
+            self.report.add_letter(letter);
+        }
+        sent.map(|()| left)
     }
 
     /// Reports what is due, and changes nothing.
@@ -94,7 +146,7 @@ impl Tick<'_> {
         Ok(())
     }
 
-    /// Sends one notification through one channel. `version` is the store's when the letters were read.
+    /// Sends one notification through one channel.
     fn send(
         &mut self,
         letters: &mut [Letter],
@@ -112,8 +164,9 @@ impl Tick<'_> {
         if batch.is_empty() {
             return Ok(());
         }
-        let contents = batch.iter().map(|index| (&letters[*index].reminder, &letters[*index].items[..]));
-        let notification = Notification::new(contents.collect(), now);
+        let notification = notification(letters, &batch, now);
+        let popup =
+            if via == Via::Desktop { channels.server().ok().map(|it| Sent::new(&notification, &it)) } else { None };
         let receipt = match channels.send(via, &notification, |items| self.console.deliver(items)) {
             Ok(receipt) => receipt,
             Err(rejection) => return self.rejected(letters, &batch, via, &rejection),
@@ -121,23 +174,23 @@ impl Tick<'_> {
         self.report.has_delivered = true;
         // In the order of the table, which is faster for a large digest.
         batch.sort_by_key(|index| letters[*index].reminder.id);
+        let is_news = batch.iter().any(|index| letters[*index].is_news_on(via));
         let recorded = store.write(|| {
-            let is_first = !letters.iter().any(|letter| letter.is_shown);
-            if is_first && batch.iter().any(|index| letters[*index].is_news_on(via)) {
+            if is_news && !self.report.has_shown {
                 store.forget_shown()?;
             }
             if self.report.has_rested {
                 store.end_rest(via)?;
             }
-            batch.iter().try_for_each(|index| self.record(&letters[*index], via))
+            batch.iter().try_for_each(|index| self.record(&letters[*index], via, popup.as_ref()))
         });
         drop(receipt);
+        self.report.has_shown |= is_news;
         batch.iter().for_each(|index| self.accepted(&mut letters[*index], via));
         recorded.context("a notification was sent but could not be recorded")
     }
 
     fn accepted(&self, letter: &mut Letter, via: Via) {
-        letter.is_shown |= letter.is_news_on(via);
         let Letter { reminder, items, .. } = &*letter;
         let next = fmt::from_fn(|f| f.write_str(&reminder.next().map_or("none".into(), |at| self.view.instant(at))));
         self.console.trace(format_args!("#{}: {}; delivered via {via}; next: {next}", reminder.id, items[0].status));
@@ -163,9 +216,15 @@ impl Tick<'_> {
         self.report.add_problem(fail(&error), trouble);
         batch.iter().for_each(|index| letters[*index].errors.push(error.clone()));
         let may_have_arrived = rejection.kind == Refusal::TimedOut;
+        // A bulletin is not worth the risk of a repeat.
+        for index in batch {
+            if may_have_arrived && letters[*index].is_a_bulletin() {
+                letters[*index].stops.retain(|stop| stop.via != via);
+            }
+        }
         let needs_a_rest = |letter: &&Letter| match letter.stop_at(via) {
             Some(stop) if stop.is_lasting => may_have_arrived || via == Via::Command,
-            _ => may_have_arrived && letter.fate == Fate::Unsent,
+            _ => may_have_arrived && letter.fate == Fate::Unsent && !letter.is_a_bulletin(),
         };
         let resting: Vec<&Letter> = batch.iter().map(|index| &letters[*index]).filter(needs_a_rest).collect();
         let (store, now) = (self.store, self.view.now);
@@ -186,7 +245,7 @@ impl Tick<'_> {
     }
 
     fn refresh(&self, letter: &mut Letter) -> Result<()> {
-        if self.store.is_unchanged(&letter.reminder)? {
+        if letter.is_a_bulletin() || self.store.is_unchanged(&letter.reminder)? {
             return Ok(());
         }
         match self.rewritten(letter)? {
@@ -206,11 +265,17 @@ impl Tick<'_> {
     /// Records that a channel accepted a letter. The first time, that includes the history, the next occurrence and what
     /// the other channels are owed. A change made meanwhile wins, and one that left the same occurrence pending, like a
     /// new message, does not make it fire again.
-    fn record(&self, letter: &Letter, via: Via) -> Result<()> {
+    fn record(&self, letter: &Letter, via: Via, popup: Option<&Sent>) -> Result<()> {
         let (store, at, Letter { reminder, unrecorded, stops, .. }) = (self.store, self.view.now, letter);
         let (id, head) = (reminder.id, letter.head());
         if letter.is_news_on(via) {
             store.note_shown(&Shown { id, uid: reminder.origin.uid.clone(), kind: head.kind, due: head.due })?;
+        }
+        if let Some(popup) = popup {
+            self.note_on_screen(letter, popup)?;
+        }
+        if !matches!(letter.role, Role::News) {
+            return Ok(());
         }
         if unrecorded.is_empty() || stops.iter().any(|stop| stop.is_backlog) {
             letter.tellings.iter().try_for_each(|telling| store.settle_debt(id, via, telling.due))?;

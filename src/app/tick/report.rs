@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::letter::{Fate, Letter};
+use super::letter::{Fate, Letter, Role};
 use crate::base::problem::Problem;
 use crate::channel::Item;
 use crate::reminder::Kind;
@@ -18,6 +18,8 @@ pub struct Report {
     /// Everything that went wrong, each once, even where another channel made up for it.
     pub problems: Vec<(Problem, Trouble)>,
     pub has_delivered: bool,
+    /// The present pass has made something what a bare `done` means.
+    pub(super) has_shown: bool,
     /// A channel that failed lately was not tried.
     pub has_rested: bool,
     /// Another tick held the lock, so this one knows nothing.
@@ -32,10 +34,10 @@ pub struct Failed {
 }
 
 impl Report {
-    pub(super) fn add_letter(&mut self, Letter { items, fate, errors, .. }: Letter) {
+    pub(super) fn add_letter(&mut self, Letter { items, fate, errors, role, .. }: Letter) {
         match fate {
             Fate::Fired => self.fired.extend(items),
-            Fate::Unsent if !errors.is_empty() => {
+            Fate::Unsent if !errors.is_empty() && matches!(role, Role::News) => {
                 self.failed.extend(items.into_iter().map(|item| Failed { item, error: errors.join("; ") }));
             }
             Fate::Unsent | Fate::FiredBefore | Fate::Printed => {}
@@ -43,9 +45,19 @@ impl Report {
     }
 
     pub(super) fn add_bad_row(&mut self, BadRow { id, message, problem }: BadRow) {
-        let (note, status) = Default::default();
-        let item =
-            Item { id, message, due: None, missed: 0, kind: Kind::Due, note, urgent: false, years: None, status };
+        let (note, status, is_late) = Default::default();
+        let item = Item {
+            id,
+            message,
+            due: None,
+            missed: 0,
+            kind: Kind::Due,
+            note,
+            urgent: false,
+            years: None,
+            status,
+            is_late,
+        };
         self.failed.push(Failed { item, error: problem.cause.clone() });
         self.add_problem(*problem, Trouble::Other);
     }

@@ -3,19 +3,25 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use chrono::{NaiveDate, TimeDelta};
 
 use super::{Console, Report, Routes, Tick, has_work};
 use crate::app;
 use crate::base::problem::{Problem, fail};
 use crate::channel::Channels;
-use crate::store::{Access, HOW_TO_REPAIR, Store, is_damage, is_foreign};
-use crate::system::config::Config;
+use crate::store::{Access, Copies, HOW_TO_REPAIR, Store, has_content, is_damage, is_foreign};
 use crate::system::context::Context;
-use crate::system::heartbeat::{Lock, Stamp};
+use crate::system::heartbeat::{Lock, Stamp, Trouble};
 use crate::zone::Viewpoint;
 
 /// How often, and for how long each time, a lingering tick waits for the lock. The holder may be about to exit.
 const LOCK_WAITS: (u32, Duration) = (100, Duration::from_millis(20));
+
+/// With no tick for this long, the machine was asleep or off.
+const ASLEEP_AFTER: TimeDelta = TimeDelta::minutes(5);
+
+/// How long after one try at a copy the next is made.
+const COPY_REST: TimeDelta = TimeDelta::hours(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -28,7 +34,6 @@ pub enum Mode {
 
 pub struct Run<'a> {
     pub context: &'a Context,
-    pub config: &'a Config,
     pub routes: Routes,
     pub mode: Mode,
     pub report: &'a mut Report,
@@ -37,28 +42,42 @@ pub struct Run<'a> {
 
 impl Run<'_> {
     pub fn run(&mut self) -> Result<()> {
-        self.passes().map_err(|error| {
-            let has_ticked_before = self.context.heartbeat().last_tick().is_some();
-            if has_ticked_before && is_foreign(&self.context.db) {
-                self.tell_of_damage(&Problem::from(&error));
+        let (context, heartbeat) = (self.context, self.context.heartbeat());
+        let Err(error) = self.passes() else {
+            if let Some((bad_row, _)) = self.report.problems.iter().find(|(_, trouble)| *trouble == Trouble::Other) {
+                self.raise_the_alarm("nudj needs a repair", bad_row, &heartbeat);
             }
-            if !is_damage(&error) {
-                return error;
+            if let Some(problem) = app::sync::lasting_failure(context).filter(|_| !context.is_quiet()) {
+                self.raise_the_alarm("nudj cannot sync", &problem, &heartbeat.of_sync());
             }
-            let cause = format!("the database is damaged, so reminders are not being shown: {}", Problem::from(&error));
-            let problem = fail(cause).hint(HOW_TO_REPAIR);
-            self.tell_of_damage(&problem);
-            problem.into()
-        })
+            return Ok(());
+        };
+        let mut problem = Problem::from(&error);
+        if is_damage(&error) {
+            problem = fail(format!("the database is damaged, so reminders are not being shown: {problem}"))
+                .hint(HOW_TO_REPAIR);
+        }
+        let needs_a_repair = is_damage(&error) || is_foreign(&context.db) || !has_content(&context.db);
+        // A path that was mistyped at a terminal has never been ticked.
+        if heartbeat.last_tick().is_some() || self.mode == Mode::Linger {
+            self.raise_the_alarm(
+                if needs_a_repair { "nudj needs a repair" } else { "nudj is stuck" },
+                &problem,
+                &heartbeat,
+            );
+        }
+        Err(problem.into())
     }
 
     fn passes(&mut self) -> Result<()> {
         let context = self.context;
-        if !context.db.try_exists()? {
-            let missing = fail(format!("there is no database at {}", context.db.display()));
-            return if context.db_is_explicit { Err(missing.hint("`nudj add` creates it").into()) } else { Ok(()) };
-        }
         let store = app::open(context, Access::Existing)?;
+        let last_tick = context.heartbeat().last_tick();
+        if !has_content(&context.db) {
+            let missing = fail(format!("there is no database at {}", context.db.display()));
+            let is_expected = last_tick.is_some() || context.db_is_explicit && !context.db.exists();
+            return if is_expected { Err(missing.hint("`nudj add` creates it").into()) } else { Ok(()) };
+        }
         if self.mode == Mode::Preview {
             return self.pass(&store, |tick| tick.preview());
         }
@@ -67,8 +86,11 @@ impl Run<'_> {
         }
         if self.mode == Mode::Linger {
             context.heartbeat().set_stamp(Stamp::Lingered, context.now());
+            if last_tick.is_some_and(|last| context.now() - last > ASLEEP_AFTER) {
+                app::sync::catch_up(context);
+            }
         }
-        let mut channels = app::channels(context, self.config);
+        let mut channels = app::channels(context);
         let horizon = if self.mode == Mode::Once { context.now() } else { context.next_scheduled_tick() };
         // Each pass wakes at least a second later than the last, and the horizon is about a minute away.
         loop {
@@ -84,19 +106,57 @@ impl Run<'_> {
     }
 
     fn deliver(&mut self, store: &Store, channels: &mut Channels) -> Result<()> {
-        if !has_work(store, self.context.now())? {
+        channels.forget_server();
+        self.report.has_shown = false;
+        let has_work =
+            has_work(store, self.context.now())? || self.pass(store, |tick| tick.is_screen_out_of_date(channels))?;
+        if !has_work
+            && self.day_to_copy().is_none()
+            && self.pass(store, |tick| Ok(tick.owed_a_summary(channels).is_empty()))?
+        {
             self.console.trace(format_args!("nothing is due"));
             return Ok(());
         }
         if let Some(lock) = self.lock()? {
-            return self.pass(store, |tick| tick.deliver(&lock, channels));
+            if has_work {
+                self.pass(store, |tick| tick.deliver(&lock, channels))?;
+            } else {
+                self.console.trace(format_args!("nothing is due"));
+            }
+            self.pass(store, |tick| tick.send_the_summary(&lock, channels))?;
+            return self.copy(store);
         }
         if let Some(problem) = self.context.heartbeat().stuck_holder(self.context.now()) {
-            self.raise_the_alarm(&problem, channels);
             return Err(problem.into());
         }
         self.console.trace(format_args!("another tick is running"));
         self.report.gave_way = true;
+        Ok(())
+    }
+
+    /// Today, if the database is to have its copy made.
+    fn day_to_copy(&self) -> Option<NaiveDate> {
+        let (context, now) = (self.context, self.context.now());
+        let today = context.zones.machine().unwrap_or_default().wall(now).date();
+        let is_wanted = self.mode != Mode::OnDemand && Copies::of(&context.db).is_one_wanted(today);
+        let is_resting =
+            || context.heartbeat().stamp(Stamp::CopyTried).is_some_and(|tried| (now - tried).abs() < COPY_REST);
+        if is_wanted && !is_resting() { Some(today) } else { None }
+    }
+
+    /// A copy that cannot be made stops no reminder, and must not fill the disk.
+    fn copy(&mut self, store: &Store) -> Result<()> {
+        let Some(today) = self.day_to_copy() else { return Ok(()) };
+        self.context.heartbeat().set_stamp(Stamp::CopyTried, self.context.now());
+        if !store.has_ample_room() {
+            self.console.trace(format_args!("the disk has no room for today's copy"));
+            return Ok(());
+        }
+        match store.copy_into(&Copies::of(&self.context.db), today) {
+            Err(error) if is_damage(&error) => return Err(error),
+            Err(error) => self.console.trace(format_args!("today's copy was not made: {error:#}")),
+            Ok(()) => {}
+        }
         Ok(())
     }
 
@@ -112,11 +172,11 @@ impl Run<'_> {
         try_lock()
     }
 
-    fn pass(&mut self, store: &Store, work: impl FnOnce(&mut Tick) -> Result<()>) -> Result<()> {
-        let Self { context, config, routes, report, console, .. } = self;
+    fn pass<T>(&mut self, store: &Store, work: impl FnOnce(&mut Tick) -> Result<T>) -> Result<T> {
+        let Self { context, routes, report, console, .. } = self;
         // Cron does not see TZ, so a bad one must not fail only the ticks that do.
         let zone = context.display_zone().or_else(|_| context.zones.machine()).unwrap_or_default();
-        let view = Viewpoint { now: context.now(), zone, dial: config.defaults().dial };
-        work(&mut Tick { store, view: &view, routes, is_quiet: context.is_quiet(config), report, console: *console })
+        let view = Viewpoint { now: context.now(), zone, dial: context.config().defaults().dial };
+        work(&mut Tick { context, store, view: &view, routes, is_quiet: context.is_quiet(), report, console: *console })
     }
 }

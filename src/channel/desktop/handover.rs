@@ -11,16 +11,18 @@ use serde::{Deserialize, Serialize};
 
 use super::{DEADLINE, Popup, no_answer};
 use crate::channel::{Receipt, Refusal, Rejection, Subject};
-use crate::schedule::Span;
 use crate::system::relaunch::Relaunch;
 use crate::zone::Instant;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Order {
     pub popup: Popup,
+    /// What the popup goes by in the store.
+    pub number: i64,
     pub subjects: Vec<Subject>,
+    pub is_bulletin: bool,
     pub shown_at: Instant,
-    pub snooze: Span,
+    pub snoozes: Vec<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -8,21 +8,24 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 pub use handover::{Order, Progress};
-pub use popup::{Button, Ending, Popup};
+pub use popup::{Button, Ending, OpenPopup, Popup};
+pub use server::Server;
 
 use super::{Notification, Receipt, Refusal, Rejection};
-use crate::schedule::Span;
 use crate::system::config::Sound;
 use crate::system::relaunch::Relaunch;
-use server::Server;
+use server::Family;
+
+const MAKO_RECIPE: &str = "; it draws no buttons and shows nothing over a fullscreen window, unless its config has \
+    [app-name=nudj] with layer=overlay and on-button-middle=exec makoctl invoke -n \"$id\" done";
 
 const DEADLINE: Duration = Duration::from_secs(4);
 
 pub struct Settings {
     /// How to start the process that stays with a popup.
     pub relaunch: Relaunch,
-    /// The length of the Snooze button's snooze.
-    pub snooze: Span,
+    /// A length or a time for each Snooze button.
+    pub snoozes: Vec<String>,
     pub sound: Sound,
 }
 
@@ -40,18 +43,32 @@ fn no_answer(kind: Refusal) -> Rejection {
     kind.because(format!("the notification server did not answer within {} seconds", DEADLINE.as_secs()))
 }
 
-pub fn send(settings: &Settings, notification: &Notification) -> Result<Receipt, Rejection> {
-    // Asking first finds a frozen server without queueing a notification that it would show later.
-    let server = within_deadline(Refusal::Frozen, Server::ask)?;
-    if server.would_discard(notification.urgent) {
-        return Err(Refusal::NotNow.because("do not disturb is on"));
+pub fn ask() -> Result<Server, Rejection> {
+    match within_deadline(Refusal::Frozen, Server::ask) {
+        // With no session, the bus tries to start a server that never comes up.
+        Err(rejection) if rejection.kind == Refusal::Frozen && matches!(is_running(), Ok(false)) => {
+            Err(server::none_started())
+        }
+        asked => asked,
     }
-    let popup = Popup::new(notification, &server, settings);
+}
+
+pub fn is_running() -> Result<bool, Rejection> {
+    within_deadline(Refusal::Frozen, server::is_running)
+}
+
+pub fn send(settings: &Settings, server: &Server, notification: &Notification) -> Result<Receipt, Rejection> {
+    if let Some(why) = server.holds_back(notification.urgent) {
+        return Err(Refusal::NotNow.because(why));
+    }
+    let popup = Popup::new(notification, server, settings);
     let order = Order {
         popup: popup.clone(),
+        number: notification.popup,
         subjects: notification.subjects(),
+        is_bulletin: notification.is_bulletin,
         shown_at: notification.at,
-        snooze: settings.snooze,
+        snoozes: settings.snoozes.clone(),
     };
     match handover::send(&settings.relaunch, &order) {
         Some(sent) => sent,
@@ -60,9 +77,12 @@ pub fn send(settings: &Settings, notification: &Notification) -> Result<Receipt,
 }
 
 pub fn probe() -> Result<String, Rejection> {
-    let server = within_deadline(Refusal::Frozen, Server::ask)?;
-    let buttons = if server.has_buttons { "" } else { ", which has no buttons" };
-    let waits =
-        if server.would_discard(false) { "; do not disturb is on, so reminders wait until it ends" } else { "" };
-    Ok(format!("{} {}{buttons}{waits}", server.name, server.version))
+    let server = ask()?;
+    let buttons = match server.family {
+        Family::Mako => MAKO_RECIPE,
+        _ if server.has_buttons => "",
+        _ => ", which has no buttons",
+    };
+    let waits = server.holds_back(false).map(|why| format!("; {why}, so reminders wait until that ends"));
+    Ok(format!("{} {}{buttons}{}", server.name, server.version, waits.unwrap_or_default()))
 }

@@ -3,39 +3,53 @@
 use std::sync::Arc;
 
 use futures_lite::{StreamExt, future};
-use notify_rust::{Hint, NotificationHandle, NotificationResponse, Urgency};
+use notify_rust::{CloseReason, Hint, NotificationHandle, NotificationResponse, Urgency};
 use serde::{Deserialize, Serialize};
 use zbus::{Connection, MessageStream};
 
-use super::server::{Family, NAME, Server, call};
+use super::server::{BUS, Family, NAME, Server};
 use super::{Settings, within_deadline};
 use crate::base::text::markup;
-use crate::channel::{Notification, Refusal, Rejection};
+use crate::channel::{Manner, Notification, Refusal, Rejection};
+use crate::phrase;
 use crate::reminder::Kind;
 use crate::system::APPLICATION;
 use crate::system::config::Sound;
 
-/// How many popups can have a process at once.
-const MOST_OPEN: usize = 20;
-
 /// GNOME and Xfce cut a title near 42 characters.
 const TITLE_CHARS: usize = 40;
 
+/// How long a word about a press stays, since no process will withdraw it.
+const FOLLOW_UP_MILLISECONDS: i32 = 600_000;
+
+/// GNOME draws no more than this.
+const MOST_BUTTONS_ON_GNOME: usize = 3;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
 pub enum Button {
     Done,
-    Snooze,
+    /// With its place among the config file's snoozes.
+    Snooze(usize),
 }
 
-serde_plain::derive_display_from_serialize!(Button);
-serde_plain::derive_fromstr_from_deserialize!(Button);
+impl Button {
+    /// Its name on the bus, by which `makoctl` and `dunstctl` press it.
+    fn key(self) -> String {
+        match self {
+            Self::Done => "done".into(),
+            Self::Snooze(0) => "snooze".into(),
+            Self::Snooze(index) => format!("snooze{}", index + 1),
+        }
+    }
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Popup {
     title: String,
     body: String,
     is_urgent: bool,
+    is_low: bool,
+    is_on_gnome: bool,
     buttons: Vec<(Button, String)>,
     /// Without a default action, a click on one of GNOME's notifications clears the others. Xfce would show it as a button.
     has_default_action: bool,
@@ -52,9 +66,13 @@ pub struct Popup {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
     Pressed(Button),
-    /// A click beside the buttons, which is no answer. Some servers leave the popup open after it.
+    /// A click beside the buttons, after which most servers close it.
     Clicked,
-    /// It was closed, or its server or bus went away. Close reasons differ by server, so none is an answer.
+    /// The user closed it, which is no answer either.
+    Closed,
+    /// The server took it down by itself.
+    Expired,
+    /// Its server or its bus went away.
     Gone,
 }
 
@@ -63,31 +81,25 @@ pub struct OpenPopup(Arc<NotificationHandle>);
 
 impl Popup {
     pub(super) fn new(notification: &Notification, server: &Server, settings: &Settings) -> Self {
-        let (title, names) = (&notification.title, notification.names());
+        let (title, names) = (&notification.title, notification.names().filter(|_| server.family == Family::Gnome));
         // GNOME shows one line of the body, so that has what the title cannot say.
         let lead = names.as_ref().or((title.chars().count() > TITLE_CHARS).then_some(title));
         let mut body = lead.map_or_else(|| notification.body.clone(), |lead| format!("{lead}\n{}", notification.body));
         // Plasma refuses, and dunst merges, a notification with the same text as the one before.
         body.extend(notification.nag_number().map(|number| format!(" · nag {number}")));
         if server.has_markup {
-            body = markup(&body);
+            body = if server.has_links { with_links(&body) } else { markup(&body) };
         }
-        let mut buttons = Vec::new();
-        if server.has_buttons && notification.items.iter().any(|item| item.kind != Kind::HeadsUp) {
-            // On a warning, "Done" alone could be read as "seen".
-            let is_a_warning = notification.items[0].kind == Kind::Warning;
-            if names.is_none() {
-                buttons.push((Button::Done, if is_a_warning { "Complete it now" } else { "Done" }.into()));
-            }
-            buttons.push((Button::Snooze, format!("Snooze {}", settings.snooze)));
-        }
-        Self {
+        let buttons = buttons(notification, server, settings);
+        let popup = Self {
             title: title.clone(),
             body,
             is_urgent: notification.urgent,
-            has_default_action: !buttons.is_empty() && server.family != Family::Xfce,
+            is_low: false,
+            is_on_gnome: server.family == Family::Gnome,
+            has_default_action: server.has_buttons && server.family != Family::Xfce && !notification.items.is_empty(),
             buttons,
-            sound: settings.sound.clone(),
+            sound: if notification.manner == Manner::Aloud { settings.sound.clone() } else { Sound::Off },
             application: (server.family == Family::Plasma).then(|| APPLICATION.into()),
             // swaync reads 0 as ten seconds.
             forever: if server.family == Family::Swaync { i32::MAX } else { 0 },
@@ -95,34 +107,46 @@ impl Popup {
                 .superseded_in()
                 .map(|wait| wait.num_milliseconds().clamp(60_000, i32::MAX.into()) as i32),
             tag: notification.nag_tag(),
-        }
+        };
+        if notification.manner == Manner::Unannounced { popup.unannounced() } else { popup }
     }
 
     /// The same popup with other words, of the program's own.
     pub fn saying(&self, title: &str, body: &str) -> Self {
-        Self { title: title.into(), body: body.replace(['<', '>', '&'], " "), ..self.clone() }
+        let body = body.replace(['<', '>', '&'], " ");
+        Self {
+            title: title.into(),
+            body,
+            sound: Sound::Off,
+            is_low: false,
+            expires: Some(FOLLOW_UP_MILLISECONDS),
+            ..self.clone()
+        }
     }
 
-    pub fn has_buttons(&self) -> bool {
-        !self.buttons.is_empty()
-    }
-
-    pub fn silent(&self) -> Self {
-        Self { sound: Sound::Off, ..self.clone() }
+    /// The same with no sound, and on GNOME with no banner.
+    pub fn unannounced(&self) -> Self {
+        Self { sound: Sound::Off, is_low: self.is_on_gnome, ..self.clone() }
     }
 
     fn message(&self) -> notify_rust::Notification {
         let mut message = notify_rust::Notification::new();
         message.appname("nudj").summary(&self.title).body(&self.body).timeout(self.forever);
-        message.urgency(if self.is_urgent { Urgency::Critical } else { Urgency::Normal });
+        message.urgency(match (self.is_urgent, self.is_low) {
+            (true, _) => Urgency::Critical,
+            (false, true) => Urgency::Low,
+            (false, false) => Urgency::Normal,
+        });
         message.hint(match &self.sound {
             Sound::Off => Hint::SuppressSound(true),
             Sound::Named(name) => Hint::SoundName(name.clone()),
             Sound::File(path) => Hint::SoundFile(path.clone()),
         });
-        if let Some(application) = &self.application {
-            message.hint(Hint::DesktopEntry(application.clone()));
-        }
+        // Plasma takes its icon from the desktop file, and would show two.
+        match &self.application {
+            Some(application) => message.hint(Hint::DesktopEntry(application.clone())),
+            None => message.icon("appointment-soon"),
+        };
         message
     }
 
@@ -136,27 +160,30 @@ impl Popup {
         within_deadline(Refusal::TimedOut, move || message.show().map(drop).map_err(refused))
     }
 
-    /// Shows it with its buttons, and calls `on_end` once, from another thread. If too many are open, it is shown
-    /// without buttons and left.
-    pub fn open(&self, on_end: impl FnOnce(Ending) + Send + 'static) -> Result<Option<OpenPopup>, Rejection> {
-        let Some(mut server_changes) = zbus::block_on(take_a_place()) else {
-            return self.show_and_leave().map(|()| None);
-        };
+    /// Shows it with its buttons, and calls `on_end` once, from another thread.
+    pub fn open(&self, on_end: impl FnOnce(Ending) + Send + 'static) -> Result<OpenPopup, Rejection> {
+        let mut server_changes = zbus::block_on(changes_of_server()).map_err(|error| error.to_string())?;
         let mut message = self.message();
         if self.has_default_action {
-            message.action("default", "Dismiss");
+            message.action("default", "Keep");
         }
         for (button, label) in &self.buttons {
-            message.action(&button.to_string(), label);
+            message.action(&button.key(), label);
         }
         let handle = Arc::new(message.show().map_err(refused)?);
-        let open = OpenPopup(handle.clone());
+        let (open, buttons) = (OpenPopup(handle.clone()), self.buttons.clone());
         std::thread::spawn(move || {
             let mut ending = Ending::Gone;
             let answered = handle.wait_for_action_async(|response| {
                 ending = match response {
-                    NotificationResponse::Action(key) => key.parse().map_or(Ending::Clicked, Ending::Pressed),
-                    NotificationResponse::Closed(_) => Ending::Gone,
+                    NotificationResponse::Action(key) => {
+                        match buttons.iter().find(|(button, _)| button.key() == *key) {
+                            Some((button, _)) => Ending::Pressed(*button),
+                            None => Ending::Clicked,
+                        }
+                    }
+                    NotificationResponse::Closed(CloseReason::Expired) => Ending::Expired,
+                    NotificationResponse::Closed(_) => Ending::Closed,
                     _ => Ending::Clicked,
                 }
             });
@@ -164,8 +191,46 @@ impl Popup {
             zbus::block_on(future::or(async { drop(server_changes.next().await) }, answered));
             on_end(ending);
         });
-        Ok(Some(open))
+        Ok(open)
     }
+}
+
+fn buttons(notification: &Notification, server: &Server, settings: &Settings) -> Vec<(Button, String)> {
+    let subjects = notification.subjects();
+    let Some(first) = subjects.iter().find(|subject| subject.is_answerable).filter(|_| server.has_buttons) else {
+        return Vec::new();
+    };
+    let mut buttons = Vec::new();
+    // On a warning, "Done" alone could be read as "seen".
+    let is_a_warning = first.kind == Kind::Warning;
+    let are_at_one_time = subjects.iter().all(|it| it.is_answerable && it.due == first.due && it.kind != Kind::Warning);
+    match subjects.len() {
+        1 => buttons.push((Button::Done, if is_a_warning { "Complete it now" } else { "Done" }.into())),
+        _ if are_at_one_time => buttons.push((Button::Done, "Done".into())),
+        _ => {}
+    }
+    for (index, snooze) in settings.snoozes.iter().enumerate() {
+        let word = if phrase::read_span(snooze).is_ok() { "Snooze" } else { "Until" };
+        buttons.push((Button::Snooze(index), format!("{word} {snooze}")));
+    }
+    if server.family == Family::Gnome {
+        buttons.truncate(MOST_BUTTONS_ON_GNOME);
+    }
+    buttons
+}
+
+/// Text as markup, with each web address as a link.
+fn with_links(text: &str) -> String {
+    let mut marked = String::new();
+    for word in text.split_inclusive(char::is_whitespace) {
+        let address = word.trim_end().trim_end_matches(['.', ',', ';', ':', '!', '?', ')']);
+        if (address.starts_with("https://") || address.starts_with("http://")) && !address.contains(['"', '…']) {
+            marked += &format!("<a href=\"{0}\">{0}</a>{1}", markup(address), &word[address.len()..]);
+        } else {
+            marked += &markup(word);
+        }
+    }
+    marked
 }
 
 impl OpenPopup {
@@ -182,21 +247,8 @@ fn refused(error: notify_rust::error::Error) -> Rejection {
     format!("the notification server refused it: {error}").into()
 }
 
-/// Takes one of a few names on the bus, which the bus frees when this process ends, however it does. Returns the
-/// changes of notification server, which also keep the connection open.
-async fn take_a_place() -> Option<MessageStream> {
-    const BUS: (&str, &str, &str) = ("org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus");
-    const DO_NOT_QUEUE: u32 = 4;
-    const PRIMARY_OWNER: u32 = 1;
-    let bus = Connection::session().await.ok()?;
+async fn changes_of_server() -> zbus::Result<MessageStream> {
+    let bus = Connection::session().await?;
     let rule = format!("type='signal',sender='{0}',interface='{0}',member='NameOwnerChanged',arg0='{NAME}'", BUS.0);
-    let changes = MessageStream::for_match_rule(rule.as_str(), &bus, None).await.ok()?;
-    for place in 1..=MOST_OPEN {
-        let reply =
-            call(&bus, BUS, "RequestName", &(format!("{APPLICATION}.Popup{place}"), DO_NOT_QUEUE)).await.ok()?;
-        if reply.body().deserialize::<u32>().ok()? == PRIMARY_OWNER {
-            return Some(changes);
-        }
-    }
-    None
+    MessageStream::for_match_rule(rule.as_str(), &bus, None).await
 }

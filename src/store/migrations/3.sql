@@ -5,7 +5,8 @@
 -- transaction, turns it into a timing, answers and a delivery.
 
 CREATE TEMP TABLE carried AS SELECT
-    change, id, revision, uid, source, is_event, created_at, message, note, tags, urgent, warn, nag, nag_limit, via,
+    change, id, revision, uid, source, is_event, created_at, message, note, tags, urgent, warn, nag, nag_limit,
+    NULL AS expire, via,
     due, after_done, series, zone, dst_gap, tells_short_months, extra, excluded, excluded_days, holidays, since,
     '' AS timing, NULL AS versions, 0 AS counter, NULL AS settled, NULL AS answers,
     json_object(
@@ -69,6 +70,7 @@ CREATE TABLE reminders (
     warn               TEXT,
     nag                TEXT,
     nag_limit          INTEGER,
+    expire             TEXT,
     via                TEXT,
 
     due                TEXT,
@@ -138,6 +140,39 @@ CREATE TABLE outbox (
     may_have_arrived INTEGER NOT NULL DEFAULT false,
     PRIMARY KEY (reminder, channel, due_at)
 ) STRICT, WITHOUT ROWID;
+
+-- What has been on the desktop, and has not been closed there. A row that is out of date is dropped when it is next read.
+CREATE TABLE screen (
+    reminder      INTEGER NOT NULL REFERENCES reminders ON DELETE CASCADE,
+    due_at        INTEGER NOT NULL,
+    -- It is in the summary, or in the heads-up about the zone.
+    is_bulletin   INTEGER NOT NULL,
+    kind          TEXT NOT NULL,
+    missed        INTEGER NOT NULL,
+    remark        TEXT,
+    shown_at      INTEGER NOT NULL,
+    -- The number of the popup that has it, if one does.
+    popup         INTEGER,
+    -- The rest is for what the desktop has put out of sight.
+    repeats       INTEGER NOT NULL,
+    again_at      INTEGER,
+    awaits_unlock INTEGER NOT NULL,
+    PRIMARY KEY (reminder, due_at, is_bulletin)
+) STRICT, WITHOUT ROWID;
+
+CREATE INDEX screen_by_popup ON screen (popup);
+CREATE INDEX screen_by_return ON screen (again_at) WHERE again_at NOTNULL;
+
+-- One row, of what this machine was like when it was last looked at.
+CREATE TABLE machine (
+    zone      TEXT,
+    -- The zone that it had before, until the user has been told what the change does.
+    left_zone TEXT,
+    -- The session bus, and the notification server on it, that `screen` is of.
+    bus       TEXT NOT NULL,
+    server    TEXT NOT NULL
+) STRICT;
+INSERT INTO machine VALUES (NULL, NULL, '', '');
 
 -- The journal, for `undo`: each change, with what it replaced. An `undo` is a change too.
 CREATE TABLE changes (

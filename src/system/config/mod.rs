@@ -15,6 +15,7 @@ use toml::de::DeTable;
 pub use days_off::DayOff;
 pub use sync::Sync;
 pub use values::Sound;
+use values::Summary;
 
 use crate::base::english::Dial;
 use crate::base::problem::{Problem, refuse};
@@ -37,8 +38,13 @@ pub struct Config {
     command: Option<Spanned<Vec<String>>>,
     command_timeout: Option<Spanned<u32>>,
     pub bus_address: Option<String>,
-    #[serde(deserialize_with = "values::length")]
-    snooze: Option<Span>,
+    #[serde(deserialize_with = "values::snoozes")]
+    snooze: Vec<String>,
+    /// That of new reminders.
+    #[serde(deserialize_with = "values::nag")]
+    pub nag: Option<Span>,
+    #[serde(deserialize_with = "values::summary")]
+    summary: Summary,
     pub sound: Sound,
     #[serde(deserialize_with = "values::quiet_hours")]
     pub quiet: Option<Quiet>,
@@ -50,31 +56,39 @@ pub struct Config {
 }
 
 impl Config {
-    /// A missing file means the defaults.
-    pub fn load(path: &Path) -> Result<Self, Problem> {
+    /// All that is sound in the file, and its first fault. A missing file means the defaults.
+    pub fn load(path: &Path) -> (Self, Option<Problem>) {
         let mut text = String::new();
-        match std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_string(&mut text)) {
-            Ok(length) if length as u64 > MAX_BYTES => Err(refuse(format!("{} is over 1 MiB", path.display()))),
-            Ok(_) => Self::parse(&text).map_err(|(cause, bytes)| located(path, &text, &cause, bytes)),
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self::default()),
-            Err(error) => Err(refuse(format!("cannot read {}: {error}", path.display()))
-                .hint("the config file is TOML, saved as UTF-8")),
-        }
+        let fault = match std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_string(&mut text))
+        {
+            Ok(length) if length as u64 > MAX_BYTES => refuse(format!("{} is over 1 MiB", path.display())),
+            Ok(_) => match Self::parse(&text) {
+                Ok(config) => return (config, None),
+                Err((cause, bytes)) => return (Self::salvaged(&text), Some(located(path, &text, &cause, bytes))),
+            },
+            Err(error) if error.kind() == ErrorKind::NotFound => return (Self::default(), None),
+            Err(error) => refuse(format!("cannot read {}: {error}", path.display()))
+                .hint("the config file is TOML, saved as UTF-8"),
+        };
+        (Self::default(), Some(fault))
     }
 
-    /// What a tick goes by when the file has a fault: its channels and its days off, each if they are sound, and
-    /// otherwise the defaults.
-    pub fn salvaged(path: &Path) -> Self {
-        let is_small = std::fs::metadata(path).is_ok_and(|file| file.len() <= MAX_BYTES);
-        let text = is_small.then(|| std::fs::read_to_string(path).ok()).flatten().unwrap_or_default();
-        let only = |keys: &[&str]| {
-            let mut table = DeTable::parse(&text).ok()?;
-            let all = std::mem::take(table.get_mut()).into_iter();
-            table.get_mut().extend(all.filter(|(key, _)| keys.contains(&&**key.get_ref())));
-            Self::deserialize(toml::Deserializer::from(table)).ok()?.checked().ok()
-        };
-        let channels = only(&["via", "command", "command_timeout", "bus_address"]).unwrap_or_default();
-        Self { days_off: only(&["days_off"]).unwrap_or_default().days_off, ..channels }
+    /// Leaves out each key that has a fault.
+    fn salvaged(text: &str) -> Self {
+        let (mut table, _) = DeTable::parse_recoverable(text);
+        let mut entries = Vec::from_iter(std::mem::take(table.get_mut()));
+        // The channels are sound only once their command is there.
+        entries.sort_by_key(|(key, _)| key.get_ref() == "via");
+        let mut sound = Self::default();
+        for (key, value) in entries {
+            let mut trial = table.clone();
+            trial.get_mut().insert(key, value);
+            if let Ok(Ok(config)) = Self::deserialize(toml::Deserializer::from(trial.clone())).map(Self::checked) {
+                table = trial;
+                sound = config;
+            }
+        }
+        sound
     }
 
     fn parse(text: &str) -> Result<Self, (String, std::ops::Range<usize>)> {
@@ -109,9 +123,18 @@ impl Config {
         }
     }
 
-    /// The length of a snooze that names none.
-    pub fn snooze(&self) -> Span {
-        self.snooze.unwrap_or(Span::seconds(600))
+    /// The lengths or times of the Snooze buttons. The first is also that of a `snooze` that names none.
+    pub fn snoozes(&self) -> Vec<String> {
+        if self.snooze.is_empty() { vec!["10m".into()] } else { self.snooze.clone() }
+    }
+
+    /// The time of day of the summary, unless that is turned off.
+    pub fn summary(&self) -> Option<NaiveTime> {
+        match self.summary {
+            Summary::Usual => Some(self.defaults().time),
+            Summary::At(time) => Some(time),
+            Summary::Off => None,
+        }
     }
 
     pub fn via(&self) -> &[Via] {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::phrase;
 use crate::reminder::Quiet;
-use crate::schedule::Span;
+use crate::schedule::{Setting, Span};
 
 /// What a desktop notification asks its server to play.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -63,10 +63,55 @@ impl From<Sound> for WrittenSound {
     }
 }
 
-pub fn length<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Span>, D::Error> {
-    let wanted = || de::Error::custom("snooze must be a length of time in quotes, like \"10m\" or \"1 hour\"");
+/// Takes `"10m"` and `["10m", "tomorrow"]`. A length is given in its short form.
+pub fn snoozes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Written {
+        One(String),
+        Several(Vec<String>),
+    }
+    let wanted =
+        || de::Error::custom("snooze must be a length of time or a list, like \"10m\" or [\"10m\", \"tomorrow\"]");
+    let texts = match Written::deserialize(deserializer).map_err(|_| wanted())? {
+        Written::One(text) => vec![text],
+        Written::Several(texts) => texts,
+    };
+    let setting = Setting::neutral();
+    let read = |text: String| match phrase::read_span(&text) {
+        Ok(length) => Ok(length.to_string()),
+        Err(_) if phrase::read_moment(&text, &setting, setting.defaults.time).is_ok() => Ok(text),
+        Err(_) => Err(wanted()),
+    };
+    texts.into_iter().map(read).collect()
+}
+
+pub fn nag<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Span>, D::Error> {
+    let wanted = || de::Error::custom("nag must be a minute or more in quotes, like \"10m\"; for none, leave it out");
     let text = String::deserialize(deserializer).map_err(|_| wanted())?;
-    phrase::read_span(&text).map(Some).map_err(|_| wanted())
+    phrase::read_span(&text).ok().filter(|nag| nag.rough_seconds() >= 60).map(Some).ok_or_else(wanted)
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Summary {
+    #[default]
+    Usual,
+    At(NaiveTime),
+    Off,
+}
+
+pub fn summary<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Summary, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "summary must be a time of day, like \"08:30\", or false")]
+    enum Written {
+        Switch(bool),
+        Time(#[serde(deserialize_with = "time_of_day")] Option<NaiveTime>),
+    }
+    Ok(match Written::deserialize(deserializer)? {
+        Written::Switch(false) => Summary::Off,
+        Written::Time(Some(time)) => Summary::At(time),
+        Written::Switch(true) | Written::Time(None) => Summary::Usual,
+    })
 }
 
 /// Takes `"23:00-07:00"` and `"11pm to 7am"`.

@@ -2,8 +2,6 @@
 
 use std::collections::HashSet;
 
-use serde_json::json;
-
 use super::session::Bus;
 use super::stand_in::Server;
 use crate::home::{Home, wait_for, winter};
@@ -15,46 +13,42 @@ fn waits_for_history(home: &Home, id: u32, outcomes: &[&str]) {
 #[test]
 #[ignore = "needs dbus-daemon"]
 fn each_popup_has_its_own_sender_and_a_press_answers_only_its_occurrence_once() {
-    let home = Home::with(&["A now", "B now", "C now", "D now", "E now"]);
+    let home = Home::with(&["A now", "B now", "C now"]);
     let (_bus, server) = (Bus::start(&home), Server::gnome(&home));
     home.config("snooze = \"1h\"");
     // Reading to the end of its output shows that no waiting process holds the tick's pipes.
     home.ok("tick");
     let popups = server.popups();
-    assert_eq!(popups.iter().map(|popup| &popup.sender).collect::<HashSet<_>>().len(), 5);
-    assert_eq!(popups[0].actions, ["default", "Dismiss", "done", "Done", "snooze", "Snooze 1h"]);
+    assert_eq!(popups.iter().map(|popup| &popup.sender).collect::<HashSet<_>>().len(), 3);
+    assert_eq!(popups[0].actions, ["default", "Keep", "done", "Done", "snooze", "Snooze 1h"]);
     assert_eq!(
         (popups[0].hints["sound-name"].as_str(), popups[0].hints.get("desktop-entry")),
         ("message-new-instant", None)
     );
-    server.press(2, "default");
-    wait_for(|| {
-        server.dismiss(3);
-        home.processes("__popup") == 3
-    });
+    server.close(2, 2, &home);
     server.press(1, "snooze");
     waits_for_history(&home, 2, &["snoozed", "fired"]);
     assert_eq!(home.next(2), winter("01-13 11:00"));
     server.press(0, "done");
     waits_for_history(&home, 1, &["done", "fired"]);
-    assert_eq!(home.column("list --waiting", "id"), [3, 4, 5, 2]);
+    assert_eq!(home.column("list --waiting", "id"), [3, 2]);
     home.ok("undo").says("Undid `done`").says("Restored #1");
 }
 
 #[test]
 #[ignore = "needs dbus-daemon"]
 fn a_popup_is_withdrawn_when_it_is_answered_elsewhere_or_replaced() {
-    let home = Home::with(&["A now", "B now", "C now", "D now", "Water every hour starting now"]);
-    let (_bus, server) = (Bus::start(&home), Server::gnome(&home));
+    let home = Home::with(&["A now", "B now", "Water every hour starting now"]);
+    let (_bus, server) = (Bus::start(&home), Server::start(&home, ("dunst", "knopwob"), &["actions"]));
     home.ok("tick");
     home.ok("edit 1 --message Renamed");
-    for (line, left) in [
-        ("snooze 2 --for 1d", &["A", "C", "D", "Water"][..]),
-        ("rm 3", &["A", "D", "Water"]),
-        ("pause 4", &["A", "Water"]),
-    ] {
+    home.ok("snooze 2 --for 1d");
+    server.shows(&["A", "Water"]);
+    for line in ["rm c", "pause d"] {
+        home.ok(&format!("add {} now", line.split(' ').nth(1).unwrap()));
+        home.ok("tick");
         home.ok(line);
-        server.shows(left);
+        server.shows(&["A", "Water"]);
     }
     home.at("01-13 11:00").ok("tick");
     server.shows(&["A", "Water"]);
@@ -92,14 +86,14 @@ fn the_snooze_button_never_passes_over_the_next_dose() {
 
 #[test]
 #[ignore = "needs dbus-daemon"]
-fn a_digest_starts_with_its_names_and_offers_only_snooze_for_what_is_unanswered() {
+fn a_digest_starts_with_its_names_and_its_buttons_are_for_what_is_unanswered() {
     let home = Home::new();
     let (_bus, server) = (Bus::start(&home), Server::gnome(&home));
     home.add_many(6);
     home.at("01-13 11:00").ok("tick");
     let [digest] = &server.popups()[..] else { panic!("not one notification") };
-    assert!(digest.body.starts_with("r1, r2, r3, r4, r5, r6\n"));
-    assert_eq!(digest.actions, ["default", "Dismiss", "snooze", "Snooze 10m"]);
+    assert!(digest.body.starts_with("r1 · r2 · r3 · r4 · r5 · r6\n"));
+    assert_eq!(digest.actions, ["default", "Keep", "done", "Done", "snooze", "Snooze 10m"]);
     home.ok("done 1");
     server.press(0, "snooze");
     waits_for_history(&home, 6, &["snoozed", "fired"]);
@@ -108,34 +102,24 @@ fn a_digest_starts_with_its_names_and_offers_only_snooze_for_what_is_unanswered(
 
 #[test]
 #[ignore = "needs dbus-daemon"]
-fn past_twenty_processes_or_without_actions_a_popup_has_no_buttons() {
-    let home = Home::new();
-    let (_bus, server) = (Bus::start(&home), Server::gnome(&home));
+fn without_actions_a_popup_has_no_buttons_and_a_long_title_is_repeated() {
     let long = "a message that is too long for the title of a notification";
-    for _ in 0..21 {
-        home.ok(&format!("add '{long}' now"));
-        home.ok("tick");
-    }
-    let popups = server.popups();
-    assert_eq!([popups[19].actions.len(), popups[20].actions.len()], [6, 0]);
-    assert!(popups[20].body.starts_with(long));
-    wait_for(|| home.processes("__popup") == 20);
-    drop(server);
-    let server = Server::start(&home, ("SwayNotificationCenter", "ErikReider"), &["body"]);
+    let home = Home::with(&[&format!("'{long}' now")]);
+    let (_bus, server) = (Bus::start(&home), Server::start(&home, ("SwayNotificationCenter", "ErikReider"), &["body"]));
     home.config("sound = false");
-    home.ok("add Plain now");
     home.ok("tick");
     let popup = &server.popups()[0];
     assert!(popup.actions.is_empty() && popup.timeout > 86_400_000 && popup.hints.contains_key("suppress-sound"));
+    assert!(popup.body.starts_with(long));
 }
 
 #[test]
 #[ignore = "needs dbus-daemon"]
-fn a_popup_whose_process_cannot_start_is_sent_without_buttons() {
+fn a_popup_has_its_buttons_though_an_upgrade_has_deleted_the_program() {
     let home = Home::with(&["Pill now"]);
     let (_bus, server) = (Bus::start(&home), Server::gnome(&home));
     home.shell("cp $0 gone && exec 3<gone && rm gone && /proc/self/fd/3 tick").exits(0);
-    assert_eq!(json!([server.popups()[0].title, server.popups()[0].actions]), json!(["Pill", []]));
+    assert_eq!(server.popups()[0].actions.len(), 6);
 }
 
 #[test]
@@ -146,7 +130,7 @@ fn in_do_not_disturb_a_reminder_waits_without_a_failure_and_an_urgent_one_passes
     server.inhibit(true);
     assert_eq!(home.ok("tick").stderr, "");
     server.shows(&["Insulin"]);
-    assert_eq!(home.json("history 1"), json!([]));
+    assert_eq!(home.column("history 1", "id").len(), 0);
     server.inhibit(false);
     home.at("01-13 10:01").ok("tick");
     server.shows(&["Insulin", "Tea"]);
@@ -181,11 +165,11 @@ fn in_the_systemd_job_the_configured_bus_wins() {
 
 #[test]
 #[ignore = "needs dbus-daemon"]
-fn a_heads_up_has_no_buttons_and_goes_when_it_is_no_longer_true() {
+fn a_heads_up_for_a_missing_day_has_buttons_and_goes_when_it_is_no_longer_true() {
     let home = Home::with(&["Rent monthly on the 31st from february 1"]);
     let (_bus, server) = (Bus::start(&home), Server::gnome(&home));
     home.at("02-28 09:00").ok("tick");
-    assert!(server.popups()[0].actions.is_empty());
+    assert_eq!(server.popups()[0].actions.len(), 6);
     home.ok("edit 1 --short-month last-day");
     server.shows(&[]);
 }

@@ -3,6 +3,7 @@
 use rustix::process::Signal;
 use serde_json::Value;
 
+use super::screen::twelve_over_twelve_ticks;
 use super::session::{Bus, Daemon, display};
 use crate::home::{Home, wait_for};
 
@@ -50,8 +51,8 @@ fn a_frozen_server_or_bus_fails_the_tick_and_the_reminders_are_shown_once_afterw
     let home = Home::new();
     let (bus, _x) = (Bus::start(&home), display(&home));
     let dunst = dunst(&home);
-    home.add_many(5);
-    for (frozen, day, total) in [(&dunst, "01-13 11:00", 5), (bus.daemon.as_ref().unwrap(), "01-14 11:00", 10)] {
+    home.add_many(3);
+    for (frozen, day, total) in [(&dunst, "01-13 11:00", 3), (bus.daemon.as_ref().unwrap(), "01-14 11:00", 6)] {
         frozen.signal(Signal::STOP);
         home.at(day).shell("timeout 10 $0 tick").exits(1).says("did not answer");
         frozen.signal(Signal::CONT);
@@ -100,4 +101,19 @@ fn done_in_dunsts_menu_is_recorded_and_closes_the_popup() {
     wait_for(|| on_screen(&home) == 1);
     home.shell("dunstctl context").exits(0);
     wait_for(|| home.column("history", "outcome") == ["done", "fired"] && on_screen(&home) == 0);
+}
+
+#[test]
+#[ignore = "needs dbus-daemon, Xvfb and dunst"]
+fn twelve_reminders_leave_three_popups_which_a_restarted_dunst_gets_back() {
+    let home = Home::new();
+    let (_session, first) = ((Bus::start(&home), display(&home)), dunst(&home));
+    twelve_over_twelve_ticks(&home);
+    wait_for(|| on_screen(&home) == 3);
+    drop(first);
+    let _second = dunst(&home);
+    home.ok("tick");
+    home.ok("tick");
+    let [digest] = &shown(&home)[..] else { panic!("not one notification") };
+    assert_eq!(digest["summary"]["data"], "12 reminders");
 }

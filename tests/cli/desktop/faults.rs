@@ -9,12 +9,12 @@ use super::session::Bus;
 use super::stand_in::Server;
 use crate::home::{Home, NUDJ, Ran, winter};
 
-const ALL: [&str; 5] = ["r1", "r2", "r3", "r4", "r5"];
+const ALL: [&str; 3] = ["r1", "r2", "r3"];
 
-/// Five reminders that are due, for the desktop and for a command that logs their messages.
-fn five_for_two_channels() -> Home {
+/// Three reminders that are due, for the desktop and for a command that logs their messages.
+fn three_for_two_channels() -> Home {
     let home = Home::new();
-    home.add_many(5);
+    home.add_many(3);
     home.both_channels("grep -o '\"r[0-9]\"' | tr -d '\"' >>phone");
     home.at("01-13 11:00");
     home
@@ -23,20 +23,20 @@ fn five_for_two_channels() -> Home {
 #[test]
 #[ignore = "needs dbus-daemon"]
 fn sixteen_ticks_at_once_reach_each_channel_once() {
-    let home = five_for_two_channels();
+    let home = three_for_two_channels();
     let (_bus, server) = (Bus::start(&home), Server::gnome(&home));
     for day in ["01-13 11:00", "01-14 11:00"] {
         let ticks: Vec<_> = (0..16).map(|_| home.at(day).command("tick").spawn().unwrap()).collect();
         ticks.into_iter().for_each(|mut tick| assert!(tick.wait().unwrap().success()));
         server.shows(&ALL);
     }
-    assert_eq!((server.popups().len(), home.read("phone")), (10, "r1\nr2\nr3\nr4\nr5\n".repeat(2)));
+    assert_eq!((server.popups().len(), home.read("phone")), (6, "r1\nr2\nr3\n".repeat(2)));
 }
 
 #[test]
 #[ignore = "needs dbus-daemon"]
 fn kill_9_loses_nothing_on_either_channel() {
-    let home = five_for_two_channels();
+    let home = three_for_two_channels();
     let (_bus, server) = (Bus::start(&home), Server::gnome(&home));
     let mut kills = 0;
     // The delay grows, so that the kills sweep the whole of a tick on a machine of any speed.
@@ -58,21 +58,21 @@ fn kill_9_loses_nothing_on_either_channel() {
 #[test]
 #[ignore = "needs dbus-daemon"]
 fn a_frozen_bus_holds_up_neither_the_other_channel_nor_an_answer() {
-    let home = five_for_two_channels();
+    let home = three_for_two_channels();
     let (bus, server) = (Bus::start(&home), Server::gnome(&home));
     home.ok("tick");
     bus.daemon.iter().for_each(|daemon| daemon.signal(Signal::STOP));
     home.ok("done 1");
     home.at("01-14 11:00").shell("timeout 20 $0 tick").exits(0).says("did not answer");
-    assert_eq!(home.read("phone").lines().count(), 10);
+    assert_eq!(home.read("phone").lines().count(), 6);
     bus.daemon.iter().for_each(|daemon| daemon.signal(Signal::CONT));
     home.ok("tick");
-    server.shows(&["5 reminders"]);
+    server.shows(&["3 reminders"]);
 }
 
 #[test]
 #[ignore = "needs dbus-daemon and a mount namespace"]
-fn on_a_full_disk_nothing_is_sent_and_a_press_that_cannot_be_recorded_says_so() {
+fn on_a_full_disk_only_the_alarm_is_sent_and_a_press_that_cannot_be_recorded_says_so() {
     let home = Home::new();
     let (_bus, server) = (Bus::start(&home), Server::gnome(&home));
     home.both_channels("echo \"$NUDJ_TITLE\" >>phone");
@@ -89,10 +89,10 @@ fn on_a_full_disk_nothing_is_sent_and_a_press_that_cannot_be_recorded_says_so() 
     unshare.args(["--map-root-user", "--mount", "timeout", "60", "sh", "-c", &script, NUDJ]);
     let running = std::thread::spawn(move || Ran::of(&mut unshare));
     crate::home::wait_for(|| home.path("full").exists());
-    assert_eq!(home.read("phone"), "Tea\n");
+    assert_eq!(home.read("phone"), "Tea\nnudj is stuck\n");
     server.press(0, "done");
-    server.shows(&["nudj could not record your answer"]);
+    server.shows(&["nudj is stuck", "nudj could not record your answer"]);
     home.write("pressed", "");
     running.join().unwrap().exits(0).says("1\tTea").says("2\tPill");
-    assert_eq!((server.popups().len(), home.read("phone")), (3, "Tea\nPill\n".into()));
+    assert_eq!((server.popups().len(), home.read("phone")), (5, "Tea\nnudj is stuck\nPill\n".into()));
 }

@@ -3,6 +3,8 @@
 mod buttons;
 mod dunst;
 mod faults;
+mod mako;
+mod screen;
 mod session;
 mod stand_in;
 mod xfce;

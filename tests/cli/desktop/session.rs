@@ -46,6 +46,7 @@ impl<'a> Bus<'a> {
         let policy = r#"<policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy>"#;
         let listen = format!("<listen>unix:path={}</listen>", home.path("bus").display());
         home.write("bus.conf", format!("<busconfig><type>session</type>{listen}{policy}</busconfig>"));
+        let _ = std::fs::remove_file(home.path("bus"));
         let daemon = Daemon::start(home, "dbus-daemon --config-file=bus.conf --nofork");
         wait_for(|| home.path("bus").exists());
         Self { home, daemon: Some(daemon) }

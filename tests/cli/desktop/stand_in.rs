@@ -18,6 +18,7 @@ pub struct Popup {
     pub sender: String,
     pub title: String,
     pub body: String,
+    pub icon: String,
     /// Keys and labels, in turn.
     pub actions: Vec<String>,
     /// Those that are text.
@@ -30,6 +31,7 @@ pub struct Popup {
 struct State {
     popups: Vec<Popup>,
     is_inhibited: bool,
+    is_locked: bool,
 }
 
 pub struct Server {
@@ -46,14 +48,10 @@ impl Server {
         let address = format!("unix:path={}", home.path("bus").display());
         let bus = zbus::block_on(zbus::connection::Builder::address(address.as_str()).build()).unwrap();
         let mut calls = MessageStream::from(&bus);
-        let request = bus.call_method(
-            Some("org.freedesktop.DBus"),
-            "/",
-            Some("org.freedesktop.DBus"),
-            "RequestName",
-            &(NAME, 0u32),
-        );
-        zbus::block_on(request).unwrap();
+        for name in [NAME, "org.freedesktop.ScreenSaver"] {
+            let (daemon, arguments) = (Some("org.freedesktop.DBus"), (name, 0u32));
+            zbus::block_on(bus.call_method(daemon, "/", daemon, "RequestName", &arguments)).unwrap();
+        }
         let server = Self { bus: bus.clone(), state: Arc::default() };
         let state = server.state.clone();
         std::thread::spawn(move || {
@@ -80,6 +78,10 @@ impl Server {
         wait_for(|| self.popups().iter().filter(|popup| popup.is_open).map(|popup| &popup.title).eq(titles));
     }
 
+    pub fn lock(&self, is_locked: bool) {
+        self.state.lock().unwrap().is_locked = is_locked;
+    }
+
     pub fn inhibit(&self, is_inhibited: bool) {
         self.state.lock().unwrap().is_inhibited = is_inhibited;
     }
@@ -92,9 +94,14 @@ impl Server {
         });
     }
 
-    pub fn dismiss(&self, index: usize) {
+    /// Closes the nth popup, until its process has heard and ended. The reason is 1 for an expiry, and 2 for the user.
+    pub fn close(&self, index: usize, reason: u32, home: &Home) {
+        let processes = home.processes("__popup");
         self.state.lock().unwrap().popups[index].is_open = false;
-        self.tell(index, "NotificationClosed", &(index as u32 + 1, 2u32));
+        wait_for(|| {
+            self.tell(index, "NotificationClosed", &(index as u32 + 1, reason));
+            home.processes("__popup") < processes
+        });
     }
 
     fn tell(&self, index: usize, signal: &str, body: &(impl serde::Serialize + zbus::DynamicType)) {
@@ -127,12 +134,16 @@ async fn answer(
             let is_inhibited = state.lock().unwrap().is_inhibited;
             bus.reply(&header, &Variant::from(is_inhibited)).await
         }
+        "GetActive" => {
+            let is_locked = state.lock().unwrap().is_locked;
+            bus.reply(&header, &is_locked).await
+        }
         "Notify" => {
-            let (_, _, _, title, body, actions, hints, timeout): Notify = call.body().deserialize()?;
+            let (_, _, icon, title, body, actions, hints, timeout): Notify = call.body().deserialize()?;
             let hints = hints.into_iter().map(|(name, value)| (name, value.try_into().unwrap_or_default())).collect();
             let id = {
                 let popups = &mut state.lock().unwrap().popups;
-                popups.push(Popup { sender, title, body, actions, hints, timeout, is_open: true });
+                popups.push(Popup { sender, title, body, icon, actions, hints, timeout, is_open: true });
                 popups.len() as u32
             };
             bus.reply(&header, &id).await

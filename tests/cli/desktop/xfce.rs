@@ -1,5 +1,6 @@
 //! Real notifications, on xfce4-notifyd.
 
+use super::screen::twelve_over_twelve_ticks;
 use super::session::{Bus, Daemon, display};
 use crate::home::{Home, wait_for};
 
@@ -55,4 +56,17 @@ fn a_click_on_the_last_button_snoozes() {
         home.shell(&click);
         home.column("history", "outcome") == ["snoozed", "fired"]
     });
+}
+
+#[test]
+#[ignore = "needs dbus-daemon, Xvfb, xfce4-notifyd and xdotool"]
+fn twelve_reminders_leave_three_popups_which_a_restarted_server_gets_back() {
+    let home = Home::new();
+    let (_session, first) = ((Bus::start(&home), display(&home)), xfce(&home));
+    twelve_over_twelve_ticks(&home);
+    wait_for(|| on_screen(&home) == 3);
+    drop(first);
+    let _second = xfce(&home);
+    home.ok("tick");
+    wait_for(|| on_screen(&home) == 1);
 }

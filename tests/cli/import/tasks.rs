@@ -91,7 +91,8 @@ fn a_lead_in_hours_is_elapsed_time_and_the_first_priority_is_urgent() {
 
 #[test]
 fn an_empty_export_has_a_component_and_can_be_imported() {
-    let home = Home::new();
+    let home = Home::with(&["Gone now"]);
+    home.ok("rm 1");
     let exported = home.ok("export").says("BEGIN:VTIMEZONE").stdout;
     assert_eq!(import(&home, exported)["added"], 0);
 }

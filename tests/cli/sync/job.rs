@@ -21,7 +21,9 @@ fn each_scheduler_gets_a_second_job_for_as_long_as_there_is_a_sync_table() {
     home.write("manager", "");
     home.write("unit-path", format!("{}.control", home.path("units").display()));
     home.ok("install --scheduler systemd");
-    assert!(home.read("units/nudj-sync.timer").contains("OnUnitActiveSec=120min") && home.read("crontab").is_empty());
+    assert!(
+        home.read("units/nudj-sync.timer").contains("OnCalendar=*-*-* 0/2:0:30 UTC") && home.read("crontab").is_empty()
+    );
     home.config("");
     home.ok("install --scheduler systemd");
     assert!(!home.path("units/nudj-sync.service").exists() && home.path("units/nudj.service").exists());
@@ -37,4 +39,18 @@ fn once_it_is_installed_a_change_is_pushed_without_a_sync() {
         a.ok(change);
         wait_for(|| server.names().len() == tasks && a.processes("--on-demand") == 0);
     }
+}
+
+#[test]
+#[ignore = "needs radicale"]
+fn after_a_sleep_the_scheduled_tick_syncs_before_it_rings() {
+    let server = super::server::Server::start();
+    let (desk, laptop) = (server.machine(&["Pill daily at 11am", "Call 11am"]), server.machine(&[]));
+    super::sync(&[&desk, &laptop]);
+    laptop.ok("install");
+    laptop.ok("tick");
+    desk.at("01-13 11:05").ok("done pill");
+    desk.ok("sync");
+    let fired = laptop.at("01-13 12:00").json("tick --linger --via stdout")["fired"].take();
+    assert_eq!((fired[0]["message"].as_str(), fired[1].is_null()), (Some("Call"), true));
 }

@@ -36,7 +36,10 @@ fn format_of(home: &Home) -> u32 {
 fn the_database_and_the_backup_say_what_that_release_said_of_them() {
     for home in [with_the_database(), with_the_backup()] {
         for mut said in parsed(include_str!("../../fixtures/0.1.0/list.json")).as_array().unwrap().clone() {
-            // The two changes that the changelog names.
+            // The changes that the changelog names. The pause has passed over the successor of #6.
+            if said["id"] == 6 {
+                said["waiting"] = Value::Null;
+            }
             if said["state"] == "finished" && !said["waiting"].is_null() {
                 said["state"] = json!("active");
             }

@@ -12,6 +12,15 @@ pub fn said(what: &str) -> Value {
     serde_json::from_str::<Value>(include_str!("../../fixtures/0.2.0/said.json")).unwrap()[what].take()
 }
 
+/// Without the fields that are new since.
+fn list(home: &Home) -> Value {
+    let mut list = home.json("list --all");
+    for reminder in list.as_array_mut().unwrap() {
+        reminder.as_object_mut().unwrap().retain(|field, _| field != "expire" && field != "unanswered");
+    }
+    list
+}
+
 fn with_the_database() -> Home {
     let home = Home::new();
     home.at("01-15 10:00").write(".local/share/nudj/reminders.db", DATABASE);
@@ -24,7 +33,7 @@ fn the_database_and_the_backup_say_what_that_release_said_of_them() {
     restored.at("01-15 10:00").write("backup.json", include_str!("../../fixtures/0.2.0/backup.json"));
     restored.ok("import backup.json");
     for home in [with_the_database(), restored] {
-        assert_eq!(home.json("list --all"), said("list"));
+        assert_eq!(list(&home), said("list"));
         assert_eq!(home.json("agenda --to feb 12"), said("agenda"));
         assert_eq!(home.json("history"), said("history"));
         let report = home.json("report 1");
@@ -42,7 +51,7 @@ fn undo_reaches_back_across_the_upgrade() {
     for command in ["rm", "edit", "done"] {
         assert_eq!(home.json("undo")["command"], command);
     }
-    assert_eq!(home.json("list --all"), said("undone"));
+    assert_eq!(list(&home), said("undone"));
     assert_eq!(std::fs::read(home.path(".local/share/nudj/reminders.db.format-2")).unwrap(), DATABASE);
     home.ok("redo");
     assert_eq!(home.json("show 4")["last_done"], winter("01-15 09:00"));

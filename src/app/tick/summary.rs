@@ -1,0 +1,138 @@
+//! The daily summary: what has been waiting since before today, and what was missed.
+
+use std::cmp::Reverse;
+
+use anyhow::Result;
+use chrono::TimeDelta;
+
+use super::Tick;
+use super::letter::{Fate, Letter, Role, Stop};
+use crate::base::english::count;
+use crate::channel::Channels;
+use crate::reminder::{Kind, Reminder, Telling, Via};
+use crate::store::Which;
+use crate::system::heartbeat::{Lock, Stamp};
+use crate::zone::{DAY, Instant};
+
+/// How long a command that has failed is left alone.
+const REST: TimeDelta = TimeDelta::minutes(15);
+
+fn stamp_of(via: Via) -> Stamp {
+    match via {
+        Via::Desktop => Stamp::SummaryOnDesktop,
+        Via::Stdout => Stamp::SummaryOnStdout,
+        Via::Command => Stamp::SummaryByCommand,
+    }
+}
+
+impl Tick<'_> {
+    /// The channels that have not had today's summary and can take it now, each with the time that its summary is from.
+    pub(super) fn owed_a_summary(&self, channels: &mut Channels) -> Vec<(Via, Instant)> {
+        let (heartbeat, now) = (self.context.heartbeat(), self.view.now);
+        // A scheduler does not see `TZ`.
+        let zone = self.context.zones.machine().unwrap_or_default();
+        let today = zone.wall(now).date();
+        let Some(time) = self.context.config().summary().map(|time| zone.instant(today.and_time(time))) else {
+            return Vec::new();
+        };
+        let mut owed = Vec::new();
+        for via in Via::ALL.into_iter().filter(|via| time <= now && !self.is_quiet && self.routes.uses(*via)) {
+            // One from a later day was given under a wrong clock.
+            let last = heartbeat.stamp(stamp_of(via)).filter(|last| *last <= zone.end_of(today));
+            if last.is_some_and(|last| last >= zone.start_of(today)) || self.routes.is_shut(via) {
+                continue;
+            }
+            let can_take_it = match via {
+                _ if !self.routes.leads_to(via, &[]) => true,
+                Via::Desktop => self.server_at_hand(channels).is_some_and(|it| it.holds_back(false).is_none()),
+                Via::Command => heartbeat.stamp(Stamp::SummaryTried).is_none_or(|tried| (now - tried).abs() >= REST),
+                Via::Stdout => true,
+            };
+            if can_take_it {
+                owed.push((via, last.unwrap_or(time - DAY)));
+            }
+        }
+        owed
+    }
+
+    pub(super) fn send_the_summary(&mut self, lock: &Lock, channels: &mut Channels) -> Result<()> {
+        let (heartbeat, now) = (self.context.heartbeat(), self.view.now);
+        let owed = self.owed_a_summary(channels);
+        let Some(since) = owed.iter().map(|(_, since)| *since).min() else { return Ok(()) };
+        // What cannot be noted would be said each minute.
+        if !heartbeat.try_stamp(Stamp::SummaryTried, now) {
+            return Ok(());
+        }
+        let mut letters = self.store.read(|| self.summary(since))?;
+        for letter in &mut letters {
+            let vias = owed.iter().map(|(via, _)| *via);
+            letter.stops =
+                vias.filter(|via| self.routes.leads_to(*via, &letter.reminder.details.via)).map(Stop::once).collect();
+        }
+        letters.retain(|letter| !letter.stops.is_empty());
+        let failed = self.post(letters, self.store.version()?, lock, channels)?;
+        // The channels that are named stand in for all.
+        let are_all_served = !self.routes.named.is_empty() && failed.is_empty();
+        for via in Via::ALL {
+            if are_all_served || owed.iter().any(|(each, _)| *each == via) && !failed.contains(&via) {
+                heartbeat.set_stamp(stamp_of(via), now);
+            }
+        }
+        Ok(())
+    }
+
+    /// What is waiting comes first, and of each part the urgent and the newest.
+    fn summary(&self, since: Instant) -> Result<Vec<Letter>> {
+        let (store, now) = (self.store, self.view.now);
+        let mut reminders = store.all(Which::ChangedSince(since), now)?;
+        reminders.extend(store.all(Which::Waiting, now)?);
+        let mut reminders: Vec<Reminder> = reminders.into_iter().flatten().filter(|it| !it.origin.is_event).collect();
+        reminders.sort_by_key(|reminder| reminder.id);
+        reminders.dedup_by_key(|reminder| reminder.id);
+        let mut letters = Vec::new();
+        for mut reminder in reminders {
+            let mut tellings = Vec::from_iter(self.left_waiting(&reminder));
+            if reminder.delivery().changed_at >= since {
+                reminder = store.with_whole_ledger(reminder)?;
+                tellings.extend(self.missed(&reminder, since));
+            }
+            if !tellings.is_empty() {
+                letters.push(Letter { fate: Fate::Unsent, ..Letter::again(reminder, tellings, self.view) });
+            }
+        }
+        let is_waiting = |letter: &Letter| letter.head().missed == 0;
+        letters.sort_by_key(|letter| Reverse((is_waiting(letter), letter.reminder.details.urgent, letter.head().due)));
+        let has_a_miss = letters.iter().flat_map(|letter| &letter.tellings).any(|telling| telling.missed > 0);
+        let title = match (letters.iter().any(is_waiting), has_a_miss) {
+            (true, true) => "Still waiting, and missed",
+            (true, false) => "Still waiting",
+            (false, _) => "Missed",
+        };
+        for letter in &mut letters {
+            letter.role = Role::Bulletin(title.to_owned());
+        }
+        Ok(letters)
+    }
+
+    /// A frequent series is left out, since its next occurrence says the same.
+    fn left_waiting(&self, reminder: &Reminder) -> Option<Telling> {
+        let today = self.view.zone.start_of(self.view.today());
+        let waiting = reminder.waiting()?;
+        let is_from_before_today = waiting.due < today && (waiting.told_at < today || waiting.nags > 0);
+        if !is_from_before_today || !reminder.wants_attention(self.view.now) || !reminder.schedule().is_rare() {
+            return None;
+        }
+        let remark = format!("waiting since {}", self.view.instant(waiting.due));
+        Some(Telling { kind: Kind::Summary, due: waiting.due, missed: 0, remark: Some(remark) })
+    }
+
+    fn missed(&self, reminder: &Reminder, since: Instant) -> Option<Telling> {
+        let missed = reminder.missed_since(since, self.view.now);
+        let last = self.view.instant(*missed.last()?);
+        let remark = match missed.len() {
+            1 => format!("missed {last}"),
+            many => format!("missed {}, last {last}", count(many, "time")),
+        };
+        Some(Telling { kind: Kind::Summary, due: *missed.last()?, missed: missed.len() as u32, remark: Some(remark) })
+    }
+}
