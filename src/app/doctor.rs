@@ -157,14 +157,13 @@ fn database(context: &Context) -> Result<String> {
 
 /// Nothing is said before the first tick, which makes the first copy.
 fn copies(context: &Context, view: &Viewpoint) -> Option<Finding> {
-    context.heartbeat().stamp(Stamp::CopyTried)?;
-    let copies = Copies::of(&context.db);
-    let folder = copies.folder.display();
+    let tried = context.zones.machine().ok()?.wall(context.heartbeat().stamp(Stamp::CopyTried)?).date();
+    let folder = Copies::of(&context.db).folder;
     Some(match newest_copy(context) {
-        Some(newest) if (view.today() - newest.day).num_days() <= 1 || !copies.is_one_wanted(view.today()) => {
-            Ok(format!("the newest is of {}, in {folder}", view.day(newest.day)))
+        Some(newest) if newest.day >= tried || tried > view.today() => {
+            Ok(format!("the newest is of {}, in {}", view.day(newest.day), folder.display()))
         }
-        _ => Err(fail(format!("{folder} has no recent copy of the database"))),
+        _ => Err(fail(format!("the copy of {} is not in {}", view.day(tried), folder.display()))),
     })
 }
 

@@ -252,6 +252,8 @@ impl Names<'_> {
             found.retain(is_just_done);
         } else if self.among == Among::All && found.iter().any(Reminder::is_live) {
             found.retain(Reminder::is_live);
+        } else if self.prefer == Prefer::WaitingOrJustDone && !found.iter().any(Reminder::is_live) {
+            found.retain(|each| each.expired_one_off().is_some());
         } else {
             found.retain(|each| self.among.includes(each, now));
         }

@@ -53,6 +53,17 @@ pub fn repair(context: &Context) -> Result<Option<Repaired>> {
     // With no folder there is no lock, and nothing to repair.
     let _lock = if copy.is_some() || db.exists() { Some(heartbeat.wait_for_lock(context.now())?) } else { None };
     let repaired = mend().with_context(|| format!("cannot repair {}", db.display()))?;
+    // With a sync, the answers come back.
+    if repaired.incomplete.contains(&"history") && repaired.copy.is_some() && context.config().sync.is_none() {
+        let (store, now) = (super::open(context, store::Access::Existing)?, context.now());
+        store.write(|| {
+            for mut reminder in store.all(store::Which::Awake(now), now)?.into_iter().flatten() {
+                reminder.note_lost_answers(now);
+                store.update(&reminder)?;
+            }
+            Ok(())
+        })?;
+    }
     heartbeat.clear_failure();
     heartbeat.clear_stamps(&[Stamp::AlarmTold]);
     Ok(Some(repaired))

@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::reminder::{Reminder, State};
 use crate::store::{self, Access, Which};
 use crate::system::context::Context;
-use crate::system::heartbeat::{Failure, Trouble};
+use crate::system::heartbeat::Trouble;
 
 #[derive(Default)]
 pub struct Status {
@@ -31,8 +31,14 @@ pub fn status(context: &Context) -> Status {
             return Status { problem: loss.or(Some("the database cannot be read".into())), ..Status::default() };
         }
     };
-    let stops_reminders = |failure: &Failure| failure.trouble == Trouble::Fatal || !status.overdue.is_empty();
-    let problem = failure.filter(stops_reminders).map(|failure| failure.cause);
+    let is_any_due = status.overdue.iter().chain(&status.next).any(|each| each.is_overdue(context.now()));
+    let failure = failure.filter(|failure| failure.trouble == Trouble::Fatal || is_any_due);
+    let problem = match failure {
+        Some(failure) if failure.trouble == Trouble::Other && context.config_fault().is_some() => {
+            Some("the config file has a fault".to_owned())
+        }
+        failure => failure.map(|failure| failure.cause),
+    };
     status.problem = problem.or_else(|| Some(super::sync::lasting_failure(context)?.cause));
     status
 }

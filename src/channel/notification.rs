@@ -12,6 +12,9 @@ use crate::zone::{DAY, Instant};
 /// How many reminders a digest lists by name.
 const LISTED: usize = 10;
 
+/// How many of those have a line of their own in a popup. With more, three popups do not fit a laptop's screen.
+const LISTED_IN_A_POPUP: usize = 4;
+
 /// The occurrence that a notification is about, for its buttons.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Subject {
@@ -56,21 +59,26 @@ impl<'a> Notification<'a> {
         let items: Vec<&Item> = reminders.iter().flat_map(|(_, items)| *items).collect();
         let (title, body) = match reminders[..] {
             [(only, items)] => (one_line(&only.details.message).into(), single_body(items)),
-            _ => (count(reminders.len(), "reminder"), digest_body(&items)),
+            _ => (count(reminders.len(), "reminder"), digest_body(&items, LISTED)),
         };
         let (urgent, popup) = (items.iter().any(|item| item.urgent), uuid::Uuid::new_v4().as_u64_pair().1 as i64);
         Self { title, body, urgent, popup, at, items, reminders, ..Self::default() }
     }
 
     /// The same as a bulletin, which is never urgent.
-    pub fn as_a_bulletin(self, title: &str, manner: Manner) -> Self {
-        let body = digest_body(&self.items);
+    pub fn into_a_bulletin(self, title: &str, manner: Manner) -> Self {
+        let body = digest_body(&self.items, LISTED);
         Self { title: title.to_owned(), body, urgent: false, manner, is_bulletin: true, ..self }
     }
 
     /// One about no reminder.
     pub fn plain(title: &str, body: &str, at: Instant) -> Self {
         Self { title: one_line(title).into(), body: lines(body), at, ..Self::default() }
+    }
+
+    pub(super) fn body_of_a_popup(&self) -> String {
+        let is_a_list = self.is_bulletin || self.reminders.len() > 1;
+        if is_a_list { digest_body(&self.items, LISTED_IN_A_POPUP) } else { self.body.clone() }
     }
 
     /// The first messages of a digest, on one line.
@@ -140,14 +148,25 @@ fn single_body(items: &[Item]) -> String {
 }
 
 /// Each line starts with a mark, because GNOME runs them together.
-fn digest_body(items: &[&Item]) -> String {
+fn digest_body(items: &[&Item], in_full: usize) -> String {
     let mut body = String::new();
-    for Item { id, message, note, status, .. } in items.iter().take(LISTED) {
+    for Item { id, message, note, status, .. } in items.iter().take(in_full) {
         let note = note.as_deref().map(|note| format!(": {}", shorten(&one_line(note), 80))).unwrap_or_default();
         body += &format!("• #{id} {}{note} ({status})\n", shorten(&one_line(message), 80));
     }
+    let name = |item: &&Item| format!("#{} {}", item.id, shorten(&one_line(&item.message), 30));
+    let mut rest: Vec<String> = items.iter().take(LISTED).skip(in_full).map(name).collect();
     if items.len() > LISTED {
-        body += &format!("• and {} more: see nudj list\n", items.len() - LISTED);
+        rest.push(format!("and {} more: see nudj list", items.len() - LISTED));
     }
-    body + "nudj done ID · nudj snooze ID"
+    if !rest.is_empty() {
+        body += &format!("• {}\n", rest.join(" · "));
+    }
+    let is_a_miss = |item: &&&Item| item.kind == Kind::Summary && item.missed > 0;
+    let commands = match items.iter().filter(is_a_miss).count() {
+        0 => "nudj done ID · nudj snooze ID",
+        misses if misses == items.len() => "if one was done: nudj done ID DATE",
+        _ => "nudj done ID · for a missed one: nudj done ID DATE",
+    };
+    body + commands
 }

@@ -1,8 +1,9 @@
 //! When an unanswered occurrence goes stale. It then neither rings nor waits, and the record has it as missed.
 
-use super::effects::Effects;
+use super::effects::{Effects, Status};
 use super::timeline::{Cause, Timeline, run};
 use super::{Reminder, Ring, Waiting};
+use crate::schedule::Moment;
 use crate::zone::{DAY, Instant, SECOND};
 
 impl Reminder {
@@ -13,11 +14,19 @@ impl Reminder {
         self.schedule.unbounded()?.after(after, &self.zone).next().map(|next| next.at)
     }
 
-    /// The end of the time that `--expire` gives it. A snooze gives it that time again.
+    /// The end of the time that `--expire` gives it. A snooze or a pause that puts it off gives it that time again.
     pub(super) fn end_of_its_time(&self, ring: &Ring) -> Option<Instant> {
         let length = self.details.expire.filter(|_| self.schedule.after_done().is_none())?;
-        let from = if ring.cause == Cause::Due { ring.due } else { ring.rings };
-        Some(self.at(length.after(from, &self.zone)?))
+        Some(self.at(length.after(ring.rings, &self.zone)?))
+    }
+
+    /// The due time of a one-off that has expired unanswered.
+    pub fn expired_one_off(&self) -> Option<Moment> {
+        if self.details.expire.is_none() || !self.schedule.is_one_off() || self.is_live() || self.timing.is_ended {
+            return None;
+        }
+        let only = self.outlook.effects.occurrences.get(&self.at(self.schedule.due()?))?;
+        Some(only.due).filter(|_| only.status == Status::Open && !self.outlook.effects.is_stopped())
     }
 
     /// Whether a successor can fail to ring, and so to replace what came before it.
@@ -43,6 +52,9 @@ impl Reminder {
         if waiting.snoozed_until.is_some()
             && timeline.apart.iter().any(|ring| ring.cause == Cause::Again && !ring.is_shown)
         {
+            return None;
+        }
+        if Some(waiting.ring.due_moment) == self.delivery.missing_day {
             return None;
         }
         let mut ends = Vec::from_iter(self.expires_at(&waiting.ring, timeline));

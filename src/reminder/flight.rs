@@ -15,7 +15,15 @@ pub enum Upset {
 impl Reminder {
     /// With the time at which it next rings. `left` is the zone that the machine had before.
     pub fn upset_by_leaving(&self, left: &Zone, now: Instant) -> Option<(Instant, Upset)> {
-        if self.schedule.zone.is_some() || self.state(now) != State::Active {
+        if self.schedule.zone.is_some() {
+            return None;
+        }
+        if let Some(due) = self.expired_one_off() {
+            let from = left.instant(due.wall(&self.zone));
+            let was_still_open = self.details.expire?.after(from, left)?.instant(left) > now;
+            return Some((self.at(due), Upset::Moved { from })).filter(|_| was_still_open && from != self.at(due));
+        }
+        if self.state(now) != State::Active {
             return None;
         }
         let next = self.pending().filter(|next| next.rings > now)?;

@@ -102,7 +102,10 @@ impl Reminder {
             self.drop_replaced_snoozes(unpaused);
             is_held = self.last_shown(unpaused, &effects).is_some();
             self.drop_what_is_shown(unpaused, &effects);
-            self.drop_what_has_expired(unpaused, &mut effects, now);
+            // What a pause holds for a rare reminder rings when that ends.
+            if !self.schedule.is_rare() {
+                self.drop_what_has_expired(unpaused, &mut effects, now);
+            }
         }
         self.outlook = Outlook {
             derived_at: now,

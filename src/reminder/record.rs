@@ -186,7 +186,7 @@ impl Reminder {
             let is_unanswered = if self.schedule.is_series() {
                 occurrence.is_apart()
             } else {
-                occurrence.status == Status::Open && self.details.expire.is_some() && self.pending().is_none()
+                self.expired_one_off() == Some(occurrence.due)
             };
             if due <= now && (is_unanswered || is_in_a_skip && exists) {
                 times.insert(due, occurrence.scheduled);
@@ -241,6 +241,20 @@ impl Reminder {
         };
         let record = before.filter(was_open).into_iter().chain(self.record(since + SECOND, now));
         record.filter(|recorded| recorded.fate == Fate::Missed).map(|recorded| recorded.due).collect()
+    }
+
+    /// The due time of the latest occurrence, if that is missed.
+    pub fn just_missed(&self, now: Instant) -> Option<Instant> {
+        self.recorded_around(now, now).0.filter(|latest| latest.fate == Fate::Missed).map(|latest| latest.due)
+    }
+
+    /// Notes that the answers since it last changed are lost. The latest occurrence stays due all the same.
+    pub fn note_lost_answers(&mut self, now: Instant) {
+        let from = self.waiting().map_or(self.delivery.changed_at, |waiting| waiting.due);
+        if let Some(latest) = self.overdue(now).filter(|run| self.schedule.is_series() && run.last.due > from) {
+            self.delivery.gaps.push(Gap { from, to: latest.last.due });
+            self.settle(now);
+        }
     }
 
     /// The last occurrence in the record up to a time, and the first after it.

@@ -144,3 +144,34 @@ fn a_year_of_no_answers_gives_one_summary_a_day_at_most_and_a_whole_report() {
         .says("12 due: 0 done, 11 missed, 1 waiting")
         .says("52 due: 0 done, 52 missed");
 }
+
+#[test]
+fn an_evenings_summary_that_was_kept_back_comes_the_next_morning() {
+    let home = Home::with(&["Rent now"]);
+    home.config("quiet = \"22:00-07:00\"\nsummary = \"22:30\"");
+    home.tick("01-13 10:00");
+    assert_eq!(home.whole_tick("01-13 22:30"), NOTHING);
+    assert_eq!(home.whole_tick("01-14 07:00"), ["1 summary 0"]);
+    assert_eq!(home.whole_tick("01-14 21:00"), NOTHING);
+}
+
+#[test]
+fn what_expired_unseen_is_in_the_first_summary_and_done_says_how_to_record_it() {
+    let home = Home::with(&["Rent jan 14 --expire 8h", "Pill daily at 8am --expire 30m"]);
+    home.at("01-18 10:00").ok("tick --via stdout").says("#1 Rent (missed Thu 14 Jan 09:00)");
+    home.refuses("done pill").says("nudj done 2 Jan 18 8:00am");
+    home.refuses("done rent").says("nudj done 1 Jan 14 9:00am");
+    home.ok("done rent jan 14");
+}
+
+#[test]
+fn no_expiry_takes_what_a_pause_has_held_or_a_heads_up_or_hides_behind_a_flight() {
+    let home = Home::with(&["Rent jan 14 --expire 8h", "Tax monthly on the 31st from feb 1 --expire 1h"]);
+    home.ok("pause 1");
+    home.at("01-16 10:00").ok("resume 1");
+    assert_eq!(home.tick("01-16 10:00"), ["1 due 0"]);
+    home.tick("02-28 09:00");
+    assert_eq!(home.at("03-01 08:00").waiting(2), winter("02-28 09:00"));
+    home.ok("add Dentist today 3pm --expire 1h");
+    home.set("NUDJ_MACHINE_ZONE", "Asia/Tokyo").ok("tick --via stdout").says("#3 Dentist (has expired");
+}

@@ -61,8 +61,10 @@ fn a_database_that_is_deleted_emptied_or_overwritten_is_told_of_each_day_and_com
             home.run(line).exits(1).says("doctor --repair");
         }
         home.ok("doctor --repair").says("from the copy of 13 Jan 2027 (2 days ago)");
-        assert_eq!(home.tick("01-15 11:00"), ["1 due 2"]);
-        assert_eq!(home.ok("status").stdout, "1 waiting: Pill · next: Pill, Sat 11:00\n");
+        assert_eq!(home.tick("01-15 10:00"), ["1 due 0"]);
+        home.ok("report").says("0 missed").says("gap     from Wed 13 Jan 10:00 to Thu 14 Jan 11:00");
+        home.run("doctor").says("ok       copies");
+        assert_eq!(home.ok("status").stdout, "1 waiting: Pill · next: Pill, 11:00\n");
     }
 }
 

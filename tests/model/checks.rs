@@ -48,7 +48,8 @@ impl World {
     /// No answered occurrence rings.
     pub fn check_notice(&self, story: &Story, notice: &Value, machine: usize) {
         let due = instant(&notice["due"]).unwrap();
-        if story.expires && notice["kind"] == "due" {
+        let may_be_held = story.possible(machine).iter().any(|said| matches!(said, Said::Pause(_)));
+        if story.expires && notice["kind"] == "due" && !may_be_held {
             self.holds("what rings has not expired", self.clock(machine) < due + EXPIRY, notice);
         }
         if let Some(turn) = story.turn_at(due) {

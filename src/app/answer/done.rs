@@ -35,7 +35,9 @@ impl Done<'_> {
         let done_within = if self.at.is_empty() { None } else { Some(phrase::read_past(self.at, &setting)?) };
         let mut notes = Vec::new();
         let action = |reminder: &mut Reminder, shown: Aim| {
-            if occurrence.is_some() || done_within.is_some() {
+            let may_be_stale =
+                reminder.waiting().is_none() && (reminder.details.expire.is_some() || !reminder.is_live());
+            if occurrence.is_some() || done_within.is_some() || may_be_stale {
                 *reminder = command.store.with_whole_ledger(reminder.clone())?;
             }
             if named.by_name == Some(reminder.id) && !self.early && occurrence.is_none() {
@@ -123,6 +125,15 @@ impl Done<'_> {
             }
             (Err(NoTarget::Nothing), Aim::Next) if reminder.state(now) == State::Paused => {
                 return Err(reminder.unavailable("complete early", now));
+            }
+            (Err(NoTarget::Nothing), Aim::Current | Aim::Shown(_))
+                if reminder.ledger().settled.is_none()
+                    && let Some(due) = reminder.just_missed(now) =>
+            {
+                let cause = format!("{} of #{id} has gone stale, so nothing is waiting", view.instant(due));
+                return Err(
+                    refuse(cause).hint(format!("if that is done: nudj done {id} {}{with_at}", spelt(due, view)))
+                );
             }
             (Err(NoTarget::Nothing), aim) => nothing_to_complete(reminder, aim, view),
         };

@@ -57,6 +57,13 @@ impl Move<'_> {
             })?;
             let (to, readings) = phrase::read_destination(&to, &setting, picked.ring().due)?;
             notes = readings;
+            if aim == Aim::Current
+                && picked.ring().due > now
+                && reminder.details.expire.is_some()
+                && reminder.schedule().is_series()
+            {
+                notes.push(format!("#{id} has nothing waiting, so this moves its coming occurrence").into());
+            }
             let entry = reminder.move_to(picked, in_zone(to, reminder.zone()), now)?;
             Ok(Step::of(entry, || format!("#{id} is already due then, so nothing changed")))
         })?;

@@ -33,12 +33,16 @@ impl Tick<'_> {
         let view = self.view;
         let title = format!("The time zone is now {}", zone::label(self.context.zones.machine()?.name()));
         let mut letters = Vec::new();
-        for reminder in self.store.all(Which::Live, view.now)?.into_iter().flatten() {
+        // The change itself can have made a one-off expire.
+        let just_changed = self.store.all(Which::ChangedSince(view.now), view.now)?.into_iter().flatten();
+        let live = self.store.all(Which::Live, view.now)?.into_iter().flatten();
+        for reminder in just_changed.filter(|reminder| !reminder.is_live()).chain(live) {
             let Some((due, upset)) = reminder.upset_by_leaving(left, view.now) else { continue };
             let (id, time, zone) = (reminder.id, view.instant(due), zone::label(left.name()));
             let remark = match upset {
                 Upset::Moved { from } => format!(
-                    "rings {time} here; for that time in {zone}, which is {} here: nudj edit {id} --tz {zone}",
+                    "{} {time} here; for that time in {zone}, which is {} here: nudj edit {id} --tz {zone}",
+                    if due > view.now { "rings" } else { "has expired, since it was due" },
                     view.instant(from)
                 ),
                 Upset::LongGap { since } => {

@@ -71,7 +71,7 @@ fn notification<'a>(letters: &'a [Letter], batch: &[usize], now: Instant) -> Not
     let first = &letters[batch[0]];
     if let Role::Bulletin(title) = &first.role {
         let manner = if first.head().kind == Kind::Summary { Manner::Silent } else { Manner::Aloud };
-        return notification.as_a_bulletin(title, manner);
+        return notification.into_a_bulletin(title, manner);
     }
     if batch.iter().all(|index| letters[*index].is_staying()) {
         notification.manner = Manner::Unannounced;

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use anyhow::Result;
-use chrono::TimeDelta;
+use chrono::{TimeDelta, Timelike};
 
 use super::Tick;
 use super::letter::{Fate, Letter, Role, Stop};
@@ -16,6 +16,9 @@ use crate::zone::{DAY, Instant};
 
 /// How long a command that has failed is left alone.
 const REST: TimeDelta = TimeDelta::minutes(15);
+
+/// How far back the first summary looks for misses.
+const FIRST_REACH: TimeDelta = TimeDelta::days(30);
 
 fn stamp_of(via: Via) -> Stamp {
     match via {
@@ -32,16 +35,24 @@ impl Tick<'_> {
         // A scheduler does not see `TZ`.
         let zone = self.context.zones.machine().unwrap_or_default();
         let today = zone.wall(now).date();
-        let Some(time) = self.context.config().summary().map(|time| zone.instant(today.and_time(time))) else {
-            return Vec::new();
-        };
-        let mut owed = Vec::new();
-        for via in Via::ALL.into_iter().filter(|via| time <= now && !self.is_quiet && self.routes.uses(*via)) {
-            // One from a later day was given under a wrong clock.
-            let last = heartbeat.stamp(stamp_of(via)).filter(|last| *last <= zone.end_of(today));
-            if last.is_some_and(|last| last >= zone.start_of(today)) || self.routes.is_shut(via) {
-                continue;
+        let Some(time_of_day) = self.context.config().summary().filter(|_| !self.is_quiet) else { return Vec::new() };
+        let mut time = zone.instant(today.and_time(time_of_day));
+        if time > now {
+            // An evening's summary that quiet hours or a shutdown have kept back comes the next morning.
+            if time_of_day.hour() < 12 {
+                return Vec::new();
             }
+            time = zone.instant((today - DAY).and_time(time_of_day));
+        }
+        let mut owed = Vec::new();
+        for via in Via::ALL.into_iter().filter(|via| self.routes.uses(*via) && !self.routes.is_shut(*via)) {
+            let since = match heartbeat.stamp(stamp_of(via)) {
+                None => now - FIRST_REACH,
+                // It was given under a wrong clock.
+                Some(last) if last > zone.end_of(today) => time - DAY,
+                Some(last) if last >= time => continue,
+                Some(last) => last,
+            };
             let can_take_it = match via {
                 _ if !self.routes.leads_to(via, &[]) => true,
                 Via::Desktop => self.server_at_hand(channels).is_some_and(|it| it.holds_back(false).is_none()),
@@ -49,7 +60,7 @@ impl Tick<'_> {
                 Via::Stdout => true,
             };
             if can_take_it {
-                owed.push((via, last.unwrap_or(time - DAY)));
+                owed.push((via, since));
             }
         }
         owed

@@ -84,7 +84,7 @@ impl Popup {
         let (title, names) = (&notification.title, notification.names().filter(|_| server.family == Family::Gnome));
         // GNOME shows one line of the body, so that has what the title cannot say.
         let lead = names.as_ref().or((title.chars().count() > TITLE_CHARS).then_some(title));
-        let mut body = lead.map_or_else(|| notification.body.clone(), |lead| format!("{lead}\n{}", notification.body));
+        let mut body = lead.map(|lead| format!("{lead}\n")).unwrap_or_default() + &notification.body_of_a_popup();
         // Plasma refuses, and dunst merges, a notification with the same text as the one before.
         body.extend(notification.nag_number().map(|number| format!(" · nag {number}")));
         if server.has_markup {
