@@ -9,6 +9,7 @@ use std::io;
 use std::time::Duration;
 
 pub use item::{Item, remark_on_waiting, telling_of, unanswered_in_words};
+use notification::Room;
 pub use notification::{Manner, Notification, Subject};
 
 use crate::reminder::Via;

@@ -12,8 +12,28 @@ use crate::zone::{DAY, Instant};
 /// How many reminders a digest lists by name.
 const LISTED: usize = 10;
 
-/// How many of those have a line of their own in a popup. With more, three popups do not fit a laptop's screen.
-const LISTED_IN_A_POPUP: usize = 4;
+/// How much room a body may take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Room {
+    Ample,
+    /// Three popups have to fit a laptop's screen.
+    Popup,
+    /// On a screen 900 pixels high, Plasma holds back a third popup behind a digest of eight lines.
+    Cramped,
+}
+
+impl Room {
+    /// How many reminders of a digest have a line of their own, and how many are named in all.
+    fn of_a_digest(self, items: &[&Item]) -> (usize, usize) {
+        match self {
+            Self::Ample => (LISTED, LISTED),
+            Self::Popup => (4, LISTED),
+            // Its Done must not be for any that the user has never seen.
+            Self::Cramped if items.iter().all(|item| item.kind == Kind::Due) => (3, LISTED),
+            Self::Cramped => (3, 4),
+        }
+    }
+}
 
 /// The occurrence that a notification is about, for its buttons.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -58,8 +78,8 @@ impl<'a> Notification<'a> {
     pub fn new(reminders: Vec<(&'a Reminder, &'a [Item])>, at: Instant) -> Self {
         let items: Vec<&Item> = reminders.iter().flat_map(|(_, items)| *items).collect();
         let (title, body) = match reminders[..] {
-            [(only, items)] => (one_line(&only.details.message).into(), single_body(items)),
-            _ => (count(reminders.len(), "reminder"), digest_body(&items, LISTED)),
+            [(only, items)] => (one_line(&only.details.message).into(), single_body(items, Room::Ample)),
+            _ => (count(reminders.len(), "reminder"), digest_body(&items, Room::Ample)),
         };
         let (urgent, popup) = (items.iter().any(|item| item.urgent), uuid::Uuid::new_v4().as_u64_pair().1 as i64);
         Self { title, body, urgent, popup, at, items, reminders, ..Self::default() }
@@ -67,7 +87,7 @@ impl<'a> Notification<'a> {
 
     /// The same as a bulletin, which is never urgent.
     pub fn into_a_bulletin(self, title: &str, manner: Manner) -> Self {
-        let body = digest_body(&self.items, LISTED);
+        let body = digest_body(&self.items, Room::Ample);
         Self { title: title.to_owned(), body, urgent: false, manner, is_bulletin: true, ..self }
     }
 
@@ -76,9 +96,12 @@ impl<'a> Notification<'a> {
         Self { title: one_line(title).into(), body: lines(body), at, ..Self::default() }
     }
 
-    pub(super) fn body_of_a_popup(&self) -> String {
-        let is_a_list = self.is_bulletin || self.reminders.len() > 1;
-        if is_a_list { digest_body(&self.items, LISTED_IN_A_POPUP) } else { self.body.clone() }
+    pub(super) fn body_in(&self, room: Room) -> String {
+        match self.reminders[..] {
+            [] => self.body.clone(),
+            [(_, items)] if !self.is_bulletin => single_body(items, room),
+            _ => digest_body(&self.items, room),
+        }
     }
 
     /// The first messages of a digest, on one line.
@@ -130,11 +153,12 @@ impl<'a> Notification<'a> {
 }
 
 /// The id is in the body because KDE drops a notification whose text equals one sent within a second.
-fn single_body(items: &[Item]) -> String {
+fn single_body(items: &[Item], room: Room) -> String {
     let Item { id, kind, note, .. } = &items[0];
     let note = note.as_deref().map(|note| lines(note) + "\n").unwrap_or_default();
     let status: Vec<&str> = items.iter().map(|item| item.status.as_str()).collect();
     let commands = match kind {
+        _ if room == Room::Cramped => String::new(),
         Kind::HeadsUp | Kind::Summary => String::new(),
         Kind::Warning => format!("\nnudj done {id} --early · nudj snooze {id}"),
         Kind::Due | Kind::Nag | Kind::Snoozed => format!("\nnudj done {id} · nudj snooze {id}"),
@@ -148,25 +172,27 @@ fn single_body(items: &[Item]) -> String {
 }
 
 /// Each line starts with a mark, because GNOME runs them together.
-fn digest_body(items: &[&Item], in_full: usize) -> String {
-    let mut body = String::new();
-    for Item { id, message, note, status, .. } in items.iter().take(in_full) {
+fn digest_body(items: &[&Item], room: Room) -> String {
+    let (in_full, named) = room.of_a_digest(items);
+    let mut lines = Vec::new();
+    for Item { id, message, note, status, kind, .. } in items.iter().take(in_full) {
         let note = note.as_deref().map(|note| format!(": {}", shorten(&one_line(note), 80))).unwrap_or_default();
-        body += &format!("• #{id} {}{note} ({status})\n", shorten(&one_line(message), 80));
+        let status = if room == Room::Cramped && *kind == Kind::Nag { String::new() } else { format!(" ({status})") };
+        lines.push(format!("• #{id} {}{note}{status}", shorten(&one_line(message), 80)));
     }
     let name = |item: &&Item| format!("#{} {}", item.id, shorten(&one_line(&item.message), 30));
-    let mut rest: Vec<String> = items.iter().take(LISTED).skip(in_full).map(name).collect();
-    if items.len() > LISTED {
-        rest.push(format!("and {} more: see nudj list", items.len() - LISTED));
+    let mut rest: Vec<String> = items.iter().take(named).skip(in_full).map(name).collect();
+    if items.len() > named {
+        rest.push(format!("and {} more: see nudj list", items.len() - named));
     }
     if !rest.is_empty() {
-        body += &format!("• {}\n", rest.join(" · "));
+        lines.push(format!("• {}", rest.join(" · ")));
     }
-    let is_a_miss = |item: &&&Item| item.kind == Kind::Summary && item.missed > 0;
-    let commands = match items.iter().filter(is_a_miss).count() {
-        0 => "nudj done ID · nudj snooze ID",
-        misses if misses == items.len() => "if one was done: nudj done ID DATE",
-        _ => "nudj done ID · for a missed one: nudj done ID DATE",
-    };
-    body + commands
+    match items.iter().filter(|item| item.kind == Kind::Summary && item.missed > 0).count() {
+        0 if room == Room::Cramped => {}
+        0 => lines.push("nudj done ID · nudj snooze ID".into()),
+        misses if misses == items.len() => lines.push("if one was done: nudj done ID DATE".into()),
+        _ => lines.push("nudj done ID · for a missed one: nudj done ID DATE".into()),
+    }
+    lines.join("\n")
 }

@@ -10,7 +10,7 @@ use zbus::{Connection, MessageStream};
 use super::server::{BUS, Family, NAME, Server};
 use super::{Settings, within_deadline};
 use crate::base::text::markup;
-use crate::channel::{Manner, Notification, Refusal, Rejection};
+use crate::channel::{Manner, Notification, Refusal, Rejection, Room};
 use crate::phrase;
 use crate::reminder::Kind;
 use crate::system::APPLICATION;
@@ -84,7 +84,8 @@ impl Popup {
         let (title, names) = (&notification.title, notification.names().filter(|_| server.family == Family::Gnome));
         // GNOME shows one line of the body, so that has what the title cannot say.
         let lead = names.as_ref().or((title.chars().count() > TITLE_CHARS).then_some(title));
-        let mut body = lead.map(|lead| format!("{lead}\n")).unwrap_or_default() + &notification.body_of_a_popup();
+        let room = if server.family == Family::Plasma && server.has_buttons { Room::Cramped } else { Room::Popup };
+        let mut body = lead.map(|lead| format!("{lead}\n")).unwrap_or_default() + &notification.body_in(room);
         // Plasma refuses, and dunst merges, a notification with the same text as the one before.
         body.extend(notification.nag_number().map(|number| format!(" · nag {number}")));
         if server.has_markup {

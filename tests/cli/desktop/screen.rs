@@ -25,7 +25,7 @@ fn at_most_three_are_open_and_they_are_the_urgent_the_newest_and_a_digest() {
     twelve_over_twelve_ticks(&home);
     server.shows(&["Insulin", "11 reminders", "Task 12"]);
     let digest = server.popups().into_iter().rfind(|popup| popup.title == "11 reminders").unwrap();
-    assert!(digest.body.starts_with("• #12 Task 11: with food (still waiting, due Wed 13 Jan 10:11)\n• #11 Task 10"));
+    assert!(digest.body.starts_with("• #12 Task 11: with food\n• #11 Task 10"));
     assert!(digest.hints.contains_key("suppress-sound") && digest.icon.is_empty());
     assert_eq!(digest.actions, ["default", "Keep", "snooze", "Snooze 10m"]);
     assert_eq!(home.column("done", "message"), ["Task 12"]);
