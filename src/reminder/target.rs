@@ -3,7 +3,8 @@
 use chrono::TimeDelta;
 
 use super::effects::Status;
-use super::{Fate, Recorded, Reminder, Ring, Run, State, Target};
+use super::{Act, Fate, Recorded, Reminder, Ring, Run, State, Target};
+use crate::schedule::{Key, Moment};
 use crate::zone::{DAY, Instant, SECOND};
 
 /// What an answer says of its occurrence.
@@ -106,9 +107,22 @@ impl Reminder {
     pub(super) fn target_of(&self, ring: &Ring, now: Instant) -> Target {
         let key = match self.outlook.effects.occurrences.get(&self.at(ring.scheduled)) {
             Some(answered) => answered.key,
+            None if ring.due < self.at(self.timing.opens) => self.key_under_an_old_schedule(ring.scheduled),
             None => self.schedule.key(ring.scheduled, &self.zone),
         };
         Target { key, was_due: ring.is_shown || ring.due <= now }
+    }
+
+    /// A machine that had not heard of the edit answers it by this key, and the two answers must meet.
+    fn key_under_an_old_schedule(&self, scheduled: Moment) -> Key {
+        for answer in self.ledger.in_force() {
+            if let Act::Passed { times, .. } = &answer.act
+                && let Some(key) = times.iter().find(|key| key.time == scheduled)
+            {
+                return *key;
+            }
+        }
+        self.schedule.key(scheduled, &self.zone)
     }
 
     /// The due time of an occurrence that is done and not yet due.

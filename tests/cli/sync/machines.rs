@@ -312,3 +312,18 @@ fn a_machine_that_joins_after_more_answers_than_a_task_holds_reports_the_gap() {
     assert_eq!(report["gaps"][0]["from"], winter("01-13 10:00"));
     b.ok("report --since 2027-01-01").says("the record may lack answers");
 }
+
+#[test]
+#[ignore = "needs radicale"]
+fn a_past_dose_answered_before_an_edit_on_one_machine_and_after_it_on_another_is_one_dose() {
+    let server = Server::start();
+    let (laptop, desktop) = (server.machine(&["Pill daily at 8am"]), server.machine(&[]));
+    sync(&[&laptop, &desktop]);
+    laptop.at("01-15 12:00").ok("done 1 yesterday");
+    desktop.at("01-15 12:00").ok("edit 1 --when daily at 11am");
+    desktop.ok("done 1 yesterday");
+    sync(&[&laptop, &desktop, &laptop]);
+    let report = laptop.json("report");
+    let outcomes: Vec<_> = report[0]["occurrences"].as_array().unwrap().iter().map(|each| &each["outcome"]).collect();
+    assert_eq!(outcomes, ["done", "waiting"]);
+}
