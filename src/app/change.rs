@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::answer::command_for_early;
 use crate::base::english::count;
-use crate::base::problem::refuse;
+use crate::base::problem::{Offer, refuse};
 use crate::base::text::{one_line, shorten};
 use crate::reminder::{Aim, Entry, Kind, Reminder, ReminderId};
 use crate::store::{Shown, Store, Which};
@@ -130,7 +130,14 @@ fn last_shown(store: &Store, command: &str, view: &Viewpoint) -> Result<Option<(
         several => {
             let mut problem = refuse(format!("{} were shown at once; say which", count(several.len(), "reminder")));
             for each in several.iter().take(MOST_LISTED) {
-                problem.hints.extend(find(each)?.map(|reminder| offer(&reminder, each, command, view)));
+                let Some(reminder) = find(each)? else { continue };
+                problem.hints.push(offer(&reminder, each, command, view));
+                if each.kind != Kind::Warning && reminder.awaits(each.kind.aim(each.due), now) {
+                    let label = format!("#{} {}", each.id, shorten(&one_line(&reminder.details.message), 60));
+                    let at = Some(each.due).filter(|_| !reminder.awaits_a_date(now));
+                    let arguments = vec![format!("#{}", each.id)];
+                    problem = problem.offer(Offer { label, at, typed: Some(String::new()), arguments });
+                }
             }
             problem.hints.extend((several.len() > MOST_LISTED).then(|| "for the rest: nudj list --waiting".into()));
             Err(problem.into())

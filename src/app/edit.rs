@@ -10,7 +10,7 @@ use crate::base::problem::{Problem, refuse};
 use crate::holidays::DayKind;
 use crate::phrase::{self, Note, Previous, Reading};
 use crate::reminder::{Details, Loss, Reminder, ReminderId, Start, State};
-use crate::schedule::{Rule, Setting, ShortMonth};
+use crate::schedule::{Repeat, Rule, Setting, ShortMonth};
 use crate::store::{Access, Store};
 use crate::system::config::Config;
 use crate::system::context::Context;
@@ -38,6 +38,7 @@ pub struct Removed {
     pub nag_limit: bool,
     pub via: bool,
     pub tz: bool,
+    pub date: bool,
 }
 
 pub struct Edited {
@@ -78,7 +79,8 @@ impl Edit {
 
     fn apply(&self, id: ReminderId, store: &Store, context: &Context) -> Result<Edited> {
         let mut reminder = store.get(id, context.now())?;
-        if self.schedule != ScheduleOptions::default() || !self.when.is_empty() || self.removed.tz {
+        if self.schedule != ScheduleOptions::default() || !self.when.is_empty() || self.removed.tz || self.removed.date
+        {
             reminder = store.with_whole_ledger(reminder)?;
         }
         let counter = reminder.ledger().counter;
@@ -174,6 +176,13 @@ impl Edit {
     fn reschedule(&self, reminder: &mut Reminder, context: &Context) -> Result<Vec<Note>, Problem> {
         let options = &self.schedule;
         let has_phrase = !self.when.is_empty() || options.rrule.is_some();
+        if self.removed.date {
+            if has_phrase {
+                return Err(refuse("--no-date does not go with a schedule").hint("keep one of them"));
+            }
+            reminder.reschedule(Repeat::NoDate.into(), context.zones.machine()?, Start::default(), context.now());
+            return Ok(Vec::new());
+        }
         if !(has_phrase
             || self.removed.tz
             || options.tz.is_some()
@@ -184,7 +193,8 @@ impl Edit {
         }
         let (setting, view) = (self.setting(reminder, context, has_phrase)?, context.view()?);
         if has_phrase {
-            let reading = options.read(&self.when, setting, Some(Previous::of(reminder, view.now)))?;
+            let previous = Some(Previous::of(reminder, view.now)).filter(|it| !it.schedule.has_no_date());
+            let reading = options.read(&self.when, setting, previous)?;
             return Ok(replace_schedule(reminder, reading, &view));
         }
         let Setting { now, zone, pinned, defaults, .. } = options.apply(setting)?;

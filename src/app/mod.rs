@@ -17,6 +17,7 @@ pub mod punctual;
 pub mod remove;
 pub mod repair;
 pub mod report;
+pub mod review;
 pub mod status;
 pub mod sync;
 pub mod tick;

@@ -1,10 +1,13 @@
 //! How a command line names reminders: by ids or by words of a message, and perhaps with a time after them.
 
+use std::collections::HashSet;
+use std::ops::RangeInclusive;
+
 use anyhow::Result;
 use chrono::TimeDelta;
 
 use crate::base::english::{count, month};
-use crate::base::problem::{Problem, refuse};
+use crate::base::problem::{Offer, Problem, refuse};
 use crate::base::text::{one_line, shorten};
 use crate::reminder::{Reminder, ReminderId, State};
 use crate::store::{Store, Which};
@@ -75,8 +78,23 @@ impl Among {
     }
 }
 
+/// Whether it is an id, or a range of them.
 pub fn is_id(word: &str) -> bool {
-    is_a_number(word.strip_prefix('#').unwrap_or(word))
+    is_a_number(word.strip_prefix('#').unwrap_or(word)) || range(word).is_some()
+}
+
+/// `7-49`.
+fn range(word: &str) -> Option<RangeInclusive<ReminderId>> {
+    let (first, last) = word.strip_prefix('#').unwrap_or(word).split_once('-')?;
+    if !is_a_number(first) || !is_a_number(last) || first.starts_with('0') || last.starts_with('0') {
+        return None;
+    }
+    Some(first.parse().ok()?..=last.parse().ok()?).filter(|ids| ids.start() < ids.end())
+}
+
+/// Whether it could be a part of the time as well as an id.
+fn is_bare(word: &str) -> bool {
+    is_id(word) && !word.starts_with('#')
 }
 
 fn is_a_number(word: &str) -> bool {
@@ -108,19 +126,41 @@ impl Names<'_> {
         if words.iter().any(|word| word.trim().is_empty()) {
             return Err(refuse("an empty word names no reminder").hint("give an id, or words of the message").into());
         }
-        let (ids, name) = ids_and_name(words);
-        let mut ids = ids.into_iter().map(|id| id.parse()).collect::<Result<Vec<ReminderId>, Problem>>()?;
+        let (numbers, name) = ids_and_name(words);
+        let mut ids = Vec::new();
+        for word in numbers {
+            match range(word) {
+                Some(range) => ids.extend(self.within(word, range)?),
+                None => ids.push(word.parse()?),
+            }
+        }
         let by_name = name.map(|name| self.the_one_named(&name)).transpose()?;
         if let Some(id) = by_name {
             ids.insert(words.iter().take_while(|word| word.starts_with('#') && !word.contains(' ')).count(), id);
         }
-        let mut named = Named { by_name, ..Named::default() };
-        for id in ids {
-            if !named.ids.contains(&id) {
-                named.ids.push(id);
+        let mut seen = HashSet::new();
+        ids.retain(|id| seen.insert(*id));
+        Ok(Named { ids, by_name, time: String::new() })
+    }
+
+    /// The reminders in a range of ids. Those that are removed, or are not among the ones wanted, are passed over.
+    fn within(&self, word: &str, range: RangeInclusive<ReminderId>) -> Result<Vec<ReminderId>> {
+        if is_bare(word) && !self.matching(word)?.is_empty() {
+            let problem = refuse(format!("\"{word}\" is both a range of ids and a part of a message"));
+            return Err(problem.hint(format!("for the range, type '#{word}'; for the message, give its id")).into());
+        }
+        let mut ids = Vec::new();
+        for id in self.store.ids_by_message(|_| true)?.into_iter().filter(|id| range.contains(id)) {
+            if self.among == Among::All || self.among.includes(&self.store.get(id, self.now)?, self.now) {
+                ids.push(id);
             }
         }
-        Ok(named)
+        if ids.is_empty() {
+            let cause = format!("no {} has an id from {} to {}", self.kind(), range.start(), range.end());
+            return Err(refuse(cause).hint("`nudj list --all` shows the ids").into());
+        }
+        ids.sort_unstable();
+        Ok(ids)
     }
 
     /// The reminders with a tag, which one at least must have.
@@ -151,7 +191,7 @@ impl Names<'_> {
         let mut splits = Vec::new();
         for split in least..=words.len() {
             let time = words[split..].join(" ");
-            let takes_the_last_number = split > least && is_a_number(&words[split - 1]) && needs_a_number(&time);
+            let takes_the_last_number = split > least && is_bare(&words[split - 1]) && needs_a_number(&time);
             let is_a_time = time.is_empty() || !is_id(&time) && !takes_the_last_number && read_time(&time).is_ok();
             if is_a_time && self.could_name(&words[..split])? {
                 splits.push(split);
@@ -182,6 +222,10 @@ impl Names<'_> {
         rest: &str,
         read_time: impl Fn(&str) -> Result<T, Problem>,
     ) -> Result<bool> {
+        if range(number).is_some() {
+            let problem = refuse(format!("{number} could be a range of ids, or a part of \"{number} {rest}\""));
+            return Err(problem.hint(format!("for the ids, type '#{number}'; for the time, put it in quotes")).into());
+        }
         if follows_an_hour(rest) || self.store.load(number.parse()?)?.is_none() {
             return Ok(false);
         }
@@ -208,7 +252,7 @@ impl Names<'_> {
     ) -> Result<usize> {
         let ids = words.iter().take_while(|word| is_id(word)).count();
         if ids > 0 {
-            let is_in_the_time = ids > least && is_a_number(&words[ids - 1]) && needs_a_number(&words[ids..].join(" "));
+            let is_in_the_time = ids > least && is_bare(&words[ids - 1]) && needs_a_number(&words[ids..].join(" "));
             return Ok(ids - usize::from(is_in_the_time));
         }
         let is_a_time =
@@ -268,7 +312,11 @@ impl Names<'_> {
                 let how_many = count(several.len(), "message");
                 let mut problem = refuse(format!("\"{}\" is in {how_many}; give an id", shorten(name, 60)));
                 for each in several.iter().take(MOST_LISTED) {
-                    problem.hints.push(format!("#{} {}", each.id, shorten(&one_line(&each.details.message), 60)));
+                    let label = format!("#{} {}", each.id, shorten(&one_line(&each.details.message), 60));
+                    let at = each.waiting().map(|waiting| waiting.due).or(each.next());
+                    let offer =
+                        Offer { label, at, typed: Some(name.to_owned()), arguments: vec![format!("#{}", each.id)] };
+                    problem = problem.hint(offer.label.clone()).offer(offer);
                 }
                 Err(problem.into())
             }

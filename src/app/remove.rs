@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::answer::Backlog;
 use super::change::commit;
 use super::erase::erase;
 use super::names::{Among, Names, Prefer};
@@ -17,6 +18,7 @@ pub struct Remove<'a> {
     pub tag: Option<&'a str>,
     /// Only those that are finished.
     pub finished: bool,
+    pub backlog: Backlog,
     pub forever: bool,
 }
 
@@ -30,10 +32,11 @@ impl Remove<'_> {
             Some(tag) => names.tagged(tag)?,
             None => names.read(self.words)?.ids,
         };
-        if self.finished {
+        if self.finished || self.backlog != Backlog::NotAsked {
             ids.clear();
             store.each_readable(Which::All, now, |each| {
-                if each.state(now) == State::Finished && self.tag.is_none_or(|tag| each.details.has_tag(tag)) {
+                let is_wanted = self.backlog.includes(&each, now).unwrap_or_else(|| each.state(now) == State::Finished);
+                if is_wanted && self.tag.is_none_or(|tag| each.details.has_tag(tag)) {
                     ids.push(each.id);
                 }
             })?;

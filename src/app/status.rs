@@ -3,9 +3,10 @@
 use anyhow::Result;
 
 use crate::reminder::{Reminder, State};
-use crate::store::{self, Access, Which};
+use crate::store::{self, Access, Store, Which};
 use crate::system::context::Context;
 use crate::system::heartbeat::Trouble;
+use crate::zone::Instant;
 
 #[derive(Default)]
 pub struct Status {
@@ -22,7 +23,7 @@ pub struct Status {
 
 pub fn status(context: &Context) -> Status {
     let failure = context.heartbeat().failure();
-    let mut status = match read(context) {
+    let mut status = match super::open(context, Access::Glance).and_then(|store| read(&store, context.now())) {
         Ok(status) => Status { is_whole: true, ..status },
         // A glance during another process's commit fails too, and so does one before the first tick of an upgrade.
         Err(_) if store::is_sound_at_a_glance(&context.db) => Status::default(),
@@ -43,8 +44,8 @@ pub fn status(context: &Context) -> Status {
     status
 }
 
-fn read(context: &Context) -> Result<Status> {
-    let (store, now, mut status) = (super::open(context, Access::Glance)?, context.now(), Status::default());
+pub fn read(store: &Store, now: Instant) -> Result<Status> {
+    let mut status = Status::default();
     store
         .each_readable(Which::Waiting, now, |each| status.waiting.extend(each.wants_attention(now).then_some(each)))?;
     status.waiting.sort_by_key(|each| std::cmp::Reverse(each.waiting().map(|fired| fired.due)));

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
+use chrono::{DateTime, Utc};
+
 /// Whose fault it was, which decides the exit code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
@@ -19,11 +21,25 @@ pub struct Problem {
     /// The text at fault, and the bytes of it to underline.
     pub marked: Option<(String, Range<usize>)>,
     pub hints: Vec<String>,
+    /// What could have been meant. The hints say the same, for a user who cannot be asked.
+    pub offers: Box<[Offer]>,
+}
+
+/// One reading of a command that was refused.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Offer {
+    pub label: String,
+    /// The time that it comes to.
+    pub at: Option<DateTime<Utc>>,
+    /// The words that it replaces. `None` stands for all the arguments that are not options, and with no words it goes
+    /// before those.
+    pub typed: Option<String>,
+    pub arguments: Vec<String>,
 }
 
 /// Input that is not accepted.
 pub fn refuse(cause: impl Into<String>) -> Problem {
-    Problem { fault: Fault::Input, cause: cause.into(), marked: None, hints: Vec::new() }
+    Problem { fault: Fault::Input, cause: cause.into(), marked: None, hints: Vec::new(), offers: Box::default() }
 }
 
 /// Work that could not be done.
@@ -34,6 +50,11 @@ pub fn fail(cause: impl Into<String>) -> Problem {
 impl Problem {
     pub fn hint(mut self, hint: impl Into<String>) -> Self {
         self.hints.push(hint.into());
+        self
+    }
+
+    pub fn offer(mut self, offer: Offer) -> Self {
+        self.offers = self.offers.into_iter().chain([offer]).collect();
         self
     }
 

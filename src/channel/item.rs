@@ -64,7 +64,7 @@ impl Item {
         Self {
             id: reminder.id,
             message: reminder.details.message.clone(),
-            due: Some(view.zone.local(telling.due)),
+            due: Some(view.zone.local(telling.due)).filter(|_| !schedule.has_no_date()),
             missed: telling.missed,
             kind: telling.kind,
             note: reminder.details.note.clone(),

@@ -119,7 +119,7 @@ impl<'a> Notification<'a> {
     pub(super) fn subjects(&self) -> Vec<Subject> {
         let subject = |(reminder, items): &(&Reminder, &[Item])| {
             let Item { id, kind, due, .. } = items[0];
-            let due = due?.to_utc();
+            let due = due.map_or(reminder.origin.created_at, |due| due.to_utc());
             let is_answerable = match kind {
                 Kind::HeadsUp | Kind::Summary => reminder.awaits(kind.aim(due), self.at),
                 _ => true,

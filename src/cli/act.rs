@@ -6,7 +6,7 @@ use crate::app::answer::Report;
 use crate::app::change::{Outcome, Step};
 use crate::base::english::count;
 use crate::reminder::{Entry, MAX_MISSED, Reminder, ReminderId, Run};
-use crate::ui::reminders::stretch;
+use crate::ui::reminders::{MOST_IN_FULL, NAMED_OF_MANY, stretch};
 use crate::ui::{Ui, json};
 use crate::zone::Viewpoint;
 
@@ -29,6 +29,9 @@ pub fn print(
 ) -> Result<()> {
     if ui.json {
         ui.value(&json::reminders(report.outcomes.iter().map(|outcome| &outcome.reminder), view))?;
+    }
+    if report.outcomes.len() > MOST_IN_FULL {
+        return print_in_short(report, verb, said, view, ui);
     }
     for Outcome { reminder, step } in &report.outcomes {
         let said = match step {
@@ -54,6 +57,35 @@ pub fn print(
     }
     for note in &report.notes {
         ui.note(note);
+    }
+    Ok(())
+}
+
+fn print_in_short(
+    report: &Report,
+    verb: &str,
+    said: impl Fn(&Reminder, &Entry, &Viewpoint) -> Said,
+    view: &Viewpoint,
+    ui: &mut Ui,
+) -> Result<()> {
+    let (mut changed, mut notes) = (Vec::new(), report.notes.clone());
+    for Outcome { reminder, step } in &report.outcomes {
+        match step {
+            Step::Changed(entry) => {
+                changed.push(reminder);
+                notes.extend(said(reminder, entry, view).notes);
+            }
+            Step::Unchanged(why) => notes.push(why.clone()),
+        }
+    }
+    if !ui.json {
+        ui.headlines(verb, &changed)?;
+    }
+    for note in notes.iter().take(NAMED_OF_MANY) {
+        ui.note(note);
+    }
+    if notes.len() > NAMED_OF_MANY {
+        ui.note(format!("and {}", count(notes.len() - NAMED_OF_MANY, "other note")));
     }
     Ok(())
 }

@@ -1,32 +1,43 @@
 use anyhow::Result;
+use serde::Serialize;
 
 use super::flags::{DetailFlags, ScheduleFlags, note_past_warnings, note_quiet_hours, note_silence, print_notes};
-use crate::app;
-use crate::app::options::{DetailOptions, ScheduleOptions};
-use crate::base::problem::{Problem, refuse};
-use crate::base::text::shell_word;
-use crate::phrase::{self, Sentence, Unsplit};
+use super::sentence;
+use crate::app::add::{Add, Added, Effect};
+use crate::base::problem::refuse;
+use crate::phrase::{self, Sentence};
+use crate::reminder::State;
 use crate::system::context::Context;
-use crate::ui::Ui;
+use crate::ui::{Ui, json};
 
 /// Add a reminder
 ///
-/// The schedule is understood whole or refused: no word of it is passed over. `nudj when` previews one, and
-/// nudj-schedule(7) lists what can be typed.
-#[derive(clap::Args)]
+/// The schedule is understood whole or asked about: no word of it is passed over. With no time at all, the reminder has
+/// no date, and stays in `list` and the daily summary. On a terminal, a bare `nudj add` shows what it would store as you
+/// type. nudj-schedule(7) lists what can be typed.
+#[derive(clap::Args, Clone)]
 #[command(before_help = examples!(
     "nudj add \"Send the status report\" every friday at 5pm",
     "nudj add \"Pills\" daily at 8am and 8pm --nag 10m",
     "nudj add \"Pay rent\" last day of every month --warn 3d",
-    "nudj add \"Water the plants\" 3 days after done",
-    "nudj add call mum tomorrow at 5pm",
+    "nudj add call mum tomorrow at 5pm +family",
+    "nudj add buy milk",
 ))]
 pub struct Args {
     /// What to be reminded of, or a whole sentence; in quotes before a schedule, it is never searched for dates
-    message: String,
+    message: Option<String>,
 
     /// The schedule, in English; it needs no quotes
+    #[arg(value_name = "WHEN")]
+    words: Vec<String>,
+
+    /// The schedule, so that all the other words are the message
+    #[arg(long, value_name = "PHRASE", num_args = 1..)]
     when: Vec<String>,
+
+    /// Give it no date, so that all the words are the message
+    #[arg(long, conflicts_with_all = ["when", "rrule"])]
+    no_date: bool,
 
     #[command(flatten)]
     schedule: ScheduleFlags,
@@ -34,82 +45,98 @@ pub struct Args {
     #[command(flatten)]
     details: DetailFlags,
 
+    /// If a reminder was added with this key, make that one what this command says
+    #[arg(long, value_name = "NAME")]
+    key: Option<String>,
+
     /// Print only its id, and any notes
     #[arg(short, long)]
     quiet: bool,
 }
 
+#[derive(Serialize)]
+struct AddedJson<'a> {
+    #[serde(flatten)]
+    reminder: json::ReminderJson<'a>,
+    change: Effect,
+}
+
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        let (setting, given) = (context.setting()?, Sentence { message: self.message, schedule: self.when.join(" ") });
-        let sentence = match self.schedule.rrule {
-            Some(_) => given.clone(),
-            None => phrase::from_arguments(given.clone(), &setting).map_err(refuse_sentence)?,
+    /// On a terminal, a bare `add` asks for its sentence. `None` if there is nothing to ask.
+    pub fn prompt(&self, context: &Context, ui: &mut Ui) -> Option<Result<String>> {
+        if self.message.is_some() || !ui.can_ask() {
+            return None;
+        }
+        let add = self.clone().into_add();
+        let preview = |line: &str| {
+            let context = context.later().ok()?;
+            let sentence = self.sentence(line, &context);
+            Some((sentence.and_then(|sentence| Ok(add.draft(&sentence, &context)?.reminder)), context.view().ok()?))
         };
-        let (schedule, details) = (self.schedule.into(), self.details.into());
-        if sentence != given {
-            return add(sentence, &schedule, &details, self.quiet, context, ui).map_err(offer_quotes);
+        Some(ui.compose(&preview))
+    }
+
+    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+        let Some(first) = &self.message else {
+            return Err(refuse("there is no message").hint("like: nudj add call mum tomorrow at 5pm").into());
+        };
+        let sentence = self.sentence(first, context)?;
+        let is_as_given = sentence.message == *first;
+        let (is_quiet, add) = (self.quiet, self.into_add());
+        let added = add.run(&sentence, context);
+        let added =
+            if is_as_given { added? } else { added.map_err(|error| sentence::explain(error, &sentence, context))? };
+        if is_quiet && !ui.json {
+            ui.line(added.reminder.id)?;
+        } else {
+            print(&added, context, ui)?;
         }
-        add(sentence, &schedule, &details, self.quiet, context, ui)?;
-        if let Some(rival) = phrase::rival(&given, &setting) {
-            ui.note(format!(
-                "the message is only \"{}\"; for more of it, run `nudj undo` and: {}",
-                given.message,
-                command(&rival)
-            ));
+        print_notes_on(&added, context, ui)
+    }
+
+    fn sentence(&self, first: &str, context: &Context) -> Result<Sentence> {
+        let words = self.words.join(" ");
+        if self.no_date || !self.when.is_empty() {
+            let message = if words.is_empty() { first.to_owned() } else { format!("{first} {words}") };
+            let schedule = if self.no_date { None } else { Some(self.when.join(" ")) };
+            return Ok(Sentence { message, schedule, tags: Vec::new() });
         }
-        Ok(())
+        if self.schedule.rrule.is_some() {
+            return Ok(Sentence { message: first.to_owned(), schedule: Some(words), tags: Vec::new() });
+        }
+        let setting = context.setting()?;
+        Ok(phrase::from_arguments(first, &self.words, &setting)
+            .map_err(|unsplit| sentence::refusal(unsplit, &setting))?)
+    }
+
+    fn into_add(self) -> Add {
+        Add { schedule: self.schedule.into(), details: self.details.into(), key: self.key }
     }
 }
 
-pub fn add(
-    sentence: Sentence,
-    schedule: &ScheduleOptions,
-    details: &DetailOptions,
-    is_quiet: bool,
-    context: &Context,
-    ui: &mut Ui,
-) -> Result<()> {
+pub fn print(Added { reminder, effect, .. }: &Added, context: &Context, ui: &mut Ui) -> Result<()> {
     let view = context.view()?;
-    let (reminder, notes) = app::add::add(sentence, schedule, details, context)?;
-    if is_quiet && !ui.json {
-        ui.line(reminder.id)?;
-    } else {
-        ui.summary("Added ", &reminder, &view)?;
+    if ui.json {
+        return ui.value(&AddedJson { reminder: json::reminder(reminder, &view), change: *effect });
     }
-    print_notes(&notes, &reminder, ui);
-    note_past_warnings(&reminder, &view, ui);
-    note_quiet_hours(&reminder, context, &view, ui)?;
+    let verb = match effect {
+        Effect::Added => "Added ",
+        Effect::Updated => "Updated ",
+        Effect::Unchanged => "Unchanged ",
+    };
+    ui.summary(verb, reminder, &view)
+}
+
+pub fn print_notes_on(Added { reminder, effect, notes }: &Added, context: &Context, ui: &mut Ui) -> Result<()> {
+    let view = context.view()?;
+    if let state @ (State::Stopped | State::Paused) = reminder.state(view.now) {
+        ui.note(format!("it is still {state}; to start it now: nudj resume {}", reminder.id));
+    }
+    if *effect != Effect::Unchanged {
+        print_notes(notes, reminder, ui);
+        note_past_warnings(reminder, &view, ui);
+        note_quiet_hours(reminder, context, &view, ui)?;
+    }
     note_silence(context, &view, ui);
     Ok(())
-}
-
-/// Gives each way of taking a sentence apart as a command, with its message in quotes.
-pub fn refuse_sentence(Unsplit { cause, ways }: Unsplit) -> Problem {
-    let mut problem = refuse(cause);
-    for way in ways {
-        let lead = if problem.hints.is_empty() { "type" } else { "or" };
-        problem = problem.hint(format!("{lead}: {}", command(&way)));
-    }
-    if problem.hints.is_empty() {
-        problem.hint("give the message in quotes and then the schedule, like: nudj add \"Call mum\" tomorrow at 5pm")
-    } else {
-        problem
-    }
-}
-
-/// The fault in a schedule that was found in a sentence may be that it is a part of the message.
-pub fn offer_quotes(error: anyhow::Error) -> anyhow::Error {
-    match error.downcast::<Problem>() {
-        Ok(problem) if problem.marked.is_some() => {
-            problem.hint("if that is a part of the message, give the message first, in quotes, to `nudj add`").into()
-        }
-        Ok(problem) => problem.into(),
-        Err(other) => other,
-    }
-}
-
-fn command(Sentence { message, schedule }: &Sentence) -> String {
-    let schedule: Vec<String> = schedule.split(' ').map(shell_word).collect();
-    format!("nudj add {} {}", shell_word(message), schedule.join(" "))
 }

@@ -32,6 +32,41 @@ pub struct Args {
     /// Only those with this tag; repeat it to need several
     #[arg(long, value_name = "TAG", value_delimiter = ',')]
     pub tag: Vec<String>,
+
+    /// Give each warning a row also when piped or with --json, as on a terminal
+    #[arg(long)]
+    pub warnings: bool,
+}
+
+/// Show tomorrow's agenda
+#[derive(clap::Args)]
+#[command(before_help = examples!("nudj tomorrow", "nudj tomorrow --tag work"))]
+pub struct Tomorrow {
+    /// Only those with this tag; repeat it to need several
+    #[arg(long, value_name = "TAG", value_delimiter = ',')]
+    tag: Vec<String>,
+}
+
+/// Show the agenda of the next seven days
+#[derive(clap::Args)]
+#[command(before_help = examples!("nudj week", "nudj week --tag work"))]
+pub struct Week {
+    /// Only those with this tag; repeat it to need several
+    #[arg(long, value_name = "TAG", value_delimiter = ',')]
+    tag: Vec<String>,
+}
+
+impl Tomorrow {
+    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+        Args { from: vec!["tomorrow".into()], to: vec!["tomorrow".into()], tag: self.tag, warnings: false }
+            .run(context, ui)
+    }
+}
+
+impl Week {
+    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+        Args { from: Vec::new(), to: Vec::new(), tag: self.tag, warnings: false }.run(context, ui)
+    }
 }
 
 impl Args {
@@ -50,6 +85,8 @@ impl Args {
                 .into());
         }
         let mut overdue = 0;
+        // A script counts on one row for each occurrence.
+        let shows_warnings = self.warnings || ui.is_terminal() && !ui.json;
         let bad_rows = app::open(context, Access::Existing)?.each_readable(Which::Live, now, |reminder| {
             if !reminder.details.has_tags(&self.tag) {
                 return;
@@ -60,7 +97,12 @@ impl Args {
             let from = if is_overdue { now + SECOND } else { now };
             let times =
                 reminder.forecast(from.max(start)).take_while(|at| *at <= end).take(MAX_OCCURRENCES + 1 - before);
-            agenda.slots.extend(times.map(|at| Slot { at, reminder: index }));
+            agenda.slots.extend(times.map(|at| Slot { at, reminder: index, warns_of: None }));
+            if shows_warnings && agenda.slots.len() <= MAX_OCCURRENCES {
+                for (at, due) in reminder.warnings_within(start..=end, now) {
+                    agenda.slots.push(Slot { at, reminder: index, warns_of: Some(due) });
+                }
+            }
             overdue += usize::from(is_overdue);
             if agenda.slots.len() > before {
                 agenda.reminders.push((reminder.id, reminder.details.message));

@@ -1,6 +1,7 @@
 use anyhow::Result;
 
 use super::act::{self, Said};
+use super::flags::BacklogFlags;
 use crate::app::answer::{Chosen, Done, spelt};
 use crate::base::english::count;
 use crate::reminder::{Entry, Reminder};
@@ -15,7 +16,8 @@ use crate::zone::Viewpoint;
 #[derive(clap::Args)]
 #[command(before_help = examples!(
     "nudj done           # the last notification",
-    "nudj done 4 7",
+    "nudj done 4 7 10-15",
+    "nudj done --older-than 30d",
     "nudj done rent      # the one reminder with this in its message",
     "nudj done 4 --early",
     "nudj done 4 --at 8:10am",
@@ -24,7 +26,7 @@ use crate::zone::Viewpoint;
 pub struct Args {
     /// The reminders, by id or by words of the message, and then the day or time of an occurrence [default: the last
     /// notification; with an id, what is due or waiting]
-    #[arg(value_name = "ID|DATE")]
+    #[arg(value_name = "ID|DATE", conflicts_with_all = ["waiting", "older_than"])]
     ids: Vec<String>,
 
     /// Everything that is waiting or due
@@ -34,6 +36,9 @@ pub struct Args {
     /// Everything with this tag that is waiting or due
     #[arg(long, value_name = "TAG", conflicts_with_all = ["ids", "early"])]
     tag: Option<String>,
+
+    #[command(flatten)]
+    backlog: BacklogFlags,
 
     /// Complete the coming occurrence, so that it does not fire
     #[arg(long, requires = "ids")]
@@ -46,7 +51,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        let chosen = Chosen { words: &self.ids, tag: self.tag.as_deref(), all: self.all };
+        let backlog = self.backlog.read(&context.view()?)?;
+        let chosen = Chosen { words: &self.ids, tag: self.tag.as_deref(), all: self.all, backlog };
         let report = Done { chosen, early: self.early, at: &self.at.join(" ") }.run(context)?;
         act::print(&report, "Done ", said, &context.view()?, ui)
     }

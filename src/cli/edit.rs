@@ -38,6 +38,10 @@ pub struct Args {
     #[command(flatten)]
     details: DetailFlags,
 
+    /// Take its schedule away, so that it waits in `list` and the summary
+    #[arg(long, conflicts_with_all = ["when", "rrule"])]
+    no_date: bool,
+
     /// Remove a tag
     #[arg(long, value_name = "TAG", value_delimiter = ',')]
     untag: Vec<String>,
@@ -94,6 +98,7 @@ impl Args {
             nag_limit: self.no_nag_limit,
             via: self.no_via,
             tz: self.no_tz,
+            date: self.no_date,
         };
         let mut edit = Edit {
             message: self.message,

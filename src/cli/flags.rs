@@ -1,19 +1,20 @@
-//! The flags that `add`, `edit` and `when` share.
+//! The flags that several commands share.
 
 use std::str::FromStr;
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use crate::app::answer::Backlog;
 use crate::app::options::{DetailOptions, ScheduleOptions};
 use crate::base::problem::Problem;
-use crate::phrase::Note;
+use crate::phrase::{self, Note};
 use crate::reminder::{Kind, Reminder, Via};
 use crate::schedule::{DstGap, ShortMonth};
 use crate::system::context::Context;
 use crate::system::heartbeat::Stamp;
 use crate::ui::Ui;
-use crate::zone::Viewpoint;
+use crate::zone::{Instant, Viewpoint};
 
 /// Reads one of some words as a type of the pure half, which does not know clap.
 fn one_of<T>(words: &'static [&'static str]) -> impl TypedValueParser<Value = T>
@@ -27,7 +28,7 @@ pub fn channel() -> impl TypedValueParser<Value = Via> {
     one_of(&["desktop", "stdout", "command"])
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub struct ScheduleFlags {
     /// Repeat by an RFC 5545 rule; the schedule words then give only the start
     #[arg(long, value_name = "RULE")]
@@ -49,7 +50,7 @@ pub struct ScheduleFlags {
     pub region: RegionFlag,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub struct RegionFlag {
     /// Whose weekend and public holidays to go by, like US or GB-ENG, or none [default: `holidays` in the config file]
     #[arg(long, value_name = "REGION")]
@@ -62,7 +63,7 @@ impl From<ScheduleFlags> for ScheduleOptions {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub struct DetailFlags {
     /// Text to show under the message
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -104,6 +105,26 @@ pub struct DetailFlags {
 impl From<DetailFlags> for DetailOptions {
     fn from(DetailFlags { note, tag, urgent, warn, nag, no_nag, nag_limit, expire, via }: DetailFlags) -> Self {
         Self { note, tag, urgent, warn, nag, no_nag, nag_limit, expire, via }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct BacklogFlags {
+    /// Everything that has fired and is not answered, however old
+    #[arg(long)]
+    waiting: bool,
+
+    /// Everything that has been waiting for longer than this, like 30d
+    #[arg(long, value_name = "DURATION")]
+    older_than: Option<String>,
+}
+
+impl BacklogFlags {
+    pub fn read(&self, view: &Viewpoint) -> Result<Backlog, Problem> {
+        let Some(text) = &self.older_than else {
+            return Ok(if self.waiting { Backlog::Waiting } else { Backlog::NotAsked });
+        };
+        Ok(Backlog::Before(phrase::read_span(text)?.before(view.now, &view.zone).unwrap_or(Instant::MIN_UTC)))
     }
 }
 

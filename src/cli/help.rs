@@ -7,9 +7,15 @@ use std::fmt::Write;
 const EXAMPLES_FIRST: &str = "{about-with-newline}\n{before-help}{usage-heading} {usage}\n\n";
 
 const GROUPS: [(&str, &[&str]); 5] = [
-    ("Everyday", &["add", "remind", "list", "today", "done", "snooze", "undo", "redo"]),
+    ("Everyday", &["add", "remind", "list", "today", "done", "snooze", "review", "undo", "redo"]),
     ("Changing a reminder", &["edit", "skip", "move", "pause", "resume", "stop", "rm"]),
-    ("Looking", &["show", "agenda", "cal", "history", "report", "status", "when", "holidays"]),
+    (
+        "Looking",
+        &[
+            "show", "next", "overdue", "tomorrow", "week", "agenda", "cal", "history", "report", "status", "when",
+            "holidays",
+        ],
+    ),
     ("Setting up", &["install", "doctor", "tick", "uninstall", "completions"]),
     ("Other machines and programs", &["sync", "import", "export"]),
 ];

@@ -8,6 +8,7 @@ macro_rules! examples {
 mod act;
 mod add;
 mod agenda;
+mod ask;
 mod cal;
 mod complete;
 mod completions;
@@ -23,13 +24,17 @@ mod import;
 mod install;
 mod list;
 mod moving;
+mod next;
+mod overdue;
 mod pause;
 mod popup;
 mod redo;
 mod remind;
 mod report;
 mod resume;
+mod review;
 mod rm;
+mod sentence;
 mod show;
 mod skip;
 mod snooze;
@@ -40,8 +45,10 @@ mod tick;
 mod today;
 mod undo;
 mod uninstall;
+mod unknown;
 mod when;
 
+use std::ffi::OsString;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -54,9 +61,11 @@ use crate::base::problem::{Fault, Problem};
 use crate::dav::TaskList;
 use crate::store::{HOW_TO_REPAIR, is_damage};
 use crate::system::context::{Context, Environment};
+use crate::ui::prompt::Declined;
 use crate::ui::{ClosedPipe, Ui};
+use ask::Reply;
 
-/// Reminders that are right or refused, never lost, and never a flood
+/// Reminders that are right or asked, never lost, and never a flood
 #[derive(Parser)]
 #[command(name = "nudj", version, max_term_width = 100)]
 #[command(before_help = examples!(
@@ -112,7 +121,12 @@ enum Command {
     Rm(rm::Args),
     Undo(undo::Args),
     Redo(redo::Args),
+    Review(review::Args),
     Today(today::Args),
+    Tomorrow(agenda::Tomorrow),
+    Week(agenda::Week),
+    Overdue(overdue::Args),
+    Next(next::Args),
     Status(status::Args),
     Agenda(agenda::Args),
     Cal(cal::Args),
@@ -187,13 +201,50 @@ pub fn definition() -> clap::Command {
 }
 
 pub fn main() -> ExitCode {
+    let mut arguments: Vec<OsString> = std::env::args_os().collect();
+    loop {
+        let parsed = parse(&arguments);
+        let mut ui = match &parsed {
+            Ok(cli) => Ui::new(cli.json, cli.color, cli.verbose),
+            Err(_) => Ui::new(arguments.iter().any(|it| it == "--json"), ColorChoice::Auto, false),
+        };
+        match attempt(parsed, &arguments, &mut ui) {
+            Ok(Some(meant)) => arguments = meant,
+            result => return ExitCode::from(finish(result.map(drop), &mut ui)),
+        }
+    }
+}
+
+/// Help, and the errors that clap words well, end the process here.
+fn parse(arguments: &[OsString]) -> Result<Cli, Problem> {
     // The first try builds only the command that is named. Help and errors need the whole definition.
-    let parsed = Cli::try_parse().or_else(|_| Cli::from_arg_matches_mut(&mut definition().get_matches()));
-    let cli = parsed.unwrap_or_else(|error| error.exit());
-    let mut ui = Ui::new(cli.json, cli.color, cli.verbose);
-    let environment = Environment::of_the_process().map_err(anyhow::Error::from);
-    let result = environment.and_then(|environment| run(cli, environment, None, &mut ui));
-    ExitCode::from(finish(result, &mut ui))
+    let parsed = Cli::try_parse_from(arguments)
+        .or_else(|_| Cli::from_arg_matches_mut(&mut definition().try_get_matches_from(arguments)?));
+    parsed.map_err(|error| unknown::refusal(&error, arguments).unwrap_or_else(|| error.exit()))
+}
+
+/// Runs a command line. If the user was asked what it means, this gives the one to run in its place.
+fn attempt(parsed: Result<Cli, Problem>, arguments: &[OsString], ui: &mut Ui) -> Result<Option<Vec<OsString>>> {
+    let (db, config) = parsed.as_ref().map(|cli| (cli.db.clone(), cli.config.clone())).unwrap_or_default();
+    let context = Context::new(db, config, Environment::of_the_process()?)?;
+    if let Ok(Cli { command: Some(Command::Add(add)), .. }) = &parsed
+        && context.config_fault().is_none()
+        && let Some(sentence) = add.prompt(&context, ui)
+    {
+        let after_add = arguments.iter().position(|it| it == "add").map_or(0, |add| add + 1);
+        // A dash at its start would make it an option.
+        let sentence = OsString::from(sentence?.trim_start_matches(['-', ' ']));
+        return Ok(Some([&arguments[..after_add], &[sentence], &arguments[after_add..]].concat()));
+    }
+    let Err(error) = parsed.map_err(anyhow::Error::from).and_then(|cli| run(cli.command, &context, None, ui)) else {
+        return Ok(None);
+    };
+    let Some(problem) = error.downcast_ref::<Problem>().filter(|_| ui.can_ask()) else { return Err(error) };
+    match ask::instead(problem, arguments, &context.view()?, ui)? {
+        Reply::Meant(arguments) => Ok(Some(arguments)),
+        Reply::Declined => Err(Declined.into()),
+        Reply::NotAsked => Err(error),
+    }
 }
 
 /// One run of the program inside this process, for a test that plays several machines and their server.
@@ -211,7 +262,8 @@ impl Invocation<'_> {
     pub fn run(self) -> Result<u8, clap::Error> {
         let cli = Cli::try_parse_from(["nudj".to_owned()].iter().chain(self.arguments))?;
         let mut ui = Ui::piped(cli.json, self.out, self.errors);
-        let result = run(cli, self.environment, Some(self.list), &mut ui);
+        let context = Context::new(cli.db, cli.config, self.environment);
+        let result = context.and_then(|context| run(cli.command, &context, Some(self.list), &mut ui));
         Ok(finish(result, &mut ui))
     }
 }
@@ -222,6 +274,7 @@ fn finish(result: Result<()>, ui: &mut Ui) -> u8 {
         Ok(()) => 0,
         Err(error) if error.is::<ClosedPipe>() => 0,
         Err(error) if error.is::<Reported>() => 1,
+        Err(error) if error.is::<Declined>() => 2,
         Err(error) => {
             let mut problem = Problem::from(&error);
             problem.hints.extend(is_damage(&error).then(|| HOW_TO_REPAIR.into()));
@@ -231,9 +284,8 @@ fn finish(result: Result<()>, ui: &mut Ui) -> u8 {
     }
 }
 
-fn run(cli: Cli, environment: Environment, list: Option<&dyn TaskList>, ui: &mut Ui) -> Result<()> {
-    let context = &Context::new(cli.db, cli.config, environment)?;
-    let command = cli.command.unwrap_or_else(|| Command::List(list::Args::default()));
+fn run(command: Option<Command>, context: &Context, list: Option<&dyn TaskList>, ui: &mut Ui) -> Result<()> {
+    let command = command.unwrap_or_else(|| Command::List(list::Args::default()));
     // The first two report it as a fault, and `status` never warns.
     let mentions_faults = !matches!(command, Command::Tick(_) | Command::Doctor(_) | Command::Status(_));
     if let Some(fault) = context.config_fault() {
@@ -274,7 +326,12 @@ fn dispatch(command: Command, context: &Context, list: Option<&dyn TaskList>, ui
         Command::Rm(args) => args.run(context, ui),
         Command::Undo(args) => args.run(context, ui),
         Command::Redo(args) => args.run(context, ui),
+        Command::Review(args) => args.run(context, ui),
         Command::Today(args) => args.run(context, ui),
+        Command::Tomorrow(args) => args.run(context, ui),
+        Command::Week(args) => args.run(context, ui),
+        Command::Overdue(args) => args.run(context, ui),
+        Command::Next(args) => args.run(context, ui),
         Command::Status(args) => args.run(context, ui),
         Command::Agenda(args) => args.run(context, ui),
         Command::Cal(args) => args.run(context, ui),

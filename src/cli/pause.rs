@@ -42,7 +42,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        let chosen = Chosen { words: &self.ids, tag: self.tag.as_deref(), all: self.all };
+        let chosen = Chosen { words: &self.ids, tag: self.tag.as_deref(), all: self.all, ..Chosen::default() };
         let [from, length, until] = [&self.from, &self.length, &self.until].map(|words| words.join(" "));
         let report = Pause { chosen, from: &from, length: &length, until: &until }.run(context)?;
         act::print(&report, "Paused ", said, &context.view()?, ui)

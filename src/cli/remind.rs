@@ -1,15 +1,16 @@
 use anyhow::Result;
 
-use super::add::{add, offer_quotes, refuse_sentence};
 use super::flags::{DetailFlags, ScheduleFlags};
+use super::{add, sentence};
+use crate::app::add::Add;
 use crate::phrase;
 use crate::system::context::Context;
 use crate::ui::Ui;
 
 /// Add a reminder from one sentence
 ///
-/// The schedule is at the start or the end of the sentence, and the rest is the message. If that is not clear, it is
-/// refused with the `nudj add` command to type.
+/// The words that say when are the schedule, and the rest is the message. If that is not clear, it asks, or is refused
+/// with the `nudj add` command to type.
 #[derive(clap::Args)]
 #[command(before_help = examples!(
     "nudj remind me to water the plants every 3 days",
@@ -31,8 +32,15 @@ impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let words = self.words.join(" ");
         let says_me = words.split_whitespace().next().is_some_and(|first| first.eq_ignore_ascii_case("me"));
-        let sentence = format!("{} {words}", if says_me { "remind" } else { "remind me" });
-        let sentence = phrase::split(&sentence, &context.setting()?).map_err(refuse_sentence)?;
-        add(sentence, &self.schedule.into(), &self.details.into(), false, context, ui).map_err(offer_quotes)
+        let text = format!("{} {words}", if says_me { "remind" } else { "remind me" });
+        let setting = context.setting()?;
+        let mut sentence = phrase::split(&text, &setting).map_err(|unsplit| sentence::refusal(unsplit, &setting))?;
+        if self.schedule.rrule.is_some() {
+            sentence.schedule.get_or_insert_default();
+        }
+        let add = Add { schedule: self.schedule.into(), details: self.details.into(), key: None };
+        let added = add.run(&sentence, context).map_err(|error| sentence::explain(error, &sentence, context))?;
+        add::print(&added, context, ui)?;
+        add::print_notes_on(&added, context, ui)
     }
 }

@@ -28,7 +28,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        let report = resume(Chosen { words: &self.ids, tag: self.tag.as_deref(), all: self.all }, context)?;
+        let report =
+            resume(Chosen { words: &self.ids, tag: self.tag.as_deref(), all: self.all, ..Chosen::default() }, context)?;
         act::print(&report, "Resumed ", |_, _, _| Said::default(), &context.view()?, ui)
     }
 }

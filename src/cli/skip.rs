@@ -39,7 +39,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        let chosen = Chosen { words: &self.ids, tag: self.tag.as_deref(), all: false };
+        let chosen = Chosen { words: &self.ids, tag: self.tag.as_deref(), ..Chosen::default() };
         let report = Skip { chosen, undo: self.undo }.run(context)?;
         act::print(&report, if self.undo { "Put back " } else { "Skipped " }, said, &context.view()?, ui)
     }

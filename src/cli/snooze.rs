@@ -1,6 +1,7 @@
 use anyhow::Result;
 
 use super::act::{self, Said};
+use super::flags::BacklogFlags;
 use crate::app::answer::{Chosen, Snooze};
 use crate::reminder::{Act, Entry, Reminder};
 use crate::system::context::Context;
@@ -40,11 +41,15 @@ pub struct Args {
     /// The same, of those with this tag
     #[arg(long, value_name = "TAG")]
     tag: Option<String>,
+
+    #[command(flatten)]
+    backlog: BacklogFlags,
 }
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        let chosen = Chosen { words: &self.ids, tag: self.tag.as_deref(), all: self.all };
+        let backlog = self.backlog.read(&context.view()?)?;
+        let chosen = Chosen { words: &self.ids, tag: self.tag.as_deref(), all: self.all, backlog };
         let report = Snooze { chosen, length: &self.length.join(" "), until: &self.until.join(" ") }.run(context)?;
         act::print(&report, "Snoozed ", said, &context.view()?, ui)
     }

@@ -39,7 +39,7 @@ impl Args {
             ui.changes("Waiting", &Vec::from_iter(waiting.drain(..).map(line)))?;
             ui.line("")?;
         }
-        let rest = agenda::Args { from: Vec::new(), to: vec!["today".into()], tag: self.tag };
+        let rest = agenda::Args { from: Vec::new(), to: vec!["today".into()], tag: self.tag, warnings: false };
         rest.run_after(Agenda { waiting, ..Agenda::default() }, context, ui)
     }
 }

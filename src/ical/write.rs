@@ -96,7 +96,11 @@ impl Writer {
         let waits = schedule.after_done().is_some();
         let unsaid = [
             (parts.is_empty() && state == State::Paused, "it is paused, so it is left out"),
-            (parts.is_empty() && state != State::Paused, "it has fired and has no next time yet, so it is left out"),
+            (schedule.has_no_date() && state != State::Paused, "it has no date, so it is left out"),
+            (
+                parts.is_empty() && !schedule.has_no_date() && state != State::Paused,
+                "it has fired and has no next time yet, so it is left out",
+            ),
             (!parts.is_empty() && waits, "iCalendar cannot repeat after done, so only its next time is written"),
             (!parts.is_empty() && schedule.since.is_some(), "iCalendar cannot count the years of an anniversary"),
             (!parts.is_empty() && details.nag.is_some(), "iCalendar cannot nag until done"),

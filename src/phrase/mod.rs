@@ -17,7 +17,7 @@ use chrono::NaiveTime;
 pub use advice::advise;
 pub use amendment::is_an_amendment;
 pub use describe::describe;
-pub use sentence::{Sentence, Unsplit, from_arguments, rival, split};
+pub use sentence::{Sentence, Unsplit, from_arguments, split};
 
 use crate::base::problem::{Problem, refuse};
 use crate::holidays::Workdays;
@@ -82,10 +82,45 @@ fn check_length(text: &str) -> Result<(), Problem> {
     Ok(())
 }
 
+/// What a phrase can be read as.
+trait Meaning {
+    /// The first time that it comes to, if it is about times.
+    fn first(&self) -> Option<Instant> {
+        None
+    }
+}
+
+impl Meaning for Reading {
+    fn first(&self) -> Option<Instant> {
+        Some(self.first.at)
+    }
+}
+
+impl Meaning for RangeInclusive<Instant> {
+    fn first(&self) -> Option<Instant> {
+        Some(*self.start())
+    }
+}
+
+impl Meaning for Instant {
+    fn first(&self) -> Option<Instant> {
+        Some(*self)
+    }
+}
+
+impl Meaning for Span {}
+
+/// The name of a zone.
+impl Meaning for String {}
+
 /// Reads a phrase in some way. A refusal offers only phrases that the same way would accept.
-fn explained<T>(text: &str, read: impl Fn(&str) -> Result<T, Refusal>) -> Result<T, Problem> {
+fn explained<T: Meaning>(text: &str, read: impl Fn(&str) -> Result<T, Refusal>) -> Result<T, Problem> {
     check_length(text)?;
-    read(text).map_err(|refusal| refusal.explain(text, |other| other.len() <= MAX_PHRASE_BYTES && read(other).is_ok()))
+    let first_time = |other: &str| {
+        check_length(other)?;
+        Ok(read(other)?.first())
+    };
+    read(text).map_err(|refusal| refusal.explain(text, first_time))
 }
 
 /// The schedule that a phrase means.

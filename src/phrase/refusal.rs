@@ -1,7 +1,8 @@
 //! Why a phrase is refused, and what could be typed instead.
 
 use super::tree::Bytes;
-use crate::base::problem::{Problem, refuse};
+use crate::base::problem::{self, Problem, refuse};
+use crate::zone::Instant;
 
 const EXAMPLES: &str = "a schedule looks like: tomorrow 9am, in 20 minutes, every friday at 5pm";
 
@@ -81,29 +82,46 @@ impl Refusal {
         }
     }
 
-    /// The error to show. Of the phrases on offer, it gives only those that would be accepted.
-    pub fn explain(self, text: &str, is_accepted: impl Fn(&str) -> bool) -> Problem {
-        let retyped = |bytes, with: &String| Some(respell(text, bytes, with)).filter(|phrase| is_accepted(phrase));
-        let mut hints = Vec::new();
+    /// Where in the phrase the fault begins.
+    pub fn start(&self) -> Option<usize> {
+        self.bytes.as_ref().map(|bytes| bytes.start)
+    }
+
+    /// The phrase with each of the offers in it.
+    pub fn respellings(&self, text: &str) -> Vec<String> {
         match self.offer.as_deref() {
-            Some(Offer::Correction(bytes, with)) => {
-                hints.extend(retyped(bytes, with).map(|phrase| format!("did you mean: {phrase}")));
-            }
-            Some(Offer::Readings(bytes, readings)) => {
-                for phrase in readings.iter().filter_map(|with| retyped(bytes, with)) {
-                    hints.push(format!("{}: {phrase}", if hints.is_empty() { "type" } else { "or" }));
-                }
-                if hints.is_empty() {
-                    hints.push(format!("it is {}; the rest has a fault too", readings.join(" or ")));
-                }
-            }
-            None => {}
+            Some(Offer::Correction(bytes, with)) => vec![respell(text, bytes, with)],
+            Some(Offer::Readings(bytes, readings)) => readings.iter().map(|with| respell(text, bytes, with)).collect(),
+            None => Vec::new(),
+        }
+    }
+
+    /// The error to show. It offers only the phrases that `read` accepts, each with the time that `read` gives.
+    pub fn explain(self, text: &str, read: impl Fn(&str) -> Result<Option<Instant>, Self>) -> Problem {
+        let (mut hints, mut offers) = (Vec::new(), Vec::new());
+        for phrase in self.respellings(text) {
+            let Ok(at) = read(&phrase) else { continue };
+            let lead = match self.offer.as_deref() {
+                Some(Offer::Correction(..)) => "did you mean",
+                _ if hints.is_empty() => "type",
+                _ => "or",
+            };
+            hints.push(format!("{lead}: {phrase}"));
+            offers.push(problem::Offer {
+                label: phrase.clone(),
+                at,
+                typed: Some(text.to_owned()),
+                arguments: vec![phrase],
+            });
+        }
+        if let (Some(Offer::Readings(_, readings)), []) = (self.offer.as_deref(), &hints[..]) {
+            hints.push(format!("it is {}; the rest has a fault too", readings.join(" or ")));
         }
         hints.extend(self.problem.hints.iter().cloned());
         if hints.is_empty() {
             hints.push(EXAMPLES.into());
         }
         let marked = self.bytes.filter(|_| !text.trim().is_empty()).map(|bytes| (text.to_owned(), bytes));
-        Problem { hints, marked, ..*self.problem }
+        Problem { hints, marked, offers: offers.into(), ..*self.problem }
     }
 }

@@ -18,7 +18,10 @@ pub enum SnoozeEnd {
 
 impl Reminder {
     /// Adds an answer of the user's. One that could not be read back is refused.
-    pub(super) fn answer(&mut self, act: Act, entry: Entry, at: Instant, now: Instant) -> Result<Entry, Problem> {
+    pub(super) fn answer(&mut self, act: Act, mut entry: Entry, at: Instant, now: Instant) -> Result<Entry, Problem> {
+        if self.schedule().has_no_date() {
+            entry.due = None;
+        }
         if !Answer::new(0, at, act.clone(), Some(entry), String::new()).is_in_range() {
             let hint = format!("give an earlier time; to end it for good: nudj stop {}", self.id);
             return Err(refuse("that is too far ahead").hint(hint));
@@ -53,6 +56,7 @@ impl Reminder {
             return Err(self.unavailable("snooze", now));
         }
         let target = self.target_of(&picked.ring(), now);
+        let has_no_date = self.schedule().has_no_date();
         let from = match (picked, self.delivery.shown) {
             (Picked::Occurrence(coming), _) if !target.was_due => coming.last.rings,
             // A clock that is a little behind must not end the snooze before the cursor.
@@ -72,6 +76,7 @@ impl Reminder {
         let entry = Entry { until: Some(self.at(until)), ..Entry::new(Outcome::Snoozed, Some(picked.ring().due)) };
         let until = self.past_the_cursor(until);
         let act = match picked {
+            _ if has_no_date => Act::Move { target, to: until },
             Picked::Warning(_) => Act::SnoozeWarning { key: target.key, until },
             Picked::Occurrence(_) => {
                 Act::Snooze { target, until, passes_over: self.schedule.repeats_within_the_hour() }

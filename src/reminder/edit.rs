@@ -207,7 +207,10 @@ impl Reminder {
     }
 
     fn take_over_as_one_time(&mut self, old: &Self, start: Start, now: Instant) {
-        let Some(due) = self.schedule.due() else { return };
+        let Some(due) = self.schedule.due() else {
+            self.timing.answers_after = self.ledger.counter;
+            return;
+        };
         let are_both_one_offs = old.schedule.is_one_off() && self.schedule.is_one_off();
         if are_both_one_offs && old.schedule().due() == Some(due) && !start.includes_now {
             // Only its zone or a policy has changed.

@@ -147,8 +147,8 @@ struct Replay<'a> {
 impl Reminder {
     pub(super) fn replay(&self, now: Instant) -> Effects {
         let mut replay = Replay { reminder: self, now, effects: Effects::default() };
-        if let Some(only) = self.schedule.due().filter(|_| self.schedule.is_one_off()) {
-            replay.occurrence(&Key::exact(only));
+        if self.schedule.is_one_off() {
+            replay.occurrence(&Key::exact(self.schedule.anchor()));
         }
         for answer in self.ledger.in_force() {
             replay.apply(answer);

@@ -25,7 +25,7 @@ impl Reminder {
         if self.details.expire.is_none() || !self.schedule.is_one_off() || self.is_live() || self.timing.is_ended {
             return None;
         }
-        let only = self.outlook.effects.occurrences.get(&self.at(self.schedule.due()?))?;
+        let only = self.outlook.effects.occurrences.get(&self.at(self.schedule.anchor()))?;
         Some(only.due).filter(|_| only.status == Status::Open && !self.outlook.effects.is_stopped())
     }
 

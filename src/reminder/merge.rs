@@ -136,6 +136,13 @@ impl Reminder {
         self.versions.set(field, serials);
     }
 
+    /// Has every field of a new reminder win over those of an earlier one with its uid, which a server may still have.
+    pub fn give_every_field_a_version(&mut self, now: Instant) {
+        for field in self.fields(&self.clone()) {
+            self.give_a_version(&field, now);
+        }
+    }
+
     /// Gives a version to each field that is not as it was `before` an edit.
     pub(super) fn give_versions(&mut self, before: &Self, now: Instant) {
         for field in self.fields(before) {

@@ -94,7 +94,18 @@ pub struct Origin {
     pub created_at: Instant,
 }
 
+/// The uid of a reminder that was added with a key is this and the key, so it is the same on every machine.
+const KEYED: &str = "nudj-key-";
+
 impl Origin {
+    pub fn with_key(key: &str, created_at: Instant) -> Self {
+        Self::new(format!("{KEYED}{key}"), created_at)
+    }
+
+    pub fn key(&self) -> Option<&str> {
+        self.uid.strip_prefix(KEYED)
+    }
+
     /// That of a reminder added here.
     pub fn new(uid: String, created_at: Instant) -> Self {
         Self { uid, source: None, is_event: false, created_at }

@@ -165,6 +165,7 @@ impl Reminder {
             Kind::HeadsUp if self.waiting().is_none_or(|waiting| waiting.due != due) => {
                 self.lacking_at(due).is_some() && self.last_turn(now).is_none_or(|last| self.at(last) < due)
             }
+            Kind::Summary if self.awaits_a_date(now) => true,
             Kind::HeadsUp | Kind::Summary => {
                 self.waiting().is_some_and(|waiting| waiting.due == due && waiting.snoozed_until.is_none())
             }

@@ -157,7 +157,7 @@ impl Reminder {
             let exists = match occurrence.place {
                 Place::OnTheCalendar if self.delivery.missing_day == Some(occurrence.scheduled) => true,
                 Place::OnTheCalendar => *scheduled >= opens && self.schedule.has(*scheduled, &self.zone),
-                Place::Kept | Place::Moved => is_series || self.schedule.due() == Some(occurrence.scheduled),
+                Place::Kept | Place::Moved => is_series || self.schedule.anchor() == occurrence.scheduled,
             };
             if exists {
                 self.add_rings(&mut timeline, occurrence, effects, now);
@@ -306,8 +306,9 @@ impl Reminder {
                 let last_answered = effects.used.last().map(|at| self.moment_at(*at));
                 Repeat::AfterDone(self.due_after_done(effects).or(last_answered).unwrap_or(first), repeat)
             }
-            Repeat::Never(due) if self.schedule.is_one_off() => {
-                Repeat::Never(effects.occurrences.get(&self.at(due)).filter(|only| only.place == Place::Moved)?.due)
+            Repeat::Never(_) | Repeat::NoDate if self.schedule.is_one_off() => {
+                let only = effects.occurrences.get(&self.at(self.schedule.anchor()))?;
+                Repeat::Never(Some(only.due).filter(|_| only.place == Place::Moved)?)
             }
             _ => return None,
         };
@@ -317,8 +318,24 @@ impl Reminder {
     fn has_more_to_come(&self, now: Instant) -> bool {
         // `resume` can still bring back what a pause is about to pass over.
         self.outlook.first.is_some()
+            || self.undated_ring().is_some()
             || self.outlook.unpaused.is_some() && self.pending().is_some()
             || self.heads_up_at(now).is_some()
+    }
+
+    /// What stands for the one occurrence of a reminder that has no date, until that is answered. It never rings.
+    pub(super) fn undated_ring(&self) -> Option<Ring> {
+        if !self.schedule().has_no_date() || self.timing.is_ended || self.outlook.effects.is_stopped() {
+            return None;
+        }
+        let only = self.schedule.anchor().resolve(&self.zone);
+        let is_open = self.outlook.effects.occurrences.get(&only.at).is_none_or(|it| it.status == Status::Open);
+        Some(Ring::on_time(only)).filter(|_| is_open)
+    }
+
+    /// Whether it is active, and has no date.
+    pub fn awaits_a_date(&self, now: Instant) -> bool {
+        self.undated_ring().is_some() && self.state(now) == State::Active
     }
 
     pub fn state(&self, now: Instant) -> State {

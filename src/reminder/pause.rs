@@ -178,7 +178,7 @@ impl Reminder {
             resumed.open_again(now);
         }
         let entry = resumed.answer(Act::Resume, Entry::new(Outcome::Resumed, None), now, now)?;
-        if !was_live && resumed.next().is_none() {
+        if !was_live && resumed.next().is_none() && resumed.undated_ring().is_none() {
             let id = self.id;
             return Err(refuse(format!("#{id} has no occurrence left"))
                 .hint(format!("to give it a new time: nudj edit {id} --when tomorrow")));

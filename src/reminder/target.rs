@@ -69,6 +69,11 @@ impl Picked {
 impl Reminder {
     /// A `done` that names an earlier time or occurrence needs the whole ledger.
     pub fn target(&self, aim: Aim, verb: Verb, now: Instant) -> Result<Picked, NoTarget> {
+        if let Some(only) = self.undated_ring() {
+            // The summary shows it with the time at which it was added.
+            let is_meant = matches!(aim, Aim::Current | Aim::Next) || aim == Aim::Shown(self.origin.created_at);
+            return if is_meant { Ok(Picked::Occurrence(only.into())) } else { Err(NoTarget::Nothing) };
+        }
         let waiting = self.waiting().map(|waiting| Run { missed: 0, ..waiting.ring.into() });
         let coming = || self.coming(now).map(Run::from);
         let run = match (aim, verb) {

@@ -4,9 +4,14 @@ use std::cell::LazyCell;
 
 use chrono::TimeDelta;
 
-use super::{Reminder, Ring, Warning};
+use super::{Reminder, Ring, Stretch, Warning};
 use crate::schedule::Span;
 use crate::zone::{Instant, SECOND};
+
+/// Months and clock changes make a lead a little longer than its rough length.
+fn reach(seconds: i64) -> TimeDelta {
+    TimeDelta::seconds(seconds + seconds / 25) + TimeDelta::hours(1)
+}
 
 impl Reminder {
     /// The warnings that are still to be given, as the earliest time for each occurrence, in the order of the
@@ -14,8 +19,6 @@ impl Reminder {
     pub(super) fn next_warnings(&self, now: Instant) -> Vec<(Instant, Ring)> {
         let mut warnings: Vec<(Instant, Ring)> = Vec::new();
         let Some(longest) = self.details.warn.iter().map(|lead| lead.rough_seconds()).max() else { return warnings };
-        // Months and clock changes make a lead a little longer than its rough length.
-        let reach = |seconds: i64| TimeDelta::seconds(seconds + seconds / 25) + TimeDelta::hours(1);
         let usual_repeat = LazyCell::new(|| self.usual_repeat());
         let mut horizon: Option<Instant> = None;
         for ring in self.rings_ahead(now) {
@@ -31,6 +34,16 @@ impl Reminder {
             }
             // A tick looks again at the first of these times.
             horizon = horizon.into_iter().chain(first).chain([ring.due]).min();
+        }
+        warnings
+    }
+
+    /// The warnings that are still to be given within a stretch of time, each with the due time that it announces.
+    pub fn warnings_within(&self, within: Stretch, now: Instant) -> Vec<(Instant, Instant)> {
+        let Some(longest) = self.details.warn.iter().map(|lead| lead.rough_seconds()).max() else { return Vec::new() };
+        let mut warnings = Vec::new();
+        for ring in self.rings_ahead(now).take_while(|ring| ring.due - *within.end() <= reach(longest)) {
+            warnings.extend(self.warning_times(&ring, now).filter(|at| within.contains(at)).map(|at| (at, ring.due)));
         }
         warnings
     }

@@ -68,6 +68,8 @@ pub enum Repeat {
     Series(Vec<Series>),
     /// Due at this time, and then a length after each `done`.
     AfterDone(Moment, AfterDone),
+    /// A one-off that has no time yet.
+    NoDate,
 }
 
 /// What becomes of a repeating time that a clock change jumps over.
@@ -123,14 +125,14 @@ impl Schedule {
     pub fn series(&self) -> &[Series] {
         match &self.repeat {
             Repeat::Series(all) => all,
-            Repeat::Never(_) | Repeat::AfterDone(..) => &[],
+            Repeat::Never(_) | Repeat::AfterDone(..) | Repeat::NoDate => &[],
         }
     }
 
     pub fn series_mut(&mut self) -> &mut [Series] {
         match &mut self.repeat {
             Repeat::Series(all) => all,
-            Repeat::Never(_) | Repeat::AfterDone(..) => &mut [],
+            Repeat::Never(_) | Repeat::AfterDone(..) | Repeat::NoDate => &mut [],
         }
     }
 
@@ -150,7 +152,7 @@ impl Schedule {
     pub fn due(&self) -> Option<Moment> {
         match self.repeat {
             Repeat::Never(due) | Repeat::AfterDone(due, _) => Some(due),
-            Repeat::Series(_) => None,
+            Repeat::Series(_) | Repeat::NoDate => None,
         }
     }
 
@@ -165,7 +167,8 @@ impl Schedule {
         self.due().into_iter().chain(self.extra.iter().copied())
     }
 
-    /// Its due time, or the earliest start of its series.
+    /// Its due time, or the earliest start of its series. With no date it is the start of 1970, by which answers name
+    /// the one occurrence.
     pub fn anchor(&self) -> Moment {
         let earliest = || self.series().iter().map(Series::start).min_by_key(|anchor| anchor.naive());
         self.due().or_else(earliest).unwrap_or(Moment::Instant(Instant::UNIX_EPOCH))
@@ -178,7 +181,11 @@ impl Schedule {
 
     /// Whether it is one time and nothing more, whatever its policies.
     pub fn is_one_off(&self) -> bool {
-        matches!(self.repeat, Repeat::Never(_)) && self.extra.is_empty()
+        matches!(self.repeat, Repeat::Never(_) | Repeat::NoDate) && self.extra.is_empty()
+    }
+
+    pub fn has_no_date(&self) -> bool {
+        self.repeat == Repeat::NoDate
     }
 
     pub fn after_done(&self) -> Option<AfterDone> {
@@ -302,7 +309,7 @@ impl Schedule {
 
     /// Whether every time in it can be written down, and its series are possible ones.
     pub fn is_sound(&self) -> bool {
-        (self.due().is_some() || self.has_rule())
+        (self.due().is_some() || self.has_rule() || self.has_no_date() && self.extra.is_empty())
             && self.series().iter().all(Series::is_sound)
             && self.since.is_none_or(|year| (1..=9999).contains(&year))
             && self.excluded_days.iter().all(in_range)

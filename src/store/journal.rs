@@ -137,6 +137,10 @@ impl Store {
         Ok(())
     }
 
+    pub fn last_change_of(&self, id: ReminderId) -> Result<i64> {
+        Ok(self.db.query_row("SELECT max(change) FROM touched WHERE reminder = ?1", [id.0], |row| row.get(0))?)
+    }
+
     pub fn touched_by(&self, change: &Change) -> Result<Vec<(ReminderId, Touch)>> {
         let mut statement = self.db.prepare("SELECT reminder, effect, answers FROM touched WHERE change = ?1")?;
         let rows = statement.query_and_then([change.number], |row| {

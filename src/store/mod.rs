@@ -65,6 +65,8 @@ pub enum Which {
     Live,
     /// Those with an occurrence that fired and is not answered.
     Waiting,
+    /// The live ones that were stored with no date. A snooze may have given them one since.
+    NoDate,
     /// Those that have changed, or been shown, since this time.
     ChangedSince(Instant),
     /// Those that a tick has work for.
@@ -79,6 +81,7 @@ impl Which {
             Self::All => ("true", None),
             Self::Live => ("state = 'running'", None),
             Self::Waiting => ("is_waiting", None),
+            Self::NoDate => ("state = 'running' AND due IS NULL AND series IS NULL", None),
             Self::ChangedSince(then) => ("changed_at >= ?1", Some(then.timestamp())),
             Self::Awake(now) => ("wake_at <= ?1", Some(now.timestamp())),
             Self::FromTheFuture(now) => {

@@ -122,6 +122,7 @@ impl<'a> Columns<'a> {
         let repeat = match (self.get(Column::due).text()?, self.get(Column::after_done).text()?) {
             (Some(due), Some(repeat)) => Repeat::AfterDone(due, repeat),
             (Some(due), None) => Repeat::Never(due),
+            (None, _) if self.get(Column::series).0 == ValueRef::Null => Repeat::NoDate,
             (None, _) => Repeat::Series(self.get(Column::series).lines()?),
         };
         Ok(Schedule {

@@ -98,10 +98,16 @@ impl Context {
         self.now.get()
     }
 
-    /// The same paths, with the clock and the zones read again. `NUDJ_NOW` cannot change under a running process, so
-    /// there the time is that of the last tick.
+    /// The same paths, with the clock and the zones read again.
+    pub fn later(&self) -> Result<Self> {
+        let later = Self::new(Some(self.db.clone()), Some(self.config_path.clone()), self.environment.clone())?;
+        Ok(Self { db_is_explicit: self.db_is_explicit, ..later })
+    }
+
+    /// The same for a process that outlives ticks. `NUDJ_NOW` cannot change under it, so there the time is that of the
+    /// last tick.
     pub fn afresh(&self) -> Result<Self> {
-        let fresh = Self::new(Some(self.db.clone()), Some(self.config_path.clone()), self.environment.clone())?;
+        let fresh = self.later()?;
         fresh.now.set(self.heartbeat().last_tick().filter(|_| self.is_clock_fixed()).unwrap_or(fresh.now()));
         Ok(fresh)
     }

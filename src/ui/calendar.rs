@@ -21,6 +21,8 @@ pub struct Slot {
     pub at: Instant,
     /// An index into the agenda's reminders.
     pub reminder: usize,
+    /// For a warning, the due time that it announces.
+    pub warns_of: Option<Instant>,
 }
 
 #[derive(Debug, Default)]
@@ -42,12 +44,16 @@ impl Ui {
             id: ReminderId,
             message: &'a str,
             due: json::Time,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            warning: Option<json::Time>,
         }
+        let local = |at: Instant| view.zone.local(at);
         let waiting =
-            agenda.waiting.iter().map(|(due, id, message)| Row { id: *id, message, due: view.zone.local(*due) });
+            agenda.waiting.iter().map(|(due, id, message)| Row { id: *id, message, due: local(*due), warning: None });
         let coming = agenda.slots.iter().map(|slot| {
             let (id, message) = &agenda.reminders[slot.reminder];
-            Row { id: *id, message, due: view.zone.local(slot.at) }
+            let warning = slot.warns_of.map(|_| local(slot.at));
+            Row { id: *id, message, due: local(slot.warns_of.unwrap_or(slot.at)), warning }
         });
         let mut rows = waiting.chain(coming);
         if self.json {
@@ -55,7 +61,8 @@ impl Ui {
         }
         if !self.is_terminal() {
             return rows.try_for_each(|row| {
-                self.line(format_args!("{}\t{}\t{}", row.id, one_line(row.message), row.due.to_rfc3339()))
+                let warning = row.warning.map(|at| format!("\t{}", at.to_rfc3339())).unwrap_or_default();
+                self.line(format_args!("{}\t{}\t{}{warning}", row.id, one_line(row.message), row.due.to_rfc3339()))
             });
         }
         let id_width = agenda.reminders.iter().map(|(id, _)| id.to_string().len() + 1).max().unwrap_or_default();
@@ -74,9 +81,17 @@ impl Ui {
         let clock = |at| view.dial.time(view.zone.wall(at).time()).to_string();
         let time_width = view.dial.time(NaiveTime::MIN).to_string().len();
         let mut times: HashMap<usize, Vec<Instant>> = HashMap::new();
-        slots.iter().for_each(|slot| times.entry(slot.reminder).or_default().push(slot.at));
+        for slot in slots.iter().filter(|slot| slot.warns_of.is_none()) {
+            times.entry(slot.reminder).or_default().push(slot.at);
+        }
         for slot in slots {
-            let more = match times[&slot.reminder][..] {
+            let more = match *times.get(&slot.reminder).map_or(&[][..], Vec::as_slice) {
+                ref few if let Some(due) = slot.warns_of => {
+                    if few.len() > MOST_LINES {
+                        continue;
+                    }
+                    self.paint(DIM, format_args!(" (warning, due {})", view.instant(due)))
+                }
                 ref few if few.len() <= MOST_LINES => String::new(),
                 ref all @ [first, .., last] if first == slot.at => {
                     format!(" ({} times, until {})", all.len(), clock(last))

@@ -46,6 +46,7 @@ pub struct ReminderJson<'a> {
     holidays: Option<&'a str>,
     since: Option<i32>,
     years: Option<i32>,
+    key: Option<&'a str>,
 }
 
 pub fn reminder<'a>(reminder: &'a Reminder, view: &Viewpoint) -> ReminderJson<'a> {
@@ -81,6 +82,7 @@ pub fn reminder<'a>(reminder: &'a Reminder, view: &Viewpoint) -> ReminderJson<'a
         holidays: schedule.region(),
         since: schedule.since,
         years: reminder.anniversary(),
+        key: origin.key(),
     }
 }
 

@@ -3,8 +3,9 @@
 use anyhow::Result;
 use comfy_table::{Cell, Color};
 
-use super::Ui;
+use super::records::record;
 use super::reminders::{MESSAGE_CHARS, schedule_of, status};
+use super::{Ui, json};
 use crate::base::text::{one_line, shorten};
 use crate::channel::remark_on_waiting;
 use crate::reminder::Reminder;
@@ -23,6 +24,21 @@ struct ListRow {
 }
 
 impl Ui {
+    /// Some reminders in their order, as JSON, as a table or for a pipe.
+    pub fn reminders(&mut self, reminders: &[Reminder], if_none: &str, view: &Viewpoint) -> Result<()> {
+        if self.json {
+            return self.value(&json::reminders(reminders, view));
+        }
+        if !self.is_terminal() {
+            return reminders.iter().try_for_each(|reminder| self.line(record(reminder, view)));
+        }
+        if reminders.is_empty() {
+            self.note(if_none);
+            return Ok(());
+        }
+        self.list(reminders, view)
+    }
+
     /// A line each, where the terminal has room. How far off each time is goes first to make that room.
     pub fn list(&mut self, reminders: &[Reminder], view: &Viewpoint) -> Result<()> {
         let rows: Vec<ListRow> = reminders.iter().map(|reminder| ListRow::new(reminder, view)).collect();

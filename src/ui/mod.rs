@@ -7,6 +7,7 @@ mod holidays;
 mod journal;
 pub mod json;
 mod list;
+pub mod prompt;
 pub mod records;
 pub mod reminders;
 mod report;

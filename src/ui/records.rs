@@ -1,6 +1,6 @@
 //! `list` for a pipe: one line of tab-separated id, message, next time, schedule and status.
 
-use std::fmt::Write;
+use std::fmt::{self, Display, Write};
 use std::ops::Range;
 
 use super::Ui;
@@ -16,6 +16,14 @@ pub fn rank(reminder: &Reminder, next: Option<Instant>, now: Instant) -> Rank {
     (!reminder.wants_attention(now), next.unwrap_or(Instant::MAX_UTC))
 }
 
+pub(super) fn record(reminder: &Reminder, view: &Viewpoint) -> impl Display {
+    fmt::from_fn(move |f| {
+        let (next, message) = (reminder.next(), one_line(&reminder.details.message));
+        let (schedule, status) = (schedule_of(reminder, view), status(reminder, next, view.now));
+        write!(f, "{}\t{message}\t{}\t{schedule}\t{status}", reminder.id, rfc3339(next, view))
+    })
+}
+
 /// The lines are made as the rows are read, so that the reminders need not all be kept.
 #[derive(Default)]
 pub struct Records {
@@ -26,10 +34,8 @@ pub struct Records {
 impl Records {
     pub fn add(&mut self, reminder: &Reminder, view: &Viewpoint) {
         let (start, next) = (self.text.len(), reminder.next());
-        let (id, message) = (reminder.id, one_line(&reminder.details.message));
-        let (schedule, status) = (schedule_of(reminder, view), status(reminder, next, view.now));
         // Writing to a string cannot fail.
-        let _ = writeln!(self.text, "{id}\t{message}\t{}\t{schedule}\t{status}", rfc3339(next, view));
+        let _ = writeln!(self.text, "{}", record(reminder, view));
         self.lines.push((rank(reminder, next, view.now), start..self.text.len()));
     }
 

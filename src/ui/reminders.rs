@@ -8,13 +8,17 @@ use crate::base::english;
 use crate::base::text::{lines, one_line};
 use crate::channel::remark_on_waiting;
 use crate::phrase::describe;
-use crate::reminder::{Reminder, State};
+use crate::reminder::{Details, Reminder, State};
 use crate::schedule::Schedule;
 use crate::store::HistoryRow;
 use crate::zone::{self, Instant, Viewpoint, Zone};
 
 /// A table shows this much of a message; `show` has the rest.
 pub(super) const MESSAGE_CHARS: usize = 120;
+
+/// A command that acts on more reminders than this says how many, and names only the first.
+pub const MOST_IN_FULL: usize = 5;
+pub const NAMED_OF_MANY: usize = 3;
 
 /// The one word that says most about where a reminder stands. `next` is its own.
 pub fn status(reminder: &Reminder, next: Option<Instant>, now: Instant) -> &'static str {
@@ -53,6 +57,46 @@ pub(super) fn schedule_of(reminder: &Reminder, view: &Viewpoint) -> String {
     text
 }
 
+/// `Sun 31 Jan 09:00 (in 18 days), Wed 31 Mar, Mon 31 May`.
+pub(super) fn next_times(reminder: &Reminder, view: &Viewpoint) -> Option<String> {
+    let mut times = reminder.upcoming(view.now);
+    let first = times.next()?;
+    let mut text = format!("{} ({})", beside(first, reminder.zone(), view), view.relative(first));
+    let mut previous = view.zone.wall(first);
+    for wall in times.take(2).map(|at| view.zone.wall(at)) {
+        text += &match (wall.date() == previous.date(), wall.time() == previous.time()) {
+            (true, _) => format!(", {}", view.dial.time(wall.time())),
+            (_, true) => format!(", {}", view.day(wall.date())),
+            _ => format!(", {}", view.wall(wall)),
+        };
+        previous = wall;
+    }
+    Some(text)
+}
+
+/// The options that it has, each with its name.
+fn options(details: &Details) -> Vec<(&'static str, String)> {
+    let mut options = Vec::new();
+    if !details.warn.is_empty() {
+        let leads = english::list(details.warn.iter().map(|lead| lead.english()), "and");
+        options.push(("warn", format!("{leads} before")));
+    }
+    if let Some(nag) = details.nag {
+        let limit = details.nag_limit.map(|limit| format!(", at most {}", english::count(limit, "time")));
+        options.push(("nag", format!("every {} until done{}", nag.english(), limit.unwrap_or_default())));
+    }
+    if let Some(expire) = details.expire {
+        options.push(("expire", format!("after {}", expire.english())));
+    }
+    if !details.via.is_empty() {
+        options.push(("via", english::list(&details.via, "and")));
+    }
+    if !details.tags.is_empty() {
+        options.push(("tags", one_line(&details.tags.join(", ")).into_owned()));
+    }
+    options
+}
+
 impl Ui {
     /// `Added #4  Pay rent`.
     pub fn headline(&mut self, verb: &str, reminder: &Reminder) -> Result<()> {
@@ -60,21 +104,20 @@ impl Ui {
         self.hanging(&heading, &one_line(&reminder.details.message))
     }
 
-    /// `next  Sun 31 Jan 09:00 (in 18 days), Wed 31 Mar, Mon 31 May`.
-    pub fn next_line(&mut self, reminder: &Reminder, view: &Viewpoint) -> Result<()> {
-        let mut times = reminder.upcoming(view.now);
-        let Some(first) = times.next() else { return Ok(()) };
-        let mut text = format!("{} ({})", beside(first, reminder.zone(), view), view.relative(first));
-        let mut previous = view.zone.wall(first);
-        for wall in times.take(2).map(|at| view.zone.wall(at)) {
-            text += &match (wall.date() == previous.date(), wall.time() == previous.time()) {
-                (true, _) => format!(", {}", view.dial.time(wall.time())),
-                (_, true) => format!(", {}", view.day(wall.date())),
-                _ => format!(", {}", view.wall(wall)),
-            };
-            previous = wall;
+    /// A headline for each of a few. Of many, their number and the first names.
+    pub fn headlines(&mut self, verb: &str, reminders: &[&Reminder]) -> Result<()> {
+        if reminders.len() <= MOST_IN_FULL {
+            return reminders.iter().try_for_each(|reminder| self.headline(verb, reminder));
         }
-        self.hanging("  next  ", &text)
+        self.line(format_args!("{verb}{}", english::count(reminders.len(), "reminder")))?;
+        for reminder in &reminders[..NAMED_OF_MANY] {
+            self.headline("  ", reminder)?;
+        }
+        self.line(format_args!("  and {} others", reminders.len() - NAMED_OF_MANY))
+    }
+
+    pub fn next_line(&mut self, reminder: &Reminder, view: &Viewpoint) -> Result<()> {
+        next_times(reminder, view).map_or(Ok(()), |times| self.hanging("  next  ", &times))
     }
 
     /// What `add` and `edit` print.
@@ -83,8 +126,16 @@ impl Ui {
             return self.value(&json::reminder(reminder, view));
         }
         self.headline(verb, reminder)?;
-        self.hanging("  ", &schedule_of(reminder, view))?;
-        self.next_line(reminder, view)
+        if reminder.awaits_a_date(view.now) {
+            self.hanging("  ", "no date: it does not ring, and is in `list` and the daily summary until done")?;
+        } else {
+            self.hanging("  ", &schedule_of(reminder, view))?;
+        }
+        self.next_line(reminder, view)?;
+        for (name, text) in options(&reminder.details) {
+            self.hanging(&format!("  {name:4}  "), &text)?;
+        }
+        Ok(())
     }
 
     /// What a summary leaves unsaid: a state other than active, and what is waiting.
@@ -139,16 +190,10 @@ impl Ui {
             "skipped",
             reminder.skips_ahead(view.now).iter().map(|skip| stretch(*skip.start(), *skip.end(), view)),
         )?;
-        let leads = english::list(details.warn.iter().map(|lead| lead.english()), "and");
-        self.field("warn", (!leads.is_empty()).then(|| format!("{leads} before")))?;
-        let limit = details.nag_limit.map(|limit| format!(", at most {}", english::count(limit, "time")));
-        self.field(
-            "nag",
-            details.nag.map(|nag| format!("every {} until done{}", nag.english(), limit.unwrap_or_default())),
-        )?;
-        self.field("expire", details.expire.map(|expire| format!("after {}", expire.english())))?;
-        self.field("via", [english::list(&details.via, "and")])?;
-        self.field("tags", [one_line(&details.tags.join(", ")).into_owned()])?;
+        for (name, text) in options(details) {
+            self.field(name, [text])?;
+        }
+        self.field("key", reminder.origin.key().map(|key| one_line(key).into_owned()))?;
         self.field("note", details.note.as_deref().map(lines))?;
         self.field("added", [view.instant(reminder.origin.created_at)])?;
         self.field("history", history.iter().map(|row| format!("{} {}", view.instant(row.at), happening(row, view))))

@@ -21,7 +21,7 @@ fn bad_input_is_refused_with_a_hint_and_creates_no_database() {
     let long = |bytes| "x".repeat(bytes);
     let bad = [
         ("add ' ' tomorrow".to_owned(), "the message is empty"),
-        ("add x".into(), "no schedule"),
+        ("add x ''".into(), "incomplete"),
         ("add x feb 30".into(), "no such date"),
         ("add x yesterday".into(), "in the past"),
         ("add x 5pm --tz Mars/Olympus".into(), "unknown time zone"),

@@ -119,15 +119,6 @@ fn short_forms_and_aliases_give_what_the_long_ones_do() {
 }
 
 #[test]
-fn today_past_the_default_time_offers_a_time_that_works() {
-    for (now, offer) in [("01-13 10:00", "today at 11am"), ("01-13 23:20", "today at 23:59")] {
-        let home = Home::new();
-        home.at(now).refuses("add 'Pay bill' today").says(&format!("did you mean: {offer}"));
-        home.ok(&format!("add 'Pay bill' {offer}"));
-    }
-}
-
-#[test]
 #[ignore = "needs script"]
 fn a_list_takes_a_line_each_and_the_whole_width() {
     let home = pills();

@@ -1,6 +1,7 @@
 //! Tests through the real binary, each in a home of its own.
 
 mod answers;
+mod backlog;
 mod backup;
 mod channels;
 mod coming_back;
@@ -22,6 +23,7 @@ mod import;
 mod install;
 mod manual;
 mod outbox;
+mod prompts;
 mod restraint;
 mod sentences;
 mod several;

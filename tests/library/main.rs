@@ -11,6 +11,7 @@ mod meaning;
 mod meaning_laws;
 mod phrase_laws;
 mod phrases;
+mod sentence_laws;
 mod support;
 mod working_days;
 #[path = "../support/zones.rs"]

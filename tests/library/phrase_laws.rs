@@ -10,7 +10,7 @@ use proptest::sample::{Index, select};
 use crate::meaning::{Meaning, words};
 use crate::support::{holds, instants, setting};
 
-fn one_of(choices: &'static str) -> impl Strategy<Value = String> {
+pub fn one_of(choices: &'static str) -> impl Strategy<Value = String> {
     select(choices.split('|').map(|choice| choice.trim().to_owned()).collect::<Vec<_>>())
 }
 

@@ -1,9 +1,9 @@
 use anyhow::Result;
 
-use super::{Chosen, Command, NOTHING_WAITING, Report, aim_within, more_than_one, spelt};
+use super::{Chosen, Command, NOTHING_WAITING, Report, aim_within, more_than_one, offer_of, spelt};
 use crate::app::change::Step;
 use crate::app::names::{Among, First, Prefer};
-use crate::base::problem::{Problem, refuse};
+use crate::base::problem::{Offer, Problem, refuse};
 use crate::channel::unanswered_in_words;
 use crate::phrase;
 use crate::reminder::{Aim, NoTarget, Reminder, State, Stretch, Verb};
@@ -55,7 +55,8 @@ impl Done<'_> {
         let mut report = if self.chosen.is_a_group() {
             let is_open =
                 |each: &Reminder| each.is_overdue(now) || each.state(now) == State::Active && each.waiting().is_some();
-            command.apply_to_group("done", self.chosen.tag, is_open, NOTHING_WAITING, action)?
+            let is_wanted = |each: &Reminder| self.chosen.backlog.includes(each, now).unwrap_or_else(|| is_open(each));
+            command.apply_to_group("done", self.chosen.tag, is_wanted, NOTHING_WAITING, action)?
         } else {
             command.apply("done", &named.ids, action)?
         };
@@ -96,11 +97,13 @@ impl Done<'_> {
                     format!("#{id} is nearly due again, and {} is not answered; say which", view.instant(earlier));
                 return Err(refuse(cause)
                     .hint(format!("for {}: nudj done {id} {}{with_at}", view.instant(earlier), spelt(earlier, view)))
-                    .hint(format!("for {}: nudj done {id} --early{with_at}", view.instant(next))));
+                    .hint(format!("for {}: nudj done {id} --early{with_at}", view.instant(next)))
+                    .offer(offer_of(id, earlier, view))
+                    .offer(Offer { arguments: vec![id.to_string(), "--early".into()], ..offer_of(id, next, view) }));
             }
             (Err(NoTarget::Several(first, second)), _) => {
                 let rest = if self.early { format!(" --early{with_at}") } else { with_at };
-                return Err(more_than_one([first, second], &format!("done {id}"), &rest, view));
+                return Err(more_than_one([first, second], "done", id, &rest, view));
             }
             (Err(NoTarget::Nothing), Aim::Within(..)) => {
                 return Err(refuse(format!("#{id} has no occurrence then"))

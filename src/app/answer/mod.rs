@@ -18,8 +18,8 @@ pub use snooze::{Snooze, read_end as read_snooze};
 
 use super::change::{self, Choice, Outcome, Step};
 use super::names::{Among, Names, Prefer};
-use crate::base::problem::{Problem, refuse};
-use crate::reminder::{Aim, Reminder, ReminderId, Stretch};
+use crate::base::problem::{Offer, Problem, refuse};
+use crate::reminder::{Aim, Reminder, ReminderId, State, Stretch};
 use crate::schedule::{Moment, Occurrence};
 use crate::store::{Access, Store};
 use crate::system::context::Context;
@@ -34,6 +34,29 @@ pub struct Chosen<'a> {
     pub words: &'a [String],
     pub tag: Option<&'a str>,
     pub all: bool,
+    pub backlog: Backlog,
+}
+
+/// `--waiting` and `--older-than`.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Backlog {
+    #[default]
+    NotAsked,
+    Waiting,
+    /// What has been waiting since before this time.
+    Before(Instant),
+}
+
+impl Backlog {
+    /// `None` if the command does not ask for it.
+    pub fn includes(self, reminder: &Reminder, now: Instant) -> Option<bool> {
+        let due = reminder.waiting().filter(|_| reminder.state(now) == State::Active).map(|waiting| waiting.due);
+        match self {
+            Self::NotAsked => None,
+            Self::Waiting => Some(due.is_some()),
+            Self::Before(time) => Some(due.is_some_and(|due| due < time)),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -50,7 +73,7 @@ struct Command {
 
 impl Chosen<'_> {
     fn is_a_group(&self) -> bool {
-        self.all || self.tag.is_some()
+        self.all || self.tag.is_some() || self.backlog != Backlog::NotAsked
     }
 }
 
@@ -71,7 +94,9 @@ impl Command {
         action: impl FnMut(&mut Reminder, Aim) -> Result<Step>,
     ) -> Result<Report> {
         let choice = if ids.is_empty() { Choice::LastShown } else { Choice::Ids(ids) };
-        Ok(Report::new(change::apply(&self.store, command, choice, &self.view, action)?, REMOVED))
+        let outcomes = change::apply(&self.store, command, choice, &self.view, action);
+        let outcomes = if ids.len() > 1 { outcomes.map_err(without_offers)? } else { outcomes? };
+        Ok(Report::new(outcomes, REMOVED))
     }
 
     /// Applies an action to all that pass a test and have the tag, if there is one. `if_none` is said if none does.
@@ -87,8 +112,17 @@ impl Command {
             self.names(Among::Live, Prefer::None).tagged(tag)?;
         }
         let is_wanted = |reminder: &Reminder| test(reminder) && tag.is_none_or(|tag| reminder.details.has_tag(tag));
-        Ok(Report::new(change::apply(&self.store, command, Choice::Matching(&is_wanted), &self.view, action)?, if_none))
+        let outcomes = change::apply(&self.store, command, Choice::Matching(&is_wanted), &self.view, action);
+        Ok(Report::new(outcomes.map_err(without_offers)?, if_none))
     }
+}
+
+/// An offer is a command for one reminder, so choosing it would leave out the others.
+fn without_offers(mut error: anyhow::Error) -> anyhow::Error {
+    if let Some(problem) = error.downcast_mut::<Problem>() {
+        problem.offers = Box::default();
+    }
+    error
 }
 
 impl Report {
@@ -116,11 +150,17 @@ fn aim_within(typed: &Stretch) -> Aim {
     Aim::Within(from, if from == through { from + TimeDelta::seconds(59) } else { through })
 }
 
-/// `command` is what goes before the words for an occurrence, and `rest` what goes after them.
-fn more_than_one(dues: [Instant; 2], command: &str, rest: &str, view: &Viewpoint) -> Problem {
+/// The words that name one occurrence of a reminder, in place of those that were typed.
+fn offer_of(id: ReminderId, due: Instant, view: &Viewpoint) -> Offer {
+    Offer { label: format!("#{id}"), at: Some(due), typed: None, arguments: vec![id.to_string(), spelt(due, view)] }
+}
+
+/// `rest` is what goes after the words for an occurrence in the command.
+fn more_than_one(dues: [Instant; 2], command: &str, id: ReminderId, rest: &str, view: &Viewpoint) -> Problem {
     let mut problem = refuse("more than one occurrence is in that time; say which");
     for due in dues {
-        problem.hints.push(format!("for {}: nudj {command} {}{rest}", view.instant(due), spelt(due, view)));
+        let hint = format!("for {}: nudj {command} {id} {}{rest}", view.instant(due), spelt(due, view));
+        problem = problem.hint(hint).offer(offer_of(id, due, view));
     }
     problem
 }

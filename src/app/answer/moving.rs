@@ -47,7 +47,7 @@ impl Move<'_> {
         let mut report = command.apply("move", &[id], |reminder, _| {
             let picked = reminder.target(aim, Verb::Move, now).map_err(|why| match why {
                 NoTarget::Several(first, second) => {
-                    more_than_one([first, second], &format!("move {id}"), &format!(" --to {to}"), &command.view)
+                    more_than_one([first, second], "move", id, &format!(" --to {to}"), &command.view)
                 }
                 _ if reminder.is_live() && matches!(aim, Aim::Within(..)) => {
                     refuse(format!("#{id} has no occurrence to move then"))
@@ -55,7 +55,10 @@ impl Move<'_> {
                 }
                 _ => reminder.unavailable("move", now),
             })?;
-            let (to, readings) = phrase::read_destination(&to, &setting, picked.ring().due)?;
+            let (to, readings) = match reminder.schedule().has_no_date() {
+                true => phrase::read_moment(&to, &setting, setting.defaults.time)?,
+                false => phrase::read_destination(&to, &setting, picked.ring().due)?,
+            };
             notes = readings;
             if aim == Aim::Current
                 && picked.ring().due > now

@@ -106,7 +106,7 @@ impl Skip<'_> {
             }
             (Err(NoTarget::Answered(due)), _) => format!("#{id} is already answered for {}", command.view.instant(due)),
             (Err(NoTarget::Several(first, second)), _) => {
-                return Err(more_than_one([first, second], &format!("skip {id}"), "", &command.view).into());
+                return Err(more_than_one([first, second], "skip", id, "", &command.view).into());
             }
             (Err(_), _) => return Err(reminder.nothing_to_skip(now).into()),
         };

@@ -51,7 +51,7 @@ impl Snooze<'_> {
             "" if !self.until.is_empty() => read_moment(self.until, &setting)?,
             "" => read_end(&context.config().snoozes()[0], &setting)?,
             _ if has_a_flag => {
-                return Err(refuse("--all and --tag take no reminder, and one time")
+                return Err(refuse("a snooze of several takes no reminder, and one time")
                     .hint("like: nudj snooze --all 1h")
                     .into());
             }
@@ -66,7 +66,9 @@ impl Snooze<'_> {
         };
         let mut report = if self.chosen.is_a_group() {
             let is_pressing = |reminder: &Reminder| reminder.is_overdue(now) || reminder.is_pressing(now);
-            command.apply_to_group("snooze", self.chosen.tag, is_pressing, NOTHING_WAITING, action)?
+            let is_wanted =
+                |each: &Reminder| self.chosen.backlog.includes(each, now).unwrap_or_else(|| is_pressing(each));
+            command.apply_to_group("snooze", self.chosen.tag, is_wanted, NOTHING_WAITING, action)?
         } else {
             command.apply("snooze", &named.ids, action)?
         };

@@ -31,6 +31,7 @@ enum Repeat {
     Never { due: Moment },
     AfterDone { due: Moment, repeat: AfterDone },
     Series(Vec<Series>),
+    NoDate,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -58,6 +59,7 @@ impl From<schedule::Schedule> for WrittenSchedule {
         let schedule::Schedule { zone, repeat, dst_gap, tells_short_months, extra, excluded, excluded_days, since } =
             own;
         let repeat = match repeat {
+            schedule::Repeat::NoDate => Repeat::NoDate,
             schedule::Repeat::Never(due) => Repeat::Never { due },
             schedule::Repeat::AfterDone(due, repeat) => Repeat::AfterDone { due, repeat },
             schedule::Repeat::Series(all) => Repeat::Series(all.into_iter().map(Series::from).collect()),
@@ -85,6 +87,7 @@ impl From<WrittenSchedule> for schedule::Schedule {
             zone, repeat, dst_gap, tells_short_months, extra, excluded, excluded_days, since, ..
         } = written;
         let repeat = match repeat {
+            Repeat::NoDate => schedule::Repeat::NoDate,
             Repeat::Never { due } => schedule::Repeat::Never(due),
             Repeat::AfterDone { due, repeat } => schedule::Repeat::AfterDone(due, repeat),
             Repeat::Series(all) => schedule::Repeat::Series(all.into_iter().map(schedule::Series::from).collect()),

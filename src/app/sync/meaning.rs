@@ -99,7 +99,11 @@ impl Edit<'_> {
     }
 
     fn pick(&self, listed: Instant, verb: Verb) -> Option<Picked> {
-        let aim = if self.is_timed { Aim::Listed(listed) } else { Aim::Within(listed, listed) };
+        let aim = match self.is_timed {
+            _ if self.reminder.schedule().has_no_date() => Aim::Current,
+            true => Aim::Listed(listed),
+            false => Aim::Within(listed, listed),
+        };
         self.reminder.target(aim, verb, self.at).ok()
     }
 
@@ -136,8 +140,10 @@ impl Edit<'_> {
 
     fn apply(&mut self) {
         let (before, after) = (self.before, &self.task.face);
-        let was = before.due.map(|due| self.instant(due));
-        let is = after.due.map(|due| self.instant(due));
+        // A reminder with no date goes by a time that stands for its one occurrence.
+        let no_date = Some(self.reminder.schedule()).filter(|it| it.has_no_date()).map(|it| it.anchor());
+        let was = before.due.or(no_date).map(|due| self.instant(due));
+        let is = after.due.or(no_date).map(|due| self.instant(due));
         self.take_details();
         match (before.status, after.status, was) {
             (Status::Completed, Status::Open, Some(was))

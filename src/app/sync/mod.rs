@@ -145,8 +145,7 @@ impl Run<'_> {
         report: &mut Report,
     ) -> Result<Vec<Outgoing>> {
         // A request can be slow, and what the user has done meanwhile must not look like the future.
-        let context = &if self.context.is_clock_fixed() { None } else { Some(self.context.afresh()?) };
-        let context = context.as_ref().unwrap_or(self.context);
+        let context = &self.context.later()?;
         let (setting, view, config) = (context.setting()?, context.view()?, config(self.context)?);
         report.problems.append(&mut incoming.problems);
         let work = || {

@@ -97,6 +97,7 @@ impl Tick<'_> {
         let (store, now) = (self.store, self.view.now);
         let mut reminders = store.all(Which::ChangedSince(since), now)?;
         reminders.extend(store.all(Which::Waiting, now)?);
+        reminders.extend(store.all(Which::NoDate, now)?);
         let mut reminders: Vec<Reminder> = reminders.into_iter().flatten().filter(|it| !it.origin.is_event).collect();
         reminders.sort_by_key(|reminder| reminder.id);
         reminders.dedup_by_key(|reminder| reminder.id);
@@ -128,6 +129,11 @@ impl Tick<'_> {
     /// A frequent series is left out, since its next occurrence says the same.
     fn left_waiting(&self, reminder: &Reminder) -> Option<Telling> {
         let today = self.view.zone.start_of(self.view.today());
+        let added = reminder.origin.created_at;
+        if reminder.awaits_a_date(self.view.now) && added < today {
+            let remark = format!("no date, added {}", self.view.day(self.view.zone.wall(added).date()));
+            return Some(Telling { kind: Kind::Summary, due: added, missed: 0, remark: Some(remark) });
+        }
         let waiting = reminder.waiting()?;
         let is_from_before_today = waiting.due < today && (waiting.told_at < today || waiting.nags > 0);
         if !is_from_before_today || !reminder.wants_attention(self.view.now) || !reminder.schedule().is_rare() {

@@ -51,6 +51,7 @@ pub fn fresh(reminder: &Reminder, now: Instant) -> String {
     let showing = reminder.showing(now);
     let (schedule, zone, status) = (reminder.schedule(), reminder.zone(), Status::of(reminder, now));
     let due = match status {
+        _ if schedule.has_no_date() => None,
         Status::Open => showing.map(|showing| schedule.moment_at(showing.due, zone)),
         Status::Completed | Status::Cancelled => schedule.due().or(reminder.last_turn(now)).or(Some(schedule.anchor())),
     };

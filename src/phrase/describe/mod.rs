@@ -39,6 +39,7 @@ pub(super) fn describe_without_suffixes(
         Repeat::AfterDone(due, repeat) => {
             words.after_done(*due, *repeat) + words.new_start.as_deref().unwrap_or_default()
         }
+        Repeat::NoDate => "no date".into(),
         Repeat::Series(all) => words.all_series(all) + &words.single_times(),
     }
 }

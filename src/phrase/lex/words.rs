@@ -47,7 +47,7 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("weekdays night", "weeknights"),
     ("weekday night", "weeknight"),
     ("business", "working work"),
-    ("tomorrow", "tmrw tmr tmw tom tomo tomoz tmrow"),
+    ("tomorrow", "tmrw tmr tmw tom tomo tomoz tmrow tmro tmrrw tomm"),
     ("today", "tod tdy"),
     ("this night", "tonight tonite"),
     ("now", "immediately asap"),
@@ -95,7 +95,7 @@ const OTHERS: &str = "a after afternoons again ago all also always am an and apa
     bimonthly biweekly both but by close couple daily daylight due end evening evenings eve exactly few first for forever \
     fortnightly from half halloween hence hourly in including indefinitely it just later leaving leap may me mid middle midnight \
     minutely monthly mornings new nights not oclock of ok okay on once only or over past per plus pm quarterly remind rest \
-    right same second semi semimonthly sharp single standard start summer than that the then thereafter this thrice \
+    right same second semi semimonthly sharp single standard start summer than that the then thereafter thing this thrice \
     thursdays time timezone to total tuesdays twice uh um up valentines wednesdays weekly well whole within yesterday zone";
 
 /// Those of working days, moves and cycles.
@@ -146,22 +146,17 @@ pub fn is_telling(word: &str) -> bool {
     telling_words().any(|telling| telling == word)
 }
 
-/// The day, time or repeat word that this is one slip from.
-pub fn slip_of(typed: &str) -> Option<&'static str> {
-    near(typed, telling_words(), 1)
-}
-
-/// The word that a misspelling is likely to be of.
+/// The word that a misspelling is likely to be of. A short word, or one that begins differently, is more often another
+/// word than a slip: "when" is not "then".
 pub fn meant_by(typed: &str) -> Option<&'static str> {
-    near(typed, telling_words().chain(JOINING.split(' ')), if typed.len() > 6 { 2 } else { 1 })
-}
-
-/// A short word, or one that begins differently, is more often another word than a slip: "when" is not "then".
-fn near(typed: &str, words: impl Iterator<Item = &'static str>, slips: usize) -> Option<&'static str> {
     let typed = typed.to_lowercase();
+    let most_slips = if typed.len() > 6 { 2 } else { 1 };
+    let words = telling_words().chain(JOINING.split_whitespace());
     let alike = words.filter(|word| typed.len() >= 4 && typed.starts_with(&word[..1]));
-    let (distance, word) = alike.map(|word| (strsim::osa_distance(&typed, word), word)).min_by_key(|(far, _)| *far)?;
-    (distance <= slips).then_some(word)
+    // "Houry" is as near to "hour" as to "hourly", which says more.
+    let near = alike.map(|word| (strsim::osa_distance(&typed, word), word));
+    let (distance, word) = near.min_by_key(|(far, word)| (*far, !word.ends_with("ly")))?;
+    (distance <= most_slips).then_some(word)
 }
 
 fn position(list: &str, word: &str) -> Option<u32> {

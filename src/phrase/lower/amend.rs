@@ -49,6 +49,7 @@ impl Lowering<'_> {
             Repeat::Series(all) => {
                 all.iter_mut().try_for_each(|series| self.retime_series(series, &times, previous))?
             }
+            Repeat::NoDate => return Err(self.whole("it has no day to keep").hint("name the day too")),
             Repeat::Never(due) | Repeat::AfterDone(due, _) => {
                 let moments = on(due);
                 *due = moments[0];

@@ -1,6 +1,6 @@
 //! Where a series ends.
 
-use chrono::{NaiveDate, NaiveDateTime};
+use chrono::{NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
 
 use super::series::{Placed, per_period};
 use super::{Lowered, Lowering, at};
@@ -8,11 +8,16 @@ use crate::base::english;
 use crate::phrase::refusal::{ambiguous, refusal};
 use crate::phrase::tree::{self, Cadence, Counted, Day, DayPart, End, Form, Period, Point, Said, Time, WHOLE_DAY};
 use crate::schedule::{Frequency, Moment, Rule, Series, Span, Times, Until};
-use crate::zone::{DAY, SECOND};
+use crate::zone::{DAY, Instant, SECOND};
 
 /// Whether two series share one clause for their end, or both have none.
 pub fn end_alike(a: &Placed, b: &Placed) -> bool {
     a.tree.end.as_ref().map(|end| &end.bytes) == b.tree.end.as_ref().map(|end| &end.bytes)
+}
+
+fn names_its_first_day(tree: &tree::Series) -> bool {
+    let days = tree.start.as_ref().and_then(|start| start.point.days.as_ref());
+    days.is_some_and(|days| !days.value.gives_the_time() && days.value != Day::Today(0))
 }
 
 impl Lowering<'_> {
@@ -43,6 +48,16 @@ impl Lowering<'_> {
                 let days = count.checked_mul(cycle.length()).and_then(|days| days.checked_sub(cycle.off + 1));
                 days.and_then(|days| Span::days(days).after_date(cycle.from)).map(Until::Day)
             }
+            // A course of doses is as many as fit in the length, whatever the hour of the first. From a day that is
+            // named, the length is in days of the calendar.
+            End::For(span @ Span { seconds: 0, .. })
+                if let Some(step) = first.series.rule.elapsed_step()
+                    && !names_its_first_day(tree) =>
+            {
+                let length = span.after_date(begins.date()).ok_or_else(|| self.too_far())? - begins.date();
+                let last = TimeDelta::seconds((length.num_seconds() - 1) / step.num_seconds() * step.num_seconds());
+                Some(self.until_the_last(first.series.anchor.instant(&self.zone) + last))
+            }
             End::For(span) if span.seconds == 0 => {
                 self.note_a_short_first_day(&first.series, begins, *span);
                 span.after_date(begins.date()).map(|after| Until::Day(after - DAY))
@@ -62,6 +77,12 @@ impl Lowering<'_> {
             }
         };
         until.map(Some).ok_or_else(|| self.too_far())
+    }
+
+    /// An end at an occurrence, by the clock unless that shows the time twice.
+    fn until_the_last(&self, last: Instant) -> Until {
+        let wall = Moment::Wall(self.zone.wall(last));
+        Until::Moment(if wall.instant(&self.zone) == last { wall } else { Moment::Instant(last) })
     }
 
     fn until_point(
@@ -108,9 +129,10 @@ impl Lowering<'_> {
     /// "At 8am and 8pm for 5 days", typed in the afternoon, is nine times and not ten.
     fn note_a_short_first_day(&mut self, series: &Series, first: NaiveDateTime, span: Span) {
         let day = self.view().day(first.date());
-        if series.rule.elapsed_step().is_some() {
+        if let Some(step) = series.rule.elapsed_step().filter(|step| first.time() - NaiveTime::MIN >= *step) {
+            let full = span.rough_seconds() / step.num_seconds();
             self.note(format!(
-                "{day} counts as a whole first day; for an exact number of times, type one like \"21 times\" in place of the length"
+                "{day} counts as a whole first day; for all {full}, type \"{full} times\" in place of the length"
             ));
         }
         let offsets = series.times.as_ref().map(Times::offsets).unwrap_or_default();
@@ -163,10 +185,7 @@ impl Lowering<'_> {
             .after(schedule.anchor().instant(&self.zone) - DAY - SECOND, &self.zone)
             .take(count as usize)
             .last();
-        let until = last.map(|last| {
-            let wall = Moment::Wall(last.moment.wall(&self.zone));
-            Until::Moment(if wall.instant(&self.zone) == last.at { wall } else { last.moment })
-        });
+        let until = last.map(|last| self.until_the_last(last.at));
         for series in all {
             series.rule.until =
                 series.rule.until.into_iter().chain(until).min_by_key(|until| until.instant(&self.zone));

@@ -8,7 +8,7 @@ use super::{Lowered, Lowering, at};
 use crate::base::english;
 use crate::phrase::refusal::{Refusal, ambiguous, refusal};
 use crate::phrase::tree::{Clock, Day, Days, Form, HALF_DAY, Period, Pick, Point, Shift, Time, WHOLE_DAY, Which};
-use crate::schedule::{Moment, Span};
+use crate::schedule::{Moment, Span, time_at};
 use crate::zone::{DAY, Resolved};
 
 impl Lowering<'_> {
@@ -92,6 +92,11 @@ impl Lowering<'_> {
         let offsets = self.readings_of(time)?;
         let mut walls = self.today.iter_days().flat_map(|day| offsets.iter().map(move |offset| at(day, *offset)));
         let wall = walls.find(|wall| self.is_coming(*wall)).ok_or_else(|| self.too_far())?;
+        // "At 2", typed just after two in the afternoon, is more likely a slip than the middle of the night.
+        if let Some(clock) = bare.filter(|clock| clock.is_open() && wall.hour() < 6) {
+            let taken = seconds(wall.time());
+            return Err(ambiguous(self.text, clock.bytes.clone(), &[spell(taken + HALF_DAY), spell(taken)]));
+        }
         if let Some(clock) = bare.filter(|clock| clock.is_open() || wall.date() > self.today) {
             let taken = seconds(wall.time());
             self.note_half(clock, taken, (taken + HALF_DAY) % WHOLE_DAY);
@@ -111,6 +116,7 @@ impl Lowering<'_> {
         let keeps_the_time = matches!(days.value, Day::InWorkdays(..));
         let mut offsets = match times {
             [] if keeps_the_time => vec![seconds(clock_now) - clock_now.second()],
+            [] if is_today && !self.is_coming(at(self.today, self.usual_time())) => vec![self.later_today()],
             [] => vec![self.usual_time()],
             _ => self.offsets(times)?,
         };
@@ -163,6 +169,14 @@ impl Lowering<'_> {
         Ok(offsets.into_iter().map(|offset| at(date, offset)).collect())
     }
 
+    /// The time of a bare "today" once its usual time has passed: the first whole hour that is half an hour away.
+    fn later_today(&mut self) -> u32 {
+        let now = seconds(self.zone.wall(self.now).time());
+        let time = (now + 1800).next_multiple_of(3600).min(WHOLE_DAY - 60).max(now + 1);
+        self.note(format!("no time is given, so this is at {}", self.defaults.dial.time(time_at(time))));
+        time
+    }
+
     /// After a weekday, `12.03` could also be a date.
     fn note_dotted_date(&mut self, clock: &Clock) {
         let numbers = self.text[clock.bytes.clone()]
@@ -181,12 +195,6 @@ impl Lowering<'_> {
         match &point.times[..] {
             [Time::Clock(clock, None)] if clock.is_open() && self.is_coming(wall + TimeDelta::hours(12)) => {
                 past.did_you_mean(clock.bytes.clone(), &spell(clock.offset() + HALF_DAY))
-            }
-            [] if wall.date() == self.today => {
-                let soon = self.zone.wall(self.now) + TimeDelta::minutes(30);
-                let time = if soon.hour() < 23 { spell((soon.hour() + 1) * 3600) } else { "23:59".into() };
-                let end = point.days.as_ref().map_or(self.text.len(), |days| days.bytes.end);
-                past.did_you_mean(end..end, &format!(" at {time}")).hint("or say now, or tomorrow")
             }
             _ if wall.date() == self.today => past.hint("give a later time, like in 1 hour, or say tomorrow"),
             _ => past.hint(format!("today is {}; check the day and the year", english::date(self.today))),

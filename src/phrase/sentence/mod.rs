@@ -1,39 +1,42 @@
-//! Finds the message and the schedule in one sentence: "call mum tomorrow at 5pm". The schedule is all of its start or
-//! all of its end, and never a fragment of what was meant.
+//! Finds the message and the schedule in one sentence: "call mum tomorrow at 5pm".
+//!
+//! `frame` drops the lead-in and the tags. `passage` finds the runs of words that say when, and `edge` decides where
+//! each begins and ends. One passage is then the schedule, if nothing that is left in the message could change its
+//! meaning. Otherwise the sentence is refused, and `ways` spells each thing that it could mean.
 
 mod edge;
-mod message;
+mod frame;
+mod leftover;
+mod passage;
+mod ways;
+mod word;
 
-use super::lex::token::{Kind, tokens};
-use super::lex::words;
-use super::refusal::{Fault, Refusal};
-use super::syntax;
-use super::{MAX_PHRASE_BYTES, only_meaning};
+use std::ops::Range;
+
+use chrono::Timelike;
+
+use super::refusal::Fault;
+use super::{MAX_PHRASE_BYTES, only_meaning, syntax};
 use crate::schedule::Setting;
-use edge::{Edge, edge};
-use message::{is_cut_short, left_over, slip};
+use frame::LeadIn;
+use passage::{MOST_PASSAGES, Passage, Role, Says, passages};
+use word::{Word, joined, words_of};
 
-/// The most words that are tried as a schedule at either end.
-const MOST_WORDS: usize = 40;
+/// The message of a request that has none, like "wake me at 7".
+const NO_MESSAGE: &str = "Reminder";
 
-const LEAD_INS: [&str; 8] = [
-    "please",
-    "remind me",
-    "set a reminder",
-    "add a reminder",
-    "reminder to",
-    "remember to",
-    "don't forget to",
-    "dont forget to",
-];
+/// A longer sentence is over the limits of a message and a schedule together, so it is not searched.
+const MOST_BYTES: usize = 8 * 1024;
 
-/// What joins a message to a lead-in, or to a schedule before it.
-const JOINING: [&str; 5] = ["to", "that", "about", "remind me", "-"];
+/// How many misspelt words are tried.
+const MOST_SLIPS: usize = 3;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Sentence {
     pub message: String,
-    pub schedule: String,
+    /// `None` if it has no date.
+    pub schedule: Option<String>,
+    pub tags: Vec<String>,
 }
 
 /// Why a sentence is not taken apart, and the ways in which it could be that would be accepted.
@@ -43,173 +46,297 @@ pub struct Unsplit {
     pub ways: Vec<Sentence>,
 }
 
-/// One way to take it apart.
-struct Cut {
-    sentence: Sentence,
-    is_schedule_first: bool,
-    edge: Edge,
-    /// The schedule names a time of day.
-    is_timed: bool,
+/// A sentence without its frame, and what was found in it.
+struct Parts<'a> {
+    words: Vec<Word<'a>>,
+    passages: Vec<Passage>,
+    lead_in: LeadIn,
+    tags: Vec<String>,
+    setting: &'a Setting,
 }
 
-/// A first argument and the rest are a message and its schedule, unless they only make sense as one sentence.
-pub fn from_arguments(given: Sentence, setting: &Setting) -> Result<Sentence, Unsplit> {
-    let Sentence { message, schedule } = &given;
-    let was_quoted = message.trim().contains(' ') && !schedule.is_empty() && !is_schedule(message, setting);
-    if was_quoted || schedule.len() > MAX_PHRASE_BYTES {
+/// The arguments of `add`. A message in quotes before a schedule is never searched, and anything else is one sentence.
+pub fn from_arguments(first: &str, rest: &[String], setting: &Setting) -> Result<Sentence, Unsplit> {
+    let rest_as_typed = rest.join(" ");
+    let whole = format!("{first} {rest_as_typed}");
+    let mut schedule = words_of(&rest_as_typed);
+    let tags = frame::take_tags(&mut schedule);
+    if rest.is_empty() || schedule.is_empty() && !tags.is_empty() {
+        return split(&whole, setting);
+    }
+    let text = joined(&schedule);
+    let given = Sentence { message: first.to_owned(), schedule: Some(text.clone()), tags };
+    let is_quoted = first.trim().contains(' ') && !is_schedule(first, setting);
+    let is_the_schedule_quoted = rest.len() == 1 && text.contains(' ') && is_schedule(&text, setting);
+    if is_quoted
+        || is_the_schedule_quoted
+        || first.trim().is_empty()
+        || text.is_empty()
+        || text.len() > MAX_PHRASE_BYTES
+    {
         return Ok(given);
     }
-    let opens_a_phrase = ["every", "each", "in", "at", "on", "next", "this"].contains(&message.as_str());
-    let is_own = !opens_a_phrase && !schedule.split(' ').next().is_some_and(is_a_name);
-    let fault = match only_meaning(schedule, setting, None) {
-        Ok(_) if is_own => return Ok(given),
-        found => found.err().filter(|_| is_own),
-    };
-    // Where a sentence does no better, the fault in the schedule is the one to report.
-    let is_nearly_right = |refusal: &Refusal| {
-        refusal.fault != Fault::Stray || refusal.corrected(schedule).is_some_and(|mended| is_schedule(&mended, setting))
-    };
-    let opens_softly = || {
-        syntax::items(schedule, Some(setting))
-            .is_ok_and(|items| items.len() > 1 && edge(&items[0], schedule, false) == Edge::Soft)
-    };
-    match split(&format!("{message} {schedule}"), setting) {
-        Err(_) if fault.as_ref().is_some_and(is_nearly_right) && !opens_softly() => Ok(given),
-        found => found,
-    }
-}
-
-/// Another way to take two arguments, where the first word of the schedule could as well end a message of one word.
-pub fn rival(given: &Sentence, setting: &Setting) -> Option<Sentence> {
-    let items = syntax::items(&given.schedule, Some(setting)).ok().filter(|items| items.len() > 1)?;
-    let (word, schedule) = given.schedule.split_once(' ')?;
-    let is_unclear =
-        !given.message.contains(' ') && items[0].bytes == (0..word.len()) && edge(&items[0], word, false) != Edge::Firm;
-    let rival = Sentence { message: format!("{} {word}", given.message), schedule: schedule.to_owned() };
-    (is_unclear && only_meaning(schedule, setting, None).is_ok()).then_some(rival)
-}
-
-/// With a capital these are people, and not "tomorrow", "today" and "evening".
-fn is_a_name(word: &str) -> bool {
-    ["Tom", "Tod", "Eve"].contains(&word.trim_end_matches(','))
-}
-
-pub fn split(text: &str, setting: &Setting) -> Result<Sentence, Unsplit> {
-    let all = without(text.split_whitespace().collect(), &LEAD_INS);
-    let has_lead_in = all.len() < text.split_whitespace().count();
-    let all = if has_lead_in { without(all, &JOINING[..3]) } else { all };
-    let unsplit = |cause: String, ways: Vec<Sentence>| {
-        let is_accepted =
-            |way: &Sentence| !way.message.is_empty() && only_meaning(&way.schedule, setting, None).is_ok();
-        Unsplit { cause, ways: ways.into_iter().filter(is_accepted).collect() }
-    };
-    if is_schedule(&all.join(" "), setting) {
-        return Err(unsplit("there is a schedule, but no message".into(), Vec::new()));
-    }
-    if let Some(faulty) = faulty_end(&all, setting) {
-        return Ok(faulty);
-    }
-    let ends = [cuts(&all, false, setting), cuts(&all, true, setting)];
-    let firm: Vec<&Cut> = ends.iter().filter_map(|cuts| cuts.iter().find(|cut| cut.edge == Edge::Firm)).collect();
-    let Some(cut) = firm.iter().max_by_key(|cut| cut.sentence.schedule.len()) else {
-        let ways = ends.iter().filter_map(|cuts| Some(cuts.first()?.sentence.clone())).collect();
-        return Err(unsplit("no schedule is found at its start or its end".into(), ways));
-    };
-    let ways = || ends.iter().flatten().filter(|cut| is_clean(cut)).map(|cut| cut.sentence.clone());
-    let longest = &ends[usize::from(cut.is_schedule_first)][0];
-    let meaning = |cut: &Cut| only_meaning(&cut.sentence.schedule, setting, None).map(|reading| reading.schedule).ok();
-    let is_rival = || meaning(longest).is_some_and(|other| Some(other) != meaning(cut));
-    if longest.edge == Edge::Number || longest.edge == Edge::Soft && is_rival() {
-        let cause = "it is not clear where the message ends and the schedule begins".into();
-        return Err(unsplit(cause, ways().chain((!is_cut_short(longest)).then(|| longest.sentence.clone())).collect()));
-    }
-    if let Some((typed, meant)) = slip(cut) {
-        let mended = split(
-            &all.iter().map(|word| if *word == typed { meant } else { word }).collect::<Vec<_>>().join(" "),
-            setting,
-        );
-        return Err(unsplit(
-            format!("\"{typed}\" may be a slip for \"{meant}\""),
-            mended.into_iter().chain(ways()).collect(),
-        ));
-    }
-    match left_over(cut).or(firm.get(1).map(|_| cut.sentence.message.clone())) {
-        Some(word) => {
-            Err(unsplit(format!("\"{word}\" may be a part of the message or of the schedule"), ways().collect()))
+    let opens_a_phrase = ["every", "each", "in", "at", "on", "next", "this", "today", "tomorrow"].contains(&first);
+    match split(&whole, setting) {
+        Err(unsplit) if !opens_a_phrase && !first.contains(' ') => {
+            let has_offers = !unsplit.ways.is_empty();
+            if is_after_one_word(&Word::new(first), &schedule, has_offers, setting) { Ok(given) } else { Err(unsplit) }
         }
-        None => Ok(cut.sentence.clone()),
+        sentence => sentence,
     }
 }
 
-/// The words without any of these runs of words at their start.
-fn without<'a>(mut words: Vec<&'a str>, runs: &[&str]) -> Vec<&'a str> {
-    let is_at_start = |words: &[&str], run: &str| {
-        let mut words = words.iter().map(|word| word.trim_end_matches([',', ':']).replace('’', "'"));
-        run.split(' ').all(|wanted| words.next().is_some_and(|word| word.eq_ignore_ascii_case(wanted)))
-    };
-    while let Some(run) = runs.iter().find(|run| is_at_start(&words, run)) {
-        words.drain(..run.split(' ').count());
+/// A message of one word needs no quotes, even if it is "Weekly" or "Lunch". This says whether the words after it are
+/// surely its schedule, or are so nearly one that their own fault is the one to report.
+fn is_after_one_word(message: &Word, schedule: &[Word], has_offers: bool, setting: &Setting) -> bool {
+    let text = joined(schedule);
+    if let Err(fault) = only_meaning(&text, setting, None) {
+        let is_misspelt =
+            fault.fault == Fault::Stray && fault.corrected(&text).is_some_and(|it| is_schedule(&it, setting));
+        let opens_firmly = schedule[0].is_one_of("every each daily weekly monthly yearly in at on tomorrow today next");
+        return is_misspelt || opens_firmly && !has_offers;
     }
-    words
-}
-
-fn is_clean(cut: &Cut) -> bool {
-    cut.edge == Edge::Firm && !is_cut_short(cut)
+    let found = passages(schedule, setting);
+    let may_be_the_message = schedule[0].is_one_of(edge::NAMES)
+        || schedule[0].is_one_of("for about to") && !found.iter().any(|it| it.says.repeat)
+        || schedule[0].starts_with_a_number()
+            && schedule[0].number() < Some(1000)
+            && found.first().is_none_or(|it| it.widest != it.words || it.role == Role::InDoubt)
+        || schedule.len() == 1 && schedule[0].is_one_of("morning afternoon evening")
+        || message.is_one_of(edge::BEFORE_A_TITLE) && found.first().is_some_and(|it| !it.says.time)
+        || edge::is_a_name_after(message, &schedule[0]) && !message.typed.starts_with(char::is_uppercase);
+    let ends_in_a_doubt = found.last().is_some_and(|last| last.widest.end > last.words.end);
+    let may_be_in_the_evening = found.iter().any(|it| it.says.open_hour) && message.is_one_of(leftover::OF_THE_EVENING);
+    !may_be_the_message && !ends_in_a_doubt && !may_be_in_the_evening
 }
 
 fn is_schedule(text: &str, setting: &Setting) -> bool {
     text.len() <= MAX_PHRASE_BYTES && syntax::schedule(text, Some(setting)).is_ok()
 }
 
-/// The cuts that leave a schedule at one end, longest first, up to the first clean one.
-fn cuts(words: &[&str], is_schedule_first: bool, setting: &Setting) -> Vec<Cut> {
-    let cut = |length: usize| {
-        let (head, tail) = words.split_at(if is_schedule_first { length } else { words.len() - length });
-        let (schedule, message) = if is_schedule_first {
-            (head.join(" "), without(tail.to_vec(), &JOINING))
-        } else {
-            (tail.join(" "), head.to_vec())
-        };
-        let items = is_schedule(&schedule, setting).then(|| syntax::items(&schedule, Some(setting)).ok())??;
-        let edge = edge(if is_schedule_first { items.last()? } else { items.first()? }, &schedule, items.len() == 1);
-        let is_timed = items.iter().any(|item| !item.times().is_empty());
-        let message = message.join(" ").trim_end_matches([',', ':', ';', '-', ' ']).to_owned();
-        let schedule = schedule.trim_end_matches([',', ':']).to_owned();
-        (!message.is_empty()).then_some(Cut {
-            sentence: Sentence { message, schedule },
-            is_schedule_first,
-            edge,
-            is_timed,
-        })
-    };
-    let ends_in_a_name =
-        |length: &usize| is_a_name(words[if is_schedule_first { length - 1 } else { words.len() - length }]);
-    let mut found: Vec<Cut> = Vec::new();
-    for length in (1..words.len().min(MOST_WORDS + 1)).rev().filter(|length| !ends_in_a_name(length)) {
-        found.extend(cut(length));
-        if found.last().is_some_and(is_clean) {
-            break;
-        }
+pub fn split(text: &str, setting: &Setting) -> Result<Sentence, Unsplit> {
+    if text.len() > MOST_BYTES {
+        return Ok(Sentence { message: text.to_owned(), ..Sentence::default() });
     }
-    found
+    let words = words_of(text);
+    let sentence = Parts::of(&words, setting).resolve();
+    // A word is a slip only if putting it right would give another schedule.
+    let slips = (0..words.len()).filter_map(|index| Some((index, leftover::slip(&words, index)?)));
+    let mut mended = words.clone();
+    for (index, meant) in slips.take(MOST_SLIPS) {
+        mended[index] = Word::new(meant);
+        let mut ways = match (Parts::of(&mended, setting).resolve(), &sentence) {
+            (Ok(other), Ok(own)) if other.schedule == own.schedule => continue,
+            (Ok(other), _) => vec![other],
+            (Err(_), Err(_)) => continue,
+            (Err(other), Ok(_)) => other.ways,
+        };
+        ways.retain(|way| way.schedule.as_ref().is_some_and(|it| only_meaning(it, setting, None).is_ok()));
+        ways.extend(sentence.ok());
+        return Err(Unsplit { cause: format!("\"{}\" may be a slip for \"{meant}\"", words[index].typed), ways });
+    }
+    sentence
 }
 
-/// The longest end that is a schedule with a fault in a clause, like "31 feb at 9am". Reading it says what that is.
-fn faulty_end(words: &[&str], setting: &Setting) -> Option<Sentence> {
-    let is_known =
-        |word: &&&str| tokens(word).iter().all(|token| token.kind != Kind::Word || words::is_known(&token.word));
-    let longest = words.iter().skip(1).rev().take(MOST_WORDS).take_while(is_known).count();
-    let ends = (1..=longest).rev().map(|length| words.split_at(words.len() - length));
-    let ends = ends.filter(|(_, schedule)| schedule[0] != "to");
-    let mut ends =
-        ends.map(|(message, schedule)| Sentence { message: message.join(" "), schedule: schedule.join(" ") });
-    let (end, fault) = ends.find_map(|end| {
-        if end.schedule.len() > MAX_PHRASE_BYTES {
-            return None;
+impl<'a> Parts<'a> {
+    fn of(words: &[Word<'a>], setting: &'a Setting) -> Self {
+        let mut words = words.to_vec();
+        let tags = frame::take_tags(&mut words);
+        let (words, lead_in) = frame::unframed(&words);
+        Self { passages: passages(&words, setting), words, lead_in, tags, setting }
+    }
+
+    fn text(&self, words: &Range<usize>) -> String {
+        joined(&self.words[words.clone()])
+    }
+
+    /// The sentence without the words that are `taken`, and with `texts` as its schedule.
+    fn sentence(&self, taken: &[Range<usize>], texts: &[String]) -> Sentence {
+        let is_kept = |index: &usize| !taken.iter().any(|words| words.contains(index));
+        let mut kept: Vec<Word> =
+            (0..self.words.len()).filter(is_kept).map(|index| self.words[index].clone()).collect();
+        if !is_kept(&0) {
+            kept = frame::after_a_schedule(&kept, &self.lead_in);
         }
-        let fault = syntax::items(&end.schedule, Some(setting)).err();
-        let fault = fault.map(|refusal| refusal.fault);
-        (fault != Some(Fault::Stray)).then_some((end, fault))
-    })?;
-    fault.map(|_| end)
+        let mut message = joined(&kept).trim_end_matches([',', ':', ';', '-', '–', '—', ' ']).to_owned();
+        let cadence = self.lead_in.repeat.iter().filter(|word| !word.ends_with("ing"));
+        let texts: Vec<&str> = cadence.chain(texts).map(|text| text.trim_end_matches([',', ':', ';'])).collect();
+        let schedule = if texts.is_empty() { None } else { Some(texts.join(" ")) };
+        if message.is_empty() && self.lead_in.is_a_request && schedule.is_some() {
+            message = NO_MESSAGE.to_owned();
+        }
+        Sentence { message, schedule, tags: self.tags.clone() }
+    }
+
+    fn resolve(&self) -> Result<Sentence, Unsplit> {
+        let schedule: Vec<&Passage> = self.passages.iter().filter(|passage| passage.role == Role::Schedule).collect();
+        let taken: Vec<Range<usize>> = schedule.iter().map(|passage| passage.words.clone()).collect();
+        let texts: Vec<String> = taken.iter().map(|words| self.text(words)).collect();
+        let sentence = self.sentence(&taken, &texts);
+        if sentence.message.is_empty() {
+            return Err(self.without_a_message(sentence));
+        }
+        let message = words_of(&sentence.message);
+        // In "3 days before the 1st" the schedule goes on to say what that is counted from.
+        let is_explained = |offset: &Range<usize>| {
+            taken.iter().any(|words| {
+                words.start < offset.end && offset.end < words.end
+                    || words.end == self.words.len() && words.start <= offset.start
+            })
+        };
+        if let Some(offset) = leftover::offsets(&self.words).iter().find(|offset| !is_explained(offset)) {
+            let cause = format!(
+                "nudj does not know what \"{}\" is counted from; give the day or the time itself",
+                self.text(offset)
+            );
+            return Err(Unsplit { cause, ways: Vec::new() });
+        }
+        if let Some(cause) = self.doubt(&schedule, &sentence, &message) {
+            return Err(Unsplit { cause, ways: self.ways() });
+        }
+        self.with_its_half_of_the_day(sentence.clone(), &message)
+    }
+
+    fn without_a_message(&self, sentence: Sentence) -> Unsplit {
+        let Some(schedule) = &sentence.schedule else {
+            return Unsplit { cause: "there is no message".into(), ways: Vec::new() };
+        };
+        let mut ways = Vec::new();
+        if only_meaning(schedule, self.setting, None).is_ok() {
+            ways.push(Sentence { message: NO_MESSAGE.into(), ..sentence });
+        }
+        Unsplit { cause: "there is a schedule, but no message".into(), ways }
+    }
+
+    /// What the schedule of a sentence says, if it has one.
+    fn says(&self, sentence: &Sentence) -> Option<Says> {
+        let items = syntax::items(sentence.schedule.as_ref()?, Some(self.setting));
+        // One that has a fault is refused for that, so it is taken to say everything.
+        Some(items.map_or(Says { day: true, time: true, repeat: true, open_hour: false }, |items| Says::of(&items)))
+    }
+
+    /// Why the sentence may mean something else.
+    fn doubt(&self, schedule: &[&Passage], sentence: &Sentence, message: &[Word]) -> Option<String> {
+        let unclear = |text: &str| Some(format!("\"{text}\" may be a part of the message or of the schedule"));
+        let says = self.says(sentence);
+        if self.passages.iter().filter(|it| it.role != Role::InDoubt).count() > MOST_PASSAGES
+            || !self.go_together(schedule)
+        {
+            return unclear(&self.text(&schedule.first().copied().unwrap_or(&self.passages[0]).words));
+        }
+        for Passage { words, widest, says, .. } in schedule {
+            let (before, after) = (&self.words[..words.start], &self.words[words.end..]);
+            // After a repeat, "if" may limit its days.
+            let is_a_condition = |next: &Word| next.is_one_of("if");
+            let goes_on = |next: &Word| next.is_a_preposition() || is_a_condition(next);
+            if after
+                .first()
+                .is_some_and(|next| !before.is_empty() && !goes_on(next) || says.repeat && is_a_condition(next))
+            {
+                return unclear(&self.text(words));
+            }
+            if leftover::is_cut_short(before, &self.words[words.clone()]) {
+                return unclear(before[before.len() - 1].typed);
+            }
+            if leftover::continues_a_schedule(after) {
+                return unclear(after[0].typed);
+            }
+            if self.changes_the_meaning(words, widest) {
+                return Some("it is not clear where the message ends and the schedule begins".into());
+            }
+        }
+        let mut others = self.passages.iter().filter(|passage| passage.role != Role::Schedule);
+        if let Some(other) = others.find(|passage| !self.is_harmless(passage, says)) {
+            return unclear(&self.text(&other.words));
+        }
+        if self.lead_in.repeat.is_some() && !says.is_some_and(|says| says.repeat) {
+            return Some("it asks for a repeat, and does not say how often".into());
+        }
+        leftover::fragment(message, says).and_then(|word| unclear(word.typed))
+    }
+
+    /// Two passages are one schedule if one has the day and the other the time: "tomorrow call mum at 5pm".
+    fn go_together(&self, schedule: &[&Passage]) -> bool {
+        let [first, second] = schedule else { return schedule.len() < 2 };
+        let is_only_a_time = |passage: &Passage| passage.says.time && !passage.says.day && !passage.says.repeat;
+        let has_no_time = |passage: &Passage| !passage.says.time && (passage.says.day || passage.says.repeat);
+        // "Sunday roast at 1pm" may be today's.
+        let is_a_lone_weekday =
+            first.words.len() == 1 && super::lex::words::weekday(self.words[first.words.start].spelling()).is_some();
+        let is_around_the_message =
+            first.words.start == 0 && !is_a_lone_weekday || self.words[first.words.end].is_one_of("with");
+        let are_halves = is_only_a_time(first) && has_no_time(second) || has_no_time(first) && is_only_a_time(second);
+        are_halves && is_around_the_message && second.words.end == self.words.len()
+    }
+
+    /// Whether the words in doubt beside a schedule would give it another meaning.
+    fn changes_the_meaning(&self, words: &Range<usize>, widest: &Range<usize>) -> bool {
+        let meaning =
+            |words: &Range<usize>| only_meaning(&self.text(words), self.setting, None).map(|it| it.schedule).ok();
+        let wider = [widest.start..words.end, words.start..widest.end, widest.clone()];
+        // Even where "tom" or "9" would change nothing in the schedule, the message is not known.
+        let first = &self.words[widest.start];
+        let has_a_name = widest.start + 1 == words.start && (first.is_one_of(edge::NAMES) || first.number().is_some());
+        wider.iter().any(|wider| {
+            wider != words
+                && is_schedule(&self.text(wider), self.setting)
+                && (has_a_name || meaning(wider) != meaning(words))
+        })
+    }
+
+    /// A word in doubt can be a schedule only where one could stand.
+    fn matters(&self, passage: &Passage) -> bool {
+        let is_at_the_end = self.words.get(passage.words.end).is_none_or(Word::is_a_preposition);
+        let is_at_an_edge = (passage.words.start == 0 || is_at_the_end) && self.words.len() > 1;
+        passage.role != Role::InDoubt || is_at_an_edge && is_schedule(&self.text(&passage.words), self.setting)
+    }
+
+    /// Whether a passage can stay in the message, because the schedule already answers all that it could.
+    fn is_harmless(&self, passage: &Passage, schedule: Option<Says>) -> bool {
+        let Passage { words, says, role, .. } = passage;
+        let is_described = words.start > 0 && self.words[words.start - 1].is_a_determiner();
+        let starts_with_a_count = self.words[words.start].starts_with_a_number() && words.end < self.words.len();
+        let Some(schedule) = schedule else {
+            return match role {
+                Role::InDoubt => {
+                    let is_a_verb = self.words[words.start].is_one_of("may march") && words.end < self.words.len();
+                    !self.matters(passage) || starts_with_a_count && words.start > 0 || is_a_verb
+                }
+                Role::Possessive => true,
+                _ => *role == Role::Attribute && says.repeat && is_described,
+            };
+        };
+        let has_a_day = schedule.day || schedule.repeat;
+        match role {
+            Role::InDoubt => !self.matters(passage) || !says.day || has_a_day || starts_with_a_count,
+            Role::Possessive if self.words[words.start].is_one_of("today's todays tonight's tonights") => true,
+            // A one-off on a named day can be about a weekly report, but "weekly timesheet" sounds like a repeat.
+            _ if says.repeat => schedule.repeat || *role == Role::Attribute && words.start > 0 && schedule.day,
+            _ => *says != Says::default() && has_a_day && (schedule.time || !says.time),
+        }
+    }
+
+    /// "Dinner on Friday at 7" is not at 07:00, as the calendar's rule for a bare hour would have it.
+    fn with_its_half_of_the_day(&self, sentence: Sentence, message: &[Word]) -> Result<Sentence, Unsplit> {
+        let has_an_open_hour = self.says(&sentence).is_some_and(|says| says.open_hour);
+        let Some(schedule) = sentence.schedule.as_ref().filter(|_| has_an_open_hour) else {
+            return Ok(sentence);
+        };
+        let Ok(reading) = only_meaning(schedule, self.setting, None) else { return Ok(sentence) };
+        let items = syntax::items(schedule, Some(self.setting)).unwrap_or_default();
+        let clock = items.iter().flat_map(|item| item.times()).filter_map(|time| time.clock()).find(|it| it.is_open());
+        let hour = reading.first.moment.wall(&reading.zone).hour();
+        let Some(clock) = clock.filter(|_| hour < 12 && leftover::may_be_in_the_evening(hour, message)) else {
+            return Ok(sentence);
+        };
+        let typed = &schedule[clock.bytes.clone()];
+        let way = |half: &str| {
+            let schedule = super::refusal::respell(schedule, &clock.bytes, &format!("{typed}{half}"));
+            Sentence { schedule: Some(schedule), ..sentence.clone() }
+        };
+        Err(Unsplit {
+            cause: format!("\"{typed}\" may be in the morning or in the evening"),
+            ways: vec![way("pm"), way("am")],
+        })
+    }
 }

@@ -99,6 +99,7 @@ fn says_a_repeat(group: &Group) -> bool {
     own.any(|clause| match clause {
         Clause::Cadence(_) | Clause::Every | Clause::Step(_) | Clause::Cycle(_) => true,
         Clause::Times { is_plural, .. } => *is_plural,
+        Clause::Days(Days { value: Day::Within(_, stretch), .. }) if matches!(stretch.value, Day::Run(..)) => true,
         Clause::Days(days) => days.value.core().is_plural() || matches!(days.value.core(), Day::Run(..)),
         Clause::Start(Start { how: Starting::Since, .. }) => {
             days.as_ref().is_some_and(|days| days.yearless_dates().is_some())

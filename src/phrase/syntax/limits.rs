@@ -2,8 +2,9 @@
 
 use super::clause::{Clause, Facet, Item, Joint};
 use super::group::Group;
+use super::place::has_a_range_without_years;
 use crate::phrase::refusal::{Refusal, refusal};
-use crate::phrase::tree::{Cadence, Day, Days, Pick, Point, Turns};
+use crate::phrase::tree::{Cadence, Day, Days, Pick, Turns};
 
 /// A group's exceptions, which are one limit here.
 const EXCEPTIONS: Facet = Facet::Other;
@@ -75,16 +76,12 @@ pub fn check_moves_and_cycles(groups: &[Group]) -> Result<(), Refusal> {
 /// In "Fridays from March to May and Sundays from June to August, every year" both ranges come round.
 fn share_every_year(run: &mut [Group]) {
     let yearly = run.iter().find_map(|group| limits(group).find_map(|limit| every_year(group, limit)));
-    let has_no_year = |point: &Point| {
-        point.days.as_ref().and_then(|days| days.value.month()).is_some_and(|month| month.year.is_none())
-    };
     for group in
         run.iter_mut().filter(|group| !group.own.any(|clause| matches!(clause, Clause::Cadence(Cadence::YEARLY))))
     {
-        let has_a_season = group.own.any(
-            |clause| matches!(clause, Clause::Range { first, last, .. } if has_no_year(first) && has_no_year(last)),
-        );
-        group.own.0.extend(yearly.filter(|_| has_a_season));
+        if has_a_range_without_years(&group.own) {
+            group.own.0.extend(yearly);
+        }
     }
 }
 

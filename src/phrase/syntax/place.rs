@@ -1,7 +1,7 @@
 //! Where an exception ends: the words after it may narrow it, add another, or belong to the part again.
 
 use super::clause::{Clause, Clauses, Facet, Item, Joint};
-use crate::phrase::tree::{Cadence, Day};
+use crate::phrase::tree::{Cadence, Day, Point};
 use crate::schedule::Frequency;
 
 #[derive(Clone, Copy)]
@@ -35,6 +35,10 @@ pub fn places(own: &Clauses, exception: &Clauses, item: &Item) -> (&'static [Pla
         }
         (Joint::Comma, Clause::Times { .. }) if !own.has_clock() => (&[Part], &[Next]),
         (Joint::Comma, _) if !own.has_pattern() && item.facet() != Facet::Within => (&[Part], &[Next]),
+        // After a range it may make a season of that. A month that is left out comes round by itself.
+        (Joint::Comma, Clause::Cadence(Cadence::YEARLY)) if has_a_range_without_years(own) => {
+            if exception.has(Facet::Within) && days.is_none() { (&[Part], &[]) } else { (&[Part, Same], &[]) }
+        }
         (Joint::Comma, Clause::Cadence(Cadence::YEARLY)) => (&[Same], &[]),
         (Joint::Comma, Clause::Cadence(_)) => (&[Part], &[Next]),
         (Joint::Comma, _) => (&[Next], &[Part]),
@@ -60,4 +64,11 @@ pub fn places(own: &Clauses, exception: &Clauses, item: &Item) -> (&'static [Pla
         (_, Clause::Days(_) | Clause::Every) if own.has_pattern() || days.is_some() => (&[Same], &[Part]),
         _ => (&[Part], &[Same]),
     }
+}
+
+pub fn has_a_range_without_years(part: &Clauses) -> bool {
+    let has_no_year = |point: &Point| {
+        point.days.as_ref().and_then(|days| days.value.month()).is_some_and(|month| month.year.is_none())
+    };
+    part.any(|clause| matches!(clause, Clause::Range { first, last, .. } if has_no_year(first) && has_no_year(last)))
 }

@@ -228,6 +228,10 @@ impl Days {
             (Day::Weekdays(_, Which::Bare | Which::Plural) | Day::Kind(_), Day::Within(picks, _)) if !is_a_day => {
                 picks.value.is_stretch().then(|| within(other.value.clone()))
             }
+            (Day::On(weekday, date), Day::Years(years)) if date.value.is_single() && years.len() == 1 => {
+                let dates = vec![Date { year: Some(years[0]), ..date.value.yearless_dates()?[0] }];
+                Some(Day::On(*weekday, Self { value: Day::Dates(dates), bytes: date.bytes.clone() }.into()))
+            }
             (Day::Dates(_) | Day::Months(_, Which::Bare), Day::Years(_) | Day::Period(Period::Year, _)) => {
                 Some(within(other.value.clone()))
             }

@@ -75,8 +75,8 @@ CREATE TABLE reminders (
 
     due                TEXT,
     after_done         TEXT CHECK (after_done IS NULL OR due IS NOT NULL),
-    -- One a line, as `schedule::Series` writes them.
-    series             TEXT CHECK ((series IS NULL) <> (due IS NULL)),
+    -- One a line, as `schedule::Series` writes them. With neither this nor `due`, it has no date.
+    series             TEXT CHECK (series IS NULL OR due IS NULL),
     zone               TEXT,
     dst_gap            TEXT NOT NULL,
     tells_short_months INTEGER NOT NULL,

@@ -225,3 +225,22 @@ fn undoing_a_first_sync_does_not_empty_the_list() {
     a.ok("sync --resend");
     assert_eq!((sync(&[&a]), server.names().len()), (vec![(0, 11)], 11));
 }
+
+#[test]
+#[ignore = "needs radicale"]
+fn a_reminder_with_no_date_is_a_task_with_no_due_that_a_phone_can_complete_or_date() {
+    let server = Server::start();
+    let (home, other) = (server.machine(&["buy milk"]), server.machine(&[]));
+    sync(&[&home, &other]);
+    assert!(!server.only().contains("DUE") && !server.only().contains("VALARM"), "{}", server.only());
+    assert_eq!(other.column("list", "schedule"), ["no date"]);
+    server.edit(completed);
+    sync(&[&home, &other]);
+    assert_eq!(other.column("list --all", "state"), ["finished"]);
+    server.edit(|task| without(task, &["STATUS", "COMPLETED", "PERCENT-COMPLETE"]));
+    sync(&[&home]);
+    assert_eq!(home.column("list", "state"), ["active"]);
+    server.edit(|task| task.replace("END:VTODO", "DUE:20270115T170000\r\nEND:VTODO"));
+    sync(&[&home, &other]);
+    assert_eq!(other.next(1), winter("01-15 17:00"));
+}

@@ -16,7 +16,7 @@ pub fn said(what: &str) -> Value {
 fn list(home: &Home) -> Value {
     let mut list = home.json("list --all");
     for reminder in list.as_array_mut().unwrap() {
-        reminder.as_object_mut().unwrap().retain(|field, _| field != "expire" && field != "unanswered");
+        reminder.as_object_mut().unwrap().retain(|field, _| !["expire", "unanswered", "key"].contains(&field.as_str()));
     }
     list
 }

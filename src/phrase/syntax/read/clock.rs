@@ -28,6 +28,9 @@ pub fn clock(c: &mut Cursor, announced: bool) -> Parsed<Clock> {
                 c.ambiguous(start, &[format!("{number} minutes to {typed}"), format!("from {number} to {typed}")])
             );
         }
+        if c.tokens()[start..c.at].iter().any(|token| ["before", "after"].contains(&token.word.as_str())) {
+            refuse_further_times(c, start, &hour)?;
+        }
         Ok(Some(Clock { seconds: minutes * 60, bytes: c.since(start), ..hour }))
     })?;
     if from_the_hour.is_some() {
@@ -46,7 +49,26 @@ fn moved(c: &mut Cursor) -> Parsed<Clock> {
     if clock.is_open() || !(lowest..86_400).contains(&(i64::from(clock.offset()) + sign * i64::from(span.seconds))) {
         return Err(c.wrong(start, "that does not give one time on the same day").hint("name the time itself"));
     }
+    refuse_further_times(c, start, &clock)?;
     Ok(Some(Clock { seconds: clock.seconds + sign as i32 * span.seconds as i32, bytes: c.since(start), ..clock }))
+}
+
+/// In `15 minutes before 9am and 2pm` the second time may be moved too.
+fn refuse_further_times(c: &mut Cursor, start: usize, first: &Clock) -> Result<(), Refusal> {
+    let offset = &c.text[c.since(start).start..first.bytes.start];
+    let mut times = vec![&c.text[first.bytes.clone()]];
+    let further = |c: &mut Cursor| {
+        need!(that c.skip(",|and") && !super::time::is_a_day(c) && c.peek(length::length).is_ok_and(|it| it.is_none()));
+        plain(c, true)
+    };
+    while let Some(next) = c.attempt(further)? {
+        times.push(&c.text[next.bytes]);
+    }
+    if times.len() == 1 {
+        return Ok(());
+    }
+    let readings = [format!(" and {offset}"), " and at ".into()].map(|link| format!("{offset}{}", times.join(&link)));
+    Err(c.ambiguous(start, &readings))
 }
 
 /// `quarter past`, `ten to`, `20 minutes after`: signed minutes.
@@ -77,6 +99,7 @@ pub fn plain(c: &mut Cursor, announced: bool) -> Parsed<Clock> {
     c.at = start;
     let (mut hour, digits) = need!(c.digits());
     let (mut minute, mut second, mut marked) = (0, 0, true);
+    let mut has_seconds = false;
     if matches!(digits, 3 | 4) {
         (hour, minute, marked) = (hour / 100, hour % 100, false);
     } else if let Some((minutes, width)) = c.joined(":") {
@@ -84,7 +107,10 @@ pub fn plain(c: &mut Cursor, announced: bool) -> Parsed<Clock> {
             return Err(c.wrong(start, "minutes have two digits").hint("write it like 5:05pm or 17:50"));
         }
         minute = minutes;
-        second = c.joined(":").map_or(0, |(seconds, _)| seconds);
+        if let Some((seconds, _)) = c.joined(":") {
+            second = seconds;
+            has_seconds = true;
+        }
     } else if let Some(minutes) = c.maybe(|c| c.joined(".").filter(|(_, width)| *width == 2)) {
         (minute, marked) = (minutes.0, announced);
         let expects_a_date = c.follows(start, "on|from|starting|until|through");
@@ -118,7 +144,7 @@ pub fn plain(c: &mut Cursor, announced: bool) -> Parsed<Clock> {
         }
         (Some(Form::Am), 13..) | (Some(Form::Pm), 0 | 24..) => None,
         (Some(Form::Pm), 13..) | (None, 0 | 13..) => Some(Form::TwentyFour),
-        (None, _) if digits == 4 || (digits == 2 && hour < 10) => Some(Form::TwentyFour),
+        (None, _) if digits == 4 || digits == 2 && (hour < 10 || has_seconds) => Some(Form::TwentyFour),
         _ => Some(half.unwrap_or(Form::Bare)),
     };
     let Some(form) = form.filter(|_| valid) else {

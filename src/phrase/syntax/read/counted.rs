@@ -11,7 +11,9 @@ use crate::schedule::Span;
 /// `in 3 days`, `45 minutes from now`, `3 fridays from now`, `a week from friday`, `the day before 3 March`.
 pub fn day(c: &mut Cursor) -> Parsed<Day> {
     let start = c.at;
-    let announced = c.eat("in|after|within|+");
+    let announced = c.eat("in|after|within|+|now +|now plus");
+    // The "+03" that `date` prints after a time is a zone.
+    need!(that!(c.follows(c.at, "+") && c.has_passed(":") && c.peek(length).is_ok_and(|length| length.is_none())));
     c.eat("about|exactly|another");
     if c.eat("a few|few|several") {
         return Err(c.wrong(start, "that is not an exact length of time").hint("give a number, like in 3 hours"));

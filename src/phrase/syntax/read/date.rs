@@ -1,14 +1,14 @@
 //! Dates: `3 March`, `Sept 21st, 2028`, `25/12/2027`, ISO 8601, and holidays with a fixed day.
 
-use chrono::NaiveDate;
+use chrono::{DateTime, Datelike, NaiveDate, Timelike};
 
-use super::{IN_EXCEPTION, length, time, zone};
+use super::{Clause, Found, IN_EXCEPTION, length, time, zone};
 use crate::base::english;
 use crate::phrase::lex::cursor::{Cursor, Parsed, need};
 use crate::phrase::lex::token::Kind;
 use crate::phrase::lex::words;
 use crate::phrase::refusal::Refusal;
-use crate::phrase::tree::{Clock, Date, Day, Form};
+use crate::phrase::tree::{Clock, Date, Day, Form, Time};
 use crate::schedule::DateOrder;
 
 /// One way of writing a date, or several days of one month.
@@ -178,8 +178,10 @@ pub fn year(c: &mut Cursor) -> Parsed<i32> {
 
 /// Four digits are a year and not a time where they are no round time, or where a bound or an exception is expected.
 pub fn bare_year(c: &mut Cursor) -> Option<i32> {
-    let is_expected =
-        c.follows(c.at, "in|during|of|for|until|through|from|between|starting|since|after|before|to|except|and|-");
+    // `date` prints the year after a time with seconds.
+    let follows_seconds = c.tokens()[..c.at].windows(3).any(|three| three[0].word == ":" && three[2].word == ":");
+    let is_expected = follows_seconds
+        || c.follows(c.at, "in|during|of|for|until|through|from|between|starting|since|after|before|to|except|and|-");
     let is_at = c.follows(c.at, "at");
     let first = if c.follows(c.at, "since") { 1000 } else { 2000 };
     let (year, _) = c.digits().filter(|(year, digits)| *digits == 4 && (first..2200).contains(year))?;
@@ -200,6 +202,20 @@ pub fn years(c: &mut Cursor) -> Parsed<Day> {
         return Ok(Some(Day::Years([vec![first], more.unwrap_or_default()].concat())));
     }
     Ok(c.list(",|and", |c| Ok(bare_year(c)))?.map(Day::Years))
+}
+
+/// `@1805112000`: seconds since 1970.
+pub fn timestamp(c: &mut Cursor) -> Found {
+    let start = c.at;
+    need!(that c.text[c.since(start)] == *"@" && c.eat("at") && c.glued());
+    let (_, 9..=11) = need!(c.digits()) else { return Ok(None) };
+    let seconds = need!(c.text[c.since(start + 1)].parse().ok());
+    let utc = need!(DateTime::from_timestamp_secs(seconds));
+    c.offsets.push(c.said(start, "UTC".to_owned()));
+    let date = Date { year: Some(utc.year()), month: utc.month(), day: utc.day() };
+    let seconds = (utc.minute() * 60 + utc.second()) as i32;
+    let clock = Clock { hour: utc.hour(), seconds, form: Form::TwentyFour, bytes: c.since(start) };
+    Ok(Some(vec![Clause::Days(c.said(start, Day::Dates(vec![date]))), Clause::times(vec![Time::Clock(clock, None)])]))
 }
 
 /// The time that follows an ISO 8601 date, which is on the 24-hour clock, and its offset.

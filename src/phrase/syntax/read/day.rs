@@ -101,7 +101,8 @@ pub fn is_written_date(c: &mut Cursor) -> bool {
 
 fn relative(c: &mut Cursor) -> Parsed<Day> {
     let start = c.at;
-    if c.eat("right now|right away|now") {
+    let adds_a_length = c.peek(|c| c.eat("now +|now plus") && c.is_at(super::length::length));
+    if !adds_a_length && c.eat("right now|right away|now") {
         return Ok(Some(Day::In(Span::default())));
     }
     if c.eat("at the same time|at this time|same time|this time") {

@@ -53,7 +53,8 @@ const IN_EXCEPTION: &str = "except|exception|no|not|never|apart|aside|leaving|br
 type Found = Parsed<Vec<Clause>>;
 
 /// Earlier readers win where two begin alike: "3 days after done" is not "3 days after" a date.
-const READERS: [fn(&mut Cursor, &[Item]) -> Found; 21] = [
+const READERS: [fn(&mut Cursor, &[Item]) -> Found; 22] = [
+    |c, _| date::timestamp(c),
     |c, _| Ok(working::only_on_working_days(c)),
     |c, before| if before.is_empty() { Ok(None) } else { working::clause(c) },
     |c, _| cycle::time_on(c),

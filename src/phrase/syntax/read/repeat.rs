@@ -210,7 +210,8 @@ pub fn after_done(c: &mut Cursor) -> Found {
         "i|ive|have|am|im|it|its|is|was|has|been|being|the|every|last|time|when|mark|marked|marking|as|previous|task",
     );
     need!(c.expect("done|do|did|doing"));
-    c.eat("it|date");
+    let has_a_date = c.text[c.since(c.at - 1)].eq_ignore_ascii_case("completion");
+    c.eat(if has_a_date { "date" } else { "it" });
     if span.rough_seconds() < 60 {
         return Err(c.wrong(start, "that is less than a minute").hint("use 1 minute after done, or longer"));
     }

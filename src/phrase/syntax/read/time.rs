@@ -3,14 +3,15 @@
 use super::clock::{clock, minutes_from_the_hour, plain};
 use super::{Clause, Found, date, day, length, pick};
 use crate::phrase::lex::cursor::{Cursor, Parsed, need};
-use crate::phrase::lex::token::Kind;
+use crate::phrase::lex::token::{Kind, Token};
+use crate::phrase::lex::words;
 use crate::phrase::tree::{Clock, Day, DayPart, Form, Time};
 
 pub const RANGE: &str = "to|-|until|through";
 
 /// Each part of the day with its plural.
 const DAY_PARTS: [(&str, &str, DayPart); 6] = [
-    ("morning|am", "mornings", DayPart::Morning),
+    ("first thing in the morning|first thing|morning|am", "mornings", DayPart::Morning),
     ("lunch time|lunch", "lunchtimes", DayPart::Lunch),
     ("afternoon|pm", "afternoons", DayPart::Afternoon),
     ("evening|eve", "evenings", DayPart::Evening),
@@ -140,11 +141,30 @@ pub fn window(c: &mut Cursor) -> Parsed<Time> {
         let part = c.maybe(|c| c.sees("in|at").then(|| day_part(c, &mut Times::default()))?);
         Ok(Some(part.map_or(clock.clone(), |part| part.settle(clock))))
     };
+    // The "8-12" of "Feb 1-5 and 8-12" may be days.
+    let start = c.at;
+    let follows_days = !opened && c.follows(start, ",|and") && follows_a_range_of_days(c);
     let from = need!(edge(c)?);
     // ISO 8601 and a spaced `-0500` are an offset from UTC.
     let offset = c.sees("-") && !c.glued() && c.ahead(1).is_some_and(|token| token.glued);
     need!(that !offset && (c.eat(RANGE) || between && c.eat("and")));
-    Ok(Some(Time::Window(from, need!(edge(c)?), None)))
+    let to = need!(edge(c)?);
+    if follows_days && from.bytes.len() <= 2 && to.bytes.len() <= 2 {
+        return Err(c.wrong(start, "are those days or hours?").hint("name their month, or give am and pm"));
+    }
+    Ok(Some(Time::Window(from, to, None)))
+}
+
+/// Whether the words before the last joint end like "Feb 1-5".
+fn follows_a_range_of_days(c: &Cursor) -> bool {
+    let before = &c.tokens()[..c.at];
+    let before =
+        &before[..before.iter().rposition(|token| token.word != "," && token.word != "and").map_or(0, |last| last + 1)];
+    let is_a_number = |token: &Token| matches!(token.kind, Kind::Number { .. } | Kind::Ordinal(_));
+    match before {
+        [.., month, first, _, last] => words::month(&month.word).is_some() && is_a_number(first) && is_a_number(last),
+        _ => false,
+    }
 }
 
 pub fn has_step(c: &Cursor) -> bool {

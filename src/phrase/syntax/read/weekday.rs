@@ -17,18 +17,32 @@ pub fn beside(c: &mut Cursor) -> Parsed<Day> {
     need!(that c.eat("first|last") || c.follows(start, "the"));
     let (weekday, _) = need!(c.take(|token| words::weekday(&token.word)).filter(|(_, is_plural)| !is_plural));
     let named = c.said(start, Day::Weekdays(vec![weekday], Which::Bare));
-    let is_after = need!(c.choose(&[("after", true), ("before", false)]));
+    let ways = [("after", (true, 1)), ("before", (false, 1)), ("on or after", (true, 0)), ("on or before", (false, 0))];
+    let (is_after, nearest) = need!(c.choose(&ways));
     let shift = |days| if is_after { Shift::After(Span::days(days)) } else { Shift::Before(Span::days(days)) };
     let date = need!(narrowed(c, fragment)?);
-    if let Day::Picks(picks) = date.value.core()
-        && let [Pick::Weekday(_, other)] = picks[..]
-    {
-        let days = if is_after { weekday.days_since(other) } else { other.days_since(weekday) };
-        return Ok(Some(Day::Shifted(date.into(), vec![shift(if days == 0 { 7 } else { days })])));
+    match date.value.core() {
+        Day::Picks(picks) if let [Pick::Weekday(_, other)] = picks[..] => {
+            let days = if is_after { weekday.days_since(other) } else { other.days_since(weekday) };
+            return Ok(Some(Day::Shifted(date.into(), vec![shift(if days == 0 { 7 * nearest } else { days })])));
+        }
+        Day::Picks(picks) if let [Pick::Day(day)] = picks[..] => {
+            let is_of_each_month =
+                matches!(&date.value, Day::Within(_, each) if each.value == Day::Each(Period::Month, Which::Plural));
+            need!(that is_of_each_month || matches!(date.value, Day::Picks(_)) && c.has("month|monthly"));
+            let first = if is_after { day + nearest as i32 } else { day - nearest as i32 - 6 };
+            if !(1..=22).contains(&first) {
+                return Err(c
+                    .wrong(start, "those seven days are not always in one month")
+                    .hint("count from another day"));
+            }
+            return Ok(Some(Day::Within(named.into(), c.said(start, Day::Run(first as u32, first as u32 + 6)).into())));
+        }
+        _ => {}
     }
     let may_repeat = c.has("every|yearly|monthly") && !c.has_passed("until|from|starting");
     need!(that matches!(date.value, Day::Dates(_)) && date.value.is_single() && !may_repeat);
-    let shifts = if is_after { [1, 7] } else { [7, 1] }.map(shift);
+    let shifts = if is_after { [nearest, nearest + 6] } else { [nearest + 6, nearest] }.map(shift);
     let [first, last] = shifts.map(|shift| c.said(start, Day::Shifted(date.clone().into(), vec![shift])).into());
     Ok(Some(Day::Within(named.into(), c.said(start, Day::Range(first, last)).into())))
 }
