@@ -9,7 +9,7 @@ use crate::base::problem::{Problem, refuse};
 use crate::base::text::is_active;
 use crate::phrase::{Note, Previous, Sentence};
 use crate::reminder::{Details, Origin, Reminder, Start};
-use crate::schedule::Repeat;
+use crate::schedule::{Repeat, Setting};
 use crate::store::{Access, Store};
 use crate::system::context::Context;
 
@@ -38,26 +38,36 @@ pub struct Added {
 
 impl Add {
     pub fn run(&self, sentence: &Sentence, context: &Context) -> Result<Added> {
-        let mut new = self.draft(sentence, context)?;
-        let (store, now) = (super::open(context, Access::Create)?, context.now());
+        let now = context.now();
+        let Some(key) = &self.key else {
+            let mut new = self.draft(sentence, context)?;
+            let store = super::open(context, Access::Create)?;
+            change::commit(&store, "add", now, || store.insert(&mut new.reminder))?;
+            return Ok(new);
+        };
+        let uid = Origin::with_key(checked(key)?, now).uid;
+        let store = super::open(context, Access::Create)?;
         change::commit(&store, "add", now, || {
-            if self.key.is_some() {
-                if let Some(old) = store.by_uid(&new.reminder.origin.uid, now)? {
-                    return self.update(old, new, sentence, &store, context);
-                }
-                new.reminder.give_every_field_a_version(now);
+            if let Some(old) = store.by_uid(&uid, now)? {
+                return self.update(old, sentence, &store, context);
             }
+            let mut new = self.draft(sentence, context)?;
+            new.reminder.give_every_field_a_version(now);
             store.insert(&mut new.reminder)?;
             Ok(new)
         })
     }
 
+    fn details(&self, sentence: &Sentence, context: &Context) -> Result<Details, Problem> {
+        let mut details =
+            Details { message: sentence.message.clone(), nag: context.config().nag, ..Details::default() };
+        details.add_tags(&sentence.tags);
+        self.details.apply(details, context.config())
+    }
+
     /// The reminder that a sentence makes. Nothing is stored.
     pub fn draft(&self, sentence: &Sentence, context: &Context) -> Result<Added, Problem> {
-        let (config, now) = (context.config(), context.now());
-        let mut details = Details { message: sentence.message.clone(), nag: config.nag, ..Details::default() };
-        details.add_tags(&sentence.tags);
-        let details = self.details.apply(details, config)?;
+        let (details, now) = (self.details(sentence, context)?, context.now());
         let origin = match &self.key {
             Some(key) => Origin::with_key(checked(key)?, now),
             None => Origin::new(uuid::Uuid::new_v4().to_string(), now),
@@ -74,34 +84,46 @@ impl Add {
     }
 
     /// Makes the reminder with the key what the command says. It keeps its id, its answers and the week of its repeat.
-    fn update(
-        &self,
-        old: Reminder,
-        new: Added,
-        sentence: &Sentence,
-        store: &Store,
-        context: &Context,
-    ) -> Result<Added> {
+    fn update(&self, old: Reminder, sentence: &Sentence, store: &Store, context: &Context) -> Result<Added> {
         let now = context.now();
         let mut reminder = store.with_whole_ledger(old)?;
         let counter = reminder.ledger().counter;
-        let goes_on = !new.reminder.schedule().is_one_off() && !reminder.schedule().is_one_off();
-        reminder.set_details(new.reminder.details.clone(), now);
+        reminder.set_details(self.details(sentence, context)?, now);
+        let mut notes = Vec::new();
         match &sentence.schedule {
-            // An answer or a snooze since the last run is no reason to change it.
-            _ if new.reminder.schedule() == reminder.schedule_as_set() => {}
+            Some(words) if self.stands(words, &reminder, context)? => {}
             Some(words) => {
-                let previous = Some(Previous::of(&reminder, now)).filter(|_| goes_on);
-                let reading = self.schedule.read(words, context.setting()?, previous)?;
-                reminder.reschedule(reading.schedule, reading.zone, reading.start, now);
+                let mut reading = self.schedule.read(words, context.setting()?, None)?;
+                if !reading.schedule.is_one_off() && !reminder.schedule().is_one_off() {
+                    reading = self.schedule.read(words, context.setting()?, Some(Previous::of(&reminder, now)))?;
+                }
+                if reading.schedule != *reminder.schedule_as_set() {
+                    reminder.reschedule(reading.schedule, reading.zone, reading.start, now);
+                }
+                notes = reading.notes;
             }
-            None => reminder.reschedule(Repeat::NoDate.into(), new.reminder.zone().clone(), Start::default(), now),
+            // A snooze since the last run is no reason to take its date away again.
+            None if reminder.schedule_as_set().has_no_date() => {}
+            None => reminder.reschedule(Repeat::NoDate.into(), context.zones.machine()?, Start::default(), now),
         }
+        refuse_expiry_after_done(&reminder)?;
         if reminder.ledger().counter == counter {
             return Ok(Added { reminder, effect: Effect::Unchanged, notes: Vec::new() });
         }
         store.update(&reminder)?;
-        Ok(Added { reminder, effect: Effect::Updated, notes: new.notes })
+        Ok(Added { reminder, effect: Effect::Updated, notes })
+    }
+
+    /// Whether the words gave the reminder its schedule, and reading them afresh would lose something: what is left of
+    /// a count, or a one-off that is due and unanswered. Otherwise "in 2 hours" counts from now again.
+    fn stands(&self, words: &str, reminder: &Reminder, context: &Context) -> Result<bool> {
+        let then = Setting { now: reminder.timing().set_at, ..context.setting()? };
+        if !self.schedule.read(words, then, None).is_ok_and(|it| it.schedule == *reminder.schedule_as_set()) {
+            return Ok(false);
+        }
+        let is_unanswered = reminder.waiting().is_some() || reminder.is_overdue(context.now());
+        let is_past = self.schedule.read(words, context.setting()?, None).is_err();
+        Ok(!reminder.schedule_as_set().is_one_off() || is_unanswered || is_past)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::answer::read_snooze;
+use super::answer::{End, Report, read_snooze};
 use super::change::{self, Choice, Step};
 use super::undo;
 use crate::base::problem::refuse;
@@ -49,9 +49,8 @@ pub fn still_open(id: ReminderId, context: &Context) -> Result<Option<Reminder>>
     Ok(found.filter(|reminder| open_since(reminder, context.now()).is_some()))
 }
 
-/// Applies a decision to the occurrence that the user was shown. It gives the reminder afterwards, unless that is
-/// removed, and the number of the change.
-pub fn decide(shown: &Reminder, decision: &Decision, context: &Context) -> Result<(Option<Reminder>, i64)> {
+/// Applies a decision to the occurrence that the user was shown. It also gives the number of the change.
+pub fn decide(shown: &Reminder, decision: &Decision, context: &Context) -> Result<(Report, i64)> {
     let now = context.now();
     let (command, verb, end) = match decision {
         Decision::Done => ("done", Verb::Done(now), None),
@@ -73,7 +72,10 @@ pub fn decide(shown: &Reminder, decision: &Decision, context: &Context) -> Resul
     };
     change::followed_up(context, || {
         let store = super::open(context, Access::Existing)?;
-        let mut after = None;
+        let mut report = Report::default();
+        if let Some(End::At(_, notes)) = &end {
+            report.notes.extend(notes.iter().map(|note| note.text.clone()));
+        }
         if let Decision::Remove = decision {
             change::commit(&store, command, now, || store.remove(shown.id).map(drop))?;
         } else {
@@ -81,9 +83,9 @@ pub fn decide(shown: &Reminder, decision: &Decision, context: &Context) -> Resul
             let occurrence = [(shown.id, shown.origin.uid.as_str(), Aim::Shown(due))];
             let mut outcomes =
                 change::apply(&store, command, Choice::Occurrences(&occurrence), &context.view()?, action)?;
-            after = Some(outcomes.pop().ok_or_else(gone)?.reminder);
+            report.outcomes.push(outcomes.pop().ok_or_else(gone)?);
         }
-        Ok((after, store.last_change_of(shown.id)?))
+        Ok((report, store.last_change_of(shown.id)?))
     })
 }
 

@@ -61,19 +61,48 @@ struct AddedJson<'a> {
     change: Effect,
 }
 
+/// A line of the prompt. People type it as they would after `nudj add`, with a message in quotes and with options.
+struct Typed {
+    first: String,
+    words: Vec<String>,
+    options: Vec<String>,
+}
+
+impl Typed {
+    fn read(line: &str) -> Self {
+        // A dash at its start would make it an option.
+        let line = line.trim_start_matches(['-', ' ']);
+        let (quoted, rest) = line.strip_prefix('"').and_then(|rest| rest.split_once('"')).unwrap_or(("", line));
+        let is_an_option = |at: &usize| rest[at + 3..].starts_with(char::is_alphabetic);
+        let options_from = rest.match_indices(" --").map(|(at, _)| at).find(is_an_option).unwrap_or(rest.len());
+        let (rest, options) = match shlex::split(&rest[options_from..]) {
+            Some(options) => (&rest[..options_from], options),
+            None => (rest, Vec::new()),
+        };
+        if quoted.is_empty() {
+            return Self { first: rest.to_owned(), words: Vec::new(), options };
+        }
+        Self { first: quoted.to_owned(), words: rest.split_whitespace().map(String::from).collect(), options }
+    }
+}
+
 impl Args {
-    /// On a terminal, a bare `add` asks for its sentence. `None` if there is nothing to ask.
-    pub fn prompt(&self, context: &Context, ui: &mut Ui) -> Option<Result<String>> {
+    /// On a terminal, a bare `add` asks for its sentence, and this gives it as arguments. `None` if there is nothing to ask.
+    pub fn prompt(&self, context: &Context, ui: &mut Ui) -> Option<Result<Vec<String>>> {
         if self.message.is_some() || !ui.can_ask() {
             return None;
         }
         let add = self.clone().into_add();
         let preview = |line: &str| {
             let context = context.later().ok()?;
-            let sentence = self.sentence(line, &context);
+            let Typed { first, words, .. } = Typed::read(line);
+            let sentence = Self { words, ..self.clone() }.sentence(&first, &context);
             Some((sentence.and_then(|sentence| Ok(add.draft(&sentence, &context)?.reminder)), context.view().ok()?))
         };
-        Some(ui.compose(&preview))
+        Some(ui.compose(&preview).map(|line| {
+            let Typed { first, words, options } = Typed::read(&line);
+            [vec![first], words, options].concat()
+        }))
     }
 
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {

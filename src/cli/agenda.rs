@@ -29,43 +29,46 @@ pub struct Args {
     #[arg(long, value_name = "DATE", num_args = 1..)]
     pub to: Vec<String>,
 
+    #[command(flatten)]
+    pub rows: Rows,
+}
+
+#[derive(clap::Args)]
+pub struct Rows {
     /// Only those with this tag; repeat it to need several
     #[arg(long, value_name = "TAG", value_delimiter = ',')]
     pub tag: Vec<String>,
 
     /// Give each warning a row also when piped or with --json, as on a terminal
     #[arg(long)]
-    pub warnings: bool,
+    warnings: bool,
 }
 
 /// Show tomorrow's agenda
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj tomorrow", "nudj tomorrow --tag work"))]
 pub struct Tomorrow {
-    /// Only those with this tag; repeat it to need several
-    #[arg(long, value_name = "TAG", value_delimiter = ',')]
-    tag: Vec<String>,
+    #[command(flatten)]
+    rows: Rows,
 }
 
 /// Show the agenda of the next seven days
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj week", "nudj week --tag work"))]
 pub struct Week {
-    /// Only those with this tag; repeat it to need several
-    #[arg(long, value_name = "TAG", value_delimiter = ',')]
-    tag: Vec<String>,
+    #[command(flatten)]
+    rows: Rows,
 }
 
 impl Tomorrow {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        Args { from: vec!["tomorrow".into()], to: vec!["tomorrow".into()], tag: self.tag, warnings: false }
-            .run(context, ui)
+        Args { from: vec!["tomorrow".into()], to: vec!["tomorrow".into()], rows: self.rows }.run(context, ui)
     }
 }
 
 impl Week {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        Args { from: Vec::new(), to: Vec::new(), tag: self.tag, warnings: false }.run(context, ui)
+        Args { from: Vec::new(), to: Vec::new(), rows: self.rows }.run(context, ui)
     }
 }
 
@@ -86,9 +89,9 @@ impl Args {
         }
         let mut overdue = 0;
         // A script counts on one row for each occurrence.
-        let shows_warnings = self.warnings || ui.is_terminal() && !ui.json;
+        let shows_warnings = self.rows.warnings || ui.is_terminal() && !ui.json;
         let bad_rows = app::open(context, Access::Existing)?.each_readable(Which::Live, now, |reminder| {
-            if !reminder.details.has_tags(&self.tag) {
+            if !reminder.details.has_tags(&self.rows.tag) {
                 return;
             }
             let (index, before) = (agenda.reminders.len(), agenda.slots.len());

@@ -229,12 +229,11 @@ fn attempt(parsed: Result<Cli, Problem>, arguments: &[OsString], ui: &mut Ui) ->
     let context = Context::new(db, config, Environment::of_the_process()?)?;
     if let Ok(Cli { command: Some(Command::Add(add)), .. }) = &parsed
         && context.config_fault().is_none()
-        && let Some(sentence) = add.prompt(&context, ui)
+        && let Some(typed) = add.prompt(&context, ui)
     {
         let after_add = arguments.iter().position(|it| it == "add").map_or(0, |add| add + 1);
-        // A dash at its start would make it an option.
-        let sentence = OsString::from(sentence?.trim_start_matches(['-', ' ']));
-        return Ok(Some([&arguments[..after_add], &[sentence], &arguments[after_add..]].concat()));
+        let typed: Vec<OsString> = typed?.into_iter().map(OsString::from).collect();
+        return Ok(Some([&arguments[..after_add], &typed, &arguments[after_add..]].concat()));
     }
     let Err(error) = parsed.map_err(anyhow::Error::from).and_then(|cli| run(cli.command, &context, None, ui)) else {
         return Ok(None);

@@ -1,5 +1,6 @@
 use anyhow::Result;
 
+use crate::app::answer::Report;
 use crate::app::review::{self, Decision};
 use crate::base::problem::{Fault, Problem, refuse};
 use crate::base::text::lines;
@@ -77,8 +78,8 @@ impl Args {
                 _ => continue,
             };
             let context = context.later()?;
-            if let Some((after, change)) = tolerate(review::decide(&reminder, &decision, &context), ui)? {
-                confirm(&decision, after.as_ref(), &context, ui)?;
+            if let Some((report, change)) = tolerate(review::decide(&reminder, &decision, &context), ui)? {
+                confirm(&decision, &report, &context, ui)?;
                 answered.push((place, change));
                 place += 1;
             }
@@ -114,15 +115,11 @@ fn show(reminder: &Reminder, place: &str, context: &Context, ui: &mut Ui) -> Res
     ui.next_line(reminder, &view)
 }
 
-fn confirm(decision: &Decision, after: Option<&Reminder>, context: &Context, ui: &mut Ui) -> Result<()> {
-    let next = after.and_then(Reminder::next);
-    match (decision, next) {
-        (Decision::Done, _) => ui.line("  done"),
-        (Decision::Skip, _) => ui.line("  skipped"),
-        (Decision::Remove, _) => ui.line("  removed"),
-        (Decision::Snooze(_), Some(next)) => {
-            ui.line(format_args!("  snoozed, and rings {}", context.view()?.when(next)))
-        }
-        (Decision::Snooze(_), None) => ui.line("  snoozed"),
+fn confirm(decision: &Decision, report: &Report, context: &Context, ui: &mut Ui) -> Result<()> {
+    match decision {
+        Decision::Done => ui.line("  done"),
+        Decision::Skip => ui.line("  skipped"),
+        Decision::Remove => ui.line("  removed"),
+        Decision::Snooze(_) => super::snooze::print(report, &context.view()?, ui),
     }
 }

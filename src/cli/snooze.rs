@@ -2,7 +2,7 @@ use anyhow::Result;
 
 use super::act::{self, Said};
 use super::flags::BacklogFlags;
-use crate::app::answer::{Chosen, Snooze};
+use crate::app::answer::{Chosen, Report, Snooze};
 use crate::reminder::{Act, Entry, Reminder};
 use crate::system::context::Context;
 use crate::ui::Ui;
@@ -51,8 +51,12 @@ impl Args {
         let backlog = self.backlog.read(&context.view()?)?;
         let chosen = Chosen { words: &self.ids, tag: self.tag.as_deref(), all: self.all, backlog };
         let report = Snooze { chosen, length: &self.length.join(" "), until: &self.until.join(" ") }.run(context)?;
-        act::print(&report, "Snoozed ", said, &context.view()?, ui)
+        print(&report, &context.view()?, ui)
     }
+}
+
+pub fn print(report: &Report, view: &Viewpoint, ui: &mut Ui) -> Result<()> {
+    act::print(report, "Snoozed ", said, view, ui)
 }
 
 fn said(reminder: &Reminder, entry: &Entry, view: &Viewpoint) -> Said {

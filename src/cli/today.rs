@@ -14,9 +14,8 @@ use crate::ui::calendar::Agenda;
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj today", "nudj today --tag work"))]
 pub struct Args {
-    /// Only those with this tag; repeat it to need several
-    #[arg(long, value_name = "TAG", value_delimiter = ',')]
-    tag: Vec<String>,
+    #[command(flatten)]
+    rows: agenda::Rows,
 }
 
 impl Args {
@@ -26,7 +25,7 @@ impl Args {
         app::open(context, Access::Existing)?.each_readable(Which::Waiting, view.now, |each| {
             if let Some(fired) = each.waiting()
                 && each.wants_attention(view.now)
-                && each.details.has_tags(&self.tag)
+                && each.details.has_tags(&self.rows.tag)
             {
                 waiting.push((fired.due, each.id, each.details.message));
             }
@@ -39,7 +38,7 @@ impl Args {
             ui.changes("Waiting", &Vec::from_iter(waiting.drain(..).map(line)))?;
             ui.line("")?;
         }
-        let rest = agenda::Args { from: Vec::new(), to: vec!["today".into()], tag: self.tag, warnings: false };
+        let rest = agenda::Args { from: Vec::new(), to: vec!["today".into()], rows: self.rows };
         rest.run_after(Agenda { waiting, ..Agenda::default() }, context, ui)
     }
 }

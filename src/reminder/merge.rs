@@ -143,6 +143,15 @@ impl Reminder {
         }
     }
 
+    /// A script that adds one key on a second machine would start the series afresh there, in another week and without
+    /// what is waiting. So a copy that meets an earlier one for the first time has its schedule give way.
+    pub fn defer_to_an_earlier_copy(&mut self, theirs: &Self) {
+        if self.origin.key().is_some() && theirs.origin.created_at < self.origin.created_at {
+            self.origin.created_at = theirs.origin.created_at;
+            self.versions.set(&Field::Schedule, vec![Serial::default()]);
+        }
+    }
+
     /// Gives a version to each field that is not as it was `before` an edit.
     pub(super) fn give_versions(&mut self, before: &Self, now: Instant) {
         for field in self.fields(before) {

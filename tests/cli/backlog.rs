@@ -75,6 +75,21 @@ fn a_script_with_a_key_can_run_twice() {
     home.refuses("add Backup friday --key 'two words'");
 }
 
+#[test]
+fn the_same_words_with_a_key_lose_nothing_that_is_due_and_refill_no_count() {
+    let home = Home::new();
+    let lines = ["Tax 14 Jan 9am --key a", "Fee 2027-01-14 9am --key b", "Dose daily at 8am 3 times --key c"];
+    for line in lines {
+        home.ok(&format!("add {line}"));
+    }
+    home.ok("add Watchdog in 5 days --key d");
+    for line in lines {
+        home.at("01-15 10:00").ok(&format!("add {line}")).says("Unchanged");
+    }
+    home.ok("add Watchdog in 5 days --key d").says("Updated");
+    assert_eq!(home.next(4), json!(winter("01-20 10:00")));
+}
+
 /// Twelve one-offs that have been waiting since January 14, three since March 1, and one that is still to come.
 fn home_with_a_backlog() -> Home {
     let home = Home::new();

@@ -18,13 +18,16 @@ const MESSAGES: &str = "call mum|call tom|email tod|text Eve|ask may|call april|
     print friday's slides|turn the heating on|log in|the rent is due|take vitamin D|take vitamin d3|get a second opinion|\
     go to the 2nd interview|plan mum's 60th|1:1 with sam|call 555-1234|take 1/2 tablet|upgrade to v2.1|run 5k|\
     buy 2 stamps|book a table for 4|meet at 14 station road|go to PT|call Sam in London|repeat prescription|\
-    buy dairy milk|call judy|walk for 30 minutes|choir|2 loaves and eggs|boiler man coming|ask about jersey 23|read tuesdays with morrie|upgrade postgres 15 to 16|grow from 2 to 3|look at the nightly build|review PR #482";
+    buy dairy milk|call judy|walk for 30 minutes|choir|renew railcard asap|2 loaves and eggs|boiler man coming|\
+    ask about jersey 23|read tuesdays with morrie|upgrade postgres 15 to 16|grow from 2 to 3|look at the nightly build|\
+    review PR #482|ask dr sun for a referral|see mei sun about the lease";
 
 const SCHEDULES: &str = "tomorrow|tmrw 5pm|at 5pm|5pm|17:30|tonight|at 9 tonight|friday|on friday|sat 8pm|fri noon|\
     next tuesday at 10am|on 3 March|mar 3|may 5 at 2pm|2027-02-01|on the 20th|in 20 minutes|in 3 days|\
     day after tomorrow|friday night|this weekend|every friday at 5pm|daily at 8am and 8pm|weekdays at 8:45|\
     every 2 hours|every other day|monthly on the 5th|1st of every month|3 days after done|every morning|\
-    thursday at 7|tomorrow morning|+20m|twenty to six this evening|3 in the afternoon|13 and 14 Jan at 5pm|at 3pm Europe/Berlin";
+    thursday at 7|tomorrow morning|+20m|twenty to six this evening|3 in the afternoon|13 and 14 Jan at 5pm|\
+    at 3pm Europe/Berlin|2nite|2moro";
 
 const LEAD_INS: &str = "|||remind me to|can you remind me to|please set a reminder to|don't forget to";
 
@@ -70,9 +73,23 @@ fn a_message_of_one_word_needs_no_quotes_before_any_schedule() {
     holds(500, all_phrases(), |schedule| {
         prop_assume!(phrase::read(&schedule, &setting(), None).is_ok());
         let sentence = arguments(&format!("Gym {schedule}"));
-        prop_assert!(sentence.as_ref().is_ok_and(|it| is(it, "Gym", &schedule)), "{schedule}: {sentence:?}");
+        let meant = match &sentence {
+            Ok(sentence) => Some(sentence),
+            // A length may be how long the thing takes, so it is offered.
+            Err(unsplit) if schedule.starts_with("for ") => unsplit.ways.iter().find(|it| it.message == "Gym"),
+            Err(_) => None,
+        };
+        prop_assert!(meant.is_some_and(|it| is(it, "Gym", &schedule)), "{schedule}: {sentence:?}");
         Ok(())
     });
+}
+
+#[test]
+fn a_weekday_in_a_name_is_not_joined_to_a_short_one_after_it() {
+    for (name, day) in [("tuesday", "fri"), ("friday", "mon"), ("sunday", "thurs")] {
+        let unsplit = arguments(&format!("book a table at ruby {name} {day} noon")).unwrap_err();
+        assert!(unsplit.ways.iter().any(|way| way.message.ends_with(name)), "{unsplit:?}");
+    }
 }
 
 #[test]

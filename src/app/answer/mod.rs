@@ -14,12 +14,12 @@ pub use done::{Done, command_for_early};
 pub use moving::Move;
 pub use pause::{Pause, resume, stop};
 pub use skip::Skip;
-pub use snooze::{Snooze, read_end as read_snooze};
+pub use snooze::{End, Snooze, read_end as read_snooze};
 
 use super::change::{self, Choice, Outcome, Step};
 use super::names::{Among, Names, Prefer};
 use crate::base::problem::{Offer, Problem, refuse};
-use crate::reminder::{Aim, Reminder, ReminderId, State, Stretch};
+use crate::reminder::{Aim, Reminder, ReminderId, Stretch};
 use crate::schedule::{Moment, Occurrence};
 use crate::store::{Access, Store};
 use crate::system::context::Context;
@@ -50,7 +50,7 @@ pub enum Backlog {
 impl Backlog {
     /// `None` if the command does not ask for it.
     pub fn includes(self, reminder: &Reminder, now: Instant) -> Option<bool> {
-        let due = reminder.waiting().filter(|_| reminder.state(now) == State::Active).map(|waiting| waiting.due);
+        let due = reminder.waiting().filter(|_| reminder.wants_attention(now)).map(|waiting| waiting.due);
         match self {
             Self::NotAsked => None,
             Self::Waiting => Some(due.is_some()),

@@ -85,6 +85,9 @@ impl Round<'_> {
             link.copy.is_stale |= link.copy.digest.is_some() && versions != *theirs.versions();
             taken_back.extend(released::left_out(last_synced, theirs));
         }
+        if known.theirs.is_none() {
+            reminder.defer_to_an_earlier_copy(theirs);
+        }
         let merged = reminder.merge(theirs, now);
         reminder.retract(&taken_back, now);
         if known.copy.body.is_none() && link.copy.body.is_some() {
@@ -101,6 +104,9 @@ impl Round<'_> {
     fn note_overruled(&mut self, reminder: &Reminder, fields: &[Field], loser_side: &Reminder) -> Result<()> {
         for field in fields {
             let lost = loser(field, loser_side, &self.view);
+            if lost == loser(field, reminder, &self.view) {
+                continue;
+            }
             self.store.log_overruled(reminder, &lost, self.view.now)?;
             self.report.overruled.push(format!(
                 "#{} {} had {}",

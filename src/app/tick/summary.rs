@@ -130,7 +130,8 @@ impl Tick<'_> {
     fn left_waiting(&self, reminder: &Reminder) -> Option<Telling> {
         let today = self.view.zone.start_of(self.view.today());
         let added = reminder.origin.created_at;
-        if reminder.awaits_a_date(self.view.now) && added < today {
+        // One that was added under a clock that was ahead is not kept out until that day.
+        if reminder.awaits_a_date(self.view.now) && !(today..=self.view.now).contains(&added) {
             let remark = format!("no date, added {}", self.view.day(self.view.zone.wall(added).date()));
             return Some(Telling { kind: Kind::Summary, due: added, missed: 0, remark: Some(remark) });
         }

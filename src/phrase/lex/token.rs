@@ -80,9 +80,18 @@ impl<'a> Lexer<'a> {
 
     fn number(&mut self) {
         let start = self.at;
-        if self.rest().get(..5).is_some_and(|word| word.eq_ignore_ascii_case("2moro")) {
-            self.at += 5;
-            return self.push(Kind::Word, "tomorrow", start);
+        let letters = self.rest()[1..].chars().take_while(char::is_ascii_alphabetic).count();
+        let short_for: &[&str] = match self.rest()[..=letters].to_lowercase().as_str() {
+            "2moro" | "2morrow" | "2mrw" | "2mro" => &["tomorrow"],
+            "2nite" | "2night" => &["this", "night"],
+            _ => &[],
+        };
+        if !short_for.is_empty() {
+            self.at += letters + 1;
+            for word in short_for {
+                self.push(Kind::Word, word, start);
+            }
+            return;
         }
         let digits = self.take(|c| c.is_ascii_digit());
         let value = digits.parse().unwrap_or(u32::MAX);

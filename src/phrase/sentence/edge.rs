@@ -40,7 +40,7 @@ const COMPOUNDS: &str =
 /// These verbs need an object, so the words after one may be a title, like "28 Days Later".
 pub const BEFORE_A_TITLE: &str = "watch borrow buy order stream download record rewatch";
 
-const STREETS: &str = "st street rd road ave avenue ln lane dr drive close way park place pl square sq court blvd";
+const STREETS: &str = "st street rd road ave avenue ln lane drive close way park place pl square sq court blvd";
 
 /// These make a time or a day of the words after them.
 const LEADS: &str = "at @ on in by the this next coming every each within after over during around";
@@ -113,6 +113,10 @@ impl Run<'_> {
         self.before.last().filter(|word| !word.is_set_off())
     }
 
+    fn says(&self, list: &str) -> bool {
+        self.words.iter().any(|word| word.is_one_of(list))
+    }
+
     fn follows(&self, list: &str) -> bool {
         self.previous().is_some_and(|word| word.is_one_of(list))
     }
@@ -130,7 +134,7 @@ impl Run<'_> {
     pub fn opening(&self) -> Side {
         let first = &self.words[0];
         let second = self.words.get(1);
-        if self.follows("mr mrs ms") && first.is_one_of("sun sat") {
+        if self.follows("mr mrs ms miss dr prof professor") && first.is_one_of("sun sat") {
             return Side::Message;
         }
         if first.is_one_of(NAMES) || first.is_one_of(MONTH_NAMES) {
@@ -141,9 +145,10 @@ impl Run<'_> {
                 || second.is_one_of(MONTH_NAMES) && !first.is_one_of("in on by next this every until")
         });
         let has_a_day = self.words.get(2).is_some_and(Word::starts_with_a_number) && !self.words[1].is_one_of(NAMES);
-        // "Vitamin D3", and the "7" of "lecture 7 day after tomorrow".
-        let is_a_code =
-            first.tokens.len() == 2 && first.tokens[0].bytes.len() == 1 && first.plain.starts_with(char::is_alphabetic);
+        // "Vitamin D", "vitamin D3", and the "7" of "lecture 7 day after tomorrow".
+        let is_a_code = (first.tokens.len() == 2 || first.is_one_of("d"))
+            && first.tokens.first().is_some_and(|token| token.bytes.len() == 1)
+            && first.plain.starts_with(char::is_alphabetic);
         let is_which_one = first.number().is_some_and(|number| number > 1)
             && second.is_some_and(|unit| unit.is_one_of("day"))
             && self.words.get(2).is_some_and(|next| next.is_one_of("after"));
@@ -231,7 +236,8 @@ impl Run<'_> {
             .items
             .first()
             .is_some_and(|item| matches!(item.clause, Clause::End(End::For(span)) if span.seconds == 0));
-        opens_on_an_end && Says::of(self.items).repeat
+        let says = Says::of(self.items);
+        opens_on_an_end && (says.repeat || says.time && !says.day)
     }
 
     fn is_a_bare_number(&self, clock: &Clock) -> bool {
@@ -243,7 +249,7 @@ impl Run<'_> {
     fn has_a_marked_clock(&self, time: &Time) -> bool {
         match time {
             Time::Window(from, to, part) => {
-                !self.is_a_bare_number(from) || !self.is_a_bare_number(to) || part.is_some()
+                !self.is_a_bare_number(from) || !self.is_a_bare_number(to) || part.is_some() && self.says("in")
             }
             Time::Clock(clock, _) => matches!(clock.form, Form::Am | Form::Pm | Form::Midnight),
             Time::Part(_) => true,
@@ -383,11 +389,11 @@ impl Run<'_> {
         let is_determined = self.previous().is_some_and(Word::is_a_determiner);
         match days {
             Day::Picks(picks) => self.opening_pick(picks),
+            // It may say only how much the thing matters.
+            _ if first.is_one_of("asap") => Side::InDoubt,
             Day::Period(..) if first.is_one_of("the weekend last") => Side::InDoubt,
             _ if is_led(self.words) => Side::Schedule,
-            Day::In(_) if self.words.iter().any(|word| word.is_one_of("now later asap immediately away time")) => {
-                Side::Schedule
-            }
+            Day::In(_) if self.says("now later immediately away time") => Side::Schedule,
             Day::In(_) if self.follows("for") => Side::Message,
             Day::In(_) if self.is_one_clause() && !first.is_one_of("a an") => {
                 let is_short = self.words.len() == 1 && !first.plain.contains(['d', 'w', 'y']);
@@ -419,23 +425,31 @@ impl Run<'_> {
                 let is_a_noun = is_determined || self.after.first().is_some_and(|next| next.is_one_of(COMPOUNDS));
                 if is_a_noun {
                     Side::Message
-                } else if first.typed == "SAT" {
+                } else if first.typed == "SAT" || !self.before.is_empty() && !self.after.is_empty() {
                     Side::InDoubt
                 } else {
                     Side::Schedule
                 }
             }
             Day::Weekdays(..) if first.is_one_of("sun sat") && is_determined => Side::Message,
+            // A list has one spelling, so in "Ruby Tuesday fri" the first day may be a name.
+            Day::Weekdays(all, _) if all.len() > 1 && self.opens_on_two_spellings() => Side::InDoubt,
             _ if first.is_one_of("work") => Side::Message,
             _ => Side::Schedule,
         }
+    }
+
+    fn opens_on_two_spellings(&self) -> bool {
+        let [first, second, ..] = self.words else { return false };
+        let is_a_short_weekday = words::weekday(second.spelling()).is_some() && !second.plain.contains("day");
+        first.plain.ends_with("day") && !first.is_set_off() && is_a_short_weekday
     }
 
     fn opening_pick(&self, picks: &[Pick]) -> Side {
         let first = &self.words[0];
         let is_before_a_noun = self.is_one_clause() && self.after.first().is_some_and(|next| !next.is_a_preposition());
         let is_in_digits = self.words.iter().take(3).any(|word| word.plain.starts_with(|c: char| c.is_ascii_digit()));
-        let is_of_a_month = self.words.iter().any(|word| word.is_one_of("of month monthly")) || first.is_one_of("eom");
+        let is_of_a_month = self.says("of month monthly") || first.is_one_of("eom");
         match picks[0] {
             _ if first.is_one_of("on by every each") => Side::Schedule,
             _ if is_of_a_month => Side::Schedule,
@@ -456,17 +470,30 @@ impl Run<'_> {
         match &item.clause {
             Clause::Zone(_) => return self.closing_zone(own),
             _ if is_at_the_end && !last.is_one_of("tom tomo tod") => return Side::Schedule,
+            _ if last.is_one_of("sun sat") && self.after.first().is_some_and(|next| next.is_one_of(COMPOUNDS)) => {
+                return Side::Message;
+            }
             _ if last.is_possessive() || self.ends_in_an_address() => return Side::Message,
             _ => {}
         }
         let is_bare = !is_led(own) || own[0].is_one_of("the");
         match &item.clause {
+            // "At 5pm to 2 loaves", where the number would close a range.
+            _ if last.number().is_some()
+                && !last.is_set_off()
+                && own.iter().rev().nth(1).is_some_and(|word| word.is_one_of("to"))
+                && !self.says("from")
+                && !self.after[0].is_a_preposition() =>
+            {
+                Side::InDoubt
+            }
             // "Tomorrow morning 2 loaves".
             Clause::Times { .. }
                 if last.number().is_some()
                     && !last.is_set_off()
                     && own.len() > 1
-                    && own[own.len() - 2].is_one_of("morning afternoon evening night tonight") =>
+                    && own[own.len() - 2]
+                        .is_one_of("morning afternoon evening night nite tonight tonite 2nite 2night") =>
             {
                 Side::InDoubt
             }
@@ -495,7 +522,6 @@ impl Run<'_> {
             }
             Clause::Times { times, .. } => self.closing_time(&times[0], own),
             Clause::Days(days) | Clause::Within(days) => match &days.value {
-                Day::Weekdays(..) if self.after[0].is_one_of(COMPOUNDS) && last.is_one_of("sun sat") => Side::Message,
                 Day::In(_) | Day::Years(_) | Day::Months(..) | Day::Kind(_) | Day::Period(..) if own.len() <= 2 => {
                     Side::Message
                 }

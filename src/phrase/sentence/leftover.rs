@@ -74,7 +74,7 @@ pub fn fragment<'a>(message: &'a [Word<'a>], schedule: Option<Says>) -> Option<&
         let is_late_in_the_day =
             word.is_one_of("evening afternoon") || word.is_one_of("night") && schedule.is_some_and(|says| says.repeat);
         let is_a_fragment = is_roughly_a_time
-            || word.is_one_of("every evry 2day 2nite biweekly")
+            || word.is_one_of("every evry 2day biweekly")
             || word.is_one_of("twice thrice times") && next.is_some_and(|next| next.is_one_of("a per"))
             || schedule.is_none() && is_at_a_habit
             || lacks_a_time && (is_a_habit || is_late_in_the_day && next.is_some_and(|next| !next.is_a_preposition()));

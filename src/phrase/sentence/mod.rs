@@ -64,14 +64,14 @@ pub fn from_arguments(first: &str, rest: &[String], setting: &Setting) -> Result
     if rest.is_empty() || schedule.is_empty() && !tags.is_empty() {
         return split(&whole, setting);
     }
-    let text = joined(&schedule);
+    let text = if tags.is_empty() { rest_as_typed.clone() } else { joined(&schedule) };
     let given = Sentence { message: first.to_owned(), schedule: Some(text.clone()), tags };
     let is_quoted = first.trim().contains(' ') && !is_schedule(first, setting);
     let is_the_schedule_quoted = rest.len() == 1 && text.contains(' ') && is_schedule(&text, setting);
     if is_quoted
         || is_the_schedule_quoted
         || first.trim().is_empty()
-        || text.is_empty()
+        || schedule.is_empty()
         || text.len() > MAX_PHRASE_BYTES
     {
         return Ok(given);
@@ -81,6 +81,11 @@ pub fn from_arguments(first: &str, rest: &[String], setting: &Setting) -> Result
         Err(unsplit) if !opens_a_phrase && !first.contains(' ') => {
             let has_offers = !unsplit.ways.is_empty();
             if is_after_one_word(&Word::new(first), &schedule, has_offers, setting) { Ok(given) } else { Err(unsplit) }
+        }
+        // "Tea for 5 minutes" is a timer, and "walk for 30 minutes" a message.
+        Ok(undated) if undated.schedule.is_none() && schedule[0].is_one_of("for") && is_schedule(&text, setting) => {
+            let cause = format!("\"{text}\" may be a part of the message or of the schedule");
+            Err(Unsplit { cause, ways: vec![given, undated] })
         }
         sentence => sentence,
     }
@@ -98,11 +103,17 @@ fn is_after_one_word(message: &Word, schedule: &[Word], has_offers: bool, settin
     }
     let found = passages(schedule, setting);
     let may_be_the_message = schedule[0].is_one_of(edge::NAMES)
+        || schedule[0].is_one_of("the")
+            && schedule.get(1).is_some_and(|next| next.is_one_of("week weekend month year"))
+        || schedule[0].is_one_of("work") && schedule.get(1).is_some_and(|next| next.is_one_of("day"))
+        || schedule[0].is_one_of("from") && found.first().is_some_and(|it| it.says.time && it.widest != it.words)
         || schedule[0].is_one_of("for about to") && !found.iter().any(|it| it.says.repeat)
         || schedule[0].starts_with_a_number()
             && schedule[0].number() < Some(1000)
+            && !schedule.get(1).is_some_and(|next| next.is_one_of("times"))
             && found.first().is_none_or(|it| it.widest != it.words || it.role == Role::InDoubt)
-        || schedule.len() == 1 && schedule[0].is_one_of("morning afternoon evening")
+        || schedule[0].is_one_of("morning afternoon evening night")
+            && !schedule.get(1).is_some_and(|next| next.is_one_of("and of on"))
         || message.is_one_of(edge::BEFORE_A_TITLE) && found.first().is_some_and(|it| !it.says.time)
         || edge::is_a_name_after(message, &schedule[0]) && !message.typed.starts_with(char::is_uppercase);
     let ends_in_a_doubt = found.last().is_some_and(|last| last.widest.end > last.words.end);
@@ -276,7 +287,8 @@ impl<'a> Parts<'a> {
         let wider = [widest.start..words.end, words.start..widest.end, widest.clone()];
         // Even where "tom" or "9" would change nothing in the schedule, the message is not known.
         let first = &self.words[widest.start];
-        let has_a_name = widest.start + 1 == words.start && (first.is_one_of(edge::NAMES) || first.number().is_some());
+        let has_a_name = widest.start + 1 == words.start && (first.is_one_of(edge::NAMES) || first.number().is_some())
+            || widest.start < words.start && first.is_one_of("for");
         wider.iter().any(|wider| {
             wider != words
                 && is_schedule(&self.text(wider), self.setting)

@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use super::edge::{Run, Side, is_a_topic};
-use super::word::{Word, joined};
+use super::word::{Word, joined, starting};
 use crate::phrase::MAX_PHRASE_BYTES;
 use crate::phrase::lex::token::Kind;
 use crate::phrase::lex::words;
 use crate::phrase::refusal::Fault;
 use crate::phrase::syntax::{self, Clause, Item};
-use crate::phrase::tree::{Day, Time};
+use crate::phrase::tree::{Day, Time, Which};
 use crate::schedule::Setting;
 
 /// A sentence with more passages than this is refused whatever the others are.
@@ -73,8 +73,11 @@ impl Says {
                 Clause::Days(days) | Clause::Within(days) => {
                     says.day = true;
                     says.time |= days.value.gives_the_time();
-                    says.repeat |=
-                        days.value.is_plural() || matches!(&days.value, Day::Weekdays(all, _) if all.len() > 1);
+                    says.repeat |= match &days.value {
+                        Day::Weekdays(all, _) if all.len() > 1 => true,
+                        Day::Within(_, each) => matches!(each.value, Day::Each(_, Which::Plural)),
+                        days => days.is_plural(),
+                    };
                 }
                 Clause::Step(_) | Clause::AfterDone(_) => {
                     says.repeat = true;
@@ -153,9 +156,10 @@ fn passage_at(all: &[Word], start: usize, setting: &Setting) -> Option<Passage> 
         let says = Says { day: true, ..Says::default() };
         return Some(Passage { widest: words.clone(), words, role: Role::Possessive, says });
     }
-    let may_open = !first.plain.is_empty() && (is_of_the_grammar(first) || first.starts_with_a_number());
+    let may_open = !first.plain.is_empty()
+        && (is_of_the_grammar(first) || first.starts_with_a_number() || first.spelling() == "utc");
     let is_a_place = all.get(start + 1).is_some_and(|next| next.is_one_of("time"));
-    if !may_open && !is_a_place && !first.is_one_of("weekends boxing bi mid overmorrow") {
+    if !may_open && !is_a_place && !first.is_one_of("boxing bi overmorrow gmt") {
         return None;
     }
     let previous = all[..start].last().filter(|word| !word.is_set_off());
@@ -196,6 +200,8 @@ fn read_from(all: &[Word], start: usize, mut end: usize, setting: &Setting) -> O
         bytes <= MAX_PHRASE_BYTES + 1
     });
     end = start + fits.count();
+    // The grammar passes over "date", as in "the 5th date", so it would read on into this noun.
+    end = (start..end).find(|index| starting(&all[*index..], "date night").is_some()).unwrap_or(end);
     let (mut widest_end, mut has_a_fault) = (None, false);
     for _ in 0..MOST_TRIES {
         if end == start {
@@ -232,7 +238,11 @@ fn read_from(all: &[Word], start: usize, mut end: usize, setting: &Setting) -> O
             Side::InDoubt => widest_end = widest_end.or(Some(end)),
             Side::Message => {}
         }
-        end = if opens == start || all[end - 1].number().is_some() { end - 1 } else { opens };
+        end = if opens == start || all[end - 1].number().is_some() || all[end - 1].is_one_of("sun sat") {
+            end - 1
+        } else {
+            opens
+        };
     }
     if !has_a_fault {
         return None;

@@ -162,6 +162,11 @@ fn once(group: Group) -> Result<Point, Refusal> {
         }
     }
     clauses.0.extend(group.except_word.filter(|_| !group.except.is_empty()));
+    if let (None, Some(end)) =
+        (&point.days, take!(clauses.clone(), Clause::End(End::Before(days)) => days.bytes.start).pop())
+    {
+        return Err(refusal("how long before?").at(&end.bytes).did_you_mean(end.bytes.start..end.value, "by "));
+    }
     let finished = clauses.finish("this needs a repeat", "say how often, like daily or every monday");
     finished.map_err(|refusal| refusal.did_you_mean(bytes.start..bytes.start, "daily "))?;
     if point.days.is_none() && point.times.is_empty() {
