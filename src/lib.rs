@@ -8,6 +8,7 @@ pub mod dav;
 pub mod holidays;
 pub mod ical;
 mod install;
+pub mod net;
 pub mod phrase;
 pub mod reminder;
 pub mod schedule;

@@ -236,7 +236,7 @@ fn sync_job(installed: Option<&Installed>, context: &Context, view: &Viewpoint) 
 }
 
 fn server(context: &Context) -> Finding {
-    let list = super::sync::connect(context, None)?;
+    let list = super::sync::connect(super::sync::config(context)?, context, None)?;
     list.check().map_err(|outage| outage.problem)?;
     Ok(format!("{} is a task list, and takes the password", list.url))
 }

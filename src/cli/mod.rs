@@ -35,6 +35,7 @@ mod resume;
 mod review;
 mod rm;
 mod sentence;
+mod setup;
 mod show;
 mod skip;
 mod snooze;

@@ -19,15 +19,10 @@ const LONG: usize = 20;
 
 /// Sync both ways with a CalDAV task list, for other machines and a phone
 ///
-/// It needs a [sync] table in the config file, with url, user and password_command. Given the address of a server, it
-/// names the task lists there. `nudj install` then has it run every few minutes, and after each change.
+/// `--setup` writes the [sync] table that it needs in the config file. `nudj install` then has it run every few minutes,
+/// and after each change.
 #[derive(clap::Args)]
-#[command(before_help = examples!("nudj sync", "nudj sync --dry-run"))]
-#[command(after_long_help = "In the config file:
-  [sync]
-  url = \"https://cloud.example.org/\"
-  user = \"me\"
-  password_command = [\"secret-tool\", \"lookup\", \"service\", \"nudj\"]")]
+#[command(before_help = examples!("nudj sync --setup https://cloud.example.org/", "nudj sync", "nudj sync --dry-run"))]
 pub struct Args {
     /// Print what would be sent and received, and change nothing
     #[arg(long)]
@@ -48,10 +43,16 @@ pub struct Args {
     /// What a command starts after its change
     #[arg(long, hide = true)]
     on_demand: bool,
+
+    #[command(flatten)]
+    setup: super::setup::Args,
 }
 
 impl Args {
     pub fn run(self, context: &Context, list: Option<&dyn TaskList>, ui: &mut Ui) -> Result<()> {
+        if let Some(url) = &self.setup.url {
+            return self.setup.run(url, context, ui);
+        }
         let trigger = match self {
             Self { on_demand: true, .. } => Trigger::Change,
             Self { quiet: true, .. } => Trigger::Scheduler,
@@ -74,11 +75,11 @@ impl Args {
         }
         let has_moved = !report.sent.is_empty() || !report.received.is_empty();
         report.problems.splice(..0, failure);
-        let is_news = self.dry_run || sync::remember(&report.problems, context);
+        let is_news = self.dry_run || sync::remember(&report.problems, trigger, context);
         if trigger == Trigger::User && (ui.json || has_moved || report.problems.is_empty()) {
             self.print(&report, ui)?;
         }
-        if is_news || trigger == Trigger::User {
+        if is_news {
             report.problems.iter().take(MOST_PRINTED).for_each(|problem| ui.problem(problem));
         }
         if report.problems.is_empty() { Ok(()) } else { Err(Reported.into()) }
@@ -108,7 +109,7 @@ impl Args {
             }
         };
         let options = Options { is_dry_run: self.dry_run, force: self.force, resend: self.resend };
-        Ok(Some(Run { context, options, time_allowed: trigger.time_allowed(), progress: &progress }.run(list, report)))
+        Ok(Some(Run { context, options, trigger, progress: &progress }.run(list, report)))
     }
 
     fn print(&self, report: &Report, ui: &mut Ui) -> Result<()> {
@@ -130,6 +131,9 @@ impl Args {
             let rest = lines.drain(MOST_PRINTED.min(lines.len())..).count();
             lines.extend((rest > 0).then(|| format!("and {}", count(rest, "other"))));
             ui.changes(heading, &lines)?;
+        }
+        if report.has_met_an_older_copy {
+            ui.note("the server had older copies, as after a restore; what is newer here stands");
         }
         Ok(())
     }

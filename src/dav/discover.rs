@@ -2,37 +2,58 @@
 
 use url::Url;
 
-use super::http::within_origin;
 use super::xml::{Multistatus, Response};
-use super::{List, Outage};
+use super::{List, NAMESPACES, rejection};
 use crate::base::problem::{fail, refuse};
-use crate::base::text::shorten;
+use crate::base::text::{markup, shorten};
+use crate::net::{Outage, within_origin};
 
 const PROPERTIES: &str = "<resourcetype/><displayname/><current-user-principal/><C:calendar-home-set/>\
                           <C:supported-calendar-component-set/>";
 
+/// The task lists of a user.
+pub struct Found {
+    /// The folder that has them.
+    pub home: Url,
+    /// Each with its title.
+    pub lists: Vec<(Url, String)>,
+}
+
+fn is_a_task_list(response: &Response) -> bool {
+    response.is_calendar && response.takes_tasks
+}
+
 impl List {
     /// Passes if its address is that of a task list. Otherwise the refusal has the lists to choose from.
     pub(super) fn check_that_it_takes_tasks(&self) -> Result<(), Outage> {
-        let (_, own) = self.describe(&self.url, "0")?;
-        if own.first().is_some_and(|own| own.is_calendar && own.takes_tasks) {
+        if self.is_a_task_list()? {
             return Ok(());
         }
-        let (lists, url) = (self.discover()?, &self.url);
+        let (Found { lists, .. }, url) = (self.discover()?, &self.url);
         if lists.is_empty() {
             let problem = fail(format!("there is no task list at {url}, and the server names none"));
-            return Err(problem.hint("check the url, or make a task list in the server's own pages or an app").into());
+            return Err(problem.hint("check the url, or make one with: nudj sync --setup URL").into());
         }
         let mut problem =
             refuse(format!("{url} is not a task list; choose one of these for [sync] in the config file"));
-        problem.hints = lists;
-        Err(problem.into())
+        for (url, title) in lists {
+            problem.hints.push(format!("url = \"{url}\"  # {}", shorten(&title, 60)));
+        }
+        Err(problem.hint("or choose with: nudj sync --setup URL").into())
+    }
+
+    pub fn is_a_task_list(&self) -> Result<bool, Outage> {
+        Ok(self.describe(&self.url, "0")?.1.first().is_some_and(is_a_task_list))
     }
 
     /// Has no responses if the server does not know the address.
     fn describe(&self, url: &Url, depth: &str) -> Result<(Url, Vec<Response>), Outage> {
         let reply = self.properties(url, depth, PROPERTIES)?;
-        let responses = Multistatus::read(&reply).map(|all| all.responses).unwrap_or_default();
+        let responses = match Multistatus::read(&reply) {
+            Ok(all) => all.responses,
+            Err(problem) if reply.status == 500 => return Err(problem.into()),
+            Err(_) => Vec::new(),
+        };
         Ok((reply.url, responses))
     }
 
@@ -41,8 +62,7 @@ impl List {
         Ok(responses.into_iter().find_map(link).map(|href| within_origin(&url, &href)).transpose()?)
     }
 
-    /// A line of the config file for each list.
-    fn discover(&self) -> Result<Vec<String>, Outage> {
+    pub fn discover(&self) -> Result<Found, Outage> {
         let mut principal = None;
         for start in [self.url.as_str(), "/.well-known/caldav", "/"] {
             if principal.is_none() {
@@ -51,10 +71,30 @@ impl List {
         }
         let home = principal.map(|principal| self.follow(&principal, |it| it.home)).transpose()?.flatten();
         let (home, responses) = self.describe(home.as_ref().unwrap_or(&self.url), "1")?;
-        let line = |list: Response| {
-            let title = list.title.map(|title| format!("  # {}", shorten(&title, 60))).unwrap_or_default();
-            Some(format!("url = \"{}\"{title}", within_origin(&home, &list.href).ok()?))
-        };
-        Ok(responses.into_iter().filter(|it| it.is_calendar && it.takes_tasks).filter_map(line).collect())
+        let mut lists = Vec::new();
+        for list in responses.into_iter().filter(is_a_task_list) {
+            let Ok(url) = within_origin(&home, &list.href) else { continue };
+            let name = url.path().trim_end_matches('/').rsplit('/').next().unwrap_or_default().to_owned();
+            lists.push((url, list.title.unwrap_or(name)));
+        }
+        lists.sort();
+        Ok(Found { home, lists })
+    }
+
+    /// Makes a task list in a user's folder, and gives its address.
+    pub fn make(&self, home: &Url, title: &str) -> Result<Url, Outage> {
+        let url = within_origin(home, &format!("{}/{}/", home.path().trim_end_matches('/'), uuid::Uuid::new_v4()))?;
+        let kinds =
+            r#"<C:supported-calendar-component-set><C:comp name="VTODO"/></C:supported-calendar-component-set>"#;
+        let properties = format!("<displayname>{}</displayname>{kinds}", markup(title));
+        let xml = format!("<C:mkcalendar {NAMESPACES}><set><prop>{properties}</prop></set></C:mkcalendar>");
+        let reply = self.ask("MKCALENDAR", &url, "0", &xml)?;
+        match reply.status {
+            201 => Ok(url),
+            507 => Err(rejection(&reply).into()),
+            status => Err(fail(format!("the server does not let nudj make a list in {home} ({status})"))
+                .hint("check the url, or make a task list in the server's own pages or an app")
+                .into()),
+        }
     }
 }

@@ -1,21 +1,18 @@
 //! A CalDAV task list: its listing, and the reading and writing of its items. An item goes by the last part of its path.
 
 mod discover;
-mod http;
-mod password;
 mod xml;
 
 use std::collections::BTreeMap;
 
-use percent_encoding::percent_decode_str;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use url::Url;
 
-pub use http::{Client, Login, Outage, checked_url};
-pub use password::password;
+pub use discover::Found;
 
 use crate::base::problem::{Problem, fail};
 use crate::base::text::markup;
-use http::Reply;
+use crate::net::{self, Client, Outage, Reply};
 use xml::Multistatus;
 
 const NAMESPACES: &str = r#"xmlns="DAV:" xmlns:C="urn:ietf:params:xml:ns:caldav""#;
@@ -23,6 +20,9 @@ const NAMESPACES: &str = r#"xmlns="DAV:" xmlns:C="urn:ietf:params:xml:ns:caldav"
 /// The most parts of a truncated listing that are followed, and the most items in all.
 const MOST_PAGES: usize = 2000;
 const MOST_ITEMS: usize = 200_000;
+
+/// What is escaped in an item's name. Cyrus refuses `[`, `]`, `|` and `^`, which an address may otherwise have.
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'@');
 
 /// What a sync needs of a server.
 pub trait TaskList {
@@ -82,7 +82,40 @@ pub enum Written {
     Accepted(Option<String>),
     /// The item is not as it was last read.
     Outdated,
-    Rejected(u16),
+    /// With the cause, and what to do about it.
+    Rejected(Problem),
+}
+
+/// The address of a folder on a server that can be trusted with a password.
+pub fn checked_url(text: &str) -> Result<Url, Problem> {
+    let mut url = net::checked_url(text, "the sync url", "https://cloud.example.org/")
+        .map_err(|problem| problem.hint("the login goes in user and password_command"))?;
+    if !url.path().ends_with('/') {
+        url.set_path(&format!("{}/", url.path()));
+    }
+    Ok(url)
+}
+
+/// A proxy that compresses makes ETags weak, and `If-Match` never matches a weak one.
+fn strong(etag: &str) -> String {
+    etag.trim_start_matches("W/").to_owned()
+}
+
+/// Why a server has not taken a write. The body of a 403 names the condition that failed, if it is not the user's rights.
+fn rejection(reply: &Reply) -> Problem {
+    let says = |word: &str| reply.text().is_ok_and(|text| text.contains(word));
+    let (cause, hint) = match reply.status {
+        _ if reply.status == 507 || says("quota") => ("the account is over its quota", "free some space on the server"),
+        _ if reply.status == 413 || says("max-resource-size") => ("it is too large", "shorten its note"),
+        _ if says("no-uid-conflict") => ("another task has its UID", "delete that task on the server"),
+        403 | 405 if !says("calendar-data") && !says("valid-calendar") => {
+            ("the list is read-only", "get the right to write to it, or choose another with: nudj sync --setup URL")
+        }
+        404 | 409 => ("the list is not there", "choose or make one with: nudj sync --setup URL"),
+        500.. => ("the server had an error", "if it lasts, see the server's log"),
+        _ => ("the server finds it invalid", "edit it, or keep it off the list with exclude_tags"),
+    };
+    fail(format!("{cause} ({})", reply.status)).hint(hint)
 }
 
 impl List {
@@ -97,7 +130,7 @@ impl List {
 
     fn url_of(&self, name: &str) -> Url {
         let mut url = self.url.clone();
-        url.path_segments_mut().into_iter().for_each(|mut path| _ = path.pop_if_empty().push(name));
+        url.set_path(&format!("{}{}", self.url.path(), utf8_percent_encode(name, ESCAPED)));
         url
     }
 
@@ -124,12 +157,13 @@ impl List {
     }
 
     fn get(&self, name: &str) -> Result<Fetched, Outage> {
-        let Reply { status, etag, body, .. } = self.client.send("GET", &self.url_of(name), &[], "")?;
-        Ok(match (status, body) {
-            (200, Ok(body)) => Fetched::Item { etag, body },
+        let reply = self.client.send("GET", &self.url_of(name), &[], "")?;
+        Ok(match (reply.status, reply.text()) {
+            (200, Ok(body)) => Fetched::Item { etag: reply.header("etag").map(strong), body: body.to_owned() },
             (200, Err(problem)) => Fetched::Unreadable(problem),
             (404 | 410, _) => Fetched::Gone,
-            _ => Fetched::Unreadable(fail(format!("the server answered {status}"))),
+            (403, _) => Fetched::Unreadable(fail("the server does not let this user read it (403)")),
+            (status, _) => Fetched::Unreadable(fail(format!("the server had an error ({status})"))),
         })
     }
 }
@@ -155,6 +189,9 @@ impl TaskList for List {
             }
         }
         let reply = self.properties(&self.url, "1", "<getetag/>")?;
+        if reply.status == 404 {
+            return Err(missing(&self.url).into());
+        }
         let mut listing = Listing { items: BTreeMap::new(), is_whole: true, cursor: Cursor::Unsupported };
         match listing.add(&reply.url, Multistatus::read(&reply)?)? {
             Page::Last => Ok(listing),
@@ -181,18 +218,19 @@ impl TaskList for List {
         let headers = [condition, ("Content-Type", "text/calendar; charset=utf-8")];
         let reply = self.client.send("PUT", &self.url_of(name), &headers, body)?;
         Ok(match reply.status {
-            200..300 => Written::Accepted(reply.etag.filter(|etag| !etag.starts_with("W/"))),
+            200..300 => Written::Accepted(reply.header("etag").filter(|etag| !etag.starts_with("W/")).map(strong)),
             412 => Written::Outdated,
             404 if etag.is_some() => Written::Outdated,
-            status => Written::Rejected(status),
+            _ => Written::Rejected(rejection(&reply)),
         })
     }
 
     fn delete(&self, name: &str, etag: &str) -> Result<Written, Outage> {
-        Ok(match self.client.send("DELETE", &self.url_of(name), &[("If-Match", etag)], "")?.status {
+        let reply = self.client.send("DELETE", &self.url_of(name), &[("If-Match", etag)], "")?;
+        Ok(match reply.status {
             200..300 | 404 | 410 => Written::Accepted(None),
             412 => Written::Outdated,
-            status => Written::Rejected(status),
+            _ => Written::Rejected(rejection(&reply)),
         })
     }
 }
@@ -206,7 +244,12 @@ impl Listing {
     fn add(&mut self, list: &Url, page: Multistatus) -> Result<Page, Problem> {
         let is_truncated = page.responses.iter().any(|response| response.status == Some(507));
         for response in page.responses {
-            let Some(name) = name_in(list, &response.href) else { continue };
+            // Xandikos says so within a 207.
+            let is_the_list = list.join(&response.href).is_ok_and(|url| path_of(&url) == path_of(list));
+            if is_the_list && response.status == Some(404) {
+                return Err(missing(list));
+            }
+            let Some(name) = name_in(list, &response.href).filter(|_| !response.href.ends_with('/')) else { continue };
             let listed = if response.status == Some(404) { Listed::Gone } else { Listed::Present(response.etag) };
             self.items.insert(name, listed);
         }
@@ -220,8 +263,18 @@ impl Listing {
 /// The name of the item that an href leads to, if that is directly in the list. Its host is never used, as a server
 /// behind a proxy may not know its own.
 fn name_in(list: &Url, href: &str) -> Option<String> {
-    let decoded = |url: &Url| percent_decode_str(url.path()).decode_utf8().ok().map(String::from);
-    let (folder, path) = (decoded(list)?, decoded(&list.join(href).ok()?)?);
-    let name = path.strip_prefix(folder.trim_end_matches('/'))?.strip_prefix('/')?;
+    let (folder, path) = (path_of(list)?, path_of(&list.join(href).ok()?)?);
+    let name = path.strip_prefix(&folder)?.strip_prefix('/')?;
     (!["", ".", ".."].contains(&name) && !name.contains('/')).then(|| name.to_owned())
+}
+
+/// Decoded, and with no slash at its end.
+fn path_of(url: &Url) -> Option<String> {
+    Some(percent_decode_str(url.path().trim_end_matches('/')).decode_utf8().ok()?.into_owned())
+}
+
+fn missing(list: &Url) -> Problem {
+    fail(format!("the list {list} is no longer on the server, so nothing was changed"))
+        .hint("choose or make one with: nudj sync --setup URL")
+        .hint("and then put the reminders on it: nudj sync --resend")
 }

@@ -2,8 +2,8 @@
 
 use roxmltree::{Document, Node, ParsingOptions};
 
-use super::http::Reply;
 use crate::base::problem::{Problem, fail};
+use crate::net::Reply;
 
 /// Keeps the tree of the largest reply within some hundred megabytes.
 const MOST_NODES: u32 = 3_000_000;
@@ -43,10 +43,20 @@ fn status(node: Node) -> Option<u16> {
 
 impl Multistatus {
     pub fn read(reply: &Reply) -> Result<Self, Problem> {
-        if reply.status != 207 {
-            return Err(fail(format!("the server answered {} for {}", reply.status, reply.url)));
+        match reply.status {
+            207 => {}
+            403 => {
+                return Err(fail(format!("the server does not let this user read {} (403)", reply.url))
+                    .hint("choose a list of your own with: nudj sync --setup URL"));
+            }
+            status @ 500.. => {
+                return Err(
+                    fail(format!("the server had an error ({status})")).hint("if it lasts, see the server's log")
+                );
+            }
+            status => return Err(fail(format!("{} is no CalDAV list ({status})", reply.url)).hint("check the url")),
         }
-        let body = reply.body.as_ref().map_err(Problem::clone)?;
+        let body = reply.text()?;
         let options = ParsingOptions { nodes_limit: MOST_NODES, ..ParsingOptions::default() };
         let unreadable = |cause: String| fail(format!("the server's reply cannot be read: {cause}"));
         let document = Document::parse_with_options(body, options).map_err(|error| unreadable(error.to_string()))?;
@@ -69,7 +79,7 @@ impl Response {
         Self {
             href: href(node).unwrap_or_default(),
             status: status(node),
-            etag: property("getetag").and_then(text),
+            etag: property("getetag").and_then(text).as_deref().map(super::strong),
             data: property("calendar-data").and_then(text),
             title: property("displayname").and_then(text),
             is_calendar: property("resourcetype").is_some_and(|kinds| children(kinds, "calendar").next().is_some()),

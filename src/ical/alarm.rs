@@ -88,8 +88,8 @@ impl Alarm {
         })
     }
 
-    pub fn is_fixed(&self) -> bool {
-        matches!(self.trigger, Trigger::At(_))
+    pub fn fixed_time(&self) -> Option<&Stamp> {
+        if let Trigger::At(at) = &self.trigger { Some(at) } else { None }
     }
 
     /// The wall-clock time that it is counted from, with an all-day item at midnight, and how far from that it is.
@@ -104,6 +104,23 @@ impl Alarm {
             Trigger::At(at) => Some((at.wall_in(zone), Offset { days: TimeDelta::zero(), rest: TimeDelta::zero() })),
             Trigger::Unreadable => None,
         }
+    }
+
+    /// How long before `due` it first goes off: the whole days of that, which keep the wall clock, and all of it.
+    pub fn lead(&self, item: &Item, due: NaiveDateTime, zone: &Zone) -> Option<(TimeDelta, TimeDelta)> {
+        let (base, Offset { days, rest }) = self.place(item, zone)?;
+        let is_all_day = matches!(item.start.as_ref().or(item.end.as_ref()), Some(Stamp::Date(_)));
+        Some(match self.trigger {
+            Trigger::At(_) if is_whole_days(due - base) => (due - base, due - base),
+            Trigger::At(_) => (TimeDelta::zero(), zone.instant(due) - zone.instant(base)),
+            // An all-day item is due at a time of day: "a day before" is a day before that, and "15 hours before" 09:00.
+            _ if is_all_day => {
+                let lead =
+                    due - if is_whole_days(rest) { base.date().and_time(due.time()) } else { base } - days - rest;
+                (lead, lead)
+            }
+            _ => (due - base - days, due - base - days - rest),
+        })
     }
 
     /// When it first goes off, if it names a time of day.
@@ -121,9 +138,7 @@ fn is_whole_days(delta: TimeDelta) -> bool {
 
 /// The latest alarm at a fixed time.
 pub fn last_fixed(item: &Item) -> Option<&Stamp> {
-    let fixed =
-        item.alarms.iter().filter_map(|alarm| if let Trigger::At(at) = &alarm.trigger { Some(at) } else { None });
-    fixed.max_by_key(|at| at.written())
+    item.alarms.iter().filter_map(Alarm::fixed_time).max_by_key(|at| at.written())
 }
 
 /// The time of the latest alarm on a day.
@@ -147,29 +162,16 @@ pub fn first_after(item: &Item, now: Instant, zone: &Zone) -> Option<Instant> {
 
 /// The leads of an item's alarms that come before `due`. The others are added to `losses`.
 pub fn warnings(item: &Item, due: NaiveDateTime, zone: &Zone, losses: &mut Vec<String>) -> Vec<Span> {
-    let is_all_day = matches!(item.start.as_ref().or(item.end.as_ref()), Some(Stamp::Date(_)));
     let mut leads = Vec::new();
     for alarm in &item.alarms {
-        let Some((base, Offset { days, rest })) = alarm.place(item, zone) else {
+        let Some((in_days, lead)) = alarm.lead(item, due, zone) else {
             losses.push("an alarm that is not set by time".into());
             continue;
         };
-        // The whole days of the lead, which keep the wall clock, and all of it.
-        let (in_days, lead) = match alarm.trigger {
-            Trigger::At(_) if !item.rules.is_empty() && base.date() != due.date() => {
-                losses.push("an alarm at a fixed time, which does not repeat with it".into());
-                continue;
-            }
-            Trigger::At(_) if is_whole_days(due - base) => (due - base, due - base),
-            Trigger::At(_) => (TimeDelta::zero(), zone.instant(due) - zone.instant(base)),
-            // An all-day item is due at a time of day: "a day before" is a day before that, and "15 hours before" 09:00.
-            _ if is_all_day => {
-                let lead =
-                    due - if is_whole_days(rest) { base.date().and_time(due.time()) } else { base } - days - rest;
-                (lead, lead)
-            }
-            _ => (due - base - days, due - base - days - rest),
-        };
+        if !item.rules.is_empty() && alarm.fixed_time().is_some_and(|at| at.wall_in(zone).date() != due.date()) {
+            losses.push("an alarm at a fixed time, which does not repeat with it".into());
+            continue;
+        }
         for lead in (0..=alarm.repeats.0).map(|repeat| lead - alarm.repeats.1 * repeat) {
             let days = in_days.min(lead).num_days().max(0);
             match u32::try_from(lead.num_seconds() - days * 86_400) {

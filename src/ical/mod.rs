@@ -22,7 +22,7 @@ pub use days_off::days_off;
 pub use draft::{Budget, Draft, Ended, Event, Nature, name};
 pub use frame::{is_calendar, unfold};
 pub use mark::Echo;
-pub use task::{Change, Face, Patch, Patched, Status, Task};
+pub use task::{Change, Earlier, Face, Patch, Patched, Status, Task, marker};
 pub use timing::Instance;
 pub use write::Writer;
 

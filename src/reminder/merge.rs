@@ -22,6 +22,8 @@ pub enum Field {
     Schedule,
     /// Whether it has this tag, which is in lower case.
     Tag(String),
+    /// It has no value. Its version says that the user has had its deleted task put back on the list.
+    PutBack,
 }
 
 /// For each field that has been edited, its latest versions, oldest first. The highest last one wins a merge, and the
@@ -90,6 +92,7 @@ impl Reminder {
             Field::Channels => ours.via == theirs.via,
             Field::Schedule => self.schedule == other.schedule && self.timing == other.timing,
             Field::Tag(tag) => ours.has_tag(tag) == theirs.has_tag(tag),
+            Field::PutBack => true,
         }
     }
 
@@ -118,11 +121,12 @@ impl Reminder {
                 ours.tags.retain(|own| own.to_lowercase() != *tag);
                 ours.tags.extend(theirs.tags.iter().filter(|own| own.to_lowercase() == *tag).cloned());
             }
+            Field::PutBack => {}
         }
     }
 
     /// Gives a field that was just edited its next version.
-    pub(super) fn give_a_version(&mut self, field: &Field, now: Instant) {
+    pub fn give_a_version(&mut self, field: &Field, now: Instant) {
         let counter = self.ledger.count(now);
         self.give_the_version(field, counter);
     }
@@ -138,6 +142,7 @@ impl Reminder {
 
     /// Has every field of a new reminder win over those of an earlier one with its uid, which a server may still have.
     pub fn give_every_field_a_version(&mut self, now: Instant) {
+        self.timing.answers_after = self.ledger.count(now) - 1;
         for field in self.fields(&self.clone()) {
             self.give_a_version(&field, now);
         }

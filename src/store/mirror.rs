@@ -10,7 +10,7 @@ use super::field::seconds;
 use crate::reminder::ReminderId;
 use crate::zone::Instant;
 
-const COLUMNS: &str = "name, uid, etag, newer, is_gone, link, examined";
+const COLUMNS: &str = "name, uid, etag, newer, is_gone, link, examined, erased_one_added_at, is_marked";
 
 /// What changes whenever the row of a reminder does.
 const STATE_OF_ROW: &str = "reminders.id || '/' || revision || '/' || changed_at";
@@ -26,8 +26,26 @@ pub struct Mirrored {
     pub news: Option<News>,
     /// The last merge, as `app::sync` writes it.
     pub link: Option<String>,
-    /// It has had a reminder here. Unlike the link, that is remembered after `rm --forever`.
+    /// It has a reminder here, so it is examined whenever that changes or goes.
     pub was_linked: bool,
+    pub erasure: Option<Erasure>,
+}
+
+/// All that is remembered of a reminder after `rm --forever`.
+#[derive(Clone, Copy, Debug)]
+pub struct Erasure {
+    /// When it had been added.
+    pub added: Instant,
+    /// The server has had the marker in place of its task.
+    pub is_marked: bool,
+}
+
+/// What is known of the list as a whole.
+pub struct MirroredList {
+    pub url: String,
+    pub token: Option<String>,
+    /// When all of it was last listed.
+    pub listed_at: Option<Instant>,
 }
 
 #[derive(Clone, Debug)]
@@ -39,17 +57,41 @@ pub enum News {
 fn read(row: &Row) -> rusqlite::Result<Mirrored> {
     let news = row.get::<_, Option<String>>(3)?.map(News::Body).or(row.get::<_, bool>(4)?.then_some(News::Gone));
     let was_linked = row.get::<_, Option<String>>(6)?.is_some();
-    Ok(Mirrored { name: row.get(0)?, uid: row.get(1)?, etag: row.get(2)?, news, link: row.get(5)?, was_linked })
+    let is_marked = row.get(8)?;
+    let added = row.get::<_, Option<i64>>(7)?.and_then(Instant::from_timestamp_secs);
+    let erasure = added.map(|added| Erasure { added, is_marked });
+    Ok(Mirrored {
+        name: row.get(0)?,
+        uid: row.get(1)?,
+        etag: row.get(2)?,
+        news,
+        link: row.get(5)?,
+        was_linked,
+        erasure,
+    })
 }
 
 impl Store {
-    /// The address of the list that was last synced, and its token.
-    pub fn mirrored_list(&self) -> Result<Option<(String, Option<String>)>> {
-        Ok(self.db.query_row("SELECT url, token FROM mirror_list", [], |row| row.try_into()).optional()?)
+    /// The list that was last synced.
+    pub fn mirrored_list(&self) -> Result<Option<MirroredList>> {
+        let list = |row: &Row| {
+            let listed_at = row.get::<_, Option<i64>>(2)?.and_then(Instant::from_timestamp_secs);
+            Ok(MirroredList { url: row.get(0)?, token: row.get(1)?, listed_at })
+        };
+        Ok(self.db.query_row("SELECT url, token, listed_at FROM mirror_list", [], list).optional()?)
     }
 
-    pub fn set_mirrored_list(&self, url: &str, token: Option<&str>) -> Result<()> {
-        self.db.execute("INSERT OR REPLACE INTO mirror_list VALUES (1, ?1, ?2)", params![url, token])?;
+    pub fn set_mirrored_list(&self, MirroredList { url, token, listed_at }: &MirroredList) -> Result<()> {
+        self.db.execute(
+            "INSERT OR REPLACE INTO mirror_list VALUES (1, ?1, ?2, ?3)",
+            params![url, token, seconds(*listed_at)],
+        )?;
+        Ok(())
+    }
+
+    /// Has the next round examine every task that has a reminder.
+    pub fn doubt_all_mirrored(&self) -> Result<()> {
+        self.db.execute("UPDATE mirror SET look_at = 0 WHERE is_there AND examined NOTNULL", [])?;
         Ok(())
     }
 
@@ -106,23 +148,39 @@ impl Store {
     /// Saves an item, to be examined again at `look_at` or when its reminder changes. `is_there` is whether the
     /// server has it.
     pub fn set_mirrored(&self, item: &Mirrored, is_there: bool, look_at: Option<Instant>) -> Result<()> {
-        let Mirrored { name, uid, etag, news, link, was_linked } = item;
+        let Mirrored { name, uid, etag, news, link, was_linked, erasure } = item;
         let newer = if let Some(News::Body(body)) = news { Some(body) } else { None };
         let sql = format!(
             "INSERT OR REPLACE INTO mirror ({COLUMNS}, is_there, look_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6,
-             iif(?7, coalesce((SELECT {STATE_OF_ROW} FROM reminders WHERE uid = ?2), ''), NULL), ?8, ?9)"
+             iif(?7, coalesce((SELECT {STATE_OF_ROW} FROM reminders WHERE uid = ?2), ''), NULL), ?8, ?9, ?10, ?11)"
         );
         let is_gone = matches!(news, Some(News::Gone));
-        let values = params![name, uid, etag, newer, is_gone, link, was_linked, is_there, seconds(look_at)];
+        let (added, is_marked) = (seconds(erasure.map(|it| it.added)), erasure.is_some_and(|it| it.is_marked));
+        let values =
+            params![name, uid, etag, newer, is_gone, link, was_linked, added, is_marked, is_there, seconds(look_at)];
         self.db.prepare_cached(&sql)?.execute(values)?;
         Ok(())
     }
 
     /// Notes that the server has taken an item. The reminder may have changed or been erased meanwhile.
     pub fn note_sent(&self, name: &str, etag: Option<&str>, link: &str, look_at: Option<Instant>) -> Result<()> {
-        let sql = "UPDATE mirror SET etag = ?2, link = iif(link IS NULL, NULL, ?3), is_there = true, look_at = ?4
-                   WHERE name = ?1";
+        let sql = "UPDATE mirror SET etag = ?2, link = iif(link IS NULL, NULL, ?3), is_there = true,
+                   look_at = iif(link IS NULL, 0, ?4) WHERE name = ?1";
         self.db.prepare_cached(sql)?.execute(params![name, etag, link, seconds(look_at)])?;
+        Ok(())
+    }
+
+    /// Notes that the task of a removed reminder is gone, and keeps its link until a time. It may have been erased meanwhile.
+    pub fn note_deleted(&self, name: &str, link: &str, until: Instant) -> Result<()> {
+        let sql = "UPDATE mirror SET etag = NULL, newer = NULL, is_gone = false, is_there = false, examined = NULL,
+                   link = iif(link IS NULL, NULL, ?2), look_at = iif(link IS NULL, 0, ?3) WHERE name = ?1";
+        self.db.prepare_cached(sql)?.execute(params![name, link, until.timestamp()])?;
+        Ok(())
+    }
+
+    pub fn note_marked(&self, name: &str, etag: Option<&str>) -> Result<()> {
+        let sql = "UPDATE mirror SET etag = ?2, is_there = true, is_marked = true, look_at = NULL WHERE name = ?1";
+        self.db.prepare_cached(sql)?.execute(params![name, etag])?;
         Ok(())
     }
 
@@ -131,11 +189,36 @@ impl Store {
         Ok(())
     }
 
-    /// Erases the copies of a reminder, removed or not, and keeps what is needed to delete its item.
+    /// Erases the copies of a reminder, removed or not, and keeps what is needed to tell the other machines. What was read
+    /// and not merged is read again.
     pub(super) fn erase_mirrored(&self, id: ReminderId) -> Result<()> {
-        let sql = "UPDATE mirror SET link = NULL, newer = NULL
-                   WHERE uid IN (SELECT uid FROM reminders WHERE id = ?1 UNION SELECT uid FROM former_reminders WHERE id = ?1)";
+        let sql = "UPDATE mirror SET link = NULL, etag = iif(newer IS NULL, etag, NULL), newer = NULL, look_at = 0,
+                       erased_one_added_at = max(created_at, coalesce(erased_one_added_at, created_at))
+                   FROM (SELECT uid, created_at FROM reminders WHERE id = ?1
+                       UNION SELECT uid, created_at FROM former_reminders WHERE id = ?1) AS erased
+                   WHERE mirror.uid = erased.uid";
         self.db.execute(sql, [id.0])?;
+        Ok(())
+    }
+
+    /// Notes that a sync has stopped a reminder that was `due` to ring, until a tick has said so.
+    pub fn note_untold_stop(&self, id: ReminderId, due: Option<Instant>) -> Result<()> {
+        self.db
+            .prepare_cached("INSERT OR REPLACE INTO untold_stops VALUES (?1, ?2)")?
+            .execute(params![id.0, seconds(due)])?;
+        Ok(())
+    }
+
+    pub fn untold_stops(&self) -> Result<Vec<(ReminderId, Option<Instant>)>> {
+        let mut statement = self.db.prepare("SELECT reminder, due_at FROM untold_stops")?;
+        let stop = |row: &Row| {
+            Ok((ReminderId(row.get(0)?), row.get::<_, Option<i64>>(1)?.and_then(Instant::from_timestamp_secs)))
+        };
+        Ok(statement.query_map([], stop)?.collect::<Result<_, _>>()?)
+    }
+
+    pub fn forget_untold_stop(&self, id: ReminderId) -> Result<()> {
+        self.db.prepare_cached("DELETE FROM untold_stops WHERE reminder = ?1")?.execute([id.0])?;
         Ok(())
     }
 }

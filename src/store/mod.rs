@@ -26,7 +26,7 @@ use rusqlite::{Connection, OptionalExtension, Params, Transaction, TransactionBe
 pub use copies::{Copies, DailyCopy};
 pub use history::{HistoryRow, LOG_ROWS, StoredRow};
 pub use journal::{Change, DAYS_KEPT, ERASURE, Touch};
-pub use mirror::{Mirrored, News};
+pub use mirror::{Erasure, Mirrored, MirroredList, News};
 pub use open::{Access, has_content, is_foreign, is_sound_at_a_glance};
 pub use outbox::Owed;
 pub use repair::{Repaired, repair, restore};

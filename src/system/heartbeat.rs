@@ -22,7 +22,7 @@ use crate::zone::Instant;
 
 const FAILURE: Range<usize> = 0..2048;
 const STAMP_BYTES: usize = 64;
-const SIZE: usize = FAILURE.end + 13 * STAMP_BYTES;
+const SIZE: usize = FAILURE.end + 15 * STAMP_BYTES;
 
 /// A scheduler that runs each minute has stopped if it has been quiet for this long.
 const STALE_AFTER: TimeDelta = TimeDelta::minutes(10);
@@ -81,6 +81,9 @@ pub enum Stamp {
     SummaryOnStdout,
     SummaryByCommand,
     CopyTried,
+    LoginRefused,
+    /// The scheduled job has printed the last failure.
+    FailureLogged,
 }
 
 impl Stamp {

@@ -1,5 +1,8 @@
 //! What people call zones. chrono-tz supplies the IANA names only: using its rules would link 1.9 MB of stale tables.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use crate::base::english;
 use crate::base::problem::{Problem, refuse};
 
@@ -121,6 +124,17 @@ pub fn canonical(name: &str) -> Option<&'static str> {
     all().find(|known| known.eq_ignore_ascii_case(name))
 }
 
+/// Each zone by its city, in lower case. A sentence is searched for one at each of its words.
+static CITIES: LazyLock<HashMap<String, &str>> = LazyLock::new(|| {
+    let mut cities = HashMap::new();
+    for name in all().filter(|name| !name.starts_with("Etc/") && !name.starts_with("Brazil/")) {
+        if let Some((_, city)) = name.rsplit_once('/') {
+            cities.entry(city.to_lowercase().replace('_', " ")).or_insert(name);
+        }
+    }
+    cities
+});
+
 /// Looks up lower-case words: an abbreviation, a region, a country or a city.
 pub fn place(words: &str) -> Option<Place> {
     let listed = |names: &str| names.split('|').any(|name| name == words);
@@ -128,13 +142,7 @@ pub fn place(words: &str) -> Option<Place> {
         return Some(Place::Ambiguous(zones));
     }
     let alias = ALIASES.iter().find(|(_, names)| listed(names)).map(|(zone, _)| *zone);
-    let city = words.replace(' ', "_");
-    let by_city = || {
-        all()
-            .filter(|name| !name.starts_with("Etc/") && !name.starts_with("Brazil/"))
-            .find(|name| name.rsplit_once('/').is_some_and(|(_, last)| last.eq_ignore_ascii_case(&city)))
-    };
-    alias.or_else(by_city).map(Place::Zone)
+    alias.or_else(|| CITIES.get(words).copied()).map(Place::Zone)
 }
 
 /// The zone that a misspelt name or city is closest to.

@@ -24,11 +24,14 @@ mod install;
 mod manual;
 mod outbox;
 mod prompts;
+mod relay;
 mod restraint;
 mod sentences;
 mod several;
 mod status;
 mod sync;
+#[path = "../support/tasks_org.rs"]
+mod tasks_org;
 mod tick;
 mod travel;
 mod undo;

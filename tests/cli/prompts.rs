@@ -5,10 +5,10 @@ use serde_json::json;
 use crate::home::{Home, NUDJ, Ran, wait_for, winter};
 
 /// A tmux of its own, with a shell in it.
-struct Terminal<'a>(&'a Home);
+pub struct Terminal<'a>(&'a Home);
 
 impl<'a> Terminal<'a> {
-    fn run(home: &'a Home, line: &str) -> Self {
+    pub fn run(home: &'a Home, line: &str) -> Self {
         home.set("LANG", "C.UTF-8");
         let script =
             format!("before=$(stty -g); {NUDJ} {line}; echo \"exit $?\"; [ $before = $(stty -g) ] && echo whole; cat");
@@ -27,17 +27,17 @@ impl<'a> Terminal<'a> {
     }
 
     #[track_caller]
-    fn shows(&self, text: &str) -> &Self {
+    pub fn shows(&self, text: &str) -> &Self {
         wait_for(|| self.screen().contains(text));
         self
     }
 
-    fn types(&self, text: &str) -> &Self {
+    pub fn types(&self, text: &str) -> &Self {
         self.tmux(&["send-keys", "-l", text]);
         self
     }
 
-    fn presses(&self, key: &str) -> &Self {
+    pub fn presses(&self, key: &str) -> &Self {
         self.tmux(&["send-keys", key]);
         self
     }
@@ -161,4 +161,18 @@ fn ctrl_c_and_a_closed_terminal_keep_what_was_answered() {
     wait_for(|| home.processes("review") == 0);
     assert_eq!(home.column("list", "id").len(), 3);
     home.refuses("review").says("needs a terminal");
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_line_can_have_a_message_in_quotes_and_options() {
+    let home = Home::new();
+    let terminal = Terminal::run(&home, "add");
+    terminal
+        .shows("Remind me")
+        .types("\"Send the weekly report\" at 5pm --nag 10m")
+        .shows("message   Send the weekly report");
+    terminal.presses("Enter").shows("exit 0");
+    let added = home.json("show 1");
+    assert_eq!((&added["message"], &added["nag"]), (&json!("Send the weekly report"), &json!("10m")));
 }

@@ -73,3 +73,23 @@ fn phrases_written_without_seeing_the_grammar_are_right_or_refused() {
 fn working_days_offsets_and_cycles_fall_where_the_holidays_put_them() {
     check(include_str!("../cases/workdays.jsonl"));
 }
+
+#[test]
+fn sentences_written_without_seeing_the_grammar_are_right_or_refused() {
+    let mut right = 0;
+    for line in include_str!("../cases/sentences-blind.jsonl").lines() {
+        let case: Value = serde_json::from_str(line).unwrap();
+        let setting = setting_at(case["now"].as_str().unwrap(), case["tz"].as_str().unwrap());
+        let words: Vec<String> = case["sentence"].as_str().unwrap().split(' ').map(String::from).collect();
+        let Ok(sentence) = phrase::from_arguments(&words[0], &words[1..], &setting) else { continue };
+        let Ok(reading) = sentence.schedule.map(|words| phrase::read(&words, &setting, None)).transpose() else {
+            continue;
+        };
+        let wanted: Vec<_> =
+            case["expect"].as_array().into_iter().flatten().map(|it| instant(it.as_str().unwrap())).collect();
+        let got = reading.map(|reading| instants(&reading, wanted.len().max(1))).unwrap_or_default();
+        assert_eq!((sentence.message.as_str(), got), (case["message"].as_str().unwrap(), wanted), "{line}");
+        right += 1;
+    }
+    assert!(right >= 270, "only {right} of 300 were accepted");
+}

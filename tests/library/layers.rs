@@ -4,11 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Highest first. A part may use only those on later lines.
-const LAYERS: [&[&str]; 11] = [
+const LAYERS: [&[&str]; 12] = [
     &["cli"],
     &["ui"],
     &["app"],
     &["store", "channel", "install", "dav"],
+    &["net"],
     &["system"],
     &["sources"],
     &["phrase", "ical"],

@@ -20,7 +20,7 @@ fn hour_of(listed: &Value) -> u32 {
 }
 
 impl World {
-    fn holds(&self, check: &'static str, is_true: bool, detail: impl std::fmt::Debug) {
+    pub fn holds(&self, check: &'static str, is_true: bool, detail: impl std::fmt::Debug) {
         *self.tally.borrow_mut().entry(check).or_default() += 1;
         assert!(is_true, "not so: {check}: {detail:?}");
     }

@@ -64,6 +64,8 @@ pub struct Story {
     /// A machine has removed it, or has undone a sync of it. What the others get to know then depends on who syncs
     /// first, so only what holds for every such order is checked.
     pub was_removed: bool,
+    /// A restore has taken its task off the server, or brought it back. Whether it goes on depends on who syncs first.
+    pub was_lost: bool,
     /// The occurrences that each machine has shown.
     pub shown: [Vec<Turn>; 3],
     /// When each machine first had it.
@@ -126,7 +128,7 @@ impl Story {
             || self.facts.iter().any(|fact| matches!(fact.said, Said::Edit(edited) if covers(&(edited - TimeDelta::hours(6)..=edited + TimeDelta::hours(6)))))
             || self.possible(machine).into_iter().any(|said| match said {
                 Said::Pause(stretch) => covers(stretch),
-Said::Stop(stopped) => *stopped <= at + ZONE_SPREAD,
+                Said::Stop(stopped) => *stopped <= at + ZONE_SPREAD,
                 Said::Snooze(_, stretch) => self.kind == Kind::EveryMinutes(60) && covers(stretch),
                 _ => false,
             })

@@ -6,7 +6,11 @@ mod calendar;
 mod checks;
 mod facts;
 mod machine;
+mod others;
 mod server;
+#[expect(dead_code, reason = "the tests of the command line play more of it")]
+#[path = "../support/tasks_org.rs"]
+mod tasks_org;
 mod world;
 #[expect(dead_code, reason = "the model has zones of its own")]
 #[path = "../support/zones.rs"]
@@ -18,7 +22,9 @@ use world::World;
 const STEPS: usize = 100;
 
 /// The checks that apply to a part of the lives.
-const CHECKS: [&str; 9] = [
+const CHECKS: [&str; 11] = [
+    "a phone's tick is one done",
+    "a restored server is brought up to date",
     "a done is in the history",
     "a done is in the report",
     "an occurrence is in the report",

@@ -1,16 +1,22 @@
-//! A task list in memory.
+//! A task list in memory. Like sabre's, it takes an old token after a restore, and then hides what the restore changed.
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
 use nudj::base::problem::fail;
-use nudj::dav::{Cursor, Fetched, Listed, Listing, Outage, TaskList, Written};
+use nudj::dav::{Cursor, Fetched, Listed, Listing, TaskList, Written};
+use nudj::net::Outage;
+
+/// Each task's ETag and body, by its name.
+pub type Backup = BTreeMap<String, (String, String)>;
 
 #[derive(Clone, Default)]
 pub struct Server {
-    /// Each task's ETag and body, by its name.
-    tasks: RefCell<BTreeMap<String, (String, String)>>,
-    writes: Cell<u32>,
+    tasks: RefCell<Backup>,
+    /// The name of each task that was written or deleted. A token is a length that this has had.
+    writes: RefCell<Vec<String>>,
+    /// How many listings have been whole.
+    pub whole_listings: Cell<u32>,
     /// If there is a number, the connection drops after so many more replies. A write may have been taken by then.
     pub replies_left: Cell<Option<u32>>,
 }
@@ -23,6 +29,22 @@ impl Server {
             None => {}
         }
         Ok(reply)
+    }
+
+    pub fn backup(&self) -> Backup {
+        self.tasks.borrow().clone()
+    }
+
+    pub fn restore(&self, backup: Backup) {
+        self.tasks.replace(backup);
+    }
+
+    /// Gives the new ETag.
+    pub fn write(&self, name: &str, body: &str) -> String {
+        self.writes.borrow_mut().push(name.to_owned());
+        let etag = format!("\"{}\"", self.writes.borrow().len());
+        self.tasks.borrow_mut().insert(name.to_owned(), (etag.clone(), body.to_owned()));
+        etag
     }
 
     fn etag_of(&self, name: &str) -> Option<String> {
@@ -39,12 +61,18 @@ impl TaskList for Server {
         self.reply(())
     }
 
-    fn list(&self, _: &Cursor) -> Result<Listing, Outage> {
+    fn list(&self, cursor: &Cursor) -> Result<Listing, Outage> {
+        let (names, is_whole) = match cursor {
+            Cursor::Token(token) => (self.writes.borrow()[token.parse().unwrap()..].to_vec(), false),
+            _ => (self.tasks.borrow().keys().cloned().collect(), true),
+        };
         let mut items = BTreeMap::new();
-        for (name, (etag, _)) in self.tasks.borrow().iter() {
-            items.insert(name.clone(), Listed::Present(Some(etag.clone())));
+        for name in names {
+            let listed = self.etag_of(&name).map_or(Listed::Gone, |etag| Listed::Present(Some(etag)));
+            items.insert(name, listed);
         }
-        self.reply(Listing { items, is_whole: true, cursor: Cursor::Unsupported })
+        self.whole_listings.set(self.whole_listings.get() + u32::from(is_whole));
+        self.reply(Listing { items, is_whole, cursor: Cursor::Token(self.writes.borrow().len().to_string()) })
     }
 
     fn fetch(&self, names: &[String]) -> Result<Vec<(String, Fetched)>, Outage> {
@@ -62,10 +90,7 @@ impl TaskList for Server {
         if self.etag_of(name).as_deref() != etag {
             return self.reply(Written::Outdated);
         }
-        self.writes.set(self.writes.get() + 1);
-        let etag = format!("\"{}\"", self.writes.get());
-        self.tasks.borrow_mut().insert(name.to_owned(), (etag.clone(), body.to_owned()));
-        self.reply(Written::Accepted(Some(etag)))
+        self.reply(Written::Accepted(Some(self.write(name, body))))
     }
 
     fn delete(&self, name: &str, etag: &str) -> Result<Written, Outage> {
@@ -73,6 +98,7 @@ impl TaskList for Server {
             return self.reply(Written::Outdated);
         }
         self.tasks.borrow_mut().remove(name);
+        self.writes.borrow_mut().push(name.to_owned());
         self.reply(Written::Accepted(None))
     }
 }

@@ -10,7 +10,7 @@ use crate::calendar::{KINDS, Kind, in_zone};
 use crate::checks::Tally;
 use crate::facts::{Fact, Said, Story};
 use crate::machine::{Instant, Machine, Ran, ZONES, instant, rows};
-use crate::server::Server;
+use crate::server::{Backup, Server};
 
 /// A few days before the clocks change in two of the zones.
 const START: &str = "2027-03-10T10:00:00Z";
@@ -64,12 +64,16 @@ const RARE_COMMANDS: [&str; 5] = ["stop #", "stop #", "rm #", "undo @", "add"];
 pub struct World {
     pub machines: Vec<Machine>,
     pub tally: RefCell<Tally>,
-    server: Server,
-    stories: Vec<Story>,
-    true_time: Instant,
-    rng: Rng,
+    pub server: Server,
+    /// An earlier state of the server.
+    pub backup: Backup,
+    /// The machines that have not listed all of the server since it was restored.
+    pub is_misled: [bool; 3],
+    pub stories: Vec<Story>,
+    pub true_time: Instant,
+    pub rng: Rng,
     /// All that happened, which is printed if a check fails.
-    log: Vec<String>,
+    pub log: Vec<String>,
 }
 
 impl Drop for World {
@@ -86,6 +90,8 @@ impl World {
             machines: (0..=seed % 3).map(|_| Machine::new()).collect(),
             tally: RefCell::default(),
             server: Server::default(),
+            backup: Backup::new(),
+            is_misled: [false; 3],
             stories: Vec::new(),
             true_time: START.parse().unwrap(),
             rng: Rng::with_seed(seed),
@@ -95,6 +101,7 @@ impl World {
             world.add(number % world.machines.len());
         }
         world.sync_all();
+        world.backup = world.server.backup();
         world
     }
 
@@ -127,7 +134,7 @@ impl World {
         let most_minutes = if self.rng.u8(..20) == 0 { 3000 } else { 300 };
         self.true_time += TimeDelta::minutes(self.rng.i64(1..most_minutes));
         let machine = self.rng.usize(..self.machines.len());
-        match self.rng.u8(..100) {
+        match self.rng.u8(..112) {
             0..30 => self.tick(machine),
             30..46 => self.sync(machine),
             46..48 => self.sync_with_an_outage(machine),
@@ -141,6 +148,10 @@ impl World {
                 let command = self.rng.choice(RARE_COMMANDS).unwrap();
                 self.command(machine, command);
             }
+            100..107 => self.answer_on_the_phone(machine),
+            107..109 => self.write_a_note_on_the_phone(),
+            109..111 => self.backup = self.server.backup(),
+            111 => self.restore_the_server(),
             _ => {
                 let command = self.rng.choice(COMMANDS).unwrap();
                 self.command(machine, command);
@@ -162,6 +173,7 @@ impl World {
             facts: Vec::new(),
             expires,
             was_removed: false,
+            was_lost: false,
             shown: Default::default(),
             arrived: [None; 3],
         };
@@ -189,13 +201,17 @@ impl World {
         self.check_tick(machine);
     }
 
-    fn sync(&mut self, machine: usize) {
+    pub fn sync(&mut self, machine: usize) {
+        let whole_listings = self.server.whole_listings.get();
         assert_eq!(self.run(machine, "sync").status, 0);
+        self.is_misled[machine] &= self.server.whole_listings.get() == whole_listings;
         let arrived = self.clock(machine).max(self.true_time);
         for listed in rows(&self.read(machine, "list --all")) {
             let story = &mut self.stories[story_of(listed)];
             story.arrived[machine].get_or_insert(arrived);
-            story.sync(machine);
+            if !self.is_misled[machine] {
+                story.sync(machine);
+            }
         }
         self.check_answers(machine);
     }
@@ -320,7 +336,7 @@ impl World {
 
     /// All come home, set their clocks right and sync. They then agree, whoever syncs first.
     pub fn finish(&mut self) {
-        self.true_time += MOST_SKEW;
+        self.true_time += MOST_SKEW + TimeDelta::days(1);
         for machine in &mut self.machines {
             machine.zone = ZONES[0].0;
             machine.skew = TimeDelta::zero();
@@ -329,6 +345,8 @@ impl World {
             machines: self.machines.iter().rev().map(Machine::copy).collect(),
             tally: RefCell::default(),
             server: self.server.clone(),
+            backup: Backup::new(),
+            is_misled: self.is_misled,
             stories: self.stories.clone(),
             true_time: self.true_time,
             rng: self.rng.clone(),
@@ -351,10 +369,14 @@ impl World {
             let last = self.read(machine, "sync");
             assert!(rows(&last["sent"]).is_empty() && rows(&last["received"]).is_empty(), "they never settle: {last}");
         }
-        self.check_the_same("the order of syncs does not matter", &state, &backwards.state(0));
+        let [forwards, backwards] = [state, backwards.state(0)].map(|mut state| {
+            state.retain(|message, _| !self.stories.iter().any(|it| it.was_lost && message.starts_with(&it.name)));
+            state
+        });
+        self.check_the_same("the order of syncs does not matter", &forwards, &backwards);
     }
 }
 
-fn story_of(row: &Value) -> usize {
+pub fn story_of(row: &Value) -> usize {
     NAMES.iter().position(|name| row["message"].as_str().unwrap().starts_with(name)).unwrap()
 }

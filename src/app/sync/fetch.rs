@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 
 use super::round::ALWAYS;
-use crate::base::problem::{Problem, fail};
+use crate::base::problem::{Fault, Problem, fail};
 use crate::base::text::shorten;
-use crate::dav::{Cursor, Fetched, Listed, Outage, TaskList};
+use crate::dav::{Cursor, Fetched, Listed, TaskList};
+use crate::net::Outage;
 use crate::store::{Mirrored, News, Store};
 
 /// How many items one request asks for.
@@ -43,12 +44,13 @@ impl Incoming {
         }
         let mut wanted = doubted;
         for (name, listed) in listing.items {
-            match listed {
-                Listed::Present(etag) if etag.is_none() || known.get(&name) != Some(&etag) => _ = wanted.insert(name),
-                Listed::Gone if known.contains_key(&name) && !wanted.contains(&name) => {
-                    self.items.push((name, Fetched::Gone))
-                }
-                _ => {}
+            let has_changed = match listed {
+                Listed::Present(etag) => etag.is_none() || known.get(&name) != Some(&etag),
+                // Nextcloud lists a task as deleted that was deleted and made again, so only a GET is believed.
+                Listed::Gone => known.contains_key(&name),
+            };
+            if has_changed {
+                wanted.insert(name);
             }
         }
         let (wanted, mut bytes) = (Vec::from_iter(wanted), 0);
@@ -58,7 +60,13 @@ impl Incoming {
                 self.has_more = true;
                 return Ok(());
             }
-            for (name, fetched) in list.fetch(batch)? {
+            let batch = list.fetch(batch)?;
+            // Every GET says the same of a list that is missing.
+            if batch.iter().any(|(_, fetched)| matches!(fetched, Fetched::Gone)) {
+                list.check()
+                    .map_err(|outage| Outage { problem: Problem { fault: Fault::Work, ..outage.problem }, ..outage })?;
+            }
+            for (name, fetched) in batch {
                 match &fetched {
                     Fetched::Item { body, .. } => bytes += body.len(),
                     Fetched::Unreadable(problem) => self.problems.push(unreadable(&name, problem)),

@@ -4,13 +4,15 @@ use std::process::Child;
 use std::time::{Duration, Instant as Stopwatch};
 
 use anyhow::Result;
+use chrono::TimeDelta;
 use wait_timeout::ChildExt;
 
 use crate::base::problem::{Problem, fail};
+use crate::net::{Outage, Retry};
 use crate::system::context::Context;
-use crate::system::heartbeat::{Lock, Stamp, Trouble};
+use crate::system::heartbeat::{Heartbeat, Lock, Stamp, Trouble};
 use crate::system::relaunch::Relaunch;
-use crate::zone::DAY;
+use crate::zone::{DAY, Instant};
 
 /// How long a sync that nobody watches may take. What is left is for the next.
 const TIME_ALLOWED: Duration = Duration::from_secs(180);
@@ -19,7 +21,10 @@ const TIME_ALLOWED: Duration = Duration::from_secs(180);
 const LONGEST_WAIT: Duration = Duration::from_secs(330);
 
 /// How long a tick lets what is due wait for a sync.
-const LONGEST_CATCH_UP: Duration = Duration::from_secs(10);
+const LONGEST_CATCH_UP: Duration = Duration::from_secs(5);
+
+/// How long the background waits after a refused login. Nextcloud blocks an address that has ten in half an hour.
+const REST_AFTER_A_REFUSAL: TimeDelta = TimeDelta::hours(1);
 
 /// Lets a burst of commands go as one push.
 const GATHERING: Duration = Duration::from_millis(500);
@@ -44,9 +49,14 @@ pub fn push_soon(context: &Context) {
 }
 
 /// Runs one, and waits a little for it. After a sleep, that keeps a tick from ringing for what is answered elsewhere.
+/// The network may take a moment to come back, so one that fails is run again.
 pub fn catch_up(context: &Context) {
-    if let Some(mut sync) = start(context) {
-        let _ = sync.wait_timeout(LONGEST_CATCH_UP);
+    let began = Stopwatch::now();
+    while let Some(time_left) = LONGEST_CATCH_UP.checked_sub(began.elapsed()) {
+        let Some(mut sync) = start(context) else { return };
+        if !matches!(sync.wait_timeout(time_left), Ok(Some(status)) if !status.success()) {
+            return;
+        }
     }
 }
 
@@ -91,14 +101,52 @@ pub fn take_turn(context: &Context, trigger: Trigger, on_waiting: impl Fn()) -> 
     Err(fail("another sync has been running for minutes").hint("wait for it, or end it").into())
 }
 
-/// Keeps or clears the last failure, and says whether there is a new one.
-pub fn remember(problems: &[Problem], context: &Context) -> bool {
-    let heartbeat = context.heartbeat().of_sync();
+/// Fails while a server is to be left alone. In the background that is with the failure which began the rest, so that
+/// it is no new one.
+pub fn refuse_during_a_rest(heartbeat: &Heartbeat, trigger: Trigger, context: &Context) -> Result<()> {
+    let now = context.now();
+    let rests_until = heartbeat.stamp(Stamp::RestsUntil).filter(|until| (now..=now + DAY).contains(until));
+    let was_refused =
+        heartbeat.stamp(Stamp::LoginRefused).is_some_and(|at| at <= now && now < at + REST_AFTER_A_REFUSAL);
+    match (heartbeat.failure(), rests_until) {
+        (Some(failure), _) if trigger != Trigger::User && (was_refused || rests_until.is_some()) => {
+            Err(fail(failure.cause).hint("see what to do with: nudj sync").into())
+        }
+        (_, Some(until)) => {
+            Err(fail(format!("the server has asked to be left alone until {}", context.view()?.instant(until))).into())
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Notes how long a server is to be left alone after the outage that a sync has ended in, if it has.
+pub fn rest_after(outage: Option<&Outage>, heartbeat: &Heartbeat, now: Instant) {
+    match outage.map(|outage| outage.retry) {
+        Some(Retry::After(rest)) => {
+            heartbeat.set_stamp(Stamp::RestsUntil, now + TimeDelta::seconds(rest.into()).min(DAY))
+        }
+        Some(Retry::Seldom) => heartbeat.set_stamp(Stamp::LoginRefused, now),
+        Some(Retry::AnyTime) | None => heartbeat.clear_stamps(&[Stamp::LoginRefused]),
+    }
+}
+
+/// Keeps or clears the last failure, and says whether it is to be printed. Only the scheduled job has a journal, so that
+/// prints each failure once, whichever sync met it first.
+pub fn remember(problems: &[Problem], trigger: Trigger, context: &Context) -> bool {
+    let (heartbeat, now) = (context.heartbeat().of_sync(), context.now());
     let Some(first) = problems.first() else {
-        heartbeat.beat(context.now());
+        heartbeat.beat(now);
         heartbeat.clear_failure();
         return false;
     };
-    heartbeat.set_stamp(Stamp::LastFailed, context.now());
-    heartbeat.record_failure(&first.cause, Trouble::Other, context.now())
+    heartbeat.set_stamp(Stamp::LastFailed, now);
+    if heartbeat.record_failure(&first.cause, Trouble::Other, now) {
+        heartbeat.clear_stamps(&[Stamp::FailureLogged]);
+    }
+    match trigger {
+        Trigger::Scheduler => {
+            heartbeat.stamp(Stamp::FailureLogged).is_none() && heartbeat.try_stamp(Stamp::FailureLogged, now)
+        }
+        Trigger::User | Trigger::Change => true,
+    }
 }

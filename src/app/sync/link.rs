@@ -16,6 +16,8 @@ pub struct Link {
     pub copy: ServerCopy,
     /// The reminder just after its last sync, if that was under release 0.2.
     pub released: Option<Reminder>,
+    /// The copy that was just read is older than one that the server has had. This is not saved.
+    pub has_gone_back: bool,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -41,7 +43,7 @@ struct Written {
 impl Link {
     /// Of a reminder that the server has never had.
     pub fn unsent() -> Self {
-        Self { theirs: None, copy: ServerCopy::default(), released: None }
+        Self { theirs: None, copy: ServerCopy::default(), released: None, has_gone_back: false }
     }
 
     pub fn read(text: &str, setting: &Setting, context: &Context) -> Result<Self> {
@@ -52,7 +54,7 @@ impl Link {
             Some(text) => Some(Payload::read(&text, context)?.context("the copy of a task cannot be read")?),
             None => None,
         };
-        Ok(Self { theirs, copy, released: None })
+        Ok(Self { theirs, copy, released: None, has_gone_back: false })
     }
 
     pub fn text(&self) -> Result<String> {
@@ -63,6 +65,10 @@ impl Link {
     /// That of a task which has just been written.
     pub fn text_once_sent(payload: String, copy: ServerCopy) -> Result<String> {
         Ok(serde_json::to_string(&Written { theirs: Some(payload), copy })?)
+    }
+
+    pub fn text_once_deleted(&self) -> Result<String> {
+        Self { copy: ServerCopy { body: None, ..self.copy.clone() }, ..self.clone() }.text()
     }
 
     pub fn their_reminder(&self) -> Option<&Reminder> {

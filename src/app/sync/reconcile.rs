@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::advance::minute_of;
 use super::link::{Link, ServerCopy};
 use super::meaning::meaning;
 use super::report::{Kind, Moved, loser};
@@ -10,7 +11,7 @@ use super::send::Outgoing;
 use super::{payload, released};
 use crate::base::text::{fingerprint, shorten};
 use crate::ical::{Patch, Status, Task, name};
-use crate::reminder::{Field, Reminder};
+use crate::reminder::{CLOCK_TOLERANCE, Field, Reminder, State};
 use crate::store::{Mirrored, News};
 
 /// What becomes of a reminder whose task is gone from the server.
@@ -19,6 +20,8 @@ pub enum IfGone {
     /// It is counted, since too many at once stop none.
     Count,
     Stop,
+    /// The server has lost it, so it is sent again.
+    Send,
 }
 
 impl Round<'_> {
@@ -46,25 +49,41 @@ impl Round<'_> {
         if let (Some(News::Body(body)), Some(task)) = (&item.news, &task) {
             let Some(new) = meaning(task, body, Some(&known), &self.setting, self.context)? else { return Ok(()) };
             link = new;
+            self.report.has_met_an_older_copy |= link.has_gone_back;
         }
         let mut has_changed = self.merge(&mut reminder, &known, &mut link)?;
-        if matches!(item.news, Some(News::Gone)) && link.copy.body.take().is_some() {
-            let their_edits = link.their_reminder().map(Reminder::edits).unwrap_or_default();
-            let is_edited = reminder.edits().iter().any(|edit| !their_edits.contains(edit));
-            if reminder.is_live() && !is_edited && !self.options.resend {
-                if if_gone == IfGone::Count {
+        let their_edits = link.their_reminder().map(Reminder::edits).unwrap_or_default();
+        let is_edited = reminder.edits().iter().any(|edit| !their_edits.contains(edit));
+        let is_gone = matches!(item.news, Some(News::Gone)) && link.copy.body.take().is_some();
+        if is_gone && reminder.is_live() && !is_edited && !self.options.resend {
+            match if_gone {
+                IfGone::Count => {
                     self.to_stop.push(item);
                     return Ok(());
                 }
-                has_changed |= reminder.stop_for_a_deleted_task(now)?.is_some();
+                IfGone::Stop => has_changed |= reminder.stop_for_a_deleted_task(now)?.is_some(),
+                IfGone::Send => {}
             }
+        }
+        if reminder.has_news_for(&before) {
+            self.report.received.push(Moved::new(&reminder, Kind::of_step(&before, &reminder, now)));
+        }
+        // The machine that removed it takes it back only for an edit, since a restored server brings back tasks too.
+        let is_put_back =
+            link.theirs.is_some() && link.copy.body.is_none() && reminder.is_live() && if_gone != IfGone::Send;
+        if is_put_back && !is_edited {
+            reminder.give_a_version(&Field::PutBack, now);
+            has_changed = true;
         }
         if has_changed {
             reminder.details.check()?;
             self.store.update(&reminder)?;
         }
-        if reminder.has_news_for(&before) {
-            self.report.received.push(Moved::new(&reminder, Kind::of_step(&before, &reminder, now)));
+        if reminder.state(now) == State::Stopped
+            && before.is_live()
+            && (before.next().is_some() || before.awaits_a_date(now))
+        {
+            self.store.note_untold_stop(reminder.id, before.next())?;
         }
         self.settle(item, link, &reminder)
     }
@@ -162,9 +181,14 @@ impl Round<'_> {
         let now = self.view.now;
         let is_open = Status::of(reminder, now) == Status::Open;
         let (Some(copy), Some(theirs)) = (copy, link.their_reminder()) else { return link.theirs.is_none() || is_open };
-        // Only ever forwards, so that two machines never take turns at it.
-        let listed = copy.face.due.map(|due| due.instant(reminder.zone()));
-        let is_behind = reminder.showing(now).is_some_and(|showing| Some(showing.due) > listed);
+        // It goes only forwards, so that machines in different zones never take turns at it. The exception is a copy that
+        // was written under a clock that ran ahead.
+        let listed = copy.face.due.map(|due| minute_of(due.instant(reminder.zone())));
+        let is_from_the_future = copy.face.stamped_at > Some(now + CLOCK_TOLERANCE);
+        let is_behind = reminder.showing(now).is_some_and(|showing| {
+            let due = Some(minute_of(showing.due));
+            due > listed || due < listed && is_from_the_future
+        });
         let is_over = !is_open && copy.face.status == Status::Open && reminder.origin.is_event;
         reminder.has_news_for(theirs)
             || link.copy.is_stale

@@ -87,6 +87,7 @@ pub fn link(text: &str, setting: &Setting, context: &Context) -> Result<Link> {
         }),
         copy: ServerCopy { body, digest, is_released: true, is_stale, known_edits: Vec::new() },
         released: Some(seen.restore(origin, written_at, context)?),
+        has_gone_back: false,
     })
 }
 

@@ -16,6 +16,9 @@ pub struct Report {
     /// What could not be synced, and will be tried again.
     #[serde(serialize_with = "causes")]
     pub problems: Vec<Problem>,
+    /// The server had an older copy than it has had, so it is taken to be restored from a backup.
+    #[serde(skip)]
+    pub has_met_an_older_copy: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -73,5 +76,6 @@ pub fn loser(field: &Field, reminder: &Reminder, view: &Viewpoint) -> String {
         Field::Channels => words.channels,
         Field::Schedule => schedule_in_words(reminder.schedule(), reminder.zone(), view),
         Field::Tag(_) => words.tags,
+        Field::PutBack => String::new(),
     }
 }

@@ -1,7 +1,9 @@
 //! One pass over the items that need it, within a transaction: it changes the reminders, and works out what to send.
 
 use anyhow::Result;
+use chrono::TimeDelta;
 
+use super::erasure::Verdict;
 use super::fetch::unreadable;
 use super::link::Link;
 use super::meaning::meaning;
@@ -14,9 +16,9 @@ use crate::base::english::count;
 use crate::base::problem::{Problem, fail};
 use crate::base::text::fingerprint;
 use crate::ical::{Status, Task};
-use crate::reminder::Reminder;
+use crate::reminder::{Reminder, ReminderId};
 use crate::schedule::Setting;
-use crate::store::{Mirrored, News, Store};
+use crate::store::{DAYS_KEPT, Mirrored, News, Store};
 use crate::system::config::Sync;
 use crate::system::context::Context;
 use crate::zone::{Instant, Viewpoint};
@@ -37,11 +39,20 @@ pub struct Round<'a> {
     pub outgoing: Vec<Outgoing>,
     /// The items that are gone from the server, whose reminders would be stopped.
     pub to_stop: Vec<Mirrored>,
+    /// The reminders that another machine has erased.
+    pub to_erase: Vec<ReminderId>,
+}
+
+/// What a round leaves to be done outside its transaction.
+pub struct Outcome {
+    pub outgoing: Vec<Outgoing>,
+    pub to_erase: Vec<ReminderId>,
+    /// Reminders that are gone from the list were left running.
+    pub is_held: bool,
 }
 
 impl Round<'_> {
-    /// Also says whether reminders that are gone from the list were left running.
-    pub fn run(mut self) -> Result<(Vec<Outgoing>, bool)> {
+    pub fn run(mut self) -> Result<Outcome> {
         let now = self.view.now;
         let names = self.store.mirrored_to_examine(now)?;
         names.iter().try_for_each(|name| self.identify(name))?;
@@ -55,7 +66,7 @@ impl Round<'_> {
             self.contain(&format!("#{id}"), |round| round.offer(round.store.get(id, now)?))?;
         }
         self.spare_others_tasks()?;
-        Ok((self.outgoing, is_held))
+        Ok(Outcome { outgoing: self.outgoing, to_erase: self.to_erase, is_held })
     }
 
     /// What is wrong with one item holds up no other, and leaves nothing half done.
@@ -98,14 +109,29 @@ impl Round<'_> {
             Some(News::Body(body)) => Task::read(body, &self.setting)?,
             _ => None,
         };
-        let link = item.link.as_deref().map(|text| Link::read(text, &self.setting, self.context)).transpose()?;
         let reminder = item.uid.as_deref().map(|uid| self.store.by_uid(uid, self.view.now)).transpose()?.flatten();
+        if task.as_ref().zip(item.uid.as_ref()).is_some_and(|(task, uid)| !task.has_uid(uid)) {
+            return self.part(item);
+        }
+        let Verdict::Ordinary(item, task) = self.follow_erasure(item, task, reminder.as_ref())? else { return Ok(()) };
+        let task = task.map(|task| *task);
+        let mut link = item.link.as_deref().map(|text| Link::read(text, &self.setting, self.context)).transpose()?;
+        // A key that is added again after its task was deleted makes a new reminder.
+        link.take_if(|link| {
+            let pair = link.their_reminder().zip(reminder.as_ref());
+            link.copy.body.is_none()
+                && pair.is_some_and(|(old, new)| {
+                    new.origin.key().is_some() && old.origin.created_at < new.origin.created_at
+                })
+        });
         match (&item.news, task, reminder) {
             (Some(News::Body(_)), None, None) => self.store.set_mirrored(&Mirrored { news: None, ..item }, true, None),
             (Some(News::Body(_)), None, Some(_)) => Err(fail("it is no longer a task").into()),
             (_, Some(_), _) if item.uid.is_none() => Err(fail("another task has its UID").into()),
-            (_, Some(task), _) if item.uid.as_deref().is_some_and(|uid| !task.has_uid(uid)) => self.part(item),
-            (Some(News::Gone), _, None) => self.store.drop_mirrored(&item.name),
+            (Some(News::Gone), _, None) => match link {
+                Some(link) => self.store.note_deleted(&item.name, &link.text_once_deleted()?, self.forget_at()),
+                None => self.store.drop_mirrored(&item.name),
+            },
             (_, task, Some(reminder)) => {
                 self.reconcile(item, link.unwrap_or_else(Link::unsent), task, reminder, if_gone)
             }
@@ -144,7 +170,9 @@ impl Round<'_> {
             }
             let mut known_edits = known.their_reminder().map(Reminder::edits).unwrap_or_default();
             known_edits.extend(&known.copy.known_edits);
-            if theirs.edits().iter().all(|edit| known_edits.contains(edit)) {
+            if link.has_gone_back || theirs.edits().iter().all(|edit| known_edits.contains(edit)) {
+                self.report.has_met_an_older_copy |= link.has_gone_back;
+                link.copy.known_edits = known_edits;
                 return self.withdraw(item, Some(&link));
             }
         }
@@ -168,16 +196,23 @@ impl Round<'_> {
         self.settle(item, link, &reminder)
     }
 
+    /// What was known of a removed reminder is kept for as long as `undo` can bring it back. So long, a restored server or
+    /// machine cannot.
+    fn forget_at(&self) -> Instant {
+        self.view.now + TimeDelta::days(DAYS_KEPT)
+    }
+
     /// Deletes the task of a reminder that was removed here, or that is no longer to be synced.
     pub(super) fn withdraw(&mut self, item: Mirrored, link: Option<&Link>) -> Result<()> {
-        let Some(etag) = item.etag.clone().filter(|_| item.was_linked) else {
-            let was_never_there = link.is_some_and(|link| link.copy.body.is_none());
-            return if was_never_there { self.store.drop_mirrored(&item.name) } else { Ok(()) };
+        let Some(link) = link else { return Ok(()) };
+        let Some(etag) = item.etag.clone() else {
+            return if link.copy.body.is_none() { self.store.drop_mirrored(&item.name) } else { Ok(()) };
         };
-        let message = link.and_then(Link::their_reminder).map_or("(erased)".into(), |it| it.details.message.clone());
-        let is_foreign = link.is_some_and(Link::is_foreign);
+        let message = link.their_reminder().map(|it| it.details.message.clone()).unwrap_or_default();
         let moved = Moved { id: None, message, change: Kind::Removed };
-        self.outgoing.push(Outgoing::Delete { name: item.name, etag, is_foreign, moved });
+        let is_removed = !self.store.has_uid(item.uid.as_deref().unwrap_or_default())?;
+        let kept = if is_removed { Some((link.text_once_deleted()?, self.forget_at())) } else { None };
+        self.outgoing.push(Outgoing::Delete { name: item.name, etag, is_foreign: link.is_foreign(), kept, moved });
         Ok(())
     }
 
@@ -200,7 +235,9 @@ impl Round<'_> {
     fn stop_what_is_gone(&mut self) -> Result<bool> {
         let gone = std::mem::take(&mut self.to_stop);
         let most = if self.is_first { 0 } else { MOST_AT_ONCE };
-        if gone.len() > most && !self.options.force {
+        let if_gone =
+            if self.report.has_met_an_older_copy && !self.options.force { IfGone::Send } else { IfGone::Stop };
+        if gone.len() > most && !self.options.force && if_gone == IfGone::Stop {
             let cause = format!(
                 "{} would be stopped, as the list no longer has them, so none was",
                 count(gone.len(), "reminder")
@@ -211,8 +248,9 @@ impl Round<'_> {
                 .push(problem.hint("if the list is new or was emptied, to put them on it: nudj sync --resend"));
             return Ok(false);
         }
-        gone.into_iter()
-            .try_for_each(|item| self.contain(&item.name.clone(), |round| round.examine(item, IfGone::Stop)))?;
+        for item in gone {
+            self.contain(&item.name.clone(), |round| round.examine(item, if_gone))?;
+        }
         Ok(true)
     }
 

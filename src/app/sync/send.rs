@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::report::{Moved, Report};
-use crate::base::problem::fail;
+use crate::base::problem::Problem;
 use crate::base::text::shorten;
-use crate::dav::{Outage, TaskList, Written};
+use crate::dav::{TaskList, Written};
+use crate::net::Outage;
 use crate::store::Store;
 use crate::zone::Instant;
 
@@ -17,8 +18,10 @@ const BATCH: usize = 50;
 pub enum Outgoing {
     /// `link` and `look_at` are to be saved once the server has taken it.
     Put { name: String, etag: Option<String>, body: String, link: String, look_at: Option<Instant>, moved: Moved },
-    /// `is_foreign` is whether no nudj has ever written the task.
-    Delete { name: String, etag: String, is_foreign: bool, moved: Moved },
+    /// `is_foreign` is whether no nudj has ever written the task. `kept` is the link to save, and until when.
+    Delete { name: String, etag: String, is_foreign: bool, kept: Option<(String, Instant)>, moved: Moved },
+    /// The marker of an erased reminder.
+    Mark { name: String, etag: Option<String>, body: String, moved: Moved },
 }
 
 #[derive(Default)]
@@ -30,13 +33,15 @@ pub struct Sending {
 
 impl Outgoing {
     pub fn parts(&self) -> (&String, &Moved) {
-        let (Self::Put { name, moved, .. } | Self::Delete { name, moved, .. }) = self;
+        let (Self::Put { name, moved, .. } | Self::Delete { name, moved, .. } | Self::Mark { name, moved, .. }) = self;
         (name, moved)
     }
 
     fn send(&self, list: &dyn TaskList) -> Result<Written, Outage> {
         match self {
-            Self::Put { name, etag, body, .. } => list.put(name, etag.as_deref(), body),
+            Self::Put { name, etag, body, .. } | Self::Mark { name, etag, body, .. } => {
+                list.put(name, etag.as_deref(), body)
+            }
             Self::Delete { name, etag, .. } => list.delete(name, etag),
         }
     }
@@ -44,7 +49,9 @@ impl Outgoing {
     fn note(&self, etag: Option<&str>, store: &Store) -> Result<()> {
         match self {
             Self::Put { name, link, look_at, .. } => store.note_sent(name, etag, link, *look_at),
-            Self::Delete { name, .. } => store.drop_mirrored(name),
+            Self::Delete { name, kept: Some((link, until)), .. } => store.note_deleted(name, link, *until),
+            Self::Delete { name, kept: None, .. } => store.drop_mirrored(name),
+            Self::Mark { name, .. } => store.note_marked(name, etag),
         }
     }
 }
@@ -68,10 +75,11 @@ pub fn send(
                     report.sent.push(moved.clone());
                 }
                 Ok(Written::Outdated) => _ = sending.outdated.insert(name.clone()),
-                Ok(Written::Rejected(status)) => {
+                Ok(Written::Rejected(problem)) => {
                     let id = moved.id.map(|id| format!("#{id} ")).unwrap_or_default();
                     let message = shorten(&moved.message, 60);
-                    report.problems.push(fail(format!("the server rejected {id}\"{message}\" ({status})")));
+                    let cause = format!("the server rejected {id}\"{message}\", as {problem}");
+                    report.problems.push(Problem { cause, ..problem });
                 }
                 Err(outage) => {
                     sending.outage = Some(outage);

@@ -38,7 +38,13 @@ impl Round<'_> {
                 self.store.update(&reminder)?;
                 let moved =
                     Moved { id: None, message: format!("a copy of {}", task.details.message), change: Kind::Removed };
-                self.outgoing.push(Outgoing::Delete { name: item.name.clone(), etag, is_foreign: false, moved });
+                self.outgoing.push(Outgoing::Delete {
+                    name: item.name.clone(),
+                    etag,
+                    is_foreign: false,
+                    kept: None,
+                    moved,
+                });
             }
             return Ok(true);
         }

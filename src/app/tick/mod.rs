@@ -2,8 +2,8 @@
 
 mod batch;
 mod failure;
-mod flight;
 mod gather;
+mod heads_up;
 mod letter;
 mod report;
 mod run;
@@ -61,7 +61,8 @@ fn has_work(store: &Store, now: Instant) -> Result<bool> {
             || store.any(Which::FromTheFuture(now))?
             || store.owes_anything()?
             || !store.changed_calendars()?.is_empty()
-            || store.left_zone()?.is_some())
+            || store.left_zone()?.is_some()
+            || !store.untold_stops()?.is_empty())
     })
 }
 
@@ -84,7 +85,8 @@ impl Tick<'_> {
         let store = self.store;
         let (letters, version) = store.write(|| Ok((self.gather()?, store.version()?))).context(NOTHING_SENT)?;
         self.post(letters, version, lock, channels)?;
-        self.tell_of_the_zone(lock, channels)
+        self.tell_of_the_zone(lock, channels)?;
+        self.tell_of_stops(lock, channels)
     }
 
     /// Sends letters through their channels, and returns the channels that have not accepted all of theirs. `version` is

@@ -43,21 +43,32 @@ impl Component {
         self.name == "VTODO" && self.value("RECURRENCE-ID").is_some()
     }
 
-    fn is_task(&self) -> bool {
-        self.name == "VTODO" && !self.is_instance()
+    /// An instance that has come without its series stands in for that.
+    fn place_of_the_task(&self) -> Option<usize> {
+        let tasks = || self.inner.iter().enumerate().filter(|(_, inner)| inner.name == "VTODO");
+        tasks().find(|(_, task)| !task.is_instance()).or_else(|| tasks().next()).map(|(place, _)| place)
     }
 
     pub fn task(&self) -> Option<&Self> {
-        self.inner.iter().find(|inner| inner.is_task())
+        self.inner.get(self.place_of_the_task()?)
     }
 
     pub fn task_mut(&mut self) -> Option<&mut Self> {
-        self.inner.iter_mut().find(|inner| inner.is_task())
+        self.place_of_the_task().map(|place| &mut self.inner[place])
+    }
+
+    /// Apple's programs write one with `ACTION:NONE` to mean that there is none.
+    pub fn is_alarm(&self) -> bool {
+        self.name == "VALARM" && !self.value("ACTION").is_some_and(|action| action.eq_ignore_ascii_case("NONE"))
+    }
+
+    pub fn line(&self, name: &str) -> Option<&str> {
+        self.lines.iter().map(String::as_str).find(|line| name_of(line) == name)
     }
 
     /// The value of a property that holds no colon.
     pub fn value(&self, name: &str) -> Option<&str> {
-        self.lines.iter().find(|line| name_of(line) == name).map(|line| value_of(line))
+        self.line(name).map(value_of)
     }
 
     /// The UTC times of the properties whose names start so.
@@ -81,7 +92,13 @@ impl Component {
         self.lines.push(format!("{name}:{value}"));
     }
 
-    pub fn write(&self, out: &mut String) {
+    pub fn text(&self) -> String {
+        let mut text = String::new();
+        self.write(&mut text);
+        text
+    }
+
+    fn write(&self, out: &mut String) {
         *out += &format!("BEGIN:{}\r\n", self.name);
         for mut rest in self.lines.iter().map(String::as_str) {
             while rest.len() > LINE_BYTES {

@@ -33,9 +33,15 @@ fn rule(reminder: &Reminder, showing: Showing, now: Instant) -> Option<Rule> {
     let (parts, None) = parts(reminder, now) else { return None };
     let [Part { rule: Some(rule), extra, excluded, .. }] = &parts[..] else { return None };
     let is_ahead = |moment: &Moment| moment.instant(zone) > showing.due;
+    let is_added = |moment: &Moment| is_ahead(moment) && Some(moment.instant(zone)) != reminder.snoozed_until();
     let has_a_hole = reminder.silences().any(|silence| *silence.start() > showing.due);
     let is_by_the_clock = schedule.goes_by_the_clock() || rule.frequency < Frequency::Daily;
-    if extra.iter().chain(excluded).any(is_ahead) || has_a_hole || rule.names_times() || !is_by_the_clock {
+    if extra.iter().any(is_added)
+        || excluded.iter().any(is_ahead)
+        || has_a_hole
+        || rule.names_times()
+        || !is_by_the_clock
+    {
         return None;
     }
     if rule.count.is_none() && rule.until.is_none() {
@@ -75,7 +81,24 @@ pub fn fresh(reminder: &Reminder, now: Instant) -> String {
             if let Some(rule) = showing.and_then(|showing| rule(reminder, showing, now)) {
                 out.text(Property::Rrule, rule.to_string());
             }
-            alarms(out, &reminder.details, showing.and_then(|showing| showing.snoozed_until));
+            if status == Status::Open {
+                alarms(out, &reminder.details, showing.and_then(|showing| showing.snoozed_until));
+            }
+        });
+    });
+    out.0
+}
+
+/// A completed task that has nothing but its UID and a payload.
+pub fn marker(uid: &str, payload: &str, now: Instant) -> String {
+    let mut out = Lines::default();
+    out.calendar(|out| {
+        out.within("VTODO", |out| {
+            out.text(Property::Uid, one_line(uid));
+            out.time(Property::Dtstamp, Moment::Instant(now), None);
+            out.text(Property::Summary, "Erased");
+            write_status(out, Status::Completed, now);
+            out.text(Property::Other(PAYLOAD.into()), payload);
         });
     });
     out.0

@@ -1,12 +1,19 @@
 //! Makes the server's copy of a task say what a reminder does, and changes nothing else in it.
 
+use chrono::{NaiveDateTime, TimeDelta};
+
 use super::document::Component;
 use super::fresh::fresh;
-use super::{Change, Face, PAYLOAD, SNOOZE, Status, Task};
+use super::{Change, Face, PAYLOAD, Status, Task, alarms};
 use crate::base::problem::{Problem, fail};
 use crate::reminder::{Details, Reminder};
-use crate::schedule::{Moment, Setting};
+use crate::schedule::{Moment, Rule, Setting};
 use crate::zone::Instant;
+
+/// How many of its coming times show that a task's own RRULE is still right.
+const COMPARED: usize = 50;
+
+const TIME: &str = "%Y%m%dT%H%M%S";
 
 pub struct Patch<'a> {
     pub reminder: &'a Reminder,
@@ -23,30 +30,31 @@ pub struct Patched {
 
 impl Patched {
     pub fn with_payload(mut self, payload: &str) -> String {
-        self.document.task_mut().into_iter().for_each(|task| task.set(PAYLOAD, payload));
-        let mut body = String::new();
-        self.document.write(&mut body);
-        body
+        if let Some(task) = self.document.task_mut() {
+            task.set(PAYLOAD, payload);
+        }
+        self.document.text()
     }
 }
 
 impl Patch<'_> {
     pub fn apply(&self) -> Result<Patched, Problem> {
-        let read = |body: &str| Task::read(body, self.setting)?.ok_or_else(|| fail("it cannot be written as a task"));
-        let new = read(&fresh(self.reminder, self.setting.now))?;
-        let Some((old, details)) = self.over else { return Ok(Patched { face: new.face, document: new.document }) };
+        let new = self.read(&fresh(self.reminder, self.setting.now))?;
+        let (old, details) = self.over.unwrap_or((&new, &self.reminder.details));
         let mut document = old.document.clone();
         if let Some((task, wanted)) = document.task_mut().zip(new.document.task()) {
             patch_texts(task, wanted, &old.face, &new.face);
-            self.patch_alarms(task, wanted, old, &new.face, details);
+            alarms::patch(task, old, &new, self.reminder, details);
         }
-        if self.has_new_times(&old.face, &new.face) {
-            self.patch_times(&mut document, old, &new);
+        if self.has_new_times(old, &new.face) {
+            self.patch_times(&mut document, old, &new)?;
         }
         self.drop_answered_instances(&mut document, old, &new.face);
-        let mut body = String::new();
-        document.write(&mut body);
-        Ok(Patched { face: read(&body)?.face, document })
+        Ok(Patched { face: self.read(&document.text())?.face, document })
+    }
+
+    fn read(&self, body: &str) -> Result<Task, Problem> {
+        Task::read(body, self.setting)?.ok_or_else(|| fail("it cannot be written as a task"))
     }
 
     fn at(&self, moment: Option<Moment>) -> Option<Instant> {
@@ -54,42 +62,60 @@ impl Patch<'_> {
     }
 
     /// A series that has ended keeps the times that it last had.
-    fn has_new_times(&self, old: &Face, new: &Face) -> bool {
+    fn has_new_times(&self, old: &Task, new: &Face) -> bool {
         let has_ended = new.status != Status::Open && self.reminder.schedule().is_series();
-        !has_ended && (self.at(old.due) != self.at(new.due) || old.rule != new.rule)
+        let has_a_due = old.document.task().is_some_and(|task| task.line("DUE").is_some());
+        !has_ended && (old.face.due != new.due || old.face.rule != new.rule || has_a_due != new.due.is_some())
     }
 
-    fn patch_times(&self, document: &mut Component, old: &Task, new: &Task) {
+    fn patch_times(&self, document: &mut Component, old: &Task, new: &Task) -> Result<(), Problem> {
         for zone in new.document.inner.iter().filter(|inner| inner.name == "VTIMEZONE") {
             document.inner.retain(|own| own.name != zone.name || own.value("TZID") != zone.value("TZID"));
             document.inner.insert(0, zone.clone());
         }
-        let Some((task, wanted)) = document.task_mut().zip(new.document.task()) else { return };
+        let Some((task, wanted)) = document.task_mut().zip(new.document.task()) else { return Ok(()) };
         task.take(&["DTSTART", "DUE", "DURATION", "RRULE", "RDATE", "EXDATE"], wanted);
-        let [was, is] = [old, new].map(|task| task.face.due.map(|due| due.wall(self.reminder.zone())));
+        let Some((form, due)) = wanted.line("DUE").and_then(|line| line.strip_prefix("DUE")?.rsplit_once(':')) else {
+            return Ok(());
+        };
+        let in_utc = if due.ends_with('Z') { "Z" } else { "" };
+        let Ok(due) = NaiveDateTime::parse_from_str(due.trim_end_matches('Z'), TIME) else { return Ok(()) };
         // A task that was due on a whole day stays so while its time of day does.
-        if let Some((_, is)) = was.zip(is).filter(|(was, is)| old.is_all_day && was.time() == is.time()) {
-            task.remove(|name| ["DTSTART", "DUE"].contains(&name));
-            task.lines.extend(["DTSTART", "DUE"].map(|name| format!("{name};VALUE=DATE:{}", is.format("%Y%m%d"))));
+        let is_all_day =
+            old.is_all_day && old.face.due.is_some_and(|was| was.wall(self.reminder.zone()).time() == due.time());
+        let line = |name: &str, time: NaiveDateTime| {
+            if is_all_day {
+                format!("{name};VALUE=DATE:{}", time.format("%Y%m%d"))
+            } else {
+                format!("{name}{form}:{}{in_utc}", time.format(TIME))
+            }
+        };
+        task.remove(|name| name == "DTSTART" || name == "DUE");
+        task.lines.push(line("DUE", due));
+        // A rule needs a start, though Tasks.org writes one without and would hide the task until a start.
+        let is_given_a_rule = old.face.rule.is_none() && new.face.rule.is_some();
+        if let Some(head_start) = old.head_start.or(is_given_a_rule.then(TimeDelta::zero)) {
+            task.lines.push(line("DTSTART", due - head_start.max(TimeDelta::zero())));
         }
+        self.keep_its_own_rule(document, old, new)
     }
 
-    /// `details` are those that the old copy stands for.
-    fn patch_alarms(&self, task: &mut Component, wanted: &Component, old: &Task, new: &Face, details: &Details) {
-        let (own, is_ours) = (&self.reminder.details, old.payload.is_some());
-        let has_new_leads = (&own.warn, own.nag, own.nag_limit) != (&details.warn, details.nag, details.nag_limit)
-            || is_ours && old.face.warn != new.warn
-            || old.face.due.is_some() != new.due.is_some();
-        let has_new_snooze = old.face.snoozed_until != new.snoozed_until;
-        let fixed_time = |alarm: &Component| alarm.times_from("TRIGGER").next();
-        let is_outdated = |alarm: &Component| match fixed_time(alarm) {
-            Some(at) => has_new_snooze && Some(at) > self.at(old.face.due),
-            None => has_new_leads && alarm.name == "VALARM",
+    /// Another program's RRULE may be of the days of the start, where ours is of those of DUE.
+    fn keep_its_own_rule(&self, document: &mut Component, old: &Task, new: &Task) -> Result<(), Problem> {
+        let (Some(own), Some(wanted)) = (&old.face.rule, &new.face.rule) else { return Ok(()) };
+        let own = if own.count.is_some() { Rule { count: wanted.count, ..own.clone() } } else { own.clone() };
+        let mut trial = document.clone();
+        if let Some(task) = trial.task_mut() {
+            task.set("RRULE", &own.to_string());
+        }
+        let times = |task: &Task| {
+            let (schedule, zone) = task.timing.as_ref()?;
+            Some(schedule.all(zone).take(COMPARED).map(|next| next.at).collect::<Vec<_>>())
         };
-        task.inner.retain(|alarm| !is_outdated(alarm));
-        let is_needed = |alarm: &&Component| if fixed_time(alarm).is_some() { has_new_snooze } else { has_new_leads };
-        task.inner.extend(wanted.inner.iter().filter(is_needed).cloned());
-        task.remove(|name| has_new_snooze && name.starts_with(SNOOZE));
+        if own != *wanted && times(&self.read(&trial.text())?) == times(new) {
+            *document = trial;
+        }
+        Ok(())
     }
 
     /// Tasks.org cannot read a resource with several VTODOs, so only an instance that is open and still ahead stays.
@@ -99,7 +125,9 @@ impl Patch<'_> {
             new.rule.is_some() && self.at(Some(was)) >= self.at(new.due) && !old.face.instances.iter().any(is_answered)
         };
         let mut replaced = old.replaced.iter();
-        document.inner.retain(|inner| !inner.is_instance() || replaced.next().copied().flatten().is_some_and(is_open));
+        document
+            .inner
+            .retain(|inner| !inner.is_instance() || replaced.next().is_none_or(|was| was.is_some_and(is_open)));
     }
 }
 
@@ -112,7 +140,11 @@ fn patch_texts(task: &mut Component, wanted: &Component, old: &Face, new: &Face)
         (old.urgent != new.urgent, &["PRIORITY"]),
         (old.status != new.status, &["STATUS", "COMPLETED", "PERCENT-COMPLETE"]),
     ];
-    groups.into_iter().filter(|(differs, _)| *differs).for_each(|(_, names)| task.take(names, wanted));
+    for (differs, names) in groups {
+        if differs {
+            task.take(names, wanted);
+        }
+    }
     let sequence = task.value("SEQUENCE").and_then(|number| number.parse().ok()).unwrap_or(0u32);
     task.set("SEQUENCE", &sequence.saturating_add(1).to_string());
 }

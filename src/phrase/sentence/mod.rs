@@ -139,8 +139,7 @@ pub fn split(text: &str, setting: &Setting) -> Result<Sentence, Unsplit> {
         let mut ways = match (Parts::of(&mended, setting).resolve(), &sentence) {
             (Ok(other), Ok(own)) if other.schedule == own.schedule => continue,
             (Ok(other), _) => vec![other],
-            (Err(_), Err(_)) => continue,
-            (Err(other), Ok(_)) => other.ways,
+            (Err(other), _) => other.ways,
         };
         ways.retain(|way| way.schedule.as_ref().is_some_and(|it| only_meaning(it, setting, None).is_ok()));
         ways.extend(sentence.ok());

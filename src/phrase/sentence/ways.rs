@@ -1,5 +1,6 @@
 //! The ways to take apart a sentence that is refused, for the user to choose from.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::passage::{Passage, Role, passages, possessor};
@@ -42,13 +43,27 @@ impl Parts<'_> {
                 .collect();
         }
         let mut ways = Vec::new();
+        // Many ways have one message, and searching that is the slow part.
+        let mut has_a_time = HashMap::new();
         for choice in choices.into_iter().filter(|choice| choice.iter().filter(|each| each.gives_a_day).count() < 2) {
             let taken: Vec<Range<usize>> = choice.iter().filter_map(|each| each.taken.clone()).collect();
             let texts: Vec<String> = choice.into_iter().filter_map(|each| each.text).collect();
-            for way in self.accepted(self.sentence(&taken, &texts)) {
-                if !ways.contains(&way) && !self.has_a_time(&way) {
+            let way = self.sentence(&taken, &texts);
+            let accepted = self.accepted(way.clone());
+            if accepted.is_empty()
+                || *has_a_time.entry(way.message).or_insert_with_key(|message| self.has_a_time(message))
+            {
+                continue;
+            }
+            for way in accepted {
+                let is_cut_short =
+                    |schedule: &String| leftover::is_cut_short(&words_of(&way.message), &words_of(schedule));
+                if !ways.contains(&way) && !way.schedule.as_ref().is_some_and(is_cut_short) {
                     ways.push(way);
                 }
+            }
+            if ways.len() >= MOST_WAYS {
+                break;
             }
         }
         ways.truncate(MOST_WAYS);
@@ -90,16 +105,15 @@ impl Parts<'_> {
         passage.words.len() == 1 && is_plain(&self.words[passage.words.start])
     }
 
-    fn has_a_time(&self, way: &Sentence) -> bool {
-        let message = words_of(&way.message);
+    fn has_a_time(&self, message: &str) -> bool {
+        let message = words_of(message);
         let is_a_time = |passage: &Passage| match passage.role {
             Role::Possessive | Role::InDoubt => false,
             _ => passage.words.len() > 1 || !is_plain(&message[passage.words.start]),
         };
         let is_vague =
             |word: &Word| word.is_one_of("every") || word.plain.ends_with("ish") && word.starts_with_a_number();
-        way.message.is_empty()
-            || way.schedule.as_ref().is_some_and(|schedule| leftover::is_cut_short(&message, &words_of(schedule)))
+        message.is_empty()
             || passages(&message, self.setting).iter().any(is_a_time)
             || !leftover::offsets(&message).is_empty()
             || message.iter().any(is_vague)

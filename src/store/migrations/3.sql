@@ -174,6 +174,15 @@ CREATE TABLE machine (
 ) STRICT;
 INSERT INTO machine VALUES (NULL, NULL, '', '');
 
+ALTER TABLE mirror_list ADD listed_at INTEGER;
+ALTER TABLE mirror ADD erased_one_added_at INTEGER;
+ALTER TABLE mirror ADD is_marked INTEGER NOT NULL DEFAULT false;
+-- Release 0.2 left this of a reminder that was erased since its last sync.
+UPDATE mirror SET erased_one_added_at = 0, look_at = 0 WHERE link IS NULL AND examined NOTNULL;
+
+-- What a sync has stopped, with the time at which it was to ring, until the user has been told.
+CREATE TABLE untold_stops (reminder INTEGER PRIMARY KEY REFERENCES reminders ON DELETE CASCADE, due_at INTEGER) STRICT;
+
 -- The journal, for `undo`: each change, with what it replaced. An `undo` is a change too.
 CREATE TABLE changes (
     id        INTEGER PRIMARY KEY,

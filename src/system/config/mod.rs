@@ -3,6 +3,7 @@
 mod days_off;
 mod sync;
 mod values;
+mod write;
 
 use std::io::{ErrorKind, Read};
 use std::path::Path;
@@ -16,6 +17,7 @@ pub use days_off::DayOff;
 pub use sync::Sync;
 pub use values::Sound;
 use values::Summary;
+pub use write::Draft;
 
 use crate::base::english::Dial;
 use crate::base::problem::{Problem, refuse};

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::server::{LIST, Server};
-use super::{agenda, outcomes, sync};
+use super::server::Server;
+use super::{agenda, outcomes, phones, sync};
 use crate::home::{Home, NOTHING, Ran, winter};
 
 fn completed(task: &str) -> String {
@@ -14,16 +14,16 @@ fn without(task: &str, names: &[&str]) -> String {
     task.split_inclusive('\n').filter(|line| !names.iter().any(|name| line.starts_with(name))).collect()
 }
 
-/// Advances the due time and lowers the count, and names the phone's zone.
 fn as_tasks_org(task: &str) -> String {
-    task.replace(":20270113T110000", ";TZID=America/New_York:20270114T110000").replace("COUNT=4", "COUNT=3")
+    phones::changed(task, "01-13 11:05", |phone, now| phone.tick(now))
 }
 
 /// jtx Board does the same.
 fn as_thunderbird(task: &str) -> String {
     let uid = task.lines().find(|line| line.starts_with("UID:")).unwrap();
-    let instance =
-        format!("BEGIN:VTODO\n{uid}\nRECURRENCE-ID:20270113T110000\nDUE:20270113T110000\nSTATUS:COMPLETED\nEND:VTODO");
+    let instance = format!(
+        "BEGIN:VTODO\n{uid}\nDTSTAMP:20270113T160500Z\nRECURRENCE-ID:20270113T110000\nDUE:20270113T110000\nSTATUS:COMPLETED\nEND:VTODO"
+    );
     task.replace("END:VCALENDAR", &format!("{instance}\nEND:VCALENDAR"))
 }
 
@@ -32,7 +32,7 @@ fn as_one_that_strips(task: &str) -> String {
 }
 
 #[test]
-#[ignore = "needs radicale"]
+#[ignore = "needs a CalDAV server"]
 fn each_way_of_completing_is_done_for_one_occurrence_and_ends_no_series() {
     let server = Server::start();
     for is_ours in [true, false] {
@@ -65,7 +65,7 @@ fn each_way_of_completing_is_done_for_one_occurrence_and_ends_no_series() {
 }
 
 #[test]
-#[ignore = "needs radicale"]
+#[ignore = "needs a CalDAV server"]
 fn a_repeat_after_done_counts_from_the_time_that_a_phone_completed_it() {
     let server = Server::start();
     let a = server.machine(&["Dose 3 hours after done"]);
@@ -77,7 +77,7 @@ fn a_repeat_after_done_counts_from_the_time_that_a_phone_completed_it() {
 }
 
 #[test]
-#[ignore = "needs radicale"]
+#[ignore = "needs a CalDAV server"]
 fn another_due_time_moves_one_occurrence_and_a_snooze_is_one_but_a_dismissal_is_nothing() {
     let server = Server::start();
     let a = server.machine(&["Pill daily at 11am"]);
@@ -97,7 +97,7 @@ fn another_due_time_moves_one_occurrence_and_a_snooze_is_one_but_a_dismissal_is_
 }
 
 #[test]
-#[ignore = "needs radicale"]
+#[ignore = "needs a CalDAV server"]
 fn a_phone_that_writes_over_the_server_with_an_old_copy_undoes_nothing() {
     let server = Server::start();
     let a = server.machine(&["Pill daily at 11am"]);
@@ -106,13 +106,13 @@ fn a_phone_that_writes_over_the_server_with_an_old_copy_undoes_nothing() {
     a.ok("edit 1 --message Vitamin");
     a.ok("sync");
     server.edit(|_| as_tasks_org(&old));
-    a.ok("sync");
+    a.at("01-13 11:06").ok("sync");
     assert_eq!((&a.json("show 1")["message"], a.next(1)), (&json!("Vitamin"), json!(winter("01-14 11:00"))));
     assert!(server.only().contains("SUMMARY:Vitamin"));
 }
 
 #[test]
-#[ignore = "needs radicale"]
+#[ignore = "needs a CalDAV server"]
 fn others_tasks_come_in_unwritten_and_keep_their_own_properties_through_our_edit() {
     let server = Server::start();
     let own = "LOCATION:Town hall|PRIORITY:5|X-APPLE-SORT-ORDER:7|BEGIN:VALARM|ACTION:AUDIO|TRIGGER;RELATED=END:-P1D|END:VALARM";
@@ -140,15 +140,17 @@ fn others_tasks_come_in_unwritten_and_keep_their_own_properties_through_our_edit
 }
 
 #[test]
-#[ignore = "needs radicale, vdirsyncer and todoman"]
+#[ignore = "needs a CalDAV server, vdirsyncer and todoman"]
 fn todoman_sees_our_reminders_and_its_changes_arrive() {
     let server = Server::start();
     let a = server.machine(&["Pill daily at 11am --nag 10m", "Call tomorrow 5pm"]);
     a.ok("sync");
-    let (other, url) = (Home::new(), format!("http://127.0.0.1:{}{LIST}", server.port));
+    let (other, url) = (Home::new(), format!("http://127.0.0.1:{}{}", server.port, server.list));
     let pair = "[general]\nstatus_path = \"~/status\"\n[pair p]\na = \"here\"\nb = \"there\"\ncollections = null";
     let here = "[storage here]\ntype = \"filesystem\"\npath = \"~/lists/tasks\"\nfileext = \".ics\"";
-    let there = format!("[storage there]\ntype = \"caldav\"\nurl = {url:?}\nusername = \"me\"\npassword = \"secret\"");
+    let (user, password) = server.login();
+    let there =
+        format!("[storage there]\ntype = \"caldav\"\nurl = {url:?}\nusername = {user:?}\npassword = {password:?}");
     other.write(".config/vdirsyncer/config", format!("{pair}\n{here}\n{there}\n"));
     other.write(
         ".config/todoman/config.py",
@@ -178,7 +180,7 @@ fn todoman_sees_our_reminders_and_its_changes_arrive() {
 }
 
 #[test]
-#[ignore = "needs radicale"]
+#[ignore = "needs a CalDAV server"]
 fn the_time_of_a_completion_says_which_dose_it_was() {
     let server = Server::start();
     for (synced, completed_at, now, next) in [
@@ -197,7 +199,7 @@ fn the_time_of_a_completion_says_which_dose_it_was() {
 }
 
 #[test]
-#[ignore = "needs radicale"]
+#[ignore = "needs a CalDAV server"]
 fn moving_the_date_back_opens_that_occurrence_again_and_a_deleted_series_is_mentioned() {
     let server = Server::start();
     let a = server.machine(&["Rent monthly on the 1st"]);
@@ -213,7 +215,7 @@ fn moving_the_date_back_opens_that_occurrence_again_and_a_deleted_series_is_ment
 }
 
 #[test]
-#[ignore = "needs radicale"]
+#[ignore = "needs a CalDAV server"]
 fn undoing_a_first_sync_does_not_empty_the_list() {
     let server = Server::start();
     (0..11).for_each(|number| server.add_task(&format!("t{number}"), "SUMMARY:Theirs|DUE:20270120T100000"));
@@ -227,7 +229,7 @@ fn undoing_a_first_sync_does_not_empty_the_list() {
 }
 
 #[test]
-#[ignore = "needs radicale"]
+#[ignore = "needs a CalDAV server"]
 fn a_reminder_with_no_date_is_a_task_with_no_due_that_a_phone_can_complete_or_date() {
     let server = Server::start();
     let (home, other) = (server.machine(&["buy milk"]), server.machine(&[]));

@@ -1,13 +1,14 @@
 //! Sync as a scheduled job.
 
-use super::server::{LIST, Relay, Server, point, reply};
+use super::server::{Server, point_at};
 use crate::home::{Home, wait_for};
+use crate::relay::{Relay, reply};
 
 #[test]
 fn each_scheduler_gets_a_second_job_for_as_long_as_there_is_a_sync_table() {
     let (home, relay) = (Home::new(), Relay::to(0));
     relay.handle(|_, _| reply(401, "", ""));
-    point(&home, relay.port, LIST, "every = \"15m\"");
+    point_at(&home, &relay.url(), "every = \"15m\"");
     home.ok("install --scheduler cron").says("every 15 minutes");
     let crontab = home.read("crontab");
     assert!(
@@ -16,7 +17,7 @@ fn each_scheduler_gets_a_second_job_for_as_long_as_there_is_a_sync_table() {
     home.run("doctor").exits(1).says("every 15 minutes; none has run yet").says("refused the user or the password");
     home.run("sync --quiet").exits(1).says("refused");
     assert_eq!(home.run("sync --quiet").exits(1).stderr, "");
-    point(&home, relay.port, LIST, "every = \"2 hours\"");
+    point_at(&home, &relay.url(), "every = \"2 hours\"");
     home.run("doctor").exits(1).says("not as `every` says");
     home.write("manager", "");
     home.write("unit-path", format!("{}.control", home.path("units").display()));
@@ -30,7 +31,7 @@ fn each_scheduler_gets_a_second_job_for_as_long_as_there_is_a_sync_table() {
 }
 
 #[test]
-#[ignore = "needs radicale"]
+#[ignore = "needs a CalDAV server"]
 fn once_it_is_installed_a_change_is_pushed_without_a_sync() {
     let server = Server::start();
     let a = server.machine(&[]);
@@ -42,7 +43,7 @@ fn once_it_is_installed_a_change_is_pushed_without_a_sync() {
 }
 
 #[test]
-#[ignore = "needs radicale"]
+#[ignore = "needs a CalDAV server"]
 fn after_a_sleep_the_scheduled_tick_syncs_before_it_rings() {
     let server = super::server::Server::start();
     let (desk, laptop) = (server.machine(&["Pill daily at 11am", "Call 11am"]), server.machine(&[]));

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::server::{LIST, Server, point};
+use super::server::Server;
 use super::{agenda, outcomes, sync};
 use crate::home::{NOTHING, winter};
 
@@ -26,7 +26,7 @@ pub const KINDS: [&str; 16] = [
 ];
 
 #[test]
-#[ignore = "needs radicale"]
+#[ignore = "needs a CalDAV server"]
 fn every_kind_of_reminder_arrives_with_the_same_agenda() {
     let server = Server::start();
     let (a, b) = (server.machine(&[]), server.machine(&["Own tomorrow"]));
@@ -56,7 +56,7 @@ fn every_kind_of_reminder_arrives_with_the_same_agenda() {
 }
 
 #[test]
-#[ignore = "needs radicale"]
+#[ignore = "needs a CalDAV server"]
 fn every_machine_rings_and_done_on_one_stops_the_nag_of_another() {
     let server = Server::start();
     let (a, b) = (server.machine(&["Pill daily at 11am --nag 10m"]), server.machine(&[]));
@@ -79,7 +79,7 @@ fn every_machine_rings_and_done_on_one_stops_the_nag_of_another() {
 }
 
 #[test]
-#[ignore = "needs radicale"]
+#[ignore = "needs a CalDAV server"]
 fn a_task_stays_due_until_halfway_to_the_next_time() {
     let server = Server::start();
     let a = server.machine(&["Pill daily at 11am"]);
@@ -95,7 +95,7 @@ fn a_task_stays_due_until_halfway_to_the_next_time() {
 }
 
 #[test]
-#[ignore = "needs radicale"]
+#[ignore = "needs a CalDAV server"]
 fn offline_changes_to_different_things_all_survive() {
     let server = Server::start();
     let (a, b) = (server.machine(&["Gym daily at 6pm --tag old"]), server.machine(&[]));
@@ -115,7 +115,7 @@ fn offline_changes_to_different_things_all_survive() {
 }
 
 #[test]
-#[ignore = "needs radicale"]
+#[ignore = "needs a CalDAV server"]
 fn of_two_changes_to_one_thing_the_later_stands_and_the_other_is_in_the_history() {
     let server = Server::start();
     let (a, b) = (server.machine(&["Gym tomorrow"]), server.machine(&[]));
@@ -132,7 +132,7 @@ fn of_two_changes_to_one_thing_the_later_stands_and_the_other_is_in_the_history(
 }
 
 #[test]
-#[ignore = "needs radicale"]
+#[ignore = "needs a CalDAV server"]
 fn a_removal_stops_it_elsewhere_unless_it_was_edited() {
     let server = Server::start();
     let (a, b) = (server.machine(&["One tomorrow 1pm", "Two tomorrow 2pm", "Three tomorrow 3pm"]), server.machine(&[]));
@@ -152,7 +152,7 @@ fn a_removal_stops_it_elsewhere_unless_it_was_edited() {
 }
 
 #[test]
-#[ignore = "needs radicale"]
+#[ignore = "needs a CalDAV server"]
 fn an_emptied_or_different_list_stops_nothing_until_the_user_says_how_to_go_on() {
     let server = Server::start();
     let a = server.machine(&["Pill daily at 11am"; 11]);
@@ -164,10 +164,9 @@ fn an_emptied_or_different_list_stops_nothing_until_the_user_says_how_to_go_on()
     a.ok("list").says("sync has been failing");
     a.ok("sync --resend");
     assert_eq!(server.names().len(), 11);
-    server.make_list("/me/other/");
-    point(&a, server.port, "/me/other/", "");
+    server.point(&a, server.port, &server.make_list(), "");
     a.run("sync").exits(1).says("--resend");
-    point(&a, server.port, LIST, "");
+    server.point(&a, server.port, &server.list, "");
     assert_eq!(sync(&[&a]), [(0, 0)]);
     server.empty();
     a.ok("sync --force");
@@ -177,11 +176,11 @@ fn an_emptied_or_different_list_stops_nothing_until_the_user_says_how_to_go_on()
 }
 
 #[test]
-#[ignore = "needs radicale"]
+#[ignore = "needs a CalDAV server"]
 fn an_excluded_tag_keeps_a_reminder_off_the_server_and_a_task_off_the_machine() {
     let server = Server::start();
     let a = server.machine(&["Secret tomorrow --tag Private", "Open tomorrow"]);
-    point(&a, server.port, LIST, "exclude_tags = [\"private\"]");
+    server.point(&a, server.port, &server.list, "exclude_tags = [\"private\"]");
     server.add_task("t", "SUMMARY:Theirs|DUE:20270120T100000|CATEGORIES:private");
     assert_eq!(sync(&[&a]), [(1, 0)]);
     let b = server.machine(&[]);
@@ -200,7 +199,7 @@ fn an_excluded_tag_keeps_a_reminder_off_the_server_and_a_task_off_the_machine() 
 }
 
 #[test]
-#[ignore = "needs radicale"]
+#[ignore = "needs a CalDAV server"]
 fn what_is_removed_for_ever_leaves_no_copy_and_a_restored_backup_doubles_nothing() {
     let server = Server::start();
     let (a, b) = (server.machine(&["Hushhush tomorrow", "Rent monthly on the 1st"]), server.machine(&[]));
@@ -211,11 +210,12 @@ fn what_is_removed_for_ever_leaves_no_copy_and_a_restored_backup_doubles_nothing
     b.write("backup.json", a.ok("export --format json").stdout);
     b.ok("import backup.json");
     assert_eq!(sync(&[&b]), [(0, 0)]);
-    assert!(server.only().contains("SUMMARY:Rent"));
+    let tasks = format!("{:?}", server.backup());
+    assert!(tasks.matches("SUMMARY:Rent").count() == 1 && !tasks.contains("Hushhush"), "{tasks}");
 }
 
 #[test]
-#[ignore = "needs radicale"]
+#[ignore = "needs a CalDAV server"]
 fn a_snooze_from_another_zone_brings_nothing_forward_and_a_stop_in_between_ends_a_nag() {
     let server = Server::start();
     let (a, b) = (server.machine(&["Call daily at 3pm --nag 10m"]), server.machine(&[]));
@@ -233,7 +233,7 @@ fn a_snooze_from_another_zone_brings_nothing_forward_and_a_stop_in_between_ends_
 }
 
 #[test]
-#[ignore = "needs radicale"]
+#[ignore = "needs a CalDAV server"]
 fn a_machine_that_was_off_during_an_edit_rings_by_the_new_schedule() {
     let server = Server::start();
     let (a, b) = (server.machine(&["Pill daily at 9am"]), server.machine(&[]));
@@ -245,7 +245,7 @@ fn a_machine_that_was_off_during_an_edit_rings_by_the_new_schedule() {
 }
 
 #[test]
-#[ignore = "needs radicale"]
+#[ignore = "needs a CalDAV server"]
 fn a_repeat_after_done_counts_from_the_latest_answer_whoever_syncs_first() {
     for is_reversed in [false, true] {
         let server = Server::start();
@@ -265,7 +265,7 @@ fn a_repeat_after_done_counts_from_the_latest_answer_whoever_syncs_first() {
 }
 
 #[test]
-#[ignore = "needs radicale"]
+#[ignore = "needs a CalDAV server"]
 fn an_edit_elsewhere_loses_no_done_and_a_skip_brings_back_nothing_that_was_removed() {
     let server = Server::start();
     let (a, b) = (server.machine(&["Pill daily at 11am"]), server.machine(&[]));
@@ -284,7 +284,7 @@ fn an_edit_elsewhere_loses_no_done_and_a_skip_brings_back_nothing_that_was_remov
 }
 
 #[test]
-#[ignore = "needs radicale"]
+#[ignore = "needs a CalDAV server"]
 fn a_bare_undo_never_takes_what_a_sync_brought() {
     let server = Server::start();
     let (a, b) = (server.machine(&["Theirs tomorrow"]), server.machine(&["Own tomorrow"]));
@@ -296,7 +296,7 @@ fn a_bare_undo_never_takes_what_a_sync_brought() {
 }
 
 #[test]
-#[ignore = "needs radicale"]
+#[ignore = "needs a CalDAV server"]
 fn a_machine_that_joins_after_more_answers_than_a_task_holds_reports_the_gap() {
     let server = Server::start();
     let (a, b) = (server.machine(&["Eye drops every 2 hours"]), server.machine(&[]));
@@ -314,7 +314,7 @@ fn a_machine_that_joins_after_more_answers_than_a_task_holds_reports_the_gap() {
 }
 
 #[test]
-#[ignore = "needs radicale"]
+#[ignore = "needs a CalDAV server"]
 fn a_past_dose_answered_before_an_edit_on_one_machine_and_after_it_on_another_is_one_dose() {
     let server = Server::start();
     let (laptop, desktop) = (server.machine(&["Pill daily at 8am"]), server.machine(&[]));

@@ -1,10 +1,13 @@
-//! Sync, against a real Radicale.
+//! Sync, against a real server.
 
 mod clients;
 mod faults;
 mod job;
 mod machines;
+mod phones;
+mod restored;
 mod server;
+mod setup;
 mod upgrade;
 
 use crate::home::Home;

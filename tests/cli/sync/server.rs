@@ -1,32 +1,41 @@
-//! A private Radicale, and a relay in front of it that can count, change and drop what passes.
+//! A task list of its own for each test. It is on a private Radicale, unless the tests run under a script of
+//! `tests/servers`, which gives the address of another server on this machine.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Stdio};
-use std::sync::{Arc, Mutex};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use percent_encoding::percent_decode_str;
 
 use crate::home::{Home, wait_for};
-
-/// "me:secret", as Basic authentication spells it.
-const LOGIN: &str = "Authorization: Basic bWU6c2VjcmV0";
-
-pub const LIST: &str = "/me/tasks/";
+use crate::relay::pass_on;
 
 pub struct Server {
     home: Home,
-    process: Child,
+    radicale: Option<Child>,
     pub port: u16,
+    login: (String, String),
+    /// The paths of the user's folder, and of the list in it.
+    folder: String,
+    pub list: String,
 }
 
 impl Server {
     pub fn start() -> Self {
-        let server = Self::with("");
-        server.make_list(LIST);
+        let mut server = match std::env::var("CALDAV_HOME") {
+            Ok(address) => {
+                let (port, folder) = address.strip_prefix("http://127.0.0.1:").unwrap().split_once('/').unwrap();
+                let login = ["CALDAV_USER", "CALDAV_PASSWORD"].map(|name| std::env::var(name).unwrap()).into();
+                let (port, folder) = (port.parse().unwrap(), format!("/{folder}"));
+                Self { home: Home::new(), radicale: None, port, login, folder, list: String::new() }
+            }
+            Err(_) => Self::radicale(""),
+        };
+        server.list = server.make_list();
         server
     }
 
     /// `settings` are more lines for its `[server]` section.
-    pub fn with(settings: &str) -> Self {
+    pub fn radicale(settings: &str) -> Self {
         let home = Home::new();
         let (users, folder) = (home.write("users", "me:secret\n"), home.path("collections"));
         let auth =
@@ -38,48 +47,85 @@ impl Server {
         let log = std::fs::File::create(home.path("log")).unwrap();
         let mut command = home.program("radicale");
         let process = command.arg("--config").arg(home.write("config", text)).stdout(Stdio::null()).stderr(log).spawn();
-        let mut server = Self { home, process: process.unwrap(), port: 0 };
-        wait_for(|| server.home.read("log").contains("server ready") || server.process.try_wait().unwrap().is_some());
+        let login = ("me".into(), "secret".into());
+        let mut server =
+            Self { home, radicale: Some(process.unwrap()), port: 0, login, folder: "/me/".into(), list: String::new() };
+        let has_ended = |process: &mut Option<Child>| process.as_mut().unwrap().try_wait().unwrap().is_some();
+        wait_for(|| server.home.read("log").contains("server ready") || has_ended(&mut server.radicale));
         let log = server.home.read("log");
         let address = log.split("Listening on").nth(1).expect(&log).split('\'').nth(1).unwrap();
         server.port = address.rsplit(':').next().unwrap().parse().unwrap();
         server
     }
 
-    pub fn make_list(&self, path: &str) {
-        let body = r#"<C:mkcalendar xmlns="DAV:" xmlns:C="urn:ietf:params:xml:ns:caldav"><set><prop>
-            <displayname>Tasks</displayname></prop></set></C:mkcalendar>"#;
-        assert_eq!(self.request("MKCALENDAR", path, body).0, 201);
+    /// Gives its path.
+    pub fn make_list(&self) -> String {
+        let path = format!("{}{}/", self.folder, uuid::Uuid::new_v4());
+        self.make_list_at(&path);
+        path
     }
 
-    fn request(&self, method: &str, path: &str, body: &str) -> (u16, String) {
-        let request = format!("{method} {path} HTTP/1.1\r\n{LOGIN}\r\nContent-Length: {}\r\n\r\n{body}", body.len());
-        let reply = pass_on(self.port, &request);
-        (reply[9..12].parse().unwrap(), reply.split_once("\r\n\r\n").unwrap().1.to_owned())
+    pub fn make_list_at(&self, path: &str) {
+        let body = r#"<C:mkcalendar xmlns="DAV:" xmlns:C="urn:ietf:params:xml:ns:caldav"><set><prop><displayname>Tasks</displayname>
+            <C:supported-calendar-component-set><C:comp name="VTODO"/></C:supported-calendar-component-set></prop></set></C:mkcalendar>"#;
+        self.request("MKCALENDAR", path, body);
+    }
+
+    /// Gives the body of a reply that says that it went well.
+    #[track_caller]
+    pub fn request(&self, method: &str, path: &str, body: &str) -> String {
+        let login = BASE64_STANDARD.encode(format!("{}:{}", self.login.0, self.login.1));
+        let kind = if method == "PUT" { "text/calendar; charset=utf-8" } else { "application/xml" };
+        let depth = if method == "PROPFIND" { "Depth: 1\r\n" } else { "" };
+        let headers = format!(
+            "Host: 127.0.0.1:{}\r\nAuthorization: Basic {login}\r\n{depth}Content-Type: {kind}\r\nContent-Length: {}",
+            self.port,
+            body.len()
+        );
+        let reply = pass_on(self.port, &format!("{method} {path} HTTP/1.1\r\n{headers}\r\n\r\n{body}"));
+        assert!(reply[9..].starts_with('2'), "{method} {path}\n{body}\n{reply}");
+        reply.split_once("\r\n\r\n").unwrap().1.to_owned()
     }
 
     pub fn names(&self) -> Vec<String> {
-        let files = std::fs::read_dir(self.home.path(&format!("collections/collection-root{LIST}"))).unwrap();
-        files
-            .map(|file| file.unwrap().file_name().into_string().unwrap())
-            .filter(|name| !name.starts_with('.'))
-            .collect()
+        let listing =
+            self.request("PROPFIND", &self.list, r#"<propfind xmlns="DAV:"><prop><getetag/></prop></propfind>"#);
+        let document = roxmltree::Document::parse(&listing).unwrap();
+        let hrefs = document.descendants().filter(|node| node.has_tag_name("href")).filter_map(|node| node.text());
+        let names =
+            hrefs.map(|href| percent_decode_str(href.rsplit('/').next().unwrap()).decode_utf8_lossy().into_owned());
+        names.filter(|name| name.ends_with(".ics")).collect()
+    }
+
+    /// Each task by its name, as a backup of the server has it.
+    pub fn backup(&self) -> Vec<(String, String)> {
+        self.names().into_iter().map(|name| (name.clone(), self.get(&name))).collect()
+    }
+
+    pub fn restore(&self, backup: &[(String, String)]) {
+        self.empty();
+        for (name, body) in backup {
+            self.put(name, body);
+        }
     }
 
     /// Unfolded, with plain line ends.
     pub fn get(&self, name: &str) -> String {
-        self.request("GET", &format!("{LIST}{name}"), "").1.replace("\r\n ", "").replace("\r\n", "\n")
+        self.request("GET", &format!("{}{name}", self.list), "").replace("\r\n", "\n").replace("\n ", "")
     }
 
     #[track_caller]
     pub fn put(&self, name: &str, body: &str) {
-        assert_eq!(self.request("PUT", &format!("{LIST}{name}"), body).0, 201, "{body}");
+        self.request("PUT", &format!("{}{name}", self.list), &body.replace("\r\n", "\n").replace('\n', "\r\n"));
     }
 
-    pub fn add_task(&self, uid: &str, lines: &str) {
-        let task =
-            format!("BEGIN:VCALENDAR|VERSION:2.0|PRODID:test|BEGIN:VTODO|UID:{uid}|{lines}|END:VTODO|END:VCALENDAR|");
-        self.put(&format!("{uid}.ics"), &task.replace('|', "\r\n"));
+    pub fn add_task(&self, name: &str, lines: &str) {
+        // Cyrus takes a UID only once in all of a user's lists.
+        let uid = format!("{name}-{}", self.list.rsplit('/').nth(1).unwrap());
+        let task = format!(
+            "BEGIN:VCALENDAR|VERSION:2.0|PRODID:test|BEGIN:VTODO|UID:{uid}|DTSTAMP:20270101T000000Z|{lines}|END:VTODO|END:VCALENDAR|"
+        );
+        self.put(&format!("{name}.ics"), &task.replace('|', "\r\n"));
     }
 
     /// The text of the list's one item.
@@ -98,87 +144,42 @@ impl Server {
     }
 
     pub fn empty(&self) {
-        self.names().iter().for_each(|name| assert_eq!(self.request("DELETE", &format!("{LIST}{name}"), "").0, 200));
+        for name in self.names() {
+            self.request("DELETE", &format!("{}{name}", self.list), "");
+        }
     }
 
     /// A home that syncs with it, with a reminder for each line of arguments to `add`.
     pub fn machine(&self, lines: &[&str]) -> Home {
         let home = Home::with(lines);
-        point(&home, self.port, LIST, "");
+        self.point(&home, self.port, &self.list, "");
         home
+    }
+
+    /// `port` may be that of a relay, and `more` has other lines for the `[sync]` table.
+    pub fn point(&self, home: &Home, port: u16, path: &str, more: &str) {
+        write_config(home, &format!("http://127.0.0.1:{port}{path}"), (&self.login.0, &self.login.1), more);
+    }
+
+    pub fn login(&self) -> (&str, &str) {
+        (&self.login.0, &self.login.1)
     }
 }
 
 impl Drop for Server {
     fn drop(&mut self) {
-        self.process.kill().and_then(|()| self.process.wait()).unwrap();
+        if let Some(process) = &mut self.radicale {
+            process.kill().and_then(|()| process.wait()).unwrap();
+        }
     }
 }
 
-pub fn point(home: &Home, port: u16, path: &str, more: &str) {
-    point_at(home, &format!("http://127.0.0.1:{port}{path}"), more);
-}
-
+/// With the login of a private Radicale.
 pub fn point_at(home: &Home, url: &str, more: &str) {
-    let password = home.write("password", "secret\nand a second line\n");
-    home.config(&format!("[sync]\nurl = {url:?}\nuser = \"me\"\npassword_command = [\"cat\", {password:?}]\n{more}"));
+    write_config(home, url, ("me", "secret"), more);
 }
 
-/// Radicale closes the connection after each reply.
-fn pass_on(port: u16, request: &str) -> String {
-    let (mut stream, mut reply) = (TcpStream::connect(("127.0.0.1", port)).unwrap(), String::new());
-    stream.write_all(request.as_bytes()).and_then(|()| stream.read_to_string(&mut reply)).unwrap();
-    reply
-}
-
-/// Gives the reply to a request, and can ask the server for one. An empty reply drops the connection.
-type Handler = Box<dyn FnMut(&str, &dyn Fn(&str) -> String) -> String + Send>;
-
-pub struct Relay {
-    pub port: u16,
-    state: Arc<Mutex<(Handler, Vec<String>)>>,
-}
-
-impl Relay {
-    pub fn to(server_port: u16) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let handler: Handler = Box::new(|request, server| server(request));
-        let relay =
-            Self { port: listener.local_addr().unwrap().port(), state: Arc::new(Mutex::new((handler, Vec::new()))) };
-        let state = Arc::downgrade(&relay.state);
-        std::thread::spawn(move || {
-            for (mut stream, state) in listener.incoming().map_while(|stream| stream.ok().zip(state.upgrade())) {
-                let (request, mut state) = (read_request(&stream), state.lock().unwrap());
-                state.1.push(request.split(' ').next().unwrap().to_owned());
-                let _ = stream.write_all(state.0(&request, &|request| pass_on(server_port, request)).as_bytes());
-            }
-        });
-        relay
-    }
-
-    pub fn handle(&self, handler: impl FnMut(&str, &dyn Fn(&str) -> String) -> String + Send + 'static) {
-        self.state.lock().unwrap().0 = Box::new(handler);
-    }
-
-    pub fn pass_all(&self) {
-        self.handle(|request, server| server(request));
-    }
-
-    /// The methods of the requests since this was last asked.
-    pub fn requests(&self) -> Vec<String> {
-        std::mem::take(&mut self.state.lock().unwrap().1)
-    }
-}
-
-fn read_request(stream: &TcpStream) -> String {
-    let (mut reader, mut request) = (BufReader::new(stream), String::new());
-    while reader.read_line(&mut request).is_ok_and(|bytes| bytes > 2) {}
-    let length = request.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
-    let _ = reader.take(length.unwrap_or(0)).read_to_string(&mut request);
-    request
-}
-
-/// `headers` each end in a line break.
-pub fn reply(status: u16, headers: &str, body: &str) -> String {
-    format!("HTTP/1.0 {status} X\r\n{headers}Content-Length: {}\r\n\r\n{body}", body.len())
+fn write_config(home: &Home, url: &str, (user, password): (&str, &str), more: &str) {
+    let password = home.write("password", format!("{password}\nand a second line\n"));
+    home.config(&format!("[sync]\nurl = {url:?}\nuser = {user:?}\npassword_command = [\"cat\", {password:?}]\n{more}"));
 }

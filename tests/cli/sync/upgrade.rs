@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::server::{LIST, Server};
+use super::server::Server;
 use super::{agenda, sync};
 use crate::upgrade::from_0_2::{DATABASE, TASKS, said};
 
@@ -24,23 +24,16 @@ fn times(agenda: &Value) -> Vec<String> {
 }
 
 #[test]
-#[ignore = "needs radicale"]
-fn a_new_machine_receives_what_that_release_did() {
-    let server = server_with_the_tasks();
-    let new = server.machine(&[]);
-    new.at("01-15 10:00").ok("sync");
-    assert_eq!(times(&new.json("agenda --to feb 12")), times(&said("received")));
-}
-
-#[test]
-#[ignore = "needs radicale"]
-fn changes_that_were_not_sent_before_the_upgrade_are_sent_after_it() {
+#[ignore = "needs a CalDAV server"]
+fn a_new_machine_receives_what_that_release_did_and_then_the_changes_that_it_had_not_sent() {
     let server = server_with_the_tasks();
     let (old, new) = (server.machine(&[]), server.machine(&[]));
     old.at("01-15 10:00").write(".local/share/nudj/reminders.db", DATABASE);
-    let url = format!("http://127.0.0.1:{}{LIST}", server.port);
+    let url = format!("http://127.0.0.1:{}{}", server.port, server.list);
     old.sql().execute("UPDATE mirror_list SET url = ?1, token = NULL", [url]).unwrap();
-    sync(&[new.at("01-15 10:00"), &old, &new]);
+    new.at("01-15 10:00").ok("sync");
+    assert_eq!(times(&new.json("agenda --to feb 12")), times(&said("received")));
+    sync(&[&old, &new]);
     assert_eq!(old.json("agenda --to feb 12"), said("agenda"));
     assert_eq!(agenda(&new), agenda(&old));
     assert_eq!(sync(&[&old, &new]), [(0, 0); 2]);

@@ -1,4 +1,4 @@
-//! Asks a program of the user's choice for the password. No shell is involved.
+//! Asks a program of the user's choice for a password or a token. No shell is involved.
 
 use std::io::{BufRead, BufReader, Read};
 use std::process::{Command, Stdio};
@@ -13,11 +13,13 @@ use crate::base::problem::{Problem, fail, refuse};
 const TIMEOUT: Duration = Duration::from_secs(60);
 const MOST_BYTES: u64 = 4096;
 
-/// The first line that it prints. Nothing that it prints is ever repeated, since that may be the password.
-pub fn password(command: &[String]) -> Result<String, Problem> {
-    let (program, arguments) = command.split_first().ok_or_else(|| refuse("password_command needs a program"))?;
+/// The first line that it prints. Nothing that it prints is ever repeated, since that may be the secret. `noun` is what
+/// the config file calls that.
+pub fn secret(command: &[String], noun: &str) -> Result<String, Problem> {
+    let (program, arguments) =
+        command.split_first().ok_or_else(|| refuse(format!("{noun}_command needs a program")))?;
     let failed = |what: String| {
-        fail(format!("password_command {what}")).hint("it should print the password; give the program's full path")
+        fail(format!("{noun}_command {what}")).hint(format!("it should print the {noun}; give the program's full path"))
     };
     let cannot_run = |error| failed(format!("cannot run {program}: {error}"));
     let mut child = Command::new(program)
@@ -36,7 +38,7 @@ pub fn password(command: &[String]) -> Result<String, Problem> {
     match child.wait_timeout(TIMEOUT).map_err(cannot_run)? {
         Some(status) if status.success() => {
             let line = first_line.recv_timeout(Duration::from_secs(2)).ok().filter(|line| !line.is_empty());
-            line.ok_or_else(|| failed("printed no password".into()))
+            line.ok_or_else(|| failed(format!("printed no {noun}")))
         }
         Some(status) => Err(failed(format!("failed ({status})"))),
         None => {

@@ -1,0 +1,57 @@
+//! Changes the config file, and keeps its comments and its order.
+
+use std::fs;
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use anyhow::{Context as _, Result};
+use toml_edit::{DocumentMut, Item, Table, Value};
+
+use super::Config;
+use crate::base::problem::refuse;
+
+/// The config file while it is being changed.
+pub struct Draft(DocumentMut);
+
+impl Draft {
+    pub fn of(path: &Path) -> Result<Self> {
+        let text = match fs::read_to_string(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
+            text => text.with_context(|| format!("cannot read {}", path.display()))?,
+        };
+        Ok(Self(text.parse().with_context(|| format!("cannot read {}", path.display()))?))
+    }
+
+    /// Sets a key of a table, or with none one of the top.
+    pub fn set(&mut self, table: Option<&str>, key: &str, value: impl Into<Value>) {
+        let mut place = self.0.as_item_mut();
+        if let Some(name) = table {
+            place = place[name].or_insert(Item::Table(Table::new()));
+        }
+        let mut value = value.into();
+        if let Some(old) = place.get(key).and_then(Item::as_value) {
+            *value.decor_mut() = old.decor().clone();
+        }
+        place[key] = Item::Value(value);
+    }
+
+    pub fn config(&self) -> Result<Config> {
+        Ok(Config::parse(&self.0.to_string()).map_err(|(cause, _)| refuse(cause))?)
+    }
+
+    /// Replaces the file in one step. Only its owner can read it, since it may come to hold a secret address.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        self.config()?;
+        let save = || -> Result<()> {
+            let path = fs::canonicalize(path).unwrap_or(path.to_owned());
+            let folder = path.parent().context("it is no file")?;
+            fs::create_dir_all(folder)?;
+            let mut file = tempfile::NamedTempFile::new_in(folder)?;
+            file.write_all(self.0.to_string().as_bytes())?;
+            file.as_file().sync_all()?;
+            file.persist(&path)?;
+            Ok(())
+        };
+        save().with_context(|| format!("cannot write {}", path.display()))
+    }
+}
