@@ -110,7 +110,8 @@ fn config_file(context: &Context, view: &Viewpoint) -> Finding {
 
 /// The problem, if no channel that leads to a person works. Stdout leads only to a scheduler's log.
 fn out_of_reach(channels: &[Check]) -> Option<Problem> {
-    let is_named = |check: &&Check| [Via::Desktop, Via::Command].iter().any(|via| check.name == via.to_string());
+    let is_named =
+        |check: &&Check| [Via::Desktop, Via::Command, Via::Ntfy].iter().any(|via| check.name == via.to_string());
     if channels.iter().filter(is_named).any(|check| check.ok) {
         return None;
     }
@@ -119,7 +120,7 @@ fn out_of_reach(channels: &[Check]) -> Option<Problem> {
     let cause =
         if causes.is_empty() { "stdout only goes to cron's mail or the journal".into() } else { causes.join("; ") };
     let problem = fail(format!("no reminder could reach you now ({cause})"));
-    Some(problem.hint("with no desktop, set `via` and `command` in the config file, for mail or a phone"))
+    Some(problem.hint("with no desktop, use `nudj phone`, or set `via` and `command` in the config file for mail"))
 }
 
 /// The same for the job that is installed.
@@ -219,9 +220,9 @@ fn scheduler(installed: Option<Installed>, context: &Context) -> Result<String> 
     Ok(format!("{scheduler} runs {}", job.program))
 }
 
-/// Nothing is said without a `[sync]` table.
+/// Nothing is said if a sync would have no work.
 fn sync_job(installed: Option<&Installed>, context: &Context, view: &Viewpoint) -> Option<Finding> {
-    let (wanted, heartbeat) = (context.config().sync.as_ref()?.minutes, context.heartbeat().of_sync());
+    let (wanted, heartbeat) = (context.config().sync_minutes()?, context.heartbeat().of_sync());
     let minutes = installed.and_then(|installed| installed.job.as_ref()?.sync_minutes);
     Some(match (minutes, heartbeat.failure(), heartbeat.last_tick()) {
         (None, ..) => Err(fail("no job runs `nudj sync`").hint("nudj install")),
@@ -291,8 +292,13 @@ pub fn as_job(context: &Context, trial: Trial, has_own_bus: bool) -> Vec<Check> 
     let test = Notification::plain("nudj test", "Reminders can reach you here.", context.now());
     let examine = |via: Via| {
         let mut channels = super::channels(context);
-        let detail = channels.probe(via).map_err(|rejection| fail(rejection.cause))?;
-        match (trial == Trial::Notify && via != Via::Stdout).then(|| channels.send(via, &test, |_| Ok(()))) {
+        let detail = match via {
+            Via::Ntfy => found(super::phone::examine(context))?,
+            _ => channels.probe(via).map_err(|rejection| fail(rejection.cause))?,
+        };
+        match (trial == Trial::Notify && via != Via::Stdout)
+            .then(|| super::send_plain(via, &test, &mut channels, context))
+        {
             None => Ok(detail),
             Some(Ok(_)) => Ok(format!("{detail}; sent a test")),
             Some(Err(rejection)) if rejection.kind == Refusal::NotNow => Ok(format!("{detail}; sent no test")),
@@ -304,6 +310,7 @@ pub fn as_job(context: &Context, trial: Trial, has_own_bus: bool) -> Vec<Check> 
             "start a notification server. If one is running, a scheduler cannot find its bus: put the value of \
              $DBUS_SESSION_BUS_ADDRESS in the config file as bus_address. With no desktop, set via = [\"command\"]"
         }
+        Via::Ntfy => "check url in [ntfy], and the network",
         _ => "correct `command` in the config file, and give the program's full path",
     };
     let channels = Via::ALL.into_iter().filter(|via| in_use.contains(via));

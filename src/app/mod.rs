@@ -12,6 +12,7 @@ pub mod history;
 pub mod import;
 pub mod names;
 pub mod options;
+pub mod phone;
 pub mod popup;
 pub mod punctual;
 pub mod remove;
@@ -25,7 +26,8 @@ pub mod undo;
 
 use anyhow::Result;
 
-use crate::channel::{Channels, desktop};
+use crate::channel::{Channels, Notification, Rejection, desktop};
+use crate::reminder::Via;
 use crate::store::{Access, Store};
 use crate::system::context::Context;
 use crate::system::relaunch::Relaunch;
@@ -48,4 +50,14 @@ fn channels(context: &Context) -> Channels {
     let desktop =
         desktop::Settings { relaunch: Relaunch::new(context), snoozes: config.snoozes(), sound: config.sound.clone() };
     Channels::new(desktop, config.command(), config.command_timeout())
+}
+
+/// Sends a notification that is about no reminder, through any channel but stdout.
+fn send_plain(
+    via: Via,
+    notification: &Notification,
+    channels: &mut Channels,
+    context: &Context,
+) -> Result<(), Rejection> {
+    channels.send(via, notification, || phone::Courier::call(context, None)?.send(notification)).map(drop)
 }

@@ -123,6 +123,9 @@ impl DetailOptions {
             return Err(refuse("the command channel has no command")
                 .hint("set one in the config file first, like: command = [\"/home/you/bin/nudj-mail\"]"));
         }
+        if self.via.contains(&Via::Ntfy) && config.ntfy.is_none() {
+            return Err(refuse("the ntfy channel is not set up").hint("set it up first with: nudj phone"));
+        }
         if !self.via.is_empty() {
             details.via = Via::ALL.into_iter().filter(|via| self.via.contains(via)).collect();
         }

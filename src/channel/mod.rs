@@ -4,8 +4,8 @@ mod command;
 pub mod desktop;
 mod item;
 mod notification;
+pub mod ntfy;
 
-use std::io;
 use std::time::Duration;
 
 pub use item::{Item, remark_on_waiting, telling_of, unanswered_in_words};
@@ -87,7 +87,11 @@ impl Channels {
         self.unless_hung(Via::Desktop, |_| desktop::is_running())
     }
 
-    fn unless_hung<T>(&mut self, via: Via, call: impl FnOnce(&Self) -> Result<T, Rejection>) -> Result<T, Rejection> {
+    pub fn unless_hung<T>(
+        &mut self,
+        via: Via,
+        call: impl FnOnce(&Self) -> Result<T, Rejection>,
+    ) -> Result<T, Rejection> {
         if let Some((_, cause)) = self.hung.iter().find(|(hung, _)| *hung == via) {
             return Err(Refusal::Frozen.because(cause));
         }
@@ -98,19 +102,19 @@ impl Channels {
         result
     }
 
-    /// `print` writes to stdout.
+    /// Stdout and ntfy are the caller's to write to, which `write` does.
     pub fn send(
         &mut self,
         via: Via,
         notification: &Notification,
-        print: impl FnOnce(&[&Item]) -> io::Result<()>,
+        write: impl FnOnce() -> Result<(), Rejection>,
     ) -> Result<Receipt, Rejection> {
         let server = if via == Via::Desktop { Some(self.server()?) } else { None };
         let accepted = |()| Receipt::default();
         self.unless_hung(via, |own| match (server, via) {
             (Some(server), _) => desktop::send(&own.desktop, &server, notification),
             (None, Via::Command) => command::send(&own.command, own.command_timeout, notification).map(accepted),
-            (None, _) => print(&notification.items).map(accepted).map_err(|error| error.to_string().into()),
+            (None, _) => write().map(accepted),
         })
     }
 
@@ -120,6 +124,7 @@ impl Channels {
             Via::Desktop => desktop::probe(),
             Via::Command => command::probe(&self.command),
             Via::Stdout => Ok("goes to cron's mail or the journal".into()),
+            Via::Ntfy => Err(Refusal::Failed.because("it is not set up")),
         }
     }
 }

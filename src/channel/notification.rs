@@ -70,7 +70,7 @@ pub struct Notification<'a> {
     pub at: Instant,
     pub items: Vec<&'a Item>,
     /// With the items of each.
-    reminders: Vec<(&'a Reminder, &'a [Item])>,
+    pub reminders: Vec<(&'a Reminder, &'a [Item])>,
 }
 
 impl<'a> Notification<'a> {

@@ -8,6 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use crate::app::answer::Backlog;
 use crate::app::options::{DetailOptions, ScheduleOptions};
 use crate::base::problem::Problem;
+use crate::base::problem::refuse;
 use crate::phrase::{self, Note};
 use crate::reminder::{Kind, Reminder, Via};
 use crate::schedule::{DstGap, ShortMonth};
@@ -25,7 +26,7 @@ where
 }
 
 pub fn channel() -> impl TypedValueParser<Value = Via> {
-    one_of(&["desktop", "stdout", "command"])
+    one_of(&["desktop", "stdout", "command", "ntfy"])
 }
 
 #[derive(clap::Args, Clone)]
@@ -184,4 +185,16 @@ pub fn note_silence(context: &Context, view: &Viewpoint, ui: &mut Ui) {
             format!("the last tick ran {}, so nothing is being shown; see why with: nudj doctor", view.relative(last))
         }
     });
+}
+
+/// A program and its arguments. No shell will run it, so `~/` is spelt out here.
+pub fn program_words(command: &str) -> Result<Vec<String>> {
+    let words = shlex::split(command).filter(|words| !words.is_empty());
+    let mut words = words.ok_or_else(|| refuse("that command is empty, or has a quote that is not closed"))?;
+    for word in &mut words {
+        if let Some((rest, home)) = word.strip_prefix("~/").zip(std::env::home_dir()) {
+            *word = home.join(rest).to_string_lossy().into_owned();
+        }
+    }
+    Ok(words)
 }

@@ -16,7 +16,7 @@ const GROUPS: [(&str, &[&str]); 5] = [
             "holidays",
         ],
     ),
-    ("Setting up", &["install", "doctor", "tick", "uninstall", "completions"]),
+    ("Setting up", &["install", "phone", "doctor", "tick", "uninstall", "completions"]),
     ("Other machines and programs", &["sync", "import", "export"]),
 ];
 

@@ -12,7 +12,7 @@ use crate::ui::Ui;
 /// Have `nudj tick` run each minute
 ///
 /// This sets up a systemd user timer where a user manager runs, and otherwise adds one line to your crontab. With a [sync]
-/// table in the config file, a second job runs `nudj sync`. It is safe to run again, and must be run again if the
+/// or an [ntfy] table in the config file, a second job runs `nudj sync`. It is safe to run again, and must be run again if the
 /// program or the database moves.
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj install", "nudj install --scheduler cron --dry-run"))]
@@ -28,9 +28,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        let sync = context.config().sync.as_ref();
-        sync.map(|sync| dav::checked_url(&sync.url)).transpose()?;
-        let job = Job::new(&context.db, &context.config_path, sync.map(|sync| sync.minutes))?;
+        context.config().sync.as_ref().map(|sync| dav::checked_url(&sync.url)).transpose()?;
+        let sync = context.config().sync_minutes();
+        let job = Job::new(&context.db, &context.config_path, sync)?;
         let scheduler = self.scheduler.unwrap_or_else(Scheduler::best);
         let plan = scheduler.plan(&job)?;
         let mut changes = Vec::new();
@@ -73,9 +73,22 @@ impl Args {
         }
         let heading = if changes.is_empty() { "Already installed; nothing changed" } else { "Installed" };
         let sync =
-            sync.map(|sync| format!(", and `nudj sync` every {}", count(sync.minutes, "minute"))).unwrap_or_default();
+            sync.map(|minutes| format!(", and `nudj sync` every {}", count(minutes, "minute"))).unwrap_or_default();
         ui.changes(&format!("{heading}: {scheduler} runs `nudj tick` each minute{sync}"), &changes)?;
         ui.hint("to check that a notification gets through: nudj doctor --notify");
         Ok(())
     }
+}
+
+/// Gives the scheduler that already runs this database's ticks the job that syncs, and says whether there is one.
+pub fn add_the_sync_job(context: &Context) -> Result<bool> {
+    for scheduler in Scheduler::ALL {
+        let Some(job) = scheduler.installed().ok().flatten().and_then(|installed| installed.job) else { continue };
+        if context.db.to_str() == Some(&job.db) && context.config_path.to_str() == Some(&job.config) {
+            scheduler.install(&Job { sync_minutes: context.config().sync_minutes(), ..job })?;
+            context.heartbeat().of_sync().set_stamp(Stamp::Installed, context.now());
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

@@ -55,7 +55,7 @@ impl Args {
             false => self.print_records(&store, &view, &mut bad_rows, ui)?,
         };
         mention_failure(context, &view, ui);
-        if context.config().sync.is_some() {
+        if context.config().sync_minutes().is_some() {
             mention_sync(&store, context, &view, ui)?;
         }
         if !is_empty {

@@ -27,6 +27,7 @@ mod moving;
 mod next;
 mod overdue;
 mod pause;
+mod phone;
 mod popup;
 mod redo;
 mod remind;
@@ -138,6 +139,7 @@ enum Command {
     Install(install::Args),
     Uninstall(uninstall::Args),
     Doctor(doctor::Args),
+    Phone(phone::Args),
     Sync(sync::Args),
     Import(import::Args),
     Export(export::Args),
@@ -343,6 +345,7 @@ fn dispatch(command: Command, context: &Context, list: Option<&dyn TaskList>, ui
         Command::Uninstall(args) => args.run(context, ui),
         Command::Doctor(args) => args.run(context, ui),
         Command::Sync(args) => punctual::around(context, || args.run(context, list, ui)),
+        Command::Phone(args) => args.run(context, ui),
         Command::Import(args) => args.run(context, ui),
         Command::Export(args) => args.run(context, ui),
         Command::Completions(args) => args.run(ui),

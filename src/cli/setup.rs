@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde_json::json;
 use url::Url;
 
+use super::flags::program_words;
 use crate::app::sync::Setup;
 use crate::base::problem::{Offer, refuse};
 use crate::base::text::{shell_word, shorten};
@@ -97,15 +98,7 @@ impl Args {
             }
             (None, None) => return Err(missing().into()),
         };
-        let mut words =
-            shlex::split(&command).ok_or_else(|| refuse("the password command has a quote that is not closed"))?;
-        // No shell will run it.
-        for word in &mut words {
-            if let Some((rest, home)) = word.strip_prefix("~/").zip(std::env::home_dir()) {
-                *word = home.join(rest).to_string_lossy().into_owned();
-            }
-        }
-        Ok((user, words))
+        Ok((user, program_words(&command)?))
     }
 
     fn choose(&self, setup: &Setup, context: &Context, ui: &mut Ui) -> Result<Url> {

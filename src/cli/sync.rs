@@ -20,7 +20,7 @@ const LONG: usize = 20;
 /// Sync both ways with a CalDAV task list, for other machines and a phone
 ///
 /// `--setup` writes the [sync] table that it needs in the config file. `nudj install` then has it run every few minutes,
-/// and after each change.
+/// and after each change. It also reads the presses on a phone that `nudj phone` has set up, and schedules what is coming there.
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj sync --setup https://cloud.example.org/", "nudj sync", "nudj sync --dry-run"))]
 pub struct Args {
@@ -44,6 +44,10 @@ pub struct Args {
     #[arg(long, hide = true)]
     on_demand: bool,
 
+    /// What a tick starts each minute while something is waiting
+    #[arg(long, hide = true, requires = "on_demand")]
+    if_replies: bool,
+
     #[command(flatten)]
     setup: super::setup::Args,
 }
@@ -61,11 +65,16 @@ impl Args {
         if trigger == Trigger::Change {
             detach();
         }
-        // A job can outlive its table, and a fault in the file is the tick's to report.
-        if trigger != Trigger::User && sync::config(context).is_err() {
+        if context.config().sync_minutes().is_none() {
+            // A job can outlive its table, and a fault in the file is the tick's to report.
+            return if trigger == Trigger::User { sync::config(context).map(drop).map_err(Into::into) } else { Ok(()) };
+        }
+        if self.if_replies && !crate::app::phone::has_new_replies(context)? {
             return Ok(());
         }
-        crate::dav::checked_url(&sync::config(context)?.url)?;
+        if let Some(list) = &context.config().sync {
+            crate::dav::checked_url(&list.url)?;
+        }
         let mut report = Report::default();
         let Some(outcome) = self.sync(trigger, context, list, ui, &mut report)? else { return Ok(()) };
         ui.progress("");
@@ -118,6 +127,9 @@ impl Args {
         }
         let heading = if self.dry_run { "Would sync" } else { "Synced" };
         ui.line(format_args!("{heading}: {} sent, {} received", report.sent.len(), report.received.len()))?;
+        if let Some(phone) = report.phone.as_ref().filter(|phone| phone.scheduled + phone.withdrawn > 0) {
+            ui.line(format_args!("Phone: {} scheduled, {} withdrawn", phone.scheduled, phone.withdrawn))?;
+        }
         let line = |Moved { id, message, change }: &Moved| {
             let id = id.filter(|_| !self.dry_run).map(|id| format!("#{id} ")).unwrap_or_default();
             format!("{:7}  {id}{}", change.to_string(), shorten(message, 60))
@@ -125,7 +137,7 @@ impl Args {
         let lists = [
             ("Sent:", report.sent.iter().map(line).collect()),
             ("Received:", report.received.iter().map(line).collect()),
-            ("Edited on both sides, so the later edit stands; `nudj history` keeps these:", report.overruled.clone()),
+            ("Edited on both sides; `nudj history` keeps what gave way:", report.overruled.clone()),
         ];
         for (heading, mut lines) in lists.into_iter().filter(|(_, lines): &(_, Vec<String>)| !lines.is_empty()) {
             let rest = lines.drain(MOST_PRINTED.min(lines.len())..).count();

@@ -93,7 +93,7 @@ fn sync_units(start: &str, minutes: u32) -> [(&'static str, String); 2] {
     let service = format!(
         "\
 [Unit]
-Description=Sync nudj with its CalDAV list
+Description=Sync nudj with its servers
 
 [Service]
 Type=oneshot

@@ -34,8 +34,13 @@ const MOST_TRIES: usize = 6;
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
 
 pub enum Login {
+    None,
+    Token(String),
     /// Basic, or Digest if the server asks for that.
-    Password { user: String, password: String },
+    Password {
+        user: String,
+        password: String,
+    },
 }
 
 pub struct Client {
@@ -68,6 +73,8 @@ pub enum Retry {
     AnyTime,
     /// The server has asked to be left alone for so many seconds.
     After(u32),
+    /// It has had too many requests, and has not said for how long.
+    Later,
     /// The login was refused, and a server may block an address that keeps trying one.
     Seldom,
 }
@@ -169,9 +176,15 @@ impl Client {
                 (401, ..) => return Err(Outage { problem: self.login.refusal(&server), retry: Retry::Seldom }),
                 (429 | 503, _, Some(wait)) if wait <= LONGEST_WAIT.min(self.time_left()) => std::thread::sleep(wait),
                 (status @ (429 | 502..=504), ..) => {
-                    let problem = fail(format!("{server} is busy or down ({status})"));
+                    let cause = if status == 429 {
+                        "has had too many requests, or its quota is spent"
+                    } else {
+                        "is busy or down"
+                    };
+                    let problem = fail(format!("{server} {cause} ({status})"));
                     let seconds = retry_after.map(|wait| wait.as_secs().try_into().unwrap_or(u32::MAX));
-                    return Err(Outage { problem, retry: seconds.map_or(Retry::AnyTime, Retry::After) });
+                    let unsaid = if status == 429 { Retry::Later } else { Retry::AnyTime };
+                    return Err(Outage { problem, retry: seconds.map_or(unsaid, Retry::After) });
                 }
                 _ => return Ok(reply),
             }
@@ -189,21 +202,27 @@ impl Client {
         self.challenge.borrow().is_some()
     }
 
-    fn authorization(&self, method: &str, url: &Url, body: &str) -> Result<String, Problem> {
-        let Login::Password { user, password } = &self.login;
+    fn authorization(&self, method: &str, url: &Url, body: &str) -> Result<Option<String>, Problem> {
+        let (user, password) = match &self.login {
+            Login::None => return Ok(None),
+            Login::Token(token) => return Ok(Some(format!("Bearer {token}"))),
+            Login::Password { user, password } => (user, password),
+        };
         let mut challenge = self.challenge.borrow_mut();
         let Some(challenge) = challenge.as_mut() else {
-            return Ok(format!("Basic {}", BASE64_STANDARD.encode(format!("{user}:{password}"))));
+            return Ok(Some(format!("Basic {}", BASE64_STANDARD.encode(format!("{user}:{password}")))));
         };
         let uri = &url[Position::BeforePath..];
         let request = PasswordParams { username: user, password, uri, method, body: Some(body.as_bytes()) };
-        challenge.respond(&request).map_err(|cause| fail(format!("the Digest login cannot be made: {cause}")))
+        challenge.respond(&request).map(Some).map_err(|cause| fail(format!("the Digest login cannot be made: {cause}")))
     }
 
     fn once(&self, method: &str, url: &Url, headers: &[(&str, &str)], body: &str) -> Result<Reply, Problem> {
         let unreachable = |error: ureq::Error| unreachable(&server_of(url), &error);
         let mut request = Request::builder().method(method).uri(url.as_str());
-        request = request.header("Authorization", self.authorization(method, url, body)?);
+        if let Some(authorization) = self.authorization(method, url, body)? {
+            request = request.header("Authorization", authorization);
+        }
         for (name, value) in headers {
             request = request.header(*name, *value);
         }
@@ -238,8 +257,12 @@ impl Client {
 impl Login {
     fn refusal(&self, server: &str) -> Problem {
         match self {
+            Self::None => fail(format!("{server} needs a login (401)")),
+            Self::Token(_) => {
+                fail(format!("{server} refused the token (401)")).hint("check token_command, and then: nudj sync")
+            }
             Self::Password { .. } => fail(format!("{server} refused the user or the password (401)"))
-                .hint("check user and password_command, as you may need an app password, and then: nudj sync"),
+                .hint("check user and password_command, as you may need an app password, and try again"),
         }
     }
 }

@@ -10,6 +10,7 @@
 
 mod actions;
 mod answer;
+mod calls;
 mod delivery;
 mod details;
 mod edit;
@@ -41,6 +42,7 @@ use serde::{Deserialize, Serialize};
 
 pub use actions::{Acted, SnoozeEnd};
 pub use answer::{Act, Answer, PauseStart, Serial, Target};
+pub use calls::Call;
 pub use delivery::{CLOCK_TOLERANCE, Delivery, Gap, Shown, Warning};
 pub use details::{Details, MAX_WARNINGS};
 pub use edit::{Loss, Start, Timing};

@@ -8,6 +8,7 @@ pub enum Via {
     Desktop,
     Stdout,
     Command,
+    Ntfy,
 }
 
 serde_plain::derive_display_from_serialize!(Via);
@@ -15,5 +16,5 @@ serde_plain::derive_fromstr_from_deserialize!(Via);
 
 impl Via {
     /// In the order in which they are tried. Stdout is last, so that it is written just before it is recorded.
-    pub const ALL: [Self; 3] = [Self::Desktop, Self::Command, Self::Stdout];
+    pub const ALL: [Self; 4] = [Self::Desktop, Self::Command, Self::Ntfy, Self::Stdout];
 }

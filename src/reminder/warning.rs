@@ -82,6 +82,11 @@ impl Reminder {
         Some(until).filter(|until| *until > self.at(self.delivery.warned_through))
     }
 
+    /// The same for the occurrence that is due at a time, while that snooze lasts.
+    pub fn end_of_a_warnings_snooze(&self, due: Instant, now: Instant) -> Option<Instant> {
+        self.warning_snoozed_until(&self.announced(due)?).filter(|until| now < *until && *until < due)
+    }
+
     /// The due times of the occurrences whose warnings the next tick would give.
     pub(super) fn warnings_owed(&self, now: Instant) -> Vec<Instant> {
         self.next_warnings(now).into_iter().filter(|(at, _)| *at <= now).map(|(_, ring)| ring.due).collect()

@@ -8,6 +8,7 @@ mod journal;
 mod mirror;
 mod open;
 mod outbox;
+mod phone;
 pub mod released;
 mod repair;
 mod row;
@@ -29,6 +30,7 @@ pub use journal::{Change, DAYS_KEPT, ERASURE, Touch};
 pub use mirror::{Erasure, Mirrored, MirroredList, News};
 pub use open::{Access, has_content, is_foreign, is_sound_at_a_glance};
 pub use outbox::Owed;
+pub use phone::Published;
 pub use repair::{Repaired, repair, restore};
 pub use row::BadRow;
 pub use salvage::{HOW_TO_REPAIR, is_damage};
@@ -65,6 +67,8 @@ pub enum Which {
     Live,
     /// Those with an occurrence that fired and is not answered.
     Waiting,
+    /// The live ones that have had a warning.
+    Warned,
     /// The live ones that were stored with no date. A snooze may have given them one since.
     NoDate,
     /// Those that have changed, or been shown, since this time.
@@ -81,6 +85,7 @@ impl Which {
             Self::All => ("true", None),
             Self::Live => ("state = 'running'", None),
             Self::Waiting => ("is_waiting", None),
+            Self::Warned => ("state = 'running' AND warn NOTNULL AND delivery ->> 'warning' NOTNULL", None),
             Self::NoDate => ("state = 'running' AND due IS NULL AND series IS NULL", None),
             Self::ChangedSince(then) => ("changed_at >= ?1", Some(then.timestamp())),
             Self::Awake(now) => ("wake_at <= ?1", Some(now.timestamp())),

@@ -22,7 +22,7 @@ use crate::zone::Instant;
 
 const FAILURE: Range<usize> = 0..2048;
 const STAMP_BYTES: usize = 64;
-const SIZE: usize = FAILURE.end + 15 * STAMP_BYTES;
+const SIZE: usize = FAILURE.end + 16 * STAMP_BYTES;
 
 /// A scheduler that runs each minute has stopped if it has been quiet for this long.
 const STALE_AFTER: TimeDelta = TimeDelta::minutes(10);
@@ -84,6 +84,7 @@ pub enum Stamp {
     LoginRefused,
     /// The scheduled job has printed the last failure.
     FailureLogged,
+    SummaryByNtfy,
 }
 
 impl Stamp {
@@ -152,6 +153,11 @@ impl Heartbeat {
     /// The file of syncs, whose time is that of the last one that went well.
     pub fn of_sync(&self) -> Self {
         self.beside("sync")
+    }
+
+    /// The file that says for how long the ntfy server is to be left alone.
+    pub fn of_the_phone(&self) -> Self {
+        self.beside("phone")
     }
 
     /// A lock for the one process that waits for this one's.

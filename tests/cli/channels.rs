@@ -1,8 +1,5 @@
 //! The command channel, and the recipes for it in the manual.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpListener;
-
 use serde_json::Value;
 
 use crate::home::{Home, Ran};
@@ -80,41 +77,4 @@ fn the_mail_recipe_lets_no_message_add_a_header_or_make_a_line_too_long() {
         assert!(mail.is_ascii() && mail.lines().all(|line| line.len() <= 78), "{mail}");
         assert_eq!(home.read("arguments"), "-i -- you@example.org\n");
     }
-}
-
-/// The head and the body of the request that the phone recipe makes.
-fn posted(add: fn(&Home)) -> (Vec<String>, Vec<u8>) {
-    let (home, server) = (Home::new(), TcpListener::bind("127.0.0.1:0").unwrap());
-    home.channel(&recipe("curl").replace("https://ntfy.sh", &format!("http://{}", server.local_addr().unwrap())), "");
-    add(&home);
-    let mut tick = home.command("tick").spawn().unwrap();
-    let mut request = BufReader::new(server.accept().unwrap().0);
-    let head: Vec<String> = request.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
-    let mut body =
-        vec![0; head.iter().find_map(|line| line.strip_prefix("Content-Length: ")).unwrap().parse().unwrap()];
-    request.read_exact(&mut body).unwrap();
-    request.get_mut().write_all(b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n").unwrap();
-    assert!(tick.wait().unwrap().success());
-    (head, body)
-}
-
-#[test]
-#[ignore = "needs curl"]
-fn the_phone_recipe_cuts_between_characters() {
-    let (head, body) = posted(add_longest);
-    assert!(head[0].to_uppercase().contains(&format!("TITLE={} ", "%E8%96%AC".repeat(83))), "{head:?}");
-    assert_eq!(String::from_utf8(body).unwrap(), "語".repeat(1333));
-}
-
-#[test]
-#[ignore = "needs curl"]
-fn the_phone_recipe_lets_no_message_add_a_header_or_an_option() {
-    let (head, body) = posted(add_hostile);
-    assert!(
-        head[0].starts_with("POST /")
-            && head[0].contains("?title=%40%2")
-            && !head.iter().any(|line| line.starts_with("Bcc")),
-        "{head:?}"
-    );
-    assert!(body.starts_with(b".\n@/etc/passwd\n#1 due"));
 }

@@ -23,6 +23,7 @@ mod import;
 mod install;
 mod manual;
 mod outbox;
+mod phone;
 mod prompts;
 mod relay;
 mod restraint;

@@ -37,6 +37,14 @@ pub fn advanced_to(reminder: &Reminder, rule: &Rule, zone: &Zone, was: Instant, 
     nearest
 }
 
+/// The occurrence that DUE has reached, if it has been put on the day of a later one or past it. A task that is postponed
+/// and then ticked keeps its new time of day, and to take that for a move would give two doses on one day.
+pub fn carried_to(reminder: &Reminder, rule: &Rule, was: Instant, is: Instant) -> Option<Instant> {
+    let zone = reminder.zone();
+    let reach = if rule.frequency >= Frequency::Daily { zone.end_of(zone.wall(is).date()) } else { is };
+    reminder.schedule().after(was, zone).map(|next| next.at).take(MOST_SEARCHED).take_while(|at| *at <= reach).last()
+}
+
 /// Tasks.org counts by the phone's clock, whatever zone the task had. From the last day of a month it goes to the last
 /// day of the next, where others go to the last day that there is.
 fn is_a_step(rule: &Rule, was: NaiveDateTime, is: NaiveDateTime, zone: &Zone) -> bool {

@@ -45,7 +45,14 @@ impl Trigger {
 
 /// Starts a sync in the background, if `nudj install` has scheduled one.
 pub fn push_soon(context: &Context) {
-    start(context);
+    start(context, &[]);
+}
+
+/// Starts one that ends at once, unless a button has been pressed on the phone.
+pub fn look_for_replies(context: &Context) {
+    if !is_login_resting(&context.heartbeat().of_the_phone(), context.now()) {
+        start(context, &["--if-replies"]);
+    }
 }
 
 /// Runs one, and waits a little for it. After a sleep, that keeps a tick from ringing for what is answered elsewhere.
@@ -53,7 +60,7 @@ pub fn push_soon(context: &Context) {
 pub fn catch_up(context: &Context) {
     let began = Stopwatch::now();
     while let Some(time_left) = LONGEST_CATCH_UP.checked_sub(began.elapsed()) {
-        let Some(mut sync) = start(context) else { return };
+        let Some(mut sync) = start(context, &[]) else { return };
         if !matches!(sync.wait_timeout(time_left), Ok(Some(status)) if !status.success()) {
             return;
         }
@@ -61,15 +68,15 @@ pub fn catch_up(context: &Context) {
 }
 
 /// If it cannot start, the scheduled sync does its work.
-fn start(context: &Context) -> Option<Child> {
+fn start(context: &Context, options: &[&str]) -> Option<Child> {
     context.heartbeat().of_sync().stamp(Stamp::Installed)?;
-    context.config().sync.as_ref()?;
-    Relaunch::new(context).command().ok()?.args(["sync", "--on-demand"]).spawn().ok()
+    context.config().sync_minutes()?;
+    Relaunch::new(context).command().ok()?.args(["sync", "--on-demand"]).args(options).spawn().ok()
 }
 
 /// The failure of syncs, once it has lasted for a day.
 pub fn lasting_failure(context: &Context) -> Option<Problem> {
-    context.config().sync.as_ref()?;
+    context.config().sync_minutes()?;
     let heartbeat = context.heartbeat().of_sync();
     let failure = heartbeat.failure()?;
     if heartbeat.stamp(Stamp::LastFailed)? - failure.since < DAY {
@@ -101,13 +108,16 @@ pub fn take_turn(context: &Context, trigger: Trigger, on_waiting: impl Fn()) -> 
     Err(fail("another sync has been running for minutes").hint("wait for it, or end it").into())
 }
 
+pub fn is_login_resting(heartbeat: &Heartbeat, now: Instant) -> bool {
+    heartbeat.stamp(Stamp::LoginRefused).is_some_and(|at| at <= now && now < at + REST_AFTER_A_REFUSAL)
+}
+
 /// Fails while a server is to be left alone. In the background that is with the failure which began the rest, so that
 /// it is no new one.
 pub fn refuse_during_a_rest(heartbeat: &Heartbeat, trigger: Trigger, context: &Context) -> Result<()> {
     let now = context.now();
     let rests_until = heartbeat.stamp(Stamp::RestsUntil).filter(|until| (now..=now + DAY).contains(until));
-    let was_refused =
-        heartbeat.stamp(Stamp::LoginRefused).is_some_and(|at| at <= now && now < at + REST_AFTER_A_REFUSAL);
+    let was_refused = is_login_resting(heartbeat, now);
     match (heartbeat.failure(), rests_until) {
         (Some(failure), _) if trigger != Trigger::User && (was_refused || rests_until.is_some()) => {
             Err(fail(failure.cause).hint("see what to do with: nudj sync").into())
@@ -126,7 +136,7 @@ pub fn rest_after(outage: Option<&Outage>, heartbeat: &Heartbeat, now: Instant) 
             heartbeat.set_stamp(Stamp::RestsUntil, now + TimeDelta::seconds(rest.into()).min(DAY))
         }
         Some(Retry::Seldom) => heartbeat.set_stamp(Stamp::LoginRefused, now),
-        Some(Retry::AnyTime) | None => heartbeat.clear_stamps(&[Stamp::LoginRefused]),
+        Some(Retry::AnyTime | Retry::Later) | None => heartbeat.clear_stamps(&[Stamp::LoginRefused]),
     }
 }
 

@@ -49,6 +49,8 @@ pub fn meaning(
         snoozes: &before.snoozes,
     };
     let reread = Task::read_again(body, &earlier, setting)?;
+    let [on_the_phone, here] = [Some(task), reread.as_ref()].map(|task| Some(task?.face.due?.instant(reminder.zone())));
+    let lag = here.zip(on_the_phone).map(|(here, on_the_phone)| here - on_the_phone).unwrap_or_default();
     let task = reread.as_ref().unwrap_or(task);
     // A program that does not stamp its change leaves the stamp of the last write.
     let is_possible = |at: &Instant| *at <= setting.now && (!is_ours || *at >= reminder.origin.created_at);
@@ -65,7 +67,7 @@ pub fn meaning(
     let has_lost_a_write = task.face.stamped_at == before.stamped_at
         && known.and_then(Link::their_reminder).is_some_and(|known| known.ledger().counter > counter);
     let (at, is_timed, now) = (stamp.unwrap_or(setting.now), is_ours && stamp.is_some(), setting.now);
-    Step { reminder: &mut reminder, before: &before, task, is_ours, is_timed, age, at, now }.apply();
+    Step { reminder: &mut reminder, before: &before, task, is_ours, is_timed, age, at, now, lag }.apply();
     let has_changed = reminder.ledger().counter != counter;
     let has_lost_its_alarms = !task.has_alarms() && !before.warn.is_empty() && !reminder.details.warn.is_empty();
     copy.is_stale |= is_ours && (!has_a_payload || has_changed)

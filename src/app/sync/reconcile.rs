@@ -83,7 +83,7 @@ impl Round<'_> {
             && before.is_live()
             && (before.next().is_some() || before.awaits_a_date(now))
         {
-            self.store.note_untold_stop(reminder.id, before.next())?;
+            self.store.note_untold_stop(reminder.id, before.forecast(now).next().or(before.next()))?;
         }
         self.settle(item, link, &reminder)
     }

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::app::differences::{DetailsInWords, schedule_in_words};
+use crate::app::phone::Tally;
 use crate::base::problem::Problem;
 use crate::reminder::{Field, Reminder, ReminderId, State};
 use crate::zone::{Instant, Viewpoint};
@@ -16,6 +17,9 @@ pub struct Report {
     /// What could not be synced, and will be tried again.
     #[serde(serialize_with = "causes")]
     pub problems: Vec<Problem>,
+    /// If ntfy is set up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub phone: Option<Tally>,
     /// The server had an older copy than it has had, so it is taken to be restored from a backup.
     #[serde(skip)]
     pub has_met_an_older_copy: bool,

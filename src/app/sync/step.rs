@@ -1,8 +1,10 @@
 //! The step from one face of a task to the next, as answers and edits.
 
-use super::advance::{advanced_to, as_tasks_org_keeps, minute_of};
+use chrono::TimeDelta;
+
+use super::advance::{advanced_to, as_tasks_org_keeps, carried_to, minute_of};
 use crate::ical::{Change, Face, Status, Task};
-use crate::reminder::{Aim, NoTarget, Picked, Reminder, SnoozeEnd, State, Verb};
+use crate::reminder::{Aim, CLOCK_TOLERANCE, NoTarget, Picked, Reminder, SnoozeEnd, State, Verb};
 use crate::schedule::{Moment, Rule, Span};
 use crate::zone::{Instant, SECOND};
 
@@ -30,6 +32,8 @@ pub struct Step<'a> {
     /// When the change was made.
     pub at: Instant,
     pub now: Instant,
+    /// How much later a time of the task comes here than on the phone, which may be in another zone.
+    pub lag: TimeDelta,
 }
 
 /// Whether two texts differ only as servers mangle them. Xandikos reads the `\N` of `\\srv\Notes` as a line break.
@@ -75,29 +79,41 @@ impl Step<'_> {
     }
 
     fn complete(&mut self, listed: Instant) {
-        let verb = Verb::Done(self.at);
-        // The phone showed an earlier occurrence than the task now has, so only the time says which.
-        let is_by_the_time =
-            self.age != Age::Newer && self.is_timed && listed > self.at && self.reminder.schedule().is_series();
-        let picked = if is_by_the_time {
-            self.reminder.target(Aim::Current, verb, self.now).ok()
-        } else {
-            self.pick(listed, verb)
+        let here = self.at + self.lag;
+        // If the phone showed another occurrence than the task has, or a wrong clock wrote that, only the time says which.
+        let is_misleading = self.age != Age::Newer || self.before.stamped_at > Some(self.now + CLOCK_TOLERANCE);
+        let picked = match self.is_timed && self.reminder.schedule().is_series() {
+            true if is_misleading && listed > here => {
+                self.reminder.target(Aim::Current, Verb::Done(here), self.now.max(here)).ok()
+            }
+            true => self.reminder.target(Aim::Listed(listed), Verb::Done(here), here).ok(),
+            false => self.pick(listed, Verb::Done(self.at)),
         };
         if let Some(picked) = picked {
             let _ = self.reminder.done(picked, self.at, self.at);
         }
     }
 
+    fn complete_exactly(&mut self, due: Instant, at: Instant) {
+        if let Ok(picked) = self.reminder.target(Aim::Within(due, due), Verb::Done(at), self.at.max(at)) {
+            let _ = self.reminder.done(picked, at, at);
+        }
+    }
+
     /// Each step of DUE is done for the occurrence that it left. But the task shows the next from halfway to it, so a
     /// step from one that was still ahead may be a late answer to the one before.
     fn advance(&mut self, was: Instant, to: Instant) {
-        if was > self.at {
+        let here = self.at + self.lag;
+        if was > here {
             self.complete(was);
-        } else if let Ok(picked) = self.reminder.target(Aim::Within(was, was), Verb::Done(self.at), self.at) {
-            let _ = self.reminder.done(picked, self.at, self.at);
+        } else {
+            self.complete_exactly(was, self.at);
         }
-        let _ = self.reminder.complete_between(was, to, self.at, self.at);
+        // One dose may be taken early. A step over more that are still to come is a slip in the date, and takes none of them.
+        let ahead =
+            self.reminder.schedule().after(here, self.reminder.zone()).take_while(|next| next.at < to).take(2).count();
+        let end = if ahead > 1 { here + SECOND } else { to };
+        let _ = self.reminder.complete_between(was, end, self.at, self.at);
     }
 
     fn skip(&mut self, listed: Instant) {
@@ -107,7 +123,8 @@ impl Step<'_> {
     }
 
     fn snooze(&mut self, listed: Instant, until: Instant) {
-        if let Some(picked) = self.pick(listed, Verb::Snooze) {
+        let of_a_warning = || self.reminder.target(Aim::Warned(listed), Verb::Snooze, self.at).ok();
+        if let Some(picked) = if until > listed { self.pick(listed, Verb::Snooze) } else { of_a_warning() } {
             let _ = self.reminder.snooze(picked, SnoozeEnd::At(self.moment(until)), self.at);
         }
     }
@@ -140,7 +157,10 @@ impl Step<'_> {
             is = was;
         }
         let advanced = match (&before.rule, &self.task.timing, was.zip(is)) {
-            (Some(rule), Some((_, zone)), Some((was, is))) => advanced_to(self.reminder, rule, zone, was, is),
+            (Some(rule), Some((_, zone)), Some((was, is))) => {
+                let carried = || carried_to(self.reminder, rule, was, is).filter(|_| self.is_ours && is > was);
+                advanced_to(self.reminder, rule, zone, was, is).or_else(carried)
+            }
             _ => None,
         };
         let is_completed = after.status == Status::Completed && (before.status != after.status || was != is);
@@ -271,7 +291,10 @@ impl Step<'_> {
         for (instance, change) in after.instances.iter().filter(|it| !before.instances.contains(it)) {
             let listed = self.exact(self.instant(*instance));
             match change {
-                Change::Completed => self.complete(listed),
+                Change::Completed => {
+                    let at = self.task.completions.iter().find(|(own, _)| own == instance).map(|(_, at)| *at);
+                    self.complete_exactly(listed, at.filter(|at| *at <= self.now).unwrap_or(self.at));
+                }
                 Change::Cancelled => self.skip(listed),
                 Change::Moved(to) => self.move_one(listed, self.instant(*to)),
                 Change::Snoozed(until) => self.snooze(listed, *until),

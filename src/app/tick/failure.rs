@@ -38,7 +38,7 @@ impl Run<'_> {
         let mut channels = app::channels(self.context);
         let mut may_have_arrived = false;
         for via in if named.is_empty() { configured } else { named }.iter().filter(|via| **via != Via::Stdout) {
-            let rejection = channels.send(*via, &alarm, |_| Ok(())).err();
+            let rejection = app::send_plain(*via, &alarm, &mut channels, self.context).err();
             may_have_arrived |= rejection.is_none_or(|rejection| rejection.kind == Refusal::TimedOut);
         }
         may_have_arrived

@@ -5,6 +5,7 @@ mod failure;
 mod gather;
 mod heads_up;
 mod letter;
+mod phone;
 mod report;
 mod run;
 mod screen;
@@ -114,22 +115,35 @@ impl Tick<'_> {
         let popup = popups.as_ref().map(|_| Sent::default());
         let rehearse = |letter: &Letter| self.record(letter, letter.stops[0].via, popup.as_ref());
         store.rehearse(|| letters.iter().take(rehearsed).try_for_each(rehearse)).context(NOTHING_SENT)?;
-        let mut sent = Ok(());
-        'channels: for via in Via::ALL {
-            for batch in popups.take_if(|_| via == Via::Desktop).unwrap_or_else(|| batch::batches(&letters, via)) {
-                lock.show_progress();
-                sent = self.send(&mut letters, batch, via, version, channels);
-                if sent.is_err() {
-                    break 'channels;
-                }
-            }
-        }
+        let sent = self.send_through_each_channel(&mut letters, popups, version, lock, channels);
         let mut left = Vec::new();
         for letter in letters.into_iter().filter(|letter| !letter.is_staying()) {
             left.extend(Via::ALL.into_iter().filter(|via| letter.stops.iter().any(|stop| stop.via == *via)));
             self.report.add_letter(letter);
         }
         sent.map(|()| left)
+    }
+
+    /// `popups` are the desktop's notifications, if it has a server.
+    fn send_through_each_channel(
+        &mut self,
+        letters: &mut [Letter],
+        mut popups: Option<Vec<batch::Batch>>,
+        version: i64,
+        lock: &Lock,
+        channels: &mut Channels,
+    ) -> Result<()> {
+        for via in Via::ALL {
+            if via == Via::Ntfy {
+                self.send_to_the_phone(letters, version, lock, channels)?;
+                continue;
+            }
+            for batch in popups.take_if(|_| via == Via::Desktop).unwrap_or_else(|| batch::batches(letters, via)) {
+                lock.show_progress();
+                self.send(letters, batch, via, version, channels, &|_| Ok(()))?;
+            }
+        }
+        Ok(())
     }
 
     /// Reports what is due, and changes nothing.
@@ -148,7 +162,7 @@ impl Tick<'_> {
         Ok(())
     }
 
-    /// Sends one notification through one channel.
+    /// Sends one notification through one channel. If that is ntfy, `publish` does so.
     fn send(
         &mut self,
         letters: &mut [Letter],
@@ -156,6 +170,7 @@ impl Tick<'_> {
         via: Via,
         version: i64,
         channels: &mut Channels,
+        publish: &dyn Fn(&Notification) -> Result<(), Rejection>,
     ) -> Result<()> {
         let (store, now) = (self.store, self.view.now);
         // An earlier send may have taken long enough for the user to answer or edit these.
@@ -169,7 +184,11 @@ impl Tick<'_> {
         let notification = notification(letters, &batch, now);
         let popup =
             if via == Via::Desktop { channels.server().ok().map(|it| Sent::new(&notification, &it)) } else { None };
-        let receipt = match channels.send(via, &notification, |items| self.console.deliver(items)) {
+        let write = || match via {
+            Via::Ntfy => publish(&notification),
+            _ => self.console.deliver(&notification.items).map_err(|error| error.to_string().into()),
+        };
+        let receipt = match channels.send(via, &notification, write) {
             Ok(receipt) => receipt,
             Err(rejection) => return self.rejected(letters, &batch, via, &rejection),
         };
@@ -225,7 +244,7 @@ impl Tick<'_> {
             }
         }
         let needs_a_rest = |letter: &&Letter| match letter.stop_at(via) {
-            Some(stop) if stop.is_lasting => may_have_arrived || via == Via::Command,
+            Some(stop) if stop.is_lasting => may_have_arrived || matches!(via, Via::Command | Via::Ntfy),
             _ => may_have_arrived && letter.fate == Fate::Unsent && !letter.is_a_bulletin(),
         };
         let resting: Vec<&Letter> = batch.iter().map(|index| &letters[*index]).filter(needs_a_rest).collect();

@@ -9,13 +9,13 @@ use super::{Console, Report, Routes, Tick, has_work};
 use crate::app;
 use crate::base::problem::{Problem, fail};
 use crate::channel::Channels;
-use crate::store::{Access, Copies, HOW_TO_REPAIR, Store, has_content, is_damage, is_foreign};
+use crate::store::{Access, Copies, HOW_TO_REPAIR, Store, Which, has_content, is_damage, is_foreign};
 use crate::system::context::Context;
 use crate::system::heartbeat::{Lock, Stamp, Trouble};
 use crate::zone::Viewpoint;
 
-/// How often, and for how long each time, a lingering tick waits for the lock. The holder may be about to exit.
-const LOCK_WAITS: (u32, Duration) = (100, Duration::from_millis(20));
+/// How often, and for how long each time, a lingering tick waits for the lock. The holder may be waiting for ntfy.
+const LOCK_WAITS: (u32, Duration) = (500, Duration::from_millis(20));
 
 /// With no tick for this long, the machine was asleep or off.
 const ASLEEP_AFTER: TimeDelta = TimeDelta::minutes(5);
@@ -88,6 +88,8 @@ impl Run<'_> {
             context.heartbeat().set_stamp(Stamp::Lingered, context.now());
             if last_tick.is_some_and(|last| context.now() - last > ASLEEP_AFTER) {
                 app::sync::catch_up(context);
+            } else if context.config().ntfy.is_some() && store.any(Which::Waiting)? {
+                app::sync::look_for_replies(context);
             }
         }
         let mut channels = app::channels(context);

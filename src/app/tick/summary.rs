@@ -14,7 +14,7 @@ use crate::store::Which;
 use crate::system::heartbeat::{Lock, Stamp};
 use crate::zone::{DAY, Instant};
 
-/// How long a command that has failed is left alone.
+/// How long a command or a server that has failed is left alone.
 const REST: TimeDelta = TimeDelta::minutes(15);
 
 /// How far back the first summary looks for misses.
@@ -25,6 +25,7 @@ fn stamp_of(via: Via) -> Stamp {
         Via::Desktop => Stamp::SummaryOnDesktop,
         Via::Stdout => Stamp::SummaryOnStdout,
         Via::Command => Stamp::SummaryByCommand,
+        Via::Ntfy => Stamp::SummaryByNtfy,
     }
 }
 
@@ -56,7 +57,9 @@ impl Tick<'_> {
             let can_take_it = match via {
                 _ if !self.routes.leads_to(via, &[]) => true,
                 Via::Desktop => self.server_at_hand(channels).is_some_and(|it| it.holds_back(false).is_none()),
-                Via::Command => heartbeat.stamp(Stamp::SummaryTried).is_none_or(|tried| (now - tried).abs() >= REST),
+                Via::Command | Via::Ntfy => {
+                    heartbeat.stamp(Stamp::SummaryTried).is_none_or(|tried| (now - tried).abs() >= REST)
+                }
                 Via::Stdout => true,
             };
             if can_take_it {

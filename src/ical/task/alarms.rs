@@ -27,20 +27,27 @@ fn fixed_time(alarm: &Component) -> Option<Instant> {
 
 /// Each alarm of a task, with what it is for.
 fn alarms_of<'a>(task: &'a Task, reminder: &Reminder) -> Vec<(&'a Component, Role)> {
-    // DAVx5 turns the alarm of a snooze into one that follows the due time, and so every later occurrence.
-    let was_a_snooze = |delay: TimeDelta| {
-        let entries = reminder.ledger().answers().iter().filter_map(|answer| answer.entry);
-        let mut snoozes = entries.filter(|entry| entry.outcome == Outcome::Snoozed);
-        snoozes.any(|entry| entry.until.zip(entry.due).is_some_and(|(until, due)| (until - due - delay).abs() < MINUTE))
+    let entries = reminder.ledger().answers().iter().filter_map(|answer| answer.entry);
+    let snoozes: Vec<(Instant, Instant)> = entries
+        .filter(|entry| entry.outcome == Outcome::Snoozed)
+        .filter_map(|entry| entry.due.zip(entry.until))
+        .collect();
+    // DUE may have been advanced past the alarm of a snooze, and DAVx5 turns that into one that follows every occurrence.
+    let is_of_a_snooze = |alarm: &Component, lead: TimeDelta| {
+        let is_it = |(due, until): &(Instant, Instant)| {
+            fixed_time(alarm) == Some(*until) || (*until - *due + lead).abs() < MINUTE
+        };
+        snoozes.iter().filter(|(due, until)| until > due).any(is_it)
     };
     let alarms = task.document.task().into_iter().flat_map(|own| &own.inner).filter(|inner| inner.is_alarm());
     let mut roles = Vec::new();
     for (alarm, lead) in alarms.zip(&task.leads) {
         let role = match *lead {
             None => Role::NotByTime,
+            Some(lead) if !lead.is_zero() && is_of_a_snooze(alarm, lead) => Role::Snooze,
             Some(lead) if lead >= MINUTE => Role::Warning,
             Some(lead) if lead >= TimeDelta::zero() => Role::AtTheDueTime,
-            Some(lead) if fixed_time(alarm).is_some() || was_a_snooze(-lead) => Role::Snooze,
+            Some(_) if fixed_time(alarm).is_some() => Role::Snooze,
             Some(_) => Role::Later,
         };
         roles.push((alarm, role));
@@ -76,9 +83,9 @@ pub fn patch(task: &mut Component, old: &Task, new: &Task, reminder: &Reminder, 
         if is_replaced(role) {
             task.inner.push(alarm.clone());
         }
-        if let (Role::Snooze, Some(until)) = (role, fixed_time(alarm)) {
-            write_snooze(task, until, new, old.head_start.unwrap_or_default(), zone);
-        }
+    }
+    if let Some(until) = new.face.snoozes.last() {
+        write_snooze(task, *until, new, old.head_start.unwrap_or_default(), zone);
     }
 }
 

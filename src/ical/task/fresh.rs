@@ -2,11 +2,11 @@
 
 use calcard::icalendar::{ICalendarEntry, ICalendarParameter, ICalendarProperty as Property, ICalendarRelated};
 
-use super::{PAYLOAD, Status};
+use super::{PAYLOAD, SNOOZE, Status};
 use crate::base::text::{lines, one_line};
 use crate::ical::parts::{Part, parts};
 use crate::ical::write::{Lines, duration, trigger, zone_id};
-use crate::reminder::{Details, Reminder, Showing, State};
+use crate::reminder::{Reminder, Showing, State};
 use crate::schedule::{Frequency, Moment, Rule, Span};
 use crate::zone::Instant;
 
@@ -82,7 +82,10 @@ pub fn fresh(reminder: &Reminder, now: Instant) -> String {
                 out.text(Property::Rrule, rule.to_string());
             }
             if status == Status::Open {
-                alarms(out, &reminder.details, showing.and_then(|showing| showing.snoozed_until));
+                if let Some(until) = showing.and_then(|showing| reminder.end_of_a_warnings_snooze(showing.due, now)) {
+                    out.0 += &format!("{SNOOZE}:{}\r\n", until.format("%Y%m%dT%H%M%SZ"));
+                }
+                alarms(out, reminder, showing.and_then(|showing| showing.snoozed_until));
             }
         });
     });
@@ -117,7 +120,19 @@ fn write_status(out: &mut Lines, status: Status, done_at: Instant) {
     }
 }
 
-fn alarms(out: &mut Lines, details: &Details, snoozed_until: Option<Instant>) {
+/// As here, nags end when the occurrence expires, or halfway to the next.
+fn most_nags(reminder: &Reminder, nag: Span) -> i64 {
+    let repeat = reminder.schedule().usual_repeat(reminder.zone()).filter(|_| !reminder.schedule().is_rare());
+    let lengths = repeat
+        .map(|repeat| repeat.num_seconds() / 2)
+        .into_iter()
+        .chain(reminder.details.expire.map(Span::rough_seconds));
+    let limit = reminder.details.nag_limit.unwrap_or(MOST_NAGS).into();
+    lengths.map(|seconds| (seconds - 1) / nag.rough_seconds().max(1)).fold(limit, i64::min)
+}
+
+fn alarms(out: &mut Lines, reminder: &Reminder, snoozed_until: Option<Instant>) {
+    let details = &reminder.details;
     let alarm = |out: &mut Lines, trigger: &dyn Fn(&mut Lines)| {
         out.within("VALARM", |out| {
             out.text(Property::Action, "DISPLAY");
@@ -129,9 +144,9 @@ fn alarms(out: &mut Lines, details: &Details, snoozed_until: Option<Instant>) {
         alarm(out, &|out| {
             let from_the_end = ICalendarParameter::related(ICalendarRelated::End);
             out.entry(ICalendarEntry::new(Property::Trigger).with_param(from_the_end).with_value(trigger(*lead)));
-            if let Some(nag) = details.nag.filter(|_| *lead == Span::default()) {
+            if let Some(nag) = details.nag.filter(|nag| *lead == Span::default() && most_nags(reminder, *nag) > 0) {
                 out.text(Property::Duration, duration(nag));
-                out.text(Property::Repeat, details.nag_limit.unwrap_or(MOST_NAGS).to_string());
+                out.text(Property::Repeat, most_nags(reminder, nag).to_string());
             }
         });
     }

@@ -41,6 +41,8 @@ pub struct Task {
     pub face: Face,
     /// When it says that it was completed, or else changed.
     pub changed_at: Option<Instant>,
+    /// When each completed instance says that it was.
+    pub completions: Vec<(Moment, Instant)>,
     pub payload: Option<String>,
     /// Why its times cannot be trusted.
     pub fault: Option<String>,
@@ -153,9 +155,10 @@ impl Task {
         let instance = |stamp: &Stamp| timing.as_ref().map(|timing| written(timing, timing.moment(stamp)));
         let replaced: Vec<_> = instances.iter().map(|each| instance(each.replaces.as_ref()?)).collect();
         let changes = instances.iter().zip(&replaced).filter_map(|(each, was)| change(each, (*was)?, setting));
-        let mut snoozes: Vec<Instant> = own.into_iter().flat_map(|own| own.times_from(SNOOZE)).collect();
-        snoozes.extend(item.alarms.iter().filter_map(|alarm| fixed_time(alarm, setting)));
+        // An alarm before the due time is a warning, but the property can be the snooze of one.
+        let mut snoozes: Vec<Instant> = item.alarms.iter().filter_map(|alarm| fixed_time(alarm, setting)).collect();
         snoozes.retain(|until| due.is_some_and(|due| *until > due.instant(&setting.zone)));
+        snoozes.extend(own.into_iter().flat_map(|own| own.times_from(SNOOZE)));
         snoozes.sort();
         snoozes.dedup();
         let lead = |alarm: &Alarm| Some(alarm.lead(&item, timing.as_ref()?.due(), &timing.as_ref()?.zone)?.1);
@@ -181,6 +184,10 @@ impl Task {
         };
         let completed = own.and_then(|own| own.times_from("COMPLETED").next()).filter(|_| status == Status::Completed);
         let changed_at = completed.or(face.stamped_at);
+        let mut completions = Vec::new();
+        for (written, was) in document.inner.iter().filter(|inner| inner.is_instance()).zip(&replaced) {
+            completions.extend(was.zip(written.times_from("COMPLETED").next()));
+        }
         let is_all_day = matches!(item.end, Some(Stamp::Date(_)));
         item.alarms.retain(|alarm| fixed_time(alarm, setting).is_none_or(|at| !earlier.snoozes.contains(&at)));
         let fault = item.fault.clone().or((item.rules.len() > 1).then(|| "it has several RRULEs".into()));
@@ -199,6 +206,7 @@ impl Task {
             alarm,
             face,
             changed_at,
+            completions,
             payload,
             fault,
             is_all_day,

@@ -183,6 +183,14 @@ UPDATE mirror SET erased_one_added_at = 0, look_at = 0 WHERE link IS NULL AND ex
 -- What a sync has stopped, with the time at which it was to ring, until the user has been told.
 CREATE TABLE untold_stops (reminder INTEGER PRIMARY KEY REFERENCES reminders ON DELETE CASCADE, due_at INTEGER) STRICT;
 
+-- What this machine has put on the ntfy server, as `store::Published` describes it.
+CREATE TABLE phone_messages (
+    id TEXT PRIMARY KEY, content TEXT NOT NULL, covers TEXT NOT NULL, rings_at INTEGER NOT NULL, expires_at INTEGER
+) STRICT, WITHOUT ROWID;
+
+-- The last days' events on that server: they count against its quota, and a press among them is taken once.
+CREATE TABLE phone_events (id TEXT PRIMARY KEY, seen_at INTEGER NOT NULL, is_taken INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+
 -- The journal, for `undo`: each change, with what it replaced. An `undo` is a change too.
 CREATE TABLE changes (
     id        INTEGER PRIMARY KEY,

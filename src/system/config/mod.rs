@@ -1,12 +1,13 @@
 //! The optional config file.
 
 mod days_off;
+mod ntfy;
 mod sync;
 mod values;
 mod write;
 
 use std::io::{ErrorKind, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use chrono::NaiveTime;
 use serde::Deserialize;
@@ -14,6 +15,7 @@ use toml::Spanned;
 use toml::de::DeTable;
 
 pub use days_off::DayOff;
+pub use ntfy::Ntfy;
 pub use sync::Sync;
 pub use values::Sound;
 use values::Summary;
@@ -55,6 +57,7 @@ pub struct Config {
     #[serde(deserialize_with = "days_off::entries")]
     pub days_off: Vec<DayOff>,
     pub sync: Option<Sync>,
+    pub ntfy: Option<Ntfy>,
 }
 
 impl Config {
@@ -107,6 +110,9 @@ impl Config {
             (Some(via), None, _) if via.get_ref().contains(&Via::Command) => {
                 ("the command channel needs command = [\"program\", \"argument\"]", via.span())
             }
+            (Some(via), ..) if via.get_ref().contains(&Via::Ntfy) && self.ntfy.is_none() => {
+                ("the ntfy channel needs an [ntfy] table with a url", via.span())
+            }
             (.., Some(timeout)) if !(1..=120).contains(timeout.get_ref()) => {
                 ("command_timeout must be 1 to 120 seconds", timeout.span())
             }
@@ -139,6 +145,15 @@ impl Config {
         }
     }
 
+    /// How many minutes apart a job should run `nudj sync`, if there is any work for one.
+    pub fn sync_minutes(&self) -> Option<u32> {
+        match (&self.sync, &self.ntfy) {
+            (Some(sync), _) => Some(sync.minutes),
+            (None, Some(_)) => Some(sync::usual_minutes()),
+            (None, None) => None,
+        }
+    }
+
     pub fn via(&self) -> &[Via] {
         self.via.as_ref().map_or(&[Via::Desktop], |via| via.get_ref())
     }
@@ -158,5 +173,17 @@ fn located(path: &Path, text: &str, cause: &str, bytes: std::ops::Range<usize>) 
     let line = text[start..].lines().next().unwrap_or_default();
     let number = text[..start].matches('\n').count() + 1;
     let within = |byte: usize| line.floor_char_boundary(byte.saturating_sub(start));
-    refuse(format!("{}, line {number}: {cause}", path.display())).mark(line, within(at)..within(bytes.end))
+    // An address can be a secret, and this goes to logs and notifications.
+    let words: Vec<&str> = cause.split(' ').map(|word| if word.contains("://") { "…" } else { word }).collect();
+    let problem = refuse(format!("{}, line {number}: {}", path.display(), words.join(" ")));
+    let has_an_address = line.contains("://") || line.trim_start().starts_with("url") || line.contains("token");
+    if has_an_address { problem } else { problem.mark(line, within(at)..within(bytes.end)) }
+}
+
+/// A path in the config file. A relative one is from that file's folder.
+pub fn path_in(config_path: &Path, path: &Path) -> Option<PathBuf> {
+    match path.strip_prefix("~") {
+        Ok(rest) => Some(std::env::home_dir()?.join(rest)),
+        Err(_) => Some(config_path.parent()?.join(path)),
+    }
 }

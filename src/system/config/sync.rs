@@ -1,6 +1,6 @@
 //! The `[sync]` table.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Deserializer, de};
 
@@ -19,10 +19,10 @@ pub struct Sync {
     pub minutes: u32,
     #[serde(default)]
     exclude_tags: Vec<String>,
-    ca_file: Option<PathBuf>,
+    pub ca_file: Option<PathBuf>,
 }
 
-fn usual_minutes() -> u32 {
+pub(super) fn usual_minutes() -> u32 {
     5
 }
 
@@ -38,14 +38,5 @@ fn minutes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> 
 impl Sync {
     pub fn excludes(&self, details: &Details) -> bool {
         self.exclude_tags.iter().any(|tag| details.has_tag(tag))
-    }
-
-    /// A relative path is from the config file's folder.
-    pub fn ca_file(&self, config_path: &Path) -> Option<PathBuf> {
-        let path = self.ca_file.as_ref()?;
-        match path.strip_prefix("~") {
-            Ok(rest) => Some(std::env::home_dir()?.join(rest)),
-            Err(_) => Some(config_path.parent()?.join(path)),
-        }
     }
 }

@@ -35,6 +35,14 @@ impl Draft {
         place[key] = Item::Value(value);
     }
 
+    pub fn remove(&mut self, table: &str, keys: &[&str]) {
+        if let Some(table) = self.0.get_mut(table).and_then(Item::as_table_like_mut) {
+            for key in keys {
+                table.remove(key);
+            }
+        }
+    }
+
     pub fn config(&self) -> Result<Config> {
         Ok(Config::parse(&self.0.to_string()).map_err(|(cause, _)| refuse(cause))?)
     }

@@ -6,7 +6,7 @@ mod job;
 mod machines;
 mod phones;
 mod restored;
-mod server;
+pub mod server;
 mod setup;
 mod upgrade;
 

@@ -249,6 +249,70 @@ fn a_task_made_in_tasks_org_rings_on_the_minute_and_its_ticks_are_dones() {
     assert!(!server.only().contains("DTSTART;"), "a start would hide it until then");
 }
 
+#[test]
+#[ignore = "needs a CalDAV server"]
+fn a_tick_after_a_postponement_or_a_slip_in_the_date_doubles_and_silences_no_dose() {
+    let server = Server::start();
+    for (due, is_ticked) in [("20270113T150000", true), ("20270213T110000", false)] {
+        server.empty();
+        let home = server.machine(&["Pill daily at 11am"]);
+        home.ok("sync");
+        server.edit(|task| changed(task, "01-13 11:05", |phone, _| phone.set("DUE", due)));
+        if is_ticked {
+            tick(&server, "01-13 15:05");
+        }
+        home.at("01-13 16:00").ok("sync");
+        assert_eq!(record(&home), ["01-13T11:00 done"]);
+        assert_eq!(home.column("agenda --to jan 15", "due"), ["01-14 11:00", "01-15 11:00"].map(winter));
+    }
+}
+
+#[test]
+#[ignore = "needs a CalDAV server"]
+fn each_completed_instance_is_done_at_its_own_time_and_no_other() {
+    let server = Server::start();
+    let home = server.machine(&["Pill daily at 11am"]);
+    home.ok("sync");
+    for (day, completed) in [("13", "20270113T161000Z"), ("14", "20270115T170000Z")] {
+        server.edit(|task| {
+            let uid = task.lines().find(|line| line.starts_with("UID:")).unwrap();
+            let times = ["RECURRENCE-ID", "DTSTART", "DUE"].map(|name| format!("{name}:202701{day}T110000\n")).concat();
+            let instance = format!("{uid}\nDTSTAMP:{completed}\n{times}STATUS:COMPLETED\nCOMPLETED:{completed}");
+            task.replace("END:VCALENDAR", &format!("BEGIN:VTODO\n{instance}\nEND:VTODO\nEND:VCALENDAR"))
+        });
+    }
+    home.at("01-15 13:00").ok("sync");
+    assert_eq!(home.column("history", "at"), ["01-15 12:00", "01-13 11:10"].map(winter));
+    assert_eq!(home.tick("01-15 13:00"), ["1 due 0"]);
+}
+
+#[test]
+#[ignore = "needs a CalDAV server"]
+fn a_machine_in_another_zone_gives_a_tick_to_the_dose_that_the_phone_showed() {
+    let server = Server::start();
+    let (home, abroad) = (server.machine(&["Pill daily at 8am and 8pm"]), server.machine(&[]));
+    abroad.set("NUDJ_MACHINE_ZONE", "Europe/Berlin");
+    home.at("01-14 07:00").ok("sync");
+    tick(&server, "01-14 13:50");
+    sync(&[abroad.at("01-14 14:30"), home.at("01-14 14:30")]);
+    assert_eq!(record(&home), ["01-13T20:00 missed", "01-14T08:00 done"]);
+}
+
+#[test]
+#[ignore = "needs a CalDAV server"]
+fn the_snooze_of_a_warning_goes_both_ways_and_nags_end_with_the_expiry() {
+    let server = Server::start();
+    let home = server.machine(&["Train 3pm --warn 4h --nag 10m --expire 30m"]);
+    assert_eq!(home.tick("01-13 11:00"), ["1 warning 0"]);
+    home.ok("snooze 1 --for 1h");
+    home.ok("sync");
+    assert!(server.only().contains("REPEAT:2\n"));
+    assert_eq!(rings(&server, "01-13 11:01"), [instant("01-13 12:00")]);
+    server.edit(|task| changed(task, "01-13 11:10", |phone, now| phone.snooze(instant("01-13 13:00"), now)));
+    home.at("01-13 11:11").ok("sync");
+    assert_eq!((home.tick("01-13 12:00"), home.tick("01-13 13:00")), (vec![], vec!["1 warning 0".into()]));
+}
+
 /// Each dose is taken on the phone, on one of two machines, on several of them, or not at all.
 fn live_a_month(seed: u64) {
     let mut rng = fastrand::Rng::with_seed(seed);

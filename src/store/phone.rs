@@ -1,0 +1,82 @@
+//! What is known of the ntfy server. Its times are by that server's clock, and none of it has a reminder's text.
+
+use std::collections::{BTreeMap, HashMap};
+
+use anyhow::Result;
+use chrono::TimeDelta;
+use rusqlite::params;
+
+use super::Store;
+use super::field::{instant, seconds};
+use crate::zone::Instant;
+
+/// A reply lasts 84 hours on the server.
+const EVENTS_KEPT: TimeDelta = TimeDelta::days(5);
+
+/// A message that this machine has put on the server, or has found there as it would have put it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Published {
+    /// A digest of what it says and when.
+    pub content: String,
+    /// The ids of the notifications that it stands for. That is its own, unless it is a digest.
+    pub covers: Vec<String>,
+    pub rings_at: Instant,
+    /// When the server forgets it. `None` until the server is known to have taken it.
+    pub expires_at: Option<Instant>,
+}
+
+impl Store {
+    /// By their ids.
+    pub fn published(&self) -> Result<BTreeMap<String, Published>> {
+        let mut statement = self.db.prepare("SELECT id, content, covers, rings_at, expires_at FROM phone_messages")?;
+        let rows = statement.query_and_then([], |row| {
+            let covers = row.get::<_, String>(2)?.split(',').map(String::from).collect();
+            let expires_at = row.get::<_, Option<i64>>(4)?.map(instant).transpose()?;
+            Ok((row.get(0)?, Published { content: row.get(1)?, covers, rings_at: instant(row.get(3)?)?, expires_at }))
+        })?;
+        rows.collect()
+    }
+
+    pub fn note_published(
+        &self,
+        id: &str,
+        Published { content, covers, rings_at, expires_at }: &Published,
+    ) -> Result<()> {
+        let values = params![id, content, covers.join(","), rings_at.timestamp(), seconds(*expires_at)];
+        self.db.prepare_cached("INSERT OR REPLACE INTO phone_messages VALUES (?, ?, ?, ?, ?)")?.execute(values)?;
+        Ok(())
+    }
+
+    pub fn forget_published(&self, id: &str) -> Result<()> {
+        self.db.prepare_cached("DELETE FROM phone_messages WHERE id = ?1")?.execute([id])?;
+        Ok(())
+    }
+
+    /// The events that have been seen, each with whether it has been taken as a press.
+    pub fn phone_events(&self) -> Result<HashMap<String, bool>> {
+        let mut statement = self.db.prepare("SELECT id, is_taken FROM phone_events")?;
+        Ok(statement.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?)
+    }
+
+    pub fn note_phone_event(&self, id: &str, is_taken: bool, now: Instant) -> Result<()> {
+        let sql = "INSERT INTO phone_events VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET is_taken = is_taken OR ?3";
+        self.db.prepare_cached(sql)?.execute(params![id, now.timestamp(), is_taken])?;
+        Ok(())
+    }
+
+    pub fn drop_old_phone_events(&self, now: Instant) -> Result<()> {
+        self.db.execute("DELETE FROM phone_events WHERE seen_at < ?1", [(now - EVENTS_KEPT).timestamp()])?;
+        Ok(())
+    }
+
+    pub fn count_phone_events(&self, since: Instant) -> Result<usize> {
+        let sql = "SELECT count(*) FROM phone_events WHERE seen_at >= ?1";
+        Ok(self.db.query_row(sql, [since.timestamp()], |row| row.get::<_, u32>(0))? as usize)
+    }
+
+    /// The uid of each reminder, and of each removed one that `undo` can bring back.
+    pub fn all_uids(&self) -> Result<Vec<String>> {
+        let mut statement = self.db.prepare("SELECT uid FROM reminders UNION SELECT uid FROM former_reminders")?;
+        Ok(statement.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    }
+}
