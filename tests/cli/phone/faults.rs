@@ -22,7 +22,7 @@ fn a_reply_that_is_not_exactly_one_that_was_offered_changes_nothing() {
         ("20270113", "20270114"),
         (" 0 ", " 00 "),
         ("done ", "skip "),
-        ("done ", " done "),
+        ("done ", "Done "),
         ("done ", "rm 1\\ndone "),
         ("72h", "10s"),
     ];
@@ -101,10 +101,16 @@ fn a_spent_quota_has_the_soonest_scheduled_and_the_rest_sent_when_it_is_renewed(
     let home = ntfy.machine(&["Water every 30 minutes", "Third 3pm", "First 1pm", "Second 2pm"]);
     home.run("sync").exits(1).says("quota");
     ntfy.relay.requests();
+    ntfy.at("01-13 10:10");
     home.at("01-13 10:10").run("sync --quiet").exits(1);
     assert_eq!(ntfy.relay.requests(), ["GET"]);
     home.ok("doctor --as-job Channels").says("covered until Wed 13 Jan 10:30");
     home.ok("rm 1");
+    // The relay delivers by publishing, which needs quota too. A restart renews it.
+    ntfy.restart("");
+    ntfy.at("01-13 15:00");
+    ntfy.restart("visitor-message-daily-limit: 1");
+    assert_eq!(ntfy.post("/another-topic", "the last of the day"), 200);
     home.at("01-13 15:00").run("tick").exits(1);
     ntfy.restart("");
     at(&ntfy, &home, "01-13 15:05", "tick");
