@@ -13,7 +13,7 @@ use super::wishes::{LAG, Quota, Rank};
 use crate::base::problem::Problem;
 use crate::channel::ntfy::Topic;
 use crate::channel::{Notification, Refusal, Rejection};
-use crate::reminder::{Call, Kind, Reminder};
+use crate::reminder::{CLOCK_TOLERANCE, Call, Kind, Reminder};
 use crate::store::{Published, Store};
 use crate::system::context::Context;
 use crate::zone::Instant;
@@ -59,6 +59,10 @@ impl<'a> Courier<'a> {
         let call = reminder.latest_call(kind, due, self.context.now());
         let id = names::of_call(reminder, &call, &self.topic.address);
         let since = self.since(reminder, &call);
+        // This machine's clock is fast, and the copy will ring at the right time.
+        if call.at > self.board.now + CLOCK_TOLERANCE && self.board.pending(&id).is_some() {
+            return true;
+        }
         let replaces_its_copy = goes_singly && Rank::of(reminder, kind) == Rank::Real;
         let mut digests = self.published.iter().filter(|(own, record)| **own != id && record.covers.contains(&id));
         self.has_rung(&id, since, replaces_its_copy) || digests.any(|(digest, _)| self.has_rung(digest, since, false))

@@ -17,6 +17,7 @@ mod wishes;
 use std::time::Duration;
 
 pub use courier::{Courier, TIME_ALLOWED};
+pub use presses::Unmatched;
 pub use setup::{examine, set_up};
 pub use visit::{Tally, Visit, has_new_replies};
 

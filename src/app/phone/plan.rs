@@ -33,10 +33,12 @@ pub struct Plan<'a> {
 
 /// Whether a pending message rings for a wish. One that Snooze has published is as good as our own.
 fn fulfils(pending: &Event, wish: &Wish) -> bool {
-    if snooze_in(pending).is_some() {
-        return pending.time == wish.at;
-    }
     let message = &wish.message;
+    if snooze_in(pending).is_some() {
+        // The first line of its text is the status that it had when it first rang.
+        let has_the_note = pending.message.lines().skip(1).eq(message.message.lines().skip(1));
+        return pending.time == wish.at && pending.title == message.title && has_the_note;
+    }
     (&pending.title, &pending.message, pending.priority) == (&message.title, &message.message, Some(message.priority))
         && pending.time == wish.rings_at()
         && pending.actions.iter().map(|action| &action.label).eq(message.actions.iter().map(|action| &action.label))
@@ -98,13 +100,14 @@ impl<'a> Plan<'a> {
         let id = &wish.message.sequence_id;
         let record = self.published.get(id).filter(|record| record.expires_at.is_some());
         let is_as_before = record.is_some_and(|record| record.content == wish.record(None).content);
-        let was_deleted = self.board.slots.get(id).is_some_and(|slot| slot.was_deleted);
+        let deleted_at = self.board.slots.get(id).filter(|slot| slot.was_deleted).and_then(|slot| slot.left_at);
+        let may_be_stale = !self.is_up_to_date && deleted_at > Some(wish.edited_at);
         match self.board.pending(id) {
             Some(_) if is_as_before => None,
             Some(pending) if fulfils(pending, wish) => Some(Step::Adopt(wish, pending)),
             Some(_) => Some(Step::Replace(wish)),
-            // It was answered on a machine whose answer has not come here.
-            None if is_as_before && was_deleted && self.is_up_to_date => None,
+            // It was answered, moved or removed on a machine whose news has not come here.
+            None if is_as_before && deleted_at.is_some() || may_be_stale => None,
             None => Some(Step::Schedule(wish)),
         }
     }

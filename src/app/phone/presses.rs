@@ -9,7 +9,7 @@ use super::board::{Press, presses};
 use super::names::{alias, alias_in};
 use crate::app::change::commit;
 use crate::channel::ntfy::{Address, Poll};
-use crate::reminder::{Aim, Reminder, SnoozeEnd, Verb};
+use crate::reminder::{Aim, Answer, Reminder, SnoozeEnd, Verb};
 use crate::store::Store;
 use crate::zone::{DAY, Instant};
 
@@ -38,23 +38,39 @@ pub fn new_presses<'a>(poll: &'a Poll, address: &Address, store: &Store) -> Resu
     Ok(offered)
 }
 
+/// What becomes of a press that answers nothing here.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Unmatched {
+    /// It may be for an edit that another machine has made, and that this one is about to hear of.
+    TryAgain,
+    Drop,
+}
+
 /// Notes all that a poll shows, and gives each reminder that a press has changed, before and after.
-pub fn take(poll: &Poll, address: &Address, store: &Store, now: Instant) -> Result<Vec<(Reminder, Reminder)>> {
+pub fn take(
+    poll: &Poll,
+    address: &Address,
+    store: &Store,
+    unmatched: Unmatched,
+    now: Instant,
+) -> Result<Vec<(Reminder, Reminder)>> {
     let (known, presses) = (store.phone_events()?, new_presses(poll, address, store)?);
     if presses.is_empty() && poll.events.iter().all(|event| known.contains_key(&event.id)) {
         return Ok(Vec::new());
     }
     commit(store, "sync", now, || {
         let mut changed = Vec::new();
+        let mut taken: HashSet<&str> = presses.iter().map(|(press, _)| press.event).collect();
         for (press, uid) in &presses {
             let Some(before) = store.by_uid(uid, now)? else { continue };
             let mut reminder = store.with_whole_ledger(before.clone())?;
             if answer(&mut reminder, press, now).is_some() {
                 store.update(&reminder)?;
                 changed.push((before, reminder));
+            } else if unmatched == Unmatched::TryAgain {
+                taken.remove(press.event);
             }
         }
-        let taken: HashSet<&str> = presses.iter().map(|(press, _)| press.event).collect();
         store.drop_old_phone_events(poll.at)?;
         for event in &poll.events {
             store.note_phone_event(&event.id, taken.contains(event.id.as_str()), poll.at)?;
@@ -79,10 +95,14 @@ fn answer(reminder: &mut Reminder, press: &Press, now: Instant) -> Option<()> {
         return Some(());
     };
     let is_over = reminder.waiting().is_some_and(|waiting| waiting.told_at >= until);
-    if is_over || reminder.snoozed_until() == Some(until) {
+    let is_a_later_answer =
+        |answer: &Answer| answer.at > at && answer.entry.is_some_and(|entry| entry.due == Some(due));
+    if is_over || reminder.snoozed_until() == Some(until) || reminder.ledger().in_force().any(is_a_later_answer) {
         return None;
     }
-    let picked = reminder.target(Aim::Within(due, due), Verb::Snooze, now).ok()?;
+    // It may have expired since the press.
+    reminder.settle(at);
+    let picked = reminder.target(Aim::Within(due, due), Verb::Snooze, at).ok()?;
     let until = reminder.schedule().moment_at(until, reminder.zone());
     reminder.snooze(picked, SnoozeEnd::At(until), at).ok()?;
     reminder.settle(now);

@@ -10,7 +10,7 @@ use super::board::{Board, IMMINENT, PROBE};
 use super::compose::Composer;
 use super::names::alias_in;
 use super::plan::{Plan, Step};
-use super::presses::{self, uids_by_alias};
+use super::presses::{self, Unmatched, uids_by_alias};
 use super::wishes::{Quota, is_for_the_phone, wishes};
 use crate::base::problem::{Problem, fail};
 use crate::channel::ntfy::{Event, Message, Poll, Topic};
@@ -82,8 +82,8 @@ impl<'a> Visit<'a> {
     }
 
     /// Gives each reminder that a press has changed, before and after.
-    pub fn take_presses(&self, store: &Store) -> Result<Vec<(Reminder, Reminder)>> {
-        presses::take(&self.poll, &self.topic.address, store, self.context.later()?.now())
+    pub fn take_presses(&self, store: &Store, unmatched: Unmatched) -> Result<Vec<(Reminder, Reminder)>> {
+        presses::take(&self.poll, &self.topic.address, store, unmatched, self.context.later()?.now())
     }
 
     /// Brings the server up to date with the reminders. `is_up_to_date` is whether those have just had all that other

@@ -43,6 +43,8 @@ pub struct Wish {
     /// The time of the notification itself.
     pub at: Instant,
     pub rank: Rank,
+    /// When one of its reminders was last edited or answered.
+    pub edited_at: Instant,
 }
 
 pub struct Wishes {
@@ -163,7 +165,10 @@ pub fn wishes(store: &Store, address: &Address, context: &Context) -> Result<Wis
         for parts in parts.chunks(if parts.len() > MOST_SINGLY { parts.len() } else { 1 }) {
             let message = Message { delay: Some((at + LAG).timestamp().to_string()), ..composer.of_reminders(parts) };
             let rank = parts.iter().map(|part| Rank::of(part.reminder, part.call.kind)).min().unwrap_or(Rank::Real);
-            coming.push(Wish { message, covers: composer.ids(parts), at, rank });
+            // A ledger's counter keeps up with the clock.
+            let counter = parts.iter().map(|part| part.reminder.ledger().counter).max();
+            let edited_at = counter.and_then(Instant::from_timestamp_secs).unwrap_or_default();
+            coming.push(Wish { message, covers: composer.ids(parts), at, rank, edited_at });
         }
     }
     coming.sort_by_key(|wish| (wish.rank, wish.at));

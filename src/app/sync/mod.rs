@@ -25,7 +25,7 @@ pub use job::{Trigger, catch_up, lasting_failure, look_for_replies, push_soon, r
 pub use report::{Moved, Report};
 pub use setup::Setup;
 
-use super::phone::{Tally, Visit};
+use super::phone::{Tally, Unmatched, Visit};
 use crate::base::problem::{Problem, fail, refuse};
 use crate::dav::{self, List, TaskList};
 use crate::net::{self, Client, Login};
@@ -78,8 +78,17 @@ impl Run<'_> {
         let context = self.context;
         let store = super::open(context, if self.options.is_dry_run { Access::Existing } else { Access::Create })?;
         // The presses come first, so that the list gets them, and the phone's schedule last, so that it has the list's news.
-        let visit = context.config().ntfy.as_ref().map(|_| self.take_presses(&store, report));
-        let synced = if context.config().sync.is_some() { self.sync_the_list(list, &store, report) } else { Ok(()) };
+        let visit = context.config().ntfy.as_ref().map(|_| self.visit_the_phone());
+        let mut synced = Ok(());
+        if context.config().sync.is_some() {
+            if let Some(Ok(visit)) = &visit {
+                self.take_presses(visit, Unmatched::TryAgain, &store, report)?;
+            }
+            synced = self.sync_the_list(list, &store, report);
+        }
+        if let Some(Ok(visit)) = &visit {
+            self.take_presses(visit, Unmatched::Drop, &store, report)?;
+        }
         if let Some(visit) = visit {
             let tally = report.phone.insert(Tally::default());
             let finished = visit.and_then(|visit| visit.finish(&store, synced.is_ok(), self.options.is_dry_run, tally));
@@ -88,19 +97,22 @@ impl Run<'_> {
         synced
     }
 
-    fn take_presses(&self, store: &Store, report: &mut Report) -> Result<Visit<'_>> {
+    fn visit_the_phone(&self) -> Result<Visit<'_>> {
         let (heartbeat, now) = (self.context.heartbeat().of_the_phone(), self.context.now());
         if let Some(failure) =
             heartbeat.failure().filter(|_| self.trigger != Trigger::User && job::is_login_resting(&heartbeat, now))
         {
             return Err(fail(failure.cause).hint("see what to do with: nudj sync").into());
         }
-        let visit = Visit::begin(self.context, self.trigger.time_allowed())?;
+        Ok(Visit::begin(self.context, self.trigger.time_allowed())?)
+    }
+
+    fn take_presses(&self, visit: &Visit, unmatched: Unmatched, store: &Store, report: &mut Report) -> Result<()> {
         if !self.options.is_dry_run {
-            for (before, after) in visit.take_presses(store)? {
-                report.received.push(Moved::new(&after, Kind::of_step(&before, &after, now)));
+            for (before, after) in visit.take_presses(store, unmatched)? {
+                report.received.push(Moved::new(&after, Kind::of_step(&before, &after, self.context.now())));
             }
         }
-        Ok(visit)
+        Ok(())
     }
 }

@@ -148,6 +148,7 @@ fn a_sync_under_a_wrong_clock_leaves_what_is_scheduled() {
     let home = ntfy.machine(&["Pill daily at 11am"]);
     home.ok("sync");
     home.at("01-20 10:00").run("sync").exits(1).says("clock is ahead of the server's");
+    home.at("01-13 11:00").ok("tick");
     assert_eq!(ntfy.at("01-14 12:00").rings(), ["01-13 11:01 Pill", "01-14 11:01 Pill"]);
 }
 

@@ -59,3 +59,27 @@ fn machines_in_two_zones_do_not_take_turns_and_either_calls_off_what_the_other_s
     }
     assert_eq!(ntfy.at("01-15 10:00").rings().len(), 0);
 }
+
+#[test]
+#[ignore = "needs ntfy and a CalDAV server"]
+fn a_machine_that_cannot_sync_does_not_schedule_again_what_the_other_has_called_off() {
+    let (ntfy, server) = (Ntfy::start(), Server::start());
+    let [a, b] = two_machines(&ntfy, &server, "Warfarin daily at 11am");
+    at(&ntfy, &a, "01-13 10:05", "rm 1");
+    a.ok("sync");
+    b.config(&b.read(".config/nudj/config.toml").replace("password_command = [", "password_command = [\"false\", "));
+    b.at("01-13 10:05").run("sync").exits(1);
+    assert_eq!(ntfy.at("01-15 10:00").rings().len(), 0);
+}
+
+#[test]
+#[ignore = "needs ntfy and a CalDAV server"]
+fn a_press_for_a_time_that_the_other_machine_gave_counts_once_that_edit_has_come() {
+    let (ntfy, server) = (Ntfy::start(), Server::start());
+    let [a, b] = two_machines(&ntfy, &server, "Rent 11am");
+    a.ok("edit 1 1pm");
+    a.ok("sync");
+    ntfy.at("01-13 13:05").press_the_last("Done");
+    at(&ntfy, &b, "01-13 13:10", "sync");
+    assert_eq!(answers(&b), ["done 01-13T13:00 at 01-13T13:05"]);
+}

@@ -226,3 +226,19 @@ fn a_week_of_twenty_a_day_with_nags_stays_within_the_quota_and_rings_each() {
     assert!(taken.values().all(|count| *count < 250) && taken.values().any(|count| *count > 150), "{taken:?}");
     assert_eq!(answers(&home).len(), 140);
 }
+
+#[test]
+#[ignore = "needs ntfy"]
+fn a_snooze_on_the_phone_gives_way_to_a_later_one_follows_an_edit_and_holds_off_expiry() {
+    let ntfy = Ntfy::start();
+    let home = ntfy.machine(&["Rent 11am", "'Warfarin 5mg' 11am", "Standup daily at 11am --expire 5m"]);
+    at(&ntfy, &home, "01-13 11:00", "tick");
+    for message in ntfy.at("01-13 11:02").screen() {
+        ntfy.press(&message, "Snooze");
+    }
+    at(&ntfy, &home, "01-13 11:06", "snooze 1 3h");
+    home.ok("edit 2 --message 'Warfarin 2mg'");
+    home.ok("sync");
+    let rings = ntfy.at("01-13 15:00").rings();
+    assert_eq!(rings[3..], ["01-13 11:12 Standup", "01-13 11:13 Warfarin 2mg", "01-13 14:07 Rent"]);
+}
