@@ -13,6 +13,7 @@ use crate::base::english::{self, count};
 use crate::base::problem::{Problem, fail};
 use crate::channel::{Notification, Refusal};
 use crate::dav::TaskList;
+use crate::holidays::WorkdaysKey;
 use crate::install::{Installed, Scheduler, bare_environment};
 use crate::reminder::{Kind, Via};
 use crate::store::{self, Access, Copies, HOW_TO_REPAIR, Which};
@@ -187,14 +188,18 @@ fn holidays(context: &Context, view: &Viewpoint) -> Option<Finding> {
         store.each_readable(Which::Live, view.now, |each| codes.extend(each.schedule().region().map(str::to_owned)))
     });
     let examine = || {
-        let own = context.holidays.whole(None)?.holidays().filter(|(day, _)| *day >= view.today()).count();
-        if let Some(unknown) =
-            codes.iter().find_map(|code| context.holidays.of(Some(code)).unknown_in(view.today().year()))
+        let own =
+            context.holidays.whole(&WorkdaysKey::default())?.holidays().filter(|(day, _)| *day >= view.today()).count();
+        if let Some(unknown) = codes
+            .iter()
+            .find_map(|code| context.holidays.of(&WorkdaysKey::from_stored(code)).unknown_in(view.today().year()))
         {
             return Err(fail(unknown));
         }
         let own = (!config.days_off.is_empty()).then(|| format!("{} off to come", count(own, "day")));
-        Ok(english::list(codes.iter().chain(&own), "and"))
+        let mut parts = vec![english::list(codes.iter().chain(&own), "and")];
+        parts.extend(context.holidays.notes());
+        Ok(parts.join("; "))
     };
     (!codes.is_empty() || !config.days_off.is_empty()).then(examine)
 }

@@ -7,7 +7,7 @@ use super::names::{Among, First, Names, Prefer};
 use super::options::{DetailOptions, ScheduleOptions, refuse_expiry_after_done, region_or};
 use crate::base::english;
 use crate::base::problem::{Problem, refuse};
-use crate::holidays::DayKind;
+use crate::holidays::{DayKind, Workdays, WorkdaysKey};
 use crate::phrase::{self, Note, Previous, Reading};
 use crate::reminder::{Details, Loss, Reminder, ReminderId, Start, State};
 use crate::schedule::{Repeat, Rule, Setting, ShortMonth};
@@ -32,6 +32,7 @@ pub struct Removed {
     pub tags: Vec<String>,
     pub all_tags: bool,
     pub note: bool,
+    pub url: bool,
     pub urgent: bool,
     pub warn: bool,
     pub expire: bool,
@@ -107,6 +108,9 @@ impl Edit {
         if removed.note {
             details.note = None;
         }
+        if removed.url {
+            details.url = None;
+        }
         if removed.expire {
             details.expire = None;
         }
@@ -152,7 +156,8 @@ impl Edit {
         if self.schedule.holidays.is_none() || reminder.schedule().region() == code.as_deref() {
             return Ok(());
         }
-        let workdays = context.holidays.whole(code.as_deref())?;
+        let whose = reminder.schedule().workdays().map(Workdays::whose).unwrap_or_default();
+        let workdays = context.holidays.whole(&WorkdaysKey::new(code.as_deref(), whose))?;
         let kinds = || reminder.schedule().rules().flat_map(Rule::day_kinds);
         if kinds().next().is_none() {
             let hint = format!(

@@ -8,6 +8,7 @@ mod differences;
 pub mod doctor;
 pub mod edit;
 mod erase;
+pub mod follow;
 pub mod history;
 pub mod import;
 pub mod names;

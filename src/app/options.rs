@@ -23,6 +23,7 @@ pub struct ScheduleOptions {
 #[derive(Default, PartialEq)]
 pub struct DetailOptions {
     pub note: Option<String>,
+    pub url: Option<String>,
     pub tag: Vec<String>,
     pub urgent: bool,
     pub warn: Vec<String>,
@@ -40,6 +41,12 @@ pub fn region_or(given: Option<&str>, default: Option<String>) -> Result<Option<
         Some(none) if none.eq_ignore_ascii_case("none") => Ok(None),
         Some(text) => Ok(Some(text.parse::<Region>()?.code.to_owned())),
     }
+}
+
+/// The tags and warnings that an import or a followed source gives to each of its items.
+pub fn extra_details(tags: &[String], warn: &[String], config: &Config) -> Result<Details, Problem> {
+    let options = DetailOptions { tag: tags.to_vec(), warn: warn.to_vec(), ..DetailOptions::default() };
+    options.apply(Details { message: "any".into(), ..Details::default() }, config)
 }
 
 /// If it expired, nothing would start its count again.
@@ -106,6 +113,9 @@ impl DetailOptions {
     pub fn apply(&self, mut details: Details, config: &Config) -> Result<Details, Problem> {
         if let Some(note) = &self.note {
             details.note = Some(note.clone()).filter(|note| !note.trim().is_empty());
+        }
+        if let Some(url) = &self.url {
+            details.url = Some(url.trim().to_owned());
         }
         details.add_tags(&self.tag);
         details.urgent |= self.urgent;

@@ -10,10 +10,11 @@ use super::change::{self, Choice, Step};
 use crate::base::english;
 use crate::base::problem::Problem;
 use crate::base::text::shorten;
-use crate::channel::desktop::{Button, Ending, OpenPopup, Order, Popup, Progress};
+use crate::channel::desktop::{self, Button, Ending, OpenPopup, Order, Popup, Progress};
 use crate::channel::{Rejection, Subject};
 use crate::reminder::{Aim, Reminder, ReminderId, Verb};
 use crate::store::Access;
+use crate::system::browser;
 use crate::system::context::Context;
 use crate::system::watch::watch;
 
@@ -46,8 +47,13 @@ pub fn serve(mut input: impl BufRead, mut output: impl Write, context: &Context)
     loop {
         match wait(&order, &events, context) {
             // Not every server can keep a popup through a click, so it is shown again.
-            Some(Ending::Clicked) => {
+            // To open its link is no answer either.
+            Some(ending @ (Ending::Clicked | Ending::Pressed(Button::Open))) => {
                 popup.withdraw();
+                let link = order.link.as_deref().filter(|_| ending != Ending::Clicked);
+                if let Some(Err(problem)) = link.map(|link| browser::open(link, &desktop::variables_of_the_session())) {
+                    let _ = order.popup.saying("nudj could not open the link", &problem.cause).show_and_leave();
+                }
                 popup = open(&order.popup.unannounced(), &sender).map_err(|rejection| anyhow!(rejection.cause))?;
             }
             Some(Ending::Pressed(button)) => {
@@ -149,6 +155,7 @@ fn answer(order: &Order, button: Button, context: &Context) -> Result<Vec<Remind
     let subjects = order.subjects.iter().filter(|each| each.is_answerable);
     let aims: Vec<_> = subjects.map(|each| (each.id, each.uid.as_str(), each.kind.aim(each.due))).collect();
     let (command, verb, end) = match button {
+        Button::Open => return Ok(Vec::new()),
         Button::Done => ("done", Verb::Done(now), None),
         Button::Snooze(index) => {
             ("snooze", Verb::Snooze, Some(read_snooze(&order.snoozes[index], &context.setting()?)?))

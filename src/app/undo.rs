@@ -13,6 +13,9 @@ const UNDO: &str = "undo";
 const REDO: &str = "redo";
 const SYNC: &str = "sync";
 
+/// What a followed source has changed. It is in the journal only so that an `undo` of something else leaves it be.
+pub const REFRESH: &str = "refresh";
+
 /// Which change is reversed.
 #[derive(Clone, Copy)]
 pub enum Which {
@@ -51,7 +54,7 @@ pub fn list(context: &Context) -> Result<Vec<Listed>> {
 
 /// A `redo` is not one itself: it puts the change that was undone back in force.
 fn is_in_force(change: &Change) -> bool {
-    !change.is_undone && change.command != REDO
+    !change.is_undone && change.command != REDO && change.command != REFRESH
 }
 
 /// `None` if there is no such change.

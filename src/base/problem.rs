@@ -48,6 +48,11 @@ pub fn fail(cause: impl Into<String>) -> Problem {
 }
 
 impl Problem {
+    /// Puts the name of a file or a source before the cause.
+    pub fn about(self, name: impl fmt::Display) -> Self {
+        Self { cause: format!("{name}: {}", self.cause), ..self }
+    }
+
     pub fn hint(mut self, hint: impl Into<String>) -> Self {
         self.hints.push(hint.into());
         self

@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 use std::hash::Hasher;
+use std::ops::Range;
+
+use linkify::{Link, LinkFinder, LinkKind};
 
 /// Characters that a terminal, a header or a notification would act on instead of showing.
 pub fn is_active(c: char) -> bool {
@@ -21,6 +24,24 @@ pub fn lines(text: &str) -> String {
 /// The text as XML or Pango markup that shows just that.
 pub fn markup(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}
+
+/// The first web address in a text.
+pub fn first_link(text: &str) -> Option<&str> {
+    // This is asked of every message in a list, and few have one.
+    if !text.contains("://") {
+        return None;
+    }
+    links(text).next().map(|place| &text[place])
+}
+
+/// Where a text has http and https addresses.
+pub fn links(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let is_of_the_web = |link: &Link| {
+        let scheme = link.as_str().split("://").next().unwrap_or_default();
+        scheme.eq_ignore_ascii_case("https") || scheme.eq_ignore_ascii_case("http")
+    };
+    LinkFinder::new().kinds(&[LinkKind::Url]).links(text).filter(is_of_the_web).map(|link| link.start()..link.end())
 }
 
 pub fn without_bom(bytes: &[u8]) -> &[u8] {

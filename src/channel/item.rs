@@ -22,9 +22,13 @@ pub struct Item {
     pub urgent: bool,
     /// Which anniversary it is.
     pub years: Option<i32>,
+    pub url: Option<String>,
+    pub location: Option<String>,
     /// Like `due Fri 15 Jan 17:00, 3 missed`.
     #[serde(skip)]
     pub status: String,
+    #[serde(skip)]
+    pub small_print: Option<String>,
     #[serde(skip)]
     pub is_late: bool,
 }
@@ -70,7 +74,10 @@ impl Item {
             note: reminder.details.note.clone(),
             urgent: reminder.details.urgent,
             years,
+            url: reminder.details.link().map(str::to_owned),
+            location: reminder.details.location.clone(),
             status,
+            small_print: reminder.details.small_print(),
             is_late,
         }
     }

@@ -104,6 +104,14 @@ impl<'a> Notification<'a> {
         }
     }
 
+    /// What its Open button opens. Only one about a single reminder has that.
+    pub(super) fn link(&self) -> Option<&str> {
+        match self.reminders[..] {
+            [(only, _)] => only.details.link(),
+            _ => None,
+        }
+    }
+
     /// The first messages of a digest, on one line.
     pub(super) fn names(&self) -> Option<String> {
         let name = |(reminder, _): &(&Reminder, _)| shorten(&one_line(&reminder.details.message), 30).into_owned();
@@ -154,7 +162,7 @@ impl<'a> Notification<'a> {
 
 /// The id is in the body because KDE drops a notification whose text equals one sent within a second.
 fn single_body(items: &[Item], room: Room) -> String {
-    let Item { id, kind, note, .. } = &items[0];
+    let Item { id, kind, small_print: note, .. } = &items[0];
     let note = note.as_deref().map(|note| lines(note) + "\n").unwrap_or_default();
     let status: Vec<&str> = items.iter().map(|item| item.status.as_str()).collect();
     let commands = match kind {
@@ -175,7 +183,7 @@ fn single_body(items: &[Item], room: Room) -> String {
 fn digest_body(items: &[&Item], room: Room) -> String {
     let (in_full, named) = room.of_a_digest(items);
     let mut lines = Vec::new();
-    for Item { id, message, note, status, kind, .. } in items.iter().take(in_full) {
+    for Item { id, message, small_print: note, status, kind, .. } in items.iter().take(in_full) {
         let note = note.as_deref().map(|note| format!(": {}", shorten(&one_line(note), 80))).unwrap_or_default();
         let status = if room == Room::Cramped && *kind == Kind::Nag { String::new() } else { format!(" ({status})") };
         lines.push(format!("• #{id} {}{note}{status}", shorten(&one_line(message), 80)));

@@ -205,6 +205,10 @@ impl Message {
 }
 
 impl Action {
+    pub fn opening(link: &str) -> Self {
+        Self { action: "view".into(), label: "Open".into(), url: link.into(), ..Self::default() }
+    }
+
     /// One that publishes a message.
     pub fn publishing(label: String, message: &Message, address: &Address) -> Self {
         Self { action: "http".into(), label, url: address.root.to_string(), body: message.json(), clear: true }

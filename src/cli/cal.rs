@@ -5,6 +5,7 @@ use chrono::{Datelike, Months, NaiveDate, TimeDelta};
 
 use super::fail_with;
 use crate::app;
+use crate::holidays::{Whose, WorkdaysKey};
 use crate::phrase;
 use crate::schedule::in_range;
 use crate::store::{Access, Which};
@@ -42,7 +43,12 @@ impl Args {
             let days = std::iter::successors(day_from(start), |day| day_from(view.zone.start_of(*day + DAY)));
             days.take(31).for_each(|day| busy.entry(day).or_default().push(reminder.id));
         })?;
-        ui.month(first, &busy, &context.holidays.of(context.setting()?.region.as_deref()), &view)?;
+        ui.month(
+            first,
+            &busy,
+            &context.holidays.of(&WorkdaysKey { region: context.setting()?.region, whose: Whose::Own }),
+            &view,
+        )?;
         fail_with(&bad_rows, ui)
     }
 }

@@ -54,6 +54,10 @@ pub struct Args {
     #[arg(long, conflicts_with = "note")]
     no_note: bool,
 
+    /// Remove the web address
+    #[arg(long, conflicts_with = "url")]
+    no_url: bool,
+
     /// Stop it being urgent
     #[arg(long, conflicts_with = "urgent")]
     no_urgent: bool,
@@ -92,6 +96,7 @@ impl Args {
             tags: self.untag,
             all_tags: self.no_tags,
             note: self.no_note,
+            url: self.no_url,
             urgent: self.no_urgent,
             warn: self.no_warn,
             expire: self.no_expire,

@@ -70,6 +70,10 @@ pub struct DetailFlags {
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub note: Option<String>,
 
+    /// A web address for the Open button and `nudj open` [default: the first in the message]
+    #[arg(long, value_name = "URL")]
+    pub url: Option<String>,
+
     /// Add a tag, for `list --tag` and `pause --tag`; repeat it for more
     #[arg(long, value_name = "TAG", value_delimiter = ',')]
     pub tag: Vec<String>,
@@ -104,8 +108,8 @@ pub struct DetailFlags {
 }
 
 impl From<DetailFlags> for DetailOptions {
-    fn from(DetailFlags { note, tag, urgent, warn, nag, no_nag, nag_limit, expire, via }: DetailFlags) -> Self {
-        Self { note, tag, urgent, warn, nag, no_nag, nag_limit, expire, via }
+    fn from(DetailFlags { note, url, tag, urgent, warn, nag, no_nag, nag_limit, expire, via }: DetailFlags) -> Self {
+        Self { note, url, tag, urgent, warn, nag, no_nag, nag_limit, expire, via }
     }
 }
 

@@ -12,12 +12,12 @@ const GROUPS: [(&str, &[&str]); 5] = [
     (
         "Looking",
         &[
-            "show", "next", "overdue", "tomorrow", "week", "agenda", "cal", "history", "report", "status", "when",
-            "holidays",
+            "show", "open", "next", "overdue", "tomorrow", "week", "agenda", "cal", "history", "report", "status",
+            "when", "holidays",
         ],
     ),
     ("Setting up", &["install", "phone", "doctor", "tick", "uninstall", "completions"]),
-    ("Other machines and programs", &["sync", "import", "export"]),
+    ("Other machines and programs", &["sync", "follow", "unfollow", "import", "export"]),
 ];
 
 const WIDTH: usize = 100;

@@ -4,7 +4,7 @@ use chrono::Datelike;
 use super::flags::RegionFlag;
 use crate::app::options::region_or;
 use crate::base::problem::Problem;
-use crate::holidays::Region;
+use crate::holidays::{Region, Whose, WorkdaysKey};
 use crate::system::context::Context;
 use crate::ui::Ui;
 
@@ -25,8 +25,12 @@ pub struct Args {
     #[command(flatten)]
     region: RegionFlag,
 
+    /// List the days on which banks close, which business days go by
+    #[arg(long)]
+    banks: bool,
+
     /// List the countries instead, or the regions of one
-    #[arg(long, value_name = "COUNTRY", conflicts_with_all = ["year", "holidays"])]
+    #[arg(long, value_name = "COUNTRY", conflicts_with_all = ["year", "holidays", "banks"])]
     regions: Option<Option<String>>,
 }
 
@@ -37,15 +41,18 @@ impl Args {
         }
         let view = context.view()?;
         let code = region_or(self.region.holidays.as_deref(), context.setting()?.region)?;
-        let (workdays, year) = (context.holidays.whole(code.as_deref())?, self.year.unwrap_or(view.today().year()));
+        let whose = if self.banks { Whose::Banks } else { Whose::Own };
+        let workdays = context.holidays.whole(&WorkdaysKey::new(code.as_deref(), whose))?;
+        let year = self.year.unwrap_or(view.today().year());
         if code.is_none() && workdays.holidays().next().is_none() {
             return Err(Region::none_is_set(view.zone.name()).into());
         }
         ui.days_off(&workdays, year)?;
-        if let Some(unknown) = workdays.unknown_in(year) {
-            ui.note(unknown);
+        let notes =
+            [workdays.unknown_in(year), workdays.unknown_of_banks(), workdays.region().and_then(Region::warning)];
+        for note in notes.into_iter().flatten() {
+            ui.note(note);
         }
-        workdays.region().and_then(Region::warning).inspect(|warning| ui.note(warning));
         Ok(())
     }
 }

@@ -4,9 +4,8 @@ use anyhow::Result;
 use clap::ValueHint;
 
 use crate::app::import::{Import, Report};
-use crate::app::options::DetailOptions;
+use crate::app::options::extra_details;
 use crate::base::english::count;
-use crate::reminder::Details;
 use crate::system::context::Context;
 use crate::ui::Ui;
 
@@ -25,27 +24,32 @@ const PROGRESS_STEP: usize = 2000;
     "nudj import backup.json",
 ))]
 pub struct Args {
-    /// An .ics or .vcf file, a Taskwarrior export or a JSON backup; - is standard input
-    #[arg(value_name = "FILE", required = true, value_hint = ValueHint::FilePath)]
+    /// An .ics or .vcf file, a folder or a zip of those, a Taskwarrior export or a JSON backup; - is standard input
+    #[arg(value_name = "FILE", required = true, value_hint = ValueHint::AnyPath)]
     files: Vec<PathBuf>,
 
-    /// Print the report, and change nothing
+    /// List what would be added, and change nothing
     #[arg(long)]
     dry_run: bool,
 
-    /// Add this tag to everything imported
-    #[arg(long, value_name = "TAG", value_delimiter = ',')]
-    tag: Vec<String>,
+    #[command(flatten)]
+    extras: ExtraFlags,
+}
 
-    /// Add these warnings to everything imported, like 7d,1d
+#[derive(clap::Args)]
+pub struct ExtraFlags {
+    /// Add this tag to every item
+    #[arg(long, value_name = "TAG", value_delimiter = ',')]
+    pub tag: Vec<String>,
+
+    /// Add these warnings to every item, like 7d,1d
     #[arg(long, value_name = "LEADS", value_delimiter = ',')]
-    warn: Vec<String>,
+    pub warn: Vec<String>,
 }
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        let options = DetailOptions { tag: self.tag.clone(), warn: self.warn.clone(), ..DetailOptions::default() };
-        let extras = options.apply(Details { message: "any".into(), ..Details::default() }, context.config())?;
+        let extras = extra_details(&self.extras.tag, &self.extras.warn, context.config())?;
         let progress = |stage: &str, done: usize| {
             if done > 0 && done.is_multiple_of(PROGRESS_STEP) {
                 ui.progress(&format!("{stage} {done} items"));
@@ -54,38 +58,44 @@ impl Args {
         let report =
             Import { files: &self.files, extras: &extras, is_dry_run: self.dry_run, progress: &progress }.run(context);
         ui.progress("");
-        self.print(&report?, ui)
+        print_report(if self.dry_run { "Would import" } else { "Imported" }, &report?, ui)
     }
+}
 
-    fn print(&self, report: &Report, ui: &mut Ui) -> Result<()> {
-        if ui.json {
-            return ui.value(report);
-        }
-        let Report { added, updated, unchanged, waiting, different, left_out, replaced, problems } = report;
-        let heading = if self.dry_run { "Would import" } else { "Imported" };
-        let different =
-            if *different > 0 { format!(", {different} different and kept as they are") } else { String::new() };
-        ui.line(format_args!("{heading}: {added} added, {updated} updated, {unchanged} unchanged{different}"))?;
-        if *waiting > 0 {
-            ui.line(format_args!("Waiting: {}; see: nudj list --waiting", count(waiting, "overdue task")))?;
-        }
-        let reasons = [
-            (left_out.past, "past"),
-            (left_out.completed, "completed"),
-            (left_out.cancelled, "cancelled"),
-            (left_out.undated, "undated"),
-            (left_out.unreadable, "unreadable"),
-            (left_out.removed, "removed"),
-        ];
-        let reasons: Vec<String> =
-            reasons.iter().filter(|(count, _)| *count > 0).map(|(count, why)| format!("{count} {why}")).collect();
-        if !reasons.is_empty() {
-            ui.line(format_args!("Left out: {}", reasons.join(", ")))?;
-        }
-        let lists = [("Replaced:", replaced), ("Not carried over:", problems)];
-        lists
-            .into_iter()
-            .filter(|(_, lines)| !lines.is_empty())
-            .try_for_each(|(heading, lines)| ui.changes(heading, lines))
+pub fn print_report(heading: &str, report: &Report, ui: &mut Ui) -> Result<()> {
+    if ui.json {
+        return ui.value(report);
     }
+    let Report { added, updated, unchanged, waiting, different, left_out, .. } = report;
+    let different =
+        if *different > 0 { format!(", {different} different and kept as they are") } else { String::new() };
+    ui.line(format_args!("{heading}: {added} added, {updated} updated, {unchanged} unchanged{different}"))?;
+    if *waiting > 0 {
+        ui.line(format_args!("Waiting: {}; see: nudj list --waiting", count(waiting, "overdue task")))?;
+    }
+    let reasons = [
+        (left_out.past, "past"),
+        (left_out.completed, "completed"),
+        (left_out.cancelled, "cancelled"),
+        (left_out.undated, "undated"),
+        (left_out.unreadable, "unreadable"),
+        (left_out.removed, "removed"),
+    ];
+    let reasons: Vec<String> =
+        reasons.iter().filter(|(count, _)| *count > 0).map(|(count, why)| format!("{count} {why}")).collect();
+    if !reasons.is_empty() {
+        ui.line(format_args!("Left out: {}", reasons.join(", ")))?;
+    }
+    let lists = [
+        ("Would add:", report.would_add.as_deref().unwrap_or_default()),
+        ("Doubles, of which both will ring:", &report.doubles),
+        ("Replaced:", &report.replaced),
+        ("Not carried over:", &report.problems),
+    ];
+    for (heading, lines) in lists {
+        if !lines.is_empty() {
+            ui.changes(heading, lines)?;
+        }
+    }
+    Ok(())
 }

@@ -80,8 +80,9 @@ impl Args {
     }
 }
 
-/// Gives the scheduler that already runs this database's ticks the job that syncs, and says whether there is one.
-pub fn add_the_sync_job(context: &Context) -> Result<bool> {
+/// Gives the scheduler that already runs this database's ticks the sync job that the config file needs.
+/// Says whether there is such a scheduler.
+pub fn update_the_sync_job(context: &Context) -> Result<bool> {
     for scheduler in Scheduler::ALL {
         let Some(job) = scheduler.installed().ok().flatten().and_then(|installed| installed.job) else { continue };
         if context.db.to_str() == Some(&job.db) && context.config_path.to_str() == Some(&job.config) {

@@ -17,6 +17,7 @@ mod done;
 mod edit;
 mod export;
 mod flags;
+mod follow;
 mod help;
 mod history;
 mod holidays;
@@ -25,6 +26,7 @@ mod install;
 mod list;
 mod moving;
 mod next;
+mod open;
 mod overdue;
 mod pause;
 mod phone;
@@ -46,6 +48,7 @@ mod sync;
 mod tick;
 mod today;
 mod undo;
+mod unfollow;
 mod uninstall;
 mod unknown;
 mod when;
@@ -112,6 +115,7 @@ enum Command {
     When(when::Args),
     List(list::Args),
     Show(show::Args),
+    Open(open::Args),
     Edit(edit::Args),
     Done(done::Args),
     Snooze(snooze::Args),
@@ -141,6 +145,8 @@ enum Command {
     Doctor(doctor::Args),
     Phone(phone::Args),
     Sync(sync::Args),
+    Follow(follow::Args),
+    Unfollow(unfollow::Args),
     Import(import::Args),
     Export(export::Args),
     Completions(completions::Args),
@@ -153,7 +159,8 @@ enum Command {
 impl Command {
     /// Whether it reads a schedule, which a fault in the config file could give another meaning for good.
     fn stores_a_reading(&self) -> bool {
-        matches!(self, Self::Add(_) | Self::Remind(_) | Self::Edit(_) | Self::When(_) | Self::Import(_))
+        use Command::*;
+        matches!(self, Add(_) | Remind(_) | Edit(_) | When(_) | Import(_) | Follow(_) | Unfollow(_))
     }
 
     fn changes_reminders(&self) -> bool {
@@ -174,6 +181,8 @@ impl Command {
                 | Undo(_)
                 | Redo(_)
                 | Import(_)
+                | Follow(_)
+                | Unfollow(_)
         )
     }
 }
@@ -298,6 +307,7 @@ fn run(command: Option<Command>, context: &Context, list: Option<&dyn TaskList>,
             ui.warning(format!("{fault}; the default stands in for that"));
         }
     }
+    let reads_days_off = command.stores_a_reading() || matches!(command, Command::Holidays(_));
     match command {
         command if command.changes_reminders() => {
             app::change::followed_up(context, || dispatch(command, context, list, ui))?
@@ -306,6 +316,11 @@ fn run(command: Option<Command>, context: &Context, list: Option<&dyn TaskList>,
     }
     if let Some(fault) = context.holidays.fault().filter(|_| mentions_faults) {
         ui.warning(format!("{fault}; reminders go by the days off that were last read"));
+    }
+    if reads_days_off {
+        for note in context.holidays.notes() {
+            ui.note(note);
+        }
     }
     Ok(())
 }
@@ -346,6 +361,9 @@ fn dispatch(command: Command, context: &Context, list: Option<&dyn TaskList>, ui
         Command::Doctor(args) => args.run(context, ui),
         Command::Sync(args) => punctual::around(context, || args.run(context, list, ui)),
         Command::Phone(args) => args.run(context, ui),
+        Command::Follow(args) => args.run(context, ui),
+        Command::Unfollow(args) => args.run(context, ui),
+        Command::Open(args) => args.run(context, ui),
         Command::Import(args) => args.run(context, ui),
         Command::Export(args) => args.run(context, ui),
         Command::Completions(args) => args.run(ui),

@@ -5,7 +5,7 @@ use qrcode::render::unicode::Dense1x2;
 use serde_json::json;
 
 use super::flags::program_words;
-use super::install::add_the_sync_job;
+use super::install::update_the_sync_job;
 use crate::app::{phone, sync};
 use crate::channel::ntfy::Address;
 use crate::system::context::Context;
@@ -42,7 +42,7 @@ impl Args {
         let token_command = self.token_command.as_deref().map(program_words).transpose()?;
         let set_up = phone::set_up(self.server.as_deref(), token_command.as_deref(), context)?;
         let (context, address) = (context.later()?, &set_up.address);
-        let is_installed = add_the_sync_job(&context)?;
+        let is_installed = update_the_sync_job(&context)?;
         sync::push_soon(&context);
         let (url, server) = (address.url_of(&address.topic), address.server());
         if ui.json {

@@ -1,6 +1,7 @@
 use anyhow::Result;
 
 use super::Reported;
+use crate::app::follow::Refreshed;
 use crate::app::sync::{self, Moved, Options, Report, Run, Trigger};
 use crate::base::english::count;
 use crate::base::problem::{Fault, Problem};
@@ -20,7 +21,8 @@ const LONG: usize = 20;
 /// Sync both ways with a CalDAV task list, for other machines and a phone
 ///
 /// `--setup` writes the [sync] table that it needs in the config file. `nudj install` then has it run every few minutes,
-/// and after each change. It also reads the presses on a phone that `nudj phone` has set up, and schedules what is coming there.
+/// and after each change. It also reads the presses on a phone that `nudj phone` has set up, schedules what is coming there,
+/// and refreshes what `nudj follow` follows.
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj sync --setup https://cloud.example.org/", "nudj sync", "nudj sync --dry-run"))]
 pub struct Args {
@@ -82,11 +84,11 @@ impl Args {
         if let Some(refusal) = failure.as_ref().filter(|it| it.fault == Fault::Input && trigger == Trigger::User) {
             return Err(refusal.clone().into());
         }
-        let has_moved = !report.sent.is_empty() || !report.received.is_empty();
+        let has_moved = !report.sent.is_empty() || !report.received.is_empty() || !report.followed.is_empty();
         report.problems.splice(..0, failure);
         let is_news = self.dry_run || sync::remember(&report.problems, trigger, context);
         if trigger == Trigger::User && (ui.json || has_moved || report.problems.is_empty()) {
-            self.print(&report, ui)?;
+            self.print(&report, context, ui)?;
         }
         if is_news {
             report.problems.iter().take(MOST_PRINTED).for_each(|problem| ui.problem(problem));
@@ -121,12 +123,17 @@ impl Args {
         Ok(Some(Run { context, options, trigger, progress: &progress }.run(list, report)))
     }
 
-    fn print(&self, report: &Report, ui: &mut Ui) -> Result<()> {
+    fn print(&self, report: &Report, context: &Context, ui: &mut Ui) -> Result<()> {
         if ui.json {
             return ui.value(report);
         }
         let heading = if self.dry_run { "Would sync" } else { "Synced" };
-        ui.line(format_args!("{heading}: {} sent, {} received", report.sent.len(), report.received.len()))?;
+        if context.config().sync.is_some() || context.config().ntfy.is_some() {
+            ui.line(format_args!("{heading}: {} sent, {} received", report.sent.len(), report.received.len()))?;
+        }
+        for Refreshed { name, added, updated, removed } in &report.followed {
+            ui.line(format_args!("{heading} {name}: {added} added, {updated} updated, {removed} removed"))?;
+        }
         if let Some(phone) = report.phone.as_ref().filter(|phone| phone.scheduled + phone.withdrawn > 0) {
             ui.line(format_args!("Phone: {} scheduled, {} withdrawn", phone.scheduled, phone.withdrawn))?;
         }

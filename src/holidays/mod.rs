@@ -42,13 +42,55 @@ impl DayKind {
 serde_plain::derive_display_from_serialize!(DayKind);
 serde_plain::derive_fromstr_from_deserialize!(DayKind);
 
+/// Whose working days are meant.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Whose {
+    /// The user's: they leave out the region's public holidays and the user's own days off.
+    #[default]
+    Own,
+    /// Business days, which leave out the days on which the region's banks close.
+    Banks,
+}
+
+/// What a schedule stores of its working days: `US-CA`, `US-CA banks`, `banks`, or nothing.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct WorkdaysKey {
+    /// As it is stored, even if the table no longer has it.
+    pub region: Option<String>,
+    pub whose: Whose,
+}
+
+impl WorkdaysKey {
+    pub fn new(region: Option<&str>, whose: Whose) -> Self {
+        Self { region: region.map(str::to_owned), whose }
+    }
+
+    pub fn from_stored(text: &str) -> Self {
+        let (region, whose) = match text.strip_suffix("banks") {
+            Some(region) => (region.trim_end(), Whose::Banks),
+            None => (text, Whose::Own),
+        };
+        Self::new(Some(region).filter(|region| !region.is_empty()), whose)
+    }
+}
+
+impl fmt::Display for WorkdaysKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.region, self.whose) {
+            (None, Whose::Own) => Ok(()),
+            (None, Whose::Banks) => write!(f, "banks"),
+            (Some(region), Whose::Own) => write!(f, "{region}"),
+            (Some(region), Whose::Banks) => write!(f, "{region} banks"),
+        }
+    }
+}
+
 /// A handle on one region's days. The default has a weekend of Saturday and Sunday, and no holidays.
 #[derive(Clone, Default)]
 pub struct Workdays(Option<Rc<Loaded>>);
 
 struct Loaded {
-    /// As it is stored, even if the table no longer has it.
-    code: Option<String>,
+    key: WorkdaysKey,
     region: Option<Region>,
     holidays: BTreeMap<NaiveDate, String>,
     /// In order: the holidays that are not on the weekend, and the weekend days that are worked.
@@ -57,9 +99,10 @@ struct Loaded {
 }
 
 impl Workdays {
-    pub fn new(code: Option<&str>, days_off: &DaysOff) -> Self {
-        let region = region_of(code);
-        let mut dates = region.as_ref().map(Region::dates).unwrap_or_default();
+    pub fn new(key: &WorkdaysKey, days_off: &DaysOff) -> Self {
+        let days_off = if key.whose == Whose::Own { days_off } else { &DaysOff::new() };
+        let region = region_of(key);
+        let mut dates = region.as_ref().map(|region| region.dates(key.whose)).unwrap_or_default();
         let mut holidays = BTreeMap::new();
         for (day, name) in dates.holidays {
             holidays.entry(day).and_modify(|names| *names = format!("{names}; {name}")).or_insert(name);
@@ -68,14 +111,14 @@ impl Workdays {
             holidays.entry(*day).or_insert_with(|| name.clone());
         }
         dates.worked.retain(|day| !days_off.contains_key(day));
-        Self::of(code, region, holidays, dates.worked)
+        Self::of(key, region, holidays, dates.worked)
     }
 
-    fn of(code: Option<&str>, region: Option<Region>, holidays: DaysOff, mut gained: Vec<NaiveDate>) -> Self {
+    fn of(key: &WorkdaysKey, region: Option<Region>, holidays: DaysOff, mut gained: Vec<NaiveDate>) -> Self {
         let weekend = region.as_ref().map_or(SATURDAY_AND_SUNDAY, |region| region.weekend);
         let lost = holidays.keys().copied().filter(|day| !weekend.contains(day.weekday())).collect();
         gained.retain(|day| weekend.contains(day.weekday()));
-        Self(Some(Rc::new(Loaded { code: code.map(str::to_owned), region, holidays, lost, gained })))
+        Self(Some(Rc::new(Loaded { key: key.clone(), region, holidays, lost, gained })))
     }
 
     /// Its holidays and its worked weekend days, each on a line, as numbers of days.
@@ -86,16 +129,33 @@ impl Workdays {
     }
 
     /// A region's days as they were. The holidays have no names.
-    pub fn from_snapshot(code: Option<&str>, snapshot: &str) -> Self {
+    pub fn from_snapshot(key: &WorkdaysKey, snapshot: &str) -> Self {
         let day = |number: &str| NaiveDate::from_num_days_from_ce_opt(number.parse().ok()?);
         let (holidays, worked) = snapshot.split_once('\n').unwrap_or_default();
         let holidays = holidays.split(' ').filter_map(day).map(|day| (day, String::new())).collect();
-        Self::of(code, region_of(code), holidays, worked.split(' ').filter_map(day).collect())
+        Self::of(key, region_of(key), holidays, worked.split(' ').filter_map(day).collect())
     }
 
     /// The code of its region, as it is stored.
     pub fn code(&self) -> Option<&str> {
-        self.0.as_ref()?.code.as_deref()
+        self.0.as_ref()?.key.region.as_deref()
+    }
+
+    pub fn key(&self) -> WorkdaysKey {
+        WorkdaysKey::new(self.code(), self.whose())
+    }
+
+    pub fn whose(&self) -> Whose {
+        self.0.as_ref().map_or(Whose::Own, |loaded| loaded.key.whose)
+    }
+
+    /// Says so, if these are business days and the table has only the region's public holidays for them.
+    pub fn unknown_of_banks(&self) -> Option<String> {
+        let region = self.region().filter(|region| self.whose() == Whose::Banks && !region.knows_its_banks)?;
+        Some(format!(
+            "the other days on which banks close in {} are not known, so only its public holidays count",
+            region.code
+        ))
     }
 
     pub fn region(&self) -> Option<&Region> {
@@ -163,14 +223,15 @@ impl Workdays {
 }
 
 /// A subdivision that the table lacks has the days of its country.
-fn region_of(code: Option<&str>) -> Option<Region> {
-    Region::find(code?).or_else(|| Region::find(code?.split_once('-')?.0))
+fn region_of(key: &WorkdaysKey) -> Option<Region> {
+    let code = key.region.as_deref()?;
+    Region::find(code).or_else(|| Region::find(code.split_once('-')?.0))
 }
 
-/// The region is what a schedule stores. The dates are those of the day.
+/// The key is what a schedule stores. The dates are those of the day.
 impl PartialEq for Workdays {
     fn eq(&self, other: &Self) -> bool {
-        self.code() == other.code()
+        self.code() == other.code() && self.whose() == other.whose()
     }
 }
 
@@ -178,6 +239,6 @@ impl Eq for Workdays {}
 
 impl fmt::Debug for Workdays {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Workdays").field(&self.code()).finish()
+        f.debug_tuple("Workdays").field(&self.key()).finish()
     }
 }

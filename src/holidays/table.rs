@@ -5,11 +5,12 @@ use std::str::FromStr;
 
 use chrono::{Days, NaiveDate, Weekday, WeekdaySet};
 
+use super::Whose;
 use crate::base::english;
 use crate::base::problem::{Problem, refuse};
 
 /// The table's version, and then a line for each region: its code, name, weekend as ISO numbers, last known year, the
-/// first and end byte of its country's block in `DATES`, and a country's zones.
+/// category that its banks go by or `-`, the first and end byte of its country's block in `DATES`, and a country's zones.
 const REGIONS: &str = include_str!("../../data/holidays/regions.tsv");
 
 /// Compressed blocks. Each line is a holiday's name, the regions that have it, and the days from each date to the next.
@@ -20,6 +21,9 @@ const FIRST_DAY: NaiveDate = NaiveDate::from_ymd_opt(2025, 1, 1).unwrap();
 /// Stands in the place of a name, for a weekend day that is worked.
 const WORKED: &str = "+";
 
+/// Follows a region's code on the days that close its banks and are not among its public holidays.
+const BANKS: &str = ":banks";
+
 /// A country, or one of its subdivisions.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Region {
@@ -29,6 +33,8 @@ pub struct Region {
     pub weekend: WeekdaySet,
     /// The last year whose holidays are known.
     pub last_year: i32,
+    /// Whether the table has the days on which its banks close.
+    pub knows_its_banks: bool,
     block: Range<usize>,
     zones: &'static str,
 }
@@ -76,8 +82,9 @@ impl Region {
         let (code, name) = (fields.next()?, fields.next()?);
         let weekend = fields.next()?.bytes().filter_map(|digit| Weekday::try_from(digit - b'1').ok()).collect();
         let last_year = fields.next()?.parse().ok()?;
+        let knows_its_banks = fields.next()? != "-";
         let block = fields.next()?.parse().ok()?..fields.next()?.parse().ok()?;
-        Some(Self { code, name, weekend, last_year, block, zones: fields.next().unwrap_or_default() })
+        Some(Self { code, name, weekend, last_year, knows_its_banks, block, zones: fields.next().unwrap_or_default() })
     }
 
     pub fn subdivisions(&self) -> impl Iterator<Item = Self> {
@@ -99,9 +106,14 @@ impl Region {
         })
     }
 
-    pub(super) fn dates(&self) -> Dates {
+    pub(super) fn dates(&self, whose: Whose) -> Dates {
         let mut dates = Dates::default();
-        for (name, _, steps) in lines(&self.block()).filter(|(_, codes, _)| has(codes, self.code)) {
+        let of_banks = format!("{}{BANKS}", self.code);
+        for (name, codes, steps) in lines(&self.block()) {
+            let is_its = has(codes, self.code) || whose == Whose::Banks && has(codes, &of_banks);
+            if !is_its {
+                continue;
+            }
             let mut day = FIRST_DAY;
             for step in steps.split(' ').filter_map(|step| step.parse().ok()) {
                 day = day + Days::new(step);

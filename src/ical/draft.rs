@@ -1,5 +1,6 @@
 //! Reminders to be, from any source.
 
+use chrono::TimeDelta;
 use serde::Serialize;
 
 use super::Instance;
@@ -29,6 +30,8 @@ pub enum Ended {
 pub struct Draft {
     pub uid: String,
     pub nature: Nature,
+    /// It names days and no time, so it rings at the user's usual one.
+    pub is_all_day: bool,
     pub details: Details,
     pub timing: Result<(Schedule, Zone), Ended>,
     /// The time in its series that it takes the place of.
@@ -39,8 +42,8 @@ pub struct Draft {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Nature {
-    /// Another program's event, which nobody is expected to tick off. An all-day one covers some whole days.
-    Event { whole_days: usize },
+    /// Another program's event, which nobody is expected to tick off.
+    Event { length: TimeDelta },
     Task {
         /// The first occurrence that is not completed.
         open: Option<Occurrence>,
@@ -80,7 +83,12 @@ impl Event {
 }
 
 pub(super) fn weight_of(details: &Details, dates: usize) -> usize {
-    let texts = [&details.message].into_iter().chain(&details.note).chain(&details.tags);
+    let texts = [&details.message]
+        .into_iter()
+        .chain(&details.note)
+        .chain(&details.url)
+        .chain(&details.location)
+        .chain(&details.tags);
     texts.map(|text| text.len() + 48).sum::<usize>() + dates * 48
 }
 

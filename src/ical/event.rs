@@ -98,10 +98,10 @@ impl Reading<'_> {
         let nature = match (item.is_from_nudj, item.is_task) {
             (true, _) => Nature::Exported,
             (_, true) => Nature::Task { open: None, alarm: None },
-            _ => Nature::Event { whole_days: item.whole_days() },
+            _ => Nature::Event { length: item.length() },
         };
         let losses = losses.iter().map(|loss| format!("{}: {loss}", name(&item.details))).collect();
-        let mut draft = Draft { uid, nature, details, timing, replaces: None, losses };
+        let mut draft = Draft { uid, nature, is_all_day: item.is_all_day(), details, timing, replaces: None, losses };
         find_the_open_one(&mut draft, item, None, self.setting.now);
         draft
     }

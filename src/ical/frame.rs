@@ -6,6 +6,7 @@ use std::borrow::Cow;
 
 use calcard::icalendar::ICalendarComponent;
 use calcard::{Entry, Parser};
+use encoding_rs::Encoding;
 
 use super::Budget;
 use crate::base::problem::{Problem, refuse};
@@ -75,9 +76,48 @@ pub fn is_calendar(start: &[u8]) -> bool {
     !first.is_empty() && b"BEGIN:VCALENDAR".starts_with(&first.trim_ascii().to_ascii_uppercase())
 }
 
-/// Joins folded lines while they are still bytes, since a fold may lie inside a character. It is done in place, so that
+/// The text of a calendar or of contacts, with its folded lines joined.
+pub fn unfold(bytes: Vec<u8>) -> Result<String, Problem> {
+    let bytes = if str::from_utf8(&bytes).is_ok() { bytes } else { in_declared_charsets(&bytes)? };
+    String::from_utf8(join_folds(bytes)).map_err(|_| refuse("it is not UTF-8"))
+}
+
+/// Decodes each line that is not UTF-8 by its CHARSET parameter, which vCard 2.1 has.
+fn in_declared_charsets(bytes: &[u8]) -> Result<Vec<u8>, Problem> {
+    let mut decoded = Vec::with_capacity(bytes.len());
+    let mut lines = (1..).zip(bytes.split_inclusive(|byte| *byte == b'\n')).peekable();
+    while let Some((number, first)) = lines.next() {
+        let mut folded = first.to_vec();
+        while let Some((_, rest)) = lines.next_if(|(_, line)| matches!(line, [b' ' | b'\t', ..])) {
+            folded.extend(rest);
+        }
+        let line = join_folds(folded);
+        let text = match str::from_utf8(&line) {
+            Ok(text) => Some(text.into()),
+            Err(_) => {
+                declared_charset(&line).and_then(|it| it.decode_without_bom_handling_and_without_replacement(&line))
+            }
+        };
+        let Some(text) = text else {
+            let start = String::from_utf8_lossy(&line);
+            return Err(refuse(format!("line {number} is not UTF-8: {}", text::shorten(&start, 60)))
+                .hint("save it again as UTF-8"));
+        };
+        decoded.extend(text.as_bytes());
+        decoded.push(b'\n');
+    }
+    Ok(decoded)
+}
+
+fn declared_charset(line: &[u8]) -> Option<&'static Encoding> {
+    let head = String::from_utf8_lossy(line.split(|byte| *byte == b':').next()?).to_ascii_uppercase();
+    let label = head.split(';').find_map(|parameter| parameter.strip_prefix("CHARSET="))?;
+    Encoding::for_label(label.trim_matches('"').as_bytes())
+}
+
+/// The lines are joined while they are still bytes, since a fold may lie inside a character. It is done in place, so that
 /// a large file is held only once.
-pub fn unfold(mut bytes: Vec<u8>) -> Result<String, Problem> {
+fn join_folds(mut bytes: Vec<u8>) -> Vec<u8> {
     let (mut read, mut written) = (0, 0);
     while read < bytes.len() {
         let end =
@@ -100,11 +140,7 @@ pub fn unfold(mut bytes: Vec<u8>) -> Result<String, Problem> {
         (read, written) = (end + 1, written + end - start);
     }
     bytes.truncate(bytes[..written].trim_ascii_end().len());
-    String::from_utf8(bytes).map_err(|error| {
-        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        let line = String::from_utf8_lossy(valid.rsplit(|byte| *byte == b'\n').next().unwrap_or_default());
-        refuse(format!("it is not UTF-8 after \"{}\"", text::shorten(&line, 60))).hint("save it again as UTF-8")
-    })
+    bytes
 }
 
 pub fn calendars<'a>(text: &'a str, budget: &mut Budget) -> Result<Vec<Calendar<'a>>, Problem> {

@@ -7,7 +7,7 @@ use calcard::icalendar::{
     ICalendarComponent, ICalendarComponentType, ICalendarEntry, ICalendarParameterName as Parameter, ICalendarPeriod,
     ICalendarProperty as Property, ICalendarStatus, ICalendarValue,
 };
-use chrono::{NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
+use chrono::{NaiveDate, NaiveDateTime, TimeDelta};
 
 use super::alarm::Alarm;
 use super::draft::{Ended, weight_of};
@@ -29,16 +29,11 @@ const MOST_RULES: usize = 10;
 const MOST_ALARMS: usize = 100;
 
 /// What people put in a calendar that a reminder has no place for. Bookkeeping like DTSTAMP is not worth a mention.
-const REPORTED: [Property; 8] = [
-    Property::Location,
-    Property::Url,
-    Property::Attendee,
-    Property::Organizer,
-    Property::Attach,
-    Property::Comment,
-    Property::RelatedTo,
-    Property::Conference,
-];
+const REPORTED: [Property; 5] =
+    [Property::Attendee, Property::Organizer, Property::Attach, Property::Comment, Property::RelatedTo];
+
+/// Where Google and Microsoft put the address of a meeting.
+const CONFERENCES: [&str; 2] = ["X-GOOGLE-CONFERENCE", "X-MICROSOFT-SKYPETEAMSMEETINGURL"];
 
 /// A DATE or DATE-TIME value.
 #[derive(Clone, Debug)]
@@ -171,6 +166,15 @@ impl Item {
             item.start = Some(Stamp::Date(wall.date()));
         }
         item.details.take_texts(text(Property::Summary), text(Property::Description), &mut item.losses);
+        let mut links = vec![text(Property::Url)];
+        let entries = components.iter().take(1).flat_map(|own| &own.entries);
+        links.extend(entries.filter(|entry| entry.name == Property::Conference).map(text_of));
+        links.push(text(Property::Location));
+        links.extend(CONFERENCES.map(|name| text(Property::Other(name.into()))));
+        item.details.take_place(text(Property::Location), &links, &mut item.losses);
+        if item.details.url.is_none() && !links[0].is_empty() {
+            item.losses.push("its URL, which is no web address".into());
+        }
         if block.is_too_large {
             item.fault = Some(format!("it is over {} MiB, not counting attachments", MOST_BLOCK_BYTES >> 20));
         }
@@ -185,16 +189,19 @@ impl Item {
         item
     }
 
-    /// Some programs write an all-day event as one from midnight to midnight.
-    pub fn whole_days(&self) -> usize {
-        let Some(start) = self.start.as_ref().filter(|_| !self.is_task) else { return 0 };
-        let length = self.end.as_ref().map(|end| end.written() - start.written()).or(self.duration).unwrap_or_default();
-        let days = usize::try_from((length + TimeDelta::minutes(1)).num_days()).unwrap_or(0);
-        match start {
-            Stamp::Date(_) => days.max(1),
-            _ if start.written().time() == NaiveTime::MIN => days,
-            _ => 0,
-        }
+    /// How long an event lasts by the clock.
+    pub fn length(&self) -> TimeDelta {
+        let length = match (&self.start, &self.end) {
+            (Some(Stamp::Zoned(start, zone)), Some(end)) => end.wall_in(zone) - *start,
+            (Some(start), Some(end)) => end.written() - start.written(),
+            _ => self.duration.unwrap_or_default(),
+        };
+        length.max(if self.is_all_day() { TimeDelta::days(1) } else { TimeDelta::zero() })
+    }
+
+    pub fn is_all_day(&self) -> bool {
+        let due = if self.is_task { self.end.as_ref().or(self.start.as_ref()) } else { self.start.as_ref() };
+        matches!(due, Some(Stamp::Date(_)))
     }
 
     fn take(&mut self, entry: &ICalendarEntry, zones: &mut ZoneIds) {

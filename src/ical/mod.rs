@@ -19,7 +19,7 @@ use std::collections::{BTreeMap, HashMap};
 use calcard::icalendar::ICalendarComponentType as Type;
 
 pub use days_off::days_off;
-pub use draft::{Budget, Draft, Ended, Event, Nature, name};
+pub use draft::{Budget, Draft, Ended, Event, MOST_ITEMS, Nature, name};
 pub use frame::{is_calendar, unfold};
 pub use mark::Echo;
 pub use task::{Change, Earlier, Face, Patch, Patched, Status, Task, marker};

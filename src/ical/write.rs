@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use calcard::icalendar::{ICalendarEntry, ICalendarParameter, ICalendarProperty as Property, ICalendarValue};
+use calcard::icalendar::{ICalendarEntry, ICalendarParameter, ICalendarProperty as Property, ICalendarValue, Uri};
 use chrono::{Datelike, TimeDelta};
 
 use super::PART;
@@ -162,6 +162,12 @@ fn event(out: &mut Lines, reminder: &Reminder, part: &Part, zone_id: Option<&str
     part.extra.iter().for_each(|moment| out.time(Property::Rdate, *moment, zone_id));
     part.excluded.iter().for_each(|moment| out.time(Property::Exdate, *moment, zone_id));
     out.details(details);
+    if let Some(location) = &details.location {
+        out.text(Property::Location, lines(location));
+    }
+    if let Some(url) = &details.url {
+        out.entry(ICalendarEntry::new(Property::Url).with_value(ICalendarValue::Uri(Uri::Location(url.clone()))));
+    }
     out.text(Property::Transp, "TRANSPARENT");
     out.text(Property::Other(MADE_BY_NUDJ.into()), reminder.id.to_string());
     for lead in details.warn.iter().chain([&Span::default()]) {

@@ -11,7 +11,7 @@ use std::path::Path;
 use std::time::{Duration, Instant as Stopwatch};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use chrono::DateTime;
+use chrono::{DateTime, TimeDelta};
 use http_auth::{PasswordClient, PasswordParams};
 use ureq::Agent;
 use ureq::http::{HeaderMap, Request};
@@ -20,7 +20,7 @@ use url::{Host, Position, Url};
 pub use secret::secret;
 
 use crate::base::problem::{Problem, fail, refuse};
-use crate::zone::Instant;
+use crate::zone::{DAY, Instant};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// For the start of a reply. The whole of it may take four times as long.
@@ -77,6 +77,24 @@ pub enum Retry {
     Later,
     /// The login was refused, and a server may block an address that keeps trying one.
     Seldom,
+}
+
+impl Retry {
+    /// How long the background leaves the server alone.
+    pub fn rest(self) -> Option<TimeDelta> {
+        match self {
+            Self::AnyTime => None,
+            Self::After(seconds) => Some(TimeDelta::seconds(seconds.into()).min(DAY)),
+            Self::Later => Some(TimeDelta::minutes(15)),
+            // Nextcloud blocks an address that has ten refusals in half an hour.
+            Self::Seldom => Some(TimeDelta::hours(1)),
+        }
+    }
+}
+
+/// A rest that ends in over a day was begun under a wrong clock.
+pub fn is_resting(until: Instant, now: Instant) -> bool {
+    now < until && until <= now + DAY
 }
 
 impl From<Problem> for Outage {
@@ -169,8 +187,8 @@ impl Client {
             let retry_after = reply.header("retry-after").and_then(|text| self.wait(text));
             let only_reads = ["GET", "PROPFIND", "REPORT"].contains(&method);
             match (reply.status, reply.header("location"), retry_after) {
-                (301 | 302 | 307 | 308, Some(location), _) => url = within_origin(&url, location)?,
-                (303, Some(location), _) if only_reads => url = within_origin(&url, location)?,
+                (301 | 302 | 307 | 308, Some(location), _) => url = self.redirected(method, &url, location)?,
+                (303, Some(location), _) if only_reads => url = self.redirected(method, &url, location)?,
                 // A nonce expires, so each request may meet one new challenge.
                 (401, ..) if !has_met_a_challenge && self.take_challenge(&reply) => has_met_a_challenge = true,
                 (401, ..) => return Err(Outage { problem: self.login.refusal(&server), retry: Retry::Seldom }),
@@ -190,6 +208,15 @@ impl Client {
             }
         }
         Err(fail(format!("{} keeps redirecting, or asking to try again", server_of(&url))).into())
+    }
+
+    /// A download with no login gives nothing away, so it may go on to another https server. Published calendars do that.
+    fn redirected(&self, method: &str, from: &Url, location: &str) -> Result<Url, Problem> {
+        let is_public = method == "GET" && matches!(self.login, Login::None);
+        match from.join(location.trim()) {
+            Ok(to) if is_public && to.scheme() == "https" && to.username().is_empty() && !is_loopback(&to) => Ok(to),
+            _ => within_origin(from, location),
+        }
     }
 
     /// Says whether the server has asked for a Digest login.

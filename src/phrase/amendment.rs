@@ -35,6 +35,10 @@ pub fn is_an_amendment(text: &str) -> bool {
 pub(super) fn read(text: &str, setting: &Setting, previous: Previous) -> Option<Result<Reading, Problem>> {
     let (part, rest) = part_in(text)?;
     let has_a_rule = previous.schedule.has_rule();
+    // By itself, the end of "until 2030" would be half past eight.
+    let is_a_year = rest.trim().parse().is_ok_and(|year: i32| (2021..2100).contains(&year));
+    let end_of_the_year = format!("31 Dec {rest}");
+    let rest = if is_a_year && !previous.schedule.repeats_within_the_hour() { &end_of_the_year } else { rest };
     let is_whole = || only_meaning(text, setting, Some(previous)).is_ok();
     let is_a_stretch = syntax::stretch(rest, Some(setting)).is_ok();
     match part {

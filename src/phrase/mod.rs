@@ -2,6 +2,7 @@
 
 mod advice;
 mod amendment;
+mod days_off;
 mod describe;
 mod lex;
 mod lower;
@@ -16,11 +17,12 @@ use chrono::NaiveTime;
 
 pub use advice::advise;
 pub use amendment::is_an_amendment;
+pub use days_off::read_days_off;
 pub use describe::describe;
 pub use sentence::{Sentence, Unsplit, from_arguments, split};
 
 use crate::base::problem::{Problem, refuse};
-use crate::holidays::Workdays;
+use crate::holidays::{Whose, Workdays};
 use crate::reminder::{Reminder, Start};
 use crate::schedule::{Defaults, Moment, Occurrence, Rule, Schedule, Setting, Span, time_at};
 use crate::zone::{Instant, Zone, names};
@@ -177,7 +179,8 @@ pub fn read_rule(rule: &str, start: &str, setting: &Setting, previous: Option<Pr
     }
     explained(start, |start| {
         if start.trim().is_empty() {
-            let nothing = Tree { root: (), zone: None, region: None, holidays: None, or_last_day: false };
+            let nothing =
+                Tree { root: (), zone: None, region: None, holidays: None, whose: Whose::Own, or_last_day: false };
             return Lowering::new(start, &nothing, setting, previous)?.rule(rule.clone(), None);
         }
         let only_a_start = refusal("with --rrule, the schedule words give only the start").at(&(0..start.len()));

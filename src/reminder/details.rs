@@ -1,6 +1,7 @@
 //! What a reminder says and how it insists, with the limits on each.
 
 use serde::{Deserialize, Serialize};
+use url::Url;
 
 use super::Via;
 use crate::base::problem::{Problem, refuse};
@@ -9,6 +10,8 @@ use crate::schedule::Span;
 
 const MAX_MESSAGE_BYTES: usize = 4 * 1024;
 const MAX_NOTE_BYTES: usize = 64 * 1024;
+const MAX_URL_BYTES: usize = 4 * 1024;
+const MAX_LOCATION_BYTES: usize = 1024;
 const MAX_TAG_BYTES: usize = 100;
 const MAX_TAGS: usize = 100;
 pub const MAX_WARNINGS: usize = 20;
@@ -18,6 +21,12 @@ pub const MAX_WARNINGS: usize = 20;
 pub struct Details {
     pub message: String,
     pub note: Option<String>,
+    /// An http or https address.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+    /// Where an imported event is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub location: Option<String>,
     pub tags: Vec<String>,
     pub urgent: bool,
     /// How long before each occurrence to give notice, longest first.
@@ -33,6 +42,19 @@ pub struct Details {
 }
 
 impl Details {
+    /// What Open opens: its own address, or else the first in its message.
+    pub fn link(&self) -> Option<&str> {
+        self.url.as_deref().or_else(|| text::first_link(&self.message)).filter(|link| is_a_web_address(link))
+    }
+
+    /// What a notification shows under the message: the location and the note.
+    pub fn small_print(&self) -> Option<String> {
+        match (&self.location, &self.note) {
+            (Some(location), Some(note)) => Some(format!("{location}\n{note}")),
+            (location, note) => location.clone().or(note.clone()),
+        }
+    }
+
     pub fn has_tag(&self, tag: &str) -> bool {
         self.tags.iter().any(|own| own.to_lowercase() == tag.trim().to_lowercase())
     }
@@ -72,6 +94,15 @@ impl Details {
         self.note = Some(clipped(note.trim(), MAX_NOTE_BYTES, "description", losses)).filter(|note| !note.is_empty());
     }
 
+    /// The same for its place. Its address is the first web address in any of `links`.
+    pub fn take_place(&mut self, location: &str, links: &[&str], losses: &mut Vec<String>) {
+        let location = location.lines().map(str::trim).collect::<Vec<_>>().join(", ");
+        self.location = Some(clipped(&location, MAX_LOCATION_BYTES, "location", losses)).filter(|it| !it.is_empty());
+        let found =
+            links.iter().filter_map(|text| if is_a_web_address(text) { Some(*text) } else { text::first_link(text) });
+        self.url = found.filter(|link| is_a_web_address(link)).map(str::to_owned).next();
+    }
+
     /// The same for its tags.
     pub fn take_tags<'a>(&mut self, names: impl IntoIterator<Item = &'a str>, losses: &mut Vec<String>) {
         for name in names {
@@ -105,6 +136,11 @@ impl Details {
             (format!("the message is longer than {MAX_MESSAGE_BYTES} bytes"), "put the rest in --note")
         } else if self.note.as_ref().is_some_and(|note| note.len() > MAX_NOTE_BYTES) {
             (format!("the note is longer than {MAX_NOTE_BYTES} bytes"), "keep the text in a file, and name that")
+        } else if self.url.as_ref().is_some_and(|url| !is_a_web_address(url)) {
+            (
+                format!("a url is an http or https address of up to {MAX_URL_BYTES} bytes"),
+                "like: --url https://example.org/pay",
+            )
         } else if self.tags.iter().any(bad_tag) {
             (format!("a tag is 1 to {MAX_TAG_BYTES} bytes, without commas or control characters"), "like: --tag health")
         } else if self.tags.len() > MAX_TAGS {
@@ -124,6 +160,11 @@ impl Details {
         };
         Err(refuse(cause).hint(hint))
     }
+}
+
+fn is_a_web_address(text: &str) -> bool {
+    let is_plain = text.len() <= MAX_URL_BYTES && !text.contains(|c: char| c.is_whitespace() || text::is_active(c));
+    is_plain && text.contains("://") && Url::parse(text).is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
 }
 
 fn clipped(text: &str, bytes: usize, what: &str, losses: &mut Vec<String>) -> String {

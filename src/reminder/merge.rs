@@ -13,6 +13,8 @@ const VERSIONS_KEPT: usize = 8;
 pub enum Field {
     Message,
     Note,
+    Url,
+    Location,
     Urgent,
     Warnings,
     Nag,
@@ -24,6 +26,22 @@ pub enum Field {
     Tag(String),
     /// It has no value. Its version says that the user has had its deleted task put back on the list.
     PutBack,
+}
+
+impl Field {
+    /// Those that every reminder has.
+    pub const PLAIN: [Self; 10] = [
+        Self::Message,
+        Self::Note,
+        Self::Url,
+        Self::Location,
+        Self::Urgent,
+        Self::Warnings,
+        Self::Nag,
+        Self::Expiry,
+        Self::Channels,
+        Self::Schedule,
+    ];
 }
 
 /// For each field that has been edited, its latest versions, oldest first. The highest last one wins a merge, and the
@@ -67,8 +85,7 @@ fn overrules(winner: &[Serial], loser: &[Serial]) -> bool {
 impl Reminder {
     /// Every field that either has, or has had.
     fn fields(&self, other: &Self) -> Vec<Field> {
-        use Field::{Channels, Expiry, Message, Nag, Note, Schedule, Urgent, Warnings};
-        let mut fields = vec![Message, Note, Urgent, Warnings, Nag, Expiry, Channels, Schedule];
+        let mut fields = Field::PLAIN.to_vec();
         for side in [self, other] {
             let tags = side.details.tags.iter().map(|tag| Field::Tag(tag.to_lowercase()));
             for field in tags.chain(side.versions.0.iter().map(|(field, _)| field.clone())) {
@@ -85,6 +102,8 @@ impl Reminder {
         match field {
             Field::Message => ours.message == theirs.message,
             Field::Note => ours.note == theirs.note,
+            Field::Url => ours.url == theirs.url,
+            Field::Location => ours.location == theirs.location,
             Field::Urgent => ours.urgent == theirs.urgent,
             Field::Warnings => ours.warn == theirs.warn,
             Field::Nag => ours.nag == theirs.nag && ours.nag_limit == theirs.nag_limit,
@@ -101,6 +120,8 @@ impl Reminder {
         match field {
             Field::Message => ours.message = theirs.message.clone(),
             Field::Note => ours.note = theirs.note.clone(),
+            Field::Url => ours.url = theirs.url.clone(),
+            Field::Location => ours.location = theirs.location.clone(),
             Field::Urgent => ours.urgent = theirs.urgent,
             Field::Warnings => {
                 ours.warn = theirs.warn.clone();

@@ -99,7 +99,15 @@ pub struct Origin {
 /// The uid of a reminder that was added with a key is this and the key, so it is the same on every machine.
 const KEYED: &str = "nudj-key-";
 
+/// The uid of a followed item is this, the name of its source, a slash and a name within the source.
+pub const FOLLOWED: &str = "nudj-follow-";
+
 impl Origin {
+    /// The name of the source that it follows.
+    pub fn followed_source(&self) -> Option<&str> {
+        Some(self.uid.strip_prefix(FOLLOWED)?.split_once('/')?.0)
+    }
+
     pub fn with_key(key: &str, created_at: Instant) -> Self {
         Self::new(format!("{KEYED}{key}"), created_at)
     }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::{DstGap, ShortMonth, time_at};
 use crate::base::english::Dial;
 use crate::base::problem::Problem;
-use crate::holidays::Workdays;
+use crate::holidays::{Workdays, WorkdaysKey};
 use crate::zone::{Instant, Zone};
 
 /// How `03/04` is read.
@@ -44,7 +44,7 @@ impl Default for Defaults {
 pub type LoadZone = std::rc::Rc<dyn Fn(&str) -> Result<Zone, Problem>>;
 
 /// Finds the days of a region, or of none, with the user's own days off.
-pub type LoadWorkdays = std::rc::Rc<dyn Fn(Option<&str>) -> Result<Workdays, Problem>>;
+pub type LoadWorkdays = std::rc::Rc<dyn Fn(&WorkdaysKey) -> Result<Workdays, Problem>>;
 
 impl Setting {
     /// One for reading the config file, which the present time and the machine must not change.

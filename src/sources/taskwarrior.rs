@@ -5,14 +5,14 @@
 
 use std::collections::BTreeMap;
 
-use chrono::{NaiveDateTime, NaiveTime, Weekday};
+use chrono::{NaiveDateTime, NaiveTime, TimeDelta, Weekday};
 use serde::Deserialize;
 
 use crate::base::problem::{Problem, refuse};
 use crate::base::text::shorten;
 use crate::ical::{Budget, Draft, Ended, Event, Nature, name};
 use crate::reminder::Details;
-use crate::schedule::{ByDay, Frequency, MAX_COUNT, Moment, Rule, Schedule, Setting, Until, in_range};
+use crate::schedule::{ByDay, Frequency, MAX_COUNT, Moment, Occurrence, Rule, Schedule, Setting, Until, in_range};
 use crate::zone::{Instant, Zone};
 
 pub const MAX_BYTES: usize = 32 << 20;
@@ -53,6 +53,8 @@ struct Task {
     /// Of a template: a sign for each child so far, which is `-` or `W` while that is open.
     mask: Option<String>,
     parent: Option<String>,
+    /// Of a child: its place in the mask. Some versions write it as a fraction, and some as text.
+    imask: Option<serde_json::Value>,
     project: Option<String>,
     #[serde(default)]
     tags: Vec<String>,
@@ -65,10 +67,10 @@ struct Annotation {
     description: String,
 }
 
-/// An array, or with `json.array=off` one task a line.
+/// An array, one task by itself, or with `json.array=off` one task a line.
 pub fn is_export(start: &[u8]) -> bool {
-    let first_line = start.split(|byte| *byte == b'\n').next().unwrap_or_default().trim_ascii();
-    start.starts_with(b"[") || serde_json::from_slice::<Task>(first_line).is_ok()
+    start.starts_with(b"[")
+        || matches!(serde_json::Deserializer::from_slice(start).into_iter::<Task>().next(), Some(Ok(_)))
 }
 
 pub fn read(bytes: &[u8], setting: &Setting, budget: &mut Budget) -> Result<Vec<Event>, Problem> {
@@ -92,28 +94,65 @@ pub fn read(bytes: &[u8], setting: &Setting, budget: &mut Budget) -> Result<Vec<
     let mut events = Vec::new();
     for task in children.remove("").unwrap_or_default() {
         let own = children.remove(task.uuid.as_str()).unwrap_or_default();
-        events.push(event(&task.uuid, task, setting));
+        events.push(event(&task.uuid, task, &own, setting));
         // What a deleted template has made is still to be done.
         let left_over = own.into_iter().filter(|child| child.is_open() && task.status != "recurring");
         events.extend(left_over.map(|child| one_off(child, setting)));
     }
     // A filter like status:pending leaves the templates out, so the earliest open child stands for each.
     for (parent, own) in children {
-        let first = own.into_iter().min_by_key(|child| (!child.is_open(), &child.due));
-        events.extend(first.map(|first| event(parent, first, setting)));
+        let first = own.iter().min_by_key(|child| (!child.is_open(), child.place(), &child.due));
+        events.extend(first.map(|first| event(parent, first, &own, setting)));
     }
     Ok(events)
 }
 
 fn one_off(task: &Task, setting: &Setting) -> Event {
-    drafted(&task.uuid, task, task.timing(None, setting))
+    drafted(&task.uuid, task, &[], task.timing(None, setting), setting)
 }
 
-fn event(uid: &str, task: &Task, setting: &Setting) -> Event {
-    drafted(uid, task, task.timing(task.recur.as_deref(), setting))
+fn event(uid: &str, task: &Task, children: &[&Task], setting: &Setting) -> Event {
+    drafted(uid, task, children, task.timing(task.recur.as_deref(), setting), setting)
 }
 
-fn drafted(uid: &str, task: &Task, timing: Result<(Schedule, Zone), Unfit>) -> Event {
+/// Leaves out the later occurrences that are done, gives each open child its own due date, and returns the first that
+/// is open. A child that is there says more than its sign in the mask does.
+fn follow_children(schedule: &mut Schedule, task: &Task, children: &[&Task], setting: &Setting) -> Option<Occurrence> {
+    let zone = &setting.zone;
+    let mut by_place: BTreeMap<usize, Vec<&Task>> = BTreeMap::new();
+    for child in children.iter().filter(|_| schedule.is_series()) {
+        if let Some(place) = child.place().and_then(|place| place.checked_sub(task.place().unwrap_or(0))) {
+            by_place.entry(place).or_default().push(child);
+        }
+    }
+    let mask = task.mask.as_deref().unwrap_or_default().as_bytes();
+    let known = by_place.last_key_value().map_or(0, |(last, _)| last + 1).max(mask.len()).min(MAX_COUNT as usize);
+    let occurrences: Vec<Occurrence> = schedule.all(zone).take(known + 1).collect();
+    let mut open = Vec::new();
+    for (place, occurrence) in occurrences.into_iter().enumerate() {
+        let due = match by_place.get(&place) {
+            Some(twins) => twins.iter().find(|child| child.is_open()).map(|child| {
+                child.own_due(task, occurrence, setting).map_or(occurrence, |due| Moment::Wall(due).resolve(zone))
+            }),
+            None => Some(occurrence).filter(|_| matches!(mask.get(place), None | Some(b'-' | b'W'))),
+        };
+        if due != Some(occurrence) && (due.is_some() || !open.is_empty()) {
+            schedule.excluded.insert(occurrence.moment);
+            schedule.extra.extend(due.map(|due| due.moment));
+        }
+        open.extend(due);
+    }
+    schedule.excluded.retain(|moment| !schedule.extra.contains(moment));
+    open.into_iter().min_by_key(|due| due.at)
+}
+
+fn drafted(
+    uid: &str,
+    task: &Task,
+    children: &[&Task],
+    timing: Result<(Schedule, Zone), Unfit>,
+    setting: &Setting,
+) -> Event {
     let mut losses = Vec::new();
     let details = task.details(&mut losses);
     let mut event = Event { uid: uid.to_owned(), is_whole: true, keeps_warnings: true, ..Event::default() };
@@ -124,16 +163,11 @@ fn drafted(uid: &str, task: &Task, timing: Result<(Schedule, Zone), Unfit>) -> E
             Ended::Unreadable
         }
     });
-    let open = timing.as_mut().ok().and_then(|(schedule, zone)| {
-        let signs = task.mask.as_deref().unwrap_or_default().bytes().take(MAX_COUNT as usize).chain([b'-']);
-        let turns: Vec<_> = schedule.all(zone).zip(signs.map(|sign| matches!(sign, b'-' | b'W'))).collect();
-        let first = turns.iter().position(|(_, is_open)| *is_open)?;
-        schedule.excluded.extend(turns[first..].iter().filter(|(_, is_open)| !is_open).map(|(done, _)| done.moment));
-        Some(turns[first].0)
-    });
+    let open = timing.as_mut().ok().and_then(|(schedule, _)| follow_children(schedule, task, children, setting));
     let losses = losses.iter().map(|loss| format!("{}: {loss}", name(&details))).collect();
     let nature = Nature::Task { open, alarm: None };
-    event.drafts.push(Draft { uid: uid.to_owned(), nature, details, timing, replaces: None, losses });
+    let is_all_day = task.due().is_ok_and(|due| names_no_time(setting.zone.wall(due)));
+    event.drafts.push(Draft { uid: uid.to_owned(), nature, is_all_day, details, timing, replaces: None, losses });
     event
 }
 
@@ -145,6 +179,33 @@ enum Unfit {
 impl Task {
     fn is_open(&self) -> bool {
         matches!(self.status.as_str(), "pending" | "waiting" | "recurring")
+    }
+
+    fn place(&self) -> Option<usize> {
+        let imask = self.imask.as_ref()?;
+        Some(imask.as_f64().or_else(|| imask.as_str()?.parse().ok())? as usize)
+    }
+
+    fn due(&self) -> Result<Instant, Unfit> {
+        instant(self.due.as_ref().or(self.scheduled.as_ref()).ok_or(Unfit::Ended(Ended::Undated))?)
+    }
+
+    /// When a child is due, unless that is at its occurrence but for the hour by which Taskwarrior drifts in summer.
+    fn own_due(&self, template: &Self, occurrence: Occurrence, setting: &Setting) -> Option<NaiveDateTime> {
+        let (own, first) = (self.due().ok()?, template.due().ok()?);
+        let (wall, first_wall) = (setting.zone.wall(own), setting.zone.wall(first));
+        let mut expected = setting.zone.wall(occurrence.at);
+        if own == occurrence.at {
+            return None;
+        }
+        if names_no_time(first_wall) {
+            expected = expected.date().and_time(first_wall.time());
+        }
+        let has_drifted = own.time() == first.time() && (wall - expected).abs() <= TimeDelta::hours(1);
+        if wall == expected || has_drifted {
+            return None;
+        }
+        Some(if names_no_time(wall) { wall.date().and_time(setting.defaults.time) } else { wall })
     }
 
     fn details(&self, losses: &mut Vec<String>) -> Details {
@@ -161,19 +222,21 @@ impl Task {
             "deleted" => return Err(Unfit::Ended(Ended::Cancelled)),
             _ => {}
         }
-        let due = self.due.as_ref().or(self.scheduled.as_ref()).ok_or(Unfit::Ended(Ended::Undated))?;
-        let due = setting.zone.wall(instant(due)?);
+        let due = setting.zone.wall(self.due()?);
         let unknown = |text: &str| Unfit::Fault(format!("its repeat \"{}\" is not known", shorten(text, 40)));
         let mut rule = recur.map(|text| rule(text).ok_or_else(|| unknown(text))).transpose()?;
-        // A day without a time is its midnight, and `eod` or `eom` its last second.
-        let is_a_day = [NaiveTime::MIN, NaiveTime::MIN - crate::zone::SECOND].contains(&due.time())
-            && rule.as_ref().is_none_or(|rule| rule.frequency >= Frequency::Daily);
+        let is_a_day = names_no_time(due) && rule.as_ref().is_none_or(|rule| rule.frequency >= Frequency::Daily);
         if let (Some(rule), Some(until)) = (&mut rule, &self.until) {
             let until = setting.zone.wall(instant(until)?);
             rule.until = Some(if is_a_day { Until::Day(until.date()) } else { Until::Moment(Moment::Wall(until)) });
         }
         Ok(super::timing(if is_a_day { due.date().and_time(setting.defaults.time) } else { due }, rule, setting))
     }
+}
+
+/// A day without a time is its midnight, and `eod` or `eom` its last second.
+fn names_no_time(due: NaiveDateTime) -> bool {
+    [NaiveTime::MIN, NaiveTime::MIN - crate::zone::SECOND].contains(&due.time())
 }
 
 fn instant(text: &str) -> Result<Instant, Unfit> {

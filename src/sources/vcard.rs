@@ -1,4 +1,4 @@
-//! The birthdays and anniversaries in a file of contacts.
+//! The birthdays, anniversaries and other dates in a file of contacts.
 //!
 //! calcard reads the names. The dates are read here, since it drops the day of `--02-03` and accepts 31 February.
 
@@ -13,7 +13,7 @@ use crate::base::text::{fingerprint, one_line, shorten};
 use crate::ical::{Budget, Draft, Ended, Event, FAMILY, Nature, name, unfold};
 use crate::reminder::Details;
 use crate::schedule::{Frequency, Rule, Schedule, Setting};
-use crate::zone::Zone;
+use crate::zone::{DAY, Zone};
 
 /// Stands in for a year that is not known. It has a 29 February.
 const ANY_YEAR: i32 = 2000;
@@ -27,6 +27,7 @@ const MOST_LINES: usize = 2000;
 
 const BIRTHDAY: &str = "Birthday";
 const ANNIVERSARY: &str = "Anniversary";
+const ANDROID_EVENT: &str = "vnd.android.cursor.item/contact_event";
 
 /// One line of a card: `item1.X-ABDATE;type=pref:2010-06-14`.
 struct Line<'a> {
@@ -34,7 +35,18 @@ struct Line<'a> {
     /// Both in capitals.
     name: String,
     parameters: String,
-    value: &'a str,
+    value: String,
+}
+
+/// One date of a card.
+struct Occasion {
+    /// Like `Birthday`, or what the user has called it.
+    label: String,
+    /// It is not in the property that vCard has for it.
+    is_custom: bool,
+    written: String,
+    /// With whether its year is known.
+    date: Option<(NaiveDate, bool)>,
 }
 
 pub fn is_vcard(start: &[u8]) -> bool {
@@ -62,52 +74,51 @@ pub fn read(bytes: Vec<u8>, setting: &Setting, budget: &mut Budget) -> Result<Ve
 }
 
 fn contact(text: &[&str], setting: &Setting) -> Event {
-    let card = match Parser::new(&(text.join("\r\n") + "\r\n")).entry() {
-        Entry::VCard(card) => card,
-        _ => VCard::default(),
-    };
-    let (person, lines): (_, Vec<Line>) = (name_on(&card), text.iter().filter_map(|line| Line::read(line)).collect());
-    let own_uid =
-        lines.iter().find(|line| line.name == "UID" && !line.value.is_empty()).map(|line| line.value.to_owned());
+    let person = name_on(&parse(text));
+    // In quoted-printable, a line that ends in = goes on in the next.
+    let is_continued =
+        |line: &&str, _: &&str| line.ends_with('=') && (!line.contains(':') || is_quoted_printable(line));
+    let lines: Vec<Line> = text.chunk_by(is_continued).filter_map(Line::read).collect();
+    let own_uid = lines.iter().find(|line| line.name == "UID" && !line.value.is_empty()).map(|line| line.value.clone());
     let uid = own_uid.unwrap_or_else(|| fingerprint(person.as_bytes()));
     let mut event = Event { uid, is_whole: true, keeps_warnings: true, ..Event::default() };
-    for occasion in [BIRTHDAY, ANNIVERSARY] {
-        let written: Vec<_> = lines.iter().filter_map(|line| Some((line, line.date_of(occasion, &lines)?))).collect();
-        let Some((_, first)) = written.first() else { continue };
-        let details = Details { message: format!("{occasion}: {person}"), ..Details::default() };
+    let mut occasions: Vec<Occasion> = lines.iter().filter_map(|line| line.occasion(&lines)).collect();
+    // The card's own birthday comes before a date with that label, so that it has the plain uid.
+    occasions.sort_by_key(|occasion| (occasion.is_custom, occasion.label != BIRTHDAY));
+    let mut taken = Vec::new();
+    for Occasion { label, written, date, .. } in &occasions {
         // ALTID gives one date in several ways, of which one may be words.
-        let mut dates = written.iter().filter_map(|(line, text)| date(text, &line.parameters));
-        let found = dates.next();
-        let is_another = |other: &(NaiveDate, bool)| {
-            found.is_some_and(|(date, _)| (date.month(), date.day()) != (other.0.month(), other.0.day()))
-        };
-        let others = dates
-            .filter(is_another)
-            .map(|(other, _)| format!("{}: its other date, {}", name(&details), other.format("%-d %B")));
-        let losses = others.collect();
-        if found.is_none() {
-            event.problems.push(format!(
-                "{}: left out, as \"{}\" is no day of the year in our calendar",
-                name(&details),
-                shorten(first, 40)
-            ));
+        let is_given_otherwise = date.is_none() && occasions.iter().any(|it| it.label == *label && it.date.is_some());
+        let day = date.map(|(date, _)| date.format("-%m%d").to_string()).unwrap_or_default();
+        let key = label.to_lowercase();
+        if is_given_otherwise || taken.contains(&(key.clone(), day.clone())) {
+            continue;
+        }
+        let suffix = if taken.iter().any(|(other, _)| *other == key) { format!("{key}{day}") } else { key.clone() };
+        taken.push((key, day));
+        let details = Details { message: format!("{label}: {person}"), ..Details::default() };
+        if date.is_none() {
+            let (name, written) = (name(&details), shorten(written, 40));
+            event.problems.push(format!("{name}: left out, as \"{written}\" is no day of the year in our calendar"));
         }
         event.drafts.push(Draft {
-            uid: format!("{}{FAMILY}{}", event.uid, occasion.to_lowercase()),
-            nature: Nature::Event { whole_days: 1 },
-            timing: found.map(|(date, has_year)| yearly(date, has_year, setting)).ok_or(Ended::Unreadable),
+            uid: format!("{}{FAMILY}{suffix}", event.uid),
+            nature: Nature::Event { length: DAY },
+            is_all_day: true,
+            timing: date.map(|(date, has_year)| yearly(date, has_year, setting)).ok_or(Ended::Unreadable),
             replaces: None,
             details,
-            losses,
+            losses: Vec::new(),
         });
     }
-    let is_taken =
-        |line: &Line| [BIRTHDAY, ANNIVERSARY].iter().any(|occasion| line.date_of(occasion, &lines).is_some());
-    for other in lines.iter().filter(|line| line.name == "X-ABDATE" && !is_taken(line)) {
-        let date = shorten(other.value, 40);
-        event.problems.push(format!("\"{person}\": the date {date}, which is neither a birthday nor an anniversary"));
-    }
     event
+}
+
+fn parse(lines: &[&str]) -> VCard {
+    match Parser::new(&(lines.join("\r\n") + "\r\n")).entry() {
+        Entry::VCard(card) => card,
+        _ => VCard::default(),
+    }
 }
 
 fn name_on(card: &VCard) -> String {
@@ -126,37 +137,63 @@ fn name_on(card: &VCard) -> String {
     names.iter().find(|name| !name.is_empty()).map_or("(no name)".into(), |name| shorten(name, 200).into_owned())
 }
 
+fn is_quoted_printable(line: &str) -> bool {
+    line.split(':').next().is_some_and(|head| head.to_ascii_uppercase().contains("QUOTED-PRINTABLE"))
+}
+
 impl<'a> Line<'a> {
-    fn read(text: &'a str) -> Option<Self> {
-        let (head, value) = text.split_once(':')?;
+    fn read(parts: &[&'a str]) -> Option<Self> {
+        let (head, value) = parts[0].split_once(':')?;
         let (name, parameters) = head.split_once(';').unwrap_or((head, ""));
         let (group, name) = name.split_once('.').unwrap_or(("", name));
-        Some(Self {
-            group,
-            name: name.trim().to_uppercase(),
-            parameters: parameters.to_uppercase(),
-            value: value.trim(),
-        })
+        let mut value = value.trim().to_owned();
+        if is_quoted_printable(parts[0]) {
+            // calcard decodes it, as it would a note.
+            let first = format!("NOTE;{parameters}:{value}");
+            let card = parse(&[&["BEGIN:VCARD", &first], &parts[1..], &["END:VCARD"]].concat());
+            let values = card.entries.iter().flat_map(|entry| &entry.values);
+            value = values.filter_map(VCardValue::as_text).collect::<Vec<_>>().join(";");
+        }
+        Some(Self { group, name: name.trim().to_uppercase(), parameters: parameters.to_uppercase(), value })
     }
 
-    /// Its value, if it is the date of this occasion in the form of any program.
-    fn date_of(&self, occasion: &str, all: &[Line]) -> Option<&'a str> {
-        let is_labelled = |other: &Line| {
-            other.group == self.group
-                && other.name == "X-ABLABEL"
-                && other.value.to_lowercase().contains(&occasion.to_lowercase())
-        };
-        let text = match (self.name.as_str(), occasion) {
-            ("BDAY", BIRTHDAY) => Some(self.value),
-            (name, ANNIVERSARY) if name.ends_with("ANNIVERSARY") => Some(self.value),
-            ("X-ABDATE", _) if all.iter().any(is_labelled) => Some(self.value),
-            ("X-ANDROID-CUSTOM", ANNIVERSARY) => match self.value.split(';').collect::<Vec<_>>()[..] {
-                ["vnd.android.cursor.item/contact_event", date, "1", ..] => Some(date),
-                _ => None,
+    /// The date that it gives, in the form of any program.
+    fn occasion(&self, all: &[Line]) -> Option<Occasion> {
+        let (label, written) = match self.name.as_str() {
+            "BDAY" => (BIRTHDAY, self.value.as_str()),
+            name if name.ends_with("ANNIVERSARY") => (ANNIVERSARY, self.value.as_str()),
+            "X-ABDATE" => {
+                let label = all.iter().find(|other| other.group == self.group && other.name == "X-ABLABEL");
+                (label.map_or("", |label| &label.value), self.value.as_str())
+            }
+            "X-ANDROID-CUSTOM" => match self.value.split(';').chain([""; 2]).collect::<Vec<_>>()[..] {
+                [ANDROID_EVENT, date, "1", ..] => (ANNIVERSARY, date),
+                [ANDROID_EVENT, date, "3", ..] => (BIRTHDAY, date),
+                [ANDROID_EVENT, date, _, label, ..] => (label, date),
+                _ => return None,
             },
-            _ => None,
+            _ => return None,
         };
-        text.filter(|text| !text.is_empty())
+        if written.is_empty() {
+            return None;
+        }
+        Some(Occasion {
+            label: plain_label(label),
+            is_custom: self.name == "X-ABDATE" || self.name == "X-ANDROID-CUSTOM",
+            written: written.to_owned(),
+            date: date(written, &self.parameters),
+        })
+    }
+}
+
+/// Apple writes its own labels like `_$!<Anniversary>!$_`.
+fn plain_label(written: &str) -> String {
+    let label = one_line(written.trim_start_matches("_$!<").trim_end_matches(">!$_")).replace('\\', "");
+    match label.trim().to_lowercase().as_str() {
+        "birthday" => BIRTHDAY.into(),
+        "anniversary" => ANNIVERSARY.into(),
+        "" | "other" => "Date".into(),
+        _ => shorten(label.trim(), 200).into_owned(),
     }
 }
 

@@ -7,7 +7,7 @@ use rusqlite::{OptionalExtension, Row, params};
 
 use super::Store;
 use super::field::seconds;
-use crate::reminder::ReminderId;
+use crate::reminder::{FOLLOWED, ReminderId};
 use crate::zone::Instant;
 
 const COLUMNS: &str = "name, uid, etag, newer, is_gone, link, examined, erased_one_added_at, is_marked";
@@ -125,9 +125,9 @@ impl Store {
     pub fn unmirrored(&self) -> Result<Vec<ReminderId>> {
         let mut statement = self.db.prepare(
             "SELECT id FROM reminders WHERE NOT (is_event AND state = 'finished')
-             AND NOT EXISTS (SELECT 1 FROM mirror WHERE mirror.uid = reminders.uid) ORDER BY id",
+             AND instr(uid, ?1) <> 1 AND NOT EXISTS (SELECT 1 FROM mirror WHERE mirror.uid = reminders.uid) ORDER BY id",
         )?;
-        Ok(statement.query_map([], |row| row.get(0).map(ReminderId))?.collect::<Result<_, _>>()?)
+        Ok(statement.query_map([FOLLOWED], |row| row.get(0).map(ReminderId))?.collect::<Result<_, _>>()?)
     }
 
     /// The series that have been stopped since some time, and whose items are gone.

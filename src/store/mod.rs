@@ -1,8 +1,9 @@
 //! The database: all the SQL, and the migrations.
 
+mod calendars;
 mod copies;
 mod field;
-mod follow;
+mod followed;
 mod history;
 mod journal;
 mod mirror;
@@ -25,6 +26,7 @@ use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension, Params, Transaction, TransactionBehavior};
 
 pub use copies::{Copies, DailyCopy};
+pub use followed::{Followed, SourceState, Version, uid_prefix};
 pub use history::{HistoryRow, LOG_ROWS, StoredRow};
 pub use journal::{Change, DAYS_KEPT, ERASURE, Touch};
 pub use mirror::{Erasure, Mirrored, MirroredList, News};
@@ -304,6 +306,9 @@ impl Store {
     pub fn remove(&self, id: ReminderId) -> Result<Loaded> {
         let loaded = self.load(id)?.ok_or_else(|| unknown(id))?;
         self.journal_removal(id)?;
+        if let Ok(reminder) = &loaded {
+            self.note_removal_of_followed(reminder)?;
+        }
         self.db.execute("DELETE FROM reminders WHERE id = ?1", [id.0])?;
         Ok(loaded)
     }

@@ -18,7 +18,7 @@ use crate::base::problem::{Problem, fail};
 const TABLES: [&str; 4] = ["reminders", "history", "holidays", "store"];
 
 /// Small tables with no rowid, which are copied up to the first damage.
-const KEYED_TABLES: [&str; 4] = ["zones", "shown", "outbox", "screen"];
+const KEYED_TABLES: [&str; 5] = ["zones", "shown", "outbox", "screen", "followed"];
 
 #[derive(Default, Serialize)]
 pub struct Repaired {

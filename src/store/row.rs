@@ -9,6 +9,7 @@ use rusqlite::{Connection, Row};
 use super::Store;
 use super::field::{Field, given, json, lines, list, parse, seconds, text};
 use crate::base::problem::{Fault, Problem, fail};
+use crate::holidays::Workdays;
 use crate::reminder::{Details, Ledger, Origin, Parts, Reminder, ReminderId, State};
 use crate::schedule::{Repeat, Schedule, in_range};
 
@@ -24,7 +25,7 @@ macro_rules! columns {
 
 columns! {
     GUARD: id, revision;
-    DEFINITION: uid, source, is_event, created_at, message, note, tags, urgent, warn, nag, nag_limit, expire, via,
+    DEFINITION: uid, source, is_event, created_at, message, note, url, location, tags, urgent, warn, nag, nag_limit, expire, via,
         due, after_done, series, zone, dst_gap, tells_short_months, extra, excluded, excluded_days, holidays, since;
     PROGRESS: timing, versions, counter, settled, answers, delivery, state, is_waiting, changed_at, wake_at;
 }
@@ -108,6 +109,8 @@ impl<'a> Columns<'a> {
         Ok(Details {
             message: given(self.get(Column::message).text())?,
             note: self.get(Column::note).text()?,
+            url: self.get(Column::url).text()?,
+            location: self.get(Column::location).text()?,
             tags: self.get(Column::tags).list(parse::<String>)?,
             urgent: self.get(Column::urgent).flag()?,
             warn: self.get(Column::warn).list(parse)?,
@@ -162,6 +165,8 @@ fn value(reminder: &Reminder, ledger: &Ledger, column: Column) -> Result<Value> 
         Column::created_at => seconds(Some(origin.created_at)),
         Column::message => details.message.clone().into(),
         Column::note => details.note.clone().into(),
+        Column::url => details.url.clone().into(),
+        Column::location => details.location.clone().into(),
         Column::tags => list(&details.tags),
         Column::urgent => details.urgent.into(),
         Column::warn => list(&details.warn),
@@ -178,7 +183,7 @@ fn value(reminder: &Reminder, ledger: &Ledger, column: Column) -> Result<Value> 
         Column::extra => list(&schedule.extra),
         Column::excluded => list(&schedule.excluded),
         Column::excluded_days => list(&schedule.excluded_days),
-        Column::holidays => text(schedule.workdays().map(|workdays| workdays.code().unwrap_or_default())),
+        Column::holidays => text(schedule.workdays().map(Workdays::key)),
         Column::since => schedule.since.into(),
         Column::timing => json(Some(reminder.timing()))?,
         Column::versions => json(Some(reminder.versions()).filter(|versions| !versions.is_empty()))?,

@@ -192,7 +192,7 @@ impl Context {
             defaults: self.config().defaults(),
             load_zone: Rc::new(move |name| zones.get(name)),
             region: self.config().holidays.as_ref().map(|region| region.code.to_owned()),
-            load_workdays: Rc::new(move |region| holidays.whole(region)),
+            load_workdays: Rc::new(move |key| holidays.whole(key)),
         })
     }
 

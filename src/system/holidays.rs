@@ -9,11 +9,11 @@ use std::rc::Rc;
 
 use crate::base::problem::{Problem, refuse};
 use crate::base::text::fingerprint;
-use crate::holidays::{self, DaysOff, Workdays};
+use crate::holidays::{self, DaysOff, Whose, Workdays, WorkdaysKey};
 use crate::ical;
 use crate::schedule::Setting;
-use crate::system::config::{Config, DayOff};
-use crate::system::context::folders;
+use crate::system::config::{Config, DayOff, path_in};
+use crate::system::files::decoded;
 use crate::system::zones::Zones;
 
 const MAX_BYTES: u64 = 4 * 1024 * 1024;
@@ -21,9 +21,17 @@ const MAX_BYTES: u64 = 4 * 1024 * 1024;
 pub struct Holidays {
     config_path: PathBuf,
     zones: Rc<Zones>,
-    /// The days that could be read, and the first fault.
-    own: OnceCell<(DaysOff, Option<Problem>)>,
-    loaded: RefCell<BTreeMap<Option<String>, Workdays>>,
+    own: OnceCell<OwnDays>,
+    loaded: RefCell<BTreeMap<WorkdaysKey, Workdays>>,
+}
+
+/// What could be read of the config file's `days_off`.
+#[derive(Default)]
+struct OwnDays {
+    days: DaysOff,
+    first_fault: Option<Problem>,
+    /// The files that gave no day.
+    idle_files: Vec<PathBuf>,
 }
 
 impl Holidays {
@@ -32,48 +40,59 @@ impl Holidays {
     }
 
     /// The days of a region, or of none. Days off that cannot be read are left out, so that nothing is silenced.
-    pub fn of(&self, region: Option<&str>) -> Workdays {
+    pub fn of(&self, key: &WorkdaysKey) -> Workdays {
         let mut loaded = self.loaded.borrow_mut();
-        loaded.entry(region.map(str::to_owned)).or_insert_with(|| Workdays::new(region, &self.own().0)).clone()
+        loaded.entry(key.clone()).or_insert_with(|| Workdays::new(key, &self.own().days)).clone()
     }
 
-    /// The same, but only if all the days off can be read.
-    pub fn whole(&self, region: Option<&str>) -> Result<Workdays, Problem> {
-        self.own().1.clone().map_or_else(|| Ok(self.of(region)), Err)
+    /// The same, but only if all the days off that count can be read.
+    pub fn whole(&self, key: &WorkdaysKey) -> Result<Workdays, Problem> {
+        match &self.own().first_fault {
+            Some(fault) if key.whose == Whose::Own => Err(fault.clone()),
+            _ => Ok(self.of(key)),
+        }
     }
 
     /// What is wrong with the days off, if anything has asked for them.
     pub fn fault(&self) -> Option<Problem> {
-        self.own.get()?.1.clone()
+        self.own.get()?.first_fault.clone()
+    }
+
+    /// Names each file that gives no day off, if anything has asked for them.
+    pub fn notes(&self) -> Vec<String> {
+        let files = self.own.get().map_or(&[][..], |own| &own.idle_files);
+        let note =
+            |file: &PathBuf| format!("days_off: {} has no event that covers a whole working day", file.display());
+        files.iter().map(note).collect()
     }
 
     /// It changes when the table or a day off does.
     pub fn fingerprint(&self) -> String {
-        let days: String = self.own().0.keys().map(ToString::to_string).collect();
+        let days: String = self.own().days.keys().map(ToString::to_string).collect();
         fingerprint(format!("{}{days}", holidays::version()).as_bytes())
     }
 
-    fn own(&self) -> &(DaysOff, Option<Problem>) {
+    fn own(&self) -> &OwnDays {
         self.own.get_or_init(|| {
             let (config, _) = Config::load(&self.config_path);
-            let (mut days, mut fault) = (DaysOff::new(), None);
+            let mut own = OwnDays::default();
             for entry in config.days_off {
                 match entry {
-                    DayOff::Dates(dates) => days.extend(dates.into_iter().map(|day| (day, String::new()))),
+                    DayOff::Dates(dates) => own.days.extend(dates.into_iter().map(|day| (day, String::new()))),
                     DayOff::File(file) => match self.read(&file) {
-                        Ok(more) => days.extend(more),
-                        Err(problem) => fault = fault.or(Some(problem)),
+                        Ok(days) if days.is_empty() => own.idle_files.push(file),
+                        Ok(days) => own.days.extend(days),
+                        Err(problem) => drop(own.first_fault.get_or_insert(problem)),
                     },
                 }
             }
-            (days, fault)
+            own
         })
     }
 
     /// A relative path is from the config file's folder.
     fn read(&self, written: &Path) -> Result<DaysOff, Problem> {
-        let at_home = written.strip_prefix("~").ok().zip(folders().ok()).map(|(rest, dirs)| dirs.home_dir().join(rest));
-        let path = at_home.unwrap_or_else(|| self.config_path.with_file_name("").join(written));
+        let path = path_in(&self.config_path, written).unwrap_or(written.to_owned());
         let days = read_bytes(&path).and_then(|bytes| ical::days_off(bytes, &self.setting()));
         days.map_err(|problem| {
             refuse(format!("days_off: {}: {problem}", path.display()))
@@ -83,7 +102,8 @@ impl Holidays {
 
     fn setting(&self) -> Setting {
         let zones = self.zones.clone();
-        Setting { load_zone: Rc::new(move |name| zones.get(name)), ..Setting::neutral() }
+        let zone = zones.machine().unwrap_or_default();
+        Setting { zone, load_zone: Rc::new(move |name| zones.get(name)), ..Setting::neutral() }
     }
 }
 
@@ -93,7 +113,7 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>, Problem> {
     if path.exists() && !path.is_file() {
         return Err(refuse("it is not a file"));
     }
-    match File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes)) {
+    match File::open(path).and_then(|file| decoded(file).take(MAX_BYTES + 1).read_to_end(&mut bytes)) {
         Ok(length) if length as u64 > MAX_BYTES => Err(refuse("it is over 4 MiB")),
         Ok(_) => Ok(bytes),
         Err(error) => Err(refuse(format!("it cannot be read: {error}"))),

@@ -1,7 +1,10 @@
 //! The machine: its clock, environment, paths, config file, lock file and zone files.
 
+pub mod browser;
+pub mod child;
 pub mod config;
 pub mod context;
+pub mod files;
 pub mod heartbeat;
 pub mod holidays;
 pub mod relaunch;

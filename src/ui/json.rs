@@ -47,6 +47,9 @@ pub struct ReminderJson<'a> {
     since: Option<i32>,
     years: Option<i32>,
     key: Option<&'a str>,
+    url: Option<&'a str>,
+    location: Option<&'a str>,
+    follows: Option<&'a str>,
 }
 
 pub fn reminder<'a>(reminder: &'a Reminder, view: &Viewpoint) -> ReminderJson<'a> {
@@ -83,6 +86,9 @@ pub fn reminder<'a>(reminder: &'a Reminder, view: &Viewpoint) -> ReminderJson<'a
         since: schedule.since,
         years: reminder.anniversary(),
         key: origin.key(),
+        url: details.link(),
+        location: details.location.as_deref(),
+        follows: origin.followed_source(),
     }
 }
 

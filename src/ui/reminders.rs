@@ -91,6 +91,12 @@ fn options(details: &Details) -> Vec<(&'static str, String)> {
     if !details.via.is_empty() {
         options.push(("via", english::list(&details.via, "and")));
     }
+    if let Some(location) = &details.location {
+        options.push(("location", one_line(location).into_owned()));
+    }
+    if let Some(url) = &details.url {
+        options.push(("url", one_line(url).into_owned()));
+    }
     if !details.tags.is_empty() {
         options.push(("tags", one_line(&details.tags.join(", ")).into_owned()));
     }
@@ -194,6 +200,7 @@ impl Ui {
             self.field(name, [text])?;
         }
         self.field("key", reminder.origin.key().map(|key| one_line(key).into_owned()))?;
+        self.field("follows", reminder.origin.followed_source().map(|name| one_line(name).into_owned()))?;
         self.field("note", details.note.as_deref().map(lines))?;
         self.field("added", [view.instant(reminder.origin.created_at)])?;
         self.field("history", history.iter().map(|row| format!("{} {}", view.instant(row.at), happening(row, view))))

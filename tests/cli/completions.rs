@@ -28,7 +28,7 @@ fn completing_offers_what_fits_and_never_creates_or_writes_a_database() {
     home.ok("pause 2");
     let before = std::fs::read(home.db()).unwrap();
     let offered = |line: &str| home.ok(&format!("__complete -- nudj {line}")).stdout;
-    assert!(offered("sn").starts_with("snooze\t") && offered("add x --ur").starts_with("--urgent\t"));
+    assert!(offered("sn").starts_with("snooze\t") && offered("add x --urg").starts_with("--urgent\t"));
     assert_eq!(offered("resume ''"), "2\tPill $(touch owned)\n");
     assert_eq!(offered("list --tag he"), "health\t\n");
     assert_eq!(offered("when --tz Europe/Berl"), "Europe/Berlin\t\n");
@@ -57,7 +57,7 @@ fn tab_works_in_each_real_shell() {
         tmux(&["new-session", "-d", "-x", "120", "-y", "60", &format!("timeout --foreground 120 {shell}")]);
         expect(&[&format!("{setup}; echo is-'ready'"), "Enter"], "is-ready");
         expect(&["nudj age", "Tab"], "nudj agenda");
-        expect(&["C-u", "nudj add x --ur", "Tab"], "x --urgent");
+        expect(&["C-u", "nudj add x --urg", "Tab"], "x --urgent");
         expect(&["C-u", "nudj list --tag he", "Tab"], "--tag health");
         expect(&["C-u", "nudj when --tz Europe/Berl", "Tab"], "Europe/Berlin");
         expect(&["C-u", "nudj list --tag work:de", "Tab"], "--tag work:deep");

@@ -113,3 +113,9 @@ fn an_edit_keeps_a_one_offs_time_and_notes_a_start_or_an_answer_that_it_cannot_k
     home.ok("done 3 --early");
     home.ok("edit 3 --when monthly on the 28th").says("Sun 31 Jan 09:00 was done, skipped or moved");
 }
+
+#[test]
+fn an_end_that_is_only_a_year_is_no_time_of_day() {
+    let home = Home::with(&["Pill daily at 5pm"]);
+    home.ok("edit 1 --when until 2030").says("until 31 Dec 2030");
+}

@@ -1,7 +1,7 @@
 //! Regions, days off, anniversaries and counts after done, through the real binary.
 
 use chrono::{Datelike, NaiveDate};
-use nudj::holidays::{DayKind, Region, Workdays};
+use nudj::holidays::{DayKind, Region, Workdays, WorkdaysKey};
 use serde_json::json;
 
 use crate::home::{Home, NOTHING, Ran, winter};
@@ -199,7 +199,8 @@ fn the_table_agrees_with_its_source_on_every_day_of_every_region() {
     let theirs = Ran::of(python.current_dir("/").args(["-c", include_str!("../fixtures/days_off.py")])).exits(0).stdout;
     assert_eq!(theirs.lines().count(), Region::all().count());
     for (region, line) in Region::all().zip(theirs.lines()) {
-        let (workdays, (country, digits)) = (Workdays::new(Some(region.code), &Default::default()), line.split_at(3));
+        let (workdays, (country, digits)) =
+            (Workdays::new(&WorkdaysKey::from_stored(region.code), &Default::default()), line.split_at(3));
         assert!(region.code.starts_with(country.trim()));
         let days = NaiveDate::from_yo_opt(Region::FIRST_YEAR, 1).unwrap().iter_days();
         for (day, digit) in days.take_while(|day| day.year() <= region.last_year).zip(digits.bytes()) {
@@ -207,4 +208,79 @@ fn the_table_agrees_with_its_source_on_every_day_of_every_region() {
             assert_eq!(ours, digit - b'0', "{} on {day}", region.code);
         }
     }
+}
+
+fn first_of(home: &Home, phrase: &str) -> String {
+    home.json(&format!("when {phrase}"))["occurrences"][0].as_str().unwrap()[..10].to_owned()
+}
+
+#[test]
+fn a_business_day_is_one_on_which_banks_open_and_a_working_day_is_the_users_own() {
+    let home = Home::new();
+    home.config("days_off = \"2027-03-01\"");
+    for (region, day, business, working) in [
+        ("US-CA", "11 Oct", "2027-10-08", "2027-10-11"),
+        ("SE", "31 Dec", "2027-12-30", "2027-12-31"),
+        ("SE", "30 Apr", "2027-04-30", "2027-04-30"),
+        ("CA-ON", "11 Nov", "2027-11-10", "2027-11-11"),
+        ("US", "1 Mar", "2027-03-01", "2027-02-26"),
+    ] {
+        let first = |noun: &str| first_of(&home, &format!("--holidays {region} yearly on {day} or the {noun} before"));
+        assert_eq!([first("business day"), first("banking day"), first("working day")], [business, business, working]);
+    }
+    home.ok("holidays --banks --holidays US-CA").says("2027-10-11\tColumbus Day");
+    home.ok("add Rent last business day of every month --holidays DE").says("banks close in DE are not known");
+    home.refuses("add Rent last working day of every month and the 15th or the business day before").says("not both");
+}
+
+#[test]
+fn business_days_outlast_an_edit_a_new_region_and_a_backup() {
+    let home = Home::with(&["Rent yearly on 11 Oct or the business day before --holidays GB-ENG"]);
+    home.ok("edit 1 --holidays US-CA");
+    home.ok("edit 1 --when until 2030");
+    home.ok("edit 1 8am").says("business day before at 08:00");
+    let restored = Home::new();
+    restored.write("backup", home.ok("export --format json").stdout);
+    restored.ok("import backup");
+    assert_eq!([home.next(1), restored.next(1)], ["2027-10-08T08:00:00-04:00"; 2]);
+}
+
+#[test]
+fn an_offset_with_a_move_is_asked_about_unless_it_says_which_day_is_moved() {
+    let home = Home::new();
+    home.config("holidays = \"US\"");
+    for days in ["every thursday", "the first monday of every month", "25 dec"] {
+        home.refuses(&format!("when the day before {days} or the next working day")).says("which day is moved");
+    }
+    let phrase = "the day before the first Monday of every month moved to the next working day";
+    home.ok(&format!("add Bins --when {phrase}")).says(phrase);
+    home.ok("edit 1 --when until 2030").says(phrase);
+}
+
+#[test]
+fn days_off_are_any_dates_of_the_grammar_and_the_whole_working_days_of_events() {
+    let home = Home::new();
+    let days = |entry: &str| {
+        home.config(&format!("days_off = [\"2030-01-02\", \"{entry}\"]"));
+        home.column("holidays 2027", "date")
+            .iter()
+            .map(|date| date.as_str().unwrap()[5..].to_owned())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(days("27 Feb to 29 Feb"), ["02-27", "02-28"]);
+    assert_eq!(days("December 30th - January 1st"), ["01-01", "12-30", "12-31"]);
+    assert_eq!(days("2-3 August 2027"), ["08-02", "08-03"]);
+    for (times, expected) in [
+        ("DTSTART:20270222T050000Z\nDTEND:20270224T050000Z", &["02-22", "02-23"][..]),
+        ("DTSTART:20270222T000000Z\nDTEND:20270223T000000Z", &["02-22"]),
+        ("DTSTART:20270222T130000\nDTEND:20270224T170000", &["02-23", "02-24"]),
+        ("DTSTART:20270222T100000\nDTEND:20270222T230000", &[]),
+    ] {
+        let event = format!("BEGIN:VCALENDAR\nBEGIN:VEVENT\nSUMMARY:Leave\n{times}\nEND:VEVENT\nEND:VCALENDAR\n");
+        home.write(".config/nudj/leave.ics", event);
+        assert_eq!(days("leave.ics"), expected);
+    }
+    home.ok("add Standup every working day").says("leave.ics has no event that covers a whole working day");
+    home.config("days_off = \"tomorrow\"");
+    home.refuses("add Call noon").says("is not a day off");
 }

@@ -1,7 +1,7 @@
 //! Working days, moves and cycles under the calendar rules.
 
 use chrono::{Datelike, NaiveDate, TimeDelta};
-use nudj::holidays::{DayKind, Region, Workdays};
+use nudj::holidays::{DayKind, Region, Workdays, WorkdaysKey};
 use nudj::phrase::{self, Reading};
 use nudj::schedule::{Series, Setting};
 
@@ -24,7 +24,7 @@ fn each_region_has_its_own_weekend_and_its_worked_weekend_days() {
     assert_eq!(days("IL", "every working day", 4), "27-01-14 27-01-17 27-01-18 27-01-19");
     assert_eq!(days("IL", "first working day of every week", 2), "27-01-17 27-01-24");
     assert_eq!(days("IL", "every weekday", 3), "27-01-14 27-01-15 27-01-18");
-    let china = Workdays::new(Some("CN"), &Default::default());
+    let china = Workdays::new(&WorkdaysKey::from_stored("CN"), &Default::default());
     assert!(china.is(DayKind::Working, NaiveDate::from_ymd_opt(2025, 1, 26).unwrap()));
 }
 
@@ -57,16 +57,16 @@ fn other_wordings_mean_the_same() {
     for (text, plain) in [
         (
             "monthly on the 1st unless it's a weekend, then the next business day",
-            "monthly on the 1st or the next working day",
+            "monthly on the 1st or the next banking day",
         ),
-        ("monthly on the 1st, next business day", "monthly on the 1st or the next working day"),
+        ("monthly on the 1st, next business day", "monthly on the 1st or the next bank day"),
         ("1st of the month unless it's a weekend, then monday", "monthly on the 1st or the next weekday"),
         ("every monday, or tuesday if monday is a holiday", "mondays or the next day if it is a holiday"),
         ("mondays, tuesday if it's a holiday", "mondays or the next day if it is a holiday"),
         ("every friday unless it's a holiday, then thursday", "fridays or the day before if it is a holiday"),
-        ("fridays, previous business day if holiday", "fridays or the working day before"),
+        ("fridays, previous workday if holiday", "fridays or the working day before"),
         (
-            "monthly on the 31st or the previous business day",
+            "monthly on the 31st or the previous work day",
             "monthly on the 31st or the last day or the working day before",
         ),
         ("3 weeks on, 1 off", "21 on 7 off"),
@@ -97,8 +97,10 @@ fn a_cycle_is_counted_from_its_first_day_however_long_ago() {
 #[test]
 fn working_days_are_counted_as_a_walk_counts_them() {
     for code in ["US", "IL", "CN", "NP"] {
-        let (workdays, first) =
-            (Workdays::new(Some(code), &Default::default()), NaiveDate::from_yo_opt(2024, 1).unwrap());
+        let (workdays, first) = (
+            Workdays::new(&WorkdaysKey::from_stored(code), &Default::default()),
+            NaiveDate::from_yo_opt(2024, 1).unwrap(),
+        );
         let mut walked = 0;
         for day in first.iter_days().take(2000) {
             assert_eq!(workdays.working_days_before(day) - workdays.working_days_before(first), walked, "{code} {day}");

@@ -37,8 +37,8 @@ impl Backup {
             reminder.details.add(extras);
             reminder.details.check()?;
             store.insert(&mut reminder)?;
+            report.count_as_added(&reminder, view);
             restored.insert(old_id, (reminder.id, reminder.details.message));
-            report.added += 1;
         }
         for (done, row) in self.history.into_rows()?.take_while(|_| !restored.is_empty()).enumerate() {
             progress("stored", done);

@@ -6,6 +6,7 @@ use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
 use crate::base::problem::Problem;
+use crate::holidays::WorkdaysKey;
 use crate::schedule::{self, AfterDone, DstGap, Moment, Rule, Times};
 use crate::system::context::Context;
 use crate::zone::Zone;
@@ -55,7 +56,7 @@ struct Exception {
 
 impl From<schedule::Schedule> for WrittenSchedule {
     fn from(own: schedule::Schedule) -> Self {
-        let holidays = own.region().map(str::to_owned);
+        let holidays = own.workdays().map(|workdays| workdays.key().to_string()).filter(|key| !key.is_empty());
         let schedule::Schedule { zone, repeat, dst_gap, tells_short_months, extra, excluded, excluded_days, since } =
             own;
         let repeat = match repeat {
@@ -71,10 +72,10 @@ impl From<schedule::Schedule> for WrittenSchedule {
 impl WrittenSchedule {
     /// With this machine's holidays and zone rules.
     pub fn restore(self, context: &Context) -> Result<(schedule::Schedule, Zone), Problem> {
-        let region = self.holidays.clone();
+        let key = WorkdaysKey::from_stored(self.holidays.as_deref().unwrap_or_default());
         let mut schedule = schedule::Schedule::from(self);
         if schedule.workdays().is_some() {
-            schedule.set_workdays(&context.holidays.of(region.as_deref()));
+            schedule.set_workdays(&context.holidays.of(&key));
         }
         let zone = context.zones.of(schedule.zone.as_deref())?;
         Ok((schedule, zone))

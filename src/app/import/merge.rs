@@ -1,16 +1,19 @@
 //! Merges another program's items into the store, matching on UID.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
+use chrono::TimeDelta;
 
 use super::Report;
 use crate::app::backup::digest;
 use crate::app::differences::differences;
+use crate::base::text::fingerprint;
 use crate::ical::{Draft, Echo, Ended, Event, FAMILY, Instance, Nature, PART, name};
-use crate::reminder::{Details, Origin, Reminder, Start, State};
-use crate::store::Store;
-use crate::zone::{Instant, Viewpoint};
+use crate::reminder::{Details, Origin, Reminder, ReminderId, Start, State};
+use crate::schedule::{Occurrence, Schedule};
+use crate::store::{Store, Which};
+use crate::zone::{Instant, SECOND, Viewpoint, Zone};
 
 /// Starts the source of what was imported from a nudj export.
 const FROM_NUDJ: &str = "nudj:";
@@ -18,28 +21,53 @@ const FROM_NUDJ: &str = "nudj:";
 /// A source that matches no item, so that the next import of that item updates it.
 const OUTDATED: &str = "outdated";
 
+/// Comes between the digest of an item and that of its location and link, which release 0.2 did not read.
+const AND_PLACE: char = '+';
+
+/// An event is taken to last at least this long, which is more than the wait for a refresh.
+const SHORTEST_EVENT: TimeDelta = TimeDelta::minutes(30);
+
+/// Tags and warnings that the user has asked for.
+#[derive(Clone, Copy)]
+pub enum Extras<'a> {
+    ForAll(&'a Details),
+    /// An item that has not changed stays as the user has edited it.
+    ForNews(&'a Details),
+}
+
+impl<'a> Extras<'a> {
+    fn details(self) -> &'a Details {
+        let (Self::ForAll(details) | Self::ForNews(details)) = self;
+        details
+    }
+}
+
 pub struct Merger<'a> {
     store: &'a Store,
     store_id: String,
-    extras: &'a Details,
+    extras: Extras<'a>,
     view: Viewpoint,
     report: &'a mut Report,
+    /// The reminders that were live before the first was added, by their message and their time.
+    earlier: Option<HashMap<(String, Option<Instant>), ReminderId>>,
 }
 
 impl<'a> Merger<'a> {
-    /// `extras` has the tags and warnings that are given to everything.
-    pub fn new(store: &'a Store, extras: &'a Details, view: Viewpoint, report: &'a mut Report) -> Result<Self> {
-        Ok(Self { store, store_id: store.id()?, extras, view, report })
+    pub fn new(store: &'a Store, extras: Extras<'a>, view: Viewpoint, report: &'a mut Report) -> Result<Self> {
+        Ok(Self { store, store_id: store.id()?, extras, view, report, earlier: None })
     }
 
-    pub fn merge(&mut self, mut event: Event) -> Result<()> {
+    /// Says whether any reminder stands for the event afterwards.
+    pub fn merge(&mut self, mut event: Event) -> Result<bool> {
         let stored = self.store.family(&event.uid, FAMILY, self.view.now)?;
         let mut family: BTreeMap<String, Reminder> =
             stored.into_iter().map(|each| (each.origin.uid.clone(), each)).collect();
         let head = family.get(&event.uid).cloned();
         if event.echo.as_ref().is_some_and(|echo| !echo.has_other_times && self.is_own(echo, family.values().next())) {
-            return self.merge_own_export(event, family);
+            self.merge_own_export(event, family)?;
+            return Ok(true);
         }
+        let (was_there, added_before) = (!family.is_empty(), self.report.added);
         self.report.problems.append(&mut event.problems);
         for draft in event.drafts {
             let source = source_of(&draft)?;
@@ -53,13 +81,19 @@ impl<'a> Merger<'a> {
         let is_gone = |stale: &Reminder| {
             event.is_whole && stale.pending().is_some() && (event.echo.is_none() || stale.origin.uid.contains(PART))
         };
-        for before in family.into_values().filter(is_gone) {
-            let mut stale = self.store.with_whole_ledger(before.clone())?;
-            stale.end(self.view.now);
-            stale.origin.source = Some(OUTDATED.into());
-            self.store_update(&before, &stale)?;
+        for stale in family.into_values().filter(is_gone) {
+            self.end(&stale)?;
         }
-        self.exclude(&event.uid, event.dropped_instances)
+        self.exclude(&event.uid, event.dropped_instances)?;
+        Ok(was_there || self.report.added > added_before)
+    }
+
+    /// Finishes a reminder whose item is gone. It keeps its answers, and goes on if the item comes back.
+    pub fn end(&mut self, before: &Reminder) -> Result<()> {
+        let mut ended = self.store.with_whole_ledger(before.clone())?;
+        ended.end(self.view.now);
+        ended.origin.source = Some(OUTDATED.into());
+        self.store_update(before, &ended)
     }
 
     /// Whether it came from this store, or from one whose backup this store was restored from.
@@ -121,26 +155,29 @@ impl<'a> Merger<'a> {
         };
         let due = schedule.anchor().resolve(&zone);
         let replaced = series.zip(draft.replaces);
+        let under_way = under_way(&draft.nature, draft.is_all_day, &schedule, &zone, now);
         let is_owed = due.at <= now && replaced.is_some_and(|(series, at)| series.is_to_ring(at));
         let day = |at: Instant| zone.wall(at).date();
         let is_skipped = replaced.is_some_and(|(series, at)| series.is_skipped(at) && day(at) == day(due.at));
         if let Some((series, _)) = replaced {
             draft.details.inherit(&series.details);
         }
-        draft.details.add(self.extras);
+        draft.details.add(self.extras.details());
         draft.details.check()?;
         let is_event = matches!(draft.nature, Nature::Event { .. });
         let origin = Origin { source: Some(source), is_event, ..Origin::new(draft.uid, now) };
         let mut reminder =
             Reminder::new(origin, draft.details, schedule, zone, Start { named: Some(due.at), ..Start::default() });
-        match draft.nature {
-            _ if is_owed => reminder.fall_due(due, now),
-            Nature::Task { open: Some(open), alarm } if open.at <= now => {
+        // The series of a changed instance has rung for it already, unless it owes that.
+        let overdue = if is_owed { Some(due) } else { under_way.filter(|_| replaced.is_none()) };
+        match (overdue, draft.nature) {
+            (Some(overdue), _) => reminder.fall_due(overdue, now),
+            (None, Nature::Task { open: Some(open), alarm }) if open.at <= now => {
                 reminder.fall_due(open, now);
                 reminder.wait_unannounced(alarm, now);
                 self.report.waiting += 1;
             }
-            Nature::Task { open: Some(open), .. } => reminder.open_at(open, now),
+            (None, Nature::Task { open: Some(open), .. }) => reminder.open_at(open, now),
             _ => {}
         }
         if reminder.state(now) == State::Finished {
@@ -158,8 +195,23 @@ impl<'a> Merger<'a> {
             reminder.follow_pause_of(series, now)?;
         }
         self.report.problems.append(&mut draft.losses);
-        self.report.added += 1;
+        self.name_if_a_double(&reminder)?;
+        self.report.count_as_added(&reminder, &self.view);
         self.store.insert(&mut reminder)
+    }
+
+    fn name_if_a_double(&mut self, new: &Reminder) -> Result<()> {
+        let key = |it: &Reminder| (it.details.message.to_lowercase(), it.next().or(it.waiting().map(|it| it.due)));
+        if self.earlier.is_none() {
+            let earlier = self.earlier.insert(HashMap::new());
+            self.store.each_readable(Which::Live, self.view.now, |each| {
+                earlier.insert(key(&each), each.id);
+            })?;
+        }
+        if let Some(id) = self.earlier.as_ref().filter(|it| !it.is_empty()).and_then(|it| it.get(&key(new))) {
+            self.report.doubles.push(format!("{} has the message and the time of #{id}", name(&new.details)));
+        }
+        Ok(())
     }
 
     /// An item that has not changed leaves local edits alone. One that has is an edit of its texts, warnings and schedule.
@@ -172,7 +224,13 @@ impl<'a> Merger<'a> {
         let mut stored = before.clone();
         let mut details = before.details.clone();
         stored.origin.is_event = matches!(draft.nature, Nature::Event { .. });
-        let is_changed = stored.origin.source.as_ref() != Some(&source);
+        let old_source = stored.origin.source.replace(source.clone()).unwrap_or_default();
+        let ((old_item, old_place), (item, place)) = (parts_of(&old_source), parts_of(&source));
+        if place != old_place || old_item == OUTDATED && place.is_some() {
+            details.url = draft.details.url.take();
+            details.location = draft.details.location.take();
+        }
+        let is_changed = item != old_item;
         if is_changed {
             details.add_tags(&draft.details.tags);
             let Details { message, note, warn, urgent, .. } = draft.details;
@@ -183,7 +241,6 @@ impl<'a> Merger<'a> {
                 Ok((schedule, zone)) => stored.reschedule_unseen(schedule, zone, now),
                 Err(_) => stored.end(now),
             }
-            stored.origin.source = Some(source);
             self.report.problems.append(&mut draft.losses);
         }
         if let Nature::Task { open: Some(open), .. } = draft.nature
@@ -192,7 +249,9 @@ impl<'a> Merger<'a> {
         {
             stored.complete_between(Instant::UNIX_EPOCH, open.at, now, now)?;
         }
-        details.add(self.extras);
+        if is_changed || matches!(self.extras, Extras::ForAll(_)) {
+            details.add(self.extras.details());
+        }
         details.check()?;
         if !is_changed && details == before.details && stored.ledger().counter == before.ledger().counter {
             self.report.unchanged += 1;
@@ -218,5 +277,29 @@ fn source_of(draft: &Draft) -> Result<String> {
     let timing = draft.timing.as_ref().map(|(schedule, _)| schedule);
     let prefix = if draft.nature == Nature::Exported { FROM_NUDJ } else { "" };
     let since = timing.ok().and_then(|schedule| schedule.since).map(|year| format!("-{year}")).unwrap_or_default();
-    Ok(format!("{prefix}{}{since}", digest(&draft.details, timing)?))
+    let mut source = format!("{prefix}{}{since}", digest(&draft.details, timing)?);
+    let Details { url, location, .. } = &draft.details;
+    if url.is_some() || location.is_some() {
+        source += &format!("{AND_PLACE}{}", fingerprint(&serde_json::to_vec(&(url, location))?));
+    }
+    Ok(source)
+}
+
+fn parts_of(source: &str) -> (&str, Option<&str>) {
+    source.split_once(AND_PLACE).map_or((source, None), |(item, place)| (item, Some(place)))
+}
+
+/// The occurrence whose time has passed, but which is of today and not over: a birthday, a task that is due by the end
+/// of the day, or a meeting that has begun.
+fn under_way(nature: &Nature, is_all_day: bool, schedule: &Schedule, zone: &Zone, now: Instant) -> Option<Occurrence> {
+    let midnight = zone.start_of(zone.wall(now).date());
+    let of_today = |occurrence: &Occurrence| (midnight..=now).contains(&occurrence.at);
+    match *nature {
+        Nature::Task { open, alarm: None } if is_all_day => open.filter(of_today),
+        Nature::Event { length } => {
+            let since = if is_all_day { midnight } else { midnight.max(now - length.max(SHORTEST_EVENT) + SECOND) };
+            schedule.after(since - SECOND, zone).take_while(of_today).last()
+        }
+        Nature::Task { .. } | Nature::Exported => None,
+    }
 }

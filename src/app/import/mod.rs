@@ -1,19 +1,26 @@
 //! An import: every file is read and checked, and only then is the store touched.
 
-mod files;
+pub mod files;
 mod merge;
+mod reader;
 mod report;
 
-use std::path::PathBuf;
+use std::io::{BufReader, Cursor, Read};
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-pub use merge::Merger;
+pub use merge::{Extras, Merger};
+pub use reader::Reader;
 pub use report::Report;
 
+use super::backup::Backup;
+use crate::base::problem::{Problem, refuse};
 use crate::reminder::Details;
+use crate::sources::taskwarrior;
 use crate::store::Access;
 use crate::system::context::Context;
+use files::{KINDS, Opened};
 
 pub struct Import<'a> {
     pub files: &'a [PathBuf],
@@ -26,22 +33,30 @@ pub struct Import<'a> {
 
 impl Import<'_> {
     pub fn run(&self, context: &Context) -> Result<Report> {
-        let files::Read { backups, events, problems } = files::read(self.files, context, self.progress)?;
+        let setting = context.setting()?;
+        let mut reader = Reader::new(&setting);
+        let mut backups = Vec::new();
+        for path in self.files {
+            backups.extend(self.read(path, &mut reader, context).map_err(|problem| problem.about(path.display()))?);
+        }
+        let (events, unused) = reader.finish()?;
         let store = super::open_anew(context, if self.is_dry_run { Access::Existing } else { Access::Create })?;
         // A tick that had sent something could not record it during a long write, and would send it again.
-        let lock = context.db.exists().then(|| context.heartbeat().wait_for_lock(context.now())).transpose()?;
+        let lock = if context.db.exists() { Some(context.heartbeat().wait_for_lock(context.now())?) } else { None };
         let progress = |stage: &str, done: usize| {
-            if done.is_multiple_of(10_000) {
-                lock.iter().for_each(|lock| lock.show_progress());
+            if let Some(lock) = &lock
+                && done.is_multiple_of(10_000)
+            {
+                lock.show_progress();
             }
             (self.progress)(stage, done);
         };
-        let mut report = Report::default();
+        let mut report = Report { would_add: self.is_dry_run.then(Vec::new), ..Report::default() };
         let work = || {
             for backup in backups {
                 backup.restore(&store, self.extras, &context.view()?, &mut report, &progress)?;
             }
-            let mut merger = Merger::new(&store, self.extras, context.view()?, &mut report)?;
+            let mut merger = Merger::new(&store, Extras::ForAll(self.extras), context.view()?, &mut report)?;
             for (done, event) in events.into_iter().enumerate() {
                 progress("stored", done);
                 merger.merge(event)?;
@@ -53,7 +68,29 @@ impl Import<'_> {
         } else {
             super::change::commit(&store, "import", context.now(), work)?
         }
-        report.problems.extend(problems);
+        report.problems.extend(unused);
         Ok(report)
+    }
+
+    /// A backup is returned, and anything else goes to the reader.
+    fn read(&self, path: &Path, reader: &mut Reader, context: &Context) -> Result<Option<Backup>, Problem> {
+        let documents = if path.is_dir() {
+            files::in_folder(path)?
+        } else {
+            let file = Opened::path(path)?;
+            let start = file.start.trim_ascii_start();
+            if start.starts_with(b"{") && !taskwarrior::is_export(start) {
+                let stream = BufReader::with_capacity(1 << 16, Cursor::new(file.start).chain(file.rest));
+                return Ok(Some(Backup::read(stream, context, self.progress)?));
+            }
+            file.documents()?
+        };
+        if documents.is_empty() {
+            return Err(refuse("it has no .ics or .vcf file").hint(KINDS));
+        }
+        for document in documents {
+            reader.read(document, |done| (self.progress)("read", done))?;
+        }
+        Ok(None)
     }
 }

@@ -2,7 +2,10 @@
 
 use serde::Serialize;
 
-use crate::ical::Ended;
+use crate::ical::{Ended, name};
+use crate::phrase::describe;
+use crate::reminder::Reminder;
+use crate::zone::Viewpoint;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Report {
@@ -14,6 +17,10 @@ pub struct Report {
     /// The reminders that a backup has otherwise than the store, which keeps its own.
     pub different: usize,
     pub left_out: LeftOut,
+    /// Those that were added beside a reminder with the same message and time.
+    pub doubles: Vec<String>,
+    /// In a dry run, each reminder that would be added.
+    pub would_add: Option<Vec<String>>,
     /// What each update took the place of.
     pub replaced: Vec<String>,
     /// Everything that could not be carried over, by name.
@@ -32,6 +39,14 @@ pub struct LeftOut {
 }
 
 impl Report {
+    pub(in crate::app) fn count_as_added(&mut self, reminder: &Reminder, view: &Viewpoint) {
+        self.added += 1;
+        if let Some(lines) = &mut self.would_add {
+            let schedule = describe(reminder.schedule(), reminder.zone(), view.now, view.dial);
+            lines.push(format!("{}: {schedule}", name(&reminder.details)));
+        }
+    }
+
     /// An unreadable item has been named already, with its fault.
     pub(super) fn leave_out(&mut self, name: &str, ended: Ended) {
         let (count, why) = match ended {

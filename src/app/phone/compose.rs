@@ -87,11 +87,16 @@ impl<'a> Composer<'a> {
         let name = self.name(reminder);
         let mut body = vec![status.as_str()];
         body.extend((name.len() > MOST_TITLE_BYTES).then_some(name.as_str()));
-        body.extend(reminder.details.note.as_deref().filter(|_| self.has_text));
+        let small_print = reminder.details.small_print().filter(|_| self.has_text);
+        body.extend(small_print.as_deref());
+        let link = reminder.details.link().filter(|link| self.has_text && link.len() <= MOST_BODY_BYTES);
         let plain = self.message(names::of_call(reminder, call, self.address), &name, &body.join("\n"), priority);
         let mut snoozes = if matches!(call.kind, Kind::Due | Kind::Nag | Kind::Snoozed) { MOST_SNOOZES } else { 0 };
         loop {
-            let message = self.with_buttons(&plain, parts, TimeDelta::zero(), snoozes);
+            let mut message = self.with_buttons(&plain, parts, TimeDelta::zero(), snoozes);
+            if let Some(link) = link {
+                message.actions.push(Action::opening(link));
+            }
             if snoozes <= 1 || message.json().len() <= MOST_BYTES {
                 return message;
             }
@@ -106,8 +111,8 @@ impl<'a> Composer<'a> {
     fn list(&self, parts: &[Part]) -> String {
         let mut lines = Vec::new();
         for Part { reminder, status, .. } in parts.iter().take(LISTED) {
-            let note = reminder.details.note.as_deref().filter(|_| self.has_text);
-            let note = note.map(|note| format!(": {}", cut(&one_line(note), 50))).unwrap_or_default();
+            let note = reminder.details.small_print().filter(|_| self.has_text);
+            let note = note.map(|note| format!(": {}", cut(&one_line(&note), 50))).unwrap_or_default();
             lines.push(format!("• {}{note} ({})", cut(&self.name(reminder), 80), cut(status, 120)));
         }
         if parts.len() > LISTED {

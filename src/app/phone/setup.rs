@@ -36,14 +36,14 @@ pub fn set_up(server: Option<&str>, token_command: Option<&[String]>, context: &
     if known.is_none_or(|known| server.is_some() && known.root != new_root) {
         // The token and the certificate are those of the last server.
         draft.remove("ntfy", &["token_command", "ca_file"]);
-        draft.set(Some("ntfy"), "url", url);
+        draft.set(&["ntfy"], "url", url);
     }
     if let Some(command) = token_command {
-        draft.set(Some("ntfy"), "token_command", Array::from_iter(command));
+        draft.set(&["ntfy"], "token_command", Array::from_iter(command));
     }
     let via = context.config().via();
     if !via.contains(&Via::Ntfy) {
-        draft.set(None, "via", Array::from_iter(via.iter().chain([&Via::Ntfy]).map(ToString::to_string)));
+        draft.set(&[], "via", Array::from_iter(via.iter().chain([&Via::Ntfy]).map(ToString::to_string)));
     }
     let config = draft.config()?;
     let ntfy = config.ntfy.as_ref().ok_or_else(|| fail("ntfy in the config file is not a table"))?;

@@ -25,6 +25,7 @@ pub use job::{Trigger, catch_up, lasting_failure, look_for_replies, push_soon, r
 pub use report::{Moved, Report};
 pub use setup::Setup;
 
+use super::follow;
 use super::phone::{Tally, Unmatched, Visit};
 use crate::base::problem::{Problem, fail, refuse};
 use crate::dav::{self, List, TaskList};
@@ -51,6 +52,7 @@ pub fn config(context: &Context) -> Result<&Sync, Problem> {
             refuse(format!("there is no [sync] table in {}", context.config_path.display()))
                 .hint("to write one: nudj sync --setup URL")
                 .hint("or, for a phone alone: nudj phone")
+                .hint("or, to follow a calendar: nudj follow SOURCE --name NAME")
         })
     })
 }
@@ -88,6 +90,11 @@ impl Run<'_> {
         }
         if let Some(Ok(visit)) = &visit {
             self.take_presses(visit, Unmatched::Drop, &store, report)?;
+        }
+        if !context.config().follow.is_empty() {
+            let (refreshed, problems) = follow::refresh_all(self.trigger, self.options.is_dry_run, &store, context)?;
+            report.followed = refreshed;
+            report.problems.extend(problems);
         }
         if let Some(visit) = visit {
             let tally = report.phone.insert(Tally::default());

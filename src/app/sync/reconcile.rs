@@ -5,10 +5,11 @@ use anyhow::Result;
 use super::advance::minute_of;
 use super::link::{Link, ServerCopy};
 use super::meaning::meaning;
-use super::report::{Kind, Moved, loser};
+use super::report::{Kind, Moved};
 use super::round::{ALWAYS, Round};
 use super::send::Outgoing;
 use super::{payload, released};
+use crate::app::differences::field_in_words;
 use crate::base::text::{fingerprint, shorten};
 use crate::ical::{Patch, Status, Task, name};
 use crate::reminder::{CLOCK_TOLERANCE, Field, Reminder, State};
@@ -122,8 +123,8 @@ impl Round<'_> {
 
     fn note_overruled(&mut self, reminder: &Reminder, fields: &[Field], loser_side: &Reminder) -> Result<()> {
         for field in fields {
-            let lost = loser(field, loser_side, &self.view);
-            if lost == loser(field, reminder, &self.view) {
+            let lost = field_in_words(field, loser_side, &self.view);
+            if lost == field_in_words(field, reminder, &self.view) {
                 continue;
             }
             self.store.log_overruled(reminder, &lost, self.view.now)?;

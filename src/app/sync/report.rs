@@ -2,16 +2,17 @@
 
 use serde::Serialize;
 
-use crate::app::differences::{DetailsInWords, schedule_in_words};
+use crate::app::follow::Refreshed;
 use crate::app::phone::Tally;
 use crate::base::problem::Problem;
-use crate::reminder::{Field, Reminder, ReminderId, State};
-use crate::zone::{Instant, Viewpoint};
+use crate::reminder::{Reminder, ReminderId, State};
+use crate::zone::Instant;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Report {
     pub sent: Vec<Moved>,
     pub received: Vec<Moved>,
+    pub followed: Vec<Refreshed>,
     /// The edits that gave way to later ones.
     pub overruled: Vec<String>,
     /// What could not be synced, and will be tried again.
@@ -64,22 +65,5 @@ impl Kind {
 impl Moved {
     pub(super) fn new(reminder: &Reminder, change: Kind) -> Self {
         Self { id: Some(reminder.id), message: reminder.details.message.clone(), change }
-    }
-}
-
-/// What gave way, in full, so that it can be typed again.
-pub fn loser(field: &Field, reminder: &Reminder, view: &Viewpoint) -> String {
-    let words = DetailsInWords::of(&reminder.details);
-    match field {
-        Field::Message => words.message,
-        Field::Note => words.note,
-        Field::Urgent => words.urgent,
-        Field::Warnings => words.warnings,
-        Field::Nag => words.nag,
-        Field::Expiry => words.expiry,
-        Field::Channels => words.channels,
-        Field::Schedule => schedule_in_words(reminder.schedule(), reminder.zone(), view),
-        Field::Tag(_) => words.tags,
-        Field::PutBack => String::new(),
     }
 }

@@ -24,11 +24,11 @@ impl<'a> Setup<'a> {
         context: &'a Context,
     ) -> Result<Self> {
         let mut draft = Draft::of(&context.config_path)?;
-        draft.set(Some("sync"), "url", url);
-        draft.set(Some("sync"), "user", user);
-        draft.set(Some("sync"), "password_command", Array::from_iter(password_command));
+        draft.set(&["sync"], "url", url);
+        draft.set(&["sync"], "user", user);
+        draft.set(&["sync"], "password_command", Array::from_iter(password_command));
         if let Some(path) = ca_file {
-            draft.set(Some("sync"), "ca_file", path);
+            draft.set(&["sync"], "ca_file", path);
         }
         let config = draft.config()?.sync.context("sync in the config file is not a table")?;
         Ok(Self { server: super::connect(&config, context, None)?, context, draft })
@@ -49,7 +49,7 @@ impl<'a> Setup<'a> {
     }
 
     pub fn save(mut self, list: &Url) -> Result<()> {
-        self.draft.set(Some("sync"), "url", list.as_str());
+        self.draft.set(&["sync"], "url", list.as_str());
         self.draft.save(&self.context.config_path)
     }
 }

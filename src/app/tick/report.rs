@@ -47,6 +47,9 @@ impl Report {
     pub(super) fn add_bad_row(&mut self, BadRow { id, message, problem }: BadRow) {
         let (note, status, is_late) = Default::default();
         let item = Item {
+            url: None,
+            location: None,
+            small_print: None,
             id,
             message,
             due: None,

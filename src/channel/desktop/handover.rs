@@ -17,6 +17,8 @@ use crate::zone::Instant;
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Order {
     pub popup: Popup,
+    /// What its Open button opens.
+    pub link: Option<String>,
     /// What the popup goes by in the store.
     pub number: i64,
     pub subjects: Vec<Subject>,

@@ -13,6 +13,7 @@ pub use server::Server;
 
 use super::{Notification, Receipt, Refusal, Rejection};
 use crate::system::config::Sound;
+use crate::system::context::variable;
 use crate::system::relaunch::Relaunch;
 use server::Family;
 
@@ -53,6 +54,22 @@ pub fn ask() -> Result<Server, Rejection> {
     }
 }
 
+/// The variables by which a program finds the screen. A job of cron has none, so these are the notification server's.
+pub fn variables_of_the_session() -> Vec<(String, String)> {
+    if variable("DISPLAY").or(variable("WAYLAND_DISPLAY")).is_some() {
+        return Vec::new();
+    }
+    let Ok(process) = within_deadline(Refusal::Frozen, server::process_id) else { return Vec::new() };
+    let all = std::fs::read(format!("/proc/{process}/environ")).unwrap_or_default();
+    let mut wanted = Vec::new();
+    for (name, value) in String::from_utf8_lossy(&all).split('\0').filter_map(|entry| entry.split_once('=')) {
+        if name.starts_with("XDG_") || ["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "BROWSER", "PATH"].contains(&name) {
+            wanted.push((name.to_owned(), value.to_owned()));
+        }
+    }
+    wanted
+}
+
 pub fn is_running() -> Result<bool, Rejection> {
     within_deadline(Refusal::Frozen, server::is_running)
 }
@@ -64,6 +81,7 @@ pub fn send(settings: &Settings, server: &Server, notification: &Notification) -
     let popup = Popup::new(notification, server, settings);
     let order = Order {
         popup: popup.clone(),
+        link: notification.link().map(str::to_owned),
         number: notification.popup,
         subjects: notification.subjects(),
         is_bulletin: notification.is_bulletin,

@@ -9,7 +9,7 @@ use zbus::{Connection, MessageStream};
 
 use super::server::{BUS, Family, NAME, Server};
 use super::{Settings, within_deadline};
-use crate::base::text::markup;
+use crate::base::text::{links, markup};
 use crate::channel::{Manner, Notification, Refusal, Rejection, Room};
 use crate::phrase;
 use crate::reminder::Kind;
@@ -28,6 +28,7 @@ const MOST_BUTTONS_ON_GNOME: usize = 3;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Button {
     Done,
+    Open,
     /// With its place among the config file's snoozes.
     Snooze(usize),
 }
@@ -37,6 +38,7 @@ impl Button {
     fn key(self) -> String {
         match self {
             Self::Done => "done".into(),
+            Self::Open => "open".into(),
             Self::Snooze(0) => "snooze".into(),
             Self::Snooze(index) => format!("snooze{}", index + 1),
         }
@@ -210,6 +212,9 @@ fn buttons(notification: &Notification, server: &Server, settings: &Settings) ->
         _ if are_at_one_time => buttons.push((Button::Done, "Done".into())),
         _ => {}
     }
+    if notification.link().is_some() {
+        buttons.push((Button::Open, "Open".into()));
+    }
     for (index, snooze) in settings.snoozes.iter().enumerate() {
         let word = if phrase::read_span(snooze).is_ok() { "Snooze" } else { "Until" };
         buttons.push((Button::Snooze(index), format!("{word} {snooze}")));
@@ -223,15 +228,15 @@ fn buttons(notification: &Notification, server: &Server, settings: &Settings) ->
 /// Text as markup, with each web address as a link.
 fn with_links(text: &str) -> String {
     let mut marked = String::new();
-    for word in text.split_inclusive(char::is_whitespace) {
-        let address = word.trim_end().trim_end_matches(['.', ',', ';', ':', '!', '?', ')']);
-        if (address.starts_with("https://") || address.starts_with("http://")) && !address.contains(['"', '…']) {
-            marked += &format!("<a href=\"{0}\">{0}</a>{1}", markup(address), &word[address.len()..]);
-        } else {
-            marked += &markup(word);
+    let mut done = 0;
+    for place in links(text) {
+        let address = &text[place.clone()];
+        if !address.contains(['"', '…']) {
+            marked += &format!("{}<a href=\"{1}\">{1}</a>", markup(&text[done..place.start]), markup(address));
+            done = place.end;
         }
     }
-    marked
+    marked + &markup(&text[done..])
 }
 
 impl OpenPopup {

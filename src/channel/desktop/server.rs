@@ -116,6 +116,14 @@ pub(super) fn is_running() -> Result<bool, Rejection> {
     zbus::block_on(async { has_owner(&Connection::session().await.map_err(no_bus)?).await.map_err(unreachable) })
 }
 
+pub(super) fn process_id() -> Result<u32, Rejection> {
+    zbus::block_on(async {
+        let bus = Connection::session().await.map_err(no_bus)?;
+        let reply = call(&bus, BUS, "GetConnectionUnixProcessID", &(NAME,)).await;
+        reply.and_then(|reply| reply.body().deserialize()).map_err(unreachable)
+    })
+}
+
 async fn has_owner(bus: &Connection) -> zbus::Result<bool> {
     call(bus, BUS, "NameHasOwner", &(NAME,)).await?.body().deserialize()
 }

@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use chrono::{NaiveDate, NaiveDateTime, TimeDelta, Weekday};
 
 use crate::base::english::{self, Dial, count, list};
+use crate::holidays::{Whose, Workdays};
 use crate::phrase::tree::WORKDAYS;
 use crate::schedule::{
     AfterDone, Exception, Frequency, Moment, Move, Repeat, Rule, Schedule, Series, Times, Until, Walls, time_at,
@@ -40,7 +41,13 @@ pub(super) fn describe_without_suffixes(
             words.after_done(*due, *repeat) + words.new_start.as_deref().unwrap_or_default()
         }
         Repeat::NoDate => "no date".into(),
-        Repeat::Series(all) => words.all_series(all) + &words.single_times(),
+        Repeat::Series(all) => {
+            let text = words.all_series(all) + &words.single_times();
+            match schedule.workdays().map(Workdays::whose) {
+                Some(Whose::Banks) => text.replace("working day", "business day"),
+                _ => text,
+            }
+        }
     }
 }
 

@@ -13,7 +13,8 @@ pub fn days(rule: &Rule, shift: i32) -> String {
     });
     let offsets: String = by_a_count.into_iter().chain(by_days).collect();
     let days = if offsets.is_empty() { rule::days(rule) } else { offsets + &rule::counted_from(rule) };
-    let moved = rule::short_months(rule).to_owned() + &rule.moved.and_then(if_need_be).unwrap_or_default();
+    let moved = rule::short_months(rule).to_owned()
+        + &rule.moved.and_then(|moved| if_need_be(moved, shift)).unwrap_or_default();
     match rule.cycle.map(|cycle| in_turns(cycle, rule.frequency)) {
         None => days + &moved,
         Some(turns) if is_daily(rule, shift) => turns + &rule::limits(rule) + &moved,
@@ -41,12 +42,14 @@ fn offset(by: i32, noun: &str) -> String {
     format!("{amount} {} ", if by < 0 { "before" } else { "after" })
 }
 
-fn if_need_be(Move { way, onto }: Move) -> Option<String> {
+fn if_need_be(Move { way, onto }: Move, shift: i32) -> Option<String> {
+    // After an offset, "or" would not say which day is moved.
+    let lead = if shift == 0 { "or" } else { "moved to" };
     let (noun, condition) = if onto == DayKind::NotHoliday { ("day", " if it is a holiday") } else { (noun(onto), "") };
     match way {
-        Way::Next => Some(format!(" or the next {noun}{condition}")),
-        Way::Previous => Some(format!(" or the {noun} before{condition}")),
-        Way::Nearest => Some(format!(" or the nearest {noun}{condition}")),
+        Way::Next => Some(format!(" {lead} the next {noun}{condition}")),
+        Way::Previous => Some(format!(" {lead} the {noun} before{condition}")),
+        Way::Nearest => Some(format!(" {lead} the nearest {noun}{condition}")),
         Way::By(_) => None,
     }
 }

@@ -27,7 +27,7 @@ use super::refusal::{Refusal, refusal, respell};
 use super::syntax::Tree;
 use super::tree::{Bytes, Day, Part, Point, Said, Starting, What, When};
 use super::{Note, Previous, Reading};
-use crate::holidays::Workdays;
+use crate::holidays::{Workdays, WorkdaysKey};
 use crate::reminder::Start;
 use crate::schedule::{Defaults, LoadWorkdays, Moment, Schedule, Setting, ShortMonth, Span};
 use crate::zone::{Instant, SECOND, Viewpoint, Zone};
@@ -41,7 +41,7 @@ pub struct Lowering<'a> {
     zone: Zone,
     pinned: bool,
     defaults: Defaults,
-    region: Option<String>,
+    workdays_key: WorkdaysKey,
     load_workdays: LoadWorkdays,
     /// Loaded once a word needs them.
     workdays: Option<Workdays>,
@@ -71,7 +71,7 @@ impl<'a> Lowering<'a> {
             now: setting.now,
             pinned: setting.pinned || tree.zone.is_some(),
             defaults: Defaults { short_month, ..setting.defaults },
-            region: tree.region.clone().or(setting.region.clone()),
+            workdays_key: WorkdaysKey { region: tree.region.clone().or(setting.region.clone()), whose: tree.whose },
             load_workdays: setting.load_workdays.clone(),
             workdays: None,
             today: zone.wall(setting.now).date(),

@@ -4,7 +4,7 @@ use chrono::{Datelike, NaiveDate, Weekday, WeekdaySet};
 
 use super::sets::DaySet;
 use super::{Lowered, Lowering};
-use crate::holidays::{DayKind, Region, Workdays};
+use crate::holidays::{DayKind, Region, Whose, Workdays};
 use crate::phrase::Note;
 use crate::phrase::refusal::Refusal;
 use crate::phrase::tree::Bytes;
@@ -16,7 +16,7 @@ const MOST_COUNTED: u32 = 100_000;
 impl Lowering<'_> {
     /// The user's own days off can stand in for a region.
     pub(super) fn check_holidays_are_known(&self, bytes: &Bytes) -> Lowered<()> {
-        if self.region.is_none() && (self.load_workdays)(None)?.holidays().next().is_none() {
+        if self.workdays_key.region.is_none() && (self.load_workdays)(&self.workdays_key)?.holidays().next().is_none() {
             return Err(Refusal::from(Region::none_is_set(self.zone.name())).at(bytes));
         }
         Ok(())
@@ -27,7 +27,7 @@ impl Lowering<'_> {
         if kind == DayKind::Weekday {
             return Ok(Workdays::default());
         }
-        Ok(self.workdays.insert((self.load_workdays)(self.region.as_deref())?).clone())
+        Ok(self.workdays.insert((self.load_workdays)(&self.workdays_key)?).clone())
     }
 
     /// The nth day of a kind after a day.
@@ -57,14 +57,17 @@ impl Lowering<'_> {
             None => {
                 let code = Region::likely_in(self.zone.name());
                 let own = if workdays.holidays().next().is_some() { ", less your days off" } else { "" };
+                let kind = if workdays.whose() == Whose::Banks { "business" } else { "working" };
                 let text =
-                    format!("no region is set, so working days are Monday to Friday{own}, even on public holidays");
+                    format!("no region is set, so {kind} days are Monday to Friday{own}, even on public holidays");
                 self.notes.push(match schedule.workdays() {
                     Some(_) => Note { text, remedy: Some(("to leave those out", format!("--holidays {code}"))) },
                     None => format!("{text}; to leave those out, give a region, like --holidays {code}").into(),
                 });
             }
-            Some(region) => self.notes.extend(region.warning().map(Note::from)),
+            Some(region) => {
+                self.notes.extend(region.warning().into_iter().chain(workdays.unknown_of_banks()).map(Note::from))
+            }
         }
     }
 }

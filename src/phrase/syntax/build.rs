@@ -155,10 +155,9 @@ fn once(group: Group) -> Result<Point, Refusal> {
     take!(clauses, Clause::Once | Clause::End(End::Count(1, _)) => ());
     let mut point = point(&mut clauses)?;
     if let Some(days) = &mut point.days {
-        for Said { value: moved, .. } in
-            take!(clauses, Clause::Moved(Moving { moved, spares_weekends: false }) => *moved)
-        {
-            days.value = Day::Shifted(days.clone().into(), vec![Shift::Moved(moved)]);
+        for moving in take!(clauses, Clause::Moved(moving @ Moving { spares_weekends: false, .. }) => *moving) {
+            refuse_an_unclear_move(&days.value, &moving)?;
+            days.value = Day::Shifted(days.clone().into(), vec![Shift::Moved(moving.value.moved)]);
         }
     }
     clauses.0.extend(group.except_word.filter(|_| !group.except.is_empty()));
@@ -214,8 +213,23 @@ fn series(group: Group, is_one_day: bool) -> Result<Series, Refusal> {
         moved: only(take!(clauses, Clause::Moved(moving) => *moving), "the move")?,
     };
     clauses.finish("this is a repeat, so it is not just once", "leave out \"once\", or name one day")?;
+    if let (Some(days), Some(moving)) = (&series.days, &series.moved) {
+        refuse_an_unclear_move(&days.value, moving)?;
+    }
     super::settle::settle(&mut series, every)?;
     Ok(series)
+}
+
+/// In "the day before every Thursday or the next day if it is a holiday", the holiday could be either day.
+fn refuse_an_unclear_move(days: &Day, moving: &Said<Moving>) -> Result<(), Refusal> {
+    let is_counted_off = matches!(days, Day::Shifted(_, shifts) if !matches!(shifts[..], [Shift::Moved(_)]));
+    if !is_counted_off || moving.value.is_of_the_result {
+        return Ok(());
+    }
+    Err(refusal("which day is moved: the one that is counted from, or the one that the count comes to?")
+        .at(&moving.bytes)
+        .hint("for the first, name that day alone with its move, and add a warning, like: --warn 1d")
+        .hint("for the second, start the move with \"moved\", like: moved to the next working day"))
 }
 
 /// In "except today and Friday" the weekday is one day too.

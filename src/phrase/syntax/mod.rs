@@ -18,6 +18,7 @@ pub use clause::{Clause, Item};
 use super::lex::cursor::{Cursor, need};
 use super::refusal::{Refusal, refusal};
 use super::tree::{Bytes, Said, Stretch, When};
+use crate::holidays::Whose;
 use crate::schedule::{Setting, Span};
 use group::{Group, MOST_READINGS};
 
@@ -29,6 +30,8 @@ pub struct Tree<T> {
     pub region: Option<String>,
     /// Where it names holidays, which need a region.
     pub holidays: Option<Bytes>,
+    /// Whether its working days are business days.
+    pub whose: Whose,
     /// "Or the last day": for months without the day named.
     pub or_last_day: bool,
 }
@@ -67,6 +70,7 @@ fn parse<T>(
     let mut c = Cursor::new(text, setting);
     let items = read::items(&mut c)?;
     let holidays = c.tokens().iter().find(|token| token.word.starts_with("holiday")).map(|token| token.bytes.clone());
+    let whose = read::whose_days(&c)?;
     let (mut zones, mut or_last_day, mut rest) = (c.offsets, false, Vec::new());
     for item in &items {
         match &item.clause {
@@ -85,7 +89,7 @@ fn parse<T>(
         return Err(refusal("no day or time is given").at(&(0..text.len())).hint("add one, like tomorrow 9am"));
     }
     let [zone, region] = [zones.pop(), c.regions.pop()].map(|said| said.map(|said| said.value));
-    Ok(Tree { root: build(group::groupings(&rest)?)?, zone, region, holidays, or_last_day })
+    Ok(Tree { root: build(group::groupings(&rest)?)?, zone, region, holidays, whose, or_last_day })
 }
 
 /// A phrase that is only a length of time, like `1h30m` or `2 days`.

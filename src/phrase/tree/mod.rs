@@ -96,6 +96,8 @@ pub struct Moving {
     pub moved: Move,
     /// It was said of holidays only.
     pub spares_weekends: bool,
+    /// It starts with "moved", so after "the day before the 25th" it is about the 24th.
+    pub is_of_the_result: bool,
 }
 
 /// A repeat in days, weeks, months or years.

@@ -5,8 +5,8 @@
 -- transaction, turns it into a timing, answers and a delivery.
 
 CREATE TEMP TABLE carried AS SELECT
-    change, id, revision, uid, source, is_event, created_at, message, note, tags, urgent, warn, nag, nag_limit,
-    NULL AS expire, via,
+    change, id, revision, uid, source, is_event, created_at, message, note, NULL AS url, NULL AS location, tags,
+    urgent, warn, nag, nag_limit, NULL AS expire, via,
     due, after_done, series, zone, dst_gap, tells_short_months, extra, excluded, excluded_days, holidays, since,
     '' AS timing, NULL AS versions, 0 AS counter, NULL AS settled, NULL AS answers,
     json_object(
@@ -65,6 +65,8 @@ CREATE TABLE reminders (
 
     message            TEXT NOT NULL CHECK (message <> ''),
     note               TEXT,
+    url                TEXT,
+    location           TEXT,
     tags               TEXT,
     urgent             INTEGER NOT NULL,
     warn               TEXT,
@@ -83,7 +85,7 @@ CREATE TABLE reminders (
     extra              TEXT,
     excluded           TEXT,
     excluded_days      TEXT,
-    -- For a schedule with working days or holidays: the code of its region, or '' if it has none.
+    -- For a schedule with working days or holidays: which they are, as `WorkdaysKey` writes it.
     holidays           TEXT,
     since              INTEGER,
     -- These two, `answers` and `delivery` are JSON.
@@ -190,6 +192,14 @@ CREATE TABLE phone_messages (
 
 -- The last days' events on that server: they count against its quota, and a press among them is taken once.
 CREATE TABLE phone_events (id TEXT PRIMARY KEY, seen_at INTEGER NOT NULL, is_taken INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+
+-- How each followed source was last read, as JSON.
+CREATE TABLE sources (name TEXT PRIMARY KEY, state TEXT NOT NULL) STRICT, WITHOUT ROWID;
+
+-- The items of those sources that have become reminders, as `store::Followed` describes them.
+CREATE TABLE followed (
+    uid TEXT PRIMARY KEY, source_uid TEXT, likeness TEXT, is_removed INTEGER NOT NULL DEFAULT false
+) STRICT, WITHOUT ROWID;
 
 -- The journal, for `undo`: each change, with what it replaced. An `undo` is a change too.
 CREATE TABLE changes (

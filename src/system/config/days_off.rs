@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use chrono::{Datelike, NaiveDate};
+use chrono::NaiveDate;
 use serde::{Deserialize, Deserializer, de};
 
-use crate::holidays::{OWN_YEARS, Region};
+use crate::holidays::Region;
+use crate::phrase;
 
 #[derive(Clone, Debug)]
 pub enum DayOff {
@@ -51,22 +52,5 @@ fn entry(text: &str) -> Option<DayOff> {
     if lower_case.ends_with(".ics") && !text.contains("://") || text.starts_with(['/', '~', '.']) {
         return Some(DayOff::File(text.into()));
     }
-    let (first, last) =
-        [" to ", " - ", "..", "–"].iter().find_map(|link| lower_case.split_once(link)).unwrap_or((text, text));
-    let days = |first: NaiveDate, last: NaiveDate| first.iter_days().take_while(move |day| *day <= last);
-    if let (Some(first), Some(last)) = (date(first), date(last)) {
-        let is_sound = first <= last && OWN_YEARS.contains(&last.year()) && last.year() - first.year() <= 1;
-        return is_sound.then(|| DayOff::Dates(days(first, last).collect()));
-    }
-    // Without a year it is of every year.
-    let in_year = |text: &str, year: i32| date(&format!("{} {year}", text.trim()));
-    let runs_over = in_year(last, 2028)? < in_year(first, 2028)?;
-    let each_year =
-        OWN_YEARS.filter_map(|year| Some(days(in_year(first, year)?, in_year(last, year + i32::from(runs_over))?)));
-    Some(DayOff::Dates(each_year.flatten().collect()))
-}
-
-fn date(text: &str) -> Option<NaiveDate> {
-    let read = |format| NaiveDate::parse_from_str(text.trim(), format).ok().filter(|date| date.year() > 1000);
-    ["%Y-%m-%d", "%d %B %Y", "%B %d %Y", "%B %d, %Y"].into_iter().find_map(read)
+    phrase::read_days_off(&text.replace("..", " to ")).map(DayOff::Dates)
 }

@@ -1,12 +1,15 @@
 //! The optional config file.
 
 mod days_off;
+mod follow;
 mod ntfy;
 mod sync;
 mod values;
 mod write;
 
-use std::io::{ErrorKind, Read};
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use chrono::NaiveTime;
@@ -15,6 +18,7 @@ use toml::Spanned;
 use toml::de::DeTable;
 
 pub use days_off::DayOff;
+pub use follow::{Follow, REFRESH_MINUTES};
 pub use ntfy::Ntfy;
 pub use sync::Sync;
 pub use values::Sound;
@@ -26,6 +30,7 @@ use crate::base::problem::{Problem, refuse};
 use crate::holidays::Region;
 use crate::reminder::{Quiet, Via};
 use crate::schedule::{DateOrder, Defaults, DstGap, ShortMonth, Span};
+use crate::system::files::decoded;
 
 const MAX_BYTES: u64 = 1024 * 1024;
 
@@ -58,16 +63,16 @@ pub struct Config {
     pub days_off: Vec<DayOff>,
     pub sync: Option<Sync>,
     pub ntfy: Option<Ntfy>,
+    #[serde(deserialize_with = "follow::tables")]
+    pub follow: BTreeMap<String, Follow>,
 }
 
 impl Config {
     /// All that is sound in the file, and its first fault. A missing file means the defaults.
     pub fn load(path: &Path) -> (Self, Option<Problem>) {
-        let mut text = String::new();
-        let fault = match std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_string(&mut text))
-        {
-            Ok(length) if length as u64 > MAX_BYTES => refuse(format!("{} is over 1 MiB", path.display())),
-            Ok(_) => match Self::parse(&text) {
+        let fault = match read_text(path) {
+            Ok(text) if text.len() as u64 > MAX_BYTES => refuse(format!("{} is over 1 MiB", path.display())),
+            Ok(text) => match Self::parse(&text) {
                 Ok(config) => return (config, None),
                 Err((cause, bytes)) => return (Self::salvaged(&text), Some(located(path, &text, &cause, bytes))),
             },
@@ -147,11 +152,15 @@ impl Config {
 
     /// How many minutes apart a job should run `nudj sync`, if there is any work for one.
     pub fn sync_minutes(&self) -> Option<u32> {
-        match (&self.sync, &self.ntfy) {
+        let for_servers = match (&self.sync, &self.ntfy) {
             (Some(sync), _) => Some(sync.minutes),
             (None, Some(_)) => Some(sync::usual_minutes()),
             (None, None) => None,
+        };
+        if self.follow.is_empty() {
+            return for_servers;
         }
+        Some(for_servers.unwrap_or(REFRESH_MINUTES).min(REFRESH_MINUTES))
     }
 
     pub fn via(&self) -> &[Via] {
@@ -165,6 +174,16 @@ impl Config {
     pub fn command_timeout(&self) -> std::time::Duration {
         std::time::Duration::from_secs(self.command_timeout.as_ref().map_or(20, |seconds| *seconds.get_ref()).into())
     }
+}
+
+/// At most a byte more than the limit.
+fn read_text(path: &Path) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    decoded(File::open(path)?).take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+    String::from_utf8(bytes).map_err(|error| {
+        let line = error.as_bytes()[..error.utf8_error().valid_up_to()].split(|byte| *byte == b'\n').count();
+        io::Error::other(format!("line {line} is not UTF-8"))
+    })
 }
 
 fn located(path: &Path, text: &str, cause: &str, bytes: std::ops::Range<usize>) -> Problem {

@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context as _, Result};
 use toml_edit::{DocumentMut, Item, Table, Value};
 
-use super::Config;
+use super::{Config, read_text};
 use crate::base::problem::refuse;
 
 /// The config file while it is being changed.
@@ -15,18 +15,21 @@ pub struct Draft(DocumentMut);
 
 impl Draft {
     pub fn of(path: &Path) -> Result<Self> {
-        let text = match fs::read_to_string(path) {
+        let text = match read_text(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
             text => text.with_context(|| format!("cannot read {}", path.display()))?,
         };
         Ok(Self(text.parse().with_context(|| format!("cannot read {}", path.display()))?))
     }
 
-    /// Sets a key of a table, or with none one of the top.
-    pub fn set(&mut self, table: Option<&str>, key: &str, value: impl Into<Value>) {
+    /// Sets a key of a table, which is given by its path from the top.
+    pub fn set(&mut self, table: &[&str], key: &str, value: impl Into<Value>) {
         let mut place = self.0.as_item_mut();
-        if let Some(name) = table {
-            place = place[name].or_insert(Item::Table(Table::new()));
+        for name in table {
+            // An implicit table has no heading until it has a key of its own.
+            let mut new = Table::new();
+            new.set_implicit(true);
+            place = place[name].or_insert(Item::Table(new));
         }
         let mut value = value.into();
         if let Some(old) = place.get(key).and_then(Item::as_value) {

@@ -6,12 +6,15 @@ use serde_json::Value;
 use super::screen::twelve_over_twelve_ticks;
 use super::session::{Bus, Daemon, display};
 use crate::home::{Home, wait_for};
+use crate::links::{opened, with_a_browser};
 
 fn dunst(home: &Home) -> Daemon {
-    home.write(
-        "dunstrc",
-        "[global]\nmarkup=full\nhistory_length=0\nstack_duplicates=false\ndmenu=/usr/bin/grep Done\n",
-    );
+    dunst_whose_menu_chooses("Done", home)
+}
+
+fn dunst_whose_menu_chooses(label: &str, home: &Home) -> Daemon {
+    let settings = "[global]\nmarkup=full\nhistory_length=0\nstack_duplicates=false";
+    home.write("dunstrc", format!("{settings}\ndmenu=/usr/bin/grep {label}\n"));
     let dunst = Daemon::start(home, "dunst -config dunstrc");
     wait_for(|| home.shell("dunstctl count").code == 0);
     dunst
@@ -116,4 +119,18 @@ fn twelve_reminders_leave_three_popups_which_a_restarted_dunst_gets_back() {
     home.ok("tick");
     let [digest] = &shown(&home)[..] else { panic!("not one notification") };
     assert_eq!(digest["summary"]["data"], "12 reminders");
+}
+
+#[test]
+#[ignore = "needs dbus-daemon, Xvfb and dunst"]
+fn open_starts_the_browser_on_the_servers_display_and_is_no_answer() {
+    let home = Home::with(&["Pay now --url https://bank.example/pay"]);
+    let (_session, _dunst) = ((Bus::start(&home), display(&home)), dunst_whose_menu_chooses("Open", &home));
+    with_a_browser(&home);
+    home.shell("env -u DISPLAY $0 tick").exits(0);
+    wait_for(|| on_screen(&home) == 1);
+    home.shell("dunstctl context").exits(0);
+    assert_eq!(opened(&home), format!("{}https://bank.example/pay\n", home.shell("echo $DISPLAY").stdout));
+    wait_for(|| on_screen(&home) == 1);
+    assert_eq!(home.column("history", "outcome"), ["fired"]);
 }

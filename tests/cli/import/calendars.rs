@@ -19,7 +19,7 @@ fn events_tasks_and_changed_instances_are_carried_over_and_the_rest_is_counted()
     home.ok("import --dry-run in.ics").says("Would import: 4 added");
     assert!(!home.db().exists());
     let ran = home.shell("$0 import --tag mine - <in.ics").exits(0).says("4 added, 0 updated");
-    ran.says("Left out: 1 past, 1 completed, 1 cancelled, 1 undated").says("LOCATION");
+    ran.says("Left out: 1 past, 1 completed, 1 cancelled, 1 undated");
     let due = ["01-16 09:00", "01-20 11:00", "01-21 17:30", "01-22 10:00", "01-26 09:00"];
     assert_eq!(home.column("agenda --to february", "due"), due.map(winter));
     let standup = &home.json("list köln")[0];

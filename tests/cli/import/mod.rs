@@ -3,6 +3,7 @@
 mod again;
 mod calendars;
 mod contacts;
+mod files;
 mod limits;
 mod tasks;
 mod taskwarrior;
@@ -17,7 +18,7 @@ fn import(home: &Home, content: impl AsRef<[u8]>) -> Value {
 }
 
 /// Its lines are separated by `|`.
-fn calendar(body: &str) -> String {
+pub fn calendar(body: &str) -> String {
     format!("BEGIN:VCALENDAR\n{}\nEND:VCALENDAR\n", body.split('|').map(str::trim).collect::<Vec<_>>().join("\n"))
 }
 

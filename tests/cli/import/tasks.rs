@@ -13,7 +13,7 @@ fn alarm(trigger: &str) -> String {
 fn an_overdue_task_comes_in_waiting_and_without_a_notification() {
     for (lines, waiting) in [
         ("DUE:20261201T170000", "2026-12-01T17:00:00-05:00".into()),
-        ("DUE;VALUE=DATE:20270113", winter("01-13 09:00")),
+        ("DUE;VALUE=DATE:20270112", winter("01-12 09:00")),
         ("DUE:20270104T080000|RRULE:FREQ=WEEKLY", winter("01-04 08:00")),
         (
             "DUE:20270104T080000|RRULE:FREQ=WEEKLY|END:VTODO|BEGIN:VTODO|UID:a|RECURRENCE-ID:20270104T080000|STATUS:COMPLETED",

@@ -36,7 +36,10 @@ fn templates_and_dated_tasks_come_in_once_by_their_calendar_meaning() {
     assert_eq!(home.tick("01-13 10:01"), NOTHING);
     let one_a_line = TASKS.replace("},\n", "}\n").replace("[\n", "").replace("\n]", "");
     assert_eq!(import(&home, one_a_line)["unchanged"], 5);
-    import(&home, TASKS.replace("+--+", "++++"));
+    import(
+        &home,
+        TASKS.replace("+--+", "++++").replace(r#""pending","uuid":"stand-up-1""#, r#""completed","uuid":"stand-up-1""#),
+    );
     assert_eq!(home.waiting(2), json!(null));
 }
 

@@ -62,10 +62,11 @@ fn the_database_and_the_backup_say_what_that_release_said_of_them() {
 }
 
 #[test]
-fn a_calendar_imported_by_that_release_is_unchanged_and_keeps_its_local_edit() {
+fn a_calendar_imported_by_that_release_gains_only_its_location_and_keeps_its_local_edit() {
     let home = with_the_database();
     home.write("week.ics", include_str!("../../fixtures/week.ics"));
-    assert_eq!(home.json("import week.ics")["updated"], 0);
+    let report = home.json("import week.ics");
+    assert!(report["updated"] == 1 && report["replaced"][0].as_str().unwrap().ends_with("had no location"), "{report}");
     assert_eq!(home.json("show 11")["message"], "Edited here");
 }
 

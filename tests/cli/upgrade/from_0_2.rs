@@ -16,7 +16,9 @@ pub fn said(what: &str) -> Value {
 fn list(home: &Home) -> Value {
     let mut list = home.json("list --all");
     for reminder in list.as_array_mut().unwrap() {
-        reminder.as_object_mut().unwrap().retain(|field, _| !["expire", "unanswered", "key"].contains(&field.as_str()));
+        reminder.as_object_mut().unwrap().retain(|field, _| {
+            !["expire", "unanswered", "key", "url", "location", "follows"].contains(&field.as_str())
+        });
     }
     list
 }

@@ -93,7 +93,7 @@ impl Working {
     }
 
     pub fn words(&self, of_months: &str, rng: &mut Rng) -> String {
-        let noun = either!(rng, "working day", "business day", "workday");
+        let noun = either!(rng, "working day", "work day", "workday");
         let offset = |by: i64| format!("{} {noun}s {}", by.abs(), if by < 0 { "before" } else { "after" });
         match *self {
             Self::EveryNth(1) => either!(rng, "every {noun}", "on {noun}s", "each {noun}"),

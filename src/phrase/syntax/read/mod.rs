@@ -18,6 +18,7 @@ mod zone;
 
 pub use length::length;
 pub use months::range as month_range;
+pub use working::whose_days;
 pub use zone::zone;
 
 use super::clause::{Clause, Facet, Item, Joint};

@@ -4,11 +4,11 @@ use chrono::Weekday;
 
 use super::day::{fragment, narrowed};
 use super::{Clause, Found, IN_EXCEPTION, date};
-use crate::holidays::{DayKind, Region};
+use crate::holidays::{DayKind, Region, Whose};
 use crate::phrase::lex::cursor::{Cursor, Parsed, need};
 use crate::phrase::lex::token::{Kind, Token};
 use crate::phrase::lex::words;
-use crate::phrase::refusal::Refusal;
+use crate::phrase::refusal::{Refusal, refusal};
 use crate::phrase::tree::{Day, Moving, Shift};
 use crate::schedule::{MAX_MOVE, Move, Way};
 
@@ -17,6 +17,29 @@ const WORKING_DAY: &str = "business day|banking day|bank day";
 const HOLIDAY: &str = "holidays|holiday";
 const OFFICIAL: &str = "public|bank|national|federal|state|statutory|legal|official|company";
 const DAY_OFF: &str = "non business day|nonworking day|day off";
+
+/// Business, banking and bank days are the banks'. Working days, workdays and days off are the user's own.
+pub fn whose_days(c: &Cursor) -> Result<Whose, Refusal> {
+    let (mut own, mut banks) = (None, None);
+    for pair in c.tokens().windows(2) {
+        let typed = c.text[pair[0].bytes.clone()].to_lowercase();
+        let place = Some(pair[0].bytes.start..pair[1].bytes.end);
+        match (pair[0].word.as_str(), pair[1].word.as_str()) {
+            ("business", "day") if typed.starts_with("work") => own = place,
+            ("business" | "banking" | "bank", "day") => banks = place,
+            ("nonworking", "day") => own = place,
+            ("day", "off") if c.has("except|not|but") && !c.has("cycle|on") => own = place,
+            _ => {}
+        }
+    }
+    match (own, banks) {
+        (Some(own), Some(_)) => Err(refusal("a reminder goes by your own working days or by business days, not both")
+            .at(&own)
+            .hint("say one of them throughout, or add two reminders")),
+        (None, Some(_)) => Ok(Whose::Banks),
+        (_, None) => Ok(Whose::Own),
+    }
+}
 
 /// The days that can be counted.
 pub fn counted_kind(c: &mut Cursor) -> Option<DayKind> {
@@ -154,6 +177,7 @@ pub fn clause(c: &mut Cursor) -> Found {
     c.eat("but|and|or");
     let before = c.maybe(|c| condition(c, "if|when|whenever|in case of|unless|except when|except if", own_weekday));
     c.at = if before.is_some() { c.at } else { start };
+    let is_of_the_result = c.sees("moved");
     let is_led = c.skip(
         "or|else|otherwise|moved|move|moving|shifted|shift|shifting|rolled|roll|rolling|pushed|push|brought|bring",
     );
@@ -183,7 +207,7 @@ pub fn clause(c: &mut Cursor) -> Found {
         }
     };
     let spares_weekends = onto == DayKind::Working && before.or(after) == Some(Condition::Holiday);
-    Ok(Some(vec![Clause::Moved(Moving { moved: Move { way, onto }, spares_weekends })]))
+    Ok(Some(vec![Clause::Moved(Moving { moved: Move { way, onto }, spares_weekends, is_of_the_result })]))
 }
 
 /// The way, and the kind of day if it names one.

@@ -4,7 +4,7 @@ use anyhow::Result;
 use rusqlite::{OptionalExtension, params};
 
 use super::Store;
-use crate::holidays::Workdays;
+use crate::holidays::{Workdays, WorkdaysKey};
 use crate::reminder::Reminder;
 
 /// The row of `zones` that stands for the holidays. The machine's zone has the empty name.
@@ -19,7 +19,7 @@ impl Store {
         }
         if let Some(workdays) = reminder.schedule().workdays() {
             statement.execute([HOLIDAYS, &self.holidays.fingerprint()])?;
-            let region = workdays.code().unwrap_or_default();
+            let region = &workdays.key().to_string();
             if !self.db.prepare_cached("SELECT 1 FROM holidays WHERE region = ?1")?.exists([region])? {
                 self.db.execute("INSERT INTO holidays VALUES (?1, ?2)", [region, &workdays.snapshot()])?;
             }
@@ -49,11 +49,11 @@ impl Store {
         if let Some(known) = self.known_workdays.borrow().get(region) {
             return Ok(known.clone());
         }
-        let code = Some(region).filter(|region| !region.is_empty());
-        let (today, sql) = (self.holidays.of(code), "SELECT snapshot FROM holidays WHERE region = ?1");
+        let key = WorkdaysKey::from_stored(region);
+        let (today, sql) = (self.holidays.of(&key), "SELECT snapshot FROM holidays WHERE region = ?1");
         let stored: Option<String> = self.db.query_row(sql, [region], |row| row.get(0)).optional()?;
         let both = match stored.filter(|stored| *stored != today.snapshot()) {
-            Some(stored) => (Workdays::from_snapshot(code, &stored), self.holidays.fault().is_none().then_some(today)),
+            Some(stored) => (Workdays::from_snapshot(&key, &stored), self.holidays.fault().is_none().then_some(today)),
             None => (today, None),
         };
         self.known_workdays.borrow_mut().insert(region.to_owned(), both.clone());
