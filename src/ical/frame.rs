@@ -61,6 +61,11 @@ fn mended(line: &str) -> Cow<'_, str> {
     if starts_with("ATTACH") {
         return "ATTACH;VALUE=TEXT:given\n".into();
     }
+    // calcard would drop the whole text for one of these.
+    let is_stray = |c: char| c.is_ascii_control() && c != '\n' && c != '\t';
+    if line.contains(is_stray) {
+        return mended(&line.replace(is_stray, " ")).into_owned().into();
+    }
     let Some((head, value)) = line.rsplit_once(':').filter(|(head, _)| head.len() < 200) else { return line.into() };
     let is_date = |parameter: &&str| parameter.eq_ignore_ascii_case("VALUE=DATE");
     let has_a_time = || value.split_once('T').is_some_and(|(_, time)| !time.starts_with("000000"));

@@ -43,7 +43,7 @@ const UNITS: [(&str, Frequency, u32); 7] = [
 #[derive(Deserialize)]
 struct Task {
     uuid: String,
-    status: String,
+    status: Status,
     #[serde(default)]
     description: String,
     due: Option<String>,
@@ -60,6 +60,16 @@ struct Task {
     tags: Vec<String>,
     #[serde(default)]
     annotations: Vec<Annotation>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Status {
+    Pending,
+    Waiting,
+    Recurring,
+    Completed,
+    Deleted,
 }
 
 #[derive(Deserialize)]
@@ -96,7 +106,7 @@ pub fn read(bytes: &[u8], setting: &Setting, budget: &mut Budget) -> Result<Vec<
         let own = children.remove(task.uuid.as_str()).unwrap_or_default();
         events.push(event(&task.uuid, task, &own, setting));
         // What a deleted template has made is still to be done.
-        let left_over = own.into_iter().filter(|child| child.is_open() && task.status != "recurring");
+        let left_over = own.into_iter().filter(|child| child.is_open() && task.status != Status::Recurring);
         events.extend(left_over.map(|child| one_off(child, setting)));
     }
     // A filter like status:pending leaves the templates out, so the earliest open child stands for each.
@@ -178,7 +188,7 @@ enum Unfit {
 
 impl Task {
     fn is_open(&self) -> bool {
-        matches!(self.status.as_str(), "pending" | "waiting" | "recurring")
+        matches!(self.status, Status::Pending | Status::Waiting | Status::Recurring)
     }
 
     fn place(&self) -> Option<usize> {
@@ -217,9 +227,9 @@ impl Task {
     }
 
     fn timing(&self, recur: Option<&str>, setting: &Setting) -> Result<(Schedule, Zone), Unfit> {
-        match self.status.as_str() {
-            "completed" => return Err(Unfit::Ended(Ended::Completed)),
-            "deleted" => return Err(Unfit::Ended(Ended::Cancelled)),
+        match self.status {
+            Status::Completed => return Err(Unfit::Ended(Ended::Completed)),
+            Status::Deleted => return Err(Unfit::Ended(Ended::Cancelled)),
             _ => {}
         }
         let due = setting.zone.wall(self.due()?);

@@ -31,9 +31,10 @@ fn khals_folder() {
     home.ok("follow calendars --name khal");
     home.shell("khal new 2035-01-21 15:00 Choir --location Hall").exits(0);
     assert_eq!(after_a_refresh(&home), ["Dentist 2035-01-20T10:00", "Choir 2035-01-21T10:00"]);
-    home.shell("printf 'd\\n2035-01-22 16:00 2035-01-22 17:00\\nn\\n' | khal edit Dentist").exits(0);
+    home.shell("printf 't\\n2035-01-22 16:00 2035-01-22 17:00\\nn\\n' | khal edit Dentist").exits(0);
     home.shell("printf 'D\\ny\\n' | khal edit Choir").exits(0);
-    assert_eq!(after_a_refresh(&home), ["Dentist 2035-01-22T11:00"]);
+    // Under UTC, an edit in khal leaves a floating time.
+    assert_eq!(after_a_refresh(&home), ["Dentist 2035-01-22T16:00"]);
     home.shell("mv calendars unmounted; $0 sync").exits(1);
     assert_eq!(home.column("list", "message"), ["Dentist"]);
 }
@@ -60,8 +61,8 @@ fn taskwarriors_export() {
 #[test]
 #[ignore = "needs Radicale"]
 fn radicales_export_address_whose_items_are_not_sent_to_the_task_list() {
-    let (mut calendar, tasks) = (Server::radicale(""), Server::radicale(""));
-    calendar.list = format!("{}-events/", calendar.list.trim_end_matches('/'));
+    let (mut calendar, tasks) = (Server::radicale(""), Server::start());
+    calendar.list = "/me/events/".into();
     calendar.request("MKCALENDAR", &calendar.list, "");
     let (home, relay) = (tasks.machine(&["Own 30 jan"]), Relay::to(calendar.port));
     calendar.put("a.ics", &feed(&["a Standup 20T1000"]));

@@ -122,3 +122,11 @@ fn a_childs_own_due_date_counts_but_not_its_drift_in_summer() {
         home.column("agenda --to april", "due").iter().map(|it| it.as_str().unwrap()[5..16].into()).collect();
     assert_eq!(times, ["01-20T09:00", "02-25T15:00", "03-20T09:00", "04-20T09:00"]);
 }
+
+#[test]
+fn a_control_character_costs_no_text_and_an_unknown_status_is_refused() {
+    assert_eq!(messages(event("DTSTART:20270120").replace("SUMMARY:x", "SUMMARY:\x1b[1mTax\x07")), ["[1mTax"]);
+    let home = Home::new();
+    home.write("in", json!([{ "uuid": "a", "status": "Pending", "description": "x" }]).to_string());
+    home.refuses("import in").says("Pending");
+}
