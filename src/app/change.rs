@@ -6,8 +6,8 @@ use super::answer::command_for_early;
 use crate::base::english::count;
 use crate::base::problem::{Offer, refuse};
 use crate::base::text::{one_line, shorten};
-use crate::reminder::{Aim, Entry, Kind, Reminder, ReminderId};
-use crate::store::{Shown, Store, Which};
+use crate::reminder::{Aim, Entry, NoticeKind, Reminder, ReminderId};
+use crate::store::{LastShown, Store, Which};
 use crate::system::context::Context;
 use crate::zone::{Instant, Viewpoint};
 
@@ -115,13 +115,14 @@ fn choose(store: &Store, command: &str, choice: Choice, view: &Viewpoint) -> Res
 fn last_shown(store: &Store, command: &str, view: &Viewpoint) -> Result<Option<(Reminder, Aim)>> {
     let now = view.now;
     let shown = store.last_shown()?;
-    let find = |shown: &Shown| -> Result<_> { Ok(store.find(shown.id, now)?.filter(|it| it.origin.uid == shown.uid)) };
+    let find =
+        |shown: &LastShown| -> Result<_> { Ok(store.find(shown.id, now)?.filter(|it| it.origin.uid == shown.uid)) };
     match &shown[..] {
         [] => Err(refuse("nothing has fired yet").hint(format!("name a reminder, like: nudj {command} 4")).into()),
         [only] => {
             let Some(reminder) = find(only)? else { return Ok(None) };
             let aim = only.kind.aim(only.due);
-            if only.kind == Kind::HeadsUp && !reminder.awaits(aim, now) {
+            if only.kind == NoticeKind::HeadsUp && !reminder.awaits(aim, now) {
                 let cause = format!("the last notification was a heads-up about #{}, which needs no answer", only.id);
                 return Err(refuse(cause).hint(format!("`nudj show {}` lists its coming occurrences", only.id)).into());
             }
@@ -132,7 +133,7 @@ fn last_shown(store: &Store, command: &str, view: &Viewpoint) -> Result<Option<(
             for each in several.iter().take(MOST_LISTED) {
                 let Some(reminder) = find(each)? else { continue };
                 problem.hints.push(offer(&reminder, each, command, view));
-                if each.kind != Kind::Warning && reminder.awaits(each.kind.aim(each.due), now) {
+                if each.kind != NoticeKind::Warning && reminder.awaits(each.kind.aim(each.due), now) {
                     let label = format!("#{} {}", each.id, shorten(&one_line(&reminder.details.message), 60));
                     let at = Some(each.due).filter(|_| !reminder.awaits_a_date(now));
                     let arguments = vec![format!("#{}", each.id)];
@@ -146,7 +147,7 @@ fn last_shown(store: &Store, command: &str, view: &Viewpoint) -> Result<Option<(
 }
 
 /// One line of the list of reminders that were shown together.
-fn offer(reminder: &Reminder, shown: &Shown, command: &str, view: &Viewpoint) -> String {
+fn offer(reminder: &Reminder, shown: &LastShown, command: &str, view: &Viewpoint) -> String {
     let (id, message) = (reminder.id, shorten(&one_line(&reminder.details.message), 60).into_owned());
     match Some(shown.kind.aim(shown.due)).filter(|aim| reminder.awaits(*aim, view.now)) {
         None => format!("#{id} {message} needs no answer now"),

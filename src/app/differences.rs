@@ -46,7 +46,7 @@ pub fn field_in_words(field: &Field, reminder: &Reminder, view: &Viewpoint) -> S
         }
         Field::Channels => named("channels", list(&details.via, "and")),
         Field::Schedule => {
-            named("schedule", quoted(&describe(reminder.schedule(), reminder.zone(), view.now, view.dial)))
+            named("schedule", quoted(&describe(reminder.schedule(), reminder.zone(), view.now, view.clock_format)))
         }
         Field::Tag(_) => named("tags", details.tags.join(", ")),
         Field::PutBack => String::new(),

@@ -11,11 +11,11 @@ use serde::{Deserialize, Serialize};
 use super::repair::{damage, loss, newest_copy};
 use crate::base::english::{self, count};
 use crate::base::problem::{Problem, fail};
-use crate::channel::{Notification, Refusal};
+use crate::channel::{Notification, RejectionKind};
 use crate::dav::TaskList;
 use crate::holidays::WorkdaysKey;
 use crate::install::{Installed, Scheduler, bare_environment};
-use crate::reminder::{Kind, Via};
+use crate::reminder::{NoticeKind, Via};
 use crate::store::{self, Access, Copies, HOW_TO_REPAIR, Which};
 use crate::system::context::Context;
 use crate::system::heartbeat::{Stamp, Trouble};
@@ -48,8 +48,8 @@ fn found(result: Result<String>) -> Finding {
 }
 
 pub fn examine(context: &Context, notify: bool) -> Vec<Check> {
-    let dial = context.config().defaults().dial;
-    let view = Viewpoint { now: context.now(), zone: context.display_zone().unwrap_or_default(), dial };
+    let clock_format = context.config().defaults().clock_format;
+    let view = Viewpoint { now: context.now(), zone: context.display_zone().unwrap_or_default(), clock_format };
     let installed = Scheduler::ALL.into_iter().find_map(|scheduler| scheduler.installed().transpose()).transpose();
     let channels = as_scheduled(
         context,
@@ -101,9 +101,11 @@ fn config_file(context: &Context, view: &Viewpoint) -> Finding {
     let path = context.config_path.display();
     match (context.config_fault(), context.config().quiet) {
         (Some(fault), _) => Err(fault),
-        (None, Some(quiet)) => {
-            Ok(format!("{path}; quiet from {} to {}", view.dial.time(quiet.from), view.dial.time(quiet.to)))
-        }
+        (None, Some(quiet)) => Ok(format!(
+            "{path}; quiet from {} to {}",
+            view.clock_format.time(quiet.from),
+            view.clock_format.time(quiet.to)
+        )),
         (None, None) if context.config_path.exists() => Ok(path.to_string()),
         (None, None) => Ok(format!("none at {path}; using the defaults")),
     }
@@ -259,7 +261,7 @@ fn reminders(context: &Context, view: &Viewpoint) -> Result<String> {
     let bad_rows = super::open(context, Access::Existing)?.each_readable(Which::All, view.now, |reminder| {
         let next = reminder.next();
         coming += usize::from(next.is_some());
-        let next = next.filter(|_| !(is_quiet && reminder.waits_out_quiet_hours(Kind::Due)));
+        let next = next.filter(|_| !(is_quiet && reminder.waits_out_quiet_hours(NoticeKind::Due)));
         overdue.extend(next.filter(|next| view.now - *next > OVERDUE_AFTER).map(|_| format!("#{}", reminder.id)));
     })?;
     if let Some(problem) = bad_rows.into_iter().next() {
@@ -306,7 +308,7 @@ pub fn as_job(context: &Context, trial: Trial, has_own_bus: bool) -> Vec<Check> 
         {
             None => Ok(detail),
             Some(Ok(_)) => Ok(format!("{detail}; sent a test")),
-            Some(Err(rejection)) if rejection.kind == Refusal::NotNow => Ok(format!("{detail}; sent no test")),
+            Some(Err(rejection)) if rejection.kind == RejectionKind::NotNow => Ok(format!("{detail}; sent no test")),
             Some(Err(rejection)) => Err(fail(rejection.cause)),
         }
     };

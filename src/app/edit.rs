@@ -213,7 +213,7 @@ impl Edit {
         if had_more && reminder.pending().is_none() {
             return Err(refuse("that would leave nothing to come").hint("give a new time as well, with --when"));
         }
-        Ok(phrase::advise(reminder.schedule(), &Viewpoint { now, zone, dial: defaults.dial }))
+        Ok(phrase::advise(reminder.schedule(), &Viewpoint { now, zone, clock_format: defaults.clock_format }))
     }
 }
 
@@ -238,7 +238,7 @@ fn replace_schedule(reminder: &mut Reminder, reading: Reading, view: &Viewpoint)
                 format!("it was to start on {day}, and now starts sooner; to keep that, add \"starting {day}\"")
             }
             Loss::Today(at) => {
-                let time = view.dial.time(view.zone.wall(at).time());
+                let time = view.clock_format.time(view.zone.wall(at).time());
                 format!("today's {time} is now at a time that has passed, so it does not fire")
             }
             Loss::Answer(at) => format!(

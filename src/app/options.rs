@@ -103,7 +103,8 @@ impl ScheduleOptions {
                     first.ok_or_else(|| refuse("with that --short-month it never occurs").hint("leave it out"))?;
             }
         }
-        let view = Viewpoint { now: setting.now, zone: reading.zone.clone(), dial: setting.defaults.dial };
+        let view =
+            Viewpoint { now: setting.now, zone: reading.zone.clone(), clock_format: setting.defaults.clock_format };
         reading.notes.extend(phrase::advise(&reading.schedule, &view));
         Ok(reading)
     }

@@ -25,13 +25,13 @@ pub const MONTHS: [&str; 12] = [
 /// How times of day are shown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "i64")]
-pub enum Dial {
+pub enum ClockFormat {
     Twelve,
     #[default]
     TwentyFour,
 }
 
-impl TryFrom<i64> for Dial {
+impl TryFrom<i64> for ClockFormat {
     type Error = &'static str;
 
     fn try_from(hours: i64) -> Result<Self, Self::Error> {
@@ -43,7 +43,7 @@ impl TryFrom<i64> for Dial {
     }
 }
 
-impl Dial {
+impl ClockFormat {
     /// `17:30` or `5:30pm`, with seconds only when there are some.
     pub fn time(self, time: NaiveTime) -> impl Display {
         fmt::from_fn(move |f| {

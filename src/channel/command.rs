@@ -4,7 +4,7 @@ use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use super::{Notification, Refusal, Rejection};
+use super::{Notification, Rejection, RejectionKind};
 use crate::base::text::one_line;
 use crate::system::child::{self, Failure, Limits};
 use crate::system::context::variable;
@@ -29,7 +29,7 @@ pub fn send(words: &[String], timeout: Duration, notification: &Notification) ->
         Err(Failure::CannotRun(error)) => Err(format!("cannot run {program}: {error}").into()),
         Err(Failure::TimedOut) => {
             let cause = format!("{program} timed out and was killed after {} seconds", timeout.as_secs());
-            Err(Refusal::TimedOut.because(cause))
+            Err(RejectionKind::TimedOut.because(cause))
         }
     }
 }

@@ -2,15 +2,15 @@
 
 mod command;
 pub mod desktop;
-mod item;
 mod notification;
 pub mod ntfy;
+mod wording;
 
 use std::time::Duration;
 
-pub use item::{Item, remark_on_waiting, telling_of, unanswered_in_words};
 use notification::Room;
 pub use notification::{Manner, Notification, Subject};
+pub use wording::{WordedNotice, heads_up_in_words, remark_on_waiting, unanswered_in_words};
 
 use crate::reminder::Via;
 
@@ -18,11 +18,11 @@ use crate::reminder::Via;
 #[derive(Clone, Debug)]
 pub struct Rejection {
     pub cause: String,
-    pub kind: Refusal,
+    pub kind: RejectionKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Refusal {
+pub enum RejectionKind {
     Failed,
     /// There is no session bus, or no notification server on it.
     NoDesktop,
@@ -34,7 +34,7 @@ pub enum Refusal {
     TimedOut,
 }
 
-impl Refusal {
+impl RejectionKind {
     pub fn because(self, cause: impl Into<String>) -> Rejection {
         Rejection { cause: cause.into(), kind: self }
     }
@@ -42,7 +42,7 @@ impl Refusal {
 
 impl From<String> for Rejection {
     fn from(cause: String) -> Self {
-        Refusal::Failed.because(cause)
+        RejectionKind::Failed.because(cause)
     }
 }
 
@@ -93,10 +93,10 @@ impl Channels {
         call: impl FnOnce(&Self) -> Result<T, Rejection>,
     ) -> Result<T, Rejection> {
         if let Some((_, cause)) = self.hung.iter().find(|(hung, _)| *hung == via) {
-            return Err(Refusal::Frozen.because(cause));
+            return Err(RejectionKind::Frozen.because(cause));
         }
         let result = call(self);
-        if let Err(Rejection { cause, kind: Refusal::Frozen | Refusal::TimedOut }) = &result {
+        if let Err(Rejection { cause, kind: RejectionKind::Frozen | RejectionKind::TimedOut }) = &result {
             self.hung.push((via, cause.clone()));
         }
         result
@@ -124,7 +124,7 @@ impl Channels {
             Via::Desktop => desktop::probe(),
             Via::Command => command::probe(&self.command),
             Via::Stdout => Ok("goes to cron's mail or the journal".into()),
-            Via::Ntfy => Err(Refusal::Failed.because("it is not set up")),
+            Via::Ntfy => Err(RejectionKind::Failed.because("it is not set up")),
         }
     }
 }

@@ -3,10 +3,10 @@
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
-use super::Item;
+use super::WordedNotice;
 use crate::base::english::count;
 use crate::base::text::{fingerprint, lines, one_line, shorten};
-use crate::reminder::{Kind, Reminder, ReminderId};
+use crate::reminder::{NoticeKind, Reminder, ReminderId};
 use crate::zone::{DAY, Instant};
 
 /// How many reminders a digest lists by name.
@@ -24,12 +24,12 @@ pub enum Room {
 
 impl Room {
     /// How many reminders of a digest have a line of their own, and how many are named in all.
-    fn of_a_digest(self, items: &[&Item]) -> (usize, usize) {
+    fn of_a_digest(self, items: &[&WordedNotice]) -> (usize, usize) {
         match self {
             Self::Ample => (LISTED, LISTED),
             Self::Popup => (4, LISTED),
             // Its Done must not be for any that the user has never seen.
-            Self::Cramped if items.iter().all(|item| item.kind == Kind::Due) => (3, LISTED),
+            Self::Cramped if items.iter().all(|item| item.kind == NoticeKind::Due) => (3, LISTED),
             Self::Cramped => (3, 4),
         }
     }
@@ -40,7 +40,7 @@ impl Room {
 pub struct Subject {
     pub id: ReminderId,
     pub uid: String,
-    pub kind: Kind,
+    pub kind: NoticeKind,
     pub due: Instant,
     /// A miss, or a heads-up that needs no answer, is not.
     pub is_answerable: bool,
@@ -68,15 +68,15 @@ pub struct Notification<'a> {
     /// The number that its popup goes by in the store.
     pub popup: i64,
     pub at: Instant,
-    pub items: Vec<&'a Item>,
+    pub items: Vec<&'a WordedNotice>,
     /// With the items of each.
-    pub reminders: Vec<(&'a Reminder, &'a [Item])>,
+    pub reminders: Vec<(&'a Reminder, &'a [WordedNotice])>,
 }
 
 impl<'a> Notification<'a> {
     /// One reminder's notification, or a digest of several. The reminders are as they will be once it is delivered.
-    pub fn new(reminders: Vec<(&'a Reminder, &'a [Item])>, at: Instant) -> Self {
-        let items: Vec<&Item> = reminders.iter().flat_map(|(_, items)| *items).collect();
+    pub fn new(reminders: Vec<(&'a Reminder, &'a [WordedNotice])>, at: Instant) -> Self {
+        let items: Vec<&WordedNotice> = reminders.iter().flat_map(|(_, items)| *items).collect();
         let (title, body) = match reminders[..] {
             [(only, items)] => (one_line(&only.details.message).into(), single_body(items, Room::Ample)),
             _ => (count(reminders.len(), "reminder"), digest_body(&items, Room::Ample)),
@@ -120,16 +120,18 @@ impl<'a> Notification<'a> {
 
     /// Which nag of its occurrence this is, for one that is nothing else.
     pub(super) fn nag_number(&self) -> Option<u32> {
-        let nags = |(reminder, items): &(&Reminder, &[Item])| reminder.waiting().filter(|_| items[0].kind == Kind::Nag);
+        let nags = |(reminder, items): &(&Reminder, &[WordedNotice])| {
+            reminder.waiting().filter(|_| items[0].kind == NoticeKind::Nag)
+        };
         Some(nags(self.reminders.first()?)?.nags).filter(|nags| *nags > 0)
     }
 
     pub(super) fn subjects(&self) -> Vec<Subject> {
-        let subject = |(reminder, items): &(&Reminder, &[Item])| {
-            let Item { id, kind, due, .. } = items[0];
+        let subject = |(reminder, items): &(&Reminder, &[WordedNotice])| {
+            let WordedNotice { id, kind, due, .. } = items[0];
             let due = due.map_or(reminder.origin.created_at, |due| due.to_utc());
             let is_answerable = match kind {
-                Kind::HeadsUp | Kind::Summary => reminder.awaits(kind.aim(due), self.at),
+                NoticeKind::HeadsUp | NoticeKind::Summary => reminder.awaits(kind.aim(due), self.at),
                 _ => true,
             };
             Some(Subject { id, uid: reminder.origin.uid.clone(), kind, due, is_answerable })
@@ -161,15 +163,15 @@ impl<'a> Notification<'a> {
 }
 
 /// The id is in the body because KDE drops a notification whose text equals one sent within a second.
-fn single_body(items: &[Item], room: Room) -> String {
-    let Item { id, kind, small_print: note, .. } = &items[0];
+fn single_body(items: &[WordedNotice], room: Room) -> String {
+    let WordedNotice { id, kind, small_print: note, .. } = &items[0];
     let note = note.as_deref().map(|note| lines(note) + "\n").unwrap_or_default();
     let status: Vec<&str> = items.iter().map(|item| item.status.as_str()).collect();
     let commands = match kind {
         _ if room == Room::Cramped => String::new(),
-        Kind::HeadsUp | Kind::Summary => String::new(),
-        Kind::Warning => format!("\nnudj done {id} --early · nudj snooze {id}"),
-        Kind::Due | Kind::Nag | Kind::Snoozed => format!("\nnudj done {id} · nudj snooze {id}"),
+        NoticeKind::HeadsUp | NoticeKind::Summary => String::new(),
+        NoticeKind::Warning => format!("\nnudj done {id} --early · nudj snooze {id}"),
+        NoticeKind::Due | NoticeKind::Nag | NoticeKind::Snoozed => format!("\nnudj done {id} · nudj snooze {id}"),
     };
     let status = status.join("; next is ");
     if items[0].is_late {
@@ -180,15 +182,16 @@ fn single_body(items: &[Item], room: Room) -> String {
 }
 
 /// Each line starts with a mark, because GNOME runs them together.
-fn digest_body(items: &[&Item], room: Room) -> String {
+fn digest_body(items: &[&WordedNotice], room: Room) -> String {
     let (in_full, named) = room.of_a_digest(items);
     let mut lines = Vec::new();
-    for Item { id, message, small_print: note, status, kind, .. } in items.iter().take(in_full) {
+    for WordedNotice { id, message, small_print: note, status, kind, .. } in items.iter().take(in_full) {
         let note = note.as_deref().map(|note| format!(": {}", shorten(&one_line(note), 80))).unwrap_or_default();
-        let status = if room == Room::Cramped && *kind == Kind::Nag { String::new() } else { format!(" ({status})") };
+        let status =
+            if room == Room::Cramped && *kind == NoticeKind::Nag { String::new() } else { format!(" ({status})") };
         lines.push(format!("• #{id} {}{note}{status}", shorten(&one_line(message), 80)));
     }
-    let name = |item: &&Item| format!("#{} {}", item.id, shorten(&one_line(&item.message), 30));
+    let name = |item: &&WordedNotice| format!("#{} {}", item.id, shorten(&one_line(&item.message), 30));
     let mut rest: Vec<String> = items.iter().take(named).skip(in_full).map(name).collect();
     if items.len() > named {
         rest.push(format!("and {} more: see nudj list", items.len() - named));
@@ -196,7 +199,7 @@ fn digest_body(items: &[&Item], room: Room) -> String {
     if !rest.is_empty() {
         lines.push(format!("• {}", rest.join(" · ")));
     }
-    match items.iter().filter(|item| item.kind == Kind::Summary && item.missed > 0).count() {
+    match items.iter().filter(|item| item.kind == NoticeKind::Summary && item.missed > 0).count() {
         0 if room == Room::Cramped => {}
         0 => lines.push("nudj done ID · nudj snooze ID".into()),
         misses if misses == items.len() => lines.push("if one was done: nudj done ID DATE".into()),

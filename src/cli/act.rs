@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::app::answer::Report;
 use crate::app::change::{Outcome, Step};
 use crate::base::english::count;
-use crate::reminder::{Entry, MAX_MISSED, Reminder, ReminderId, Run};
+use crate::reminder::{Entry, MAX_MISSED, Overdue, Reminder, ReminderId};
 use crate::ui::reminders::{MOST_IN_FULL, NAMED_OF_MANY, stretch};
 use crate::ui::{Ui, json};
 use crate::zone::Viewpoint;
@@ -91,7 +91,7 @@ fn print_in_short(
 }
 
 /// Like `3 occurrences of #4, Thu 14 Jan 09:00 through Sat 16 Jan 09:00`.
-pub fn occurrences(run: &Run, id: ReminderId, view: &Viewpoint) -> String {
+pub fn occurrences(run: &Overdue, id: ReminderId, view: &Viewpoint) -> String {
     let more = if run.missed == MAX_MISSED { " or more" } else { "" };
     format!("{}{more} of #{id}, {}", count(run.missed + 1, "occurrence"), stretch(run.first.due, run.last.due, view))
 }

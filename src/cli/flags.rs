@@ -10,7 +10,7 @@ use crate::app::options::{DetailOptions, ScheduleOptions};
 use crate::base::problem::Problem;
 use crate::base::problem::refuse;
 use crate::phrase::{self, Note};
-use crate::reminder::{Kind, Reminder, Via};
+use crate::reminder::{NoticeKind, Reminder, Via};
 use crate::schedule::{DstGap, ShortMonth};
 use crate::system::context::Context;
 use crate::system::heartbeat::Stamp;
@@ -164,9 +164,9 @@ pub fn note_past_warnings(reminder: &Reminder, view: &Viewpoint, ui: &mut Ui) {
 pub fn note_quiet_hours(reminder: &Reminder, context: &Context, view: &Viewpoint, ui: &mut Ui) -> Result<(), Problem> {
     let Some(quiet) = context.config().quiet else { return Ok(()) };
     if let Some((kind, at)) = reminder.first_held_by(quiet, &context.zones.machine()?, view.now) {
-        let (at, end) = (view.instant(at), view.dial.time(quiet.to));
+        let (at, end) = (view.instant(at), view.clock_format.time(quiet.to));
         ui.note(match kind {
-            Kind::Warning => {
+            NoticeKind::Warning => {
                 format!("the warning of {at} is in quiet hours: it comes at {end}, if that is before it is due")
             }
             _ => format!("times like {at} are in quiet hours, and wait until {end}"),

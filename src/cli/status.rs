@@ -26,8 +26,8 @@ enum Format {
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        let dial = context.config().defaults().dial;
-        let view = Viewpoint { now: context.now(), zone: context.display_zone().map_err(|_| Reported)?, dial };
+        let clock_format = context.config().defaults().clock_format;
+        let view = Viewpoint { now: context.now(), zone: context.display_zone().map_err(|_| Reported)?, clock_format };
         let status = app::status::status(context);
         match self.format {
             Format::Line => ui.status(&status, &view)?,

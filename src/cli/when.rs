@@ -41,7 +41,7 @@ impl Args {
         let notes: Vec<String> = reading.notes.iter().map(spell).collect();
         if ui.json {
             return ui.value(&serde_json::json!({
-                "schedule": describe(schedule, zone, view.now, view.dial),
+                "schedule": describe(schedule, zone, view.now, view.clock_format),
                 "zone": schedule.zone.as_deref().map(zone::label),
                 "occurrences": times.iter().map(|at| view.zone.local(*at)).collect::<Vec<_>>(),
                 "notes": notes,

@@ -2,7 +2,7 @@
 
 use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
 
-use super::{Budget, Calendars, Ended, Nature, is_calendar};
+use super::{Budget, Calendars, Nature, NoTimes, is_calendar};
 use crate::base::problem::{Problem, refuse};
 use crate::base::text::{one_line, shorten};
 use crate::holidays::{DaysOff, OWN_YEARS};
@@ -25,7 +25,7 @@ pub fn days_off(bytes: Vec<u8>, setting: &Setting) -> Result<DaysOff, Problem> {
     let mut counted = 0;
     let since = NaiveDate::from_ymd_opt(OWN_YEARS.start() - 1, 1, 1).unwrap_or_default();
     for event in calendars.into_events().0 {
-        if event.drafts.iter().any(|draft| matches!(draft.timing, Err(Ended::Unreadable))) {
+        if event.drafts.iter().any(|draft| matches!(draft.timing, Err(NoTimes::Unreadable))) {
             return Err(refuse(event.problems.join("; ")));
         }
         for draft in &event.drafts {

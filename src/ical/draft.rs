@@ -19,7 +19,7 @@ const MOST_BYTES: usize = 200 << 20;
 
 /// Why an item has no times to come, whatever the date.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub enum Ended {
+pub enum NoTimes {
     Completed,
     Cancelled,
     Undated,
@@ -27,13 +27,13 @@ pub enum Ended {
 }
 
 #[derive(Debug)]
-pub struct Draft {
+pub struct Incoming {
     pub uid: String,
     pub nature: Nature,
     /// It names days and no time, so it rings at the user's usual one.
     pub is_all_day: bool,
     pub details: Details,
-    pub timing: Result<(Schedule, Zone), Ended>,
+    pub timing: Result<(Schedule, Zone), NoTimes>,
     /// The time in its series that it takes the place of.
     pub replaces: Option<Instant>,
     /// What of it was not carried over, for the report.
@@ -56,7 +56,7 @@ pub enum Nature {
 
 /// Everything that a source says under one UID.
 #[derive(Debug, Default)]
-pub struct Event {
+pub struct ItemFamily {
     pub uid: String,
     /// How it has changed since nudj exported it, if nudj did.
     pub echo: Option<Echo>,
@@ -64,16 +64,16 @@ pub struct Event {
     pub is_whole: bool,
     /// Its source has no alarms, so it says nothing of warnings.
     pub keeps_warnings: bool,
-    pub drafts: Vec<Draft>,
+    pub drafts: Vec<Incoming>,
     /// The instances that are replaced, when the series did not come with them.
     pub dropped_instances: Vec<Instance>,
     pub problems: Vec<String>,
 }
 
-impl Event {
+impl ItemFamily {
     /// About how much memory it takes.
     fn weight(&self) -> usize {
-        let weight = |Draft { details, timing, losses, .. }: &Draft| {
+        let weight = |Incoming { details, timing, losses, .. }: &Incoming| {
             let dates =
                 timing.as_ref().map_or(0, |(it, _)| it.extra.len() + it.excluded.len() + it.excluded_days.len());
             weight_of(details, dates) + losses.iter().map(String::len).sum::<usize>()
@@ -106,7 +106,7 @@ impl Budget {
         if self.items > MOST_ITEMS { Err(too_many()) } else { Ok(()) }
     }
 
-    pub fn take_event(&mut self, event: &Event) -> Result<(), Problem> {
+    pub fn take_event(&mut self, event: &ItemFamily) -> Result<(), Problem> {
         self.take_bytes(event.weight())
     }
 

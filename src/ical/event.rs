@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use chrono::NaiveDateTime;
 
 use super::alarm::{first_after, warnings};
-use super::draft::{Draft, Ended, Event, Nature, name};
+use super::draft::{Incoming, ItemFamily, Nature, NoTimes, name};
 use super::item::{Item, Stamp};
 use super::mark::Echo;
 use super::timing::{Instance, Timing};
@@ -14,15 +14,15 @@ use crate::schedule::{DstGap, Moment, Rule, Schedule, Series, Setting, Until, ic
 use crate::zone::{Instant, SECOND, Zone};
 
 struct Reading<'a> {
-    event: Event,
+    event: ItemFamily,
     setting: &'a Setting,
     /// The instance from which the latest RANGE=THISANDFUTURE applies.
     split_from: Option<NaiveDateTime>,
 }
 
-pub fn read(mut items: Vec<Item>, setting: &Setting) -> Event {
+pub fn read(mut items: Vec<Item>, setting: &Setting) -> ItemFamily {
     let uid = items[0].uid.split(FAMILY).next().unwrap_or_default().to_owned();
-    let mut event = Event { uid, echo: Echo::of(&items), ..Event::default() };
+    let mut event = ItemFamily { uid, echo: Echo::of(&items), ..ItemFamily::default() };
     for lost in items.extract_if(.., |item| item.is_override && item.replaces.is_none()) {
         let fault = lost.fault.unwrap_or("its RECURRENCE-ID is empty".into());
         event.problems.push(format!("{}: a change to one instance, as {fault}", name(&lost.details)));
@@ -41,7 +41,7 @@ pub fn read(mut items: Vec<Item>, setting: &Setting) -> Event {
             event
                 .problems
                 .push(format!("{}: left out, as it has a date outside the years 1 to 9999", name(&draft.details)));
-            draft.timing = Err(Ended::Unreadable);
+            draft.timing = Err(NoTimes::Unreadable);
         }
     }
     event.drafts.shrink_to_fit();
@@ -49,7 +49,7 @@ pub fn read(mut items: Vec<Item>, setting: &Setting) -> Event {
 }
 
 /// Notes which occurrence of a task is open: the first after the last that was completed.
-fn find_the_open_one(draft: &mut Draft, item: &Item, completed: Option<Instant>, now: Instant) {
+fn find_the_open_one(draft: &mut Incoming, item: &Item, completed: Option<Instant>, now: Instant) {
     let (Nature::Task { open, alarm }, Ok((schedule, zone))) = (&mut draft.nature, &draft.timing) else { return };
     if !schedule.is_sound() {
         return;
@@ -63,15 +63,15 @@ fn find_the_open_one(draft: &mut Draft, item: &Item, completed: Option<Instant>,
 
 impl Reading<'_> {
     /// The draft of one item by itself, under one of its rules.
-    fn draft(&mut self, uid: String, item: &Item, rule: Option<&Rule>) -> Draft {
+    fn draft(&mut self, uid: String, item: &Item, rule: Option<&Rule>) -> Incoming {
         let (mut details, mut losses) = (item.details.clone(), item.losses.clone());
         let found = match (item.ended, &item.fault, Timing::of(item, self.setting)) {
             (Some(ended), ..) => Err(ended),
             (_, Some(fault), _) => {
                 self.event.problems.push(format!("{}: left out, as {fault}", name(&item.details)));
-                Err(Ended::Unreadable)
+                Err(NoTimes::Unreadable)
             }
-            (.., None) => Err(Ended::Undated),
+            (.., None) => Err(NoTimes::Undated),
             (.., Some(timing)) => {
                 details.set_warnings(warnings(item, timing.due(), &timing.zone, &mut losses));
                 let mut schedule = timing.schedule(rule, self.setting, &mut losses);
@@ -101,7 +101,8 @@ impl Reading<'_> {
             _ => Nature::Event { length: item.length() },
         };
         let losses = losses.iter().map(|loss| format!("{}: {loss}", name(&item.details))).collect();
-        let mut draft = Draft { uid, nature, is_all_day: item.is_all_day(), details, timing, replaces: None, losses };
+        let mut draft =
+            Incoming { uid, nature, is_all_day: item.is_all_day(), details, timing, replaces: None, losses };
         find_the_open_one(&mut draft, item, None, self.setting.now);
         draft
     }
@@ -125,7 +126,7 @@ impl Reading<'_> {
         let timing = Timing::of(item, self.setting);
         let due_at = |stamp: &Stamp| timing.as_ref().map(|timing| timing.moment(stamp).instant(&timing.zone));
         let excluded: HashSet<Instant> = item.excluded.iter().filter_map(due_at).collect();
-        for change in changes.iter().filter(|_| item.ended != Some(Ended::Cancelled)) {
+        for change in changes.iter().filter(|_| item.ended != Some(NoTimes::Cancelled)) {
             match (&timing, &change.replaces) {
                 (Some(timing), Some(replaced)) if change.replaces_rest => {
                     self.split(&mut drafts, item, change, timing.moment(replaced))
@@ -135,7 +136,7 @@ impl Reading<'_> {
             }
         }
         if !changes.is_empty() {
-            let completed = changes.iter().filter(|change| change.ended == Some(Ended::Completed));
+            let completed = changes.iter().filter(|change| change.ended == Some(NoTimes::Completed));
             let completed = completed.filter_map(|change| due_at(change.replaces.as_ref()?)).max();
             drafts.iter_mut().for_each(|draft| find_the_open_one(draft, item, completed, self.setting.now));
         }
@@ -145,7 +146,7 @@ impl Reading<'_> {
     /// A changed instance leaves its series and becomes a reminder of its own, unless a reminder would be the same.
     fn replace(
         &mut self,
-        drafts: &mut [Draft],
+        drafts: &mut [Incoming],
         excluded: &HashSet<Instant>,
         change: &Item,
         timing: &Timing,
@@ -155,12 +156,12 @@ impl Reading<'_> {
         let mut own = self.draft(instance_uid(change), change, None);
         own.replaces = Some(was);
         if excluded.contains(&was) {
-            own.timing = Err(Ended::Cancelled);
+            own.timing = Err(NoTimes::Cancelled);
         }
         let stays_put = own.timing.as_ref().is_ok_and(|(schedule, zone)| schedule.anchor().instant(zone) == was);
         let is_the_same =
             stays_put && own.details == drafts[0].details && drafts[0].timing.is_ok() && self.split_from.is_none();
-        if is_the_same || matches!(own.timing, Err(Ended::Unreadable | Ended::Undated)) {
+        if is_the_same || matches!(own.timing, Err(NoTimes::Unreadable | NoTimes::Undated)) {
             return;
         }
         match (self.split_from, drafts.last_mut().map(|draft| &mut draft.timing)) {
@@ -176,7 +177,7 @@ impl Reading<'_> {
     }
 
     /// RANGE=THISANDFUTURE: the series ends before the instance, and goes on as a reminder moved like it.
-    fn split(&mut self, drafts: &mut Vec<Draft>, item: &Item, change: &Item, from: Moment) {
+    fn split(&mut self, drafts: &mut Vec<Incoming>, item: &Item, change: &Item, from: Moment) {
         let mut rest = self.draft(instance_uid(change), change, None);
         let (Some(Ok((schedule, zone))), Some(timing)) =
             (drafts.last_mut().map(|draft| &mut draft.timing), Timing::of(item, self.setting))

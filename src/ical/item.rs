@@ -10,7 +10,7 @@ use calcard::icalendar::{
 use chrono::{NaiveDate, NaiveDateTime, TimeDelta};
 
 use super::alarm::Alarm;
-use super::draft::{Ended, weight_of};
+use super::draft::{NoTimes, weight_of};
 use super::frame::{Block, MOST_BLOCK_BYTES};
 use super::mark::MARK;
 use super::vtimezone::ZoneIds;
@@ -58,7 +58,7 @@ pub struct Item {
     pub mark: String,
     pub is_task: bool,
     pub details: Details,
-    pub ended: Option<Ended>,
+    pub ended: Option<NoTimes>,
     pub start: Option<Stamp>,
     /// DTEND of an event, or DUE of a task.
     pub end: Option<Stamp>,
@@ -133,7 +133,7 @@ impl Item {
         unused: &mut BTreeMap<String, usize>,
     ) -> Self {
         let mut item =
-            Self { is_task: block.is("VTODO"), ended: is_cancelled.then_some(Ended::Cancelled), ..Self::default() };
+            Self { is_task: block.is("VTODO"), ended: is_cancelled.then_some(NoTimes::Cancelled), ..Self::default() };
         for text in &block.rules {
             // Some programs write COUNT=-1 or COUNT=0 for "no count".
             let parts: Vec<&str> = text
@@ -156,7 +156,7 @@ impl Item {
         // With a STATUS, that decides: a repeating task that is open again may still say when it was last completed.
         let has = |property: Property| components.first().is_some_and(|own| own.has_property(&property));
         if has(Property::Completed) && !has(Property::Status) {
-            item.ended = Some(Ended::Completed);
+            item.ended = Some(NoTimes::Completed);
         }
         let alarms = components.iter().filter(|inner| inner.component_type == ICalendarComponentType::VAlarm);
         item.alarms = alarms.filter_map(Alarm::read).take(MOST_ALARMS).collect();
@@ -240,8 +240,8 @@ impl Item {
             }
             Property::Exrule => self.fault = Some("it has an EXRULE, which RFC 5545 withdrew".into()),
             Property::Status => match first {
-                Some(ICalendarValue::Status(ICalendarStatus::Cancelled)) => self.ended = Some(Ended::Cancelled),
-                Some(ICalendarValue::Status(ICalendarStatus::Completed)) => self.ended = Some(Ended::Completed),
+                Some(ICalendarValue::Status(ICalendarStatus::Cancelled)) => self.ended = Some(NoTimes::Cancelled),
+                Some(ICalendarValue::Status(ICalendarStatus::Completed)) => self.ended = Some(NoTimes::Completed),
                 _ => {}
             },
             Property::Other(name) if name.eq_ignore_ascii_case(MADE_BY_NUDJ) => self.is_from_nudj = true,

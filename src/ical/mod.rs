@@ -19,10 +19,10 @@ use std::collections::{BTreeMap, HashMap};
 use calcard::icalendar::ICalendarComponentType as Type;
 
 pub use days_off::days_off;
-pub use draft::{Budget, Draft, Ended, Event, MOST_ITEMS, Nature, name};
+pub use draft::{Budget, Incoming, ItemFamily, MOST_ITEMS, Nature, NoTimes, name};
 pub use frame::{is_calendar, unfold};
 pub use mark::Echo;
-pub use task::{Change, Earlier, Face, Patch, Patched, Status, Task, marker};
+pub use task::{Earlier, Patch, Patched, Snapshot, Task, TaskChange, TaskStatus, marker};
 pub use timing::Instance;
 pub use write::Writer;
 
@@ -83,7 +83,7 @@ impl<'a> Calendars<'a> {
     }
 
     /// The events, and a line for each kind of thing that none of them has a place for.
-    pub fn into_events(self) -> (impl Iterator<Item = Event>, Vec<String>) {
+    pub fn into_events(self) -> (impl Iterator<Item = ItemFamily>, Vec<String>) {
         let unused = self
             .unused
             .iter()

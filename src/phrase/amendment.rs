@@ -65,7 +65,7 @@ fn names_no_repeat(text: &str, setting: &Setting) -> bool {
 fn with_its_own_words(text: &str, part: Part, setting: &Setting, previous: Previous) -> Result<Reading, Problem> {
     let Previous { schedule, zone, .. } = previous;
     let kept = with_what_is_left(schedule, part, setting, previous);
-    let words = describe_without_suffixes(&kept, zone, setting.now, setting.defaults.dial, None);
+    let words = describe_without_suffixes(&kept, zone, setting.now, setting.defaults.clock_format, None);
     let coming = |schedule: &Schedule| -> Vec<_> { schedule.after(setting.now, zone).take(COMPARED).collect() };
     let is_said_whole =
         only_meaning(&words, setting, Some(previous)).is_ok_and(|it| coming(&it.schedule) == coming(schedule));
@@ -74,7 +74,7 @@ fn with_its_own_words(text: &str, part: Part, setting: &Setting, previous: Previ
             .hint("give the whole schedule"));
     }
     let whole = match part {
-        Part::Start => describe_without_suffixes(&kept, zone, setting.now, setting.defaults.dial, Some(text)),
+        Part::Start => describe_without_suffixes(&kept, zone, setting.now, setting.defaults.clock_format, Some(text)),
         Part::End | Part::Exception => format!("{words}, {text}"),
     };
     explained(&whole, |whole| only_meaning(whole, setting, Some(previous)))

@@ -148,7 +148,8 @@ fn only_meaning(text: &str, setting: &Setting, previous: Option<Previous>) -> Re
     }
     let fewest_doubts = meanings.iter().map(|(_, doubts)| *doubts).min();
     meanings.retain(|(_, doubts)| Some(*doubts) == fewest_doubts);
-    let described = |reading: &Reading| describe(&reading.schedule, &reading.zone, setting.now, setting.defaults.dial);
+    let described =
+        |reading: &Reading| describe(&reading.schedule, &reading.zone, setting.now, setting.defaults.clock_format);
     if meanings.iter().any(|(reading, _)| reading.schedule != meanings[0].0.schedule) {
         let readings: Vec<String> = meanings.iter().map(|(reading, _)| described(reading)).collect();
         return Err(refusal("this can be read in more than one way")

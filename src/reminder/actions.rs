@@ -1,7 +1,7 @@
 //! Giving an answer to the occurrence that the picker chose: done, snooze and move.
 
 use super::timeline::{Timeline, run};
-use super::{Act, Answer, CLOCK_TOLERANCE, Entry, Outcome, Picked, Reminder, Ring, Run, State};
+use super::{Act, Answer, CLOCK_TOLERANCE, Entry, Outcome, Overdue, Picked, Reminder, Ring, State};
 use crate::base::problem::{Problem, refuse};
 use crate::schedule::{Moment, Occurrence, Span};
 use crate::zone::{Instant, SECOND};
@@ -92,7 +92,7 @@ impl Reminder {
     }
 
     /// The coming occurrences of a short repeat that wait out a snooze.
-    pub fn passed_over_by_snooze(&self, now: Instant) -> Option<Run> {
+    pub fn passed_over_by_snooze(&self, now: Instant) -> Option<Overdue> {
         let snooze = self.outlook.snoozes.last().filter(|_| self.schedule.repeats_within_the_hour())?;
         let calendar = Timeline { opens: Some(now.max(snooze.due) + SECOND), ..Timeline::default() };
         run(now..=snooze.rings, |from| calendar.rings(self, from))

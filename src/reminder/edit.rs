@@ -4,7 +4,7 @@ use chrono::{NaiveDate, TimeDelta};
 use serde::{Deserialize, Serialize};
 
 use super::effects::{Place, Status};
-use super::{Act, Details, Entry, Field, Outcome, Reminder, Run};
+use super::{Act, Details, Entry, Field, Outcome, Overdue, Reminder};
 use crate::schedule::{DstGap, Exception, Key, Moment, Occurrence, Repeat, Schedule, ShortMonth};
 use crate::zone::{DAY, Instant, SECOND, Zone};
 
@@ -143,7 +143,7 @@ impl Reminder {
         if !old.schedule.is_series() {
             self.timing.answers_after = self.ledger.counter;
         }
-        let waiting = old.waiting().map(|waiting| Run { missed: 0, ..waiting.ring.into() });
+        let waiting = old.waiting().map(|waiting| Overdue { missed: 0, ..waiting.ring.into() });
         for unanswered in waiting.iter().chain(&old.unshown(now)) {
             self.keep(old, unanswered, now);
         }
@@ -165,7 +165,7 @@ impl Reminder {
     }
 
     /// Has an occurrence of the `old` schedule stay as it is, whatever its time under the new one.
-    pub(super) fn keep(&mut self, old: &Self, unanswered: &Run, now: Instant) {
+    pub(super) fn keep(&mut self, old: &Self, unanswered: &Overdue, now: Instant) {
         let key = old.target_of(&unanswered.last, now).key;
         self.add(Act::Keep { key, due: unanswered.last.due_moment, missed: unanswered.missed }, None, now, now);
     }

@@ -50,14 +50,14 @@ pub use flight::Upset;
 pub use history::{Entry, Outcome};
 pub use ledger::Ledger;
 pub use merge::{Field, Merged, Versions};
-pub use notice::{Kind, Notice, Telling};
+pub use notice::{Notice, NoticeKind};
 pub use outlook::{State, Waiting};
 pub use pause::PauseEffect;
 pub use quiet::Quiet;
 pub use record::{Fate, Recorded};
 pub use showing::Showing;
 pub use target::{Aim, NoTarget, Picked, Verb};
-pub use timeline::{MAX_MISSED, Ring, Run, Stretch};
+pub use timeline::{MAX_MISSED, Overdue, Ring, Stretch};
 pub use via::Via;
 
 use crate::base::problem::{Problem, refuse};

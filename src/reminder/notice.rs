@@ -3,13 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::timeline::Cause;
-use super::{Aim, Entry, Outcome, Reminder, Run, State, Waiting, Warning};
+use super::{Aim, Entry, Outcome, Overdue, Reminder, State, Waiting, Warning};
 use crate::schedule::{Absence, Lacking};
 use crate::zone::Instant;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+pub enum NoticeKind {
     Due,
     Warning,
     Nag,
@@ -19,56 +19,50 @@ pub enum Kind {
     Summary,
 }
 
-serde_plain::derive_display_from_serialize!(Kind);
-serde_plain::derive_fromstr_from_deserialize!(Kind);
+serde_plain::derive_display_from_serialize!(NoticeKind);
+serde_plain::derive_fromstr_from_deserialize!(NoticeKind);
 
-impl Kind {
+impl NoticeKind {
     /// The occurrence that an answer to a notification of this kind is for.
     pub fn aim(self, due: Instant) -> Aim {
         if self == Self::Warning { Aim::Warned(due) } else { Aim::Shown(due) }
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Notice {
-    pub kind: Kind,
-    pub due: Instant,
-    /// A day or time that the series has passed over since the user was last told anything.
-    pub absence: Option<Absence>,
-    /// The rings that it stands for, if it is of an occurrence whose time has come.
-    overdue: Option<Run>,
-}
-
-/// What a notice says, in a form that can be kept for a channel that is still owed it.
+/// One thing that the user is to be told about one reminder. A notification has one or more of these.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Telling {
-    pub kind: Kind,
+pub struct Notice {
+    pub kind: NoticeKind,
     pub due: Instant,
+    /// How many earlier occurrences passed unshown.
     pub missed: u32,
     /// The words of a heads-up, or of an item of the summary.
     pub remark: Option<String>,
+    /// A day or time that the series has passed over since the last notification. Only a new notice has it.
+    pub absence: Option<Absence>,
+    /// The rings that it stands for, if it is of an occurrence whose time has come. Only a new notice has them.
+    pub overdue: Option<Overdue>,
 }
 
 impl Notice {
-    fn new(kind: Kind, due: Instant) -> Self {
-        Self { kind, due, absence: None, overdue: None }
+    pub fn new(kind: NoticeKind, due: Instant) -> Self {
+        Self { kind, due, missed: 0, remark: None, absence: None, overdue: None }
     }
 
-    /// How many earlier occurrences passed unshown.
-    pub fn missed(&self) -> u32 {
-        self.overdue.map_or(0, |run| run.missed)
+    pub fn with_remark(self, remark: String) -> Self {
+        Self { remark: Some(remark), ..self }
     }
 
     /// Its row in the history, once a channel has accepted it.
     pub fn entry(&self) -> Entry {
         let outcome = match self.kind {
-            Kind::Due | Kind::Snoozed => Outcome::Fired,
-            Kind::Warning => Outcome::Warned,
-            Kind::Nag => Outcome::Nagged,
-            Kind::HeadsUp | Kind::Summary => Outcome::HeadsUp,
+            NoticeKind::Due | NoticeKind::Snoozed => Outcome::Fired,
+            NoticeKind::Warning => Outcome::Warned,
+            NoticeKind::Nag => Outcome::Nagged,
+            NoticeKind::HeadsUp | NoticeKind::Summary => Outcome::HeadsUp,
         };
         let until = self.overdue.map(|run| run.last.rings).filter(|rings| *rings != self.due);
-        Entry { outcome, due: Some(self.due), missed: self.missed(), until }
+        Entry { outcome, due: Some(self.due), missed: self.missed, until }
     }
 }
 
@@ -125,16 +119,16 @@ impl Reminder {
     pub fn notices(&self, now: Instant) -> Vec<Notice> {
         let mut notices = Vec::new();
         if let Some(run) = self.overdue(now) {
-            let kind = if run.last.cause == Cause::Due { Kind::Due } else { Kind::Snoozed };
-            notices.push(Notice { overdue: Some(run), ..Notice::new(kind, run.last.due) });
+            let kind = if run.last.cause == Cause::Due { NoticeKind::Due } else { NoticeKind::Snoozed };
+            notices.push(Notice { overdue: Some(run), missed: run.missed, ..Notice::new(kind, run.last.due) });
         }
         for due in self.warnings_owed(now) {
-            notices.push(Notice::new(Kind::Warning, due));
+            notices.push(Notice::new(NoticeKind::Warning, due));
         }
         let is_owed = |absence: &Absence| self.told_at(absence.at, now).is_some_and(|at| at <= now);
         if let Some(absence) = self.absences(now, now).into_iter().rfind(is_owed) {
             if notices.is_empty() {
-                notices.push(Notice::new(Kind::HeadsUp, absence.at));
+                notices.push(Notice::new(NoticeKind::HeadsUp, absence.at));
             }
             notices[0].absence = Some(absence);
         }
@@ -142,31 +136,31 @@ impl Reminder {
             && notices.is_empty()
             && self.next_nag(now) == Some(now)
         {
-            notices.push(Notice::new(Kind::Nag, waiting.due));
+            notices.push(Notice::new(NoticeKind::Nag, waiting.due));
         }
         notices
     }
 
     /// Whether a notification shown at some time is still the news: its occurrence is not answered, put off or
     /// replaced, and the user has not been told of it since.
-    pub fn still_stands(&self, kind: Kind, due: Instant, shown_at: Instant, now: Instant) -> bool {
+    pub fn still_stands(&self, kind: NoticeKind, due: Instant, shown_at: Instant, now: Instant) -> bool {
         if matches!(self.state(now), State::Paused | State::Stopped) {
             return false;
         }
         match kind {
-            Kind::Due | Kind::Nag | Kind::Snoozed => self.waiting().is_some_and(|waiting| {
+            NoticeKind::Due | NoticeKind::Nag | NoticeKind::Snoozed => self.waiting().is_some_and(|waiting| {
                 waiting.due == due && waiting.told_at <= shown_at && waiting.snoozed_until.is_none()
             }),
-            Kind::Warning => {
+            NoticeKind::Warning => {
                 let is_repeated = self.delivery.warning.is_some_and(|last| last.due == due && last.told_at > shown_at);
                 let ring = self.announced(due).filter(|ring| self.warning_snoozed_until(ring).is_none());
                 ring.is_some() && !is_repeated && !self.details.warn.is_empty()
             }
-            Kind::HeadsUp if self.waiting().is_none_or(|waiting| waiting.due != due) => {
+            NoticeKind::HeadsUp if self.waiting().is_none_or(|waiting| waiting.due != due) => {
                 self.lacking_at(due).is_some() && self.last_turn(now).is_none_or(|last| self.at(last) < due)
             }
-            Kind::Summary if self.awaits_a_date(now) => true,
-            Kind::HeadsUp | Kind::Summary => {
+            NoticeKind::Summary if self.awaits_a_date(now) => true,
+            NoticeKind::HeadsUp | NoticeKind::Summary => {
                 self.waiting().is_some_and(|waiting| waiting.due == due && waiting.snoozed_until.is_none())
             }
         }
@@ -183,10 +177,10 @@ impl Reminder {
             if let Some(run) = notice.overdue {
                 self.note_shown(&run.last, 0, now);
             }
-            if notice.kind == Kind::Warning {
+            if notice.kind == NoticeKind::Warning {
                 self.delivery.warning = Some(Warning { due: notice.due, told_at: now });
             }
-            if notice.overdue.is_some() || notice.kind == Kind::Warning {
+            if notice.overdue.is_some() || notice.kind == NoticeKind::Warning {
                 self.forgo_warnings(now);
             }
             if let Some(absence) = notice.absence {

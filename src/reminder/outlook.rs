@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::effects::{Answered, Effects, Place, Status};
 use super::timeline::{Cause, Timeline, run};
-use super::{CLOCK_TOLERANCE, Reminder, Ring, Run, Stretch};
+use super::{CLOCK_TOLERANCE, Overdue, Reminder, Ring, Stretch};
 use crate::schedule::{Moment, Repeat, Schedule};
 use crate::zone::{DAY, Instant, SECOND};
 
@@ -411,13 +411,13 @@ impl Reminder {
     }
 
     /// The rings whose time has come.
-    pub(super) fn overdue(&self, now: Instant) -> Option<Run> {
+    pub(super) fn overdue(&self, now: Instant) -> Option<Overdue> {
         let first = self.outlook.first.filter(|first| first.rings <= now)?;
         run(first.rings..=now, |from| self.rings(from))
     }
 
     /// The occurrences that are due and have not been shown: overdue, or kept back by a snooze or a pause.
-    pub(super) fn unshown(&self, now: Instant) -> Option<Run> {
+    pub(super) fn unshown(&self, now: Instant) -> Option<Overdue> {
         // Of what a pause passes over, only what it would keep can still be answered.
         let timeline = if self.schedule.is_rare() { self.outlook.unpaused() } else { &self.outlook.timeline };
         let overdue = run(Instant::MIN_UTC..=now, |from| timeline.rings(self, from).filter(Ring::is_first));
@@ -427,8 +427,8 @@ impl Reminder {
     }
 
     /// The latest occurrence that is due and unanswered, shown or not.
-    pub(super) fn current(&self, now: Instant) -> Option<Run> {
-        self.unshown(now).or(self.waiting().map(|waiting| Run { missed: 0, ..waiting.ring.into() }))
+    pub(super) fn current(&self, now: Instant) -> Option<Overdue> {
+        self.unshown(now).or(self.waiting().map(|waiting| Overdue { missed: 0, ..waiting.ring.into() }))
     }
 
     /// The scheduled time of the latest occurrence that has had its turn.

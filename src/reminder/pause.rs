@@ -2,7 +2,7 @@
 
 use super::effects::{Break, Effects};
 use super::timeline::{Cause, Timeline, latest, run};
-use super::{Act, Acted, Entry, Outcome, PauseStart, Reminder, Ring, Run, State, Stretch};
+use super::{Act, Acted, Entry, Outcome, Overdue, PauseStart, Reminder, Ring, State, Stretch};
 use crate::base::problem::refuse;
 use crate::schedule::Moment;
 use crate::zone::{Instant, SECOND};
@@ -11,7 +11,7 @@ use crate::zone::{Instant, SECOND};
 #[derive(Clone, Copy, Debug)]
 pub struct PauseEffect {
     /// Those that it passes over. Of a pause with no end, only the first is known.
-    pub passed_over: Run,
+    pub passed_over: Overdue,
     /// Whether one of them is kept, to ring when the pause ends.
     pub keeps_last: bool,
     /// When that one was due and when it will ring, if the pause has an end.

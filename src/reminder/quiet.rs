@@ -2,7 +2,7 @@
 
 use chrono::{NaiveTime, Timelike};
 
-use super::{Kind, Reminder};
+use super::{NoticeKind, Reminder};
 use crate::schedule::{Frequency, Series, Times};
 use crate::zone::{Instant, Zone};
 
@@ -24,20 +24,20 @@ impl Quiet {
 
 impl Reminder {
     /// Whether a notification of this kind comes at a time of day that the user did not name, and is not urgent.
-    pub fn waits_out_quiet_hours(&self, kind: Kind) -> bool {
+    pub fn waits_out_quiet_hours(&self, kind: NoticeKind) -> bool {
         !self.details.urgent
             && match kind {
-                Kind::Nag | Kind::Warning | Kind::HeadsUp | Kind::Summary => true,
-                Kind::Snoozed => false,
-                Kind::Due => self.repeats_around_the_clock(),
+                NoticeKind::Nag | NoticeKind::Warning | NoticeKind::HeadsUp | NoticeKind::Summary => true,
+                NoticeKind::Snoozed => false,
+                NoticeKind::Due => self.repeats_around_the_clock(),
             }
     }
 
     /// The first of its next notifications that these hours would hold, by the clock of the machine's zone.
-    pub fn first_held_by(&self, quiet: Quiet, machine: &Zone, now: Instant) -> Option<(Kind, Instant)> {
+    pub fn first_held_by(&self, quiet: Quiet, machine: &Zone, now: Instant) -> Option<(NoticeKind, Instant)> {
         let notices = self.forecast(now).take(LOOKED_AT).flat_map(|due| {
             let warnings = self.details.warn.iter().filter_map(move |lead| lead.before(due, &self.zone));
-            warnings.map(|at| (Kind::Warning, at)).chain([(Kind::Due, due)])
+            warnings.map(|at| (NoticeKind::Warning, at)).chain([(NoticeKind::Due, due)])
         });
         notices
             .filter(|(kind, at)| *at > now && self.waits_out_quiet_hours(*kind))

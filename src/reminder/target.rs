@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 
 use super::effects::Status;
-use super::{Act, Fate, Recorded, Reminder, Ring, Run, State, Target};
+use super::{Act, Fate, Overdue, Recorded, Reminder, Ring, State, Target};
 use crate::schedule::{Key, Moment};
 use crate::zone::{DAY, Instant, SECOND};
 
@@ -38,7 +38,7 @@ pub enum Verb {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Picked {
     /// The last of the run is the one, and those before it passed unshown.
-    Occurrence(Run),
+    Occurrence(Overdue),
     /// A snooze is for the warning of this occurrence, so that it never moves the deadline.
     Warning(Ring),
 }
@@ -74,8 +74,8 @@ impl Reminder {
             let is_meant = matches!(aim, Aim::Current | Aim::Next) || aim == Aim::Shown(self.origin.created_at);
             return if is_meant { Ok(Picked::Occurrence(only.into())) } else { Err(NoTarget::Nothing) };
         }
-        let waiting = self.waiting().map(|waiting| Run { missed: 0, ..waiting.ring.into() });
-        let coming = || self.coming(now).map(Run::from);
+        let waiting = self.waiting().map(|waiting| Overdue { missed: 0, ..waiting.ring.into() });
+        let coming = || self.coming(now).map(Overdue::from);
         let run = match (aim, verb) {
             (Aim::Current, Verb::Done(at)) => Some(self.done_at(at, now)?),
             (Aim::Current, Verb::Skip) => waiting.or_else(|| self.unshown(now)).or_else(coming),
@@ -95,7 +95,7 @@ impl Reminder {
             (Aim::Shown(due), _) => waiting.filter(|waiting| waiting.last.due == due),
             (Aim::Warned(due), _) => match self.announced(due) {
                 Some(warned) if verb == Verb::Snooze && warned.due > now => return Ok(Picked::Warning(warned)),
-                warned => warned.map(Run::from),
+                warned => warned.map(Overdue::from),
             },
             (Aim::Within(from, through), _) => Some(self.only_within(from, through, verb, now)?.into()),
             (Aim::Listed(listed), _) => Some(self.listed(listed, verb, now)?),
@@ -143,12 +143,12 @@ impl Reminder {
     /// the earlier one taken late, or the next one taken early, and a wrong guess costs a dose or doubles one. If the
     /// next has come by now, the user is speaking of that. If it has not, they have to say. Once the earlier one is
     /// answered, the whole second half of the wait belongs to the next.
-    fn done_at(&self, at: Instant, now: Instant) -> Result<Run, NoTarget> {
+    fn done_at(&self, at: Instant, now: Instant) -> Result<Overdue, NoTarget> {
         let current = self.current(now);
         if !self.schedule.is_series() {
             // With a count, typing it twice must not take two doses.
             let is_counted = self.schedule.after_done().is_some_and(|repeat| repeat.left.is_some());
-            let early = if is_counted { None } else { self.pending().map(Run::from) };
+            let early = if is_counted { None } else { self.pending().map(Overdue::from) };
             return current.or(early).ok_or(NoTarget::Nothing);
         }
         if at < now && current.is_none_or(|current| at < current.last.due) {
@@ -163,7 +163,7 @@ impl Reminder {
         }
     }
 
-    fn done_earlier(&self, at: Instant, now: Instant) -> Result<Run, NoTarget> {
+    fn done_earlier(&self, at: Instant, now: Instant) -> Result<Overdue, NoTarget> {
         let (before, after) = self.recorded_around(at, now);
         let meant = match (before, after.filter(|after| after.due <= now)) {
             (Some(before), Some(after)) => {
@@ -184,14 +184,14 @@ impl Reminder {
     }
 
     /// Twice in a row it takes only one occurrence.
-    fn done_early(&self, at: Instant, now: Instant) -> Result<Run, NoTarget> {
+    fn done_early(&self, at: Instant, now: Instant) -> Result<Overdue, NoTarget> {
         if !self.schedule.is_series() {
             let is_counted = self.schedule.after_done().is_some_and(|repeat| repeat.left.is_some());
             let just_done = self.last_done().filter(|last| is_counted && (at - *last).abs() < TimeDelta::minutes(1));
             return match (self.current(now), just_done) {
                 (Some(current), _) => Ok(current),
                 (None, Some(last)) => Err(NoTarget::Answered(last)),
-                (None, None) => self.pending().map(Run::from).ok_or(NoTarget::Nothing),
+                (None, None) => self.pending().map(Overdue::from).ok_or(NoTarget::Nothing),
             };
         }
         if let Some(due) = self.done_ahead(now) {
@@ -200,7 +200,7 @@ impl Reminder {
         if self.state(now) == State::Paused && !self.schedule.is_rare() {
             return Err(NoTarget::Nothing);
         }
-        self.unpaused_rings(now + SECOND).find(|ring| ring.due > now).map(Run::from).ok_or(NoTarget::Nothing)
+        self.unpaused_rings(now + SECOND).find(|ring| ring.due > now).map(Overdue::from).ok_or(NoTarget::Nothing)
     }
 
     fn only_within(&self, from: Instant, through: Instant, verb: Verb, now: Instant) -> Result<Ring, NoTarget> {
@@ -244,19 +244,19 @@ impl Reminder {
     }
 
     /// A phone cannot be asked, so where the time of its answer does not settle it, it meant what it showed.
-    fn listed(&self, listed: Instant, verb: Verb, now: Instant) -> Result<Run, NoTarget> {
+    fn listed(&self, listed: Instant, verb: Verb, now: Instant) -> Result<Overdue, NoTarget> {
         let shown = self.only_within(listed, listed, verb, now);
         let is_as_scheduled = shown.is_ok_and(|ring| ring.rings == self.at(ring.scheduled));
-        let Verb::Done(at) = verb else { return shown.map(Run::from) };
+        let Verb::Done(at) = verb else { return shown.map(Overdue::from) };
         if !is_as_scheduled || !self.schedule.is_series() {
-            return shown.map(Run::from);
+            return shown.map(Overdue::from);
         }
         let (before, _) = self.recorded_around(at, now);
         match before.filter(|before| !before.is_answered() && self.state(at) == State::Active) {
             Some(before) if listed <= at || !is_in_the_last_part(4, at, before.due, listed) => {
                 Ok(self.ring_of(&before).into())
             }
-            _ => shown.map(Run::from),
+            _ => shown.map(Overdue::from),
         }
     }
 }

@@ -39,7 +39,7 @@ pub(super) enum Cause {
 
 /// The rings within a stretch of time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Run {
+pub struct Overdue {
     pub first: Ring,
     pub last: Ring,
     /// How many have never been shown, not counting the last. It stops at `MAX_MISSED`.
@@ -84,7 +84,7 @@ impl Ring {
     }
 }
 
-impl From<Ring> for Run {
+impl From<Ring> for Overdue {
     fn from(only: Ring) -> Self {
         Self { first: only, last: only, missed: only.missed }
     }
@@ -147,10 +147,10 @@ impl Iterator for Rings<'_> {
 }
 
 /// The rings within a stretch. `rings` gives those from an instant on.
-pub(super) fn run<I: Iterator<Item = Ring>>(within: Stretch, rings: impl Fn(Instant) -> I) -> Option<Run> {
+pub(super) fn run<I: Iterator<Item = Ring>>(within: Stretch, rings: impl Fn(Instant) -> I) -> Option<Overdue> {
     let (from, through) = within.into_inner();
     let mut all = rings(from).take_while(|ring| ring.rings <= through);
-    let mut run = Run::from(all.next()?);
+    let mut run = Overdue::from(all.next()?);
     for ring in all {
         run.missed += u32::from(run.last.is_first()) + ring.missed;
         run.last = ring;

@@ -4,7 +4,7 @@ use chrono::NaiveTime;
 use serde::Deserialize;
 
 use super::{DstGap, ShortMonth, time_at};
-use crate::base::english::Dial;
+use crate::base::english::ClockFormat;
 use crate::base::problem::Problem;
 use crate::holidays::{Workdays, WorkdaysKey};
 use crate::zone::{Instant, Zone};
@@ -23,7 +23,7 @@ pub enum DateOrder {
 pub struct Defaults {
     pub time: NaiveTime,
     pub date_order: Option<DateOrder>,
-    pub dial: Dial,
+    pub clock_format: ClockFormat,
     pub dst_gap: DstGap,
     pub short_month: ShortMonth,
 }
@@ -33,7 +33,7 @@ impl Default for Defaults {
         Self {
             time: time_at(9 * 3600),
             date_order: None,
-            dial: Dial::default(),
+            clock_format: ClockFormat::default(),
             dst_gap: DstGap::default(),
             short_month: ShortMonth::default(),
         }

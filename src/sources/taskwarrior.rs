@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use crate::base::problem::{Problem, refuse};
 use crate::base::text::shorten;
-use crate::ical::{Budget, Draft, Ended, Event, Nature, name};
+use crate::ical::{Budget, Incoming, ItemFamily, Nature, NoTimes, name};
 use crate::reminder::Details;
 use crate::schedule::{ByDay, Frequency, MAX_COUNT, Moment, Occurrence, Rule, Schedule, Setting, Until, in_range};
 use crate::zone::{Instant, Zone};
@@ -83,7 +83,7 @@ pub fn is_export(start: &[u8]) -> bool {
         || matches!(serde_json::Deserializer::from_slice(start).into_iter::<Task>().next(), Some(Ok(_)))
 }
 
-pub fn read(bytes: &[u8], setting: &Setting, budget: &mut Budget) -> Result<Vec<Event>, Problem> {
+pub fn read(bytes: &[u8], setting: &Setting, budget: &mut Budget) -> Result<Vec<ItemFamily>, Problem> {
     if bytes.len() > MAX_BYTES {
         return Err(refuse("a Taskwarrior export can be at most 32 MiB")
             .hint("leave out the old tasks: task -COMPLETED -DELETED export"));
@@ -117,11 +117,11 @@ pub fn read(bytes: &[u8], setting: &Setting, budget: &mut Budget) -> Result<Vec<
     Ok(events)
 }
 
-fn one_off(task: &Task, setting: &Setting) -> Event {
+fn one_off(task: &Task, setting: &Setting) -> ItemFamily {
     drafted(&task.uuid, task, &[], task.timing(None, setting), setting)
 }
 
-fn event(uid: &str, task: &Task, children: &[&Task], setting: &Setting) -> Event {
+fn event(uid: &str, task: &Task, children: &[&Task], setting: &Setting) -> ItemFamily {
     drafted(uid, task, children, task.timing(task.recur.as_deref(), setting), setting)
 }
 
@@ -162,27 +162,27 @@ fn drafted(
     children: &[&Task],
     timing: Result<(Schedule, Zone), Unfit>,
     setting: &Setting,
-) -> Event {
+) -> ItemFamily {
     let mut losses = Vec::new();
     let details = task.details(&mut losses);
-    let mut event = Event { uid: uid.to_owned(), is_whole: true, keeps_warnings: true, ..Event::default() };
+    let mut event = ItemFamily { uid: uid.to_owned(), is_whole: true, keeps_warnings: true, ..ItemFamily::default() };
     let mut timing = timing.map_err(|unfit| match unfit {
         Unfit::Ended(ended) => ended,
         Unfit::Fault(fault) => {
             event.problems.push(format!("{}: left out, as {fault}", name(&details)));
-            Ended::Unreadable
+            NoTimes::Unreadable
         }
     });
     let open = timing.as_mut().ok().and_then(|(schedule, _)| follow_children(schedule, task, children, setting));
     let losses = losses.iter().map(|loss| format!("{}: {loss}", name(&details))).collect();
     let nature = Nature::Task { open, alarm: None };
     let is_all_day = task.due().is_ok_and(|due| names_no_time(setting.zone.wall(due)));
-    event.drafts.push(Draft { uid: uid.to_owned(), nature, is_all_day, details, timing, replaces: None, losses });
+    event.drafts.push(Incoming { uid: uid.to_owned(), nature, is_all_day, details, timing, replaces: None, losses });
     event
 }
 
 enum Unfit {
-    Ended(Ended),
+    Ended(NoTimes),
     Fault(String),
 }
 
@@ -197,7 +197,7 @@ impl Task {
     }
 
     fn due(&self) -> Result<Instant, Unfit> {
-        instant(self.due.as_ref().or(self.scheduled.as_ref()).ok_or(Unfit::Ended(Ended::Undated))?)
+        instant(self.due.as_ref().or(self.scheduled.as_ref()).ok_or(Unfit::Ended(NoTimes::Undated))?)
     }
 
     /// When a child is due, unless that is at its occurrence but for the hour by which Taskwarrior drifts in summer.
@@ -228,8 +228,8 @@ impl Task {
 
     fn timing(&self, recur: Option<&str>, setting: &Setting) -> Result<(Schedule, Zone), Unfit> {
         match self.status {
-            Status::Completed => return Err(Unfit::Ended(Ended::Completed)),
-            Status::Deleted => return Err(Unfit::Ended(Ended::Cancelled)),
+            Status::Completed => return Err(Unfit::Ended(NoTimes::Completed)),
+            Status::Deleted => return Err(Unfit::Ended(NoTimes::Cancelled)),
             _ => {}
         }
         let due = setting.zone.wall(self.due()?);

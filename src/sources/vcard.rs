@@ -10,7 +10,7 @@ use chrono::{Datelike, NaiveDate};
 
 use crate::base::problem::{Problem, refuse};
 use crate::base::text::{fingerprint, one_line, shorten};
-use crate::ical::{Budget, Draft, Ended, Event, FAMILY, Nature, name, unfold};
+use crate::ical::{Budget, FAMILY, Incoming, ItemFamily, Nature, NoTimes, name, unfold};
 use crate::reminder::Details;
 use crate::schedule::{Frequency, Rule, Schedule, Setting};
 use crate::zone::{DAY, Zone};
@@ -53,7 +53,7 @@ pub fn is_vcard(start: &[u8]) -> bool {
     start.get(..11).is_some_and(|opening| opening.eq_ignore_ascii_case(b"BEGIN:VCARD"))
 }
 
-pub fn read(bytes: Vec<u8>, setting: &Setting, budget: &mut Budget) -> Result<Vec<Event>, Problem> {
+pub fn read(bytes: Vec<u8>, setting: &Setting, budget: &mut Budget) -> Result<Vec<ItemFamily>, Problem> {
     let text = unfold(bytes)?;
     let (mut events, mut lines, mut depth) = (Vec::new(), Vec::new(), 0);
     for line in text.lines().filter(|line| line.len() <= LONGEST_LINE) {
@@ -73,7 +73,7 @@ pub fn read(bytes: Vec<u8>, setting: &Setting, budget: &mut Budget) -> Result<Ve
     Ok(events)
 }
 
-fn contact(text: &[&str], setting: &Setting) -> Event {
+fn contact(text: &[&str], setting: &Setting) -> ItemFamily {
     let person = name_on(&parse(text));
     // In quoted-printable, a line that ends in = goes on in the next.
     let is_continued =
@@ -81,7 +81,7 @@ fn contact(text: &[&str], setting: &Setting) -> Event {
     let lines: Vec<Line> = text.chunk_by(is_continued).filter_map(Line::read).collect();
     let own_uid = lines.iter().find(|line| line.name == "UID" && !line.value.is_empty()).map(|line| line.value.clone());
     let uid = own_uid.unwrap_or_else(|| fingerprint(person.as_bytes()));
-    let mut event = Event { uid, is_whole: true, keeps_warnings: true, ..Event::default() };
+    let mut event = ItemFamily { uid, is_whole: true, keeps_warnings: true, ..ItemFamily::default() };
     let mut occasions: Vec<Occasion> = lines.iter().filter_map(|line| line.occasion(&lines)).collect();
     // The card's own birthday comes before a date with that label, so that it has the plain uid.
     occasions.sort_by_key(|occasion| (occasion.is_custom, occasion.label != BIRTHDAY));
@@ -101,11 +101,11 @@ fn contact(text: &[&str], setting: &Setting) -> Event {
             let (name, written) = (name(&details), shorten(written, 40));
             event.problems.push(format!("{name}: left out, as \"{written}\" is no day of the year in our calendar"));
         }
-        event.drafts.push(Draft {
+        event.drafts.push(Incoming {
             uid: format!("{}{FAMILY}{suffix}", event.uid),
             nature: Nature::Event { length: DAY },
             is_all_day: true,
-            timing: date.map(|(date, has_year)| yearly(date, has_year, setting)).ok_or(Ended::Unreadable),
+            timing: date.map(|(date, has_year)| yearly(date, has_year, setting)).ok_or(NoTimes::Unreadable),
             replaces: None,
             details,
             losses: Vec::new(),
@@ -217,8 +217,8 @@ fn yearly(date: NaiveDate, has_year: bool, setting: &Setting) -> (Schedule, Zone
 }
 
 /// Two cards with one UID, or with none and one name, are two people unless their dates are the same too.
-fn tell_namesakes_apart(events: &mut Vec<Event>) {
-    let dates = |event: &Event| -> String {
+fn tell_namesakes_apart(events: &mut Vec<ItemFamily>) {
+    let dates = |event: &ItemFamily| -> String {
         let anchors = event.drafts.iter().filter_map(|draft| draft.timing.as_ref().ok());
         anchors.map(|(schedule, _)| schedule.anchor().naive().date().to_string()).collect()
     };

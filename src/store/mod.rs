@@ -37,7 +37,7 @@ pub use repair::{Repaired, repair, restore};
 pub use row::BadRow;
 pub use salvage::{HOW_TO_REPAIR, is_damage};
 pub use screen::{Desk, OnScreen};
-pub use shown::Shown;
+pub use shown::LastShown;
 
 use history::Place;
 

@@ -6,7 +6,7 @@ use rusqlite::{OptionalExtension, Row, named_params, params};
 
 use super::Store;
 use super::field::{Field, given, instant};
-use crate::reminder::{ReminderId, Telling, Via};
+use crate::reminder::{Notice, ReminderId, Via};
 use crate::zone::Instant;
 
 const LONGEST_REST: TimeDelta = TimeDelta::minutes(15);
@@ -15,7 +15,7 @@ const LONGEST_REST: TimeDelta = TimeDelta::minutes(15);
 pub struct Owed {
     pub id: ReminderId,
     pub via: Via,
-    pub telling: Telling,
+    pub notice: Notice,
     /// Another channel has accepted it. Until then the reminder is still due, and the row only delays the next try.
     pub has_fired: bool,
     /// The last try timed out.
@@ -25,18 +25,20 @@ pub struct Owed {
 
 impl Owed {
     /// Whether it is time for another try. A longer rest than any that is given was set under a wrong clock.
-    pub fn is_ripe(&self, now: Instant) -> bool {
+    pub fn is_due_for_a_retry(&self, now: Instant) -> bool {
         self.retry_at.is_none_or(|at| at <= now || at - now > LONGEST_REST)
     }
 }
 
 /// From a row of this table or of `screen`.
-pub(super) fn telling(row: &Row) -> Result<Telling> {
-    Ok(Telling {
+pub(super) fn notice(row: &Row) -> Result<Notice> {
+    Ok(Notice {
         kind: given(Field(row.get_ref("kind")?).text())?,
         due: given(Field(row.get_ref("due_at")?).instant())?,
         missed: row.get("missed")?,
         remark: row.get("remark")?,
+        absence: None,
+        overdue: None,
     })
 }
 
@@ -52,7 +54,7 @@ impl Store {
             Ok(Owed {
                 id: ReminderId(row.get("reminder")?),
                 via: given(field("channel")?.text())?,
-                telling: telling(row)?,
+                notice: notice(row)?,
                 has_fired: row.get("has_fired")?,
                 may_have_arrived: row.get("may_have_arrived")?,
                 retry_at: field("retry_at")?.instant()?,
@@ -62,10 +64,10 @@ impl Store {
     }
 
     /// Notes that a channel is owed what another has accepted. A rest that it is taking goes on.
-    pub fn owe(&self, id: ReminderId, via: Via, telling: &Telling) -> Result<()> {
-        self.add_debt(id, via, telling)?;
+    pub fn owe(&self, id: ReminderId, via: Via, notice: &Notice) -> Result<()> {
+        self.put_in_outbox(id, via, notice)?;
         let sql = "UPDATE outbox SET has_fired = true WHERE reminder = ? AND channel = ? AND due_at = ?";
-        self.db.prepare_cached(sql)?.execute(params![id.0, via.to_string(), telling.due.timestamp()])?;
+        self.db.prepare_cached(sql)?.execute(params![id.0, via.to_string(), notice.due.timestamp()])?;
         Ok(())
     }
 
@@ -74,11 +76,11 @@ impl Store {
         &self,
         id: ReminderId,
         via: Via,
-        telling: &Telling,
+        notice: &Notice,
         may_have_arrived: bool,
         now: Instant,
     ) -> Result<()> {
-        self.add_debt(id, via, telling)?;
+        self.put_in_outbox(id, via, notice)?;
         let sql = "UPDATE outbox SET retry_at = :now + min(60 << min(attempts, 4), :longest), attempts = attempts + 1,
             may_have_arrived = :may_have_arrived WHERE reminder = :id AND channel = :via AND due_at = :due";
         self.db.prepare_cached(sql)?.execute(named_params! {
@@ -87,7 +89,7 @@ impl Store {
             ":may_have_arrived": may_have_arrived,
             ":id": id.0,
             ":via": via.to_string(),
-            ":due": telling.due.timestamp(),
+            ":due": notice.due.timestamp(),
         })?;
         Ok(())
     }
@@ -99,7 +101,7 @@ impl Store {
     }
 
     /// Adds nothing for a reminder that has been removed.
-    fn add_debt(&self, id: ReminderId, via: Via, Telling { kind, due, missed, remark }: &Telling) -> Result<()> {
+    fn put_in_outbox(&self, id: ReminderId, via: Via, Notice { kind, due, missed, remark, .. }: &Notice) -> Result<()> {
         let sql = "INSERT INTO outbox (reminder, channel, due_at, kind, missed, remark)
             SELECT id, ?2, ?3, ?4, ?5, ?6 FROM reminders WHERE id = ?1
             ON CONFLICT DO UPDATE SET kind = ?4, missed = ?5, remark = ?6";
@@ -108,7 +110,7 @@ impl Store {
         Ok(())
     }
 
-    pub fn settle_debt(&self, id: ReminderId, via: Via, due: Instant) -> Result<()> {
+    pub fn take_out_of_outbox(&self, id: ReminderId, via: Via, due: Instant) -> Result<()> {
         let sql = "DELETE FROM outbox WHERE reminder = ? AND channel = ? AND due_at = ?";
         self.db.prepare_cached(sql)?.execute(params![id.0, via.to_string(), due.timestamp()])?;
         Ok(())

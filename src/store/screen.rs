@@ -6,8 +6,8 @@ use rusqlite::params;
 
 use super::Store;
 use super::field::{Field, given, seconds};
-use super::outbox::telling;
-use crate::reminder::{CLOCK_TOLERANCE, Kind, Reminder, ReminderId, Telling};
+use super::outbox::notice;
+use crate::reminder::{CLOCK_TOLERANCE, Notice, NoticeKind, Reminder, ReminderId};
 use crate::zone::Instant;
 
 /// How long after it was first shown something comes again, while the desktop has put it out of sight.
@@ -23,7 +23,7 @@ pub struct Desk {
 #[derive(Clone, Debug)]
 pub struct OnScreen {
     pub id: ReminderId,
-    pub telling: Telling,
+    pub notice: Notice,
     /// It is in the summary, or in the heads-up about the zone.
     pub is_bulletin: bool,
     pub shown_at: Instant,
@@ -35,9 +35,9 @@ pub struct OnScreen {
 }
 
 impl OnScreen {
-    pub fn new(id: ReminderId, telling: Telling, now: Instant) -> Self {
+    pub fn new(id: ReminderId, notice: Notice, now: Instant) -> Self {
         let (popup, again_at) = (None, None);
-        Self { id, telling, is_bulletin: false, shown_at: now, popup, repeats: 0, again_at, awaits_unlock: false }
+        Self { id, notice, is_bulletin: false, shown_at: now, popup, repeats: 0, again_at, awaits_unlock: false }
     }
 
     pub fn is_to_come_again(&self, now: Instant) -> bool {
@@ -56,7 +56,7 @@ impl OnScreen {
 
     /// Notes that the desktop has taken it down by itself. A nag, a warning or a bulletin has its own next time.
     pub fn goes_out_of_sight(&mut self, reminder: &Reminder, now: Instant) {
-        let is_waiting = reminder.waiting().is_some_and(|waiting| waiting.due == self.telling.due);
+        let is_waiting = reminder.waiting().is_some_and(|waiting| waiting.due == self.notice.due);
         if self.is_bulletin || !is_waiting || reminder.is_nagging(now) {
             return;
         }
@@ -86,7 +86,7 @@ impl Store {
             let field = |name: &str| row.get_ref(name).map(Field);
             Ok(OnScreen {
                 id: ReminderId(row.get("reminder")?),
-                telling: telling(row)?,
+                notice: notice(row)?,
                 is_bulletin: row.get("is_bulletin")?,
                 shown_at: given(field("shown_at")?.instant())?,
                 popup: row.get("popup")?,
@@ -101,7 +101,7 @@ impl Store {
     /// Adds nothing for a reminder that has been removed.
     pub fn put_on_screen(&self, row: &OnScreen) -> Result<()> {
         let sql = "INSERT OR REPLACE INTO screen SELECT id, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11 FROM reminders WHERE id = ?1";
-        let Telling { kind, due, missed, remark } = &row.telling;
+        let Notice { kind, due, missed, remark, .. } = &row.notice;
         self.db.prepare_cached(sql)?.execute(params![
             row.id.0,
             due.timestamp(),
@@ -120,12 +120,12 @@ impl Store {
 
     pub fn take_off_screen(&self, row: &OnScreen) -> Result<()> {
         let sql = "DELETE FROM screen WHERE reminder = ? AND due_at = ? AND is_bulletin = ?";
-        self.db.prepare_cached(sql)?.execute(params![row.id.0, row.telling.due.timestamp(), row.is_bulletin])?;
+        self.db.prepare_cached(sql)?.execute(params![row.id.0, row.notice.due.timestamp(), row.is_bulletin])?;
         Ok(())
     }
 
     /// A bulletin takes the place of the last one of its kind, and of any that is half a day old.
-    pub fn forget_bulletins(&self, kind: Kind, now: Instant) -> Result<()> {
+    pub fn forget_bulletins(&self, kind: NoticeKind, now: Instant) -> Result<()> {
         let sql = "DELETE FROM screen WHERE is_bulletin AND (kind = ?1 OR shown_at < ?2)";
         self.db.execute(sql, params![kind.to_string(), (now - TimeDelta::hours(12)).timestamp()])?;
         Ok(())

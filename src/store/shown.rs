@@ -5,14 +5,14 @@ use rusqlite::params;
 
 use super::Store;
 use super::field::{Field, given};
-use crate::reminder::{Kind, ReminderId};
+use crate::reminder::{NoticeKind, ReminderId};
 use crate::zone::Instant;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Shown {
+pub struct LastShown {
     pub id: ReminderId,
     pub uid: String,
-    pub kind: Kind,
+    pub kind: NoticeKind,
     pub due: Instant,
 }
 
@@ -23,16 +23,16 @@ impl Store {
         Ok(())
     }
 
-    pub fn note_shown(&self, Shown { id, uid, kind, due }: &Shown) -> Result<()> {
+    pub fn note_shown(&self, LastShown { id, uid, kind, due }: &LastShown) -> Result<()> {
         let sql = "INSERT OR REPLACE INTO shown (reminder, uid, kind, due_at) VALUES (?, ?, ?, ?)";
         self.db.prepare_cached(sql)?.execute(params![id.0, uid, kind.to_string(), due.timestamp()])?;
         Ok(())
     }
 
-    pub fn last_shown(&self) -> Result<Vec<Shown>> {
+    pub fn last_shown(&self) -> Result<Vec<LastShown>> {
         let mut statement = self.db.prepare("SELECT * FROM shown ORDER BY reminder")?;
         let rows = statement.query_and_then([], |row| {
-            Ok(Shown {
+            Ok(LastShown {
                 id: ReminderId(row.get("reminder")?),
                 uid: row.get("uid")?,
                 kind: given(Field(row.get_ref("kind")?).text())?,

@@ -177,7 +177,11 @@ impl Context {
     }
 
     pub fn view(&self) -> Result<Viewpoint, Problem> {
-        Ok(Viewpoint { now: self.now(), zone: self.display_zone()?, dial: self.config().defaults().dial })
+        Ok(Viewpoint {
+            now: self.now(),
+            zone: self.display_zone()?,
+            clock_format: self.config().defaults().clock_format,
+        })
     }
 
     /// What a phrase is read against. Cron does not see `TZ`, so one that differs from the machine's zone pins.

@@ -78,8 +78,8 @@ impl Ui {
     }
 
     fn agenda_day(&mut self, agenda: &Agenda, slots: &[Slot], id_width: usize, view: &Viewpoint) -> Result<()> {
-        let clock = |at| view.dial.time(view.zone.wall(at).time()).to_string();
-        let time_width = view.dial.time(NaiveTime::MIN).to_string().len();
+        let clock = |at| view.clock_format.time(view.zone.wall(at).time()).to_string();
+        let time_width = view.clock_format.time(NaiveTime::MIN).to_string().len();
         let mut times: HashMap<usize, Vec<Instant>> = HashMap::new();
         for slot in slots.iter().filter(|slot| slot.warns_of.is_none()) {
             times.entry(slot.reminder).or_default().push(slot.at);

@@ -9,7 +9,7 @@ use std::io::{self, Write};
 use super::{BOLD, Ui, json, written};
 use crate::app::tick::{Console, Report};
 use crate::base::text::one_line;
-use crate::channel::Item;
+use crate::channel::WordedNotice;
 
 impl Console for Ui {
     fn trace(&self, text: fmt::Arguments) {
@@ -18,7 +18,7 @@ impl Console for Ui {
         }
     }
 
-    fn deliver(&mut self, items: &[&Item]) -> io::Result<()> {
+    fn deliver(&mut self, items: &[&WordedNotice]) -> io::Result<()> {
         let mut text = Vec::new();
         for (index, item) in (self.delivered..).zip(items) {
             if self.json {
@@ -38,7 +38,7 @@ impl Console for Ui {
 
 impl Ui {
     /// `#4 Pay rent (due Sun 31 Jan 09:00): the note`.
-    pub fn item(&self, item: &Item) -> String {
+    pub fn item(&self, item: &WordedNotice) -> String {
         let note = item.note.as_deref().map(|note| format!(": {}", one_line(note))).unwrap_or_default();
         format!("#{} {} ({}){note}", item.id, self.paint(BOLD, one_line(&item.message)), item.status)
     }

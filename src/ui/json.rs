@@ -60,7 +60,7 @@ pub fn reminder<'a>(reminder: &'a Reminder, view: &Viewpoint) -> ReminderJson<'a
         id: reminder.id,
         message: &details.message,
         state: reminder.state(view.now),
-        schedule: describe(schedule, reminder.zone(), view.now, view.dial),
+        schedule: describe(schedule, reminder.zone(), view.now, view.clock_format),
         zone: schedule.zone.as_deref().map(zone::label),
         next: reminder.next().map(local),
         note: details.note.as_deref(),

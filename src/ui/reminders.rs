@@ -41,7 +41,7 @@ pub fn beside(at: Instant, zone: &Zone, view: &Viewpoint) -> String {
     }
     let (own, theirs) = (view.zone.wall(at), zone.wall(at));
     let foreign =
-        if own.date() == theirs.date() { view.dial.time(theirs.time()).to_string() } else { view.wall(theirs) };
+        if own.date() == theirs.date() { view.clock_format.time(theirs.time()).to_string() } else { view.wall(theirs) };
     format!("{} your time, {foreign} {}", view.wall(own), zone::label(zone.name()))
 }
 
@@ -50,7 +50,7 @@ pub fn rfc3339(at: Option<Instant>, view: &Viewpoint) -> String {
 }
 
 pub(super) fn schedule_of(reminder: &Reminder, view: &Viewpoint) -> String {
-    let mut text = describe(reminder.schedule(), reminder.zone(), view.now, view.dial);
+    let mut text = describe(reminder.schedule(), reminder.zone(), view.now, view.clock_format);
     if let Some((years, since)) = reminder.anniversary().zip(reminder.schedule().since) {
         text += &format!(" ({} in {})", english::count(years, "year"), since + years);
     }
@@ -65,7 +65,7 @@ pub(super) fn next_times(reminder: &Reminder, view: &Viewpoint) -> Option<String
     let mut previous = view.zone.wall(first);
     for wall in times.take(2).map(|at| view.zone.wall(at)) {
         text += &match (wall.date() == previous.date(), wall.time() == previous.time()) {
-            (true, _) => format!(", {}", view.dial.time(wall.time())),
+            (true, _) => format!(", {}", view.clock_format.time(wall.time())),
             (_, true) => format!(", {}", view.day(wall.date())),
             _ => format!(", {}", view.wall(wall)),
         };
@@ -154,7 +154,7 @@ impl Ui {
 
     /// What `when` prints.
     pub fn preview(&mut self, schedule: &Schedule, zone: &Zone, times: &[Instant], view: &Viewpoint) -> Result<()> {
-        self.hanging("", &describe(schedule, zone, view.now, view.dial))?;
+        self.hanging("", &describe(schedule, zone, view.now, view.clock_format))?;
         times
             .iter()
             .try_for_each(|at| self.hanging("  ", &format!("{} ({})", beside(*at, zone, view), view.relative(*at))))

@@ -126,7 +126,7 @@ impl Ui {
             lines.push(format!("{} earlier ones, which --json lists, and:", unlisted.len()));
         }
         for day in listed.chunk_by(|one, next| one.date() == next.date()) {
-            let times: Vec<String> = day.iter().map(|wall| view.dial.time(wall.time()).to_string()).collect();
+            let times: Vec<String> = day.iter().map(|wall| view.clock_format.time(wall.time()).to_string()).collect();
             lines.push(format!("{} {}", view.day(day[0].date()), times.join(", ")));
         }
         if lines.is_empty() { Ok(()) } else { self.hanging("  missed  ", &lines.join("\n")) }

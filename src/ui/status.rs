@@ -64,8 +64,8 @@ fn line(status: &Status, view: &Viewpoint) -> String {
     }
     if let Some((next, at)) = status.next.as_ref().and_then(|next| Some((next, view.zone.wall(next.next()?)))) {
         let when = match (at.date() - view.today()).num_days() {
-            0 => view.dial.time(at.time()).to_string(),
-            1..7 => format!("{} {}", at.format("%a"), view.dial.time(at.time())),
+            0 => view.clock_format.time(at.time()).to_string(),
+            1..7 => format!("{} {}", at.format("%a"), view.clock_format.time(at.time())),
             _ => view.day(at.date()),
         };
         parts.push(format!("next: {}, {when}", name(next)));

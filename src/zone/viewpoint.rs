@@ -3,14 +3,14 @@
 use chrono::{Datelike, NaiveDate, NaiveDateTime};
 
 use super::{Instant, Zone};
-use crate::base::english::{Dial, count, month};
+use crate::base::english::{ClockFormat, count, month};
 
 /// The reader's place in time: what is needed to say "Fri 15 Jan 17:00 (in 2 days)".
 #[derive(Clone, Debug)]
 pub struct Viewpoint {
     pub now: Instant,
     pub zone: Zone,
-    pub dial: Dial,
+    pub clock_format: ClockFormat,
 }
 
 impl Viewpoint {
@@ -25,7 +25,7 @@ impl Viewpoint {
     }
 
     pub fn wall(&self, wall: NaiveDateTime) -> String {
-        format!("{} {}", self.day(wall.date()), self.dial.time(wall.time()))
+        format!("{} {}", self.day(wall.date()), self.clock_format.time(wall.time()))
     }
 
     pub fn instant(&self, at: Instant) -> String {

@@ -2,7 +2,7 @@
 
 use chrono::NaiveDateTime;
 use fastrand::Rng;
-use nudj::base::english::Dial;
+use nudj::base::english::ClockFormat;
 use nudj::phrase::{self, Reading, describe};
 use nudj::schedule::Setting;
 
@@ -39,15 +39,15 @@ fn times(reading: &Reading) -> Vec<NaiveDateTime> {
     walls.take_while(|wall| wall.date() <= horizon()).collect()
 }
 
-fn described(reading: &Reading, dial: Dial) -> String {
-    describe(&reading.schedule, &reading.zone, setting().now, dial)
+fn described(reading: &Reading, clock_format: ClockFormat) -> String {
+    describe(&reading.schedule, &reading.zone, setting().now, clock_format)
 }
 
 /// A phrase is right or refused, and the refused ones are collected.
 fn right_or_refused(text: &str, wanted: &[NaiveDateTime], refused: &mut Vec<String>) -> Result<(), String> {
     match phrase::read(text, &setting(), None) {
         Ok(reading) if times(&reading) != wanted => {
-            Err(format!("{text}\n    was read as {}", described(&reading, Dial::TwentyFour)))
+            Err(format!("{text}\n    was read as {}", described(&reading, ClockFormat::TwentyFour)))
         }
         Ok(_) => Ok(()),
         Err(problem) => {
@@ -165,7 +165,7 @@ fn a_description_reads_back_as_the_meaning() {
         let Some(reading) = read(&words(&meaning, rng)).filter(|reading| times(reading) == meaning.times()) else {
             return Ok(());
         };
-        let text = described(&reading, if rng.bool() { Dial::Twelve } else { Dial::TwentyFour });
+        let text = described(&reading, if rng.bool() { ClockFormat::Twelve } else { ClockFormat::TwentyFour });
         let mut refused = Vec::new();
         right_or_refused(&text, &meaning.times(), &mut refused)?;
         refused.pop().map_or(Ok(()), Err)

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use nudj::base::english::Dial;
+use nudj::base::english::ClockFormat;
 use nudj::phrase::{self, describe};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -84,7 +84,7 @@ fn no_input_panics_or_hangs() {
         match phrase::read(&text, &setting, None) {
             Ok(reading) => {
                 prop_assert!(reading.first.at >= setting.now);
-                prop_assert!(!describe(&reading.schedule, &reading.zone, setting.now, Dial::Twelve).is_empty());
+                prop_assert!(!describe(&reading.schedule, &reading.zone, setting.now, ClockFormat::Twelve).is_empty());
             }
             Err(problem) => prop_assert!(problem.marked.is_none_or(|(text, bytes)| text.get(bytes).is_some())),
         }
@@ -120,11 +120,11 @@ fn an_unknown_word_anywhere_is_refused() {
 #[test]
 fn a_description_reads_back_as_the_same_repeat() {
     let setting = setting();
-    holds(1000, (phrases(), select(&[Dial::Twelve, Dial::TwentyFour][..])), |(text, dial)| {
+    holds(1000, (phrases(), select(&[ClockFormat::Twelve, ClockFormat::TwentyFour][..])), |(text, clock_format)| {
         let Ok(first) = phrase::read(&text, &setting, None) else {
             return Err(TestCaseError::reject("not a schedule"));
         };
-        let words = describe(&first.schedule, &first.zone, setting.now, dial);
+        let words = describe(&first.schedule, &first.zone, setting.now, clock_format);
         let second = phrase::read(&words, &setting, None)
             .map_err(|problem| TestCaseError::fail(format!("{words}: {problem}")))?;
         let rules = |reading: &phrase::Reading| {

@@ -1,6 +1,6 @@
 //! What the manual says can be typed, and what refusals say.
 
-use nudj::base::english::Dial;
+use nudj::base::english::ClockFormat;
 use nudj::phrase::{self, describe};
 use nudj::schedule::{DateOrder, Setting};
 
@@ -8,7 +8,7 @@ use crate::support::{NOW, read, setting, setting_at, walls};
 
 fn described(text: &str) -> String {
     let reading = read(text);
-    describe(&reading.schedule, &reading.zone, setting().now, Dial::TwentyFour)
+    describe(&reading.schedule, &reading.zone, setting().now, ClockFormat::TwentyFour)
 }
 
 fn assert_meanings(meanings: &[(&str, &str)]) {
@@ -36,7 +36,8 @@ fn the_examples_in_the_manual_hold() {
             let cells: Vec<&str> = row.split('|').map(str::trim).collect();
             for text in cells[1].split('`').skip(1).step_by(2) {
                 let reading = phrase::read(text, &Setting { region: Some("US".into()), ..setting() }, None);
-                let meaning = reading.ok().map(|it| describe(&it.schedule, &it.zone, setting().now, Dial::TwentyFour));
+                let meaning =
+                    reading.ok().map(|it| describe(&it.schedule, &it.zone, setting().now, ClockFormat::TwentyFour));
                 assert_eq!(meaning.as_deref(), Some(cells[2]).filter(|_| !table[0].contains("Refused")), "{text}");
                 checked += 1;
             }
@@ -297,6 +298,6 @@ fn any_rule_is_described_in_english() {
     ];
     for (rule, wanted) in rules {
         let reading = phrase::read_rule(rule, "2026-12-01", &setting(), None).unwrap();
-        assert_eq!(describe(&reading.schedule, &reading.zone, setting().now, Dial::TwentyFour), wanted);
+        assert_eq!(describe(&reading.schedule, &reading.zone, setting().now, ClockFormat::TwentyFour), wanted);
     }
 }

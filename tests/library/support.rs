@@ -58,7 +58,7 @@ pub fn walls(reading: &Reading, count: usize) -> Vec<String> {
 }
 
 pub fn notes(reading: &Reading, now: Instant) -> Vec<String> {
-    let view = Viewpoint { now, zone: reading.zone.clone(), dial: Default::default() };
+    let view = Viewpoint { now, zone: reading.zone.clone(), clock_format: Default::default() };
     reading.notes.iter().cloned().chain(phrase::advise(&reading.schedule, &view)).map(|note| note.text).collect()
 }
 

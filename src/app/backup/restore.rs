@@ -8,8 +8,8 @@ use super::Backup;
 use crate::app::differences::differences;
 use crate::app::import::Report;
 use crate::ical::name;
-use crate::reminder::{Details, Kind, Outcome, Reminder};
-use crate::store::{Shown, Store, Which};
+use crate::reminder::{Details, NoticeKind, Outcome, Reminder};
+use crate::store::{LastShown, Store, Which};
 use crate::zone::{Instant, Viewpoint};
 
 impl Backup {
@@ -59,16 +59,16 @@ impl Backup {
     }
 
     /// The last notifications in its history, so that a bare `done` means the same after a restore.
-    fn last_shown(&self) -> impl Iterator<Item = Shown> {
+    fn last_shown(&self) -> impl Iterator<Item = LastShown> {
         let uids: HashMap<_, _> = self.reminders.iter().map(|each| (each.id, &each.origin.uid)).collect();
         self.history.last_told.iter().filter_map(move |row| {
             let entry = row.entry?;
             let kind = match entry.outcome {
-                Outcome::Warned => Kind::Warning,
-                Outcome::HeadsUp => Kind::HeadsUp,
-                _ => Kind::Due,
+                Outcome::Warned => NoticeKind::Warning,
+                Outcome::HeadsUp => NoticeKind::HeadsUp,
+                _ => NoticeKind::Due,
             };
-            Some(Shown { id: row.id, uid: uids.get(&row.id)?.to_string(), kind, due: entry.due? })
+            Some(LastShown { id: row.id, uid: uids.get(&row.id)?.to_string(), kind, due: entry.due? })
         })
     }
 }

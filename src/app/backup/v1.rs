@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::spool::Gist;
 use crate::base::problem::{Problem, refuse};
 use crate::base::text::fingerprint;
-use crate::ical::Ended;
+use crate::ical::NoTimes;
 use crate::reminder::{self, Origin, Outcome, ReminderId};
 use crate::schedule::{self, DstGap, Moment, Rule, Series, Span, Times};
 use crate::store::released::{self, Fate, Pause, Skipped, Slot, Warned};
@@ -190,7 +190,10 @@ impl Progress {
 
 /// The digest by which an import knows an unchanged item. Stored reminders hold digests of these shapes, so another
 /// would make every item look changed, and overwrite local edits.
-pub fn digest(details: &reminder::Details, timing: Result<&schedule::Schedule, &Ended>) -> serde_json::Result<String> {
+pub fn digest(
+    details: &reminder::Details,
+    timing: Result<&schedule::Schedule, &NoTimes>,
+) -> serde_json::Result<String> {
     let timing = timing.map(|schedule| {
         let schedule::Schedule { zone, dst_gap, extra, excluded, excluded_days, .. } = schedule.clone();
         // A calendar item has one rule at most, and no repeat after done.

@@ -17,7 +17,7 @@ use super::sync::{Trigger, take_turn};
 use crate::base::problem::refuse;
 use crate::base::text::shell_word;
 use crate::store::{Access, SourceState};
-use crate::system::config::{Draft, Follow};
+use crate::system::config::{ConfigEditor, Follow};
 use crate::system::context::Context;
 use refresh::Refresh;
 use source::{Source, is_an_address};
@@ -75,7 +75,7 @@ fn make_absolute(follow: &mut Follow) -> Result<()> {
 }
 
 fn save(name: &str, follow: &Follow, context: &Context) -> Result<()> {
-    let mut draft = Draft::of(&context.config_path)?;
+    let mut draft = ConfigEditor::of(&context.config_path)?;
     let table = ["follow", name];
     let ca_file = follow.ca_file.as_ref().map(|path| path.to_string_lossy().into_owned());
     for (key, text) in [("source", &follow.source), ("user", &follow.user), ("ca_file", &ca_file)] {
@@ -102,7 +102,7 @@ pub fn stop(name: &str, context: &Context) -> Result<usize> {
     }
     let _turn = take_turn(context, Trigger::User, || {})?;
     if is_in_the_config {
-        let mut draft = Draft::of(&context.config_path)?;
+        let mut draft = ConfigEditor::of(&context.config_path)?;
         draft.remove("follow", &[name]);
         draft.save(&context.config_path)?;
     }

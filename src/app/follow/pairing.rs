@@ -6,11 +6,11 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::base::text::fingerprint;
-use crate::ical::Event;
+use crate::ical::ItemFamily;
 use crate::store::Followed;
 
 /// A digest of an event's text and first time.
-pub fn likeness(event: &Event) -> String {
+pub fn likeness(event: &ItemFamily) -> String {
     let Some(draft) = event.drafts.first() else { return String::new() };
     let time = draft.timing.as_ref().ok().map(|(schedule, _)| schedule.anchor().to_string());
     fingerprint(format!("{} {}", draft.details.message, time.unwrap_or_default()).as_bytes())
@@ -25,7 +25,7 @@ pub struct Pair<'a> {
 }
 
 /// A pair for each event, in their order. A new uid starts with `prefix`.
-pub fn pair<'a>(events: &[Event], known: &'a [Followed], prefix: &str) -> Vec<Pair<'a>> {
+pub fn pair<'a>(events: &[ItemFamily], known: &'a [Followed], prefix: &str) -> Vec<Pair<'a>> {
     let mut by_uid: HashMap<&str, Vec<&Followed>> = HashMap::new();
     let mut by_likeness: HashMap<&str, Vec<&Followed>> = HashMap::new();
     for item in known {

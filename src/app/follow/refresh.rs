@@ -14,7 +14,7 @@ use crate::app::options::extra_details;
 use crate::app::undo::REFRESH;
 use crate::base::problem::Problem;
 use crate::base::text::fingerprint;
-use crate::ical::{Event, FAMILY};
+use crate::ical::{FAMILY, ItemFamily};
 use crate::net::Outage;
 use crate::store::{SourceState, Store, Version, uid_prefix};
 use crate::system::config::Follow;
@@ -36,7 +36,7 @@ pub struct Refresh<'a> {
 
 /// All that could be read of a source.
 pub struct Items {
-    events: Vec<Event>,
+    events: Vec<ItemFamily>,
     version: Version,
     /// What is wrong with one file of a folder. The others count, but nothing is taken to be gone.
     pub broken: Option<Problem>,
@@ -141,7 +141,7 @@ fn has_been_empty_for_long(state: &mut SourceState, now: Instant) -> bool {
 }
 
 /// Gives an event the uid of its reminder, and returns the one that it has in its source.
-fn rename(event: &mut Event, uid: &str) -> String {
+fn rename(event: &mut ItemFamily, uid: &str) -> String {
     let source_uid = std::mem::replace(&mut event.uid, uid.to_owned());
     for draft in &mut event.drafts {
         draft.uid = draft.uid.replacen(&source_uid, uid, 1);
@@ -155,7 +155,7 @@ fn rename(event: &mut Event, uid: &str) -> String {
 }
 
 /// The changed instances of a series that was removed are left out too. What `undo` has put back is there to stay.
-fn leave_out_what_was_removed(event: &mut Event, removed: &HashSet<&str>, store: &Store) -> Result<()> {
+fn leave_out_what_was_removed(event: &mut ItemFamily, removed: &HashSet<&str>, store: &Store) -> Result<()> {
     let is_removed = |uid: &str| -> Result<bool> { Ok(removed.contains(uid) && !store.has_uid(uid)?) };
     let is_the_series_removed = is_removed(&event.uid)?;
     for draft in std::mem::take(&mut event.drafts) {

@@ -9,7 +9,7 @@ use super::Report;
 use crate::app::backup::digest;
 use crate::app::differences::differences;
 use crate::base::text::fingerprint;
-use crate::ical::{Draft, Echo, Ended, Event, FAMILY, Instance, Nature, PART, name};
+use crate::ical::{Echo, FAMILY, Incoming, Instance, ItemFamily, Nature, NoTimes, PART, name};
 use crate::reminder::{Details, Origin, Reminder, ReminderId, Start, State};
 use crate::schedule::{Occurrence, Schedule};
 use crate::store::{Store, Which};
@@ -58,7 +58,7 @@ impl<'a> Merger<'a> {
     }
 
     /// Says whether any reminder stands for the event afterwards.
-    pub fn merge(&mut self, mut event: Event) -> Result<bool> {
+    pub fn merge(&mut self, mut event: ItemFamily) -> Result<bool> {
         let stored = self.store.family(&event.uid, FAMILY, self.view.now)?;
         let mut family: BTreeMap<String, Reminder> =
             stored.into_iter().map(|each| (each.origin.uid.clone(), each)).collect();
@@ -104,7 +104,7 @@ impl<'a> Merger<'a> {
     }
 
     /// An export says less than the reminders do, and may be old. Only a text that was changed in it is news.
-    fn merge_own_export(&mut self, event: Event, mut family: BTreeMap<String, Reminder>) -> Result<()> {
+    fn merge_own_export(&mut self, event: ItemFamily, mut family: BTreeMap<String, Reminder>) -> Result<()> {
         let has_other_texts = event.echo.is_some_and(|echo| echo.has_other_texts);
         for draft in event.drafts.into_iter().filter(|draft| !draft.uid.contains(PART)) {
             let Some(before) = family.remove(&draft.uid) else {
@@ -143,7 +143,7 @@ impl<'a> Merger<'a> {
     }
 
     /// `series` is the stored reminder that it is a changed instance of, as that was before this import.
-    fn add(&mut self, mut draft: Draft, source: String, series: Option<&Reminder>) -> Result<()> {
+    fn add(&mut self, mut draft: Incoming, source: String, series: Option<&Reminder>) -> Result<()> {
         let now = self.view.now;
         let (schedule, zone) = match draft.timing {
             Ok(timing) => timing,
@@ -215,8 +215,8 @@ impl<'a> Merger<'a> {
     }
 
     /// An item that has not changed leaves local edits alone. One that has is an edit of its texts, warnings and schedule.
-    fn update(&mut self, before: Reminder, mut draft: Draft, source: String, keeps_warnings: bool) -> Result<()> {
-        if matches!(draft.timing, Err(Ended::Unreadable)) {
+    fn update(&mut self, before: Reminder, mut draft: Incoming, source: String, keeps_warnings: bool) -> Result<()> {
+        if matches!(draft.timing, Err(NoTimes::Unreadable)) {
             self.report.left_out.unreadable += 1;
             return Ok(());
         }
@@ -273,7 +273,7 @@ impl<'a> Merger<'a> {
 }
 
 /// A digest of all that an item says.
-fn source_of(draft: &Draft) -> Result<String> {
+fn source_of(draft: &Incoming) -> Result<String> {
     let timing = draft.timing.as_ref().map(|(schedule, _)| schedule);
     let prefix = if draft.nature == Nature::Exported { FROM_NUDJ } else { "" };
     let since = timing.ok().and_then(|schedule| schedule.since).map(|year| format!("-{year}")).unwrap_or_default();

@@ -2,7 +2,7 @@
 
 use super::files::{Document, KINDS};
 use crate::base::problem::{Problem, refuse};
-use crate::ical::{Budget, Calendars, Event, is_calendar};
+use crate::ical::{Budget, Calendars, ItemFamily, is_calendar};
 use crate::schedule::Setting;
 use crate::sources::{taskwarrior, vcard};
 
@@ -11,7 +11,7 @@ pub struct Reader<'a> {
     budget: Budget,
     /// The items of one event can be in several files, so these become events last.
     calendars: Calendars<'a>,
-    events: Vec<Event>,
+    events: Vec<ItemFamily>,
 }
 
 impl<'a> Reader<'a> {
@@ -44,7 +44,7 @@ impl<'a> Reader<'a> {
     }
 
     /// All the events, and a line for each kind of thing that none of them has a place for.
-    pub fn finish(mut self) -> Result<(Vec<Event>, Vec<String>), Problem> {
+    pub fn finish(mut self) -> Result<(Vec<ItemFamily>, Vec<String>), Problem> {
         let (events, unused) = self.calendars.into_events();
         // Each item is dropped as its event is made, so the events have the whole budget again.
         let mut budget = Budget::default();

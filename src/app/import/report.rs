@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::ical::{Ended, name};
+use crate::ical::{NoTimes, name};
 use crate::phrase::describe;
 use crate::reminder::Reminder;
 use crate::zone::Viewpoint;
@@ -42,18 +42,18 @@ impl Report {
     pub(in crate::app) fn count_as_added(&mut self, reminder: &Reminder, view: &Viewpoint) {
         self.added += 1;
         if let Some(lines) = &mut self.would_add {
-            let schedule = describe(reminder.schedule(), reminder.zone(), view.now, view.dial);
+            let schedule = describe(reminder.schedule(), reminder.zone(), view.now, view.clock_format);
             lines.push(format!("{}: {schedule}", name(&reminder.details)));
         }
     }
 
     /// An unreadable item has been named already, with its fault.
-    pub(super) fn leave_out(&mut self, name: &str, ended: Ended) {
+    pub(super) fn leave_out(&mut self, name: &str, ended: NoTimes) {
         let (count, why) = match ended {
-            Ended::Completed => (&mut self.left_out.completed, Some("it is completed")),
-            Ended::Cancelled => (&mut self.left_out.cancelled, Some("it is cancelled")),
-            Ended::Undated => (&mut self.left_out.undated, Some("it has no date")),
-            Ended::Unreadable => (&mut self.left_out.unreadable, None),
+            NoTimes::Completed => (&mut self.left_out.completed, Some("it is completed")),
+            NoTimes::Cancelled => (&mut self.left_out.cancelled, Some("it is cancelled")),
+            NoTimes::Undated => (&mut self.left_out.undated, Some("it has no date")),
+            NoTimes::Unreadable => (&mut self.left_out.unreadable, None),
         };
         *count += 1;
         self.problems.extend(why.map(|why| format!("{name}: left out, as {why}")));

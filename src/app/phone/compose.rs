@@ -7,9 +7,9 @@ use super::names::{self, Reply};
 use crate::base::english::count;
 use crate::base::text::{lines, one_line};
 use crate::channel::ntfy::{Action, Address, Message};
-use crate::channel::{Item, Manner, Notification};
+use crate::channel::{Manner, Notification, WordedNotice};
 use crate::phrase;
-use crate::reminder::{Call, Kind, Reminder};
+use crate::reminder::{Call, NoticeKind, Reminder};
 use crate::schedule::Span;
 use crate::system::config::Config;
 
@@ -78,7 +78,7 @@ impl<'a> Composer<'a> {
                 self.message(names::of_digest(&self.ids(parts)), &count(parts.len(), "reminder"), "", priority);
             digest.message = self.list(parts);
             // Its Done must not be for any that the user has not seen.
-            let is_alike = |part: &Part| part.call.due == parts[0].call.due && part.call.kind != Kind::Warning;
+            let is_alike = |part: &Part| part.call.due == parts[0].call.due && part.call.kind != NoticeKind::Warning;
             if parts.len() <= LISTED && parts.iter().all(is_alike) {
                 digest.actions.extend(self.done(parts, TimeDelta::zero()));
             }
@@ -91,7 +91,8 @@ impl<'a> Composer<'a> {
         body.extend(small_print.as_deref());
         let link = reminder.details.link().filter(|link| self.has_text && link.len() <= MOST_BODY_BYTES);
         let plain = self.message(names::of_call(reminder, call, self.address), &name, &body.join("\n"), priority);
-        let mut snoozes = if matches!(call.kind, Kind::Due | Kind::Nag | Kind::Snoozed) { MOST_SNOOZES } else { 0 };
+        let mut snoozes =
+            if matches!(call.kind, NoticeKind::Due | NoticeKind::Nag | NoticeKind::Snoozed) { MOST_SNOOZES } else { 0 };
         loop {
             let mut message = self.with_buttons(&plain, parts, TimeDelta::zero(), snoozes);
             if let Some(link) = link {
@@ -136,9 +137,9 @@ impl<'a> Composer<'a> {
 
     fn done(&self, parts: &[Part], snoozed_for: TimeDelta) -> Option<Action> {
         let label = match parts[0].call.kind {
-            Kind::Due | Kind::Nag | Kind::Snoozed => "Done",
-            Kind::Warning => "Complete it now",
-            Kind::HeadsUp | Kind::Summary => return None,
+            NoticeKind::Due | NoticeKind::Nag | NoticeKind::Snoozed => "Done",
+            NoticeKind::Warning => "Complete it now",
+            NoticeKind::HeadsUp | NoticeKind::Summary => return None,
         };
         let mut replies = Vec::new();
         for Part { reminder, call, .. } in parts {
@@ -179,7 +180,7 @@ impl<'a> Composer<'a> {
 
 impl<'a> Part<'a> {
     /// Of a notification that a tick is sending.
-    pub fn told(reminder: &'a Reminder, items: &[Item], notification: &Notification) -> Self {
+    pub fn told(reminder: &'a Reminder, items: &[WordedNotice], notification: &Notification) -> Self {
         let due = items[0].due.map_or(reminder.origin.created_at, |due| due.to_utc());
         let status: Vec<&str> = items.iter().map(|item| item.status.as_str()).collect();
         Self {

@@ -12,8 +12,8 @@ use super::names;
 use super::wishes::{LAG, Quota, Rank};
 use crate::base::problem::Problem;
 use crate::channel::ntfy::Topic;
-use crate::channel::{Notification, Refusal, Rejection};
-use crate::reminder::{CLOCK_TOLERANCE, Call, Kind, Reminder};
+use crate::channel::{Notification, Rejection, RejectionKind};
+use crate::reminder::{CLOCK_TOLERANCE, Call, NoticeKind, Reminder};
 use crate::store::{Published, Store};
 use crate::system::context::Context;
 use crate::zone::Instant;
@@ -40,7 +40,7 @@ pub struct Courier<'a> {
 
 /// Whatever fails once would fail, or hang, for every reminder. The next try looks first, so it doubles nothing.
 fn rejection(problem: impl Into<Problem>) -> Rejection {
-    Refusal::Frozen.because(problem.into().cause)
+    RejectionKind::Frozen.because(problem.into().cause)
 }
 
 impl<'a> Courier<'a> {
@@ -55,7 +55,7 @@ impl<'a> Courier<'a> {
 
     /// Whether the phone has had a notification, from the server or from another machine, or is about to. A pending copy
     /// counts too, unless a message of the notification's own is going to replace it.
-    pub fn has(&self, reminder: &Reminder, kind: Kind, due: Instant, goes_singly: bool) -> bool {
+    pub fn has(&self, reminder: &Reminder, kind: NoticeKind, due: Instant, goes_singly: bool) -> bool {
         let call = reminder.latest_call(kind, due, self.context.now());
         let id = names::of_call(reminder, &call, &self.topic.address);
         let since = self.since(reminder, &call);
@@ -70,7 +70,7 @@ impl<'a> Courier<'a> {
 
     /// By the server's clock, the time from which a message with a call's id stands for that call.
     fn since(&self, reminder: &Reminder, call: &Call) -> Instant {
-        match reminder.details.nag.filter(|_| call.kind == Kind::Nag) {
+        match reminder.details.nag.filter(|_| call.kind == NoticeKind::Nag) {
             // Machines do not nag in step, so one is enough in each interval. The first message may have come a little late.
             Some(nag) => {
                 let interval = TimeDelta::seconds(nag.rough_seconds());
@@ -121,7 +121,7 @@ impl<'a> Courier<'a> {
         if let Some(store) = self.store.filter(|_| !is_a_bulletin && parts.iter().all(is_spare)) {
             let quota = Quota::of(store, &self.published, now).map_err(|error| rejection(&error))?;
             if !quota.allows(Rank::Spare, now) {
-                return Err(Refusal::NotNow.because("the day's quota is kept for other reminders"));
+                return Err(RejectionKind::NotNow.because("the day's quota is kept for other reminders"));
             }
         }
         message.delay =

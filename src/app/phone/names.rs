@@ -4,7 +4,7 @@ use chrono::{NaiveDateTime, TimeDelta};
 use sha2::{Digest, Sha256};
 
 use crate::channel::ntfy::Address;
-use crate::reminder::{Call, Kind, Reminder};
+use crate::reminder::{Call, NoticeKind, Reminder};
 use crate::schedule::{Moment, ical_time};
 
 /// The start of the id of what needs no answer, and so is never taken off the phone.
@@ -32,9 +32,9 @@ pub fn of_occurrence(reminder: &Reminder, call: &Call, address: &Address) -> Str
 pub fn of_call(reminder: &Reminder, call: &Call, address: &Address) -> String {
     let occurrence = of_occurrence(reminder, call, address);
     match call.kind {
-        Kind::Due | Kind::Nag | Kind::Snoozed => occurrence,
-        Kind::Warning => format!("{occurrence}-w{}", (call.due - call.at).num_minutes()),
-        Kind::HeadsUp | Kind::Summary => format!("{NOTE}{occurrence}"),
+        NoticeKind::Due | NoticeKind::Nag | NoticeKind::Snoozed => occurrence,
+        NoticeKind::Warning => format!("{occurrence}-w{}", (call.due - call.at).num_minutes()),
+        NoticeKind::HeadsUp | NoticeKind::Summary => format!("{NOTE}{occurrence}"),
     }
 }
 

@@ -13,7 +13,7 @@ use crate::channel::Notification;
 use crate::channel::ntfy::{Address, Topic};
 use crate::reminder::Via;
 use crate::store::Access;
-use crate::system::config::{Draft, Ntfy};
+use crate::system::config::{ConfigEditor, Ntfy};
 use crate::system::context::Context;
 
 const USUAL_SERVER: &str = "https://ntfy.sh";
@@ -27,7 +27,7 @@ pub struct SetUp {
 
 /// Keeps the topic that there is, unless another server is named. The config file is written once a test has gone through.
 pub fn set_up(server: Option<&str>, token_command: Option<&[String]>, context: &Context) -> Result<SetUp> {
-    let mut draft = Draft::of(&context.config_path)?;
+    let mut draft = ConfigEditor::of(&context.config_path)?;
     let root = server.unwrap_or(USUAL_SERVER).trim().trim_end_matches('/');
     let scheme = if root.contains("://") { "" } else { "https://" };
     let url = format!("{scheme}{root}/nudj-{}", uuid::Uuid::new_v4().simple());

@@ -7,9 +7,9 @@ use chrono::{NaiveTime, TimeDelta};
 
 use super::compose::{Composer, Part};
 use super::names;
-use crate::channel::Item;
+use crate::channel::WordedNotice;
 use crate::channel::ntfy::{Address, Message};
-use crate::reminder::{Call, Kind, Reminder, Telling, Via};
+use crate::reminder::{Call, Notice, NoticeKind, Reminder, Via};
 use crate::store::{Published, Store, Which};
 use crate::system::context::Context;
 use crate::zone::{DAY, Instant, Viewpoint};
@@ -64,9 +64,9 @@ pub struct Quota {
 }
 
 impl Rank {
-    pub fn of(reminder: &Reminder, kind: Kind) -> Self {
+    pub fn of(reminder: &Reminder, kind: NoticeKind) -> Self {
         let is_frequent = reminder.schedule().repeats_within_the_hour() && !reminder.details.urgent;
-        if kind == Kind::Nag || is_frequent { Self::Spare } else { Self::Real }
+        if kind == NoticeKind::Nag || is_frequent { Self::Spare } else { Self::Real }
     }
 }
 
@@ -146,11 +146,11 @@ pub fn wishes(store: &Store, address: &Address, context: &Context) -> Result<Wis
                 standing.insert(names::of_call(reminder, &call, address));
             }
             let at = released_at(reminder, &call, context);
-            if at <= now || at > horizon || call.kind == Kind::Warning && at >= call.due {
+            if at <= now || at > horizon || call.kind == NoticeKind::Warning && at >= call.due {
                 continue;
             }
-            let telling = Telling { kind: call.kind, due: call.due, missed: 0, remark: None };
-            let status = Item::new(reminder, &telling, &Viewpoint { now: at, ..view.clone() }).status;
+            let notice = Notice::new(call.kind, call.due);
+            let status = WordedNotice::new(reminder, &notice, &Viewpoint { now: at, ..view.clone() }).status;
             let parts = by_time.entry((at, reminder.details.urgent)).or_default();
             // Of all that quiet hours have held, only the latest comes.
             parts.pop_if(|last| {

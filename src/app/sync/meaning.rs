@@ -6,7 +6,7 @@ use super::payload::Payload;
 use super::step::{Age, Step};
 use crate::base::problem::{Problem, fail};
 use crate::base::text::fingerprint;
-use crate::ical::{Earlier, Face, Status, Task};
+use crate::ical::{Earlier, Snapshot, Task, TaskStatus};
 use crate::reminder::{Origin, Reminder, Start};
 use crate::schedule::{Moment, Setting};
 use crate::system::context::Context;
@@ -20,7 +20,7 @@ pub fn meaning(
     setting: &Setting,
     context: &Context,
 ) -> Result<Option<Link>, Problem> {
-    if let Some(fault) = task.fault.as_ref().filter(|_| task.face.status == Status::Open) {
+    if let Some(fault) = task.fault.as_ref().filter(|_| task.face.status == TaskStatus::Open) {
         return Err(fail(fault));
     }
     let text = task.payload.as_deref().unwrap_or_default();
@@ -73,7 +73,7 @@ pub fn meaning(
     copy.is_stale |= is_ours && (!has_a_payload || has_changed)
         || age == Age::Older
         || age == Age::Unaware && is_ours
-        || has_lost_its_alarms && task.face.status == Status::Open;
+        || has_lost_its_alarms && task.face.status == TaskStatus::Open;
     copy.body = Some(body.to_owned());
     let theirs = Some(Payload { reminder, face: task.face.clone() });
     Ok(Some(Link { theirs, copy, released: None, has_gone_back: age == Age::Older || has_lost_a_write }))
@@ -88,8 +88,8 @@ fn untouched(task: &Task, setting: &Setting) -> Option<Payload> {
     if let Some(first) = first {
         reminder.open_at(first, setting.now);
     }
-    let face = Face {
-        status: Status::Open,
+    let face = Snapshot {
+        status: TaskStatus::Open,
         instances: Vec::new(),
         snoozes: Vec::new(),
         stamped_at: None,

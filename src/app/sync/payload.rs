@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::released;
 use crate::app::backup::WrittenSchedule;
 use crate::base::problem::{Problem, fail};
-use crate::ical::Face;
+use crate::ical::Snapshot;
 use crate::reminder::{Answer, Delivery, Details, Gap, Ledger, Origin, Parts, Reminder, Timing, Versions};
 use crate::system::context::Context;
 use crate::zone::Instant;
@@ -28,7 +28,7 @@ pub struct Payload {
     /// With no id, and as a machine would have it that has shown nothing of it.
     pub reminder: Reminder,
     /// What other programs were shown beside it, so that any machine can tell what they have changed.
-    pub face: Face,
+    pub face: Snapshot,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -42,7 +42,7 @@ struct Written {
     answers: Vec<Answer>,
     /// The time of the latest answer that is left out.
     whole_from: Option<Instant>,
-    face: Face,
+    face: Snapshot,
 }
 
 impl Payload {
@@ -83,7 +83,7 @@ impl Payload {
 }
 
 /// A reminder's payload. It has the answers that can still matter, and as many of the latest others as fit.
-pub fn text_of(reminder: &Reminder, face: &Face) -> Result<String> {
+pub fn text_of(reminder: &Reminder, face: &Snapshot) -> Result<String> {
     let needed = reminder.short_ledger();
     let (needed, mut others): (Vec<Answer>, Vec<Answer>) =
         reminder.ledger().answers().iter().cloned().partition(|answer| needed.get(answer.serial).is_some());
@@ -101,7 +101,7 @@ pub fn text_of(reminder: &Reminder, face: &Face) -> Result<String> {
     }
 }
 
-fn write(reminder: &Reminder, face: &Face, answers: Vec<Answer>, whole_from: Option<Instant>) -> Result<String> {
+fn write(reminder: &Reminder, face: &Snapshot, answers: Vec<Answer>, whole_from: Option<Instant>) -> Result<String> {
     let written = Written {
         origin: reminder.origin.clone(),
         details: reminder.details.clone(),

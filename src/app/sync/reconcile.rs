@@ -11,7 +11,7 @@ use super::send::Outgoing;
 use super::{payload, released};
 use crate::app::differences::field_in_words;
 use crate::base::text::{fingerprint, shorten};
-use crate::ical::{Patch, Status, Task, name};
+use crate::ical::{Patch, Task, TaskStatus, name};
 use crate::reminder::{CLOCK_TOLERANCE, Field, Reminder, State};
 use crate::store::{Mirrored, News};
 
@@ -180,7 +180,7 @@ impl Round<'_> {
 
     fn needs_writing(&self, link: &Link, copy: Option<&Task>, reminder: &Reminder) -> bool {
         let now = self.view.now;
-        let is_open = Status::of(reminder, now) == Status::Open;
+        let is_open = TaskStatus::of(reminder, now) == TaskStatus::Open;
         let (Some(copy), Some(theirs)) = (copy, link.their_reminder()) else { return link.theirs.is_none() || is_open };
         // It goes only forwards, so that machines in different zones never take turns at it. The exception is a copy that
         // was written under a clock that ran ahead.
@@ -190,10 +190,10 @@ impl Round<'_> {
             let due = Some(minute_of(showing.due));
             due > listed || due < listed && is_from_the_future
         });
-        let is_over = !is_open && copy.face.status == Status::Open && reminder.origin.is_event;
+        let is_over = !is_open && copy.face.status == TaskStatus::Open && reminder.origin.is_event;
         reminder.has_news_for(theirs)
             || link.copy.is_stale
-            || is_open && copy.face.status == Status::Completed && reminder.schedule().is_series()
+            || is_open && copy.face.status == TaskStatus::Completed && reminder.schedule().is_series()
             || !link.is_foreign() && (is_behind || is_over)
     }
 }

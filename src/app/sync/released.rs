@@ -8,7 +8,7 @@ use super::payload::Payload;
 use crate::app::backup::{WrittenRow, WrittenSchedule};
 use crate::base::problem::Problem;
 use crate::base::text::fingerprint;
-use crate::ical::{Face, Task};
+use crate::ical::{Snapshot, Task};
 use crate::reminder::{Delivery, Details, Origin, Reminder, Serial};
 use crate::schedule::{Moment, Setting};
 use crate::store::released::{Fate, Notes, Pause, Progress, Skipped, Slot, State, Waiting};
@@ -23,7 +23,7 @@ pub const THEIR_CHANGES: i64 = 2;
 struct OldPayload {
     origin: Origin,
     version: Version,
-    face: Face,
+    face: Snapshot,
 }
 
 #[derive(Deserialize)]

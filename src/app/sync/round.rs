@@ -15,7 +15,7 @@ use super::{MOST_AT_ONCE, Options};
 use crate::base::english::count;
 use crate::base::problem::{Problem, fail};
 use crate::base::text::fingerprint;
-use crate::ical::{Status, Task};
+use crate::ical::{Task, TaskStatus};
 use crate::reminder::{Reminder, ReminderId};
 use crate::schedule::Setting;
 use crate::store::{DAYS_KEPT, Mirrored, News, Store};
@@ -177,7 +177,7 @@ impl Round<'_> {
             }
         }
         let item = Mirrored { link: None, was_linked: false, ..item };
-        if is_foreign && task.face.status != Status::Open {
+        if is_foreign && task.face.status != TaskStatus::Open {
             return self.store.set_mirrored(&item, true, None);
         }
         if self.config.excludes(&theirs.details) || is_foreign && self.is_successor(&item, task)? {

@@ -5,12 +5,12 @@ use toml_edit::Array;
 use url::Url;
 
 use crate::dav::{Found, List};
-use crate::system::config::Draft;
+use crate::system::config::ConfigEditor;
 use crate::system::context::Context;
 
 pub struct Setup<'a> {
     context: &'a Context,
-    draft: Draft,
+    draft: ConfigEditor,
     server: List,
 }
 
@@ -23,7 +23,7 @@ impl<'a> Setup<'a> {
         ca_file: Option<&str>,
         context: &'a Context,
     ) -> Result<Self> {
-        let mut draft = Draft::of(&context.config_path)?;
+        let mut draft = ConfigEditor::of(&context.config_path)?;
         draft.set(&["sync"], "url", url);
         draft.set(&["sync"], "user", user);
         draft.set(&["sync"], "password_command", Array::from_iter(password_command));

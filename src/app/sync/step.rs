@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 
 use super::advance::{advanced_to, as_tasks_org_keeps, carried_to, minute_of};
-use crate::ical::{Change, Face, Status, Task};
+use crate::ical::{Snapshot, Task, TaskChange, TaskStatus};
 use crate::reminder::{Aim, CLOCK_TOLERANCE, NoTarget, Picked, Reminder, SnoozeEnd, State, Verb};
 use crate::schedule::{Moment, Rule, Span};
 use crate::zone::{Instant, SECOND};
@@ -22,7 +22,7 @@ pub enum Age {
 /// completion, is left out, and the next write puts the task right.
 pub struct Step<'a> {
     pub reminder: &'a mut Reminder,
-    pub before: &'a Face,
+    pub before: &'a Snapshot,
     pub task: &'a Task,
     /// A nudj has written it, so its own properties may say only a part of its schedule.
     pub is_ours: bool,
@@ -163,7 +163,7 @@ impl Step<'_> {
             }
             _ => None,
         };
-        let is_completed = after.status == Status::Completed && (before.status != after.status || was != is);
+        let is_completed = after.status == TaskStatus::Completed && (before.status != after.status || was != is);
         if self.age == Age::Older {
             match (was, advanced) {
                 (Some(was), Some(to)) => self.advance(was, to),
@@ -177,21 +177,23 @@ impl Step<'_> {
         );
         match (before.status, after.status, was) {
             _ if self.age != Age::Newer => {}
-            (Status::Completed, Status::Open, Some(was))
+            (TaskStatus::Completed, TaskStatus::Open, Some(was))
                 if !self.reminder.schedule().is_series() || is == Some(was) =>
             {
                 self.reminder.reopen(was, self.at)
             }
-            (Status::Cancelled, Status::Open, _) => drop(self.reminder.resume(self.at)),
+            (TaskStatus::Cancelled, TaskStatus::Open, _) => drop(self.reminder.resume(self.at)),
             _ => {}
         }
         self.take_times(was, is, advanced);
         self.take_instances();
         let listed = advanced.or(is).or(was).or(self.reminder.schedule().due().map(|due| self.instant(due)));
         match (after.status, listed) {
-            (Status::Cancelled, _) if before.status != after.status || was != is => drop(self.reminder.stop(self.at)),
-            (Status::Completed, Some(listed)) if is_completed => self.complete(listed),
-            (Status::Open, Some(listed)) => {
+            (TaskStatus::Cancelled, _) if before.status != after.status || was != is => {
+                drop(self.reminder.stop(self.at))
+            }
+            (TaskStatus::Completed, Some(listed)) if is_completed => self.complete(listed),
+            (TaskStatus::Open, Some(listed)) => {
                 if let Some(until) = self.new_snooze(was.zip(is)) {
                     self.snooze(listed, until);
                 }
@@ -251,7 +253,7 @@ impl Step<'_> {
             _ if advanced.is_some() => {}
             (Some(was), Some(is)) if was != is => self.move_one(was, is),
             (Some(_), None)
-                if self.task.face.status == Status::Open && self.reminder.state(self.at) == State::Active =>
+                if self.task.face.status == TaskStatus::Open && self.reminder.state(self.at) == State::Active =>
             {
                 let _ = self.reminder.pause(None, None, self.at);
             }
@@ -271,7 +273,7 @@ impl Step<'_> {
         let pattern = |rule: &Rule| was.map(|was| rule.endless().with_days_of(zone.wall(was).date()).into_owned());
         let until = |rule: &Rule| rule.until.map(|until| until.instant(zone));
         match (&self.before.rule, &self.task.face.rule) {
-            _ if self.task.face.status != Status::Open => false,
+            _ if self.task.face.status != TaskStatus::Open => false,
             (Some(old), Some(new)) => {
                 let is_recounted = old.count != new.count && (was == is || old.count.is_none() || new.count.is_none());
                 let is_kept =
@@ -291,13 +293,13 @@ impl Step<'_> {
         for (instance, change) in after.instances.iter().filter(|it| !before.instances.contains(it)) {
             let listed = self.exact(self.instant(*instance));
             match change {
-                Change::Completed => {
+                TaskChange::Completed => {
                     let at = self.task.completions.iter().find(|(own, _)| own == instance).map(|(_, at)| *at);
                     self.complete_exactly(listed, at.filter(|at| *at <= self.now).unwrap_or(self.at));
                 }
-                Change::Cancelled => self.skip(listed),
-                Change::Moved(to) => self.move_one(listed, self.instant(*to)),
-                Change::Snoozed(until) => self.snooze(listed, *until),
+                TaskChange::Cancelled => self.skip(listed),
+                TaskChange::Moved(to) => self.move_one(listed, self.instant(*to)),
+                TaskChange::Snoozed(until) => self.snooze(listed, *until),
             }
         }
     }

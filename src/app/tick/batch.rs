@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::letter::{Letter, Role};
+use super::outgoing::{Outgoing, Role};
 use crate::reminder::Via;
 
 /// Plasma holds back all later popups, other programs' too, behind four or five.
@@ -16,17 +16,17 @@ const MOST_SINGLY: usize = 5;
 pub type Batch = Vec<usize>;
 
 /// The notifications for one channel, in the order of sending.
-pub fn batches(letters: &[Letter], via: Via) -> Vec<Batch> {
+pub fn batches(queue: &[Outgoing], via: Via) -> Vec<Batch> {
     let [mut urgent, mut others, mut nags, mut backlog, mut returning, mut bulletin] = <[Batch; 6]>::default();
-    for (index, letter) in letters.iter().enumerate() {
-        match letter.stop_at(via) {
+    for (index, outgoing) in queue.iter().enumerate() {
+        match outgoing.stop_at(via) {
             None => {}
-            Some(_) if letter.is_staying() => {}
-            Some(_) if letter.is_a_bulletin() => bulletin.push(index),
+            Some(_) if outgoing.is_staying() => {}
+            Some(_) if outgoing.is_a_bulletin() => bulletin.push(index),
             Some(stop) if stop.is_backlog => backlog.push(index),
-            Some(_) if letter.is_nag() => nags.push(index),
-            Some(_) if letter.reminder.details.urgent => urgent.push(index),
-            Some(_) if matches!(letter.role, Role::Returning(_)) => returning.push(index),
+            Some(_) if outgoing.is_nag() => nags.push(index),
+            Some(_) if outgoing.reminder.details.urgent => urgent.push(index),
+            Some(_) if matches!(outgoing.role, Role::Returning(_)) => returning.push(index),
             Some(_) => others.push(index),
         }
     }
@@ -49,12 +49,12 @@ pub fn batches(letters: &[Letter], via: Via) -> Vec<Batch> {
 
 /// The same for a desktop with room for some popups, of which the staying letters are in those that are open. If all do
 /// not fit, the urgent and the newest stay single, and the rest become one digest that leads with what is new.
-pub fn fitted(letters: &[Letter], room: usize) -> Vec<Batch> {
-    let mut new = batches(letters, Via::Desktop);
-    let bulletin = new.pop_if(|last| letters[last[0]].is_a_bulletin());
+pub fn fitted(queue: &[Outgoing], room: usize) -> Vec<Batch> {
+    let mut new = batches(queue, Via::Desktop);
+    let bulletin = new.pop_if(|last| queue[last[0]].is_a_bulletin());
     let mut open: BTreeMap<Option<i64>, Batch> = BTreeMap::new();
-    for (index, letter) in letters.iter().enumerate() {
-        if let Role::Staying(row) = &letter.role {
+    for (index, outgoing) in queue.iter().enumerate() {
+        if let Role::Staying(row) = &outgoing.role {
             open.entry(row.popup).or_default().push(index);
         }
     }
@@ -62,10 +62,10 @@ pub fn fitted(letters: &[Letter], room: usize) -> Vec<Batch> {
     if popups.len() <= room && popups.iter().filter(|popup| popup.len() > 1).count() <= 1 {
         return new.into_iter().chain(bulletin).collect();
     }
-    let is_urgent = |index: usize| letters[index].reminder.details.urgent;
+    let is_urgent = |index: usize| queue[index].reminder.details.urgent;
     let newness = |index: usize| {
-        let letter = &letters[index];
-        (matches!(letter.role, Role::News), !letter.is_staying(), letter.head().due)
+        let outgoing = &queue[index];
+        (matches!(outgoing.role, Role::News), !outgoing.is_staying(), outgoing.head().due)
     };
     popups.sort_by_key(|popup| Reverse((is_urgent(popup[0]), newness(popup[0]))));
     let (mut singles, mut digest) = (Vec::new(), Vec::new());
@@ -76,8 +76,8 @@ pub fn fitted(letters: &[Letter], room: usize) -> Vec<Batch> {
             digest.extend(popup);
         }
     }
-    digest.sort_by_key(|index| Reverse((!letters[*index].is_staying(), is_urgent(*index), newness(*index))));
-    singles.retain(|single| !letters[single[0]].is_staying());
+    digest.sort_by_key(|index| Reverse((!queue[*index].is_staying(), is_urgent(*index), newness(*index))));
+    singles.retain(|single| !queue[single[0]].is_staying());
     // The digest goes first, which makes room for the others.
     [digest].into_iter().chain(singles).chain(bulletin).collect()
 }

@@ -4,7 +4,7 @@ use super::{Mode, Report, Routes, Run};
 use crate::app;
 use crate::base::problem::Problem;
 use crate::base::text::{one_line, shorten};
-use crate::channel::{Notification, Refusal};
+use crate::channel::{Notification, RejectionKind};
 use crate::reminder::Via;
 use crate::store::{Access, Which};
 use crate::system::context::Context;
@@ -39,7 +39,7 @@ impl Run<'_> {
         let mut may_have_arrived = false;
         for via in if named.is_empty() { configured } else { named }.iter().filter(|via| **via != Via::Stdout) {
             let rejection = app::send_plain(*via, &alarm, &mut channels, self.context).err();
-            may_have_arrived |= rejection.is_none_or(|rejection| rejection.kind == Refusal::TimedOut);
+            may_have_arrived |= rejection.is_none_or(|rejection| rejection.kind == RejectionKind::TimedOut);
         }
         may_have_arrived
     }

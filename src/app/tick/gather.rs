@@ -6,9 +6,9 @@ use anyhow::Result;
 use chrono::TimeDelta;
 
 use super::Tick;
-use super::letter::{Letter, Stop};
+use super::outgoing::{Outgoing, Stop};
 use crate::app::change::take_back;
-use crate::reminder::{Reminder, ReminderId, Telling, Via};
+use crate::reminder::{Notice, Reminder, ReminderId, Via};
 use crate::schedule::Span;
 use crate::store::{Owed, Which};
 use crate::zone::Instant;
@@ -71,15 +71,15 @@ impl Routes {
 
 impl Tick<'_> {
     /// The letters to send, soonest first. It also mends the effects of a wrong clock.
-    pub(super) fn gather(&mut self) -> Result<Vec<Letter>> {
+    pub(super) fn gather(&mut self) -> Result<Vec<Outgoing>> {
         let (store, now) = (self.store, self.view.now);
         for id in take_back(store, now)? {
             self.console.trace(format_args!("#{id}: took back what was done under a clock that ran ahead"));
         }
-        let (mut letters, mut idle) = (Vec::new(), Vec::new());
+        let (mut queue, mut idle) = (Vec::new(), Vec::new());
         store.each(Which::Awake(now), now, |loaded| {
-            match loaded.map(|reminder| Letter::fresh(reminder, self.view)) {
-                Ok(Ok(letter)) => letters.push(letter),
+            match loaded.map(|reminder| Outgoing::fresh(reminder, self.view)) {
+                Ok(Ok(outgoing)) => queue.push(outgoing),
                 Ok(Err(reminder)) => idle.push(reminder),
                 Err(bad) => self.report.add_bad_row(bad),
             }
@@ -89,77 +89,80 @@ impl Tick<'_> {
             store.advance(&reminder)?;
             self.console.trace(format_args!("#{}: is {} with nothing due yet", reminder.id, reminder.state(now)));
         }
-        self.hold_back(&mut letters)?;
-        letters.iter_mut().for_each(|letter| letter.stops = self.routes.stops(&letter.reminder.details.via));
-        self.add_the_outbox(&mut letters)?;
-        for letter in &letters {
-            for Stop { via, .. } in letter.stops.iter().filter(|stop| stop.is_resting) {
-                self.console.trace(format_args!("#{}: waits for the next try of {via}", letter.reminder.id));
+        self.hold_back(&mut queue)?;
+        queue.iter_mut().for_each(|outgoing| outgoing.stops = self.routes.stops(&outgoing.reminder.details.via));
+        self.add_the_outbox(&mut queue)?;
+        for outgoing in &queue {
+            for Stop { via, .. } in outgoing.stops.iter().filter(|stop| stop.is_resting) {
+                self.console.trace(format_args!("#{}: waits for the next try of {via}", outgoing.reminder.id));
                 self.report.has_rested = true;
             }
         }
-        letters.retain(|letter| letter.stops.iter().any(|stop| !stop.is_resting));
-        letters.sort_by_cached_key(|letter| (letter.head().due, letter.reminder.id));
-        Ok(letters)
+        queue.retain(|outgoing| outgoing.stops.iter().any(|stop| !stop.is_resting));
+        queue.sort_by_cached_key(|outgoing| (outgoing.head().due, outgoing.reminder.id));
+        Ok(queue)
     }
 
     /// Takes out what has to wait for the end of quiet hours, or for the next shared nag. It stays due.
-    pub(super) fn hold_back(&self, letters: &mut Vec<Letter>) -> Result<()> {
+    pub(super) fn hold_back(&self, queue: &mut Vec<Outgoing>) -> Result<()> {
         let now = self.view.now;
-        let hold =
-            |letter: &Letter, why: &str| self.console.trace(format_args!("#{}: waits for {why}", letter.reminder.id));
-        letters
-            .extract_if(.., |letter| self.is_hushed(letter))
-            .for_each(|letter| hold(&letter, "the end of quiet hours"));
+        let hold = |outgoing: &Outgoing, why: &str| {
+            self.console.trace(format_args!("#{}: waits for {why}", outgoing.reminder.id))
+        };
+        queue
+            .extract_if(.., |outgoing| self.is_hushed(outgoing))
+            .for_each(|outgoing| hold(&outgoing, "the end of quiet hours"));
         let is_short = |nag: Span| nag.rough_seconds() < NAG_SPACING.num_seconds();
-        let has_short_nag = letters.iter().any(|each| each.is_nag() && each.reminder.details.nag.is_some_and(is_short));
+        let has_short_nag = queue.iter().any(|each| each.is_nag() && each.reminder.details.nag.is_some_and(is_short));
         let has_just_nagged = self.store.last_nag()?.is_some_and(|last| last <= now && now - last < NAG_SPACING);
         if has_just_nagged && !has_short_nag {
-            letters.extract_if(.., |letter| letter.is_nag()).for_each(|letter| hold(&letter, "the next shared nag"));
+            queue
+                .extract_if(.., |outgoing| outgoing.is_nag())
+                .for_each(|outgoing| hold(&outgoing, "the next shared nag"));
         }
         Ok(())
     }
 
-    fn is_hushed(&self, letter: &Letter) -> bool {
-        self.is_quiet && letter.reminder.waits_out_quiet_hours(letter.head().kind)
+    fn is_hushed(&self, outgoing: &Outgoing) -> bool {
+        self.is_quiet && outgoing.reminder.waits_out_quiet_hours(outgoing.head().kind)
     }
 
     /// Marks the fresh letters that a channel has failed before, adds those that one is still owed, and drops the rows
     /// whose occurrences were answered or replaced.
-    fn add_the_outbox(&self, letters: &mut Vec<Letter>) -> Result<()> {
+    fn add_the_outbox(&self, queue: &mut Vec<Outgoing>) -> Result<()> {
         let (store, now) = (self.store, self.view.now);
         let outbox = store.outbox()?;
         if outbox.is_empty() {
             return Ok(());
         }
-        let fresh: HashMap<ReminderId, usize> = (0..).zip(&*letters).map(|(at, each)| (each.reminder.id, at)).collect();
+        let fresh: HashMap<ReminderId, usize> = (0..).zip(&*queue).map(|(at, each)| (each.reminder.id, at)).collect();
         let mut ripe = Vec::new();
         for owed in outbox {
-            match fresh.get(&owed.id).map(|index| &mut letters[*index]) {
-                Some(letter) if letter.head().due == owed.telling.due => self.mark(letter, &owed),
-                fresh => match self.still_owed(&owed, fresh.map(|letter| &letter.reminder)) {
-                    Some(letter) if self.routes.uses(owed.via) && !self.is_hushed(&letter) => letters.push(letter),
+            match fresh.get(&owed.id).map(|index| &mut queue[*index]) {
+                Some(outgoing) if outgoing.head().due == owed.notice.due => self.mark(outgoing, &owed),
+                fresh => match self.still_owed(&owed, fresh.map(|outgoing| &outgoing.reminder)) {
+                    Some(outgoing) if self.routes.uses(owed.via) && !self.is_hushed(&outgoing) => queue.push(outgoing),
                     Some(_) => continue,
                     None => {
-                        store.settle_debt(owed.id, owed.via, owed.telling.due)?;
+                        store.take_out_of_outbox(owed.id, owed.via, owed.notice.due)?;
                         continue;
                     }
                 },
             }
-            if owed.is_ripe(now) && !self.routes.is_shut(owed.via) && !ripe.contains(&owed.via) {
+            if owed.is_due_for_a_retry(now) && !self.routes.is_shut(owed.via) && !ripe.contains(&owed.via) {
                 ripe.push(owed.via);
             }
         }
         // When a channel is tried again, its whole backlog goes in that one try.
-        let stops = letters.iter_mut().flat_map(|letter| &mut letter.stops);
+        let stops = queue.iter_mut().flat_map(|outgoing| &mut outgoing.stops);
         stops.filter(|stop| stop.is_backlog && ripe.contains(&stop.via)).for_each(|stop| stop.is_resting = false);
         Ok(())
     }
 
     /// The letter of an outbox row, unless its occurrence is answered or replaced, or its channel is no longer wanted.
     /// `about_to_be` is its reminder as a fresh letter will leave it.
-    fn still_owed(&self, owed: &Owed, about_to_be: Option<&Reminder>) -> Option<Letter> {
-        let (Telling { kind, due, .. }, now) = (&owed.telling, self.view.now);
+    fn still_owed(&self, owed: &Owed, about_to_be: Option<&Reminder>) -> Option<Outgoing> {
+        let (Notice { kind, due, .. }, now) = (&owed.notice, self.view.now);
         let reminder = about_to_be.cloned().or_else(|| self.store.find(owed.id, now).ok()?)?;
         let is_wanted = self.routes.channels_of(&reminder.details.via).contains(&owed.via);
         if !owed.has_fired || !is_wanted || !reminder.still_stands(*kind, *due, Instant::MAX_UTC, now) {
@@ -167,14 +170,14 @@ impl Tick<'_> {
         }
         let is_resting = self.routes.named.is_empty() || owed.may_have_arrived;
         let stop = Stop { via: owed.via, is_lasting: true, is_backlog: true, is_resting };
-        Some(Letter { stops: vec![stop], ..Letter::again(reminder, vec![owed.telling.clone()], self.view) })
+        Some(Outgoing { stops: vec![stop], ..Outgoing::again(reminder, vec![owed.notice.clone()], self.view) })
     }
 
-    fn mark(&self, letter: &mut Letter, owed: &Owed) {
-        if let Some(stop) = letter.stops.iter_mut().find(|stop| stop.via == owed.via) {
+    fn mark(&self, outgoing: &mut Outgoing, owed: &Owed) {
+        if let Some(stop) = outgoing.stops.iter_mut().find(|stop| stop.via == owed.via) {
             stop.is_backlog = true;
             // A channel that the user names is tried at once, unless that could show the same thing each minute.
-            stop.is_resting |= !owed.is_ripe(self.view.now) && (stop.is_lasting || owed.may_have_arrived);
+            stop.is_resting |= !owed.is_due_for_a_retry(self.view.now) && (stop.is_lasting || owed.may_have_arrived);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::letter::Letter;
+use super::outgoing::Outgoing;
 use super::{Tick, batch};
 use crate::app::phone::{Courier, TIME_ALLOWED};
 use crate::channel::Channels;
@@ -12,13 +12,13 @@ use crate::system::heartbeat::Lock;
 impl Tick<'_> {
     pub(super) fn send_to_the_phone(
         &mut self,
-        letters: &mut [Letter],
+        queue: &mut [Outgoing],
         version: i64,
         lock: &Lock,
         channels: &mut Channels,
     ) -> Result<()> {
         let (context, store) = (self.context, self.store);
-        let batches = batch::batches(letters, Via::Ntfy);
+        let batches = batch::batches(queue, Via::Ntfy);
         // A server can be slow, so if the desktop is about to have work, the phone's waits for that pass.
         let is_in_the_way = |wake| wake < context.now() + TIME_ALLOWED;
         if batches.is_empty() || store.next_wake(self.view.now)?.is_some_and(is_in_the_way) {
@@ -27,20 +27,20 @@ impl Tick<'_> {
         lock.show_progress();
         let courier = match channels.unless_hung(Via::Ntfy, |_| Courier::call(context, Some(store))) {
             Ok(courier) => courier,
-            Err(rejection) => return self.rejected(letters, &batches.concat(), Via::Ntfy, &rejection),
+            Err(rejection) => return self.rejected(queue, &batches.concat(), Via::Ntfy, &rejection),
         };
         let mut there_already = Vec::new();
         for batch in &batches {
             for index in batch {
-                let (letter, head) = (&letters[*index], letters[*index].head());
-                if !letter.is_a_bulletin() && courier.has(&letter.reminder, head.kind, head.due, batch.len() == 1) {
+                let (outgoing, head) = (&queue[*index], queue[*index].head());
+                if !outgoing.is_a_bulletin() && courier.has(&outgoing.reminder, head.kind, head.due, batch.len() == 1) {
                     there_already.push(*index);
                 }
             }
         }
-        self.send(letters, there_already, Via::Ntfy, version, channels, &|_| Ok(()))?;
-        for batch in batch::batches(letters, Via::Ntfy) {
-            self.send(letters, batch, Via::Ntfy, version, channels, &|notification| courier.send(notification))?;
+        self.send(queue, there_already, Via::Ntfy, version, channels, &|_| Ok(()))?;
+        for batch in batch::batches(queue, Via::Ntfy) {
+            self.send(queue, batch, Via::Ntfy, version, channels, &|notification| courier.send(notification))?;
         }
         Ok(())
     }

@@ -2,17 +2,17 @@
 
 use serde::Serialize;
 
-use super::letter::{Fate, Letter, Role};
+use super::outgoing::{Fate, Outgoing, Role};
 use crate::base::problem::Problem;
-use crate::channel::Item;
-use crate::reminder::Kind;
+use crate::channel::WordedNotice;
+use crate::reminder::NoticeKind;
 use crate::store::BadRow;
 use crate::system::heartbeat::Trouble;
 
 #[derive(Debug, Default)]
 pub struct Report {
     /// What fired, but for that which was written to stdout as a delivery.
-    pub fired: Vec<Item>,
+    pub fired: Vec<WordedNotice>,
     /// What no channel accepted.
     pub failed: Vec<Failed>,
     /// Everything that went wrong, each once, even where another channel made up for it.
@@ -29,12 +29,12 @@ pub struct Report {
 #[derive(Debug, Serialize)]
 pub struct Failed {
     #[serde(flatten)]
-    pub item: Item,
+    pub item: WordedNotice,
     pub error: String,
 }
 
 impl Report {
-    pub(super) fn add_letter(&mut self, Letter { items, fate, errors, role, .. }: Letter) {
+    pub(super) fn add_outgoing(&mut self, Outgoing { items, fate, errors, role, .. }: Outgoing) {
         match fate {
             Fate::Fired => self.fired.extend(items),
             Fate::Unsent if !errors.is_empty() && matches!(role, Role::News) => {
@@ -46,7 +46,7 @@ impl Report {
 
     pub(super) fn add_bad_row(&mut self, BadRow { id, message, problem }: BadRow) {
         let (note, status, is_late) = Default::default();
-        let item = Item {
+        let item = WordedNotice {
             url: None,
             location: None,
             small_print: None,
@@ -54,7 +54,7 @@ impl Report {
             message,
             due: None,
             missed: 0,
-            kind: Kind::Due,
+            kind: NoticeKind::Due,
             note,
             urgent: false,
             years: None,

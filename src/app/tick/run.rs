@@ -178,7 +178,7 @@ impl Run<'_> {
         let Self { context, routes, report, console, .. } = self;
         // Cron does not see TZ, so a bad one must not fail only the ticks that do.
         let zone = context.display_zone().or_else(|_| context.zones.machine()).unwrap_or_default();
-        let view = Viewpoint { now: context.now(), zone, dial: context.config().defaults().dial };
+        let view = Viewpoint { now: context.now(), zone, clock_format: context.config().defaults().clock_format };
         work(&mut Tick { context, store, view: &view, routes, is_quiet: context.is_quiet(), report, console: *console })
     }
 }

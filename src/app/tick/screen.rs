@@ -8,10 +8,10 @@ use chrono::TimeDelta;
 
 use super::Tick;
 use super::batch::{self, Batch, MOST_POPUPS};
-use super::letter::{Letter, Role, Stop};
+use super::outgoing::{Outgoing, Role, Stop};
 use crate::channel::desktop::Server;
 use crate::channel::{Channels, Manner, Notification};
-use crate::reminder::{Kind, Telling, Via};
+use crate::reminder::{Notice, NoticeKind, Via};
 use crate::store::{Desk, OnScreen, Which};
 use crate::system::heartbeat::Stamp;
 
@@ -57,20 +57,20 @@ impl Tick<'_> {
     }
 
     /// The desktop's notifications. It adds a letter for each thing that is on the screen, or is to come back to it.
-    pub(super) fn popups(&mut self, letters: &mut Vec<Letter>, server: &Server) -> Result<Vec<Batch>> {
-        for letter in letters.iter_mut() {
-            if let Some(why) = server.holds_back(letter.reminder.details.urgent && !letter.is_a_bulletin())
-                && let Some(stop) = letter.stops.iter_mut().find(|stop| stop.via == Via::Desktop)
+    pub(super) fn popups(&mut self, queue: &mut Vec<Outgoing>, server: &Server) -> Result<Vec<Batch>> {
+        for outgoing in queue.iter_mut() {
+            if let Some(why) = server.holds_back(outgoing.reminder.details.urgent && !outgoing.is_a_bulletin())
+                && let Some(stop) = outgoing.stops.iter_mut().find(|stop| stop.via == Via::Desktop)
             {
-                self.console.trace(format_args!("#{}: waits for the desktop: {why}", letter.reminder.id));
+                self.console.trace(format_args!("#{}: waits for the desktop: {why}", outgoing.reminder.id));
                 stop.is_resting = true;
             }
         }
         let bulletins = self.store.write(|| {
             self.follow_the_desk(server)?;
-            self.add_the_screen(letters, server)
+            self.add_the_screen(queue, server)
         })?;
-        Ok(batch::fitted(letters, MOST_POPUPS.saturating_sub(bulletins).max(1)))
+        Ok(batch::fitted(queue, MOST_POPUPS.saturating_sub(bulletins).max(1)))
     }
 
     /// A new login, or a restarted server, gets all that is waiting.
@@ -84,8 +84,8 @@ impl Tick<'_> {
                     if let Some(waiting) = reminder.waiting()
                         && self.routes.leads_to(Via::Desktop, &reminder.details.via)
                     {
-                        let telling = Telling { kind: Kind::Due, due: waiting.due, missed: 0, remark: None };
-                        store.put_on_screen(&OnScreen::new(reminder.id, telling, now))?;
+                        let notice = Notice::new(NoticeKind::Due, waiting.due);
+                        store.put_on_screen(&OnScreen::new(reminder.id, notice, now))?;
                     }
                 }
             }
@@ -95,15 +95,15 @@ impl Tick<'_> {
     }
 
     /// Drops the rows that are out of date, and returns how many bulletins are going to be open.
-    fn add_the_screen(&self, letters: &mut Vec<Letter>, server: &Server) -> Result<usize> {
+    fn add_the_screen(&self, queue: &mut Vec<Outgoing>, server: &Server) -> Result<usize> {
         let (store, now) = (self.store, self.view.now);
-        let is_for_the_desktop = |letter: &&Letter| letter.stop_at(Via::Desktop).is_some();
-        let new_bulletin = letters.iter().filter(is_for_the_desktop).find(|letter| letter.is_a_bulletin());
+        let is_for_the_desktop = |outgoing: &&Outgoing| outgoing.stop_at(Via::Desktop).is_some();
+        let new_bulletin = queue.iter().filter(is_for_the_desktop).find(|outgoing| outgoing.is_a_bulletin());
         if let Some(bulletin) = new_bulletin {
             store.forget_bulletins(bulletin.head().kind, now)?;
         }
         let mut bulletins: HashSet<Option<i64>> = HashSet::from_iter(new_bulletin.map(|_| None));
-        let news: HashMap<_, _> = letters
+        let news: HashMap<_, _> = queue
             .iter()
             .filter(is_for_the_desktop)
             .filter(|it| !it.is_a_bulletin())
@@ -111,14 +111,14 @@ impl Tick<'_> {
             .collect();
         let mut standing = Vec::new();
         for row in store.screen()? {
-            let Telling { kind, due, .. } = row.telling;
+            let Notice { kind, due, .. } = row.notice;
             let reminder = match news.get(&row.id) {
                 _ if row.is_bulletin => {
                     bulletins.extend(row.popup.map(Some));
                     continue;
                 }
-                Some(letter) if letter.tellings.iter().any(|telling| telling.due == due) => None,
-                Some(letter) => Some(letter.reminder.clone()),
+                Some(outgoing) if outgoing.notices.iter().any(|notice| notice.due == due) => None,
+                Some(outgoing) => Some(outgoing.reminder.clone()),
                 None => store.find(row.id, now).ok().flatten(),
             };
             match reminder.filter(|reminder| reminder.still_stands(kind, due, row.shown_at, now)) {
@@ -126,7 +126,7 @@ impl Tick<'_> {
                 None => store.take_off_screen(&row)?,
             }
         }
-        standing.sort_by_key(|(row, _)| Reverse(row.telling.due));
+        standing.sort_by_key(|(row, _)| Reverse(row.notice.due));
         let returns = |row: &OnScreen, is_urgent| row.is_to_come_again(now) && self.may_return(is_urgent, server);
         let mut returning = HashSet::new();
         for (row, _) in standing.iter().filter(|(row, reminder)| returns(row, reminder.details.urgent)) {
@@ -150,28 +150,28 @@ impl Tick<'_> {
                 continue;
             };
             // It was not late when it was first shown.
-            if row.telling.kind == Kind::Due {
-                row.telling.kind = Kind::Nag;
+            if row.notice.kind == NoticeKind::Due {
+                row.notice.kind = NoticeKind::Nag;
             }
             let stops = vec![Stop::once(Via::Desktop)];
-            letters.push(Letter { stops, role, ..Letter::again(reminder, vec![row.telling], self.view) });
+            queue.push(Outgoing { stops, role, ..Outgoing::again(reminder, vec![row.notice], self.view) });
         }
         Ok(bulletins.len())
     }
 
     /// Notes which popup has a letter.
-    pub(super) fn note_on_screen(&self, letter: &Letter, popup: &Sent) -> Result<()> {
+    pub(super) fn note_on_screen(&self, outgoing: &Outgoing, popup: &Sent) -> Result<()> {
         let now = self.view.now;
-        let mut row = match &letter.role {
+        let mut row = match &outgoing.role {
             Role::Returning(row) | Role::Staying(row) => row.clone(),
-            _ => OnScreen::new(letter.reminder.id, letter.head().clone(), now),
+            _ => OnScreen::new(outgoing.reminder.id, outgoing.head().clone(), now),
         };
-        row.is_bulletin = letter.is_a_bulletin();
+        row.is_bulletin = outgoing.is_a_bulletin();
         row.popup = Some(popup.number);
         if popup.is_announced {
             row.has_come_again(now);
             if popup.is_hidden {
-                row.goes_out_of_sight(&letter.reminder, now);
+                row.goes_out_of_sight(&outgoing.reminder, now);
             }
         }
         self.store.put_on_screen(&row)

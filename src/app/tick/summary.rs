@@ -6,10 +6,10 @@ use anyhow::Result;
 use chrono::{TimeDelta, Timelike};
 
 use super::Tick;
-use super::letter::{Fate, Letter, Role, Stop};
+use super::outgoing::{Fate, Outgoing, Role, Stop};
 use crate::base::english::count;
 use crate::channel::Channels;
-use crate::reminder::{Kind, Reminder, Telling, Via};
+use crate::reminder::{Notice, NoticeKind, Reminder, Via};
 use crate::store::Which;
 use crate::system::heartbeat::{Lock, Stamp};
 use crate::zone::{DAY, Instant};
@@ -77,14 +77,14 @@ impl Tick<'_> {
         if !heartbeat.try_stamp(Stamp::SummaryTried, now) {
             return Ok(());
         }
-        let mut letters = self.store.read(|| self.summary(since))?;
-        for letter in &mut letters {
+        let mut queue = self.store.read(|| self.summary(since))?;
+        for outgoing in &mut queue {
             let vias = owed.iter().map(|(via, _)| *via);
-            letter.stops =
-                vias.filter(|via| self.routes.leads_to(*via, &letter.reminder.details.via)).map(Stop::once).collect();
+            outgoing.stops =
+                vias.filter(|via| self.routes.leads_to(*via, &outgoing.reminder.details.via)).map(Stop::once).collect();
         }
-        letters.retain(|letter| !letter.stops.is_empty());
-        let failed = self.post(letters, self.store.version()?, lock, channels)?;
+        queue.retain(|outgoing| !outgoing.stops.is_empty());
+        let failed = self.post(queue, self.store.version()?, lock, channels)?;
         // The channels that are named stand in for all.
         let are_all_served = !self.routes.named.is_empty() && failed.is_empty();
         for via in Via::ALL {
@@ -96,7 +96,7 @@ impl Tick<'_> {
     }
 
     /// What is waiting comes first, and of each part the urgent and the newest.
-    fn summary(&self, since: Instant) -> Result<Vec<Letter>> {
+    fn summary(&self, since: Instant) -> Result<Vec<Outgoing>> {
         let (store, now) = (self.store, self.view.now);
         let mut reminders = store.all(Which::ChangedSince(since), now)?;
         reminders.extend(store.all(Which::Waiting, now)?);
@@ -104,39 +104,41 @@ impl Tick<'_> {
         let mut reminders: Vec<Reminder> = reminders.into_iter().flatten().filter(|it| !it.origin.is_event).collect();
         reminders.sort_by_key(|reminder| reminder.id);
         reminders.dedup_by_key(|reminder| reminder.id);
-        let mut letters = Vec::new();
+        let mut queue = Vec::new();
         for mut reminder in reminders {
-            let mut tellings = Vec::from_iter(self.left_waiting(&reminder));
+            let mut notices = Vec::from_iter(self.left_waiting(&reminder));
             if reminder.delivery().changed_at >= since {
                 reminder = store.with_whole_ledger(reminder)?;
-                tellings.extend(self.missed(&reminder, since));
+                notices.extend(self.missed(&reminder, since));
             }
-            if !tellings.is_empty() {
-                letters.push(Letter { fate: Fate::Unsent, ..Letter::again(reminder, tellings, self.view) });
+            if !notices.is_empty() {
+                queue.push(Outgoing { fate: Fate::Unsent, ..Outgoing::again(reminder, notices, self.view) });
             }
         }
-        let is_waiting = |letter: &Letter| letter.head().missed == 0;
-        letters.sort_by_key(|letter| Reverse((is_waiting(letter), letter.reminder.details.urgent, letter.head().due)));
-        let has_a_miss = letters.iter().flat_map(|letter| &letter.tellings).any(|telling| telling.missed > 0);
-        let title = match (letters.iter().any(is_waiting), has_a_miss) {
+        let is_waiting = |outgoing: &Outgoing| outgoing.head().missed == 0;
+        queue.sort_by_key(|outgoing| {
+            Reverse((is_waiting(outgoing), outgoing.reminder.details.urgent, outgoing.head().due))
+        });
+        let has_a_miss = queue.iter().flat_map(|outgoing| &outgoing.notices).any(|notice| notice.missed > 0);
+        let title = match (queue.iter().any(is_waiting), has_a_miss) {
             (true, true) => "Still waiting, and missed",
             (true, false) => "Still waiting",
             (false, _) => "Missed",
         };
-        for letter in &mut letters {
-            letter.role = Role::Bulletin(title.to_owned());
+        for outgoing in &mut queue {
+            outgoing.role = Role::Bulletin(title.to_owned());
         }
-        Ok(letters)
+        Ok(queue)
     }
 
     /// A frequent series is left out, since its next occurrence says the same.
-    fn left_waiting(&self, reminder: &Reminder) -> Option<Telling> {
+    fn left_waiting(&self, reminder: &Reminder) -> Option<Notice> {
         let today = self.view.zone.start_of(self.view.today());
         let added = reminder.origin.created_at;
         // One that was added under a clock that was ahead is not kept out until that day.
         if reminder.awaits_a_date(self.view.now) && !(today..=self.view.now).contains(&added) {
             let remark = format!("no date, added {}", self.view.day(self.view.zone.wall(added).date()));
-            return Some(Telling { kind: Kind::Summary, due: added, missed: 0, remark: Some(remark) });
+            return Some(Notice::new(NoticeKind::Summary, added).with_remark(remark));
         }
         let waiting = reminder.waiting()?;
         let is_from_before_today = waiting.due < today && (waiting.told_at < today || waiting.nags > 0);
@@ -144,16 +146,17 @@ impl Tick<'_> {
             return None;
         }
         let remark = format!("waiting since {}", self.view.instant(waiting.due));
-        Some(Telling { kind: Kind::Summary, due: waiting.due, missed: 0, remark: Some(remark) })
+        Some(Notice::new(NoticeKind::Summary, waiting.due).with_remark(remark))
     }
 
-    fn missed(&self, reminder: &Reminder, since: Instant) -> Option<Telling> {
+    fn missed(&self, reminder: &Reminder, since: Instant) -> Option<Notice> {
         let missed = reminder.missed_since(since, self.view.now);
         let last = self.view.instant(*missed.last()?);
         let remark = match missed.len() {
             1 => format!("missed {last}"),
             many => format!("missed {}, last {last}", count(many, "time")),
         };
-        Some(Telling { kind: Kind::Summary, due: *missed.last()?, missed: missed.len() as u32, remark: Some(remark) })
+        let notice = Notice::new(NoticeKind::Summary, *missed.last()?).with_remark(remark);
+        Some(Notice { missed: missed.len() as u32, ..notice })
     }
 }

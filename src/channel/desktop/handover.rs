@@ -10,7 +10,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use serde::{Deserialize, Serialize};
 
 use super::{DEADLINE, Popup, no_answer};
-use crate::channel::{Receipt, Refusal, Rejection, Subject};
+use crate::channel::{Receipt, Rejection, RejectionKind, Subject};
 use crate::system::relaunch::Relaunch;
 use crate::zone::Instant;
 
@@ -62,8 +62,8 @@ pub fn send(relaunch: &Relaunch, order: &Order) -> Option<Result<Receipt, Reject
             Ok(Event::Heard(Progress::Sending)) => is_sending = true,
             Ok(Event::Heard(Progress::Accepted)) => return Some(Ok(receipt)),
             Ok(Event::Heard(Progress::Rejected(cause))) => break cause.into(),
-            Err(RecvTimeoutError::Timeout) => break no_answer(Refusal::TimedOut),
-            Err(RecvTimeoutError::Disconnected) => break Refusal::TimedOut.because("the popup's process died"),
+            Err(RecvTimeoutError::Timeout) => break no_answer(RejectionKind::TimedOut),
+            Err(RecvTimeoutError::Disconnected) => break RejectionKind::TimedOut.because("the popup's process died"),
         }
     };
     let _ = child.kill().and_then(|()| child.wait());

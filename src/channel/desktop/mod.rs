@@ -11,7 +11,7 @@ pub use handover::{Order, Progress};
 pub use popup::{Button, Ending, OpenPopup, Popup};
 pub use server::Server;
 
-use super::{Notification, Receipt, Refusal, Rejection};
+use super::{Notification, Receipt, Rejection, RejectionKind};
 use crate::system::config::Sound;
 use crate::system::context::variable;
 use crate::system::relaunch::Relaunch;
@@ -32,7 +32,7 @@ pub struct Settings {
 
 /// A frozen server or bus hangs a call for good, so each runs on a thread that can be left behind.
 fn within_deadline<T: Send + 'static>(
-    on_timeout: Refusal,
+    on_timeout: RejectionKind,
     call: impl FnOnce() -> Result<T, Rejection> + Send + 'static,
 ) -> Result<T, Rejection> {
     let (sender, receiver) = mpsc::channel();
@@ -40,14 +40,14 @@ fn within_deadline<T: Send + 'static>(
     receiver.recv_timeout(DEADLINE).unwrap_or_else(|_| Err(no_answer(on_timeout)))
 }
 
-fn no_answer(kind: Refusal) -> Rejection {
+fn no_answer(kind: RejectionKind) -> Rejection {
     kind.because(format!("the notification server did not answer within {} seconds", DEADLINE.as_secs()))
 }
 
 pub fn ask() -> Result<Server, Rejection> {
-    match within_deadline(Refusal::Frozen, Server::ask) {
+    match within_deadline(RejectionKind::Frozen, Server::ask) {
         // With no session, the bus tries to start a server that never comes up.
-        Err(rejection) if rejection.kind == Refusal::Frozen && matches!(is_running(), Ok(false)) => {
+        Err(rejection) if rejection.kind == RejectionKind::Frozen && matches!(is_running(), Ok(false)) => {
             Err(server::none_started())
         }
         asked => asked,
@@ -59,7 +59,7 @@ pub fn variables_of_the_session() -> Vec<(String, String)> {
     if variable("DISPLAY").or(variable("WAYLAND_DISPLAY")).is_some() {
         return Vec::new();
     }
-    let Ok(process) = within_deadline(Refusal::Frozen, server::process_id) else { return Vec::new() };
+    let Ok(process) = within_deadline(RejectionKind::Frozen, server::process_id) else { return Vec::new() };
     let all = std::fs::read(format!("/proc/{process}/environ")).unwrap_or_default();
     let mut wanted = Vec::new();
     for (name, value) in String::from_utf8_lossy(&all).split('\0').filter_map(|entry| entry.split_once('=')) {
@@ -71,12 +71,12 @@ pub fn variables_of_the_session() -> Vec<(String, String)> {
 }
 
 pub fn is_running() -> Result<bool, Rejection> {
-    within_deadline(Refusal::Frozen, server::is_running)
+    within_deadline(RejectionKind::Frozen, server::is_running)
 }
 
 pub fn send(settings: &Settings, server: &Server, notification: &Notification) -> Result<Receipt, Rejection> {
     if let Some(why) = server.holds_back(notification.urgent) {
-        return Err(Refusal::NotNow.because(why));
+        return Err(RejectionKind::NotNow.because(why));
     }
     let popup = Popup::new(notification, server, settings);
     let order = Order {

@@ -10,9 +10,9 @@ use zbus::{Connection, MessageStream};
 use super::server::{BUS, Family, NAME, Server};
 use super::{Settings, within_deadline};
 use crate::base::text::{links, markup};
-use crate::channel::{Manner, Notification, Refusal, Rejection, Room};
+use crate::channel::{Manner, Notification, Rejection, RejectionKind, Room};
 use crate::phrase;
-use crate::reminder::Kind;
+use crate::reminder::NoticeKind;
 use crate::system::APPLICATION;
 use crate::system::config::Sound;
 
@@ -160,7 +160,7 @@ impl Popup {
         if let Some(tag) = &self.tag {
             message.hint(Hint::Custom("x-dunst-stack-tag".into(), tag.clone()));
         }
-        within_deadline(Refusal::TimedOut, move || message.show().map(drop).map_err(refused))
+        within_deadline(RejectionKind::TimedOut, move || message.show().map(drop).map_err(refused))
     }
 
     /// Shows it with its buttons, and calls `on_end` once, from another thread.
@@ -205,8 +205,9 @@ fn buttons(notification: &Notification, server: &Server, settings: &Settings) ->
     };
     let mut buttons = Vec::new();
     // On a warning, "Done" alone could be read as "seen".
-    let is_a_warning = first.kind == Kind::Warning;
-    let are_at_one_time = subjects.iter().all(|it| it.is_answerable && it.due == first.due && it.kind != Kind::Warning);
+    let is_a_warning = first.kind == NoticeKind::Warning;
+    let are_at_one_time =
+        subjects.iter().all(|it| it.is_answerable && it.due == first.due && it.kind != NoticeKind::Warning);
     match subjects.len() {
         1 => buttons.push((Button::Done, if is_a_warning { "Complete it now" } else { "Done" }.into())),
         _ if are_at_one_time => buttons.push((Button::Done, "Done".into())),
@@ -242,7 +243,7 @@ fn with_links(text: &str) -> String {
 impl OpenPopup {
     pub fn withdraw(self) {
         // A popup that cannot be withdrawn is left to the user.
-        let _ = within_deadline(Refusal::Frozen, move || {
+        let _ = within_deadline(RejectionKind::Frozen, move || {
             zbus::block_on(self.0.close_async());
             Ok(())
         });

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use serde::Serialize;
 use zbus::{Connection, DynamicType, Message, OwnedVariant};
 
-use crate::channel::{Refusal, Rejection};
+use crate::channel::{Rejection, RejectionKind};
 
 pub const NAME: &str = "org.freedesktop.Notifications";
 const PATH: &str = "/org/freedesktop/Notifications";
@@ -169,14 +169,14 @@ fn no_bus(error: zbus::Error) -> Rejection {
         zbus::Error::Connection(cause, _)
             if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused) =>
         {
-            Refusal::NoDesktop.because(format!("{UNREACHABLE}: no desktop session is running"))
+            RejectionKind::NoDesktop.because(format!("{UNREACHABLE}: no desktop session is running"))
         }
         _ => unreachable(error),
     }
 }
 
 pub(super) fn none_started() -> Rejection {
-    Refusal::NoDesktop.because(format!("{UNREACHABLE}: no desktop is running one"))
+    RejectionKind::NoDesktop.because(format!("{UNREACHABLE}: no desktop is running one"))
 }
 
 fn unreachable(error: zbus::Error) -> Rejection {

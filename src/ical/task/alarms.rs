@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 
 use super::document::Component;
-use super::{SNOOZE, Status, Task};
+use super::{SNOOZE, Task, TaskStatus};
 use crate::reminder::{Details, Outcome, Reminder};
 use crate::schedule::Moment;
 use crate::zone::{Instant, Zone};
@@ -60,7 +60,7 @@ fn alarms_of<'a>(task: &'a Task, reminder: &Reminder) -> Vec<(&'a Component, Rol
 pub fn patch(task: &mut Component, old: &Task, new: &Task, reminder: &Reminder, details: &Details) {
     let zone = reminder.zone();
     let (old_alarms, new_alarms) = (alarms_of(old, reminder), alarms_of(new, reminder));
-    let rings = new.face.status == Status::Open && new.face.due.is_some();
+    let rings = new.face.status == TaskStatus::Open && new.face.due.is_some();
     let has_new_warnings = old.face.warn != new.face.warn;
     let has_a_nag = reminder.details.nag.is_some() || details.nag.is_some();
     // Programs differ on the hour at which a whole day is due, so such a task is given no alarm unasked.
@@ -74,7 +74,7 @@ pub fn patch(task: &mut Component, old: &Task, new: &Task, reminder: &Reminder, 
     };
     task.inner.retain(|inner| !inner.is_alarm());
     for (alarm, role) in old_alarms {
-        if role == Role::NotByTime && new.face.status == Status::Open || rings && !is_replaced(role) {
+        if role == Role::NotByTime && new.face.status == TaskStatus::Open || rings && !is_replaced(role) {
             task.inner.push(moved(alarm, old.face.due.zip(new.face.due), zone));
         }
     }

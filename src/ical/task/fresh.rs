@@ -2,7 +2,7 @@
 
 use calcard::icalendar::{ICalendarEntry, ICalendarParameter, ICalendarProperty as Property, ICalendarRelated};
 
-use super::{PAYLOAD, SNOOZE, Status};
+use super::{PAYLOAD, SNOOZE, TaskStatus};
 use crate::base::text::{lines, one_line};
 use crate::ical::parts::{Part, parts};
 use crate::ical::write::{Lines, duration, trigger, zone_id};
@@ -16,7 +16,7 @@ const MOST_COUNTED: usize = 1000;
 /// A phone's nag has to have an end.
 const MOST_NAGS: u32 = 20;
 
-impl Status {
+impl TaskStatus {
     pub fn of(reminder: &Reminder, now: Instant) -> Self {
         match reminder.state(now) {
             State::Active | State::Paused => Self::Open,
@@ -55,11 +55,13 @@ fn rule(reminder: &Reminder, showing: Showing, now: Instant) -> Option<Rule> {
 /// A whole calendar, with a stand-in for the payload.
 pub fn fresh(reminder: &Reminder, now: Instant) -> String {
     let showing = reminder.showing(now);
-    let (schedule, zone, status) = (reminder.schedule(), reminder.zone(), Status::of(reminder, now));
+    let (schedule, zone, status) = (reminder.schedule(), reminder.zone(), TaskStatus::of(reminder, now));
     let due = match status {
         _ if schedule.has_no_date() => None,
-        Status::Open => showing.map(|showing| schedule.moment_at(showing.due, zone)),
-        Status::Completed | Status::Cancelled => schedule.due().or(reminder.last_turn(now)).or(Some(schedule.anchor())),
+        TaskStatus::Open => showing.map(|showing| schedule.moment_at(showing.due, zone)),
+        TaskStatus::Completed | TaskStatus::Cancelled => {
+            schedule.due().or(reminder.last_turn(now)).or(Some(schedule.anchor()))
+        }
     };
     let zone_id = schedule.zone.as_ref().map(|_| zone_id(zone));
     let mut out = Lines::default();
@@ -81,7 +83,7 @@ pub fn fresh(reminder: &Reminder, now: Instant) -> String {
             if let Some(rule) = showing.and_then(|showing| rule(reminder, showing, now)) {
                 out.text(Property::Rrule, rule.to_string());
             }
-            if status == Status::Open {
+            if status == TaskStatus::Open {
                 if let Some(until) = showing.and_then(|showing| reminder.end_of_a_warnings_snooze(showing.due, now)) {
                     out.0 += &format!("{SNOOZE}:{}\r\n", until.format("%Y%m%dT%H%M%SZ"));
                 }
@@ -100,21 +102,21 @@ pub fn marker(uid: &str, payload: &str, now: Instant) -> String {
             out.text(Property::Uid, one_line(uid));
             out.time(Property::Dtstamp, Moment::Instant(now), None);
             out.text(Property::Summary, "Erased");
-            write_status(out, Status::Completed, now);
+            write_status(out, TaskStatus::Completed, now);
             out.text(Property::Other(PAYLOAD.into()), payload);
         });
     });
     out.0
 }
 
-fn write_status(out: &mut Lines, status: Status, done_at: Instant) {
+fn write_status(out: &mut Lines, status: TaskStatus, done_at: Instant) {
     let word = match status {
-        Status::Open => "NEEDS-ACTION",
-        Status::Completed => "COMPLETED",
-        Status::Cancelled => "CANCELLED",
+        TaskStatus::Open => "NEEDS-ACTION",
+        TaskStatus::Completed => "COMPLETED",
+        TaskStatus::Cancelled => "CANCELLED",
     };
     out.text(Property::Status, word);
-    if status == Status::Completed {
+    if status == TaskStatus::Completed {
         out.time(Property::Completed, Moment::Instant(done_at), None);
         out.text(Property::PercentComplete, "100");
     }

@@ -17,7 +17,7 @@ use super::alarm::Alarm;
 use super::item::{Item, Stamp};
 use super::timing::Timing;
 use super::vtimezone::ZoneIds;
-use super::{Budget, Ended, Nature, event, frame, unfold};
+use super::{Budget, Nature, NoTimes, event, frame, unfold};
 use crate::base::problem::{Problem, refuse};
 use crate::base::text::{fingerprint, one_line};
 use crate::reminder::Details;
@@ -38,7 +38,7 @@ pub struct Task {
     pub timing: Option<(Schedule, Zone)>,
     /// The first alarm that is still to come, if it is overdue.
     pub alarm: Option<Instant>,
-    pub face: Face,
+    pub face: Snapshot,
     /// When it says that it was completed, or else changed.
     pub changed_at: Option<Instant>,
     /// When each completed instance says that it was.
@@ -58,18 +58,18 @@ pub struct Task {
 
 /// What other programs see of a task. They and the servers rewrite its text, so a change is looked for in this.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Face {
+pub struct Snapshot {
     /// Digests of the texts.
     pub message: String,
     pub note: String,
     pub tags: Vec<String>,
     pub urgent: bool,
     pub warn: Vec<Span>,
-    pub status: Status,
+    pub status: TaskStatus,
     pub due: Option<Moment>,
     pub rule: Option<Rule>,
     pub excluded: Vec<Moment>,
-    pub instances: Vec<(Moment, Change)>,
+    pub instances: Vec<(Moment, TaskChange)>,
     /// Programs each write a snooze in their own way, and leave those of the others as they were.
     #[serde(default)]
     pub snoozes: Vec<Instant>,
@@ -78,7 +78,7 @@ pub struct Face {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Status {
+pub enum TaskStatus {
     Open,
     Completed,
     Cancelled,
@@ -87,7 +87,7 @@ pub enum Status {
 /// What a VTODO with a RECURRENCE-ID does to its instance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Change {
+pub enum TaskChange {
     Completed,
     Cancelled,
     Moved(Moment),
@@ -146,9 +146,9 @@ impl Task {
         let own = document.task();
         let payload = own.and_then(|own| own.value(PAYLOAD)).map(str::to_owned);
         let status = match item.ended.take() {
-            Some(Ended::Completed) => Status::Completed,
-            Some(Ended::Cancelled) => Status::Cancelled,
-            _ => Status::Open,
+            Some(NoTimes::Completed) => TaskStatus::Completed,
+            Some(NoTimes::Cancelled) => TaskStatus::Cancelled,
+            _ => TaskStatus::Open,
         };
         let timing = Timing::of(&item, setting);
         let due = timing.as_ref().map(due_of);
@@ -168,7 +168,7 @@ impl Task {
             (Some(_), None, _) => Some(item.duration.unwrap_or_default()),
             _ => None,
         };
-        let mut face = Face {
+        let mut face = Snapshot {
             message: fingerprint(item.details.message.as_bytes()),
             note: fingerprint(item.details.note.as_deref().unwrap_or_default().as_bytes()),
             tags: item.details.tags.clone(),
@@ -182,7 +182,8 @@ impl Task {
             snoozes,
             stamped_at: item.modified.map(|at| at.and_utc()),
         };
-        let completed = own.and_then(|own| own.times_from("COMPLETED").next()).filter(|_| status == Status::Completed);
+        let completed =
+            own.and_then(|own| own.times_from("COMPLETED").next()).filter(|_| status == TaskStatus::Completed);
         let changed_at = completed.or(face.stamped_at);
         let mut completions = Vec::new();
         for (written, was) in document.inner.iter().filter(|inner| inner.is_instance()).zip(&replaced) {
@@ -196,7 +197,7 @@ impl Task {
         let draft = event::read(vec![item], setting).drafts.swap_remove(0);
         face.warn = draft.details.warn.clone();
         let alarm = if let Nature::Task { alarm, .. } = draft.nature { alarm } else { None };
-        let is_unsound = matches!(draft.timing, Err(Ended::Unreadable));
+        let is_unsound = matches!(draft.timing, Err(NoTimes::Unreadable));
         let fault = fault.or(is_unsound.then(|| "it has a date outside the years 1 to 9999".into()));
         let (details, timing) = (draft.details, draft.timing.ok());
         Self {
@@ -257,16 +258,16 @@ fn due_of(timing: &Timing) -> Moment {
     written(timing, Moment::Wall(timing.due()))
 }
 
-fn change(instance: &Item, was: Moment, setting: &Setting) -> Option<(Moment, Change)> {
+fn change(instance: &Item, was: Moment, setting: &Setting) -> Option<(Moment, TaskChange)> {
     let change = match instance.ended {
-        Some(Ended::Completed) => Change::Completed,
-        Some(Ended::Cancelled) => Change::Cancelled,
+        Some(NoTimes::Completed) => TaskChange::Completed,
+        Some(NoTimes::Cancelled) => TaskChange::Cancelled,
         _ => match due_of(&Timing::of(instance, setting)?) {
-            due if due != was => Change::Moved(due),
+            due if due != was => TaskChange::Moved(due),
             // jtx Board snoozes with an alarm on the instance.
             due => {
                 let alarm = instance.alarms.iter().filter_map(|alarm| fixed_time(alarm, setting)).max();
-                Change::Snoozed(alarm.filter(|until| *until > due.instant(&setting.zone))?)
+                TaskChange::Snoozed(alarm.filter(|until| *until > due.instant(&setting.zone))?)
             }
         },
     };

@@ -4,7 +4,7 @@ use chrono::{NaiveDateTime, TimeDelta};
 
 use super::document::Component;
 use super::fresh::fresh;
-use super::{Change, Face, PAYLOAD, Status, Task, alarms};
+use super::{PAYLOAD, Snapshot, Task, TaskChange, TaskStatus, alarms};
 use crate::base::problem::{Problem, fail};
 use crate::reminder::{Details, Reminder};
 use crate::schedule::{Moment, Rule, Setting};
@@ -24,7 +24,7 @@ pub struct Patch<'a> {
 
 /// All but the payload, which holds the face.
 pub struct Patched {
-    pub face: Face,
+    pub face: Snapshot,
     document: Component,
 }
 
@@ -62,8 +62,8 @@ impl Patch<'_> {
     }
 
     /// A series that has ended keeps the times that it last had.
-    fn has_new_times(&self, old: &Task, new: &Face) -> bool {
-        let has_ended = new.status != Status::Open && self.reminder.schedule().is_series();
+    fn has_new_times(&self, old: &Task, new: &Snapshot) -> bool {
+        let has_ended = new.status != TaskStatus::Open && self.reminder.schedule().is_series();
         let has_a_due = old.document.task().is_some_and(|task| task.line("DUE").is_some());
         !has_ended && (old.face.due != new.due || old.face.rule != new.rule || has_a_due != new.due.is_some())
     }
@@ -119,9 +119,10 @@ impl Patch<'_> {
     }
 
     /// Tasks.org cannot read a resource with several VTODOs, so only an instance that is open and still ahead stays.
-    fn drop_answered_instances(&self, document: &mut Component, old: &Task, new: &Face) {
+    fn drop_answered_instances(&self, document: &mut Component, old: &Task, new: &Snapshot) {
         let is_open = |was: Moment| {
-            let is_answered = |(key, change): &(Moment, Change)| *key == was && !matches!(change, Change::Moved(_));
+            let is_answered =
+                |(key, change): &(Moment, TaskChange)| *key == was && !matches!(change, TaskChange::Moved(_));
             new.rule.is_some() && self.at(Some(was)) >= self.at(new.due) && !old.face.instances.iter().any(is_answered)
         };
         let mut replaced = old.replaced.iter();
@@ -131,7 +132,7 @@ impl Patch<'_> {
     }
 }
 
-fn patch_texts(task: &mut Component, wanted: &Component, old: &Face, new: &Face) {
+fn patch_texts(task: &mut Component, wanted: &Component, old: &Snapshot, new: &Snapshot) {
     let groups: [(bool, &[&str]); 6] = [
         (true, &["DTSTAMP", "LAST-MODIFIED", PAYLOAD]),
         (old.message != new.message, &["SUMMARY"]),

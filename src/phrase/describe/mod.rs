@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use chrono::{NaiveDate, NaiveDateTime, TimeDelta, Weekday};
 
-use crate::base::english::{self, Dial, count, list};
+use crate::base::english::{self, ClockFormat, count, list};
 use crate::holidays::{Whose, Workdays};
 use crate::phrase::tree::WORKDAYS;
 use crate::schedule::{
@@ -18,8 +18,8 @@ use crate::zone::{self, DAY, Instant, Zone};
 /// Dates beyond this many are counted and not listed.
 const LISTED: usize = 12;
 
-pub fn describe(schedule: &Schedule, zone: &Zone, now: Instant, dial: Dial) -> String {
-    let mut text = describe_without_suffixes(schedule, zone, now, dial, None);
+pub fn describe(schedule: &Schedule, zone: &Zone, now: Instant, clock_format: ClockFormat) -> String {
+    let mut text = describe_without_suffixes(schedule, zone, now, clock_format, None);
     text.extend(schedule.zone.as_deref().map(|name| format!(" ({})", zone::label(name))));
     text.extend(schedule.region().map(|code| format!(" (holidays: {code})")));
     text
@@ -30,10 +30,10 @@ pub(super) fn describe_without_suffixes(
     schedule: &Schedule,
     zone: &Zone,
     now: Instant,
-    dial: Dial,
+    clock_format: ClockFormat,
     new_start: Option<&str>,
 ) -> String {
-    let words = Words { schedule, dial, zone, now, new_start: new_start.map(|start| format!(", {start}")) };
+    let words = Words { schedule, clock_format, zone, now, new_start: new_start.map(|start| format!(", {start}")) };
     match &schedule.repeat {
         Repeat::Never(due) if schedule.extra.is_empty() => format!("once on {}", words.wall(due.wall(zone))),
         Repeat::Never(_) => format!("on {}", words.moments(schedule.singles())),
@@ -53,7 +53,7 @@ pub(super) fn describe_without_suffixes(
 
 struct Words<'a> {
     schedule: &'a Schedule,
-    dial: Dial,
+    clock_format: ClockFormat,
     zone: &'a Zone,
     now: Instant,
     new_start: Option<String>,
@@ -61,7 +61,7 @@ struct Words<'a> {
 
 impl Words<'_> {
     fn wall(&self, wall: NaiveDateTime) -> String {
-        format!("{} at {}", english::date(wall.date()), self.dial.time(wall.time()))
+        format!("{} at {}", english::date(wall.date()), self.clock_format.time(wall.time()))
     }
 
     fn moments(&self, moments: impl IntoIterator<Item = Moment>) -> String {
@@ -77,7 +77,7 @@ impl Words<'_> {
             text += &format!(" on a {named}");
         }
         if length.seconds == 0 {
-            text += &format!(" at {}", self.dial.time(due.wall(self.zone).time()));
+            text += &format!(" at {}", self.clock_format.time(due.wall(self.zone).time()));
         }
         text.extend(left.map(|left| format!(", {} left", count(left, "time"))));
         text
@@ -119,7 +119,7 @@ impl Words<'_> {
         if let Some(Times::Window { from, to, minutes }) = series.times {
             let step =
                 if minutes % 60 == 0 { rule::every(minutes / 60, "hour") } else { rule::every(minutes, "minute") };
-            let window = format!("{step} from {} to {}", self.dial.time(from), self.dial.time(to));
+            let window = format!("{step} from {} to {}", self.clock_format.time(from), self.clock_format.time(to));
             return if working::is_every_day(&rule, series.shift) && rule.cycle.is_none() {
                 window
             } else {
@@ -129,9 +129,14 @@ impl Words<'_> {
         let times = series.times_of_day(self.zone);
         let listed = match times[..] {
             [first, .., last] if times.len() > 24 => {
-                format!("{} times from {} to {}", times.len(), self.dial.time(first), self.dial.time(last))
+                format!(
+                    "{} times from {} to {}",
+                    times.len(),
+                    self.clock_format.time(first),
+                    self.clock_format.time(last)
+                )
             }
-            _ => list(times.iter().map(|time| self.dial.time(*time)), "and"),
+            _ => list(times.iter().map(|time| self.clock_format.time(*time)), "and"),
         };
         let picked = !rule.positions.is_empty() && (rule.names_times() || rule::counted_days(&rule).is_none());
         format!("{days} at {listed}{}", if picked { rule::positions(&rule) } else { String::new() })
@@ -214,7 +219,7 @@ impl Words<'_> {
             days.extend(dates.start().iter_days().take_while(|day| day <= dates.end()));
         }
         let mut left_out: Vec<String> =
-            others.into_iter().map(|exception| describe_exception(exception, self.dial)).collect();
+            others.into_iter().map(|exception| describe_exception(exception, self.clock_format)).collect();
         left_out.extend((!days.is_empty()).then(|| dates(days)));
         if !left_out.is_empty() {
             text += &format!(", except {}", left_out.join(", and not "));
@@ -237,14 +242,14 @@ impl Words<'_> {
     }
 }
 
-pub fn describe_exception(exception: &Exception, dial: Dial) -> String {
+pub fn describe_exception(exception: &Exception, clock_format: ClockFormat) -> String {
     let days = match exception.dates() {
         Some(dates) => english::dates(*dates.start(), *dates.end()),
         None if exception.shift == 0 && exception.rule.moved.is_none() => rule::days_left_out(&exception.rule),
         None => working::days(&exception.rule, exception.shift),
     };
     let [first, last] = [exception.seconds.start(), exception.seconds.end()];
-    let time = |seconds: u32| dial.time(time_at(seconds));
+    let time = |seconds: u32| clock_format.time(time_at(seconds));
     let times = match last - first {
         _ if exception.seconds == Exception::ALL_DAY => String::new(),
         0 if *first >= 86_400 => format!("at {} at night", time(*first)),

@@ -29,7 +29,7 @@ impl Lowering<'_> {
         let kept = || schedule.series().iter().flat_map(|series| &series.except);
         for old in previous.schedule.series().iter().flat_map(|series| &series.except) {
             if old.last_day().is_none() && !kept().any(|new| (&new.rule, &new.seconds) == (&old.rule, &old.seconds)) {
-                let words = describe_exception(old, self.defaults.dial);
+                let words = describe_exception(old, self.defaults.clock_format);
                 self.note(format!("the old schedule had \"except {words}\", and the new one does not"));
             }
         }

@@ -177,7 +177,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn view(&self) -> Viewpoint {
-        Viewpoint { now: self.now, zone: self.zone.clone(), dial: self.defaults.dial }
+        Viewpoint { now: self.now, zone: self.zone.clone(), clock_format: self.defaults.clock_format }
     }
 
     fn doubt(&mut self) {

@@ -173,7 +173,7 @@ impl Lowering<'_> {
     fn later_today(&mut self) -> u32 {
         let now = seconds(self.zone.wall(self.now).time());
         let time = (now + 1800).next_multiple_of(3600).min(WHOLE_DAY - 60).max(now + 1);
-        self.note(format!("no time is given, so this is at {}", self.defaults.dial.time(time_at(time))));
+        self.note(format!("no time is given, so this is at {}", self.defaults.clock_format.time(time_at(time))));
         time
     }
 
@@ -206,7 +206,7 @@ impl Lowering<'_> {
         let view = self.view();
         match self.zone.resolve(wall) {
             Resolved::Gap(at) => {
-                let shifted = view.dial.time(self.zone.wall(at).time());
+                let shifted = view.clock_format.time(self.zone.wall(at).time());
                 self.note(format!("the clocks jump over {}, so this is at {shifted}", view.wall(wall)));
             }
             Resolved::Twice(_) => {

@@ -4,14 +4,14 @@ use chrono::{NaiveTime, Timelike};
 
 use super::series::has_half_a_window;
 use super::{Lowered, Lowering};
-use crate::base::english::Dial;
+use crate::base::english::ClockFormat;
 use crate::phrase::Previous;
 use crate::phrase::refusal::{ambiguous, refusal};
 use crate::phrase::tree::{Clock, DayPart, Form, HALF_DAY, Series, Time, WHOLE_DAY};
 use crate::schedule::{self, Frequency, Rule, Times, time_at};
 
 pub fn spell(seconds: u32) -> String {
-    Dial::Twelve.time(time_at(seconds)).to_string().replace(":00", "")
+    ClockFormat::Twelve.time(time_at(seconds)).to_string().replace(":00", "")
 }
 
 pub fn seconds(time: NaiveTime) -> u32 {
@@ -120,7 +120,7 @@ impl Lowering<'_> {
     /// A range of times with no step, as pasted from a calendar, is a reminder at its start.
     fn start_of_window(&mut self, from: &Clock, to: &Clock, part: Option<DayPart>) -> Lowered<u32> {
         let (start, _) = self.window(from, to, part)?;
-        let time = self.defaults.dial.time(start);
+        let time = self.defaults.clock_format.time(start);
         self.note(format!(
             "the reminder is at the start of the range, {time}; to repeat within it, add a step like \"every hour\""
         ));
@@ -207,7 +207,7 @@ impl Lowering<'_> {
         for (from, to) in ends {
             let every_minute = Times::Window { from, to, minutes: 1 }.offsets();
             if every_minute.len() <= step as usize {
-                let (from, to) = (self.defaults.dial.time(from), self.defaults.dial.time(to));
+                let (from, to) = (self.defaults.clock_format.time(from), self.defaults.clock_format.time(to));
                 let short = self.whole(format!("the window from {from} to {to} is shorter than the step"));
                 return Err(short.hint("give both ends with am or pm"));
             }

@@ -23,9 +23,9 @@ pub use ntfy::Ntfy;
 pub use sync::Sync;
 pub use values::Sound;
 use values::Summary;
-pub use write::Draft;
+pub use write::ConfigEditor;
 
-use crate::base::english::Dial;
+use crate::base::english::ClockFormat;
 use crate::base::problem::{Problem, refuse};
 use crate::holidays::Region;
 use crate::reminder::{Quiet, Via};
@@ -40,7 +40,7 @@ pub struct Config {
     #[serde(deserialize_with = "values::time_of_day")]
     default_time: Option<NaiveTime>,
     date_order: Option<DateOrder>,
-    clock: Dial,
+    clock: ClockFormat,
     dst_gap: DstGap,
     short_month: ShortMonth,
     via: Option<Spanned<Vec<Via>>>,
@@ -130,7 +130,7 @@ impl Config {
         Defaults {
             time: self.default_time.unwrap_or(Defaults::default().time),
             date_order: self.date_order,
-            dial: self.clock,
+            clock_format: self.clock,
             dst_gap: self.dst_gap,
             short_month: self.short_month,
         }

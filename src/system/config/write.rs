@@ -11,9 +11,9 @@ use super::{Config, read_text};
 use crate::base::problem::refuse;
 
 /// The config file while it is being changed.
-pub struct Draft(DocumentMut);
+pub struct ConfigEditor(DocumentMut);
 
-impl Draft {
+impl ConfigEditor {
     pub fn of(path: &Path) -> Result<Self> {
         let text = match read_text(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => String::new(),

@@ -1,19 +1,19 @@
 //! One reminder's notification on its way to its channels.
 
-use crate::channel::{Item, telling_of};
-use crate::reminder::{Kind, Notice, Reminder, Telling, Via};
+use crate::channel::{WordedNotice, heads_up_in_words};
+use crate::reminder::{Notice, NoticeKind, Reminder, Via};
 use crate::store::OnScreen;
 use crate::zone::Viewpoint;
 
-pub struct Letter {
+pub struct Outgoing {
     /// As it is once the letter is delivered.
     pub reminder: Reminder,
-    /// What is to be recorded when a channel first accepts. Empty after that, and for a letter from the outbox.
-    pub unrecorded: Vec<Notice>,
+    /// Whether the history has it. That is written when the first channel accepts.
+    pub is_recorded: bool,
     /// Never empty.
-    pub tellings: Vec<Telling>,
+    pub notices: Vec<Notice>,
     /// The same, in words.
-    pub items: Vec<Item>,
+    pub items: Vec<WordedNotice>,
     /// The channels that have not accepted it.
     pub stops: Vec<Stop>,
     pub role: Role,
@@ -62,31 +62,41 @@ impl Stop {
     }
 }
 
-impl Letter {
+impl Outgoing {
     /// Gives the reminder back if it has nothing to tell.
     pub fn fresh(mut reminder: Reminder, view: &Viewpoint) -> Result<Self, Box<Reminder>> {
-        let notices = reminder.notices(view.now);
+        let mut notices = reminder.notices(view.now);
         if notices.is_empty() {
             return Err(Box::new(reminder));
         }
         reminder.delivered(&notices, view.now);
-        let tellings = notices.iter().map(|notice| telling_of(notice, &reminder, view)).collect();
-        Ok(Self { unrecorded: notices, fate: Fate::Unsent, ..Self::again(reminder, tellings, view) })
+        for notice in &mut notices {
+            notice.remark = notice.absence.map(|absence| heads_up_in_words(absence.lacking, &reminder, view));
+        }
+        Ok(Self { is_recorded: false, fate: Fate::Unsent, ..Self::again(reminder, notices, view) })
     }
 
     /// A letter that some channel has already accepted.
-    pub fn again(reminder: Reminder, tellings: Vec<Telling>, view: &Viewpoint) -> Self {
-        let items = tellings.iter().map(|telling| Item::new(&reminder, telling, view)).collect();
-        let (unrecorded, stops, errors) = Default::default();
-        Self { reminder, unrecorded, tellings, items, stops, role: Role::News, fate: Fate::FiredBefore, errors }
+    pub fn again(reminder: Reminder, notices: Vec<Notice>, view: &Viewpoint) -> Self {
+        let items = notices.iter().map(|notice| WordedNotice::new(&reminder, notice, view)).collect();
+        Self {
+            reminder,
+            is_recorded: true,
+            notices,
+            items,
+            stops: Vec::new(),
+            role: Role::News,
+            fate: Fate::FiredBefore,
+            errors: Vec::new(),
+        }
     }
 
-    pub fn head(&self) -> &Telling {
-        &self.tellings[0]
+    pub fn head(&self) -> &Notice {
+        &self.notices[0]
     }
 
     pub fn is_nag(&self) -> bool {
-        self.head().kind == Kind::Nag && matches!(self.role, Role::News)
+        self.head().kind == NoticeKind::Nag && matches!(self.role, Role::News)
     }
 
     pub fn is_staying(&self) -> bool {

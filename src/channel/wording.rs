@@ -1,7 +1,7 @@
 //! One occurrence in words, and as JSON.
 
 use crate::base::english::{count, month, ordinal};
-use crate::reminder::{Kind, MAX_MISSED, Notice, Reminder, ReminderId, Telling};
+use crate::reminder::{MAX_MISSED, Notice, NoticeKind, Reminder, ReminderId};
 use crate::schedule::Lacking;
 use crate::zone::{Instant, Viewpoint};
 use chrono::{DateTime, Datelike, FixedOffset, NaiveDate, TimeDelta};
@@ -12,12 +12,12 @@ const LATE: TimeDelta = TimeDelta::minutes(10);
 
 /// One occurrence, as stdout and a command's input carry it.
 #[derive(Clone, Debug, Serialize)]
-pub struct Item {
+pub struct WordedNotice {
     pub id: ReminderId,
     pub message: String,
     pub due: Option<DateTime<FixedOffset>>,
     pub missed: u32,
-    pub kind: Kind,
+    pub kind: NoticeKind,
     pub note: Option<String>,
     pub urgent: bool,
     /// Which anniversary it is.
@@ -33,33 +33,34 @@ pub struct Item {
     pub is_late: bool,
 }
 
-impl Item {
-    pub fn new(reminder: &Reminder, telling: &Telling, view: &Viewpoint) -> Self {
-        let due = view.instant(telling.due);
-        let is_late = telling.kind == Kind::Due && view.now - telling.due >= LATE;
-        let mut status = match telling.kind {
-            Kind::Due if is_late => format!("{} late, due {due}", view.distance(telling.due)),
-            Kind::Due => format!("due {due}"),
-            Kind::Warning => format!("due {}, {due}", view.relative(telling.due)),
-            Kind::Nag => format!("still waiting, due {due}"),
-            Kind::Snoozed => format!("snoozed, due {due}"),
-            Kind::HeadsUp | Kind::Summary => String::new(),
+impl WordedNotice {
+    pub fn new(reminder: &Reminder, notice: &Notice, view: &Viewpoint) -> Self {
+        let due = view.instant(notice.due);
+        let is_late = notice.kind == NoticeKind::Due && view.now - notice.due >= LATE;
+        let mut status = match notice.kind {
+            NoticeKind::Due if is_late => format!("{} late, due {due}", view.distance(notice.due)),
+            NoticeKind::Due => format!("due {due}"),
+            NoticeKind::Warning => format!("due {}, {due}", view.relative(notice.due)),
+            NoticeKind::Nag => format!("still waiting, due {due}"),
+            NoticeKind::Snoozed => format!("snoozed, due {due}"),
+            NoticeKind::HeadsUp | NoticeKind::Summary => String::new(),
         };
-        match telling.missed {
+        match notice.missed {
             0 => {}
-            _ if telling.kind == Kind::Summary => {}
+            _ if notice.kind == NoticeKind::Summary => {}
             MAX_MISSED => status += &format!(", {MAX_MISSED} or more missed before"),
             missed => status += &format!(", {missed} missed before"),
         }
         let (schedule, zone) = (reminder.schedule(), reminder.zone());
-        let years =
-            schedule.years_at(telling.due, zone).filter(|_| !matches!(telling.kind, Kind::HeadsUp | Kind::Summary));
+        let years = schedule
+            .years_at(notice.due, zone)
+            .filter(|_| !matches!(notice.kind, NoticeKind::HeadsUp | NoticeKind::Summary));
         if let Some((years, since)) = years.zip(schedule.since) {
             status = format!("{} since {since}, {status}", count(years, "year"));
         }
-        let unknown = schedule.workdays().and_then(|workdays| workdays.unknown_in(zone.wall(telling.due).year()));
-        let mut remarks = Vec::from_iter(telling.remark.clone());
-        if reminder.waiting().is_some_and(|waiting| waiting.due == telling.due) && telling.kind != Kind::HeadsUp {
+        let unknown = schedule.workdays().and_then(|workdays| workdays.unknown_in(zone.wall(notice.due).year()));
+        let mut remarks = Vec::from_iter(notice.remark.clone());
+        if reminder.waiting().is_some_and(|waiting| waiting.due == notice.due) && notice.kind != NoticeKind::HeadsUp {
             remarks.extend(remark_on_waiting(reminder, view));
         }
         for remark in remarks.iter().chain(&unknown) {
@@ -68,9 +69,9 @@ impl Item {
         Self {
             id: reminder.id,
             message: reminder.details.message.clone(),
-            due: Some(view.zone.local(telling.due)).filter(|_| !schedule.has_no_date()),
-            missed: telling.missed,
-            kind: telling.kind,
+            due: Some(view.zone.local(notice.due)).filter(|_| !schedule.has_no_date()),
+            missed: notice.missed,
+            kind: notice.kind,
             note: reminder.details.note.clone(),
             urgent: reminder.details.urgent,
             years,
@@ -83,14 +84,8 @@ impl Item {
     }
 }
 
-/// The reminder is as it will be once the notice is delivered.
-pub fn telling_of(notice: &Notice, reminder: &Reminder, view: &Viewpoint) -> Telling {
-    let remark = notice.absence.map(|absence| heads_up(absence.lacking, reminder, view));
-    Telling { kind: notice.kind, due: notice.due, missed: notice.missed(), remark }
-}
-
 /// Like `February has no 31st; next 31 March`.
-fn heads_up(lacking: Lacking, reminder: &Reminder, view: &Viewpoint) -> String {
+pub fn heads_up_in_words(lacking: Lacking, reminder: &Reminder, view: &Viewpoint) -> String {
     let next = reminder.forecast(view.now).next().map(|at| view.zone.wall(at));
     let spell = |date: NaiveDate| {
         let year = if date.year() == view.today().year() { String::new() } else { format!(" {}", date.year()) };
