@@ -58,6 +58,9 @@ impl Args {
         if context.config().sync_minutes().is_some() {
             mention_sync(&store, context, &view, ui)?;
         }
+        for problem in app::follow::left_behind(&store, context)? {
+            ui.note(format!("{problem}; {}", problem.hints.join("; ")));
+        }
         if !is_empty {
             note_silence(context, &view, ui);
         }

@@ -1,6 +1,7 @@
 //! What another program's data does to a reminder, beyond an edit or an answer.
 
-use super::{Act, Acted, Aim, Field, Outcome, Reminder, Ring, Start, State, Timing, Verb};
+use super::effects::Place;
+use super::{Act, Acted, Aim, Field, Outcome, Reminder, Ring, Start, State, Target, Timing, Verb};
 use crate::base::problem::Problem;
 use crate::schedule::{Occurrence, Schedule};
 use crate::zone::{Instant, SECOND, Zone};
@@ -93,6 +94,10 @@ impl Reminder {
 
     /// An edit that the user did not watch: what it moves into the past still rings if it had not, and only then.
     pub fn reschedule_unseen(&mut self, schedule: Schedule, zone: Zone, now: Instant) {
+        // The user may have moved it, and the other program has changed something else.
+        if schedule == self.schedule && !self.timing.is_ended && self.origin.source.is_some() {
+            return;
+        }
         let old = self.clone();
         let start = Start { named: Some(schedule.anchor().instant(&zone)), ..Start::default() };
         self.reschedule(schedule, zone, start, now);
@@ -105,7 +110,10 @@ impl Reminder {
             if let Some(passed) = passed.filter(|passed| passed.at <= now && self.schedule.has(passed.at, &self.zone)) {
                 self.fall_due(passed, now);
             }
-        } else if self.overdue(now).is_some() && old.pending().is_none() && !old.schedule.is_series() {
+            if self.origin.is_event {
+                self.go_by_the_calendar(now);
+            }
+        } else if self.current(now).is_some() && old.pending().is_none() && !old.schedule.is_series() {
             let is_open_again = old.timing.is_ended && !self.origin.is_event && self.last_done().is_none();
             if old.waiting().is_some() || is_open_again {
                 self.wait_unannounced(None, now);
@@ -114,6 +122,22 @@ impl Reminder {
                 self.settle(now);
             }
         }
+    }
+
+    /// An edit keeps an unanswered dose as it was, but a meeting is what its calendar says. So an instance that has been
+    /// cancelled is over, even if it was waiting or the user had moved it, and one that is now later rings then.
+    fn go_by_the_calendar(&mut self, now: Instant) {
+        for (scheduled, occurrence) in self.outlook.effects.occurrences.clone() {
+            if !occurrence.is_apart() {
+                continue;
+            }
+            if !self.schedule.has(scheduled, &self.zone) {
+                self.add(Act::Skip(Target { key: occurrence.key, was_due: false }), None, now, now);
+            } else if occurrence.place == Place::Kept && scheduled > now {
+                self.keep_due(occurrence.scheduled.resolve(&self.zone), now);
+            }
+        }
+        self.settle(now);
     }
 
     /// Finishes it, as when the calendar that it came from says that it is over.

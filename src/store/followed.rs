@@ -5,7 +5,7 @@ use rusqlite::{OptionalExtension, params};
 use serde::{Deserialize, Serialize};
 
 use super::Store;
-use crate::reminder::{FOLLOWED, Reminder, ReminderId, State};
+use crate::reminder::{Details, FOLLOWED, Reminder, ReminderId, State};
 use crate::zone::Instant;
 
 /// How a source was last read.
@@ -17,8 +17,10 @@ pub struct SourceState {
     /// The version that the reminders were last brought up to.
     pub merged: Option<Version>,
     pub merged_at: Option<Instant>,
-    /// A digest of its table in the config file at that time.
+    /// A digest of its table in the config file at that time, and of the machine's zone.
     pub settings: String,
+    /// The tags and warnings that its reminders were given.
+    pub extras: Option<Details>,
     /// What could not be read of its items.
     pub faults: Vec<String>,
     pub failure: Option<String>,
@@ -65,6 +67,19 @@ impl Store {
     pub fn set_source_state(&self, name: &str, state: &SourceState) -> Result<()> {
         self.db.execute("INSERT OR REPLACE INTO sources VALUES (?1, ?2)", [name, &serde_json::to_string(state)?])?;
         Ok(())
+    }
+
+    /// Has the next refresh read each source whole, since a reminder that was put back has missed what changed.
+    pub(super) fn forget_versions_of_sources(&self) -> Result<()> {
+        self.db.prepare_cached("UPDATE sources SET state = json_remove(state, '$.merged')")?.execute([])?;
+        Ok(())
+    }
+
+    /// The names of the sources that have active or paused reminders.
+    pub fn sources_in_use(&self) -> Result<Vec<String>> {
+        let sql = "SELECT DISTINCT substr(uid, length(?1) + 1, instr(uid, '/') - length(?1) - 1) FROM reminders
+            WHERE uid > ?1 AND uid < ?1 || char(1114111) AND state = 'running'";
+        Ok(self.db.prepare(sql)?.query_map([FOLLOWED], |row| row.get(0))?.collect::<Result<_, _>>()?)
     }
 
     pub fn followed(&self, source: &str) -> Result<Vec<Followed>> {

@@ -191,6 +191,7 @@ impl Store {
         );
         self.db.prepare_cached(&sql)?.execute([change, id.0])?;
         self.touch(id, "added")?;
+        self.forget_versions_of_sources()?;
         Ok(None)
     }
 

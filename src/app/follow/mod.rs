@@ -14,9 +14,9 @@ use super::change::commit;
 use super::import::Report;
 use super::options::extra_details;
 use super::sync::{Trigger, take_turn};
-use crate::base::problem::refuse;
+use crate::base::problem::{Problem, fail, refuse};
 use crate::base::text::shell_word;
-use crate::store::{Access, SourceState};
+use crate::store::{Access, SourceState, Store};
 use crate::system::config::{ConfigEditor, Follow};
 use crate::system::context::Context;
 use refresh::Refresh;
@@ -56,7 +56,8 @@ pub fn start(name: &str, mut follow: Follow, context: &Context) -> Result<Report
     let store = super::open(context, Access::Create)?;
     let _turn = take_turn(context, Trigger::User, || {})?;
     save(name, &follow, context)?;
-    let mut state = SourceState { refreshed_at: Some(context.now()), ..SourceState::default() };
+    let extras = store.source_state(name)?.extras;
+    let mut state = SourceState { refreshed_at: Some(context.now()), extras, ..SourceState::default() };
     Ok(refresh.apply(items, &mut state, &store)?.0)
 }
 
@@ -131,4 +132,20 @@ pub fn list(context: &Context) -> Result<Vec<Listed>> {
         });
     }
     Ok(all)
+}
+
+/// Names each source that has left reminders and is not followed, as after a restore.
+pub fn left_behind(store: &Store, context: &Context) -> Result<Vec<Problem>> {
+    let mut problems = Vec::new();
+    for name in store.sources_in_use()? {
+        if !context.config().follow.contains_key(&name) {
+            let word = shell_word(&name);
+            problems.push(
+                fail(format!("the reminders from {word} are no longer kept up to date"))
+                    .hint(format!("to go on: nudj follow SOURCE --name {word}"))
+                    .hint(format!("to remove them: nudj unfollow {word}")),
+            );
+        }
+    }
+    Ok(problems)
 }

@@ -9,11 +9,17 @@ use crate::base::text::fingerprint;
 use crate::ical::ItemFamily;
 use crate::store::Followed;
 
-/// A digest of an event's text and first time.
+/// A digest of an event's text and time. A series goes by its rule and its time of day, as some feeds move its start on.
 pub fn likeness(event: &ItemFamily) -> String {
     let Some(draft) = event.drafts.first() else { return String::new() };
-    let time = draft.timing.as_ref().ok().map(|(schedule, _)| schedule.anchor().to_string());
-    fingerprint(format!("{} {}", draft.details.message, time.unwrap_or_default()).as_bytes())
+    let time = match &draft.timing {
+        Ok((schedule, zone)) => match schedule.only_rule() {
+            Some(rule) => format!("{rule} {}", schedule.anchor().wall(zone).time()),
+            None => schedule.anchor().to_string(),
+        },
+        Err(_) => String::new(),
+    };
+    fingerprint(format!("{} {time}", draft.details.message).as_bytes())
 }
 
 /// One item of the source, and what is known of it.

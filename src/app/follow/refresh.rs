@@ -12,10 +12,12 @@ use crate::app::change::commit;
 use crate::app::import::{Extras, Merger, Reader, Report};
 use crate::app::options::extra_details;
 use crate::app::undo::REFRESH;
-use crate::base::problem::Problem;
+use crate::base::problem::{Problem, refuse};
 use crate::base::text::fingerprint;
-use crate::ical::{FAMILY, ItemFamily};
+use crate::ical::{FAMILY, ItemFamily, Nature};
 use crate::net::Outage;
+use crate::reminder::{Details, ReminderId};
+use crate::schedule::Span;
 use crate::store::{SourceState, Store, Version, uid_prefix};
 use crate::system::config::Follow;
 use crate::system::context::Context;
@@ -26,6 +28,9 @@ const MOST_FAULTS: usize = 10;
 
 /// How long a source has to be empty before that is believed.
 const EMPTY_FOR: TimeDelta = DAY;
+
+/// A meeting that passed while the machine was off for longer than this does not ring.
+const MEETINGS_EXPIRE_AFTER: Span = Span { months: 0, days: 1, seconds: 0 };
 
 pub struct Refresh<'a> {
     pub name: &'a str,
@@ -45,7 +50,8 @@ pub struct Items {
 impl Refresh<'_> {
     fn settings(&self) -> String {
         let Follow { source, command, tags, warn, .. } = self.follow;
-        fingerprint(format!("{source:?}{command:?}{tags:?}{warn:?}").as_bytes())
+        let zone = self.context.zones.machine().unwrap_or_default();
+        fingerprint(format!("{source:?}{command:?}{tags:?}{warn:?}{}", zone.name()).as_bytes())
     }
 
     /// `None` if nothing has changed. Once a day it is read all the same, since what an item means depends on the date.
@@ -62,7 +68,8 @@ impl Refresh<'_> {
         let is_the_only_file = documents.len() == 1;
         let mut broken = None;
         for document in documents {
-            match reader.read(document, |_| {}) {
+            // The hints are those of an import.
+            match reader.read(document, |_| {}).map_err(|problem| refuse(problem.cause)) {
                 Err(problem) if is_the_only_file => return Err(problem.into()),
                 Err(problem) => broken = broken.or(Some(problem)),
                 Ok(()) => {}
@@ -96,8 +103,14 @@ impl Refresh<'_> {
             return Ok(0);
         }
         let extras = extra_details(&self.follow.tags, &self.follow.warn, self.context.config())?;
-        let is_new = state.settings != self.settings();
-        let extras = if is_new { Extras::ForAll(&extras) } else { Extras::ForNews(&extras) };
+        let old_extras = state.extras.replace(extras.clone());
+        let is_new = old_extras.is_none();
+        let extras = if old_extras.as_ref() == Some(&extras) {
+            Extras::ForNews(&extras)
+        } else {
+            take_extras_back(&old_extras.unwrap_or_default(), &running, store, now)?;
+            Extras::ForAll(&extras)
+        };
         let mut merger = Merger::new(store, extras, self.context.view()?, report)?;
         let known = store.followed(self.name)?;
         let removed: HashSet<&str> =
@@ -135,16 +148,39 @@ impl Refresh<'_> {
 }
 
 fn has_been_empty_for_long(state: &mut SourceState, now: Instant) -> bool {
-    let since = state.empty_since.map_or(now, |since| since.min(now));
-    state.empty_since = Some(since);
+    // Under a clock that is behind, the last refresh is the better guess at the time.
+    let since = *state.empty_since.get_or_insert(state.refreshed_at.map_or(now, |last| last.max(now)));
     now - since >= EMPTY_FOR
 }
 
-/// Gives an event the uid of its reminder, and returns the one that it has in its source.
+fn take_extras_back(
+    old: &Details,
+    reminders: &[(ReminderId, String, bool)],
+    store: &Store,
+    now: Instant,
+) -> Result<()> {
+    if old.tags.is_empty() && old.warn.is_empty() {
+        return Ok(());
+    }
+    for (id, ..) in reminders {
+        let mut reminder = store.get(*id, now)?;
+        let mut details = reminder.details.clone();
+        details.tags.retain(|tag| !old.has_tag(tag));
+        details.warn.retain(|lead| !old.warn.contains(lead));
+        reminder.set_details(details, now);
+        store.update(&reminder)?;
+    }
+    Ok(())
+}
+
+/// Makes an event that of a followed source, with the uid of its reminder, and returns the one that it has in its source.
 fn rename(event: &mut ItemFamily, uid: &str) -> String {
     let source_uid = std::mem::replace(&mut event.uid, uid.to_owned());
     for draft in &mut event.drafts {
         draft.uid = draft.uid.replacen(&source_uid, uid, 1);
+        if matches!(draft.nature, Nature::Event { .. }) && !draft.is_all_day {
+            draft.details.expire = Some(MEETINGS_EXPIRE_AFTER);
+        }
     }
     // A source has the whole of each series, and the last word even if nudj exported it.
     event.is_whole = true;

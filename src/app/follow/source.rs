@@ -75,7 +75,7 @@ impl<'a> Source<'a> {
             }
             Self::Path(path) if path.is_dir() => files::in_folder(path)?,
             // To open a pipe would hold up every sync.
-            Self::Path(path) if path.exists() && !path.is_file() => return Err(refuse("it is not a file").into()),
+            Self::Path(path) if !path.is_file() => return Err(refuse("there is no such file or folder").into()),
             Self::Path(path) => Opened::path(path)?.documents()?,
             Self::Command(words) => Opened::new(&output_of(words)?[..], 0)?.documents()?,
         };

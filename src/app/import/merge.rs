@@ -21,7 +21,7 @@ const FROM_NUDJ: &str = "nudj:";
 /// A source that matches no item, so that the next import of that item updates it.
 const OUTDATED: &str = "outdated";
 
-/// Comes between the digest of an item and that of its location and link, which release 0.2 did not read.
+/// Comes between the digest of an item and those of its link and its location, which release 0.2 did not read.
 const AND_PLACE: char = '+';
 
 /// An event is taken to last at least this long, which is more than the wait for a refresh.
@@ -225,9 +225,12 @@ impl<'a> Merger<'a> {
         let mut details = before.details.clone();
         stored.origin.is_event = matches!(draft.nature, Nature::Event { .. });
         let old_source = stored.origin.source.replace(source.clone()).unwrap_or_default();
-        let ((old_item, old_place), (item, place)) = (parts_of(&old_source), parts_of(&source));
-        if place != old_place || old_item == OUTDATED && place.is_some() {
+        let [old_item, old_url, old_location] = parts_of(&old_source);
+        let [item, url, location] = parts_of(&source);
+        if url != old_url {
             details.url = draft.details.url.take();
+        }
+        if location != old_location || old_item == OUTDATED {
             details.location = draft.details.location.take();
         }
         let is_changed = item != old_item;
@@ -278,24 +281,25 @@ fn source_of(draft: &Incoming) -> Result<String> {
     let prefix = if draft.nature == Nature::Exported { FROM_NUDJ } else { "" };
     let since = timing.ok().and_then(|schedule| schedule.since).map(|year| format!("-{year}")).unwrap_or_default();
     let mut source = format!("{prefix}{}{since}", digest(&draft.details, timing)?);
-    let Details { url, location, .. } = &draft.details;
-    if url.is_some() || location.is_some() {
-        source += &format!("{AND_PLACE}{}", fingerprint(&serde_json::to_vec(&(url, location))?));
+    for text in [&draft.details.url, &draft.details.location] {
+        source.push(AND_PLACE);
+        source.extend(text.as_ref().map(|text| fingerprint(text.as_bytes())));
     }
-    Ok(source)
+    Ok(source.trim_end_matches(AND_PLACE).to_owned())
 }
 
-fn parts_of(source: &str) -> (&str, Option<&str>) {
-    source.split_once(AND_PLACE).map_or((source, None), |(item, place)| (item, Some(place)))
+/// The digests of the item, its link and its location. One that it lacks is empty.
+fn parts_of(source: &str) -> [&str; 3] {
+    let mut parts = source.split(AND_PLACE);
+    std::array::from_fn(|_| parts.next().unwrap_or_default())
 }
 
-/// The occurrence whose time has passed, but which is of today and not over: a birthday, a task that is due by the end
-/// of the day, or a meeting that has begun.
+/// The occurrence whose time has passed, but which is of today and not over: a birthday, a task, or a meeting that has begun.
 fn under_way(nature: &Nature, is_all_day: bool, schedule: &Schedule, zone: &Zone, now: Instant) -> Option<Occurrence> {
     let midnight = zone.start_of(zone.wall(now).date());
     let of_today = |occurrence: &Occurrence| (midnight..=now).contains(&occurrence.at);
     match *nature {
-        Nature::Task { open, alarm: None } if is_all_day => open.filter(of_today),
+        Nature::Task { open, alarm: None } => open.filter(of_today),
         Nature::Event { length } => {
             let since = if is_all_day { midnight } else { midnight.max(now - length.max(SHORTEST_EVENT) + SECOND) };
             schedule.after(since - SECOND, zone).take_while(of_today).last()

@@ -89,7 +89,12 @@ fn answer(reminder: &mut Reminder, press: &Press, now: Instant) -> Option<()> {
         return None;
     }
     let Some(until) = press.snoozed_until else {
-        let picked = reminder.target(Aim::Within(due, due), Verb::Done(at), now).ok()?;
+        // An edit since the press has given a repeat after done another time, and it is still the same dose.
+        let is_retimed = reminder.schedule().after_done().is_some()
+            && reminder.timing().set_at > at
+            && reminder.last_done() < Some(due.min(at));
+        let aim = if is_retimed { Aim::Next } else { Aim::Within(due, due) };
+        let picked = reminder.target(aim, Verb::Done(at), now).ok()?;
         reminder.done(picked, at, at).ok()?;
         reminder.settle(now);
         return Some(());

@@ -142,3 +142,53 @@ fn the_job_is_added_to_the_scheduler_and_refreshes_every_15_minutes() {
     home.ok("unfollow work");
     assert!(!home.shell("crontab -l").stdout.contains("*/15"));
 }
+
+#[test]
+fn a_cancelled_instance_does_not_ring_though_it_was_overdue_waiting_snoozed_or_moved() {
+    let series = "a Standup 13T1100 RRULE:FREQ=DAILY;COUNT=2";
+    for before in ["list", "tick --via stdout", "snooze 1 1h", "move 1 --to 3pm"] {
+        let home = following(&[series]);
+        home.ok("edit 1 --nag 5m");
+        home.at("01-13 11:00").ok(before);
+        refresh(home.at("01-13 11:02"), &[&format!("{series} EXDATE:20270113T110000")]);
+        assert_eq!([home.tick("01-13 11:06"), home.tick("01-13 15:00")], [NOTHING; 2], "{before}");
+        assert_eq!(home.tick("01-14 11:00"), ["1 due 0"]);
+    }
+}
+
+#[test]
+fn a_series_that_is_moved_to_later_today_rings_then_and_a_new_note_leaves_the_users_move() {
+    let home = following(&["a Review 13T1100 RRULE:FREQ=WEEKLY", "b Tax 14T1000"]);
+    assert_eq!(home.tick("01-13 11:00"), ["1 due 0"]);
+    home.ok("move 2 --to 15 jan");
+    home.ok("edit 2 --url https://own.example");
+    refresh(home.at("01-13 11:15"), &["a Review 13T1500 RRULE:FREQ=WEEKLY", "b Tax 14T1000 DESCRIPTION:x LOCATION:y"]);
+    assert_eq!(home.tick("01-13 15:00"), ["1 due 0"]);
+    assert_eq!(
+        (home.next(2), home.json("show 2")["url"].take()),
+        (json!(winter("01-15 10:00")), json!("https://own.example"))
+    );
+}
+
+#[test]
+fn what_undo_puts_back_is_brought_up_to_date_and_what_has_no_source_is_named() {
+    let home = following(&["a Dentist 20T1500", "b Standup 14T1000 RRULE:FREQ=DAILY;UNTIL=20270116"]);
+    home.ok("skip 2 16 jan");
+    home.ok("rm 1");
+    refresh(&home, &["a Dentist 14T1500", "rolled Standup 15T1000 RRULE:FREQ=DAILY;UNTIL=20270116"]);
+    home.ok("undo");
+    home.ok("sync");
+    assert_eq!(coming(&home), ["1 Dentist 14T15:00", "2 Standup 15T10:00"]);
+    home.config("");
+    home.ok("list").says("nudj follow SOURCE --name work");
+}
+
+#[test]
+fn a_sources_new_warning_replaces_its_old_one_and_an_old_meeting_does_not_ring() {
+    let home = following(&["a Review 14T1000"]);
+    for lead in ["10m", "30m"] {
+        home.ok(&format!("follow work.ics --name work --warn {lead}"));
+        assert_eq!(home.json("show 1")["warn"], json!([lead]));
+    }
+    assert_eq!(home.tick("01-18 09:00"), NOTHING);
+}

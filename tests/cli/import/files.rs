@@ -130,3 +130,15 @@ fn a_control_character_costs_no_text_and_an_unknown_status_is_refused() {
     home.write("in", json!([{ "uuid": "a", "status": "Pending", "description": "x" }]).to_string());
     home.refuses("import in").says("Pending");
 }
+
+#[test]
+fn a_task_that_is_done_stays_done_after_a_flight_west() {
+    let home = Home::new();
+    let tasks =
+        json!([{ "uuid": "a", "status": "pending", "description": "x", "due": "20270113T160000Z" }]).to_string();
+    import(&home, &tasks);
+    assert_eq!(home.tick("01-13 11:00"), ["1 due 0"]);
+    home.ok("done 1");
+    import(home.set("NUDJ_MACHINE_ZONE", "America/Los_Angeles").at("01-15 10:00"), &tasks);
+    assert_eq!(home.json("list"), json!([]));
+}

@@ -242,3 +242,15 @@ fn a_snooze_on_the_phone_gives_way_to_a_later_one_follows_an_edit_and_holds_off_
     let rings = ntfy.at("01-13 15:00").rings();
     assert_eq!(rings[3..], ["01-13 11:12 Standup", "01-13 11:13 Warfarin 2mg", "01-13 14:07 Rent"]);
 }
+
+#[test]
+#[ignore = "needs ntfy"]
+fn a_dose_that_was_done_on_the_phone_counts_though_an_edit_came_before_the_sync() {
+    let ntfy = Ntfy::start();
+    let home = ntfy.machine(&["Ibuprofen 4 hours after done"]);
+    home.ok("sync");
+    ntfy.at("01-13 14:05").press_the_last("Done");
+    at(&ntfy, &home, "01-13 15:00", "edit 1 --when 6 hours after done");
+    home.ok("sync");
+    assert_eq!(home.next(1), winter("01-13 20:05"));
+}
