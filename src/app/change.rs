@@ -8,7 +8,6 @@ use crate::base::problem::{Offer, refuse};
 use crate::base::text::{one_line, shorten};
 use crate::reminder::{Aim, Entry, NoticeKind, Reminder, ReminderId};
 use crate::store::{LastShown, Store, Which};
-use crate::system::context::Context;
 use crate::zone::{Instant, Viewpoint};
 
 /// How many of a digest's reminders a refusal lists.
@@ -51,11 +50,6 @@ pub fn commit<T>(store: &Store, command: &str, now: Instant, work: impl FnOnce()
         take_back(store, now)?;
         store.journal(command, None, now, work)
     })
-}
-
-/// Runs what the user asked for, and then the tick and the sync that should not wait for the scheduler.
-pub fn followed_up<T>(context: &Context, change: impl FnOnce() -> Result<T>) -> Result<T> {
-    super::punctual::around(context, change).inspect(|_| super::sync::push_soon(context))
 }
 
 /// Mends the reminders that were changed under a clock that ran ahead, and returns their ids.

@@ -18,7 +18,7 @@ use crate::install::{Installed, Scheduler, bare_environment};
 use crate::reminder::{NoticeKind, Via};
 use crate::store::{self, Access, Copies, HOW_TO_REPAIR, Which};
 use crate::system::context::Context;
-use crate::system::heartbeat::{Stamp, Trouble};
+use crate::system::job_file::{Stamp, Trouble};
 use crate::system::relaunch::this_program;
 use crate::zone::Viewpoint;
 
@@ -75,15 +75,15 @@ pub fn examine(context: &Context, notify: bool) -> Vec<Check> {
     checks.extend(
         copies(context, &view).map(|finding| check("copies", finding, "make room on the disk, or see: nudj tick -v")),
     );
-    checks.extend(context.heartbeat().stuck_holder(view.now).map(|problem| check("lock", Err(problem), "")));
+    checks.extend(context.job_file().stuck_holder(view.now).map(|problem| check("lock", Err(problem), "")));
     checks.extend(sync_job.map(|finding| check("sync", finding, "see why with: nudj sync")));
     let is_well = |found: &Check| found.ok || found.name == SERVER;
     let got_through = notify && channels.as_ref().is_ok_and(|channels| channels.iter().all(is_well));
     let out_of_reach = channels.as_deref().ok().and_then(out_of_reach);
     checks.extend(channels.unwrap_or_else(|error| vec![check("channels", found(Err(error)), "reinstall nudj")]));
     checks.extend(out_of_reach.map(|problem| check("reach", Err(problem), "")));
-    match context.heartbeat().failure() {
-        Some(failure) if got_through && failure.trouble < Trouble::Other => context.heartbeat().clear_failure(),
+    match context.job_file().failure() {
+        Some(failure) if got_through && failure.trouble < Trouble::Other => context.job_file().clear_failure(),
         Some(failure) => {
             let cause = format!("since {}: {}", view.instant(failure.since), failure.cause);
             checks.push(check(
@@ -161,7 +161,7 @@ fn database(context: &Context) -> Result<String> {
 
 /// Nothing is said before the first tick, which makes the first copy.
 fn copies(context: &Context, view: &Viewpoint) -> Option<Finding> {
-    let tried = context.zones.machine().ok()?.wall(context.heartbeat().stamp(Stamp::CopyTried)?).date();
+    let tried = context.zones.machine().ok()?.wall(context.job_file().stamp(Stamp::CopyTried)?).date();
     let folder = Copies::of(&context.db).folder;
     Some(match newest_copy(context) {
         Some(newest) if newest.day >= tried || tried > view.today() => {
@@ -229,9 +229,9 @@ fn scheduler(installed: Option<Installed>, context: &Context) -> Result<String> 
 
 /// Nothing is said if a sync would have no work.
 fn sync_job(installed: Option<&Installed>, context: &Context, view: &Viewpoint) -> Option<Finding> {
-    let (wanted, heartbeat) = (context.config().sync_minutes()?, context.heartbeat().of_sync());
+    let (wanted, job_file) = (context.config().sync_minutes()?, context.job_file().of_sync());
     let minutes = installed.and_then(|installed| installed.job.as_ref()?.sync_minutes);
-    Some(match (minutes, heartbeat.failure(), heartbeat.last_tick()) {
+    Some(match (minutes, job_file.failure(), job_file.last_tick()) {
         (None, ..) => Err(fail("no job runs `nudj sync`").hint("nudj install")),
         (Some(minutes), ..) if minutes != wanted => {
             Err(fail(format!("its job runs every {}, not as `every` says", count(minutes, "minute")))
@@ -250,9 +250,9 @@ fn server(context: &Context) -> Finding {
 }
 
 fn last_tick(context: &Context, view: &Viewpoint) -> Finding {
-    let heartbeat = context.heartbeat();
-    let last = view.when(heartbeat.last_tick().ok_or_else(|| fail("no tick has run yet"))?);
-    if heartbeat.is_stale(view.now) { Err(fail(last)) } else { Ok(last) }
+    let job_file = context.job_file();
+    let last = view.when(job_file.last_tick().ok_or_else(|| fail("no tick has run yet"))?);
+    if job_file.is_stale(view.now) { Err(fail(last)) } else { Ok(last) }
 }
 
 fn reminders(context: &Context, view: &Viewpoint) -> Result<String> {

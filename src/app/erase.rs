@@ -5,19 +5,21 @@ use std::path::Path;
 
 use anyhow::{Context as _, Result};
 
-use super::remove::Removed;
-use crate::reminder::ReminderId;
+use crate::reminder::{Reminder, ReminderId};
 use crate::store::{Access, Copies, Store};
 use crate::system::context::Context;
 
 /// What follows the database's name in that of a file which nudj has left beside it, and cannot edit.
 const LEFT_BESIDE: [&str; 3] = [".format-", ".damaged-", ".rebuilt"];
 
+/// An id, with its reminder if that could be read.
+pub type Removed = (ReminderId, Option<Reminder>);
+
 /// It takes a reminder that was removed before, and is only in the journal, too.
 pub fn erase(store: &Store, ids: &[ReminderId], context: &Context) -> Result<Vec<Removed>> {
     // A tick could be making a copy.
-    let heartbeat = context.heartbeat();
-    let _lock = heartbeat.wait_for_lock(context.now())?;
+    let job_file = context.job_file();
+    let _lock = job_file.wait_for_lock(context.now())?;
     let mut uids = Vec::new();
     let removed = store.write(|| {
         store.note_erasure(context.now())?;
@@ -40,7 +42,7 @@ pub fn erase(store: &Store, ids: &[ReminderId], context: &Context) -> Result<Vec
     traces.extend(removed.iter().filter_map(|(_, reminder)| Some(reminder.as_ref()?.details.message.clone())));
     delete_what_is_left_beside(&context.db, &traces)?;
     // The last failure of a sync can name a reminder.
-    heartbeat.of_sync().clear_failure();
+    job_file.of_sync().clear_failure();
     Ok(removed)
 }
 

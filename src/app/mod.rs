@@ -8,9 +8,12 @@ mod differences;
 pub mod doctor;
 pub mod edit;
 mod erase;
+pub mod export;
 pub mod follow;
 pub mod history;
 pub mod import;
+pub mod import_report;
+pub mod look;
 pub mod names;
 pub mod options;
 pub mod phone;
@@ -20,8 +23,8 @@ pub mod remove;
 pub mod repair;
 pub mod report;
 pub mod review;
-pub mod status;
 pub mod sync;
+pub mod sync_job;
 pub mod tick;
 pub mod undo;
 
@@ -41,7 +44,12 @@ pub fn open(context: &Context, access: Access) -> Result<Store> {
     }
 }
 
-/// The same for an import, which is how a backup takes the place of a lost database.
+/// Makes the database if there is none, for a job that is about to need it.
+pub fn create_the_database(context: &Context) -> Result<()> {
+    open(context, Access::Create).map(drop)
+}
+
+/// The same as `open` for an import, which is how a backup takes the place of a lost database.
 fn open_anew(context: &Context, access: Access) -> Result<Store> {
     Store::open(&context.db, access, context.zones.clone(), context.holidays.clone())
 }

@@ -167,8 +167,8 @@ impl Names<'_> {
     pub fn tagged(&self, tag: &str) -> Result<Vec<ReminderId>> {
         let mut ids = Vec::new();
         let which = if self.among == Among::Live { Which::Live } else { Which::All };
-        self.store.each_readable(which, self.now, |reminder| {
-            if reminder.details.has_tag(tag) && self.among.includes(&reminder, self.now) {
+        self.store.each_readable_if(which, self.now, &|details| details.has_tag(tag), |reminder| {
+            if self.among.includes(&reminder, self.now) {
                 ids.push(reminder.id);
             }
         })?;

@@ -7,6 +7,7 @@ use anyhow::{Result, anyhow};
 
 use super::answer::read_snooze;
 use super::change::{self, Choice, Step};
+use super::punctual;
 use crate::base::english;
 use crate::base::problem::Problem;
 use crate::base::text::shorten;
@@ -173,7 +174,7 @@ fn answer(order: &Order, button: Button, context: &Context) -> Result<Vec<Remind
         }
         Ok(Step::Changed(entry))
     };
-    change::followed_up(context, || {
+    punctual::followed_up(context, || {
         let store = super::open(context, Access::Existing)?;
         change::apply(&store, command, Choice::Occurrences(&aims), &context.view()?, action)
     })?;

@@ -5,7 +5,7 @@ use chrono::TimeDelta;
 
 use crate::store::Access;
 use crate::system::context::Context;
-use crate::system::heartbeat::Stamp;
+use crate::system::job_file::Stamp;
 use crate::system::relaunch::Relaunch;
 use crate::zone::Instant;
 
@@ -15,10 +15,17 @@ const LINGERED_WITHIN: TimeDelta = TimeDelta::minutes(2);
 /// How much a tick has to do now, and when it next has more.
 type Outlook = (u32, Option<Instant>);
 
+/// Runs what the user asked for, and then the tick and the sync that should not wait for the scheduler.
+pub fn followed_up<T>(context: &Context, change: impl FnOnce() -> Result<T>) -> Result<T> {
+    let result = around(context, change)?;
+    super::sync_job::push_soon(context);
+    Ok(result)
+}
+
 /// Runs a change, and then starts a lingering tick if no other would deliver it in time.
 pub fn around<T>(context: &Context, change: impl FnOnce() -> Result<T>) -> Result<T> {
     let has_lingered = |at: Instant| (context.now() - at).abs() <= LINGERED_WITHIN;
-    if context.is_clock_fixed() || !context.heartbeat().stamp(Stamp::Lingered).is_some_and(has_lingered) {
+    if context.is_clock_fixed() || !context.job_file().stamp(Stamp::Lingered).is_some_and(has_lingered) {
         return change();
     }
     let before = outlook(context);

@@ -4,14 +4,12 @@ use anyhow::Result;
 
 use super::answer::Backlog;
 use super::change::commit;
+pub use super::erase::Removed;
 use super::erase::erase;
 use super::names::{Among, Names, Prefer};
-use crate::reminder::{Reminder, ReminderId, State};
+use crate::reminder::State;
 use crate::store::{Access, Which};
 use crate::system::context::Context;
-
-/// An id, with its reminder if that could be read.
-pub type Removed = (ReminderId, Option<Reminder>);
 
 pub struct Remove<'a> {
     pub words: &'a [String],

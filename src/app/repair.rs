@@ -5,7 +5,7 @@ use anyhow::{Context as _, Result};
 use crate::base::problem::{Problem, fail};
 use crate::store::{self, Copies, DailyCopy, Repaired, is_damage};
 use crate::system::context::Context;
-use crate::system::heartbeat::Stamp;
+use crate::system::job_file::Stamp;
 
 pub fn newest_copy(context: &Context) -> Option<DailyCopy> {
     let today = context.zones.machine().unwrap_or_default().wall(context.now()).date();
@@ -41,7 +41,7 @@ pub fn repair(context: &Context) -> Result<Option<Repaired>> {
     if !is_lost && damage(context)?.is_none() {
         return Ok(None);
     }
-    let heartbeat = context.heartbeat();
+    let job_file = context.job_file();
     let suffix = format!("damaged-{}", context.now().date_naive());
     let mend = || match (store::repair(db, &suffix, copy.as_ref())?, &copy) {
         (Some(repaired), _) => Ok(repaired),
@@ -51,7 +51,7 @@ pub fn repair(context: &Context) -> Result<Option<Repaired>> {
             .into()),
     };
     // With no folder there is no lock, and nothing to repair.
-    let _lock = if copy.is_some() || db.exists() { Some(heartbeat.wait_for_lock(context.now())?) } else { None };
+    let _lock = if copy.is_some() || db.exists() { Some(job_file.wait_for_lock(context.now())?) } else { None };
     let repaired = mend().with_context(|| format!("cannot repair {}", db.display()))?;
     // With a sync, the answers come back.
     if repaired.incomplete.contains(&"history") && repaired.copy.is_some() && context.config().sync.is_none() {
@@ -64,7 +64,7 @@ pub fn repair(context: &Context) -> Result<Option<Repaired>> {
             Ok(())
         })?;
     }
-    heartbeat.clear_failure();
-    heartbeat.clear_stamps(&[Stamp::AlarmTold]);
+    job_file.clear_failure();
+    job_file.clear_stamps(&[Stamp::AlarmTold]);
     Ok(Some(repaired))
 }

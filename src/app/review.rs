@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::answer::{End, Report, read_snooze};
 use super::change::{self, Choice, Step};
-use super::undo;
+use super::{punctual, undo};
 use crate::base::problem::refuse;
 use crate::reminder::{Aim, Reminder, ReminderId, Verb};
 use crate::store::{Access, Which};
@@ -70,7 +70,7 @@ pub fn decide(shown: &Reminder, decision: &Decision, context: &Context) -> Resul
             (None, _) => reminder.done(picked, now, now)?,
         }))
     };
-    change::followed_up(context, || {
+    punctual::followed_up(context, || {
         let store = super::open(context, Access::Existing)?;
         let mut report = Report::default();
         if let Some(End::At(_, notes)) = &end {
@@ -90,5 +90,5 @@ pub fn decide(shown: &Reminder, decision: &Decision, context: &Context) -> Resul
 }
 
 pub fn take_back(change: i64, context: &Context) -> Result<()> {
-    change::followed_up(context, || undo::reverse(undo::Which::Numbered(change), context).map(drop))
+    punctual::followed_up(context, || undo::reverse(undo::Which::Numbered(change), context).map(drop))
 }

@@ -5,16 +5,13 @@ use anyhow::Result;
 use super::change::take_back;
 use crate::base::problem::refuse;
 use crate::reminder::ReminderId;
-use crate::store::{Access, Change, DAYS_KEPT, ERASURE, Loaded, Store, Touch};
+use crate::store::{Access, Change, DAYS_KEPT, ERASURE, Loaded, REFRESH, Store, Touch};
 use crate::system::context::Context;
 use crate::zone::Instant;
 
 const UNDO: &str = "undo";
 const REDO: &str = "redo";
 const SYNC: &str = "sync";
-
-/// What a followed source has changed. It is in the journal only so that an `undo` of something else leaves it be.
-pub const REFRESH: &str = "refresh";
 
 /// Which change is reversed.
 #[derive(Clone, Copy)]

@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::base::problem::{Problem, fail, refuse};
-use crate::net::{self, Client, Login, Outage, Reply, Retry};
+use crate::net::{self, Client, Login, Outage, Reply};
 use crate::system::config::{Ntfy, path_in};
+use crate::system::retry::Retry;
 use crate::zone::Instant;
 
 const EXAMPLE: &str = "https://ntfy.example.org/a-long-random-topic";
@@ -133,7 +134,7 @@ impl Topic {
             Some(command) => Login::Token(net::secret(command, "token")?),
             None => Login::None,
         };
-        let ca_file = config.ca_file.as_ref().and_then(|path| path_in(config_path, path));
+        let ca_file = config.ca_file.as_ref().map(|path| path_in(config_path, path));
         Ok(Self { address, client: Client::new(login, ca_file.as_deref(), time_allowed, now)?, now })
     }
 

@@ -1,17 +1,13 @@
-use std::collections::BTreeMap;
-
 use anyhow::Result;
-use chrono::{Datelike, Months, NaiveDate, TimeDelta};
+use chrono::{Datelike, NaiveDate, TimeDelta};
 
 use super::fail_with;
 use crate::app;
 use crate::holidays::{Whose, WorkdaysKey};
 use crate::phrase;
 use crate::schedule::in_range;
-use crate::store::{Access, Which};
 use crate::system::context::Context;
 use crate::ui::Ui;
-use crate::zone::DAY;
 
 /// Show a month, with a mark on each day that a reminder will fire, and on each holiday
 #[derive(clap::Args)]
@@ -34,21 +30,9 @@ impl Args {
             }
         };
         let first = day - TimeDelta::days(day.day0().into());
-        let (start, end) = (view.zone.start_of(first).max(view.now), view.zone.start_of(first + Months::new(1)));
-        let mut busy = BTreeMap::<_, Vec<_>>::new();
-        let bad_rows = app::open(context, Access::Existing)?.each_readable(Which::Live, view.now, |reminder| {
-            // Each search starts on the day after the last find, so a minutely reminder costs no more than a daily.
-            let day_from =
-                |from| reminder.forecast(from).next().filter(|at| *at < end).map(|at| view.zone.wall(at).date());
-            let days = std::iter::successors(day_from(start), |day| day_from(view.zone.start_of(*day + DAY)));
-            days.take(31).for_each(|day| busy.entry(day).or_default().push(reminder.id));
-        })?;
-        ui.month(
-            first,
-            &busy,
-            &context.holidays.of(&WorkdaysKey { region: context.setting()?.region, whose: Whose::Own }),
-            &view,
-        )?;
+        let (busy, bad_rows) = app::look::busy_days(first, &view, context)?;
+        let workdays = context.holidays.of(&WorkdaysKey { region: context.setting()?.region, whose: Whose::Own });
+        ui.month(first, &busy, &workdays, &view)?;
         fail_with(&bad_rows, ui)
     }
 }

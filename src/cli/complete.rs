@@ -1,19 +1,19 @@
 //! What the completion scripts call. It only ever reads the database.
 
-use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use anyhow::Result;
 use clap_complete::engine::{ArgValueCandidates, CompletionCandidate, complete};
 
-use crate::app;
+use crate::app::look::{self, Completions};
 use crate::app::names::Among;
 use crate::base::text::{one_line, shorten};
 use crate::holidays::Region;
-use crate::store::{Access, Which};
-use crate::system::context::{Context, Environment, folders};
+use crate::reminder::ReminderId;
+use crate::system::context::{Context, Environment};
+use crate::system::files::with_home;
 use crate::ui::Ui;
 use crate::zone::names;
 
@@ -36,20 +36,17 @@ impl Args {
         };
         let db = self.database().unwrap_or(context.db.clone());
         // Read only if an id or a tag is asked for.
-        let stored = Arc::new(LazyLock::new(move || known(db, among).unwrap_or_default()));
+        let stored = Arc::new(LazyLock::new(move || completions_in(db, among).unwrap_or_default()));
         let mut command = super::definition().mut_subcommands(|command| {
             command.mut_args(|arg| {
                 let stored = stored.clone();
                 match arg.get_id().as_str() {
-                    "id" | "ids" => arg.add(ArgValueCandidates::new(move || {
-                        stored
-                            .0
-                            .iter()
-                            .map(|(id, message)| CompletionCandidate::new(id).help(Some(message.into())))
-                            .collect()
+                    "id" | "ids" => {
+                        arg.add(ArgValueCandidates::new(move || stored.messages.iter().map(candidate_for).collect()))
+                    }
+                    "tag" | "untag" => arg.add(ArgValueCandidates::new(move || {
+                        stored.tags.iter().map(CompletionCandidate::new).collect()
                     })),
-                    "tag" | "untag" => arg
-                        .add(ArgValueCandidates::new(move || stored.1.iter().map(CompletionCandidate::new).collect())),
                     "tz" => arg.add(ArgValueCandidates::new(|| names::all().map(CompletionCandidate::new).collect())),
                     "holidays" | "regions" => arg.add(ArgValueCandidates::new(|| {
                         Region::all()
@@ -82,23 +79,14 @@ impl Args {
     fn database(&self) -> Option<PathBuf> {
         let mut words = self.words.iter().filter_map(|word| word.to_str()).skip_while(|word| !word.starts_with("--db"));
         let path = words.next()?.strip_prefix("--db=").or_else(|| words.next())?;
-        path.strip_prefix("~/").map_or(Some(path.into()), |rest| Some(folders().ok()?.home_dir().join(rest)))
+        Some(with_home(Path::new(path)))
     }
 }
 
-/// The ids, each with its message, and the tags.
-type Known = (Vec<(String, String)>, BTreeSet<String>);
+fn completions_in(db: PathBuf, among: Among) -> Result<Completions> {
+    look::completions(among, &Context::new(Some(db), None, Environment::of_the_process()?)?)
+}
 
-fn known(db: PathBuf, among: Among) -> Result<Known> {
-    let context = Context::new(Some(db), None, Environment::of_the_process()?)?;
-    let mut known = Known::default();
-    app::open(&context, Access::Glance)?.each_readable(Which::All, context.now(), |reminder| {
-        known.0.extend(
-            among
-                .includes(&reminder, context.now())
-                .then(|| (reminder.id.to_string(), shorten(&one_line(&reminder.details.message), 60).into())),
-        );
-        known.1.extend(reminder.details.tags);
-    })?;
-    Ok(known)
+fn candidate_for((id, message): &(ReminderId, String)) -> CompletionCandidate {
+    CompletionCandidate::new(id.to_string()).help(Some(shorten(&one_line(message), 60).into_owned().into()))
 }

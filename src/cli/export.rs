@@ -1,10 +1,7 @@
 use anyhow::Result;
 
 use super::fail_with;
-use crate::app;
-use crate::base::problem::fail;
-use crate::ical;
-use crate::store::{self, Access};
+use crate::app::export::{CalendarExport, Exporter};
 use crate::system::context::Context;
 use crate::ui::Ui;
 
@@ -27,22 +24,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        let store = app::open(context, Access::Existing)?;
-        if !store::has_content(&context.db) {
-            let cause = format!("there is no database at {}, so there is nothing to export", context.db.display());
-            return Err(fail(cause).into());
-        }
+        let export = Exporter::open(context)?;
         if self.format.map_or(ui.json, |format| format == Format::Json) {
-            let backup = app::backup::Export::new(&store);
+            let backup = export.backup();
             ui.value(&backup)?;
             return fail_with(&backup.into_problems(), ui);
         }
-        // A damaged store may have lost its id, and is exported all the same.
-        let (mut writer, mut bad_rows) = (ical::Writer::new(context.now(), store.id().unwrap_or_default()), Vec::new());
-        for row in store.salvage_reminders(context.now()) {
-            row.map_or_else(|problem| bad_rows.push(problem), |reminder| writer.add(&reminder));
-        }
-        let (text, losses) = writer.finish();
+        let CalendarExport { text, losses, bad_rows } = export.calendar(context.now());
         if ui.json {
             ui.value(&text)?
         } else {

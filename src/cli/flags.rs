@@ -1,5 +1,6 @@
 //! The flags that several commands share.
 
+use std::path::Path;
 use std::str::FromStr;
 
 use anyhow::Result;
@@ -13,7 +14,8 @@ use crate::phrase::{self, Note};
 use crate::reminder::{NoticeKind, Reminder, Via};
 use crate::schedule::{DstGap, ShortMonth};
 use crate::system::context::Context;
-use crate::system::heartbeat::Stamp;
+use crate::system::files::with_home;
+use crate::system::job_file::Stamp;
 use crate::ui::Ui;
 use crate::zone::{Instant, Viewpoint};
 
@@ -178,11 +180,11 @@ pub fn note_quiet_hours(reminder: &Reminder, context: &Context, view: &Viewpoint
 
 /// Says in one line when reminders are not being delivered.
 pub fn note_silence(context: &Context, view: &Viewpoint, ui: &mut Ui) {
-    let heartbeat = context.heartbeat();
-    if !heartbeat.is_stale(view.now) {
+    let job_file = context.job_file();
+    if !job_file.is_stale(view.now) {
         return;
     }
-    ui.note(match (heartbeat.last_tick(), heartbeat.stamp(Stamp::Installed)) {
+    ui.note(match (job_file.last_tick(), job_file.stamp(Stamp::Installed)) {
         (None, None) => "no tick has run yet, so nothing will be shown; set it up with: nudj install".into(),
         (None, Some(_)) => "no tick has run since `nudj install`; see why with: nudj doctor".into(),
         (Some(last), _) => {
@@ -196,8 +198,8 @@ pub fn program_words(command: &str) -> Result<Vec<String>> {
     let words = shlex::split(command).filter(|words| !words.is_empty());
     let mut words = words.ok_or_else(|| refuse("that command is empty, or has a quote that is not closed"))?;
     for word in &mut words {
-        if let Some((rest, home)) = word.strip_prefix("~/").zip(std::env::home_dir()) {
-            *word = home.join(rest).to_string_lossy().into_owned();
+        if word.starts_with("~/") {
+            *word = with_home(Path::new(word)).to_string_lossy().into_owned();
         }
     }
     Ok(words)

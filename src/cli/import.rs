@@ -3,7 +3,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::ValueHint;
 
-use crate::app::import::{Import, Report};
+use crate::app::import::Import;
+use crate::app::import_report::ImportReport;
 use crate::app::options::extra_details;
 use crate::base::english::count;
 use crate::system::context::Context;
@@ -62,11 +63,11 @@ impl Args {
     }
 }
 
-pub fn print_report(heading: &str, report: &Report, ui: &mut Ui) -> Result<()> {
+pub fn print_report(heading: &str, report: &ImportReport, ui: &mut Ui) -> Result<()> {
     if ui.json {
         return ui.value(report);
     }
-    let Report { added, updated, unchanged, waiting, different, left_out, .. } = report;
+    let ImportReport { added, updated, unchanged, waiting, different, left_out, .. } = report;
     let different =
         if *different > 0 { format!(", {different} different and kept as they are") } else { String::new() };
     ui.line(format_args!("{heading}: {added} added, {updated} updated, {unchanged} unchanged{different}"))?;

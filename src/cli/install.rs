@@ -4,9 +4,8 @@ use crate::app;
 use crate::base::english::count;
 use crate::dav;
 use crate::install::{Job, Scheduler, desktop_entry};
-use crate::store::Access;
 use crate::system::context::Context;
-use crate::system::heartbeat::Stamp;
+use crate::system::job_file::Stamp;
 use crate::ui::Ui;
 
 /// Have `nudj tick` run each minute
@@ -36,14 +35,14 @@ impl Args {
         let mut changes = Vec::new();
         if !self.dry_run {
             let is_new = !context.db.exists();
-            app::open(context, Access::Create)?;
+            app::create_the_database(context)?;
             changes.extend(is_new.then(|| format!("created {}", job.db)));
             changes.extend(scheduler.install(&job)?);
             changes.extend(desktop_entry::install()?);
-            context.heartbeat().set_stamp(Stamp::Installed, context.now());
+            context.job_file().set_stamp(Stamp::Installed, context.now());
             match sync {
-                Some(_) => context.heartbeat().of_sync().set_stamp(Stamp::Installed, context.now()),
-                None => context.heartbeat().of_sync().clear_stamps(&[Stamp::Installed]),
+                Some(_) => context.job_file().of_sync().set_stamp(Stamp::Installed, context.now()),
+                None => context.job_file().of_sync().clear_stamps(&[Stamp::Installed]),
             }
             // One job is enough. The other scheduler need not even be usable.
             let is_other = |other: &Scheduler| *other != scheduler && matches!(other.installed(), Ok(Some(_)));
@@ -87,7 +86,7 @@ pub fn update_the_sync_job(context: &Context) -> Result<bool> {
         let Some(job) = scheduler.installed().ok().flatten().and_then(|installed| installed.job) else { continue };
         if context.db.to_str() == Some(&job.db) && context.config_path.to_str() == Some(&job.config) {
             scheduler.install(&Job { sync_minutes: context.config().sync_minutes(), ..job })?;
-            context.heartbeat().of_sync().set_stamp(Stamp::Installed, context.now());
+            context.job_file().of_sync().set_stamp(Stamp::Installed, context.now());
             return Ok(true);
         }
     }

@@ -61,7 +61,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, ValueHint};
 
-use crate::app::{self, punctual};
+use crate::app::punctual;
 use crate::base::problem::{Fault, Problem};
 use crate::dav::TaskList;
 use crate::store::{HOW_TO_REPAIR, is_damage};
@@ -310,7 +310,7 @@ fn run(command: Option<Command>, context: &Context, list: Option<&dyn TaskList>,
     let reads_days_off = command.stores_a_reading() || matches!(command, Command::Holidays(_));
     match command {
         command if command.changes_reminders() => {
-            app::change::followed_up(context, || dispatch(command, context, list, ui))?
+            punctual::followed_up(context, || dispatch(command, context, list, ui))?
         }
         command => dispatch(command, context, list, ui)?,
     }

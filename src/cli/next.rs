@@ -1,7 +1,6 @@
 use anyhow::Result;
 
 use crate::app;
-use crate::store::Access;
 use crate::system::context::Context;
 use crate::ui::Ui;
 
@@ -14,8 +13,7 @@ pub struct Args {}
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        let status = app::status::read(&app::open(context, Access::Existing)?, context.now())?;
-        let next = status.overdue.into_iter().chain(status.next).min_by_key(|reminder| reminder.next());
+        let next = app::look::status::next(context)?;
         ui.reminders(next.as_slice(), "nothing is to come", &context.view()?)
     }
 }

@@ -1,7 +1,6 @@
 use anyhow::Result;
 
 use crate::app;
-use crate::store::Access;
 use crate::system::context::Context;
 use crate::ui::Ui;
 
@@ -14,10 +13,7 @@ pub struct Args {}
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        let status = app::status::read(&app::open(context, Access::Existing)?, context.now())?;
-        let mut all = [status.waiting, status.overdue].concat();
-        all.sort_by_key(|each| (each.waiting().map(|waiting| waiting.due).or(each.next()), each.id));
-        all.dedup_by_key(|each| each.id);
+        let all = app::look::status::past_due(context)?;
         ui.reminders(&all, "nothing is overdue", &context.view()?)
     }
 }

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::flags::program_words;
 use super::install::update_the_sync_job;
-use crate::app::{phone, sync};
+use crate::app::{phone, sync_job};
 use crate::channel::ntfy::Address;
 use crate::system::context::Context;
 use crate::ui::Ui;
@@ -43,7 +43,7 @@ impl Args {
         let set_up = phone::set_up(self.server.as_deref(), token_command.as_deref(), context)?;
         let (context, address) = (context.later()?, &set_up.address);
         let is_installed = update_the_sync_job(&context)?;
-        sync::push_soon(&context);
+        sync_job::push_soon(&context);
         let (url, server) = (address.url_of(&address.topic), address.server());
         if ui.json {
             ui.value(&json!({ "url": url.as_str(), "config": context.config_path }))?;

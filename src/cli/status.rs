@@ -28,7 +28,7 @@ impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let clock_format = context.config().defaults().clock_format;
         let view = Viewpoint { now: context.now(), zone: context.display_zone().map_err(|_| Reported)?, clock_format };
-        let status = app::status::status(context);
+        let status = app::look::status::status(context);
         match self.format {
             Format::Line => ui.status(&status, &view)?,
             Format::Waybar => ui.waybar(&status, &view)?,

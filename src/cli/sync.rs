@@ -2,12 +2,12 @@ use anyhow::Result;
 
 use super::Reported;
 use crate::app::follow::Refreshed;
-use crate::app::sync::{self, Moved, Options, Report, Run, Trigger};
+use crate::app::sync::{self, Moved, Options, Report, Run};
+use crate::app::sync_job::{self, Trigger};
 use crate::base::english::count;
 use crate::base::problem::{Fault, Problem};
 use crate::base::text::shorten;
 use crate::dav::TaskList;
-use crate::store::Access;
 use crate::system::context::Context;
 use crate::system::relaunch::detach;
 use crate::ui::Ui;
@@ -86,7 +86,7 @@ impl Args {
         }
         let has_moved = !report.sent.is_empty() || !report.received.is_empty() || !report.followed.is_empty();
         report.problems.splice(..0, failure);
-        let is_news = self.dry_run || sync::remember(&report.problems, trigger, context);
+        let is_news = self.dry_run || sync_job::remember(&report.problems, trigger, context);
         if trigger == Trigger::User && (ui.json || has_moved || report.problems.is_empty()) {
             self.print(&report, context, ui)?;
         }
@@ -108,8 +108,8 @@ impl Args {
         let _lock = if self.dry_run {
             None
         } else {
-            crate::app::open(context, Access::Create)?;
-            let Some(lock) = sync::take_turn(context, trigger, || ui.progress("waiting for another sync"))? else {
+            crate::app::create_the_database(context)?;
+            let Some(lock) = sync_job::take_turn(context, trigger, || ui.progress("waiting for another sync"))? else {
                 return Ok(None);
             };
             Some(lock)

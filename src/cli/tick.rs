@@ -8,7 +8,7 @@ use crate::base::problem::Problem;
 use crate::reminder::Via;
 use crate::system::config::Config;
 use crate::system::context::Context;
-use crate::system::heartbeat::Trouble;
+use crate::system::job_file::Trouble;
 use crate::system::relaunch::detach;
 use crate::ui::Ui;
 

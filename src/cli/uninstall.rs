@@ -4,7 +4,7 @@ use super::fail_with;
 use crate::base::problem::Problem;
 use crate::install::{Scheduler, desktop_entry};
 use crate::system::context::Context;
-use crate::system::heartbeat::Stamp;
+use crate::system::job_file::Stamp;
 use crate::ui::Ui;
 
 /// Undo `nudj install`, keeping the reminders
@@ -14,8 +14,8 @@ pub struct Args {}
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        context.heartbeat().clear_stamps(&[Stamp::Installed, Stamp::Lingered]);
-        context.heartbeat().of_sync().clear_stamps(&[Stamp::Installed]);
+        context.job_file().clear_stamps(&[Stamp::Installed, Stamp::Lingered]);
+        context.job_file().of_sync().clear_stamps(&[Stamp::Installed]);
         let (mut changes, mut problems) = (Vec::new(), Vec::new());
         let jobs = Scheduler::ALL.map(Scheduler::uninstall);
         for outcome in jobs.into_iter().chain([desktop_entry::uninstall().map(Vec::from_iter)]) {

@@ -11,7 +11,7 @@ use std::path::Path;
 use std::time::{Duration, Instant as Stopwatch};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use chrono::{DateTime, TimeDelta};
+use chrono::DateTime;
 use http_auth::{PasswordClient, PasswordParams};
 use ureq::Agent;
 use ureq::http::{HeaderMap, Request};
@@ -20,7 +20,8 @@ use url::{Host, Position, Url};
 pub use secret::secret;
 
 use crate::base::problem::{Problem, fail, refuse};
-use crate::zone::{DAY, Instant};
+use crate::system::retry::Retry;
+use crate::zone::Instant;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// For the start of a reply. The whole of it may take four times as long.
@@ -66,35 +67,6 @@ pub struct Reply {
 pub struct Outage {
     pub problem: Problem,
     pub retry: Retry,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Retry {
-    AnyTime,
-    /// The server has asked to be left alone for so many seconds.
-    After(u32),
-    /// It has had too many requests, and has not said for how long.
-    Later,
-    /// The login was refused, and a server may block an address that keeps trying one.
-    Seldom,
-}
-
-impl Retry {
-    /// How long the background leaves the server alone.
-    pub fn rest(self) -> Option<TimeDelta> {
-        match self {
-            Self::AnyTime => None,
-            Self::After(seconds) => Some(TimeDelta::seconds(seconds.into()).min(DAY)),
-            Self::Later => Some(TimeDelta::minutes(15)),
-            // Nextcloud blocks an address that has ten refusals in half an hour.
-            Self::Seldom => Some(TimeDelta::hours(1)),
-        }
-    }
-}
-
-/// A rest that ends in over a day was begun under a wrong clock.
-pub fn is_resting(until: Instant, now: Instant) -> bool {
-    now < until && until <= now + DAY
 }
 
 impl From<Problem> for Outage {

@@ -25,7 +25,7 @@ pub struct SourceState {
     pub faults: Vec<String>,
     pub failure: Option<String>,
     /// The scheduled job leaves it alone until then.
-    pub rests_until: Option<Instant>,
+    pub retry_at: Option<Instant>,
     pub empty_since: Option<Instant>,
 }
 

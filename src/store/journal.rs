@@ -17,6 +17,9 @@ const CHANGES_AGO: i64 = 20;
 
 pub const ERASURE: &str = "rm --forever";
 
+/// What a followed source has changed. It is in the journal only so that an `undo` of something else leaves it be.
+pub const REFRESH: &str = "refresh";
+
 #[derive(Clone, Debug)]
 pub struct Change {
     pub number: i64,
@@ -47,6 +50,7 @@ impl Store {
     ) -> Result<T> {
         let change = self.db.query_row("SELECT coalesce(max(id), 0) + 1 FROM changes", [], |row| row.get(0))?;
         self.change.set(Some(change));
+        self.is_refreshing.set(command == REFRESH);
         let result = work();
         self.change.set(None);
         let result = result?;
@@ -76,6 +80,10 @@ impl Store {
     /// Notes that the change in progress touches a reminder, and returns that change if it had not before.
     pub(super) fn touch(&self, id: ReminderId, effect: &str) -> Result<Option<i64>> {
         let Some(change) = self.change.get() else { return Ok(None) };
+        let sql = "SELECT 1 FROM former_reminders WHERE id = ?1";
+        if self.is_refreshing.get() && !self.db.prepare_cached(sql)?.exists([id.0])? {
+            return Ok(None);
+        }
         let sql = "INSERT OR IGNORE INTO touched (change, reminder, effect) VALUES (?1, ?2, ?3)";
         let is_the_first = self.db.prepare_cached(sql)?.execute(params![change, id.0, effect])? > 0;
         Ok(is_the_first.then_some(change))

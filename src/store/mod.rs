@@ -28,7 +28,7 @@ use rusqlite::{Connection, OptionalExtension, Params, Transaction, TransactionBe
 pub use copies::{Copies, DailyCopy};
 pub use followed::{Followed, SourceState, Version, uid_prefix};
 pub use history::{HistoryRow, LOG_ROWS, StoredRow};
-pub use journal::{Change, DAYS_KEPT, ERASURE, Touch};
+pub use journal::{Change, DAYS_KEPT, ERASURE, REFRESH, Touch};
 pub use mirror::{Erasure, Mirrored, MirroredList, News};
 pub use open::{Access, has_content, is_foreign, is_sound_at_a_glance};
 pub use outbox::Owed;
@@ -43,7 +43,7 @@ use history::Place;
 
 use crate::base::problem::{Problem, refuse};
 use crate::holidays::Workdays;
-use crate::reminder::{CLOCK_TOLERANCE, Reminder, ReminderId, State};
+use crate::reminder::{CLOCK_TOLERANCE, Details, Reminder, ReminderId, State};
 use crate::system::holidays::Holidays;
 use crate::system::zones::Zones;
 use crate::zone::Instant;
@@ -56,6 +56,8 @@ pub struct Store {
     known_workdays: RefCell<BTreeMap<String, (Workdays, Option<Workdays>)>>,
     /// The change that writes are being journalled under.
     change: Cell<Option<i64>>,
+    /// That change is a refresh, which is kept only for the reminders that an earlier one could restore.
+    is_refreshing: Cell<bool>,
 }
 
 /// A reminder, or why its row cannot be used. One bad row never hides the others.
@@ -77,6 +79,8 @@ pub enum Which {
     ChangedSince(Instant),
     /// Those that a tick has work for.
     Awake(Instant),
+    /// Those that a tick will have work for by this time, in order of id.
+    WakingBy(Instant),
     /// Those changed under a clock that was ahead of this one. One that was also added under it is left alone.
     FromTheFuture(Instant),
 }
@@ -91,6 +95,7 @@ impl Which {
             Self::NoDate => ("state = 'running' AND due IS NULL AND series IS NULL", None),
             Self::ChangedSince(then) => ("changed_at >= ?1", Some(then.timestamp())),
             Self::Awake(now) => ("wake_at <= ?1", Some(now.timestamp())),
+            Self::WakingBy(end) => ("id IN (SELECT id FROM reminders WHERE wake_at <= ?1)", Some(end.timestamp())),
             Self::FromTheFuture(now) => {
                 ("changed_at > ?1 AND created_at <= ?1", Some((now + CLOCK_TOLERANCE).timestamp()))
             }
@@ -143,12 +148,25 @@ impl Store {
         })
     }
 
-    fn select(&self, condition: &str, values: impl Params, mut visit: impl FnMut(Loaded)) -> Result<()> {
+    fn select(&self, condition: &str, values: impl Params, visit: impl FnMut(Loaded)) -> Result<()> {
+        self.select_if(condition, values, &|_| true, visit)
+    }
+
+    /// A row whose details are not wanted is passed over before its schedule is read, which costs far more.
+    fn select_if(
+        &self,
+        condition: &str,
+        values: impl Params,
+        is_wanted: &dyn Fn(&Details) -> bool,
+        mut visit: impl FnMut(Loaded),
+    ) -> Result<()> {
         let mut statement =
             self.db.prepare_cached(&format!("SELECT {} FROM reminders WHERE {condition}", *row::COLUMNS))?;
         let mut rows = statement.query(values)?;
         while let Some(row) = rows.next()? {
-            visit(row::read(row, self));
+            if let Some(loaded) = row::read_if(row, self, is_wanted) {
+                visit(loaded);
+            }
         }
         Ok(())
     }
@@ -160,22 +178,54 @@ impl Store {
     }
 
     /// Visits reminders as they stand at `now`. `All` and `Live` come in order of id.
-    pub fn each(&self, which: Which, now: Instant, mut visit: impl FnMut(Loaded)) -> Result<()> {
+    pub fn each(&self, which: Which, now: Instant, visit: impl FnMut(Loaded)) -> Result<()> {
+        self.each_if(which, now, &|_| true, visit)
+    }
+
+    fn each_if(
+        &self,
+        which: Which,
+        now: Instant,
+        is_wanted: &dyn Fn(&Details) -> bool,
+        mut visit: impl FnMut(Loaded),
+    ) -> Result<()> {
         let (condition, value) = which.condition();
-        self.select(condition, rusqlite::params_from_iter(value), |loaded| {
-            match loaded.map(|each| caught_up(each, now)) {
+        self.select_if(condition, rusqlite::params_from_iter(value), is_wanted, |mut loaded| {
+            if let Ok(reminder) = &mut loaded {
+                reminder.catch_up(now);
                 // It has closed by itself since it was stored.
-                Ok(each) if matches!(which, Which::Live) && each.state(now) == State::Finished => {}
-                loaded => visit(loaded),
+                if matches!(which, Which::Live) && reminder.state(now) == State::Finished {
+                    return;
+                }
             }
+            visit(loaded);
         })
     }
 
     /// Visits the reminders that can be read, and returns what is wrong with the others.
-    pub fn each_readable(&self, which: Which, now: Instant, mut visit: impl FnMut(Reminder)) -> Result<Vec<Problem>> {
+    pub fn each_readable(&self, which: Which, now: Instant, visit: impl FnMut(Reminder)) -> Result<Vec<Problem>> {
+        self.each_readable_if(which, now, &|_| true, visit)
+    }
+
+    /// The same for those whose details pass a test.
+    pub fn each_readable_if(
+        &self,
+        which: Which,
+        now: Instant,
+        is_wanted: &dyn Fn(&Details) -> bool,
+        mut visit: impl FnMut(Reminder),
+    ) -> Result<Vec<Problem>> {
         let mut problems = Vec::new();
-        self.each(which, now, |loaded| loaded.map_or_else(|bad| problems.push(bad.into_problem()), &mut visit))?;
+        self.each_if(which, now, is_wanted, |loaded| match loaded {
+            Ok(reminder) => visit(reminder),
+            Err(bad) => problems.push(bad.into_problem()),
+        })?;
         Ok(problems)
+    }
+
+    /// The index tells which those are, unless a zone or the holidays have changed since the last write.
+    pub fn all_that_may_ring_by(&self, end: Instant) -> Result<Which> {
+        Ok(if self.changed_calendars()?.is_empty() { Which::WakingBy(end) } else { Which::Live })
     }
 
     /// Visits the readable reminders that a tick will have work for, each with that time, until `visit` says no.

@@ -38,7 +38,14 @@ impl Store {
     pub fn open(path: &Path, access: Access, zones: Rc<Zones>, holidays: Rc<Holidays>) -> Result<Self> {
         let cannot_open = || format!("cannot open {}", path.display());
         let db = connect(path, access).with_context(cannot_open)?;
-        let store = Self { db, zones, holidays, known_workdays: Default::default(), change: Cell::new(None) };
+        let store = Self {
+            db,
+            zones,
+            holidays,
+            known_workdays: Default::default(),
+            change: Cell::new(None),
+            is_refreshing: Cell::new(false),
+        };
         if user_version(&store.db).with_context(cannot_open)? < MIGRATIONS.len() {
             store.migrate(path).context("it could not be upgraded, and is as it was").with_context(cannot_open)?;
         }

@@ -1,15 +1,13 @@
 //! The `outbox` table: what each channel is still owed, and when one that failed is tried again.
 
 use anyhow::Result;
-use chrono::TimeDelta;
-use rusqlite::{OptionalExtension, Row, named_params, params};
+use rusqlite::{OptionalExtension, Row, params};
 
 use super::Store;
 use super::field::{Field, given, instant};
 use crate::reminder::{Notice, ReminderId, Via};
+use crate::system::retry;
 use crate::zone::Instant;
-
-const LONGEST_REST: TimeDelta = TimeDelta::minutes(15);
 
 #[derive(Clone, Debug)]
 pub struct Owed {
@@ -24,9 +22,8 @@ pub struct Owed {
 }
 
 impl Owed {
-    /// Whether it is time for another try. A longer rest than any that is given was set under a wrong clock.
     pub fn is_due_for_a_retry(&self, now: Instant) -> bool {
-        self.retry_at.is_none_or(|at| at <= now || at - now > LONGEST_REST)
+        self.retry_at.is_none_or(|at| retry::is_channel_due(at, now))
     }
 }
 
@@ -71,7 +68,7 @@ impl Store {
         Ok(())
     }
 
-    /// Has a channel that failed wait 1, 2, 4, 8 and then 15 minutes.
+    /// Has a channel that failed wait, for longer each time.
     pub fn back_off(
         &self,
         id: ReminderId,
@@ -81,16 +78,14 @@ impl Store {
         now: Instant,
     ) -> Result<()> {
         self.put_in_outbox(id, via, notice)?;
-        let sql = "UPDATE outbox SET retry_at = :now + min(60 << min(attempts, 4), :longest), attempts = attempts + 1,
-            may_have_arrived = :may_have_arrived WHERE reminder = :id AND channel = :via AND due_at = :due";
-        self.db.prepare_cached(sql)?.execute(named_params! {
-            ":now": now.timestamp(),
-            ":longest": LONGEST_REST.num_seconds(),
-            ":may_have_arrived": may_have_arrived,
-            ":id": id.0,
-            ":via": via.to_string(),
-            ":due": notice.due.timestamp(),
-        })?;
+        let (channel, due) = (via.to_string(), notice.due.timestamp());
+        let sql = "SELECT attempts FROM outbox WHERE reminder = ? AND channel = ? AND due_at = ?";
+        let failures =
+            self.db.prepare_cached(sql)?.query_row(params![id.0, channel, due], |row| row.get(0)).optional()?;
+        let retry_at = retry::channel_retry_at(failures.unwrap_or(0), now).timestamp();
+        let sql = "UPDATE outbox SET retry_at = ?, attempts = attempts + 1, may_have_arrived = ?
+            WHERE reminder = ? AND channel = ? AND due_at = ?";
+        self.db.prepare_cached(sql)?.execute(params![retry_at, may_have_arrived, id.0, channel, due])?;
         Ok(())
     }
 

@@ -53,15 +53,28 @@ impl BadRow {
 }
 
 pub fn read(row: &Row, store: &Store) -> Result<Reminder, BadRow> {
-    Columns(row).reminder(store).map_err(|error| {
-        let id = ReminderId(row.get(Column::id as usize).unwrap_or_default());
-        let hints = match error.downcast_ref::<Problem>() {
-            Some(problem) if problem.fault == Fault::Work => problem.hints.clone(),
-            _ => vec![format!("to delete it: nudj rm {id}")],
-        };
-        let problem = Problem { hints, ..fail(format!("#{id} cannot be read: {error:#}")) };
-        BadRow { id, message: row.get(Column::message as usize).unwrap_or_default(), problem: Box::new(problem) }
-    })
+    let columns = Columns(row);
+    columns.details().and_then(|details| columns.reminder(details, store)).map_err(|error| bad_row(row, &error))
+}
+
+/// `None` if its details are not wanted.
+pub fn read_if(row: &Row, store: &Store, is_wanted: &dyn Fn(&Details) -> bool) -> Option<Result<Reminder, BadRow>> {
+    let columns = Columns(row);
+    let read = match columns.details() {
+        Ok(details) if !is_wanted(&details) => return None,
+        details => details.and_then(|details| columns.reminder(details, store)),
+    };
+    Some(read.map_err(|error| bad_row(row, &error)))
+}
+
+fn bad_row(row: &Row, error: &anyhow::Error) -> BadRow {
+    let id = ReminderId(row.get(Column::id as usize).unwrap_or_default());
+    let hints = match error.downcast_ref::<Problem>() {
+        Some(problem) if problem.fault == Fault::Work => problem.hints.clone(),
+        _ => vec![format!("to delete it: nudj rm {id}")],
+    };
+    let problem = Problem { hints, ..fail(format!("#{id} cannot be read: {error:#}")) };
+    BadRow { id, message: row.get(Column::message as usize).unwrap_or_default(), problem: Box::new(problem) }
 }
 
 struct Columns<'a>(&'a Row<'a>);
@@ -71,8 +84,9 @@ impl<'a> Columns<'a> {
         Field(self.0.get_ref(column as usize).unwrap_or(ValueRef::Null))
     }
 
-    fn reminder(&self, store: &Store) -> Result<Reminder> {
-        let (origin, details, schedule) = definition(self.0, store)?;
+    fn reminder(&self, details: Details, store: &Store) -> Result<Reminder> {
+        let origin = self.origin()?;
+        let schedule = self.schedule_with_holidays(store)?;
         let zone = store.zones.of(schedule.zone.as_deref())?;
         let answers = self.get(Column::answers).json()?.unwrap_or_default();
         let parts = Parts {
@@ -139,16 +153,20 @@ impl<'a> Columns<'a> {
             since: self.get(Column::since).number()?.map(i32::try_from).transpose()?,
         })
     }
+
+    /// With the holidays that the row was worked out from.
+    fn schedule_with_holidays(&self, store: &Store) -> Result<Schedule> {
+        let mut schedule = self.schedule()?;
+        if let Some(region) = self.get(Column::holidays).0.as_str_or_null()? {
+            schedule.set_workdays(&store.workdays(region)?.0);
+        }
+        Ok(schedule)
+    }
 }
 
-/// The schedule has the holidays that the row was worked out from.
 pub fn definition(row: &Row, store: &Store) -> Result<(Origin, Details, Schedule)> {
     let columns = Columns(row);
-    let mut schedule = columns.schedule()?;
-    if let Some(region) = columns.get(Column::holidays).0.as_str_or_null()? {
-        schedule.set_workdays(&store.workdays(region)?.0);
-    }
-    Ok((columns.origin()?, columns.details()?, schedule))
+    Ok((columns.origin()?, columns.details()?, columns.schedule_with_holidays(store)?))
 }
 
 /// `ledger` is the reminder's short one.

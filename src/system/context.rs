@@ -13,8 +13,8 @@ use directories::BaseDirs;
 use crate::base::problem::{Problem, refuse};
 use crate::schedule::Setting;
 use crate::system::config::Config;
-use crate::system::heartbeat::Heartbeat;
 use crate::system::holidays::Holidays;
+use crate::system::job_file::JobFile;
 use crate::system::zones::Zones;
 use crate::zone::{Instant, Viewpoint, Zone};
 
@@ -108,7 +108,7 @@ impl Context {
     /// last tick.
     pub fn afresh(&self) -> Result<Self> {
         let fresh = self.later()?;
-        fresh.now.set(self.heartbeat().last_tick().filter(|_| self.is_clock_fixed()).unwrap_or(fresh.now()));
+        fresh.now.set(self.job_file().last_tick().filter(|_| self.is_clock_fixed()).unwrap_or(fresh.now()));
         Ok(fresh)
     }
 
@@ -164,8 +164,8 @@ impl Context {
         self.config.get_or_init(|| Config::load(&self.config_path))
     }
 
-    pub fn heartbeat(&self) -> Heartbeat {
-        Heartbeat::new(&self.db, &env::temp_dir())
+    pub fn job_file(&self) -> JobFile {
+        JobFile::new(&self.db, &env::temp_dir())
     }
 
     /// The zone in which times are shown: `TZ`, or else the machine's.

@@ -92,7 +92,7 @@ impl Holidays {
 
     /// A relative path is from the config file's folder.
     fn read(&self, written: &Path) -> Result<DaysOff, Problem> {
-        let path = path_in(&self.config_path, written).unwrap_or(written.to_owned());
+        let path = path_in(&self.config_path, written);
         let days = read_bytes(&path).and_then(|bytes| ical::days_off(bytes, &self.setting()));
         days.map_err(|problem| {
             refuse(format!("days_off: {}: {problem}", path.display()))

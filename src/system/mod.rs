@@ -5,9 +5,10 @@ pub mod child;
 pub mod config;
 pub mod context;
 pub mod files;
-pub mod heartbeat;
 pub mod holidays;
+pub mod job_file;
 pub mod relaunch;
+pub mod retry;
 pub mod watch;
 pub mod zones;
 

@@ -9,30 +9,12 @@ use serde::Serialize;
 use super::holidays::name_of_day_off;
 use super::reminders::MESSAGE_CHARS;
 use super::{ALERT, BOLD, DIM, GOOD, Ui, json};
+use crate::app::look::agenda::{Agenda, AgendaRow};
 use crate::base::english::{self, count};
 use crate::base::text::{one_line, shorten};
 use crate::holidays::Workdays;
 use crate::reminder::ReminderId;
 use crate::zone::{Instant, Viewpoint};
-
-/// One time at which a reminder will fire.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Slot {
-    pub at: Instant,
-    /// An index into the agenda's reminders.
-    pub reminder: usize,
-    /// For a warning, the due time that it announces.
-    pub warns_of: Option<Instant>,
-}
-
-#[derive(Debug, Default)]
-pub struct Agenda {
-    /// For a pipe or JSON, the rows before the others: each with its due time.
-    pub waiting: Vec<(Instant, ReminderId, String)>,
-    pub reminders: Vec<(ReminderId, String)>,
-    /// In time order.
-    pub slots: Vec<Slot>,
-}
 
 /// A reminder with more times than this in a day takes one line for the day.
 const MOST_LINES: usize = 3;
@@ -50,10 +32,10 @@ impl Ui {
         let local = |at: Instant| view.zone.local(at);
         let waiting =
             agenda.waiting.iter().map(|(due, id, message)| Row { id: *id, message, due: local(*due), warning: None });
-        let coming = agenda.slots.iter().map(|slot| {
-            let (id, message) = &agenda.reminders[slot.reminder];
-            let warning = slot.warns_of.map(|_| local(slot.at));
-            Row { id: *id, message, due: local(slot.warns_of.unwrap_or(slot.at)), warning }
+        let coming = agenda.rows.iter().map(|row| {
+            let (id, message) = &agenda.reminders[row.reminder];
+            let warning = row.warns_of.map(|_| local(row.at));
+            Row { id: *id, message, due: local(row.warns_of.unwrap_or(row.at)), warning }
         });
         let mut rows = waiting.chain(coming);
         if self.json {
@@ -65,43 +47,54 @@ impl Ui {
                 self.line(format_args!("{}\t{}\t{}{warning}", row.id, one_line(row.message), row.due.to_rfc3339()))
             });
         }
+        if !agenda.waiting.is_empty() {
+            self.line("Waiting")?;
+            for (due, id, message) in &agenda.waiting {
+                self.line(format_args!(
+                    "  {}  #{id}  {}",
+                    view.instant(*due),
+                    one_line(&shorten(message, MESSAGE_CHARS))
+                ))?;
+            }
+            self.line("")?;
+        }
         let id_width = agenda.reminders.iter().map(|(id, _)| id.to_string().len() + 1).max().unwrap_or_default();
-        let day_of = |slot: &Slot| view.zone.wall(slot.at).date();
-        for (index, slots) in agenda.slots.chunk_by(|a, b| day_of(a) == day_of(b)).enumerate() {
-            let day = day_of(&slots[0]);
+        let day_of = |row: &AgendaRow| view.zone.wall(row.at).date();
+        for (index, rows) in agenda.rows.chunk_by(|a, b| day_of(a) == day_of(b)).enumerate() {
+            let day = day_of(&rows[0]);
             let nickname = ["  today", "  tomorrow"].get((day - view.today()).num_days() as usize).unwrap_or(&"");
             let gap = if index == 0 { "" } else { "\n" };
             self.line(format_args!("{gap}{}{}", self.paint(BOLD, view.day(day)), self.paint(DIM, nickname)))?;
-            self.agenda_day(agenda, slots, id_width, view)?;
+            self.agenda_day(agenda, rows, id_width, view)?;
         }
         Ok(())
     }
 
-    fn agenda_day(&mut self, agenda: &Agenda, slots: &[Slot], id_width: usize, view: &Viewpoint) -> Result<()> {
+    fn agenda_day(&mut self, agenda: &Agenda, rows: &[AgendaRow], id_width: usize, view: &Viewpoint) -> Result<()> {
         let clock = |at| view.clock_format.time(view.zone.wall(at).time()).to_string();
         let time_width = view.clock_format.time(NaiveTime::MIN).to_string().len();
         let mut times: HashMap<usize, Vec<Instant>> = HashMap::new();
-        for slot in slots.iter().filter(|slot| slot.warns_of.is_none()) {
-            times.entry(slot.reminder).or_default().push(slot.at);
+        for row in rows.iter().filter(|row| row.warns_of.is_none()) {
+            times.entry(row.reminder).or_default().push(row.at);
         }
-        for slot in slots {
-            let more = match *times.get(&slot.reminder).map_or(&[][..], Vec::as_slice) {
-                ref few if let Some(due) = slot.warns_of => {
+        for row in rows {
+            let more = match *times.get(&row.reminder).map_or(&[][..], Vec::as_slice) {
+                ref few if let Some(due) = row.warns_of => {
                     if few.len() > MOST_LINES {
                         continue;
                     }
                     self.paint(DIM, format_args!(" (warning, due {})", view.instant(due)))
                 }
                 ref few if few.len() <= MOST_LINES => String::new(),
-                ref all @ [first, .., last] if first == slot.at => {
+                ref all @ [first, .., last] if first == row.at => {
                     format!(" ({} times, until {})", all.len(), clock(last))
                 }
                 _ => continue,
             };
-            let (id, message) = &agenda.reminders[slot.reminder];
+            let (id, message) = &agenda.reminders[row.reminder];
             let id = self.paint(DIM, format_args!("{:>id_width$}", format!("#{id}")));
             let text = format!("{}{more}", shorten(&one_line(message), MESSAGE_CHARS));
-            self.hanging(&format!("  {:>time_width$}  {id}  ", clock(slot.at)), &text)?;
+            self.hanging(&format!("  {:>time_width$}  {id}  ", clock(row.at)), &text)?;
         }
         Ok(())
     }

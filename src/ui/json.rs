@@ -140,6 +140,13 @@ pub fn entry<'a>(HistoryRow { id, at, entry, message, remark, .. }: &'a HistoryR
     }
 }
 
+/// One value as text, for an array that is sorted after its values are made.
+pub fn text(value: &ReminderJson) -> String {
+    let mut bytes = Vec::with_capacity(768);
+    write(&mut bytes, value).expect("a reminder can be written to memory");
+    String::from_utf8(bytes).expect("JSON is UTF-8")
+}
+
 /// Writes JSON in which no character that a terminal would act on stands raw. serde_json escapes only the first 32.
 pub(super) fn write(out: impl io::Write, value: &impl Serialize) -> io::Result<()> {
     struct Inert;

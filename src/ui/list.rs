@@ -8,13 +8,18 @@ use super::reminders::{MESSAGE_CHARS, schedule_of, status};
 use super::{Ui, json};
 use crate::base::text::{one_line, shorten};
 use crate::channel::remark_on_waiting;
-use crate::reminder::Reminder;
-use crate::zone::Viewpoint;
+use crate::reminder::{Reminder, ReminderId};
+use crate::zone::{Instant, Viewpoint};
 
 const HEADINGS: [&str; 4] = ["ID", "Message", "When", "Schedule"];
 
-struct ListRow {
-    id: Cell,
+/// A terminal shows this many of the one-offs that have been waiting for over a day.
+const OLD_ONES_SHOWN: usize = 5;
+
+pub struct ListRow {
+    id: ReminderId,
+    /// Its due time, if it has been waiting for over a day and has no next one.
+    old_since: Option<Instant>,
     message: String,
     /// The time that it is waiting for, or else its next.
     time: Option<String>,
@@ -30,22 +35,39 @@ impl Ui {
             return self.value(&json::reminders(reminders, view));
         }
         if !self.is_terminal() {
-            return reminders.iter().try_for_each(|reminder| self.line(record(reminder, view)));
+            for reminder in reminders {
+                self.raw(&record(reminder, view))?;
+            }
+            return Ok(());
         }
         if reminders.is_empty() {
             self.note(if_none);
             return Ok(());
         }
-        self.list(reminders, view)
+        let rows: Vec<ListRow> = reminders.iter().map(|reminder| ListRow::new(reminder, view)).collect();
+        self.list(&Vec::from_iter(&rows))
+    }
+
+    /// The list with all but the newest few of the old waiting reminders folded into one line.
+    pub fn list_without_the_oldest(&mut self, rows: &[ListRow]) -> Result<()> {
+        let mut old: Vec<_> = rows.iter().filter_map(|row| Some((row.old_since?, row.id))).collect();
+        old.sort_unstable();
+        // One line in place of one row would hide it for nothing.
+        if old.len() <= OLD_ONES_SHOWN + 1 {
+            return self.list(&Vec::from_iter(rows));
+        }
+        let folded = old.len() - OLD_ONES_SHOWN;
+        let is_shown = |row: &&ListRow| row.old_since.is_none_or(|since| (since, row.id) >= old[folded]);
+        self.list(&Vec::from_iter(rows.iter().filter(is_shown)))?;
+        self.line(format_args!("and {folded} older ones are waiting; see them with: nudj list --waiting"))
     }
 
     /// A line each, where the terminal has room. How far off each time is goes first to make that room.
-    pub fn list(&mut self, reminders: &[Reminder], view: &Viewpoint) -> Result<()> {
-        let rows: Vec<ListRow> = reminders.iter().map(|reminder| ListRow::new(reminder, view)).collect();
+    pub fn list(&mut self, rows: &[&ListRow]) -> Result<()> {
         let cells = |is_brief| rows.iter().map(|row| row.side_by_side(is_brief)).collect::<Vec<_>>();
         match [false, true].into_iter().map(cells).find(|cells| self.has_room_for(&HEADINGS, cells)) {
             None if self.is_narrow() => {
-                self.table(&HEADINGS[..3], &[0, 2], rows.iter().map(ListRow::stacked).collect())
+                self.table(&HEADINGS[..3], &[0, 2], rows.iter().map(|row| row.stacked()).collect())
             }
             fitting => self.table(&HEADINGS, &[0, 2], fitting.unwrap_or_else(|| cells(true))),
         }
@@ -53,7 +75,7 @@ impl Ui {
 }
 
 impl ListRow {
-    fn new(reminder: &Reminder, view: &Viewpoint) -> Self {
+    pub fn new(reminder: &Reminder, view: &Viewpoint) -> Self {
         let (details, next) = (&reminder.details, reminder.next());
         let tags: String = details.tags.iter().map(|tag| format!(" [{}]", one_line(tag))).collect();
         let mark = if details.urgent { "! " } else { "" };
@@ -66,7 +88,8 @@ impl ListRow {
         let is_plain = reminder.schedule().is_one_off() && reminder.schedule().zone.is_none() && at.is_some();
         let remark = remark_on_waiting(reminder, view).map(|remark| format!(" ({remark})")).unwrap_or_default();
         Self {
-            id: Cell::new(reminder.id),
+            id: reminder.id,
+            old_since: at.filter(|_| waiting.is_some() && next.is_none() && !reminder.is_pressing(view.now)),
             message: format!("{mark}{}{tags}{remark}", shorten(&one_line(&details.message), MESSAGE_CHARS)),
             time: at.map(|at| view.instant(at)),
             status,
@@ -89,10 +112,10 @@ impl ListRow {
     }
 
     fn side_by_side(&self, is_brief: bool) -> Vec<Cell> {
-        vec![self.id.clone(), Cell::new(&self.message), self.when(is_brief, "  "), Cell::new(&self.schedule)]
+        vec![Cell::new(self.id), Cell::new(&self.message), self.when(is_brief, "  "), Cell::new(&self.schedule)]
     }
 
     fn stacked(&self) -> Vec<Cell> {
-        vec![self.id.clone(), Cell::new(format!("{}\n· {}", self.message, self.schedule)), self.when(false, "\n")]
+        vec![Cell::new(self.id), Cell::new(format!("{}\n· {}", self.message, self.schedule)), self.when(false, "\n")]
     }
 }

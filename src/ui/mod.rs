@@ -6,7 +6,7 @@ mod history;
 mod holidays;
 mod journal;
 pub mod json;
-mod list;
+pub mod list;
 pub mod prompt;
 pub mod records;
 pub mod reminders;
@@ -133,6 +133,16 @@ impl Ui {
     pub fn value(&mut self, value: &impl Serialize) -> anyhow::Result<()> {
         self.part_of_a_value(value)?;
         self.line("")
+    }
+
+    /// Writes an array of values that `json::text` has made.
+    pub fn array(&mut self, values: &[String]) -> anyhow::Result<()> {
+        self.raw("[")?;
+        for (index, value) in values.iter().enumerate() {
+            self.raw(if index == 0 { "" } else { "," })?;
+            self.raw(value)?;
+        }
+        self.line("]")
     }
 
     fn part_of_a_value(&mut self, value: &impl Serialize) -> anyhow::Result<()> {

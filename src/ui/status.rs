@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::Ui;
-use crate::app::status::Status;
+use crate::app::look::status::Status;
 use crate::base::text::{markup, one_line, shorten};
 use crate::reminder::Reminder;
 use crate::zone::{Instant, Viewpoint};

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::Backup;
 use crate::app::differences::differences;
-use crate::app::import::Report;
+use crate::app::import_report::ImportReport;
 use crate::ical::name;
 use crate::reminder::{Details, NoticeKind, Outcome, Reminder};
 use crate::store::{LastShown, Store, Which};
@@ -19,7 +19,7 @@ impl Backup {
         store: &Store,
         extras: &Details,
         view: &Viewpoint,
-        report: &mut Report,
+        report: &mut ImportReport,
         progress: &dyn Fn(&str, usize),
     ) -> Result<()> {
         let is_empty = !store.any(Which::All)?;
@@ -73,7 +73,7 @@ impl Backup {
     }
 }
 
-fn compare(saved: &Reminder, stored: Option<Reminder>, view: &Viewpoint, report: &mut Report) {
+fn compare(saved: &Reminder, stored: Option<Reminder>, view: &Viewpoint, report: &mut ImportReport) {
     let Some(stored) = stored else {
         report.different += 1;
         return report

@@ -5,11 +5,12 @@ use chrono::TimeDelta;
 use serde::Serialize;
 
 use super::refresh::Refresh;
-use crate::app::sync::Trigger;
+use crate::app::sync_job::Trigger;
 use crate::base::problem::{Fault, Problem, fail};
 use crate::store::{SourceState, Store};
 use crate::system::config::REFRESH_MINUTES;
 use crate::system::context::Context;
+use crate::system::retry;
 use crate::zone::Instant;
 
 /// A job does not start on the second, so a source is due this long before its time.
@@ -50,7 +51,7 @@ pub fn refresh_all(
 }
 
 fn is_due(state: &SourceState, now: Instant) -> bool {
-    if state.rests_until.is_some_and(|until| crate::net::is_resting(until, now)) {
+    if state.retry_at.is_some_and(|until| retry::is_still_to_come(until, now)) {
         return false;
     }
     let wait = TimeDelta::minutes(REFRESH_MINUTES.into()) - LEEWAY;
@@ -63,7 +64,7 @@ impl Refresh<'_> {
         let now = self.context.now();
         let mut counts = Refreshed { name: self.name.to_owned(), ..Refreshed::default() };
         let mut failure = None;
-        state.rests_until = None;
+        state.retry_at = None;
         match self.read(state, trigger.time_allowed()) {
             Ok(None) => {}
             Ok(Some(items)) => {
@@ -79,7 +80,7 @@ impl Refresh<'_> {
                 }
             }
             Err(outage) => {
-                state.rests_until = outage.retry.rest().map(|rest| now + rest);
+                state.retry_at = outage.retry.not_before(now);
                 failure = Some(outage.problem);
             }
         }

@@ -11,9 +11,9 @@ use toml_edit::Array;
 pub use job::{Refreshed, refresh_all};
 
 use super::change::commit;
-use super::import::Report;
+use super::import_report::ImportReport;
 use super::options::extra_details;
-use super::sync::{Trigger, take_turn};
+use super::sync_job::{Trigger, take_turn};
 use crate::base::problem::{Problem, fail, refuse};
 use crate::base::text::shell_word;
 use crate::store::{Access, SourceState, Store};
@@ -32,7 +32,7 @@ pub struct Listed {
 }
 
 /// The source is read first, so that one which does not work is not followed.
-pub fn start(name: &str, mut follow: Follow, context: &Context) -> Result<Report> {
+pub fn start(name: &str, mut follow: Follow, context: &Context) -> Result<ImportReport> {
     follow.check(name).map_err(refuse)?;
     extra_details(&follow.tags, &follow.warn, context.config())?;
     make_absolute(&mut follow)?;
@@ -116,7 +116,7 @@ pub fn stop(name: &str, context: &Context) -> Result<usize> {
         Ok(reminders.len())
     })?;
     // The last failure of a sync may be this source's.
-    context.heartbeat().of_sync().clear_failure();
+    context.job_file().of_sync().clear_failure();
     Ok(removed)
 }
 

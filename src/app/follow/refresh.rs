@@ -9,16 +9,16 @@ use chrono::TimeDelta;
 use super::pairing::pair;
 use super::source::{Content, Source};
 use crate::app::change::commit;
-use crate::app::import::{Extras, Merger, Reader, Report};
+use crate::app::import::{Extras, Merger, Reader};
+use crate::app::import_report::ImportReport;
 use crate::app::options::extra_details;
-use crate::app::undo::REFRESH;
 use crate::base::problem::{Problem, refuse};
 use crate::base::text::fingerprint;
 use crate::ical::{FAMILY, ItemFamily, Nature};
 use crate::net::Outage;
 use crate::reminder::{Details, ReminderId};
 use crate::schedule::Span;
-use crate::store::{SourceState, Store, Version, uid_prefix};
+use crate::store::{REFRESH, SourceState, Store, Version, uid_prefix};
 use crate::system::config::Follow;
 use crate::system::context::Context;
 use crate::zone::{DAY, Instant};
@@ -79,22 +79,22 @@ impl Refresh<'_> {
     }
 
     /// Changes the reminders and the state in one transaction. Returns the report, and how many reminders have ended.
-    pub fn apply(&self, items: Items, state: &mut SourceState, store: &Store) -> Result<(Report, usize)> {
+    pub fn apply(&self, items: Items, state: &mut SourceState, store: &Store) -> Result<(ImportReport, usize)> {
         let now = self.context.now();
-        let mut report = Report::default();
+        let mut report = ImportReport::default();
         let work = || {
             let ended = self.merge(items, state, store, &mut report)?;
             store.set_source_state(self.name, state)?;
             Ok(ended)
         };
         // A tick that had sent something could not record it during a long write, and would send it again.
-        let _lock = self.context.heartbeat().wait_for_lock(now)?;
+        let _lock = self.context.job_file().wait_for_lock(now)?;
         let ended = if self.is_dry_run { store.try_out(work)? } else { commit(store, REFRESH, now, work)? };
         report.updated -= ended;
         Ok((report, ended))
     }
 
-    fn merge(&self, items: Items, state: &mut SourceState, store: &Store, report: &mut Report) -> Result<usize> {
+    fn merge(&self, items: Items, state: &mut SourceState, store: &Store, report: &mut ImportReport) -> Result<usize> {
         let now = self.context.now();
         let mut running = store.reminders_of(self.name)?;
         running.retain(|(.., is_running)| *is_running);

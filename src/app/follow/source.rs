@@ -38,7 +38,7 @@ impl<'a> Source<'a> {
     pub fn of(follow: &'a Follow, context: &Context) -> Result<Self, Problem> {
         let Some(source) = &follow.source else { return Ok(Self::Command(&follow.command)) };
         let Some((scheme, rest)) = source.trim().split_once("://") else {
-            return Ok(Self::Path(path_in(&context.config_path, Path::new(source)).unwrap_or(source.into())));
+            return Ok(Self::Path(path_in(&context.config_path, Path::new(source))));
         };
         let scheme = if scheme.to_lowercase().starts_with("webcal") { "https" } else { scheme };
         let checked = net::checked_url(&format!("{scheme}://{rest}"), "the address", "https://example.org/work.ics");
@@ -102,7 +102,7 @@ fn download(
         }
         None => Login::None,
     };
-    let ca_file = follow.ca_file.as_ref().and_then(|path| path_in(&context.config_path, path));
+    let ca_file = follow.ca_file.as_ref().map(|path| path_in(&context.config_path, path));
     let mut headers = vec![("Accept", "text/calendar, text/vcard, */*;q=0.1")];
     match known {
         Some(Version { etag: Some(etag), .. }) => headers.push(("If-None-Match", etag)),

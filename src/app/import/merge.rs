@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, HashMap};
 use anyhow::Result;
 use chrono::TimeDelta;
 
-use super::Report;
 use crate::app::backup::digest;
 use crate::app::differences::differences;
+use crate::app::import_report::ImportReport;
 use crate::base::text::fingerprint;
 use crate::ical::{Echo, FAMILY, Incoming, Instance, ItemFamily, Nature, NoTimes, PART, name};
 use crate::reminder::{Details, Origin, Reminder, ReminderId, Start, State};
@@ -47,13 +47,13 @@ pub struct Merger<'a> {
     store_id: String,
     extras: Extras<'a>,
     view: Viewpoint,
-    report: &'a mut Report,
+    report: &'a mut ImportReport,
     /// The reminders that were live before the first was added, by their message and their time.
     earlier: Option<HashMap<(String, Option<Instant>), ReminderId>>,
 }
 
 impl<'a> Merger<'a> {
-    pub fn new(store: &'a Store, extras: Extras<'a>, view: Viewpoint, report: &'a mut Report) -> Result<Self> {
+    pub fn new(store: &'a Store, extras: Extras<'a>, view: Viewpoint, report: &'a mut ImportReport) -> Result<Self> {
         Ok(Self { store, store_id: store.id()?, extras, view, report, earlier: None })
     }
 
@@ -267,7 +267,9 @@ impl<'a> Merger<'a> {
 
     fn store_update(&mut self, before: &Reminder, after: &Reminder) -> Result<()> {
         self.report.updated += 1;
-        let replaced = differences(before, after, &self.view);
+        // Nobody reads the report of a refresh.
+        let is_read = matches!(self.extras, Extras::ForAll(_));
+        let replaced = if is_read { differences(before, after, &self.view) } else { Vec::new() };
         if !replaced.is_empty() {
             self.report.replaced.push(format!("#{} {} had {}", after.id, name(&after.details), replaced.join("; ")));
         }

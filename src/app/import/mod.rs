@@ -3,7 +3,6 @@
 pub mod files;
 mod merge;
 mod reader;
-mod report;
 
 use std::io::{BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
@@ -12,9 +11,9 @@ use anyhow::Result;
 
 pub use merge::{Extras, Merger};
 pub use reader::Reader;
-pub use report::Report;
 
 use super::backup::Backup;
+use super::import_report::ImportReport;
 use crate::base::problem::{Problem, refuse};
 use crate::reminder::Details;
 use crate::sources::taskwarrior;
@@ -32,7 +31,7 @@ pub struct Import<'a> {
 }
 
 impl Import<'_> {
-    pub fn run(&self, context: &Context) -> Result<Report> {
+    pub fn run(&self, context: &Context) -> Result<ImportReport> {
         let setting = context.setting()?;
         let mut reader = Reader::new(&setting);
         let mut backups = Vec::new();
@@ -42,7 +41,7 @@ impl Import<'_> {
         let (events, unused) = reader.finish()?;
         let store = super::open_anew(context, if self.is_dry_run { Access::Existing } else { Access::Create })?;
         // A tick that had sent something could not record it during a long write, and would send it again.
-        let lock = if context.db.exists() { Some(context.heartbeat().wait_for_lock(context.now())?) } else { None };
+        let lock = if context.db.exists() { Some(context.job_file().wait_for_lock(context.now())?) } else { None };
         let progress = |stage: &str, done: usize| {
             if let Some(lock) = &lock
                 && done.is_multiple_of(10_000)
@@ -51,7 +50,7 @@ impl Import<'_> {
             }
             (self.progress)(stage, done);
         };
-        let mut report = Report { would_add: self.is_dry_run.then(Vec::new), ..Report::default() };
+        let mut report = ImportReport { would_add: self.is_dry_run.then(Vec::new), ..ImportReport::default() };
         let work = || {
             for backup in backups {
                 backup.restore(&store, self.extras, &context.view()?, &mut report, &progress)?;

@@ -14,18 +14,14 @@ use super::presses::{self, Unmatched, uids_by_alias};
 use super::wishes::{Quota, is_for_the_phone, wishes};
 use crate::base::problem::{Problem, fail};
 use crate::channel::ntfy::{Event, Message, Poll, Topic};
-use crate::net::{Outage, Retry};
+use crate::net::Outage;
 use crate::reminder::{CLOCK_TOLERANCE, Reminder};
 use crate::store::{Access, Store};
 use crate::system::context::Context;
-use crate::system::heartbeat::{Stamp, Trouble};
-use crate::zone::DAY;
+use crate::system::job_file::{Stamp, Trouble};
 
 /// A server lets a burst of 60 requests through, and then one in five seconds. The next sync goes on from there.
 const MOST_REQUESTS: usize = 40;
-
-/// How long nothing is scheduled after a 429 that names no time. Replies are read all the same.
-const REST: TimeDelta = TimeDelta::minutes(15);
 
 const TIME_FOR_REPLIES: Duration = Duration::from_secs(30);
 
@@ -52,32 +48,25 @@ pub fn has_new_replies(context: &Context) -> Result<bool> {
 }
 
 fn note_the_rest(Outage { problem, retry }: Outage, context: &Context) -> Problem {
-    let (heartbeat, now) = (context.heartbeat().of_the_phone(), context.now());
-    match retry {
-        Retry::AnyTime => {}
-        Retry::Later => heartbeat.set_stamp(Stamp::RestsUntil, now + REST),
-        Retry::After(seconds) => {
-            heartbeat.set_stamp(Stamp::RestsUntil, now + TimeDelta::seconds(seconds.into()).min(DAY))
-        }
-        Retry::Seldom => heartbeat.set_stamp(Stamp::LoginRefused, now),
-    }
+    let (job_file, now) = (context.job_file().of_the_phone(), context.now());
+    job_file.back_off(retry, now);
     let problem = Problem { hints: problem.hints.clone(), ..fail(format!("ntfy: {problem}")) };
-    heartbeat.record_failure(&problem.cause, Trouble::Other, now);
+    job_file.record_failure(&problem.cause, Trouble::Other, now);
     problem
 }
 
 /// The last failure, for as long as the rest that it began lasts.
 fn rest_of_the_writes(context: &Context) -> Option<Problem> {
-    let (heartbeat, now) = (context.heartbeat().of_the_phone(), context.now());
-    heartbeat.stamp(Stamp::RestsUntil).filter(|until| (now..=now + DAY).contains(until))?;
-    Some(fail(heartbeat.failure()?.cause).hint("the next syncs go on from there"))
+    let (job_file, now) = (context.job_file().of_the_phone(), context.now());
+    job_file.retry_at(now)?;
+    Some(fail(job_file.failure()?.cause).hint("the next syncs go on from there"))
 }
 
 impl<'a> Visit<'a> {
     pub fn begin(context: &'a Context, time_allowed: Option<Duration>) -> Result<Self, Problem> {
         let topic = super::connect(context, time_allowed).map_err(|problem| note_the_rest(problem.into(), context))?;
         let poll = topic.poll().map_err(|outage| note_the_rest(outage, context))?;
-        context.heartbeat().of_the_phone().clear_stamps(&[Stamp::LoginRefused]);
+        context.job_file().of_the_phone().clear_stamps(&[Stamp::LoginRefused]);
         Ok(Self { context, topic, clock_fault: clock_fault(&poll, context), poll })
     }
 

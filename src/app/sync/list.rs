@@ -9,7 +9,8 @@ use anyhow::Result;
 
 use super::fetch::Incoming;
 use super::round::{Outcome, Round};
-use super::{Report, Run, config, connect, job, send};
+use super::{Report, Run, config, connect, send};
+use crate::app::sync_job;
 use crate::base::problem::fail;
 use crate::dav::{Cursor, TaskList};
 use crate::net::Outage;
@@ -31,18 +32,18 @@ enum Reach {
 impl Run<'_> {
     /// Without a `list`, it connects to that of the config file.
     pub(super) fn sync_the_list(&self, list: Option<&dyn TaskList>, store: &Store, report: &mut Report) -> Result<()> {
-        let (context, heartbeat) = (self.context, self.context.heartbeat().of_sync());
-        job::refuse_during_a_rest(&heartbeat, self.trigger, context)?;
+        let (context, job_file) = (self.context, self.context.job_file().of_sync());
+        sync_job::refuse_during_a_rest(&job_file, self.trigger, context)?;
         let list = match list {
             Some(list) => list,
             None => &connect(config(context)?, context, self.trigger.time_allowed())?,
         };
         // What was written under a clock that ran ahead shows an occurrence that is too late.
-        if heartbeat.last_tick() > Some(context.now() + CLOCK_TOLERANCE) && !self.options.is_dry_run {
+        if job_file.last_tick() > Some(context.now() + CLOCK_TOLERANCE) && !self.options.is_dry_run {
             store.write(|| store.doubt_all_mirrored())?;
         }
         let outage = self.rounds(list, store, report)?;
-        job::rest_after(outage.as_ref(), &heartbeat, context.now());
+        sync_job::rest_after(outage.as_ref(), &job_file, context.now());
         outage.map_or(Ok(()), |outage| Err(outage.problem.into()))
     }
 

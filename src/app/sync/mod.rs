@@ -3,7 +3,6 @@
 mod advance;
 mod erasure;
 mod fetch;
-mod job;
 mod link;
 mod list;
 mod meaning;
@@ -21,12 +20,12 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-pub use job::{Trigger, catch_up, lasting_failure, look_for_replies, push_soon, remember, take_turn};
 pub use report::{Moved, Report};
 pub use setup::Setup;
 
 use super::follow;
 use super::phone::{Tally, Unmatched, Visit};
+use super::sync_job::Trigger;
 use crate::base::problem::{Problem, fail, refuse};
 use crate::dav::{self, List, TaskList};
 use crate::net::{self, Client, Login};
@@ -60,7 +59,7 @@ pub fn config(context: &Context) -> Result<&Sync, Problem> {
 /// Asks for the password, and makes no request yet.
 pub fn connect(config: &Sync, context: &Context, time_allowed: Option<Duration>) -> Result<List, Problem> {
     let (url, ca_file) =
-        (dav::checked_url(&config.url)?, config.ca_file.as_ref().and_then(|path| path_in(&context.config_path, path)));
+        (dav::checked_url(&config.url)?, config.ca_file.as_ref().map(|path| path_in(&context.config_path, path)));
     let login =
         Login::Password { user: config.user.clone(), password: net::secret(&config.password_command, "password")? };
     Ok(List { client: Client::new(login, ca_file.as_deref(), time_allowed, context.now())?, url })
@@ -105,9 +104,9 @@ impl Run<'_> {
     }
 
     fn visit_the_phone(&self) -> Result<Visit<'_>> {
-        let (heartbeat, now) = (self.context.heartbeat().of_the_phone(), self.context.now());
+        let (job_file, now) = (self.context.job_file().of_the_phone(), self.context.now());
         if let Some(failure) =
-            heartbeat.failure().filter(|_| self.trigger != Trigger::User && job::is_login_resting(&heartbeat, now))
+            job_file.failure().filter(|_| self.trigger != Trigger::User && job_file.was_login_just_refused(now))
         {
             return Err(fail(failure.cause).hint("see what to do with: nudj sync").into());
         }

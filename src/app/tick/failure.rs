@@ -8,7 +8,7 @@ use crate::channel::{Notification, RejectionKind};
 use crate::reminder::Via;
 use crate::store::{Access, Which};
 use crate::system::context::Context;
-use crate::system::heartbeat::{Heartbeat, Trouble};
+use crate::system::job_file::{JobFile, Trouble};
 use crate::zone::DAY;
 
 /// How many of the reminders that are due an alarm names.
@@ -16,16 +16,16 @@ const MOST_NAMED: usize = 10;
 
 impl Run<'_> {
     /// A scheduler's log is rarely read, so what stops reminders is also said where they would have been, once a day.
-    /// `heartbeat` is the one of the job that is failing.
-    pub(super) fn raise_the_alarm(&self, title: &str, problem: &Problem, heartbeat: &Heartbeat) {
+    /// `job_file` is the one of the job that is failing.
+    pub(super) fn raise_the_alarm(&self, title: &str, problem: &Problem, job_file: &JobFile) {
         let now = self.context.now();
-        let is_told = heartbeat.alarm_told().is_some_and(|told| (now - told).abs() < DAY);
+        let is_told = job_file.alarm_told().is_some_and(|told| (now - told).abs() < DAY);
         // What cannot be noted would be said each minute.
-        if is_told || self.mode == Mode::Preview || !heartbeat.set_alarm_told(now) {
+        if is_told || self.mode == Mode::Preview || !job_file.set_alarm_told(now) {
             return;
         }
         if !self.tell(title, problem) {
-            heartbeat.set_alarm_told(now - DAY);
+            job_file.set_alarm_told(now - DAY);
         }
     }
 
@@ -62,15 +62,15 @@ impl Run<'_> {
 
 /// Keeps or clears the last failure, and says whether there is a new one.
 pub fn remember(report: &Report, context: &Context) -> bool {
-    let heartbeat = context.heartbeat();
+    let job_file = context.job_file();
     if let Some(trouble) = report.problems.iter().map(|(_, trouble)| *trouble).max() {
         let causes: Vec<&str> = report.problems.iter().map(|(problem, _)| problem.cause.as_str()).collect();
-        return heartbeat.record_failure(&causes.join("; "), trouble, context.now());
+        return job_file.record_failure(&causes.join("; "), trouble, context.now());
     }
     // A tick that tries no channel shows nothing about one, and nor does one that leaves a channel resting.
     let channels_are_well = report.has_delivered && !report.has_rested;
-    if heartbeat.failure().is_some_and(|failure| channels_are_well || failure.trouble >= Trouble::Other) {
-        heartbeat.clear_failure();
+    if job_file.failure().is_some_and(|failure| channels_are_well || failure.trouble >= Trouble::Other) {
+        job_file.clear_failure();
     }
     false
 }

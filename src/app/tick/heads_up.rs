@@ -9,7 +9,7 @@ use crate::base::english::count;
 use crate::channel::Channels;
 use crate::reminder::{Notice, NoticeKind, Reminder, State, Upset, Via};
 use crate::store::Which;
-use crate::system::heartbeat::Lock;
+use crate::system::job_file::Lock;
 use crate::zone::{self, Instant, Zone};
 
 impl Tick<'_> {

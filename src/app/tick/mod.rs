@@ -25,7 +25,7 @@ use crate::channel::{Channels, Manner, Notification, Rejection, RejectionKind, W
 use crate::reminder::{NoticeKind, Via};
 use crate::store::{LastShown, Store, Which};
 use crate::system::context::Context;
-use crate::system::heartbeat::{Lock, Trouble};
+use crate::system::job_file::{Lock, Trouble};
 use crate::zone::{Instant, Viewpoint};
 use outgoing::{Fate, Outgoing, Role};
 use screen::Sent;

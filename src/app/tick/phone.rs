@@ -7,7 +7,7 @@ use super::{Tick, batch};
 use crate::app::phone::{Courier, TIME_ALLOWED};
 use crate::channel::Channels;
 use crate::reminder::Via;
-use crate::system::heartbeat::Lock;
+use crate::system::job_file::Lock;
 
 impl Tick<'_> {
     pub(super) fn send_to_the_phone(

@@ -7,7 +7,7 @@ use crate::base::problem::Problem;
 use crate::channel::WordedNotice;
 use crate::reminder::NoticeKind;
 use crate::store::BadRow;
-use crate::system::heartbeat::Trouble;
+use crate::system::job_file::Trouble;
 
 #[derive(Debug, Default)]
 pub struct Report {

@@ -11,17 +11,15 @@ use crate::base::problem::{Problem, fail};
 use crate::channel::Channels;
 use crate::store::{Access, Copies, HOW_TO_REPAIR, Store, Which, has_content, is_damage, is_foreign};
 use crate::system::context::Context;
-use crate::system::heartbeat::{Lock, Stamp, Trouble};
+use crate::system::job_file::{Lock, Stamp, Trouble};
+use crate::system::retry::Chore;
 use crate::zone::Viewpoint;
 
 /// How often, and for how long each time, a lingering tick waits for the lock. The holder may be waiting for ntfy.
-const LOCK_WAITS: (u32, Duration) = (500, Duration::from_millis(20));
+const LONGEST_LOCK_WAIT: Duration = Duration::from_millis(10000);
 
 /// With no tick for this long, the machine was asleep or off.
 const ASLEEP_AFTER: TimeDelta = TimeDelta::minutes(5);
-
-/// How long after one try at a copy the next is made.
-const COPY_REST: TimeDelta = TimeDelta::hours(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -42,13 +40,13 @@ pub struct Run<'a> {
 
 impl Run<'_> {
     pub fn run(&mut self) -> Result<()> {
-        let (context, heartbeat) = (self.context, self.context.heartbeat());
+        let (context, job_file) = (self.context, self.context.job_file());
         let Err(error) = self.passes() else {
             if let Some((bad_row, _)) = self.report.problems.iter().find(|(_, trouble)| *trouble == Trouble::Other) {
-                self.raise_the_alarm("nudj needs a repair", bad_row, &heartbeat);
+                self.raise_the_alarm("nudj needs a repair", bad_row, &job_file);
             }
-            if let Some(problem) = app::sync::lasting_failure(context).filter(|_| !context.is_quiet()) {
-                self.raise_the_alarm("nudj cannot sync", &problem, &heartbeat.of_sync());
+            if let Some(problem) = app::sync_job::lasting_failure(context).filter(|_| !context.is_quiet()) {
+                self.raise_the_alarm("nudj cannot sync", &problem, &job_file.of_sync());
             }
             return Ok(());
         };
@@ -59,11 +57,11 @@ impl Run<'_> {
         }
         let needs_a_repair = is_damage(&error) || is_foreign(&context.db) || !has_content(&context.db);
         // A path that was mistyped at a terminal has never been ticked.
-        if heartbeat.last_tick().is_some() || self.mode == Mode::Linger {
+        if job_file.last_tick().is_some() || self.mode == Mode::Linger {
             self.raise_the_alarm(
                 if needs_a_repair { "nudj needs a repair" } else { "nudj is stuck" },
                 &problem,
-                &heartbeat,
+                &job_file,
             );
         }
         Err(problem.into())
@@ -72,7 +70,7 @@ impl Run<'_> {
     fn passes(&mut self) -> Result<()> {
         let context = self.context;
         let store = app::open(context, Access::Existing)?;
-        let last_tick = context.heartbeat().last_tick();
+        let last_tick = context.job_file().last_tick();
         if !has_content(&context.db) {
             let missing = fail(format!("there is no database at {}", context.db.display()));
             let is_expected = last_tick.is_some() || context.db_is_explicit && !context.db.exists();
@@ -82,14 +80,14 @@ impl Run<'_> {
             return self.pass(&store, |tick| tick.preview());
         }
         if self.mode != Mode::OnDemand {
-            context.heartbeat().beat(context.now());
+            context.job_file().beat(context.now());
         }
         if self.mode == Mode::Linger {
-            context.heartbeat().set_stamp(Stamp::Lingered, context.now());
+            context.job_file().set_stamp(Stamp::Lingered, context.now());
             if last_tick.is_some_and(|last| context.now() - last > ASLEEP_AFTER) {
-                app::sync::catch_up(context);
+                app::sync_job::catch_up(context);
             } else if context.config().ntfy.is_some() && store.any(Which::Waiting)? {
-                app::sync::look_for_replies(context);
+                app::sync_job::look_for_replies(context);
             }
         }
         let mut channels = app::channels(context);
@@ -128,7 +126,7 @@ impl Run<'_> {
             self.pass(store, |tick| tick.send_the_summary(&lock, channels))?;
             return self.copy(store);
         }
-        if let Some(problem) = self.context.heartbeat().stuck_holder(self.context.now()) {
+        if let Some(problem) = self.context.job_file().stuck_holder(self.context.now()) {
             return Err(problem.into());
         }
         self.console.trace(format_args!("another tick is running"));
@@ -141,15 +139,14 @@ impl Run<'_> {
         let (context, now) = (self.context, self.context.now());
         let today = context.zones.machine().unwrap_or_default().wall(now).date();
         let is_wanted = self.mode != Mode::OnDemand && Copies::of(&context.db).is_one_wanted(today);
-        let is_resting =
-            || context.heartbeat().stamp(Stamp::CopyTried).is_some_and(|tried| (now - tried).abs() < COPY_REST);
+        let is_resting = || context.job_file().was_just_tried(Chore::DailyCopy, now);
         if is_wanted && !is_resting() { Some(today) } else { None }
     }
 
     /// A copy that cannot be made stops no reminder, and must not fill the disk.
     fn copy(&mut self, store: &Store) -> Result<()> {
         let Some(today) = self.day_to_copy() else { return Ok(()) };
-        self.context.heartbeat().set_stamp(Stamp::CopyTried, self.context.now());
+        self.context.job_file().set_stamp(Stamp::CopyTried, self.context.now());
         if !store.has_ample_room() {
             self.console.trace(format_args!("the disk has no room for today's copy"));
             return Ok(());
@@ -163,15 +160,8 @@ impl Run<'_> {
     }
 
     fn lock(&self) -> Result<Option<Lock>> {
-        let (tries, wait) = if self.mode == Mode::Once { (0, Duration::ZERO) } else { LOCK_WAITS };
-        let try_lock = || self.context.heartbeat().try_lock(self.context.now());
-        for _ in 0..tries {
-            if let Some(lock) = try_lock()? {
-                return Ok(Some(lock));
-            }
-            std::thread::sleep(wait);
-        }
-        try_lock()
+        let longest = if self.mode == Mode::Once { Duration::ZERO } else { LONGEST_LOCK_WAIT };
+        self.context.job_file().lock_while(self.context.now(), |waited| Ok(waited < longest))
     }
 
     fn pass<T>(&mut self, store: &Store, work: impl FnOnce(&mut Tick) -> Result<T>) -> Result<T> {

@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
-use chrono::TimeDelta;
 
 use super::Tick;
 use super::batch::{self, Batch, MOST_POPUPS};
@@ -13,10 +12,8 @@ use crate::channel::desktop::Server;
 use crate::channel::{Channels, Manner, Notification};
 use crate::reminder::{Notice, NoticeKind, Via};
 use crate::store::{Desk, OnScreen, Which};
-use crate::system::heartbeat::Stamp;
-
-/// Each try to start a server where there is no session leaves three lines in the journal.
-const BETWEEN_STARTS: TimeDelta = TimeDelta::minutes(5);
+use crate::system::job_file::Stamp;
+use crate::system::retry::Chore;
 
 fn desk_of(server: &Server) -> Desk {
     Desk { bus: server.bus.clone(), server: server.owner.clone() }
@@ -25,12 +22,12 @@ fn desk_of(server: &Server) -> Desk {
 impl Tick<'_> {
     /// The notification server, for what can wait until there is one.
     pub(super) fn server_at_hand(&self, channels: &mut Channels) -> Option<Server> {
-        let (heartbeat, now) = (self.context.heartbeat(), self.view.now);
+        let (job_file, now) = (self.context.job_file(), self.view.now);
         if !channels.is_server_running().ok()? {
-            if heartbeat.stamp(Stamp::ServerTried).is_some_and(|tried| (now - tried).abs() < BETWEEN_STARTS) {
+            if job_file.was_just_tried(Chore::StartTheServer, now) {
                 return None;
             }
-            heartbeat.set_stamp(Stamp::ServerTried, now);
+            job_file.set_stamp(Stamp::ServerTried, now);
         }
         channels.server().ok()
     }

@@ -11,11 +11,9 @@ use crate::base::english::count;
 use crate::channel::Channels;
 use crate::reminder::{Notice, NoticeKind, Reminder, Via};
 use crate::store::Which;
-use crate::system::heartbeat::{Lock, Stamp};
+use crate::system::job_file::{Lock, Stamp};
+use crate::system::retry::Chore;
 use crate::zone::{DAY, Instant};
-
-/// How long a command or a server that has failed is left alone.
-const REST: TimeDelta = TimeDelta::minutes(15);
 
 /// How far back the first summary looks for misses.
 const FIRST_REACH: TimeDelta = TimeDelta::days(30);
@@ -32,7 +30,7 @@ fn stamp_of(via: Via) -> Stamp {
 impl Tick<'_> {
     /// The channels that have not had today's summary and can take it now, each with the time that its summary is from.
     pub(super) fn owed_a_summary(&self, channels: &mut Channels) -> Vec<(Via, Instant)> {
-        let (heartbeat, now) = (self.context.heartbeat(), self.view.now);
+        let (job_file, now) = (self.context.job_file(), self.view.now);
         // A scheduler does not see `TZ`.
         let zone = self.context.zones.machine().unwrap_or_default();
         let today = zone.wall(now).date();
@@ -47,7 +45,7 @@ impl Tick<'_> {
         }
         let mut owed = Vec::new();
         for via in Via::ALL.into_iter().filter(|via| self.routes.uses(*via) && !self.routes.is_shut(*via)) {
-            let since = match heartbeat.stamp(stamp_of(via)) {
+            let since = match job_file.stamp(stamp_of(via)) {
                 None => now - FIRST_REACH,
                 // It was given under a wrong clock.
                 Some(last) if last > zone.end_of(today) => time - DAY,
@@ -57,9 +55,7 @@ impl Tick<'_> {
             let can_take_it = match via {
                 _ if !self.routes.leads_to(via, &[]) => true,
                 Via::Desktop => self.server_at_hand(channels).is_some_and(|it| it.holds_back(false).is_none()),
-                Via::Command | Via::Ntfy => {
-                    heartbeat.stamp(Stamp::SummaryTried).is_none_or(|tried| (now - tried).abs() >= REST)
-                }
+                Via::Command | Via::Ntfy => !job_file.was_just_tried(Chore::Summary, now),
                 Via::Stdout => true,
             };
             if can_take_it {
@@ -70,11 +66,11 @@ impl Tick<'_> {
     }
 
     pub(super) fn send_the_summary(&mut self, lock: &Lock, channels: &mut Channels) -> Result<()> {
-        let (heartbeat, now) = (self.context.heartbeat(), self.view.now);
+        let (job_file, now) = (self.context.job_file(), self.view.now);
         let owed = self.owed_a_summary(channels);
         let Some(since) = owed.iter().map(|(_, since)| *since).min() else { return Ok(()) };
         // What cannot be noted would be said each minute.
-        if !heartbeat.try_stamp(Stamp::SummaryTried, now) {
+        if !job_file.try_stamp(Stamp::SummaryTried, now) {
             return Ok(());
         }
         let mut queue = self.store.read(|| self.summary(since))?;
@@ -89,7 +85,7 @@ impl Tick<'_> {
         let are_all_served = !self.routes.named.is_empty() && failed.is_empty();
         for via in Via::ALL {
             if are_all_served || owed.iter().any(|(each, _)| *each == via) && !failed.contains(&via) {
-                heartbeat.set_stamp(stamp_of(via), now);
+                job_file.set_stamp(stamp_of(via), now);
             }
         }
         Ok(())

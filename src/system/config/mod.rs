@@ -30,7 +30,7 @@ use crate::base::problem::{Problem, refuse};
 use crate::holidays::Region;
 use crate::reminder::{Quiet, Via};
 use crate::schedule::{DateOrder, Defaults, DstGap, ShortMonth, Span};
-use crate::system::files::decoded;
+use crate::system::files::{decoded, with_home};
 
 const MAX_BYTES: u64 = 1024 * 1024;
 
@@ -200,9 +200,6 @@ fn located(path: &Path, text: &str, cause: &str, bytes: std::ops::Range<usize>) 
 }
 
 /// A path in the config file. A relative one is from that file's folder.
-pub fn path_in(config_path: &Path, path: &Path) -> Option<PathBuf> {
-    match path.strip_prefix("~") {
-        Ok(rest) => Some(std::env::home_dir()?.join(rest)),
-        Err(_) => Some(config_path.parent()?.join(path)),
-    }
+pub fn path_in(config_path: &Path, path: &Path) -> PathBuf {
+    config_path.with_file_name("").join(with_home(path))
 }

@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 
+use crate::app;
 use crate::reminder::{Reminder, State};
 use crate::store::{self, Access, Store, Which};
 use crate::system::context::Context;
-use crate::system::heartbeat::Trouble;
+use crate::system::job_file::Trouble;
 use crate::zone::Instant;
 
 #[derive(Default)]
@@ -22,13 +23,13 @@ pub struct Status {
 }
 
 pub fn status(context: &Context) -> Status {
-    let failure = context.heartbeat().failure();
-    let mut status = match super::open(context, Access::Glance).and_then(|store| read(&store, context.now())) {
+    let failure = context.job_file().failure();
+    let mut status = match app::open(context, Access::Glance).and_then(|store| read(&store, context.now())) {
         Ok(status) => Status { is_whole: true, ..status },
         // A glance during another process's commit fails too, and so does one before the first tick of an upgrade.
         Err(_) if store::is_sound_at_a_glance(&context.db) => Status::default(),
         Err(_) => {
-            let loss = super::repair::loss(context).map(|loss| loss.cause);
+            let loss = app::repair::loss(context).map(|loss| loss.cause);
             return Status { problem: loss.or(Some("the database cannot be read".into())), ..Status::default() };
         }
     };
@@ -40,11 +41,36 @@ pub fn status(context: &Context) -> Status {
         }
         failure => failure.map(|failure| failure.cause),
     };
-    status.problem = problem.or_else(|| Some(super::sync::lasting_failure(context)?.cause));
+    status.problem = problem.or_else(|| Some(app::sync_job::lasting_failure(context)?.cause));
     status
 }
 
-pub fn read(store: &Store, now: Instant) -> Result<Status> {
+/// The reminder that rings next, which may be overdue.
+pub fn next(context: &Context) -> Result<Option<Reminder>> {
+    let store = app::open(context, Access::Existing)?;
+    let mut next: Option<Reminder> = None;
+    store.in_order_of_waking(context.now(), |wakes_at, reminder| {
+        let soonest = next.as_ref().and_then(Reminder::next);
+        let is_held = reminder.next() < Some(context.now()) && reminder.state(context.now()) != State::Active;
+        if !is_held && reminder.next().is_some_and(|own| soonest.is_none_or(|soonest| own < soonest)) {
+            next = Some(reminder);
+        }
+        // Nothing rings before it wakes.
+        soonest.is_none_or(|soonest| wakes_at < soonest)
+    })?;
+    Ok(next)
+}
+
+/// What is past its time and not answered, oldest first.
+pub fn past_due(context: &Context) -> Result<Vec<Reminder>> {
+    let Status { waiting: mut all, overdue, .. } = read(&app::open(context, Access::Existing)?, context.now())?;
+    all.extend(overdue);
+    all.sort_by_cached_key(|each| (each.waiting().map(|waiting| waiting.due).or(each.next()), each.id));
+    all.dedup_by_key(|each| each.id);
+    Ok(all)
+}
+
+fn read(store: &Store, now: Instant) -> Result<Status> {
     let mut status = Status::default();
     store
         .each_readable(Which::Waiting, now, |each| status.waiting.extend(each.wants_attention(now).then_some(each)))?;

@@ -8,7 +8,7 @@ use crate::reminder::Reminder;
 use crate::zone::Viewpoint;
 
 #[derive(Debug, Default, Serialize)]
-pub struct Report {
+pub struct ImportReport {
     pub added: usize,
     pub updated: usize,
     pub unchanged: usize,
@@ -38,8 +38,8 @@ pub struct LeftOut {
     pub removed: usize,
 }
 
-impl Report {
-    pub(in crate::app) fn count_as_added(&mut self, reminder: &Reminder, view: &Viewpoint) {
+impl ImportReport {
+    pub(super) fn count_as_added(&mut self, reminder: &Reminder, view: &Viewpoint) {
         self.added += 1;
         if let Some(lines) = &mut self.would_add {
             let schedule = describe(reminder.schedule(), reminder.zone(), view.now, view.clock_format);

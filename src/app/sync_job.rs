@@ -4,14 +4,14 @@ use std::process::Child;
 use std::time::{Duration, Instant as Stopwatch};
 
 use anyhow::Result;
-use chrono::TimeDelta;
 use wait_timeout::ChildExt;
 
 use crate::base::problem::{Problem, fail};
-use crate::net::{Outage, Retry};
+use crate::net::Outage;
 use crate::system::context::Context;
-use crate::system::heartbeat::{Heartbeat, Lock, Stamp, Trouble};
+use crate::system::job_file::{JobFile, Lock, Stamp, Trouble};
 use crate::system::relaunch::Relaunch;
+use crate::system::retry::Retry;
 use crate::zone::{DAY, Instant};
 
 /// How long a sync that nobody watches may take. What is left is for the next.
@@ -22,9 +22,6 @@ const LONGEST_WAIT: Duration = Duration::from_secs(330);
 
 /// How long a tick lets what is due wait for a sync.
 const LONGEST_CATCH_UP: Duration = Duration::from_secs(5);
-
-/// How long the background waits after a refused login. Nextcloud blocks an address that has ten in half an hour.
-const REST_AFTER_A_REFUSAL: TimeDelta = TimeDelta::hours(1);
 
 /// Lets a burst of commands go as one push.
 const GATHERING: Duration = Duration::from_millis(500);
@@ -50,7 +47,7 @@ pub fn push_soon(context: &Context) {
 
 /// Starts one that ends at once, unless a button has been pressed on the phone.
 pub fn look_for_replies(context: &Context) {
-    if !is_login_resting(&context.heartbeat().of_the_phone(), context.now()) {
+    if !context.job_file().of_the_phone().was_login_just_refused(context.now()) {
         start(context, &["--if-replies"]);
     }
 }
@@ -69,7 +66,7 @@ pub fn catch_up(context: &Context) {
 
 /// If it cannot start, the scheduled sync does its work.
 fn start(context: &Context, options: &[&str]) -> Option<Child> {
-    context.heartbeat().of_sync().stamp(Stamp::Installed)?;
+    context.job_file().of_sync().stamp(Stamp::Installed)?;
     context.config().sync_minutes()?;
     Relaunch::new(context).command().ok()?.args(["sync", "--on-demand"]).args(options).spawn().ok()
 }
@@ -77,9 +74,9 @@ fn start(context: &Context, options: &[&str]) -> Option<Child> {
 /// The failure of syncs, once it has lasted for a day.
 pub fn lasting_failure(context: &Context) -> Option<Problem> {
     context.config().sync_minutes()?;
-    let heartbeat = context.heartbeat().of_sync();
-    let failure = heartbeat.failure()?;
-    if heartbeat.stamp(Stamp::LastFailed)? - failure.since < DAY {
+    let job_file = context.job_file().of_sync();
+    let failure = job_file.failure()?;
+    if job_file.stamp(Stamp::LastFailed)? - failure.since < DAY {
         return None;
     }
     Some(fail(format!("sync has been failing for over a day: {}", failure.cause)).hint("see why with: nudj sync"))
@@ -87,39 +84,31 @@ pub fn lasting_failure(context: &Context) -> Option<Problem> {
 
 /// The lock of syncs, or `None` if another sync will do all that this one would.
 pub fn take_turn(context: &Context, trigger: Trigger, on_waiting: impl Fn()) -> Result<Option<Lock>> {
-    let (heartbeat, now) = (context.heartbeat().of_sync(), context.now());
+    let (job_file, now) = (context.job_file().of_sync(), context.now());
     let _place_in_line = match trigger {
-        Trigger::Scheduler => return heartbeat.try_lock(now),
+        Trigger::Scheduler => return job_file.try_lock(now),
         Trigger::User => None,
         Trigger::Change => {
-            let Some(place) = heartbeat.of_the_next().try_lock(now)? else { return Ok(None) };
+            let Some(place) = job_file.of_the_next().try_lock(now)? else { return Ok(None) };
             std::thread::sleep(GATHERING);
             Some(place)
         }
     };
-    let began = Stopwatch::now();
-    while began.elapsed() < LONGEST_WAIT {
-        if let Some(lock) = heartbeat.try_lock(now)? {
-            return Ok(Some(lock));
-        }
+    let lock = job_file.lock_while(now, |waited| {
         on_waiting();
-        std::thread::sleep(Duration::from_millis(50));
-    }
-    Err(fail("another sync has been running for minutes").hint("wait for it, or end it").into())
-}
-
-pub fn is_login_resting(heartbeat: &Heartbeat, now: Instant) -> bool {
-    heartbeat.stamp(Stamp::LoginRefused).is_some_and(|at| at <= now && now < at + REST_AFTER_A_REFUSAL)
+        Ok(waited < LONGEST_WAIT)
+    })?;
+    Ok(Some(lock.ok_or_else(|| fail("another sync has been running for minutes").hint("wait for it, or end it"))?))
 }
 
 /// Fails while a server is to be left alone. In the background that is with the failure which began the rest, so that
 /// it is no new one.
-pub fn refuse_during_a_rest(heartbeat: &Heartbeat, trigger: Trigger, context: &Context) -> Result<()> {
+pub fn refuse_during_a_rest(job_file: &JobFile, trigger: Trigger, context: &Context) -> Result<()> {
     let now = context.now();
-    let rests_until = heartbeat.stamp(Stamp::RestsUntil).filter(|until| (now..=now + DAY).contains(until));
-    let was_refused = is_login_resting(heartbeat, now);
-    match (heartbeat.failure(), rests_until) {
-        (Some(failure), _) if trigger != Trigger::User && (was_refused || rests_until.is_some()) => {
+    let retry_at = job_file.retry_at(now);
+    let was_refused = job_file.was_login_just_refused(now);
+    match (job_file.failure(), retry_at) {
+        (Some(failure), _) if trigger != Trigger::User && (was_refused || retry_at.is_some()) => {
             Err(fail(failure.cause).hint("see what to do with: nudj sync").into())
         }
         (_, Some(until)) => {
@@ -130,32 +119,29 @@ pub fn refuse_during_a_rest(heartbeat: &Heartbeat, trigger: Trigger, context: &C
 }
 
 /// Notes how long a server is to be left alone after the outage that a sync has ended in, if it has.
-pub fn rest_after(outage: Option<&Outage>, heartbeat: &Heartbeat, now: Instant) {
+pub fn rest_after(outage: Option<&Outage>, job_file: &JobFile, now: Instant) {
     match outage.map(|outage| outage.retry) {
-        Some(Retry::After(rest)) => {
-            heartbeat.set_stamp(Stamp::RestsUntil, now + TimeDelta::seconds(rest.into()).min(DAY))
-        }
-        Some(Retry::Seldom) => heartbeat.set_stamp(Stamp::LoginRefused, now),
-        Some(Retry::AnyTime | Retry::Later) | None => heartbeat.clear_stamps(&[Stamp::LoginRefused]),
+        Some(retry @ (Retry::After(_) | Retry::Seldom)) => job_file.back_off(retry, now),
+        Some(Retry::AnyTime | Retry::Later) | None => job_file.clear_stamps(&[Stamp::LoginRefused]),
     }
 }
 
 /// Keeps or clears the last failure, and says whether it is to be printed. Only the scheduled job has a journal, so that
 /// prints each failure once, whichever sync met it first.
 pub fn remember(problems: &[Problem], trigger: Trigger, context: &Context) -> bool {
-    let (heartbeat, now) = (context.heartbeat().of_sync(), context.now());
+    let (job_file, now) = (context.job_file().of_sync(), context.now());
     let Some(first) = problems.first() else {
-        heartbeat.beat(now);
-        heartbeat.clear_failure();
+        job_file.beat(now);
+        job_file.clear_failure();
         return false;
     };
-    heartbeat.set_stamp(Stamp::LastFailed, now);
-    if heartbeat.record_failure(&first.cause, Trouble::Other, now) {
-        heartbeat.clear_stamps(&[Stamp::FailureLogged]);
+    job_file.set_stamp(Stamp::LastFailed, now);
+    if job_file.record_failure(&first.cause, Trouble::Other, now) {
+        job_file.clear_stamps(&[Stamp::FailureLogged]);
     }
     match trigger {
         Trigger::Scheduler => {
-            heartbeat.stamp(Stamp::FailureLogged).is_none() && heartbeat.try_stamp(Stamp::FailureLogged, now)
+            job_file.stamp(Stamp::FailureLogged).is_none() && job_file.try_stamp(Stamp::FailureLogged, now)
         }
         Trigger::User | Trigger::Change => true,
     }

@@ -1,0 +1,29 @@
+//! When a job last ran, which is the modification time of its file.
+
+use std::fs;
+use std::time::SystemTime;
+
+use chrono::{SubsecRound, TimeDelta};
+
+use super::{JobFile, Stamp};
+use crate::zone::Instant;
+
+/// A scheduler that runs each minute has stopped if it has been quiet for this long.
+const STALE_AFTER: TimeDelta = TimeDelta::minutes(10);
+
+impl JobFile {
+    /// Records that a tick ran. Failing to must not keep reminders from being shown.
+    pub fn beat(&self, now: Instant) {
+        let _ = self.create().and_then(|file| file.set_modified(now.into()));
+    }
+
+    pub fn last_tick(&self) -> Option<Instant> {
+        let modified = fs::metadata(&self.lock).ok()?.modified().ok()?;
+        (modified != SystemTime::UNIX_EPOCH).then(|| Instant::from(modified).trunc_subsecs(0))
+    }
+
+    /// Whether a scheduler should have run a tick by now, and has not.
+    pub fn is_stale(&self, now: Instant) -> bool {
+        self.last_tick().max(self.stamp(Stamp::Installed)).is_none_or(|last| now - last > STALE_AFTER)
+    }
+}
