@@ -1,4 +1,5 @@
-//! One fact in a reminder's ledger. These types are written as they are to the database, the backup and the server.
+//! One fact in a reminder's ledger. These types are serialised as they are, to the database, the backup and the server.
+//! Serials are digests of that form, so no field or variant can be renamed.
 
 use std::fmt;
 use std::hash::Hasher;
@@ -27,7 +28,7 @@ impl Serial {
         let mut hasher = fnv::FnvHasher::default();
         hasher.write(&serde_json::to_vec(content).unwrap_or_default());
         let hash = hasher.finish();
-        Self { counter, digest: (hash ^ hash >> 32) as u32 }
+        Self { counter, digest: (hash ^ (hash >> 32)) as u32 }
     }
 }
 
@@ -43,7 +44,7 @@ impl FromStr for Serial {
     fn from_str(text: &str) -> Result<Self, Problem> {
         let (counter, digest) = text.split_once('-').unwrap_or_default();
         match (counter.parse(), u32::from_str_radix(digest, 16)) {
-            // The limit leaves room to count on.
+            // The limit leaves room for later counters, so that adding to one never overflows.
             (Ok(counter @ 0..=0xffff_ffff_ffff), Ok(digest)) => Ok(Self { counter, digest }),
             _ => Err(refuse(format!("\"{text}\" is not a serial"))),
         }
@@ -60,7 +61,7 @@ pub struct Answer {
     /// When it was given or, for `done --at`, when the thing was done.
     pub at: Instant,
     pub act: Act,
-    /// What `history` says of it. The answers that nudj adds for its own books have none.
+    /// What `history` says of it. The answers that nudj adds for its own bookkeeping have none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub entry: Option<Entry>,
     /// The reminder's message at the time.
@@ -73,10 +74,12 @@ pub struct Answer {
 #[serde(deny_unknown_fields)]
 pub struct Target {
     pub key: Key,
-    /// Its time had come, so it had replaced all before it. An early answer leaves those as they are.
+    /// Whether its time had come when it was answered. If so, the answer also ends the unanswered occurrences before
+    /// it. An early answer leaves those as they are.
     pub was_due: bool,
 }
 
+/// What an answer does.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Act {
@@ -118,18 +121,19 @@ pub enum Act {
     },
     /// Another answer no longer counts. A retraction can be retracted too.
     Retract(Serial),
-    /// An edit has kept an unanswered occurrence at its old time, for the `missed` ones before it too.
+    /// An edit has kept an unanswered occurrence at its old time. `missed` earlier ones had passed unshown.
     Keep {
         key: Key,
         due: Moment,
         missed: u32,
     },
-    /// Other holidays have given another day to an occurrence that was shown or answered.
+    /// A change of holidays has given another day to an occurrence that was shown or answered.
     Follow {
         from: Moment,
         to: Moment,
     },
-    /// The times that had come unanswered under a schedule that has since changed. From `from` on, it has them all.
+    /// The times that had come and were not done under a schedule that has since changed. The list is complete from
+    /// `from` through `through`.
     Passed {
         times: Vec<Key>,
         from: Instant,
@@ -139,14 +143,14 @@ pub enum Act {
     Rename,
     /// The last `done` under release 0.2 or earlier, whose history may have lost it.
     WasDone,
-    /// It is only a row of the history.
+    /// It has no effect, and only carries a row of the history.
     Note,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub enum PauseStart {
-    /// All before `passes_over_from` had been shown on the machine that paused it.
+    /// It begins at once. Every ring before `passes_over_from` had been shown on the machine that paused it.
     Now {
         passes_over_from: Instant,
     },
@@ -167,7 +171,7 @@ impl Act {
     }
 
     /// Whether it pauses, stops or resumes the whole reminder.
-    pub(super) fn is_a_switch(&self) -> bool {
+    pub(super) fn changes_state(&self) -> bool {
         matches!(self, Self::Pause { .. } | Self::Resume | Self::Stop { .. })
     }
 }
@@ -178,7 +182,12 @@ impl Answer {
     }
 
     pub fn outcome(&self) -> Option<Outcome> {
-        self.entry.map(|entry| entry.outcome)
+        Some(self.entry?.outcome)
+    }
+
+    /// The due time that its history row gives.
+    pub(super) fn entry_due(&self) -> Option<Instant> {
+        self.entry?.due
     }
 
     /// Whether all its times can be written down and read back.

@@ -7,17 +7,17 @@ use super::{Entry, Outcome, Reminder, Ring};
 use crate::schedule::{Moment, in_range};
 use crate::zone::Instant;
 
-/// What was recorded further in the future than this happened under a wrong clock, or is being read under one.
+/// How far clocks may differ. A recorded time that is further in the future means that some clock is or was wrong.
 pub const CLOCK_TOLERANCE: TimeDelta = TimeDelta::minutes(5);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Delivery {
     pub shown: Option<Shown>,
-    /// Warnings up to this time are not given.
+    /// The warnings up to this time have been given or dropped.
     pub warned_through: Moment,
     pub warning: Option<Warning>,
-    /// Heads-ups up to this time are not given.
+    /// The heads-ups up to this time have been given or dropped.
     pub heads_up_through: Moment,
     /// The time of the latest heads-up for a day that its month does not have.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -29,17 +29,18 @@ pub struct Delivery {
     pub changed_at: Instant,
 }
 
-/// The occurrence that was last shown, and with it the cursor: all that rings up to then has had its turn.
+/// The occurrence that was last shown, and the cursor. Every ring up to the cursor counts as shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Shown {
-    /// The cursor is both an instant and a wall-clock time, so that a flight neither repeats nor loses either kind.
+    /// The cursor. It is kept both as an instant and as a wall-clock time, so that a change of zone neither repeats nor
+    /// loses a ring, whichever of the two its schedule goes by.
     pub through: Instant,
     pub through_wall: NaiveDateTime,
     pub due_moment: Moment,
-    /// The due time that the notification gave, which a flight does not change.
+    /// The due time that the notification gave, which a change of zone does not move.
     pub due: Instant,
-    /// When the user was last told of it.
+    /// When it was last shown.
     pub told_at: Instant,
     /// How many times it has nagged since it rang.
     pub nags: u32,
@@ -63,7 +64,7 @@ pub struct Gap {
 }
 
 impl Delivery {
-    /// That of a reminder of which nothing has been shown. `start` is `now` as a moment of its schedule.
+    /// The delivery of a reminder of which nothing has been shown. `start` is `now` as a moment of its schedule.
     pub fn new(start: Moment, now: Instant) -> Self {
         Self {
             shown: None,
@@ -78,40 +79,58 @@ impl Delivery {
     }
 
     pub(super) fn is_in_range(&self) -> bool {
-        let shown = self.shown.iter().flat_map(|it| [it.through, it.through_wall.and_utc(), it.due, it.told_at]);
-        let warning = self.warning.iter().flat_map(|it| [it.due, it.told_at]);
-        let noticed = self.noticed.iter().map(|(_, noticed)| *noticed);
-        let gaps = self.gaps.iter().flat_map(|gap| [gap.from, gap.to]);
-        shown.chain(warning).chain(noticed).chain(gaps).chain([self.changed_at]).all(|at| in_range(&at))
+        if let Some(shown) = self.shown
+            && ![shown.through, shown.through_wall.and_utc(), shown.due, shown.told_at].iter().all(in_range)
+        {
+            return false;
+        }
+        self.warning.is_none_or(|warning| in_range(&warning.due) && in_range(&warning.told_at))
+            && self.noticed.iter().all(|(_, noticed_at)| in_range(noticed_at))
+            && self.gaps.iter().all(|gap| in_range(&gap.from) && in_range(&gap.to))
+            && in_range(&self.changed_at)
     }
 
-    /// The time from which a recorded time counts. While the clock reads earlier, that is the moment at which this was
-    /// noticed. Whichever of the two was wrong, nothing is then silent for longer than it should be.
+    /// What was last shown, if that was the occurrence with this due time.
+    pub(super) fn shown_for(&self, due: Moment) -> Option<Shown> {
+        self.shown.filter(|shown| shown.due_moment == due)
+    }
+
+    /// The time from which an answer or an edit counts, given the time that was recorded for it.
+    ///
+    /// That is normally the recorded time. If it is in the future, either this clock or the one that recorded it is
+    /// wrong, and it counts from when that was first noticed. Whichever was wrong, a snooze or a new schedule is then
+    /// not silent for longer than it should be.
     pub(super) fn counts_from(&self, recorded: Instant, now: Instant) -> Instant {
         if recorded <= now + CLOCK_TOLERANCE {
             return recorded;
         }
         match self.noticed.iter().find(|(each, _)| *each == recorded) {
-            Some((_, noticed)) => now.min(*noticed),
+            Some((_, noticed_at)) => now.min(*noticed_at),
             None => now,
         }
     }
 }
 
 impl Reminder {
-    pub(super) fn notice_the_future(&mut self) {
+    /// Remembers when each recorded time that is in the future was first noticed, for `Delivery::counts_from`.
+    pub(super) fn note_future_times(&mut self) {
         let now = self.delivery.changed_at;
         let mut noticed = Vec::new();
         for recorded in self.ledger.in_force().map(|answer| answer.at).chain([self.timing.set_at]) {
-            let pair = (recorded, self.delivery.counts_from(recorded, now));
-            if pair.0 != pair.1 && !noticed.contains(&pair) {
-                noticed.push(pair);
+            let noticed_at = self.delivery.counts_from(recorded, now);
+            if noticed_at != recorded && !noticed.contains(&(recorded, noticed_at)) {
+                noticed.push((recorded, noticed_at));
             }
         }
         self.delivery.noticed = noticed;
     }
 
-    /// Moves the cursor on to a ring, of which the user has just been told.
+    /// The time from which the present schedule counts. Nothing is warned of before it.
+    pub(super) fn schedule_counts_from(&self) -> Instant {
+        self.delivery.counts_from(self.timing.set_at, self.derived.derived_at)
+    }
+
+    /// Moves the cursor on to a ring that has just been shown. The cursor never goes back.
     pub(super) fn note_shown(&mut self, ring: &Ring, nags: u32, now: Instant) {
         let mut shown = Shown {
             through: ring.rings.min(now),
@@ -128,7 +147,8 @@ impl Reminder {
         self.delivery.shown = Some(shown);
     }
 
-    /// A new time for a ring, in a form that is past the cursor. After a flight west, a wall-clock time may not be.
+    /// A new time for a ring, in a form that does not count as shown already. After a flight west, a coming wall-clock
+    /// time can be behind the cursor, so it is given as an instant.
     pub(super) fn past_the_cursor(&self, time: Moment) -> Moment {
         match (time, self.delivery.shown) {
             (Moment::Wall(wall), Some(shown)) if wall <= shown.through_wall => Moment::Instant(self.at(time)),
@@ -136,9 +156,16 @@ impl Reminder {
         }
     }
 
-    /// Schedules again what was shown under a clock that ran ahead. No answer is touched.
+    /// Moves the delivery back after a clock that ran ahead has been set right, so that what was shown too soon is
+    /// shown again at its real time. No answer is touched.
     ///
-    /// The whole ledger has to be loaded. `log` has the reminder's notifications with their times, oldest first.
+    /// For example, a pill is due daily at 9:00. On 1 March at noon the clock jumps to 1 April, and a tick shows that
+    /// day's pill, which moves the cursor there. Once the clock is right again, nothing would ring for a month. So the
+    /// cursor goes back to the last firing in the log that really happened, on 1 March, and 2 March rings as usual.
+    /// The times up to which warnings and heads-ups were given go back in the same way.
+    ///
+    /// The whole ledger has to be loaded, since the short one lacks the answers that the wrong clock made look old.
+    /// `log` has the reminder's notifications with their times, oldest first.
     pub fn take_back(&mut self, log: &[(Instant, Entry)], now: Instant) {
         self.delivery.changed_at = now;
         if let Some(shown) = &mut self.delivery.shown {
@@ -157,16 +184,16 @@ impl Reminder {
         if self.delivery.missing_day.is_some_and(|day| self.at(day) > now) {
             self.delivery.missing_day = None;
         }
-        if let Some(warning) = self.delivery.warning.take() {
-            let mut times = self.details.warn.iter().filter_map(|lead| lead.before(warning.due, &self.zone));
-            if times.any(|at| at <= now) {
-                self.delivery.warning = Some(Warning { told_at: warning.told_at.min(now), ..warning });
-            }
+        // The last warning stands only if one of its occurrence's warnings is really due by now.
+        if let Some(warning) = self.delivery.warning.take()
+            && self.lead_times(warning.due).any(|at| at <= now)
+        {
+            self.delivery.warning = Some(Warning { told_at: warning.told_at.min(now), ..warning });
         }
         self.settle(now);
     }
 
-    /// The latest firing in a log whose time has really come.
+    /// The cursor as it was after the latest firing in a log whose time has really come.
     fn last_shown_in_time(&self, log: &[(Instant, Entry)], now: Instant) -> Option<Shown> {
         for (at, entry) in log.iter().rev() {
             let (Outcome::Fired, Some(due)) = (entry.outcome, entry.due) else { continue };

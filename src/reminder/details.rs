@@ -1,4 +1,4 @@
-//! What a reminder says and how it insists, with the limits on each.
+//! All of a reminder's definition but its schedule: what it says and how it notifies, with the limits on each.
 
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -16,6 +16,7 @@ const MAX_TAG_BYTES: usize = 100;
 const MAX_TAGS: usize = 100;
 pub const MAX_WARNINGS: usize = 20;
 
+/// Versions are digests of this type's `Debug` output, so the names and the order of its fields have to stay.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Details {
@@ -34,7 +35,7 @@ pub struct Details {
     pub nag: Option<Span>,
     /// How many times one occurrence nags at most.
     pub nag_limit: Option<u32>,
-    /// How long after its time an occurrence neither rings nor waits.
+    /// How long after its time an occurrence expires, so that it neither rings nor waits.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub expire: Option<Span>,
     /// Its own channels, in place of the configured ones.
@@ -42,9 +43,13 @@ pub struct Details {
 }
 
 impl Details {
-    /// What Open opens: its own address, or else the first in its message.
+    /// The address for the Open button: its own, or else the first in its message.
     pub fn link(&self) -> Option<&str> {
-        self.url.as_deref().or_else(|| text::first_link(&self.message)).filter(|link| is_a_web_address(link))
+        let link = match &self.url {
+            Some(url) => url,
+            None => text::first_link(&self.message)?,
+        };
+        is_a_web_address(link).then_some(link)
     }
 
     /// What a notification shows under the message: the location and the note.
@@ -71,7 +76,7 @@ impl Details {
         }
     }
 
-    /// Adds the tags and warnings of others to its own.
+    /// Adds the tags and warnings of `others` to its own.
     pub fn add(&mut self, others: &Self) {
         self.add_tags(&others.tags);
         self.set_warnings([&self.warn[..], &others.warn].concat());
@@ -83,7 +88,9 @@ impl Details {
         if self.warn.is_empty() {
             self.warn = series.warn.clone();
         }
-        (self.nag, self.nag_limit, self.via) = (series.nag, series.nag_limit, series.via.clone());
+        self.nag = series.nag;
+        self.nag_limit = series.nag_limit;
+        self.via = series.via.clone();
         self.expire = series.expire;
     }
 
@@ -91,26 +98,28 @@ impl Details {
     pub fn take_texts(&mut self, message: &str, note: &str, losses: &mut Vec<String>) {
         let message = if text::one_line(message).trim().is_empty() { "(no title)" } else { message.trim() };
         self.message = clipped(message, MAX_MESSAGE_BYTES, "summary", losses);
-        self.note = Some(clipped(note.trim(), MAX_NOTE_BYTES, "description", losses)).filter(|note| !note.is_empty());
+        self.note = unless_empty(clipped(note.trim(), MAX_NOTE_BYTES, "description", losses));
     }
 
-    /// The same for its place. Its address is the first web address in any of `links`.
+    /// Takes another program's location, as far as it fits. The url is the first web address in any of `links`.
     pub fn take_place(&mut self, location: &str, links: &[&str], losses: &mut Vec<String>) {
         let location = location.lines().map(str::trim).collect::<Vec<_>>().join(", ");
-        self.location = Some(clipped(&location, MAX_LOCATION_BYTES, "location", losses)).filter(|it| !it.is_empty());
-        let found =
-            links.iter().filter_map(|text| if is_a_web_address(text) { Some(*text) } else { text::first_link(text) });
-        self.url = found.filter(|link| is_a_web_address(link)).map(str::to_owned).next();
+        self.location = unless_empty(clipped(&location, MAX_LOCATION_BYTES, "location", losses));
+        self.url = first_web_address(links).map(str::to_owned);
     }
 
-    /// The same for its tags.
+    /// Takes another program's categories as tags, as far as they fit.
     pub fn take_tags<'a>(&mut self, names: impl IntoIterator<Item = &'a str>, losses: &mut Vec<String>) {
         for name in names {
             if self.tags.len() == MAX_TAGS {
-                return losses.push(format!("its categories beyond the first {MAX_TAGS}"));
+                losses.push(format!("its categories beyond the first {MAX_TAGS}"));
+                return;
             }
             let words = text::one_line(name).replace(',', " ").split_whitespace().collect::<Vec<_>>().join(" ");
-            self.add_tags(Some(&clipped(&words, MAX_TAG_BYTES, "category", losses)).filter(|tag| !tag.is_empty()));
+            let tag = clipped(&words, MAX_TAG_BYTES, "category", losses);
+            if !tag.is_empty() {
+                self.add_tags([&tag]);
+            }
             losses.dedup();
         }
     }
@@ -123,43 +132,89 @@ impl Details {
 
     /// Whether the message or the note holds some lower-case text, in any case.
     pub fn mentions(&self, lower_case: &str) -> bool {
-        [&self.message].into_iter().chain(&self.note).any(|text| text.to_lowercase().contains(lower_case))
+        self.message.to_lowercase().contains(lower_case)
+            || self.note.as_ref().is_some_and(|note| note.to_lowercase().contains(lower_case))
     }
 
+    /// Refuses details that break a limit.
     pub fn check(&self) -> Result<(), Problem> {
-        let bad_tag = |tag: &String| {
-            tag.is_empty() || tag.len() > MAX_TAG_BYTES || tag.contains(|c: char| c == ',' || c.is_control())
-        };
-        let (cause, hint) = if text::one_line(&self.message).trim().is_empty() {
-            ("the message is empty".into(), "say what it is for, like: nudj add \"Call Sam\" tomorrow")
-        } else if self.message.len() > MAX_MESSAGE_BYTES {
-            (format!("the message is longer than {MAX_MESSAGE_BYTES} bytes"), "put the rest in --note")
-        } else if self.note.as_ref().is_some_and(|note| note.len() > MAX_NOTE_BYTES) {
-            (format!("the note is longer than {MAX_NOTE_BYTES} bytes"), "keep the text in a file, and name that")
-        } else if self.url.as_ref().is_some_and(|url| !is_a_web_address(url)) {
-            (
-                format!("a url is an http or https address of up to {MAX_URL_BYTES} bytes"),
-                "like: --url https://example.org/pay",
-            )
-        } else if self.tags.iter().any(bad_tag) {
-            (format!("a tag is 1 to {MAX_TAG_BYTES} bytes, without commas or control characters"), "like: --tag health")
-        } else if self.tags.len() > MAX_TAGS {
-            (format!("there are more than {MAX_TAGS} tags"), "use fewer")
-        } else if self.warn.len() > MAX_WARNINGS {
-            (format!("there are more than {MAX_WARNINGS} warnings"), "use fewer")
-        } else if self.warn.iter().any(|lead| lead.rough_seconds() < 60) {
-            ("a warning comes at least a minute ahead".into(), "like: --warn 7d,1h")
-        } else if self.nag.is_some_and(|nag| nag.rough_seconds() < 60) {
-            ("a nag repeats at most once a minute".into(), "like: --nag 10m")
-        } else if self.nag_limit.is_some_and(|limit| limit == 0 || self.nag.is_none()) {
-            ("a limit on nags needs a nag, and is at least 1".into(), "like: --nag 10m --nag-limit 3")
-        } else if self.expire.is_some_and(|expire| expire.rough_seconds() < 120) {
-            ("a tick can be a minute away, so an occurrence lasts at least two".into(), "like: --expire 30m")
-        } else {
-            return Ok(());
-        };
-        Err(refuse(cause).hint(hint))
+        self.check_texts()?;
+        self.check_tags()?;
+        self.check_times()
     }
+
+    fn check_texts(&self) -> Result<(), Problem> {
+        if text::one_line(&self.message).trim().is_empty() {
+            return Err(refuse("the message is empty").hint("say what it is for, like: nudj add \"Call Sam\" tomorrow"));
+        }
+        if self.message.len() > MAX_MESSAGE_BYTES {
+            return Err(
+                refuse(format!("the message is longer than {MAX_MESSAGE_BYTES} bytes")).hint("put the rest in --note")
+            );
+        }
+        if self.note.as_ref().is_some_and(|note| note.len() > MAX_NOTE_BYTES) {
+            return Err(refuse(format!("the note is longer than {MAX_NOTE_BYTES} bytes"))
+                .hint("keep the text in a file, and name that"));
+        }
+        if self.url.as_ref().is_some_and(|url| !is_a_web_address(url)) {
+            return Err(refuse(format!("a url is an http or https address of up to {MAX_URL_BYTES} bytes"))
+                .hint("like: --url https://example.org/pay"));
+        }
+        Ok(())
+    }
+
+    fn check_tags(&self) -> Result<(), Problem> {
+        for tag in &self.tags {
+            if tag.is_empty() || tag.len() > MAX_TAG_BYTES || tag.contains(',') || tag.contains(char::is_control) {
+                let cause = format!("a tag is 1 to {MAX_TAG_BYTES} bytes, without commas or control characters");
+                return Err(refuse(cause).hint("like: --tag health"));
+            }
+        }
+        if self.tags.len() > MAX_TAGS {
+            return Err(refuse(format!("there are more than {MAX_TAGS} tags")).hint("use fewer"));
+        }
+        Ok(())
+    }
+
+    fn check_times(&self) -> Result<(), Problem> {
+        if self.warn.len() > MAX_WARNINGS {
+            return Err(refuse(format!("there are more than {MAX_WARNINGS} warnings")).hint("use fewer"));
+        }
+        if self.warn.iter().any(|lead| lead.rough_seconds() < 60) {
+            return Err(refuse("a warning comes at least a minute ahead").hint("like: --warn 7d,1h"));
+        }
+        if self.nag.is_some_and(|nag| nag.rough_seconds() < 60) {
+            return Err(refuse("a nag repeats at most once a minute").hint("like: --nag 10m"));
+        }
+        if self.nag_limit.is_some_and(|limit| limit == 0 || self.nag.is_none()) {
+            return Err(refuse("a limit on nags needs a nag, and is at least 1").hint("like: --nag 10m --nag-limit 3"));
+        }
+        if self.expire.is_some_and(|expire| expire.rough_seconds() < 120) {
+            return Err(
+                refuse("a tick can be a minute away, so an occurrence lasts at least two").hint("like: --expire 30m")
+            );
+        }
+        Ok(())
+    }
+}
+
+fn unless_empty(text: String) -> Option<String> {
+    if text.is_empty() { None } else { Some(text) }
+}
+
+/// The first web address that one of these texts is, or has as its first link.
+fn first_web_address<'a>(texts: &[&'a str]) -> Option<&'a str> {
+    for text in texts {
+        if is_a_web_address(text) {
+            return Some(text);
+        }
+        if let Some(link) = text::first_link(text)
+            && is_a_web_address(link)
+        {
+            return Some(link);
+        }
+    }
+    None
 }
 
 fn is_a_web_address(text: &str) -> bool {
@@ -167,6 +222,7 @@ fn is_a_web_address(text: &str) -> bool {
     is_plain && text.contains("://") && Url::parse(text).is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
 }
 
+/// Cuts a text to so many bytes, and notes in `losses` if any of it is lost.
 fn clipped(text: &str, bytes: usize, what: &str, losses: &mut Vec<String>) -> String {
     if text.len() > bytes {
         losses.push(format!("its {what} beyond {bytes} bytes"));

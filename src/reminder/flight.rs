@@ -4,6 +4,7 @@ use super::{Reminder, State};
 use crate::schedule::Moment;
 use crate::zone::{DAY, Instant, SECOND, Zone};
 
+/// A result of a change of zone that the user should hear of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Upset {
     /// A one-off keeps its time of day. It would have rung at this instant.
@@ -13,15 +14,19 @@ pub enum Upset {
 }
 
 impl Reminder {
-    /// With the time at which it next rings. `left` is the zone that the machine had before.
+    /// What leaving the zone `left` has upset, with the time at which the reminder now rings.
     pub fn upset_by_leaving(&self, left: &Zone, now: Instant) -> Option<(Instant, Upset)> {
         if self.schedule.zone.is_some() {
             return None;
         }
         if let Some(due) = self.expired_one_off() {
+            // A flight east can carry a one-off past its time, and past its expiry too.
             let from = left.instant(due.wall(&self.zone));
             let was_still_open = self.details.expire?.after(from, left)?.instant(left) > now;
-            return Some((self.at(due), Upset::Moved { from })).filter(|_| was_still_open && from != self.at(due));
+            if !was_still_open || from == self.at(due) {
+                return None;
+            }
+            return Some((self.at(due), Upset::Moved { from }));
         }
         if self.state(now) != State::Active {
             return None;
@@ -30,12 +35,17 @@ impl Reminder {
         let Moment::Wall(wall) = next.due_moment else { return None };
         if self.schedule.is_one_off() {
             let from = left.instant(wall);
-            return Some((next.rings, Upset::Moved { from })).filter(|_| from != next.due);
+            if from == next.due {
+                return None;
+            }
+            return Some((next.rings, Upset::Moved { from }));
         }
         let last = self.last_turn(now.max(next.due - SECOND))?.wall(&self.zone);
-        let (usual_gap, since) = (wall - last, left.instant(last));
-        // No flight adds half to a longer wait than this.
-        if usual_gap > DAY * 2 || (next.due - since) * 2 < usual_gap * 3 {
+        let since = left.instant(last);
+        let usual_gap = wall - last;
+        let real_gap = next.due - since;
+        // No flight adds half to a wait of more than two days.
+        if usual_gap > DAY * 2 || real_gap * 2 < usual_gap * 3 {
             return None;
         }
         Some((next.rings, Upset::LongGap { since }))

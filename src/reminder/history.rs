@@ -22,9 +22,9 @@ pub enum Outcome {
     Stopped,
     /// It was replaced without an answer, and the log has no notification of it.
     Missed,
-    /// Shown under a clock that was running ahead.
+    /// It was shown under a clock that was running ahead.
     TakenBack,
-    /// One of two edits gave way to the other. The row's remark says what it was.
+    /// Two machines edited one field, and one edit lost. The row's remark says what that edit was.
     Overruled,
 }
 
@@ -53,7 +53,8 @@ pub struct Entry {
     /// How many earlier occurrences passed unshown.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub missed: u32,
-    /// The end of a snooze, a pause or a skip, or the time moved to. A firing has one if it had been put off.
+    /// The end of a snooze, a pause or a skip, or the time moved to. For a firing that had been put off, it is the
+    /// time at which it rang.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub until: Option<Instant>,
 }

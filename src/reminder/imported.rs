@@ -1,22 +1,23 @@
 //! What another program's data does to a reminder, beyond an edit or an answer.
 
-use super::effects::Place;
-use super::{Act, Acted, Aim, Field, Outcome, Reminder, Ring, Start, State, Target, Timing, Verb};
+use super::effects::Placement;
+use super::{Act, Acted, Aim, Field, Outcome, Reminder, Ring, Start, State, Target, Verb};
 use crate::base::problem::Problem;
 use crate::schedule::{Occurrence, Schedule};
 use crate::zone::{Instant, SECOND, Zone};
 
-/// How many occurrences one step of a due time can complete. More are skipped instead.
+/// When another program moves a task's due time on, the occurrences in between are marked as done. If there are more
+/// than this, they are skipped instead.
 const MOST_COMPLETED: usize = 20;
 
 impl Reminder {
-    /// Has the calendar of a new reminder open at a time, which may be past or ahead.
+    /// Opens the calendar of a new reminder at a time, which may be past or ahead.
     pub fn open_at(&mut self, first: Occurrence, now: Instant) {
         self.timing.opens = first.moment;
         self.settle(now);
     }
 
-    /// Has a time that has passed be due all the same, and none between it and now.
+    /// Makes one occurrence that has passed overdue, without those between it and now.
     pub fn fall_due(&mut self, overdue: Occurrence, now: Instant) {
         if self.schedule.is_series() {
             self.keep_due(overdue, now);
@@ -26,22 +27,24 @@ impl Reminder {
         self.settle(now);
     }
 
-    /// Has the first overdue occurrence of another program's task stay due, and none of the later ones.
+    /// Keeps the first overdue occurrence of another program's task, and drops the later overdue ones.
     pub fn keep_only_the_first_overdue(&mut self, now: Instant) {
-        if let Some(overdue) = self.overdue(now).filter(|_| self.schedule.is_series()) {
+        if self.schedule.is_series()
+            && let Some(overdue) = self.overdue(now)
+        {
             self.timing.opens = self.moment_at(now + SECOND);
             self.keep(&self.clone(), &overdue.first.into(), now);
             self.settle(now);
         }
     }
 
-    /// Has what is overdue wait for an answer, without a notification. If an `alarm` is still to come, it rings then.
+    /// Makes what is overdue wait for an answer, without a notification. If an `alarm` is still to come, it rings then.
     pub fn wait_unannounced(&mut self, alarm: Option<Instant>, now: Instant) {
         let Some(overdue) = self.overdue(now) else { return };
         self.note_shown(&overdue.last, 0, now);
         if let Some(alarm) = alarm {
             let target = self.target_of(&overdue.last, now);
-            self.add(Act::Snooze { target, until: self.moment_at(alarm), passes_over: false }, None, now, now);
+            self.add_answer(Act::Snooze { target, until: self.moment_at(alarm), passes_over: false }, None, now, now);
         }
         self.settle(now);
     }
@@ -55,11 +58,17 @@ impl Reminder {
         now: Instant,
     ) -> Result<(), Problem> {
         let within = after + SECOND..=before - SECOND;
-        let waiting = self.waiting().map(|waiting| waiting.ring).filter(|ring| within.contains(&ring.due));
+        let mut open: Vec<Ring> = Vec::new();
+        if let Some(waiting) = self.waiting_ring()
+            && within.contains(&waiting.due)
+        {
+            open.push(waiting);
+        }
         let unshown = self.unpaused_rings(*within.start()).take_while(|ring| within.contains(&ring.rings));
-        let open: Vec<Ring> = waiting.into_iter().chain(unshown.take(MOST_COMPLETED + 1)).collect();
+        open.extend(unshown.take(MOST_COMPLETED + 1));
         if open.len() > MOST_COMPLETED {
-            return self.skip_within(open[0].due..=*within.end(), now).map(drop);
+            self.skip_within(open[0].due..=*within.end(), now)?;
+            return Ok(());
         }
         for ring in open {
             if let Ok(picked) = self.target(Aim::Within(ring.due, ring.due), Verb::Done(at), now) {
@@ -73,10 +82,10 @@ impl Reminder {
     pub fn reopen(&mut self, listed: Instant, now: Instant) {
         let mut answers = Vec::new();
         for answer in self.ledger.in_force() {
-            let due = answer.entry.and_then(|entry| entry.due);
-            let scheduled = answer.act.target().map(|target| self.at(self.counterpart(&target.key)));
+            let due = answer.entry_due();
+            let scheduled = answer.act.target().map(|target| self.scheduled_at(&target.key));
             let is_closing = matches!(answer.act, Act::Done(_) | Act::Skip(_))
-                || answer.act == Act::Note && answer.outcome() == Some(Outcome::Done);
+                || (answer.act == Act::Note && answer.outcome() == Some(Outcome::Done));
             if is_closing && (due == Some(listed) || scheduled == Some(listed) || self.schedule.is_one_off()) {
                 answers.push(answer.serial);
             }
@@ -92,48 +101,65 @@ impl Reminder {
         }
     }
 
-    /// An edit that the user did not watch: what it moves into the past still rings if it had not, and only then.
+    /// Takes a schedule that another program has changed. Nobody is there to be warned of a loss, so an occurrence that
+    /// the change moves into the past still rings, unless it already has.
     pub fn reschedule_unseen(&mut self, schedule: Schedule, zone: Zone, now: Instant) {
-        // The user may have moved it, and the other program has changed something else.
+        // The other program has changed something else, so a move by the user has to stay.
         if schedule == self.schedule && !self.timing.is_ended && self.origin.source.is_some() {
             return;
         }
         let old = self.clone();
         let start = Start { named: Some(schedule.anchor().instant(&zone)), ..Start::default() };
         self.reschedule(schedule, zone, start, now);
+        // The counter moves on with every edit, so this means that the schedule was as good as the same.
         if self.ledger.counter == old.ledger.counter {
             return;
         }
         if self.schedule.is_series() {
-            let coming = old.coming(now).filter(|_| old.schedule.is_series() && self.state(now) != State::Paused);
-            let passed = coming.map(|ring| self.counterpart(&old.target_of(&ring, now).key).resolve(&self.zone));
-            if let Some(passed) = passed.filter(|passed| passed.at <= now && self.schedule.has(passed.at, &self.zone)) {
-                self.fall_due(passed, now);
-            }
+            self.ring_what_moved_into_the_past(&old, now);
             if self.origin.is_event {
                 self.go_by_the_calendar(now);
             }
         } else if self.current(now).is_some() && old.pending().is_none() && !old.schedule.is_series() {
-            let is_open_again = old.timing.is_ended && !self.origin.is_event && self.last_done().is_none();
-            if old.waiting().is_some() || is_open_again {
-                self.wait_unannounced(None, now);
-            } else {
-                self.timing.opens = self.moment_at(now + SECOND);
-                self.settle(now);
-            }
+            self.do_not_ring_again(&old, now);
         }
     }
 
-    /// An edit keeps an unanswered dose as it was, but a meeting is what its calendar says. So an instance that has been
-    /// cancelled is over, even if it was waiting or the user had moved it, and one that is now later rings then.
+    /// Makes the coming occurrence of the `old` series overdue, if the new series has it at a time that has passed.
+    fn ring_what_moved_into_the_past(&mut self, old: &Self, now: Instant) {
+        if !old.schedule.is_series() || self.state(now) == State::Paused {
+            return;
+        }
+        let Some(coming) = old.coming(now) else { return };
+        let moved = self.counterpart(&old.target_of(&coming, now).key).resolve(&self.zone);
+        if moved.at <= now && self.schedule.has(moved.at, &self.zone) {
+            self.fall_due(moved, now);
+        }
+    }
+
+    /// Silences a single time that has passed, where the `old` reminder had nothing left to show. It waits for an
+    /// answer if the old one did, or if it is a task that has been reopened and was never done here.
+    fn do_not_ring_again(&mut self, old: &Self, now: Instant) {
+        let is_reopened = old.timing.is_ended && !self.origin.is_event && self.last_done().is_none();
+        if old.waiting().is_some() || is_reopened {
+            self.wait_unannounced(None, now);
+        } else {
+            self.timing.opens = self.moment_at(now + SECOND);
+            self.settle(now);
+        }
+    }
+
+    /// An edit normally keeps an unanswered occurrence as it was, but a meeting is what its calendar says. So an
+    /// instance that has been cancelled is over, even if it was waiting or the user had moved it, and one that is now
+    /// later rings then.
     fn go_by_the_calendar(&mut self, now: Instant) {
-        for (scheduled, occurrence) in self.outlook.effects.occurrences.clone() {
-            if !occurrence.is_apart() {
+        for (scheduled, occurrence) in self.derived.effects.occurrences.clone() {
+            if !occurrence.is_unanswered_off_calendar() {
                 continue;
             }
             if !self.schedule.has(scheduled, &self.zone) {
-                self.add(Act::Skip(Target { key: occurrence.key, was_due: false }), None, now, now);
-            } else if occurrence.place == Place::Kept && scheduled > now {
+                self.add_answer(Act::Skip(Target { key: occurrence.key, was_due: false }), None, now, now);
+            } else if occurrence.placement == Placement::Kept && scheduled > now {
                 self.keep_due(occurrence.scheduled.resolve(&self.zone), now);
             }
         }
@@ -146,28 +172,28 @@ impl Reminder {
             return;
         }
         if self.schedule.is_series() {
-            self.close_the_record(now);
+            self.store_unanswered_times(now);
         }
         self.timing.is_ended = true;
         self.give_a_version(&Field::Schedule, now);
         self.settle(now);
     }
 
-    /// Has a reminder that its calendar had ended go on from now.
+    /// Starts a reminder again from now, after the calendar that it came from had ended it.
     pub(super) fn open_again(&mut self, now: Instant) {
-        let timing = Timing::new(&self.schedule, &self.zone, Start::default(), now);
-        self.timing = Timing { answers_after: self.timing.answers_after, ..timing };
+        self.restart_the_timing(Start::default(), now);
         self.give_a_version(&Field::Schedule, now);
         self.settle(now);
     }
 
     /// Does to a changed instance what the pause of its series would have done.
     pub fn follow_pause_of(&mut self, series: &Self, now: Instant) -> Acted {
-        let Some(pause) = self.next().and_then(|next| series.pause_at(next)) else { return Ok(None) };
+        let Some(next) = self.next() else { return Ok(None) };
+        let Some(pause) = series.pause_at(next) else { return Ok(None) };
         if pause.until.is_some() && !series.schedule.is_rare() {
             return self.skip_next(now);
         }
-        let from = Some(pause.begins).filter(|begins| *begins > now).map(|begins| self.moment_at(begins));
+        let from = if pause.begins > now { Some(self.moment_at(pause.begins)) } else { None };
         self.pause(from, pause.until.map(|until| self.moment_at(until)), now)
     }
 
@@ -181,8 +207,8 @@ impl Reminder {
 
     /// Whether the calendar's occurrence at an instant is still to ring.
     pub fn is_to_ring(&self, at: Instant) -> bool {
-        let timeline = self.outlook.unpaused();
-        timeline.apart.iter().any(|ring| ring.is_first() && self.at(ring.scheduled) == at)
-            || timeline.rings(self, at).on_calendar().next().is_some_and(|ring| ring.due == at)
+        let timeline = self.derived.unpaused();
+        timeline.off_calendar.iter().any(|ring| ring.is_first() && self.at(ring.scheduled) == at)
+            || timeline.on_calendar_at(self, at).is_some()
     }
 }

@@ -1,10 +1,10 @@
-//! The set of a reminder's answers: the one way into it, and which of them have to be loaded.
+//! The set of a reminder's answers, and the ways to add to it.
 
 use std::collections::HashSet;
 
-use super::{Act, Answer, Entry, Outcome, Reminder, Serial};
+use super::{Act, Answer, Entry, Reminder, Serial};
 use crate::schedule::Moment;
-use crate::zone::{DAY, Instant};
+use crate::zone::Instant;
 
 #[derive(Clone, Debug, Default)]
 pub struct Ledger {
@@ -12,17 +12,19 @@ pub struct Ledger {
     answers: Vec<Answer>,
     /// The highest counter of any answer or version of the reminder.
     pub counter: i64,
-    /// If there is one, only the answers that can still matter are loaded, and the calendar is over before it.
+    /// In a short ledger, the time before which every occurrence is over. It is `None` if all the answers are loaded.
     pub settled: Option<Moment>,
-    /// Those that have been added since it was loaded.
+    /// The answers that have been added since the ledger was loaded.
     added: Vec<Serial>,
 }
 
 impl Ledger {
-    pub fn new(mut answers: Vec<Answer>, counter: i64, settled: Option<Moment>) -> Self {
+    pub fn new(mut answers: Vec<Answer>, mut counter: i64, settled: Option<Moment>) -> Self {
         answers.sort_by_key(|answer| answer.serial);
         answers.dedup_by_key(|answer| answer.serial);
-        let counter = answers.last().map_or(counter, |last| counter.max(last.serial.counter));
+        if let Some(last) = answers.last() {
+            counter = counter.max(last.serial.counter);
+        }
         Self { answers, counter, settled, added: Vec::new() }
     }
 
@@ -31,8 +33,13 @@ impl Ledger {
     }
 
     pub fn get(&self, serial: Serial) -> Option<&Answer> {
-        let index = self.answers.binary_search_by_key(&serial, |answer| answer.serial).ok()?;
+        let index = self.search(serial).ok()?;
         Some(&self.answers[index])
+    }
+
+    /// The index of the answer with a serial, or else the index at which it belongs.
+    fn search(&self, serial: Serial) -> Result<usize, usize> {
+        self.answers.binary_search_by_key(&serial, |answer| answer.serial)
     }
 
     /// The answers that the store does not have yet.
@@ -40,9 +47,9 @@ impl Ledger {
         self.added.iter().filter_map(|serial| self.get(*serial))
     }
 
-    /// Says whether it was new.
+    /// Adds an answer unless the ledger has it, and says whether it was new.
     pub fn insert(&mut self, answer: Answer) -> bool {
-        let Err(index) = self.answers.binary_search_by_key(&answer.serial, |own| own.serial) else { return false };
+        let Err(index) = self.search(answer.serial) else { return false };
         self.counter = self.counter.max(answer.serial.counter);
         self.added.push(answer.serial);
         self.answers.insert(index, answer);
@@ -57,7 +64,10 @@ impl Ledger {
             .filter(move |answer| !matches!(answer.act, Act::Retract(_)) && !retracted.contains(&answer.serial))
     }
 
-    /// A retraction comes after its answer, so going backwards settles each one before it is needed.
+    /// The answers that a retraction has cancelled, where that retraction is not cancelled itself.
+    ///
+    /// A retraction comes after what it retracts. So going backwards, it is known by the time that one is reached
+    /// whether it counts.
     pub fn retracted(&self) -> HashSet<Serial> {
         let mut retracted = HashSet::new();
         for answer in self.answers.iter().rev() {
@@ -70,8 +80,8 @@ impl Ledger {
         retracted
     }
 
-    /// The counter for a change made now.
-    pub(super) fn count(&mut self, now: Instant) -> i64 {
+    /// Takes the counter for a change that is made now. `Serial` says why it is chosen so.
+    pub(super) fn next_counter(&mut self, now: Instant) -> i64 {
         self.counter = (self.counter + 1).max(now.timestamp());
         self.counter
     }
@@ -79,8 +89,8 @@ impl Ledger {
 
 impl Reminder {
     /// The one way in which an answer given here enters the ledger. The caller settles the reminder afterwards.
-    pub(super) fn add(&mut self, act: Act, entry: Option<Entry>, at: Instant, now: Instant) {
-        let answer = Answer::new(self.ledger.count(now), at, act, entry, self.details.message.clone());
+    pub(super) fn add_answer(&mut self, act: Act, entry: Option<Entry>, at: Instant, now: Instant) {
+        let answer = Answer::new(self.ledger.next_counter(now), at, act, entry, self.details.message.clone());
         self.ledger.insert(answer);
     }
 
@@ -90,110 +100,17 @@ impl Reminder {
         let retracted = self.ledger.retracted();
         for serial in serials {
             if self.ledger.get(*serial).is_some() && !retracted.contains(serial) {
-                self.add(Act::Retract(*serial), None, now, now);
+                self.add_answer(Act::Retract(*serial), None, now, now);
             }
         }
         self.settle(now);
     }
 
-    /// Takes all the stored answers in place of those that can still matter.
+    /// Replaces a short ledger by all the stored answers. Those that were added since it was loaded stay.
     pub fn take_whole_ledger(&mut self, mut stored: Vec<Answer>) {
         let added = std::mem::take(&mut self.ledger.added);
         stored.append(&mut self.ledger.answers);
         self.ledger = Ledger { added, ..Ledger::new(stored, self.ledger.counter, None) };
-        self.derive(self.outlook.derived_at);
-    }
-
-    /// The answers that can still matter. With these alone, it derives the same until the clock is set back, an answer
-    /// is retracted, or another machine's answers come in. Each of those loads the whole ledger first.
-    pub fn short_ledger(&self) -> Ledger {
-        if self.ledger.answers.is_empty() {
-            return self.ledger.clone();
-        }
-        let settled = self.settled_before();
-        let first_switch = self.first_switch_that_matters(settled);
-        let last_done = self.outlook.effects.last_done.map(|(_, serial)| serial);
-        let mut answers = Vec::new();
-        for answer in self.ledger.in_force() {
-            let is_needed = Some(answer.serial) == last_done
-                || answer.at > self.outlook.derived_at && answer.outcome() == Some(Outcome::Done)
-                || answer.act.is_a_switch() && first_switch.is_some_and(|first| answer.serial >= first)
-                || self.still_matters(answer, settled);
-            if is_needed {
-                answers.push(Answer { message: String::new(), ..answer.clone() });
-            }
-        }
-        Ledger::new(answers, self.ledger.counter, Some(self.moment_at(settled)))
-    }
-
-    /// The time before which every occurrence is over.
-    fn settled_before(&self) -> Instant {
-        let outlook = &self.outlook;
-        let mut settled = outlook.derived_at;
-        let open = outlook.unpaused().apart.iter().chain(&outlook.timeline.apart).chain(&outlook.snoozes);
-        let unanswered = self.waiting().map(|waiting| waiting.ring).into_iter().chain(outlook.replaced);
-        for ring in open.copied().chain(self.pending()).chain(unanswered) {
-            settled = settled.min(self.at(ring.due_moment));
-        }
-        // An occurrence that was moved earlier keeps its place on the calendar empty, so what ended it is still needed.
-        for (key, occurrence) in outlook.effects.occurrences.iter().rev() {
-            if *key >= settled {
-                settled = settled.min(self.at(occurrence.due));
-            }
-        }
-        self.ledger.settled.map_or(settled, |earlier| settled.max(self.at(earlier)))
-    }
-
-    /// Pauses, stops and resumes act on each other, so all from this one on are kept.
-    fn first_switch_that_matters(&self, settled: Instant) -> Option<Serial> {
-        let effects = &self.outlook.effects;
-        let mut serials = Vec::new();
-        for pause in &effects.pauses {
-            // What a pause has held rings up to a day after its end.
-            if pause.until.is_none_or(|until| until + DAY >= settled) {
-                serials.push(pause.serial);
-            }
-        }
-        for stop in &effects.stops {
-            if stop.until.is_none_or(|until| until + DAY >= settled) {
-                serials.push(stop.serial);
-            }
-        }
-        serials.into_iter().min()
-    }
-
-    fn still_matters(&self, answer: &Answer, settled: Instant) -> bool {
-        let effects = &self.outlook.effects;
-        if matches!(answer.act, Act::Passed { .. } | Act::Rename | Act::WasDone | Act::Note) {
-            return false;
-        }
-        if let Some(repeat) = self.schedule.after_done() {
-            let is_since_the_count = effects.counted_by.is_none_or(|serial| answer.serial >= serial);
-            return repeat.left.is_some() || is_since_the_count || answer.at > self.outlook.derived_at;
-        }
-        if !self.schedule.is_series() {
-            return true;
-        }
-        let key = match &answer.act {
-            Act::SkipAll { through, .. } if self.at(self.counterpart(through)) >= settled => return true,
-            Act::Unskip { through, .. } => return self.at(*through) >= settled,
-            Act::SnoozeWarning { key, .. } => return self.at(self.counterpart(key)) >= settled,
-            Act::Follow { from, .. } => *from,
-            Act::Keep { key, .. } => self.counterpart(key),
-            Act::Stop { .. } => return false,
-            act => match act.target() {
-                // A skip of a day's only time covers the whole day.
-                Some(target) if self.zone.end_of(target.key.time.wall(&self.zone).date()) >= settled => {
-                    if matches!(act, Act::Skip(_)) && target.key.was_alone_on_its_day() {
-                        return true;
-                    }
-                    self.counterpart(&target.key)
-                }
-                Some(target) => self.counterpart(&target.key),
-                None => return false,
-            },
-        };
-        let key = self.at(key);
-        effects.occurrences.get(&key).is_some_and(|occurrence| key.max(self.at(occurrence.due)) >= settled)
+        self.derive(self.derived.derived_at);
     }
 }

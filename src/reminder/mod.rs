@@ -6,128 +6,91 @@
 //! - The ledger is a set of answers, which only grows.
 //! - The delivery is what ticks have shown on this machine.
 //!
-//! All else is derived from those. `effects` replays the ledger, and `timeline` lays the result over the calendar.
+//! All else is derived from those. `replay` adds up the ledger into `effects`, `layout` lays those over the schedule as
+//! a `timeline`, and `derived` finds on that what is waiting and what is to come.
+//!
+//! Some words recur:
+//!
+//! - An *occurrence* is one due time of a reminder. It is *overdue* until it is shown, and then *waiting* until it is
+//!   answered or a later one replaces it.
+//! - A *ring* is one time at which an occurrence is to be shown. A snooze gives it another.
+//! - The *calendar* is the occurrences that the schedule of a series gives, before any answer changes them.
+//! - The *cursor* is the time up to which this machine has shown the rings.
+//! - A *rare* reminder has no rule that repeats more often than every four weeks. Any other is *frequent*.
 
 mod actions;
 mod answer;
 mod calls;
 mod delivery;
+mod derived;
 mod details;
 mod edit;
 mod effects;
 mod expiry;
 mod flight;
+mod forecast;
+mod gaps;
 mod heads_up;
 mod history;
 mod holidays;
+mod identity;
 mod imported;
+mod layout;
 mod ledger;
+mod losses;
 mod merge;
 mod notice;
-mod outlook;
 mod pause;
 mod quiet;
 mod record;
+mod replay;
+mod short_ledger;
 mod showing;
 mod skip;
+mod state;
 mod target;
 mod timeline;
+mod versions;
 mod via;
 mod warning;
 
-use std::fmt;
-use std::str::FromStr;
-
-use serde::{Deserialize, Serialize};
+use chrono::NaiveDate;
 
 pub use actions::{Acted, SnoozeEnd};
 pub use answer::{Act, Answer, PauseStart, Serial, Target};
 pub use calls::Call;
 pub use delivery::{CLOCK_TOLERANCE, Delivery, Gap, Shown, Warning};
+pub use derived::Waiting;
 pub use details::{Details, MAX_WARNINGS};
-pub use edit::{Loss, Start, Timing};
+pub use edit::{Start, Timing};
 pub use flight::Upset;
 pub use history::{Entry, Outcome};
+pub use identity::{FOLLOWED, Origin, ReminderId};
 pub use ledger::Ledger;
-pub use merge::{Field, Merged, Versions};
+pub use losses::Loss;
+pub use merge::Merged;
 pub use notice::{Notice, NoticeKind};
-pub use outlook::{State, Waiting};
 pub use pause::PauseEffect;
 pub use quiet::Quiet;
 pub use record::{Fate, Recorded};
 pub use showing::Showing;
+pub use state::State;
 pub use target::{Aim, NoTarget, Picked, Verb};
 pub use timeline::{MAX_MISSED, Overdue, Ring, Stretch};
+pub use versions::{Field, Versions};
 pub use via::Via;
 
 use crate::base::problem::{Problem, refuse};
-use crate::schedule::{Moment, Schedule, in_range};
+use crate::schedule::{Key, Moment, Schedule, in_range};
 use crate::zone::{Instant, Zone};
-use outlook::Outlook;
+use derived::Derived;
 
-/// Small, permanent and never reused. The store gives it; until then it is 0.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct ReminderId(pub i64);
-
-impl fmt::Display for ReminderId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
-impl FromStr for ReminderId {
-    type Err = Problem;
-
-    fn from_str(text: &str) -> Result<Self, Problem> {
-        let id = text.strip_prefix('#').unwrap_or(text).parse().map(Self);
-        id.map_err(|_| refuse("an id is a number; `nudj list` shows them"))
-    }
-}
-
-/// Where a reminder came from.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Origin {
-    /// Identifies it across stores and calendar files.
-    pub uid: String,
-    /// A digest of the calendar item that it was imported from.
-    pub source: Option<String>,
-    /// It is another program's calendar event, which nobody is expected to tick off.
-    pub is_event: bool,
-    pub created_at: Instant,
-}
-
-/// The uid of a reminder that was added with a key is this and the key, so it is the same on every machine.
-const KEYED: &str = "nudj-key-";
-
-/// The uid of a followed item is this, the name of its source, a slash and a name within the source.
-pub const FOLLOWED: &str = "nudj-follow-";
-
-impl Origin {
-    /// The name of the source that it follows.
-    pub fn followed_source(&self) -> Option<&str> {
-        Some(self.uid.strip_prefix(FOLLOWED)?.split_once('/')?.0)
-    }
-
-    pub fn with_key(key: &str, created_at: Instant) -> Self {
-        Self::new(format!("{KEYED}{key}"), created_at)
-    }
-
-    pub fn key(&self) -> Option<&str> {
-        self.uid.strip_prefix(KEYED)
-    }
-
-    /// That of a reminder added here.
-    pub fn new(uid: String, created_at: Instant) -> Self {
-        Self { uid, source: None, is_event: false, created_at }
-    }
-}
-
-/// All that is stored of a reminder. Only `Reminder::restore` makes a reminder of it, and checks it.
+/// All that is stored of a reminder. `Reminder::restore` checks it and makes a reminder of it.
 #[derive(Clone, Debug)]
 pub struct Parts {
     pub origin: Origin,
     pub details: Details,
-    /// As it was last set. A move of a one-off, and the answers to a repeat after done, are not in it.
+    /// The schedule as it was last set. A move of a one-off, and the answers to a repeat after done, are not in it.
     pub schedule: Schedule,
     pub timing: Timing,
     pub versions: Versions,
@@ -138,7 +101,7 @@ pub struct Parts {
 #[derive(Clone, Debug)]
 pub struct Reminder {
     pub id: ReminderId,
-    /// Counts the writes, so that a tick can tell that it was changed during a send.
+    /// Counts the writes to the store, so that a tick can tell that the reminder was changed during a send.
     pub revision: i64,
     pub origin: Origin,
     pub details: Details,
@@ -149,7 +112,7 @@ pub struct Reminder {
     versions: Versions,
     ledger: Ledger,
     delivery: Delivery,
-    outlook: Outlook,
+    derived: Derived,
 }
 
 impl Reminder {
@@ -181,7 +144,8 @@ impl Reminder {
         Ok(Self::assemble(parts, zone))
     }
 
-    fn assemble(Parts { origin, details, schedule, timing, versions, ledger, delivery }: Parts, zone: Zone) -> Self {
+    fn assemble(parts: Parts, zone: Zone) -> Self {
+        let Parts { origin, details, schedule, timing, versions, ledger, delivery } = parts;
         let mut reminder = Self {
             id: ReminderId::default(),
             revision: 0,
@@ -193,7 +157,7 @@ impl Reminder {
             versions,
             ledger,
             delivery,
-            outlook: Outlook::default(),
+            derived: Derived::default(),
         };
         reminder.derive(reminder.delivery.changed_at);
         reminder
@@ -207,7 +171,7 @@ impl Reminder {
     /// The schedule as it stands: a one-off has the time that it was moved to, and a repeat after done has its next
     /// time and what is left of its count.
     pub fn schedule(&self) -> &Schedule {
-        self.outlook.schedule.as_deref().unwrap_or(&self.schedule)
+        self.derived.schedule.as_deref().unwrap_or(&self.schedule)
     }
 
     /// The schedule as it was last set, which is what is stored.
@@ -235,17 +199,17 @@ impl Reminder {
         &self.delivery
     }
 
-    /// Brings what is derived up to a later time, for reading.
+    /// Derives the reminder again if the passing of time has changed it. Nothing that is stored changes.
     pub fn catch_up(&mut self, now: Instant) {
-        if self.outlook.changes_at.is_some_and(|at| at <= now) {
+        if self.derived.changes_at.is_some_and(|at| at <= now) {
             self.derive(now);
         }
     }
 
-    /// Ends every change, by deriving the rest from the three parts.
+    /// Notes the time of a change, and derives the reminder again. Every change ends with this.
     pub fn settle(&mut self, now: Instant) {
         self.delivery.changed_at = self.delivery.changed_at.max(now);
-        self.notice_the_future();
+        self.note_future_times();
         self.derive(now);
     }
 
@@ -255,5 +219,25 @@ impl Reminder {
 
     fn moment_at(&self, at: Instant) -> Moment {
         self.schedule.moment_at(at, &self.zone)
+    }
+
+    fn day(&self, at: Instant) -> NaiveDate {
+        self.zone.wall(at).date()
+    }
+
+    /// The day on which a time falls, from its first second to its last.
+    fn whole_day(&self, time: Moment) -> Stretch {
+        let day = time.wall(&self.zone).date();
+        self.zone.start_of(day)..=self.zone.end_of(day)
+    }
+
+    /// The time that the present schedule gives to the occurrence with this key.
+    fn counterpart(&self, key: &Key) -> Moment {
+        self.schedule.counterpart(key, &self.zone)
+    }
+
+    /// The same as `counterpart`, as an instant.
+    fn scheduled_at(&self, key: &Key) -> Instant {
+        self.at(self.counterpart(key))
     }
 }

@@ -1,9 +1,8 @@
-//! What a tick has to tell the user about a reminder, and what changes once it has.
+//! What a tick has to show about a reminder, and what changes once it has.
 
 use serde::{Deserialize, Serialize};
 
-use super::timeline::Cause;
-use super::{Aim, Entry, Outcome, Overdue, Reminder, State, Waiting, Warning};
+use super::{Aim, Entry, Outcome, Overdue, Reminder, Ring, State, Waiting, Warning};
 use crate::schedule::{Absence, Lacking};
 use crate::zone::Instant;
 
@@ -23,13 +22,17 @@ serde_plain::derive_display_from_serialize!(NoticeKind);
 serde_plain::derive_fromstr_from_deserialize!(NoticeKind);
 
 impl NoticeKind {
+    pub(super) fn of_ring(ring: &Ring) -> Self {
+        if ring.is_snooze() { Self::Snoozed } else { Self::Due }
+    }
+
     /// The occurrence that an answer to a notification of this kind is for.
     pub fn aim(self, due: Instant) -> Aim {
         if self == Self::Warning { Aim::Warned(due) } else { Aim::Shown(due) }
     }
 }
 
-/// One thing that the user is to be told about one reminder. A notification has one or more of these.
+/// One thing to say about one reminder. A notification has one or more of these.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Notice {
     pub kind: NoticeKind,
@@ -61,21 +64,27 @@ impl Notice {
             NoticeKind::Nag => Outcome::Nagged,
             NoticeKind::HeadsUp | NoticeKind::Summary => Outcome::HeadsUp,
         };
-        let until = self.overdue.map(|run| run.last.rings).filter(|rings| *rings != self.due);
+        let until = match self.overdue {
+            Some(overdue) if overdue.last.rings != self.due => Some(overdue.last.rings),
+            _ => None,
+        };
         Entry { outcome, due: Some(self.due), missed: self.missed, until }
     }
 }
 
 impl Reminder {
-    /// When something that falls at `at` is told, which is not before `now` and not in a pause.
-    pub(super) fn told_at(&self, at: Instant, now: Instant) -> Option<Instant> {
+    /// When a warning or a heads-up that falls at `at` is shown, which is neither before `now` nor in a pause. It is
+    /// `None` if a pause drops it, or holds it with no end.
+    pub(super) fn notice_time(&self, at: Instant, now: Instant) -> Option<Instant> {
         let at = self.past_the_pause(at)?;
         if at >= now { Some(at) } else { self.past_the_pause(now) }
     }
 
-    /// When the waiting occurrence stops nagging. Past halfway, a dose is nearer to the next than to its own time.
+    /// When the waiting occurrence stops nagging. A frequent series stops halfway to the next occurrence, since a pill
+    /// that is taken after that is nearer to the next one's time than to its own.
     fn nags_end(&self, waiting: &Waiting) -> Option<Instant> {
-        let (rang, successor) = (waiting.ring.rings, self.successor(&waiting.ring)?);
+        let rang = waiting.ring.rings;
+        let successor = self.successor(&waiting.ring)?;
         Some(if self.schedule.is_rare() { successor } else { rang + (successor - rang) / 2 })
     }
 
@@ -100,7 +109,7 @@ impl Reminder {
         self.next_nag(now).is_some() && self.state(now) == State::Active
     }
 
-    /// When the user is next told anything.
+    /// When the next notice of any kind is shown.
     pub fn next_notice(&self, now: Instant) -> Option<Instant> {
         let warning = self.next_warnings(now).into_iter().map(|(at, _)| at).min();
         [self.next(), warning, self.next_nag(now), self.heads_up_at(now)].into_iter().flatten().min()
@@ -108,25 +117,25 @@ impl Reminder {
 
     /// The first time at which a tick has something to do. The store indexes it.
     pub fn wake_at(&self) -> Option<Instant> {
-        let now = self.outlook.derived_at;
+        let now = self.derived.derived_at;
         // Once a postponed occurrence is due, the warnings of those after it are looked for.
-        let postponed = self.outlook.snoozes.iter().map(|snooze| snooze.due).find(|due| *due > now);
-        [self.next_notice(now), self.outlook.changes_at, postponed].into_iter().flatten().min()
+        let postponed = self.derived.snoozes.iter().map(|snooze| snooze.due).find(|due| *due > now);
+        [self.next_notice(now), self.derived.changes_at, postponed].into_iter().flatten().min()
     }
 
-    /// What to tell the user now, in one notification however much has piled up: the latest occurrence that is due, and
-    /// one warning for each coming occurrence that is owed any.
+    /// What to show now, in one notification however much has piled up: the latest occurrence that is due, and one
+    /// warning for each coming occurrence that has any overdue. A heads-up goes along with the first of those, and a
+    /// nag is given only if there is nothing else.
     pub fn notices(&self, now: Instant) -> Vec<Notice> {
         let mut notices = Vec::new();
-        if let Some(run) = self.overdue(now) {
-            let kind = if run.last.cause == Cause::Due { NoticeKind::Due } else { NoticeKind::Snoozed };
-            notices.push(Notice { overdue: Some(run), missed: run.missed, ..Notice::new(kind, run.last.due) });
+        if let Some(overdue) = self.overdue(now) {
+            let notice = Notice::new(NoticeKind::of_ring(&overdue.last), overdue.last.due);
+            notices.push(Notice { overdue: Some(overdue), missed: overdue.missed, ..notice });
         }
-        for due in self.warnings_owed(now) {
+        for due in self.overdue_warnings(now) {
             notices.push(Notice::new(NoticeKind::Warning, due));
         }
-        let is_owed = |absence: &Absence| self.told_at(absence.at, now).is_some_and(|at| at <= now);
-        if let Some(absence) = self.absences(now, now).into_iter().rfind(is_owed) {
+        if let Some(absence) = self.overdue_heads_up(now) {
             if notices.is_empty() {
                 notices.push(Notice::new(NoticeKind::HeadsUp, absence.at));
             }
@@ -141,47 +150,58 @@ impl Reminder {
         notices
     }
 
-    /// Whether a notification shown at some time is still the news: its occurrence is not answered, put off or
-    /// replaced, and the user has not been told of it since.
+    /// The latest missing day or time whose heads-up the next tick would give.
+    fn overdue_heads_up(&self, now: Instant) -> Option<Absence> {
+        let mut absences = self.absences(now, now).into_iter();
+        absences.rfind(|absence| self.notice_time(absence.at, now).is_some_and(|at| at <= now))
+    }
+
+    /// Whether a notice that was shown at some time is still up to date: its occurrence is not answered, put off or
+    /// replaced, and has not been shown again since.
     pub fn still_stands(&self, kind: NoticeKind, due: Instant, shown_at: Instant, now: Instant) -> bool {
         if matches!(self.state(now), State::Paused | State::Stopped) {
             return false;
         }
-        match kind {
-            NoticeKind::Due | NoticeKind::Nag | NoticeKind::Snoozed => self.waiting().is_some_and(|waiting| {
-                waiting.due == due && waiting.told_at <= shown_at && waiting.snoozed_until.is_none()
-            }),
-            NoticeKind::Warning => {
-                let is_repeated = self.delivery.warning.is_some_and(|last| last.due == due && last.told_at > shown_at);
-                let ring = self.announced(due).filter(|ring| self.warning_snoozed_until(ring).is_none());
-                ring.is_some() && !is_repeated && !self.details.warn.is_empty()
+        let waiting = self.waiting().filter(|waiting| waiting.due == due);
+        match (kind, waiting) {
+            (NoticeKind::Warning, _) => self.warning_still_stands(due, shown_at),
+            (NoticeKind::Summary, _) if self.awaits_a_date(now) => true,
+            (NoticeKind::Due | NoticeKind::Nag | NoticeKind::Snoozed, Some(waiting)) => {
+                waiting.told_at <= shown_at && waiting.snoozed_until.is_none()
             }
-            NoticeKind::HeadsUp if self.waiting().is_none_or(|waiting| waiting.due != due) => {
+            (NoticeKind::HeadsUp | NoticeKind::Summary, Some(waiting)) => waiting.snoozed_until.is_none(),
+            // A heads-up that does not wait for an answer stands until the next occurrence.
+            (NoticeKind::HeadsUp, None) => {
                 self.lacking_at(due).is_some() && self.last_turn(now).is_none_or(|last| self.at(last) < due)
             }
-            NoticeKind::Summary if self.awaits_a_date(now) => true,
-            NoticeKind::HeadsUp | NoticeKind::Summary => {
-                self.waiting().is_some_and(|waiting| waiting.due == due && waiting.snoozed_until.is_none())
-            }
+            (NoticeKind::Due | NoticeKind::Nag | NoticeKind::Snoozed | NoticeKind::Summary, None) => false,
         }
     }
 
-    /// Moves on from the notices that a channel accepted.
+    fn warning_still_stands(&self, due: Instant, shown_at: Instant) -> bool {
+        let Some(ring) = self.announced(due) else { return false };
+        let is_repeated = self.delivery.warning.is_some_and(|last| last.due == due && last.told_at > shown_at);
+        !is_repeated && self.warning_snoozed_until(&ring).is_none() && !self.details.warn.is_empty()
+    }
+
+    /// Records in the delivery that a channel has accepted these notices, so that they are not given again.
     pub fn delivered(&mut self, notices: &[Notice], now: Instant) {
         // Any notification also stands for a nag that is due with it.
-        if let Some(waiting) = self.waiting().filter(|_| self.next_nag(now) == Some(now)) {
+        if let Some(waiting) = self.waiting()
+            && self.next_nag(now) == Some(now)
+        {
             self.note_shown(&waiting.ring, waiting.nags.saturating_add(1), now);
         }
         // Going backwards leaves the soonest occurrence as the one that was warned of.
         for notice in notices.iter().rev() {
-            if let Some(run) = notice.overdue {
-                self.note_shown(&run.last, 0, now);
+            if let Some(overdue) = notice.overdue {
+                self.note_shown(&overdue.last, 0, now);
             }
             if notice.kind == NoticeKind::Warning {
                 self.delivery.warning = Some(Warning { due: notice.due, told_at: now });
             }
             if notice.overdue.is_some() || notice.kind == NoticeKind::Warning {
-                self.forgo_warnings(now);
+                self.drop_past_warnings(now);
             }
             if let Some(absence) = notice.absence {
                 self.delivery.heads_up_through = self.moment_at(now);

@@ -1,8 +1,8 @@
 //! Pausing, stopping and resuming, and what a pause does to the rings in it.
 
-use super::effects::{Break, Effects};
-use super::timeline::{Cause, Timeline, latest, run};
-use super::{Act, Acted, Entry, Outcome, Overdue, PauseStart, Reminder, Ring, State, Stretch};
+use super::effects::{Effects, Suspension};
+use super::timeline::{Timeline, last_within, rings_within};
+use super::{Act, Acted, Entry, Outcome, Overdue, PauseStart, Reminder, Ring, State, Stretch, Target};
 use crate::base::problem::refuse;
 use crate::schedule::Moment;
 use crate::zone::{Instant, SECOND};
@@ -10,7 +10,7 @@ use crate::zone::{Instant, SECOND};
 /// What a pause does to the occurrences in it.
 #[derive(Clone, Copy, Debug)]
 pub struct PauseEffect {
-    /// Those that it passes over. Of a pause with no end, only the first is known.
+    /// The rings that it passes over. Of a pause with no end, only the first is known.
     pub passed_over: Overdue,
     /// Whether one of them is kept, to ring when the pause ends.
     pub keeps_last: bool,
@@ -19,52 +19,71 @@ pub struct PauseEffect {
 }
 
 impl Reminder {
-    /// Takes the rings within a pause off a timeline, but for one that it holds until its end.
-    pub(super) fn pass_over(&self, timeline: &mut Timeline, pause: &Break, effects: &Effects) {
+    /// Takes the rings within a pause off a timeline. If the pause has an end, it may hold one of them until then.
+    ///
+    /// For example, a pause from 25 May until 3 June drops those days of a daily pill. It holds the rent that is due on
+    /// 1 June at 9:00, which then rings on 3 June at 9:00.
+    pub(super) fn pass_over(&self, timeline: &mut Timeline, pause: &Suspension, effects: &Effects) {
         let paused = pause.covered();
-        let has_no_start = pause.covers_from == Instant::MIN_UTC;
-        let is_within = |ring: &mut Ring| paused.contains(&ring.rings) && !(has_no_start && ring.is_shown);
-        let apart: Vec<Ring> = timeline.apart.extract_if(.., is_within).collect();
-        let held = pause.until.and_then(|_| self.held(timeline, apart, &paused));
+        // A pause with no known start covers all the past, but what was shown must have come before it.
+        let is_paused = |ring: &mut Ring| paused.contains(&ring.rings) && (pause.has_known_start() || !ring.is_shown);
+        let taken: Vec<Ring> = timeline.off_calendar.extract_if(.., is_paused).collect();
+        let Some(end) = pause.until else {
+            timeline.holes.push(paused);
+            return;
+        };
+        let held = self.held(timeline, taken, &paused);
         timeline.holes.push(paused);
-        let (Some(held), Some(end)) = (held, pause.until) else { return };
+        let Some(held) = held else { return };
         let mut rings = self.released(held.due, end);
+        // It must not ring after a later occurrence.
         if let Some(next) = timeline.rings(self, end).next() {
             rings = rings.min(next.rings);
         }
         let is_shown = self.is_before_the_cursor(self.moment_at(rings), effects);
-        timeline.apart.push(Ring { rings, is_shown, ..held });
+        timeline.off_calendar.push(Ring { rings, is_shown, ..held });
         timeline.sort();
     }
 
-    /// The ring that a pause keeps: the latest of a rare reminder or of a rare series beside frequent ones, or a snooze
-    /// that nothing has replaced. `apart` are the rings within it that are not the calendar's.
-    fn held(&self, timeline: &Timeline, mut apart: Vec<Ring>, paused: &Stretch) -> Option<Ring> {
+    /// The ring that a pause holds until its end. `off_calendar` are the rings within it that are not the calendar's.
+    ///
+    /// For a rare reminder it is the latest. For a frequent one it is a snooze that no later occurrence has replaced,
+    /// or else the latest ring of any rare series that the schedule also has.
+    fn held(&self, timeline: &Timeline, mut off_calendar: Vec<Ring>, paused: &Stretch) -> Option<Ring> {
         if self.schedule.is_rare() {
-            apart.extend(timeline.last_on_calendar(self, paused.clone()));
-            return apart.into_iter().max_by_key(|ring| (ring.due, ring.rings));
+            if let Some(last) = timeline.last_on_calendar(self, paused.clone()) {
+                off_calendar.push(last);
+            }
+            return off_calendar.into_iter().max_by_key(|ring| (ring.due, ring.rings));
         }
-        let last_apart = apart.pop().filter(|ring| ring.cause != Cause::Due);
-        let snoozed = last_apart.filter(|it| timeline.last_on_calendar(self, it.rings..=*paused.end()).is_none());
-        snoozed.or_else(|| {
-            let rare_part = self.schedule.rare_part()?;
-            let ring_at = |at| timeline.rings(self, at).on_calendar().next().filter(|ring| ring.rings == at);
-            let rare_rings = |from| {
-                let times = rare_part.after(from - SECOND, &self.zone).map(|each| each.at);
-                times.take_while(|at| paused.contains(at)).filter_map(ring_at)
-            };
-            latest(timeline.opens?.max(*paused.start())..=*paused.end(), rare_rings, |ring| ring.rings)
-        })
+        if let Some(last) = off_calendar.pop()
+            && last.is_snooze()
+            && timeline.last_on_calendar(self, last.rings..=*paused.end()).is_none()
+        {
+            return Some(last);
+        }
+        self.last_of_the_rare_part(timeline, paused)
     }
 
-    /// The same time of day on the day that a pause ends, or its end if that is later.
+    fn last_of_the_rare_part(&self, timeline: &Timeline, paused: &Stretch) -> Option<Ring> {
+        let rare_part = self.schedule.rare_part()?;
+        let rings_from = |from| {
+            let times = rare_part.after(from - SECOND, &self.zone).take_while(|next| paused.contains(&next.at));
+            times.filter_map(|next| timeline.on_calendar_at(self, next.at))
+        };
+        last_within(timeline.opens?.max(*paused.start())..=*paused.end(), rings_from, |ring| ring.rings)
+    }
+
+    /// When something that a pause held is shown: at its own time of day on the day that the pause ends, or at the end
+    /// of the pause if that is later.
     fn released(&self, at: Instant, end: Instant) -> Instant {
         let own_time = self.zone.wall(end).date().and_time(self.zone.wall(at).time());
         self.zone.instant(own_time).max(end)
     }
 
-    pub(super) fn pause_at(&self, at: Instant) -> Option<&Break> {
-        self.outlook.effects.pauses.iter().find(|pause| pause.begins <= at && !pause.is_over(at))
+    /// The pause that is in force at a time.
+    pub(super) fn pause_at(&self, at: Instant) -> Option<&Suspension> {
+        self.derived.effects.pauses.iter().find(|pause| pause.begins <= at && !pause.is_over(at))
     }
 
     /// When a warning or a heads-up is given that falls at this time. A pause keeps back those of a rare reminder, and
@@ -77,39 +96,45 @@ impl Reminder {
         }
     }
 
-    pub(super) fn unfinished_pause(&self, now: Instant) -> Option<&Break> {
-        self.outlook.effects.pauses.iter().find(|pause| !pause.is_over(now) && self.is_live())
+    /// The first pause that is in force or ahead.
+    fn unfinished_pause(&self, now: Instant) -> Option<&Suspension> {
+        if !self.is_live() {
+            return None;
+        }
+        self.derived.effects.pauses.iter().find(|pause| !pause.is_over(now))
     }
 
     /// The start and the end of a pause that is not over. A start that has passed is left out.
     pub fn pause_ahead(&self, now: Instant) -> Option<(Option<Instant>, Option<Instant>)> {
         let pause = self.unfinished_pause(now)?;
-        Some((Some(pause.begins).filter(|begins| *begins > now), pause.until))
+        let start = if pause.begins > now { Some(pause.begins) } else { None };
+        Some((start, pause.until))
     }
 
     /// The last instant before a pause with no end.
     pub fn falls_silent_at(&self) -> Option<Instant> {
-        let pause = self.outlook.effects.pauses.iter().find(|pause| pause.until.is_none())?;
+        let pause = self.derived.effects.pauses.iter().find(|pause| pause.until.is_none())?;
         pause.begins.checked_sub_signed(SECOND)
     }
 
+    /// What the pause that is in force or ahead does, if any ring falls within it.
     pub fn pause_effect(&self, now: Instant) -> Option<PauseEffect> {
         let pause = self.unfinished_pause(now)?;
-        let rings = |from| self.outlook.unpaused().rings(self, from);
+        let unpaused = self.derived.unpaused();
         let through = match pause.until {
             Some(until) => until - SECOND,
-            None => rings(pause.covers_from).next()?.rings,
+            None => unpaused.rings(self, pause.covers_from).next()?.rings,
         };
-        let passed_over = run(pause.covers_from..=through, rings)?;
-        let was_within = |ring: &&Ring| {
-            let is_as_it_was = self.outlook.unpaused().apart.contains(ring);
-            ring.due <= through && ring.rings > through && !is_as_it_was
-        };
-        let released = self.outlook.timeline.apart.iter().find(was_within).map(|held| (held.due, held.rings));
+        let passed_over = rings_within(pause.covers_from..=through, |from| unpaused.rings(self, from))?;
+        // The held ring is the one that only the pause has put after its end.
+        let mut rings = self.derived.timeline.off_calendar.iter();
+        let held =
+            rings.find(|ring| ring.due <= through && ring.rings > through && !unpaused.off_calendar.contains(ring));
+        let released = held.map(|held| (held.due, held.rings));
         Some(PauseEffect { passed_over, keeps_last: released.is_some() || self.schedule.is_rare(), released })
     }
 
-    /// With no `from` it begins now, and with no `until` it lasts until `resume`.
+    /// Pauses it. With no `from` the pause begins now, and with no `until` it lasts until `resume`.
     pub fn pause(&mut self, from: Option<Moment>, until: Option<Moment>, now: Instant) -> Acted {
         let id = self.id;
         match self.state(now) {
@@ -124,34 +149,44 @@ impl Reminder {
         if self.pause_ahead(now) == Some((from.map(|from| self.at(from)), end)) {
             return Ok(None);
         }
-        let start = match (from, self.overdue(now)) {
-            (Some(from), _) => PauseStart::At(from),
-            (None, Some(overdue)) => PauseStart::Now { passes_over_from: overdue.first.rings },
-            (None, None) => {
-                // After a flight west, what is waiting can be due later than now.
-                let shown_through = self.waiting().map_or(now, |waiting| now.max(waiting.ring.rings));
-                PauseStart::Now { passes_over_from: shown_through + SECOND }
-            }
+        let start = match from {
+            Some(from) => PauseStart::At(from),
+            None => PauseStart::Now { passes_over_from: self.unshown_from(now) },
         };
         let entry = Entry { until: end, ..Entry::new(Outcome::Paused, None) };
-        self.answer(Act::Pause { start, until }, entry, now, now).map(Some)
+        self.add_user_answer(Act::Pause { start, until }, entry, now, now).map(Some)
+    }
+
+    /// The time before which this machine has shown every ring.
+    fn unshown_from(&self, now: Instant) -> Instant {
+        if let Some(overdue) = self.overdue(now) {
+            return overdue.first.rings;
+        }
+        match self.waiting_ring() {
+            // After a flight west, what is waiting can be due later than now.
+            Some(waiting) => now.max(waiting.rings) + SECOND,
+            None => now + SECOND,
+        }
     }
 
     pub fn stop(&mut self, now: Instant) -> Acted {
-        self.stop_with(|dropped| Act::Stop { dropped, is_for_a_deleted_task: false }, now)
+        self.add_stop(Act::Stop { dropped: self.current_target(now), is_for_a_deleted_task: false }, now)
     }
 
     /// Stops it for as long as its task is gone from the server.
     pub fn stop_for_a_deleted_task(&mut self, now: Instant) -> Acted {
-        self.stop_with(|dropped| Act::Stop { dropped, is_for_a_deleted_task: true }, now)
+        self.add_stop(Act::Stop { dropped: self.current_target(now), is_for_a_deleted_task: true }, now)
     }
 
-    fn stop_with(&mut self, act: impl Fn(Option<super::Target>) -> Act, now: Instant) -> Acted {
+    fn current_target(&self, now: Instant) -> Option<Target> {
+        Some(self.target_of(&self.current_ring(now)?, now))
+    }
+
+    fn add_stop(&mut self, stop: Act, now: Instant) -> Acted {
         if self.state(now) == State::Stopped {
             return Ok(None);
         }
-        let dropped = self.current(now).map(|current| self.target_of(&current.last, now));
-        self.answer(act(dropped), Entry::new(Outcome::Stopped, None), now, now).map(Some)
+        self.add_user_answer(stop, Entry::new(Outcome::Stopped, None), now, now).map(Some)
     }
 
     /// Takes back the stops for a deleted task, but for those that the user has ended with `resume`.
@@ -173,11 +208,12 @@ impl Reminder {
         if was_live && self.unfinished_pause(now).is_none() {
             return Ok(None);
         }
+        // This works on a copy, because it is refused if nothing turns out to be left.
         let mut resumed = self.clone();
         if resumed.timing.is_ended {
             resumed.open_again(now);
         }
-        let entry = resumed.answer(Act::Resume, Entry::new(Outcome::Resumed, None), now, now)?;
+        let entry = resumed.add_user_answer(Act::Resume, Entry::new(Outcome::Resumed, None), now, now)?;
         if !was_live && resumed.next().is_none() && resumed.undated_ring().is_none() {
             let id = self.id;
             return Err(refuse(format!("#{id} has no occurrence left"))

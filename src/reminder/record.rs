@@ -6,12 +6,12 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use chrono::TimeDelta;
+use chrono::{NaiveDateTime, TimeDelta};
 use serde::Serialize;
 
-use super::effects::{Place, Status};
-use super::{Act, Answer, Gap, Outcome, Reminder};
-use crate::schedule::{Key, Moment};
+use super::effects::{OccurrenceState, Resolution, Suspension};
+use super::{Act, Answer, Outcome, Reminder, Ring};
+use crate::schedule::{Key, Moment, Occurrence};
 use crate::zone::{DAY, Instant, SECOND};
 
 /// The most unanswered times that are kept of one old schedule. That is ten years of a daily one.
@@ -20,13 +20,14 @@ const MOST_PASSED: usize = 4000;
 /// The most times of an old schedule that are looked through for those.
 const MOST_SEARCHED: usize = 100_000;
 
+/// One occurrence in the record.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Recorded {
     pub due: Instant,
     pub fate: Fate,
     /// When it was answered.
     pub at: Option<Instant>,
-    /// As it then was.
+    /// The reminder's message at the time.
     pub message: String,
     pub(super) scheduled: Moment,
 }
@@ -38,6 +39,20 @@ pub enum Fate {
     Skipped,
     Missed,
     Waiting,
+}
+
+/// What `Key::turn` gives. It is the same for the keys that one occurrence has under different schedules.
+type Identity = (NaiveDateTime, Option<(usize, usize)>);
+
+/// What the ledger says about which occurrences belong among the unanswered ones.
+#[derive(Default)]
+struct Mentions {
+    /// The due and scheduled times that an answer has dealt with.
+    answered_times: HashSet<Instant>,
+    /// The occurrences that are answered, or have been listed already.
+    accounted_for: HashSet<Identity>,
+    /// The occurrences that came under earlier schedules, or that a stop dropped.
+    earlier: Vec<Key>,
 }
 
 impl Recorded {
@@ -53,72 +68,66 @@ impl Reminder {
     pub fn record(&self, from: Instant, now: Instant) -> Vec<Recorded> {
         let mut record = self.answered(from, now);
         let renames: Vec<&Answer> = self.ledger.in_force().filter(|answer| answer.act == Act::Rename).collect();
-        let current = self.current(now).map(|current| current.last);
+        let current = self.current_ring(now);
         let mut unanswered = self.unanswered(from, now);
+        // The current occurrence is listed once, at the due time that its notification gave.
         if let Some(current) = current {
             unanswered.retain(|_, scheduled| self.at(*scheduled) != self.at(current.scheduled));
             unanswered.remove(&self.at(current.due_moment));
             unanswered.insert(current.due, current.scheduled);
         }
-        for (due, scheduled) in unanswered.range(from..) {
-            let is_current = current.is_some_and(|current| current.due == *due);
-            let (fate, at) = match self.skipped_at(*due, *scheduled) {
-                _ if is_current && (self.waiting().is_some() || self.pause_at(now).is_none()) => (Fate::Waiting, None),
-                Some(at) => (Fate::Skipped, Some(at)),
-                None if self.origin.is_event || is_current || self.was_passed_over(*due) => continue,
-                None => (Fate::Missed, None),
+        for (&due, &scheduled) in unanswered.range(from..) {
+            let is_current = current.is_some_and(|current| current.due == due);
+            let (fate, at) = if is_current && (self.waiting().is_some() || self.pause_at(now).is_none()) {
+                (Fate::Waiting, None)
+            } else if let Some(at) = self.skipped_at(due, scheduled) {
+                (Fate::Skipped, Some(at))
+            } else if self.origin.is_event || is_current || self.was_passed_over(due) {
+                continue;
+            } else {
+                (Fate::Missed, None)
             };
-            let message =
-                renames.iter().find(|rename| rename.at >= *due).map_or(&self.details.message, |it| &it.message);
-            record.push(Recorded { due: *due, fate, at, message: message.clone(), scheduled: *scheduled });
+            // A rename holds the message that the reminder had before it.
+            let message = match renames.iter().find(|rename| rename.at >= due) {
+                Some(rename) => rename.message.clone(),
+                None => self.details.message.clone(),
+            };
+            record.push(Recorded { due, fate, at, message, scheduled });
         }
         record.sort_by_key(|recorded| (recorded.due, recorded.at));
         record
     }
 
-    /// When a skip of several covered an occurrence, if one did and it has not been moved since.
+    /// When a skip of several covered an occurrence, if one did and the occurrence has not been moved since.
     fn skipped_at(&self, due: Instant, scheduled: Moment) -> Option<Instant> {
-        let effects = &self.outlook.effects;
-        let skip = effects.skips.iter().rfind(|(skipped, _)| skipped.contains(&due)).map(|(_, at)| *at);
+        let effects = &self.derived.effects;
+        let skipped_at = effects.skips.iter().rfind(|skip| skip.stretch.contains(&due)).map(|skip| skip.answered_at);
         match effects.occurrences.get(&self.at(scheduled)) {
-            Some(answered) if answered.status == Status::Skipped => skip.or(answered.answered_at),
-            Some(answered) if answered.place == Place::Moved => None,
-            _ => skip,
+            Some(occurrence) if occurrence.resolution == Resolution::Skipped => skipped_at.or(occurrence.answered_at),
+            Some(occurrence) if occurrence.is_moved() => None,
+            _ => skipped_at,
         }
     }
 
-    /// A row for each occurrence that a `done` or a `skip` names.
+    /// A row for each occurrence that a `done` or a single `skip` names.
     fn answered(&self, from: Instant, now: Instant) -> Vec<Recorded> {
         let mut rows: Vec<Recorded> = Vec::new();
         let mut seen = HashSet::new();
-        // Done beats a skip of the same occurrence.
+        // The dones go first, because a done wins over a skip of the same occurrence.
         for (outcome, fate) in [(Outcome::Done, Fate::Done), (Outcome::Skipped, Fate::Skipped)] {
-            for answer in self.ledger.in_force().filter(|answer| answer.outcome() == Some(outcome)) {
-                let Some(mut due) = answer.entry.and_then(|entry| entry.due) else { continue };
-                let scheduled = match &answer.act {
-                    Act::Done(target) | Act::Skip(target) => self.counterpart(&target.key),
-                    Act::Note => self.moment_at(due),
-                    _ => continue,
-                };
-                let occurrence = self.outlook.effects.occurrences.get(&self.at(scheduled));
-                // Like a miss, it keeps its day and its time of day when the machine is in another zone.
-                if let Some(target) = answer.act.target().filter(|_| self.schedule.is_series())
-                    && occurrence.is_some_and(|it| it.place != Place::Moved)
-                {
-                    due = self.at(target.key.time);
-                }
-                if due < from {
+            for answer in self.ledger.in_force() {
+                if answer.outcome() != Some(outcome) {
                     continue;
                 }
-                let status = occurrence.map(|it| it.status);
-                if fate == Fate::Skipped && (due > now || answer.act != Act::Note && status == Some(Status::Open)) {
+                let Some((due, scheduled)) = self.due_and_scheduled(answer) else { continue };
+                if due < from || (fate == Fate::Skipped && (due > now || self.is_unskipped(answer, scheduled))) {
                     continue;
                 }
-                // Each `done` of a repeat after done is a dose of its own.
-                let is_another_dose = fate == Fate::Done
+                // Each `done` of a repeat after done gets a row, even if two machines gave it the same due time.
+                let is_another_done = fate == Fate::Done
                     && self.schedule.after_done().is_some()
-                    && rows.iter().rev().take_while(|row| row.due == due).all(|row| row.at != Some(answer.at));
-                if seen.insert(self.at(scheduled)) || is_another_dose {
+                    && !ends_with_a_row_for(&rows, due, answer.at);
+                if seen.insert(self.at(scheduled)) || is_another_done {
                     rows.push(Recorded { due, fate, at: Some(answer.at), message: answer.message.clone(), scheduled });
                 }
             }
@@ -126,81 +135,150 @@ impl Reminder {
         rows
     }
 
-    /// The due times that no `done` or single `skip` names, each with its scheduled time.
+    /// The due time and the scheduled time of the one occurrence that a `done` or a `skip` is for.
+    fn due_and_scheduled(&self, answer: &Answer) -> Option<(Instant, Moment)> {
+        let due = answer.entry_due()?;
+        let key = match &answer.act {
+            Act::Done(target) | Act::Skip(target) => target.key,
+            Act::Note => return Some((due, self.moment_at(due))),
+            _ => return None,
+        };
+        let scheduled = self.counterpart(&key);
+        // Like a miss, it keeps its day and its time of day when the machine is in another zone.
+        if self.schedule.is_series()
+            && let Some(occurrence) = self.derived.effects.occurrences.get(&self.at(scheduled))
+            && !occurrence.is_moved()
+        {
+            return Some((self.at(key.time), scheduled));
+        }
+        Some((due, scheduled))
+    }
+
+    fn is_unskipped(&self, skip: &Answer, scheduled: Moment) -> bool {
+        skip.act != Act::Note && self.derived.effects.resolution_at(self.at(scheduled)) == Some(Resolution::Open)
+    }
+
+    /// The due times up to now that no `done` or single `skip` names, each with its scheduled time. They come from
+    /// earlier schedules, from the present one, and from the occurrences that answers have changed. Some may be before
+    /// `from`.
     fn unanswered(&self, from: Instant, now: Instant) -> BTreeMap<Instant, Moment> {
-        let mut times = BTreeMap::new();
-        let occurrences = &self.outlook.effects.occurrences;
         let derived_from = self.record_derived_from();
-        let retracted = self.ledger.retracted();
-        let (mut named, mut turns, mut passed) = (HashSet::new(), HashSet::new(), Vec::new());
-        for answer in self.ledger.answers() {
-            let due = answer.entry.and_then(|entry| entry.due);
-            match (&answer.act, answer.outcome()) {
-                // The times of an old schedule leave out those that were answered then.
-                (act, Some(Outcome::Done | Outcome::Skipped)) if retracted.contains(&answer.serial) => {
-                    let was_due = act.target().is_none_or(|target| target.was_due) && self.schedule.is_series();
-                    if let Some(due) = due.filter(|due| was_due && *due < derived_from) {
-                        passed.push(act.target().map_or(Key::exact(self.moment_at(due)), |target| target.key));
-                    }
-                }
-                _ if retracted.contains(&answer.serial) => {}
-                (Act::Passed { times, .. }, _) => passed.extend(times),
-                (Act::Stop { dropped: Some(target), .. }, _) if self.schedule.is_series() => passed.push(target.key),
-                (Act::Done(target) | Act::Skip(target), _) => {
-                    named.extend(due.into_iter().chain([self.at(target.key.time)]));
-                    turns.insert(target.key.turn());
-                }
-                (Act::Note, Some(Outcome::Done | Outcome::Skipped | Outcome::Moved)) => named.extend(due),
-                _ => {}
+        let mut mentions = self.mentions(derived_from);
+        let mut times = self.unanswered_under_earlier_schedules(&mut mentions, derived_from, now);
+        let occurrences = &self.derived.effects.occurrences;
+        for next in self.series_between(from.max(derived_from), now) {
+            if occurrences.get(&next.at).is_none_or(|state| state.is_on_calendar() && state.is_unanswered()) {
+                times.insert(next.at, next.moment);
             }
         }
-        let current = self.current(now).map(|current| self.at(current.last.scheduled));
-        // Two machines can have known one occurrence under different schedules.
-        for key in passed {
-            let scheduled = self.at(self.counterpart(&key));
-            let is_listed_below = match occurrences.get(&scheduled) {
-                Some(answered) if answered.is_apart() || answered.place == Place::Moved => true,
-                _ => scheduled >= derived_from && self.schedule.has(scheduled, &self.zone),
-            };
-            // A clock that was ahead may have closed the old schedule after times that are only now coming.
-            let is_over = self.at(key.time) <= now && current != Some(scheduled);
-            if is_over && !is_listed_below && !named.contains(&self.at(key.time)) && turns.insert(key.turn()) {
-                times.insert(self.at(key.time), key.time);
-            }
-        }
-        if self.schedule.is_series() && !self.timing.is_ended {
-            let calendar = self.schedule.after(from.max(derived_from) - SECOND, &self.zone);
-            for next in calendar.take_while(|next| next.at <= now) {
-                let answered = occurrences.get(&next.at);
-                if answered.is_none_or(|it| it.place == Place::OnTheCalendar && it.status <= Status::Dropped) {
-                    times.insert(next.at, next.moment);
-                }
-            }
-        }
-        for (scheduled, occurrence) in occurrences {
+        for (&scheduled, occurrence) in occurrences {
             let due = self.at(occurrence.due);
-            let is_in_a_skip = occurrence.status == Status::Skipped
-                && !named.contains(&due)
-                && !turns.contains(&occurrence.key.turn());
-            let exists = occurrence.place != Place::OnTheCalendar || *scheduled >= derived_from;
+            let is_skipped_with_others = occurrence.resolution == Resolution::Skipped
+                && !mentions.answered_times.contains(&due)
+                && !mentions.accounted_for.contains(&occurrence.key.turn());
+            let exists = !occurrence.is_on_calendar() || scheduled >= derived_from;
             let is_unanswered = if self.schedule.is_series() {
-                occurrence.is_apart()
+                occurrence.is_unanswered_off_calendar()
             } else {
                 self.expired_one_off() == Some(occurrence.due)
             };
-            if due <= now && (is_unanswered || is_in_a_skip && exists) {
+            if due <= now && (is_unanswered || (is_skipped_with_others && exists)) {
                 times.insert(due, occurrence.scheduled);
             }
         }
         times
     }
 
+    /// The times that the schedule has from one instant through another, if it is a series that has not been ended.
+    fn series_between(&self, from: Instant, through: Instant) -> impl Iterator<Item = Occurrence> {
+        let is_running = self.schedule.is_series() && !self.timing.is_ended;
+        let times = if is_running { Some(self.schedule.after(from - SECOND, &self.zone)) } else { None };
+        times.into_iter().flatten().take_while(move |next| next.at <= through)
+    }
+
+    fn mentions(&self, derived_from: Instant) -> Mentions {
+        let mut mentions = Mentions::default();
+        let retracted = self.ledger.retracted();
+        for answer in self.ledger.answers() {
+            if retracted.contains(&answer.serial) {
+                if let Some(key) = self.reopened_by_retracting(answer, derived_from) {
+                    mentions.earlier.push(key);
+                }
+                continue;
+            }
+            match answer.act {
+                Act::Passed { ref times, .. } => mentions.earlier.extend_from_slice(times),
+                Act::Stop { dropped: Some(target), .. } if self.schedule.is_series() => {
+                    mentions.earlier.push(target.key);
+                }
+                Act::Done(target) | Act::Skip(target) => {
+                    if let Some(due) = answer.entry_due() {
+                        mentions.answered_times.insert(due);
+                    }
+                    mentions.answered_times.insert(self.at(target.key.time));
+                    mentions.accounted_for.insert(target.key.turn());
+                }
+                Act::Note if matches!(answer.outcome(), Some(Outcome::Done | Outcome::Skipped | Outcome::Moved)) => {
+                    if let Some(due) = answer.entry_due() {
+                        mentions.answered_times.insert(due);
+                    }
+                }
+                _ => {}
+            }
+        }
+        mentions
+    }
+
+    /// The occurrence of an earlier schedule that is unanswered again now that this answer is retracted. The times
+    /// that were stored for that schedule can lack it, since it was answered then.
+    fn reopened_by_retracting(&self, answer: &Answer, derived_from: Instant) -> Option<Key> {
+        let due = answer.entry_due()?;
+        let is_closing = matches!(answer.outcome(), Some(Outcome::Done | Outcome::Skipped));
+        if !is_closing || !self.schedule.is_series() || due >= derived_from {
+            return None;
+        }
+        match answer.act.target() {
+            Some(target) if target.was_due => Some(target.key),
+            Some(_) => None,
+            None => Some(Key::exact(self.moment_at(due))),
+        }
+    }
+
+    /// Two machines can have known one occurrence under different schedules, so each is listed only once, and not at
+    /// all if the present schedule accounts for it.
+    fn unanswered_under_earlier_schedules(
+        &self,
+        mentions: &mut Mentions,
+        derived_from: Instant,
+        now: Instant,
+    ) -> BTreeMap<Instant, Moment> {
+        let mut times = BTreeMap::new();
+        let current = self.current_ring(now).map(|ring| self.at(ring.scheduled));
+        for key in &mentions.earlier {
+            let due = self.at(key.time);
+            let scheduled = self.scheduled_at(key);
+            let is_in_the_present_schedule = match self.derived.effects.occurrences.get(&scheduled) {
+                Some(occurrence) if occurrence.is_unanswered_off_calendar() || occurrence.is_moved() => true,
+                _ => scheduled >= derived_from && self.schedule.has(scheduled, &self.zone),
+            };
+            // A clock that was ahead may have stored times that are only now coming.
+            let is_over = due <= now && current != Some(scheduled);
+            if !is_over || is_in_the_present_schedule || mentions.answered_times.contains(&due) {
+                continue;
+            }
+            if mentions.accounted_for.insert(key.turn()) {
+                times.insert(due, key.time);
+            }
+        }
+        times
+    }
+
     /// From this time on, the record follows from the present schedule.
-    fn record_derived_from(&self) -> Instant {
+    pub(super) fn record_derived_from(&self) -> Instant {
         let mut from = self.timing.opens.reached_at(&self.zone).max(self.origin.created_at);
         for answer in self.ledger.in_force() {
             if let Act::Passed { through, .. } = answer.act
-                && answer.at <= self.outlook.derived_at
+                && answer.at <= self.derived.derived_at
             {
                 from = from.max(through + SECOND);
             }
@@ -208,71 +286,91 @@ impl Reminder {
         from
     }
 
-    /// Whether a time was in a pause, a stop or a snooze that passed over it, or may have an answer that is not here.
+    /// Whether a pause, a stop or a snooze silenced a time, or it may have an answer that this machine lacks. Such a
+    /// time is no miss.
     fn was_passed_over(&self, due: Instant) -> bool {
-        let effects = &self.outlook.effects;
-        let is_in_a_pause = effects.pauses.iter().any(|pause| {
-            // The last occurrence in the pause of a rare reminder was held, and rang.
-            let next = self.schedule.after(due, &self.zone).next();
-            let was_held = self.schedule.is_rare() && next.is_none_or(|next| pause.is_over(next.at));
-            let has_a_start = pause.covers_from > Instant::MIN_UTC || due >= self.at(self.timing.opens);
-            pause.covered().contains(&due) && due >= pause.begins && has_a_start && !was_held
-        });
-        let mut snoozed_over = effects.snoozed_over.clone();
-        for occurrence in effects.occurrences.values() {
-            if let Some(snooze) = occurrence.snooze.filter(|snooze| snooze.passes_over) {
-                snoozed_over.push(self.at(occurrence.due)..=self.at(snooze.until));
-            }
-        }
-        is_in_a_pause
+        let effects = &self.derived.effects;
+        effects.pauses.iter().any(|pause| self.was_paused(due, pause))
             || effects.stops.iter().any(|stop| stop.covered().contains(&due))
-            || snoozed_over.iter().any(|stretch| stretch.contains(&due) && *stretch.start() != due)
+            || effects.snoozed_over.iter().any(|stretch| *stretch.start() < due && due <= *stretch.end())
+            || effects.occurrences.values().any(|occurrence| self.is_snoozed_over(due, occurrence))
             || self.delivery.gaps.iter().any(|gap| (gap.from..gap.to).contains(&due))
+    }
+
+    fn was_paused(&self, due: Instant, pause: &Suspension) -> bool {
+        let had_begun = due >= pause.begins && (pause.has_known_start() || due >= self.at(self.timing.opens));
+        if !had_begun || !pause.covered().contains(&due) {
+            return false;
+        }
+        // The last occurrence in the pause of a rare reminder was held, and rang when the pause ended.
+        let next = self.schedule.after(due, &self.zone).next();
+        let was_held = self.schedule.is_rare() && next.is_none_or(|next| pause.is_over(next.at));
+        !was_held
+    }
+
+    /// Whether the snooze that is in force for an earlier occurrence silences a time.
+    fn is_snoozed_over(&self, due: Instant, earlier: &OccurrenceState) -> bool {
+        let Some(snooze) = earlier.snooze else { return false };
+        snooze.passes_over && self.at(earlier.due) < due && due <= self.at(snooze.until)
     }
 
     /// The due times of the occurrences that were still open, or still to come, at an instant, and are missed by now.
     pub fn missed_since(&self, since: Instant, now: Instant) -> Vec<Instant> {
-        let (before, _) = self.recorded_around(since, now);
-        let was_open = |before: &Recorded| {
-            let ring = self.ring_of(before);
-            let successor = if self.schedule.is_rare() { None } else { self.successor(&ring) };
-            successor.into_iter().chain(self.end_of_its_time(&ring)).all(|end| end > since)
-                && self.outlook.effects.stops.iter().all(|stop| stop.begins < before.due)
-        };
-        let record = before.filter(was_open).into_iter().chain(self.record(since + SECOND, now));
-        record.filter(|recorded| recorded.fate == Fate::Missed).map(|recorded| recorded.due).collect()
+        let mut missed = Vec::new();
+        if let (Some(before), _) = self.recorded_around(since, now)
+            && before.fate == Fate::Missed
+            && self.was_still_open(&before, since)
+        {
+            missed.push(before.due);
+        }
+        for recorded in self.record(since + SECOND, now) {
+            if recorded.fate == Fate::Missed {
+                missed.push(recorded.due);
+            }
+        }
+        missed
+    }
+
+    /// Whether an unanswered occurrence had not yet been replaced at some time, nor expired, nor ever been stopped.
+    fn was_still_open(&self, recorded: &Recorded, at: Instant) -> bool {
+        let ring = self.ring_of(recorded);
+        let is_replaced = !self.schedule.is_rare() && self.successor(&ring).is_some_and(|next| next <= at);
+        let has_expired = self.expiry_by_setting(&ring).is_some_and(|end| end <= at);
+        let is_stopped = self.derived.effects.stops.iter().any(|stop| stop.begins >= recorded.due);
+        !is_replaced && !has_expired && !is_stopped
+    }
+
+    /// A ring for an occurrence in the record, by which it can be answered.
+    pub(super) fn ring_of(&self, recorded: &Recorded) -> Ring {
+        Ring { scheduled: recorded.scheduled, ..Ring::on_time(self.moment_at(recorded.due).resolve(&self.zone)) }
     }
 
     /// The due time of the latest occurrence, if that is missed.
     pub fn just_missed(&self, now: Instant) -> Option<Instant> {
-        self.recorded_around(now, now).0.filter(|latest| latest.fate == Fate::Missed).map(|latest| latest.due)
-    }
-
-    /// Notes that the answers since it last changed are lost. The latest occurrence stays due all the same.
-    pub fn note_lost_answers(&mut self, now: Instant) {
-        let from = self.waiting().map_or(self.delivery.changed_at, |waiting| waiting.due);
-        if let Some(latest) = self.overdue(now).filter(|run| self.schedule.is_series() && run.last.due > from) {
-            self.delivery.gaps.push(Gap { from, to: latest.last.due });
-            self.settle(now);
+        match self.recorded_around(now, now) {
+            (Some(latest), _) if latest.fate == Fate::Missed => Some(latest.due),
+            _ => None,
         }
     }
 
-    /// The last occurrence in the record up to a time, and the first after it.
+    /// The last occurrence in the record up to a time, and the first after it. It looks ever further back, so that it
+    /// does not build the record of a frequent series for all its years.
     pub(super) fn recorded_around(&self, at: Instant, now: Instant) -> (Option<Recorded>, Option<Recorded>) {
+        let earliest = self.origin.created_at.min(self.at(self.timing.opens)) - DAY;
         let mut reach = TimeDelta::hours(1);
         loop {
             let mut record = self.record(at - reach, now);
             let after = record.split_off(record.partition_point(|recorded| recorded.due <= at));
-            let has_looked_far_enough = at - reach < self.origin.created_at.min(self.at(self.timing.opens)) - DAY;
-            if !record.is_empty() || has_looked_far_enough {
+            if !record.is_empty() || at - reach < earliest {
                 return (record.pop(), after.into_iter().next());
             }
             reach = reach * 8;
         }
     }
 
-    /// Puts the unanswered times up to now into the ledger, before the schedule or its holidays change.
-    pub(super) fn close_the_record(&mut self, now: Instant) {
+    /// Puts the unanswered times up to now into the ledger. This is done before the schedule or its holidays change,
+    /// since they could not be worked out afterwards.
+    pub(super) fn store_unanswered_times(&mut self, now: Instant) {
         debug_assert!(self.ledger.settled.is_none());
         if self.origin.is_event {
             return;
@@ -283,14 +381,12 @@ impl Reminder {
         }
         // What is paused, skipped or moved goes in too, since that can be undone.
         let mut times = Vec::new();
-        if self.schedule.is_series() && !self.timing.is_ended {
-            for next in self.schedule.after(from - SECOND, &self.zone).take_while(|next| next.at <= now) {
-                let status = self.outlook.effects.occurrences.get(&next.at).map(|it| it.status);
-                if !matches!(status, Some(Status::Done | Status::Vacated)) {
-                    times.push(self.schedule.key(next.moment, &self.zone));
-                }
+        for next in self.series_between(from, now) {
+            if !matches!(self.derived.effects.resolution_at(next.at), Some(Resolution::Done | Resolution::Vacated)) {
+                times.push(self.schedule.key(next.moment, &self.zone));
             }
         }
+        // If there are too many, those that are no misses go first, and then the oldest.
         if times.len() > MOST_PASSED {
             times.retain(|key| !self.was_passed_over(self.at(key.time)));
         }
@@ -298,31 +394,12 @@ impl Reminder {
             times.drain(..times.len() - MOST_PASSED);
             from = self.at(times[0].time);
         }
-        self.add(Act::Passed { times, from, through: now }, None, now, now);
+        self.add_answer(Act::Passed { times, from, through: now }, None, now, now);
     }
+}
 
-    /// The stretches of time for which the record may lack answers or misses.
-    pub fn gaps(&self) -> Vec<Gap> {
-        let mut known = Vec::new();
-        for answer in self.ledger.in_force() {
-            if let Act::Passed { from, through, .. } = answer.act {
-                known.push((from, through));
-            }
-        }
-        known.push((self.record_derived_from(), Instant::MAX_UTC));
-        known.sort_unstable();
-        let mut gaps = self.delivery.gaps.clone();
-        let mut reached = self.origin.created_at;
-        for (from, through) in known {
-            // A zone can move the wall-clock start of the calendar by a day, which is no gap.
-            let is_a_start = gaps.is_empty() && reached == self.timing.set_at && from - reached <= DAY;
-            let has_a_record = self.schedule.is_series() && !self.origin.is_event;
-            if from > reached + TimeDelta::minutes(1) && has_a_record && !is_a_start {
-                gaps.push(Gap { from: reached, to: from });
-            }
-            reached = reached.max(through);
-        }
-        gaps.sort_by_key(|gap| gap.from);
-        gaps
-    }
+/// Whether one of the last rows, which have this due time, was answered at this time.
+fn ends_with_a_row_for(rows: &[Recorded], due: Instant, at: Instant) -> bool {
+    let mut same_due = rows.iter().rev().take_while(|row| row.due == due);
+    same_due.any(|row| row.at == Some(at))
 }

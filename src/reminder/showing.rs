@@ -1,6 +1,6 @@
 //! The one occurrence that a task list shows of a reminder.
 
-use super::{Reminder, State};
+use super::{Reminder, Ring, State};
 use crate::zone::{Instant, SECOND};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -9,36 +9,40 @@ pub struct Showing {
     /// It is at its scheduled time, so a rule can go on from it.
     pub is_on_calendar: bool,
     pub snoozed_until: Option<Instant>,
-    /// When another may be shown, though nobody does anything.
+    /// When the list may have to show another occurrence, even if nobody does anything.
     pub lasts_until: Option<Instant>,
 }
 
 impl Reminder {
-    /// An occurrence that is due is shown until it is answered, or until halfway to the next.
+    /// The occurrence for a task list. One that is due stays there until it is answered, or until halfway to the next.
     pub fn showing(&self, now: Instant) -> Option<Showing> {
-        let is_paused = self.state(now) == State::Paused;
-        let next = if is_paused { self.rings(now + SECOND).next() } else { self.rings_ahead(now).next() };
-        let next = next.map(|ring| Showing {
+        if self.state(now) == State::Paused {
+            return Some(self.showing_ahead(self.rings(now + SECOND).next()?));
+        }
+        let next = self.rings_ahead(now).next().map(|ring| self.showing_ahead(ring));
+        let Some(current) = self.current_ring(now) else { return next };
+        let snoozed_until = self.snoozed_until().filter(|until| *until > now);
+        let mut lasts_until = None;
+        if let Some(next) = next {
+            // A snooze that the next occurrence is going to replace must not hide that one from a phone.
+            let replaces_the_snooze = Some(next.due) <= snoozed_until;
+            let since = snoozed_until.unwrap_or(current.due);
+            let halfway = since + (next.due - since) / 2;
+            if replaces_the_snooze || halfway <= now {
+                return Some(next);
+            }
+            lasts_until = Some(halfway);
+        }
+        let due = self.at(current.due_moment);
+        Some(Showing { due, is_on_calendar: self.at(current.scheduled) == due, snoozed_until, lasts_until })
+    }
+
+    fn showing_ahead(&self, ring: Ring) -> Showing {
+        Showing {
             due: ring.rings,
             is_on_calendar: self.at(ring.scheduled) == ring.rings,
             snoozed_until: None,
             lasts_until: Some(ring.rings),
-        });
-        let current = match self.current(now) {
-            Some(current) if !is_paused => current.last,
-            _ => return next,
-        };
-        // A snooze that the next occurrence is going to replace must not hide that one from a phone.
-        let snoozed_until = self.snoozed_until().filter(|until| *until > now);
-        if next.is_some_and(|next| Some(next.due) <= snoozed_until) {
-            return next;
         }
-        let since = snoozed_until.unwrap_or(current.due);
-        let halfway = next.map(|next| since + (next.due - since) / 2);
-        if halfway.is_some_and(|halfway| halfway <= now) {
-            return next;
-        }
-        let due = self.at(current.due_moment);
-        Some(Showing { due, is_on_calendar: self.at(current.scheduled) == due, snoozed_until, lasts_until: halfway })
     }
 }

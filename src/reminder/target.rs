@@ -1,13 +1,13 @@
-//! The one picker: which occurrence an answer is for, whether it comes from a command, a button, a phone or an import.
+//! Picking the occurrence that an answer is for, whether it comes from a command, a button, a phone or an import.
 
 use chrono::TimeDelta;
 
-use super::effects::Status;
-use super::{Act, Fate, Overdue, Recorded, Reminder, Ring, State, Target};
+use super::effects::Resolution;
+use super::{Act, Fate, Overdue, Reminder, Ring, State, Stretch, Target, Waiting};
 use crate::schedule::{Key, Moment};
-use crate::zone::{DAY, Instant, SECOND};
+use crate::zone::{DAY, Instant};
 
-/// What an answer says of its occurrence.
+/// What the user has said about which occurrence they mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Aim {
     /// Nothing: only the reminder is named.
@@ -26,9 +26,10 @@ pub enum Aim {
     Listed(Instant),
 }
 
+/// The answer that is about to be given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verb {
-    /// With the time at which it was done.
+    /// It holds the time at which the thing was done.
     Done(Instant),
     Skip,
     Snooze,
@@ -37,12 +38,13 @@ pub enum Verb {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Picked {
-    /// The last of the run is the one, and those before it passed unshown.
+    /// The answer is for the last of these rings. Those before it passed unshown.
     Occurrence(Overdue),
     /// A snooze is for the warning of this occurrence, so that it never moves the deadline.
     Warning(Ring),
 }
 
+/// Why no occurrence could be picked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NoTarget {
     Nothing,
@@ -60,47 +62,81 @@ pub enum NoTarget {
 impl Picked {
     pub fn ring(&self) -> Ring {
         match self {
-            Self::Occurrence(run) => run.last,
+            Self::Occurrence(overdue) => overdue.last,
             Self::Warning(ring) => *ring,
         }
     }
 }
 
 impl Reminder {
+    /// Picks the occurrence that an answer is for.
+    ///
+    /// Most aims name it. With `Aim::Current` the user has named only the reminder, and the verb decides. Each verb
+    /// takes the first of these that there is:
+    ///
+    /// ```text
+    /// done     the unshown one that is due, the waiting one (`done_at` has the details)
+    /// skip     the waiting one, the unshown one that is due, the coming one
+    /// snooze   the unshown one that is due, the warning that was shown last, the waiting one, the coming one
+    /// move     the unshown one that is due, the waiting one if it is recent, the coming one, the waiting one
+    /// ```
+    ///
+    /// For example, rent is due on the 1st, and May's has been shown and never answered. On 22 May, `done` and `skip`
+    /// are for May's. `move` is for June's, since May's was shown three weeks ago. If a warning for June's has been
+    /// shown, `snooze` puts off that warning, and the due time stays.
+    ///
     /// A `done` that names an earlier time or occurrence needs the whole ledger.
     pub fn target(&self, aim: Aim, verb: Verb, now: Instant) -> Result<Picked, NoTarget> {
         if let Some(only) = self.undated_ring() {
-            // The summary shows it with the time at which it was added.
+            // The summary shows a reminder that has no date with the time at which it was added.
             let is_meant = matches!(aim, Aim::Current | Aim::Next) || aim == Aim::Shown(self.origin.created_at);
             return if is_meant { Ok(Picked::Occurrence(only.into())) } else { Err(NoTarget::Nothing) };
         }
-        let waiting = self.waiting().map(|waiting| Overdue { missed: 0, ..waiting.ring.into() });
+        if verb == Verb::Snooze
+            && let Some(warned) = self.warning_to_snooze(aim, now)
+        {
+            return Ok(Picked::Warning(warned));
+        }
+        let waiting = self.waiting().map(Waiting::alone);
         let coming = || self.coming(now).map(Overdue::from);
-        let run = match (aim, verb) {
+        let picked = match (aim, verb) {
             (Aim::Current, Verb::Done(at)) => Some(self.done_at(at, now)?),
             (Aim::Current, Verb::Skip) => waiting.or_else(|| self.unshown(now)).or_else(coming),
-            (Aim::Current, Verb::Snooze) => match (self.unshown(now), self.warning_told_last(now)) {
-                (None, Some(warned)) => return Ok(Picked::Warning(warned)),
-                (unshown, _) => unshown.or(waiting).or_else(coming),
-            },
-            (Aim::Current, Verb::Move) => {
-                // A move of "the rent" three weeks on is for next month's.
-                let is_fresh = self.waiting().is_some_and(|it| now - it.told_at < DAY || it.snoozed_until.is_some());
-                let fresh = if is_fresh { waiting } else { None };
-                self.unshown(now).or(fresh).or_else(coming).or(waiting)
-            }
+            (Aim::Current, Verb::Snooze) => self.current(now).or_else(coming),
+            (Aim::Current, Verb::Move) => self.meant_by_a_move(now),
             (Aim::Due, _) => self.current(now),
             (Aim::Next, Verb::Done(at)) => Some(self.done_early(at, now)?),
             (Aim::Next, _) => coming(),
             (Aim::Shown(due), _) => waiting.filter(|waiting| waiting.last.due == due),
-            (Aim::Warned(due), _) => match self.announced(due) {
-                Some(warned) if verb == Verb::Snooze && warned.due > now => return Ok(Picked::Warning(warned)),
-                warned => warned.map(Overdue::from),
-            },
-            (Aim::Within(from, through), _) => Some(self.only_within(from, through, verb, now)?.into()),
-            (Aim::Listed(listed), _) => Some(self.listed(listed, verb, now)?),
+            (Aim::Warned(due), _) => self.announced(due).map(Overdue::from),
+            (Aim::Within(from, through), _) => Some(self.only_within(from..=through, verb, now)?.into()),
+            (Aim::Listed(listed), _) => Some(self.listed(listed, verb, now)?.into()),
         };
-        run.map(Picked::Occurrence).ok_or(NoTarget::Nothing)
+        picked.map(Picked::Occurrence).ok_or(NoTarget::Nothing)
+    }
+
+    /// The occurrence whose warning a snooze is for, if it is for a warning.
+    fn warning_to_snooze(&self, aim: Aim, now: Instant) -> Option<Ring> {
+        match aim {
+            Aim::Current if self.unshown(now).is_none() => self.warning_shown_last(now),
+            Aim::Warned(due) if due > now => self.announced(due),
+            _ => None,
+        }
+    }
+
+    fn meant_by_a_move(&self, now: Instant) -> Option<Overdue> {
+        if let Some(unshown) = self.unshown(now) {
+            return Some(unshown);
+        }
+        if let Some(waiting) = self.waiting()
+            && (now - waiting.told_at < DAY || waiting.snoozed_until.is_some())
+        {
+            return Some(waiting.alone());
+        }
+        match self.coming(now) {
+            Some(coming) => Some(coming.into()),
+            None => self.waiting().map(Waiting::alone),
+        }
     }
 
     /// Whether the occurrence that a notification showed can still be answered.
@@ -108,17 +144,18 @@ impl Reminder {
         self.target(aim, Verb::Done(now), now).is_ok()
     }
 
-    /// An occurrence as an answer names it.
+    /// How an answer names the occurrence of a ring.
     pub(super) fn target_of(&self, ring: &Ring, now: Instant) -> Target {
-        let key = match self.outlook.effects.occurrences.get(&self.at(ring.scheduled)) {
-            Some(answered) => answered.key,
+        let key = match self.derived.effects.occurrences.get(&self.at(ring.scheduled)) {
+            Some(occurrence) => occurrence.key,
             None if ring.due < self.at(self.timing.opens) => self.key_under_an_old_schedule(ring.scheduled),
             None => self.schedule.key(ring.scheduled, &self.zone),
         };
         Target { key, was_due: ring.is_shown || ring.due <= now }
     }
 
-    /// A machine that had not heard of the edit answers it by this key, and the two answers must meet.
+    /// The key that an occurrence had under the schedule that it came from. A machine that has not heard of the edit
+    /// answers it by this key, and the two answers have to name the same occurrence.
     fn key_under_an_old_schedule(&self, scheduled: Moment) -> Key {
         for answer in self.ledger.in_force() {
             if let Act::Passed { times, .. } = &answer.act
@@ -132,23 +169,32 @@ impl Reminder {
 
     /// The due time of an occurrence that is done and not yet due.
     pub fn done_ahead(&self, now: Instant) -> Option<Instant> {
-        let done = self.outlook.effects.occurrences.values().filter(|it| it.status == Status::Done);
-        let is_shown = |due| self.delivery.shown.is_some_and(|shown| shown.due_moment == due);
-        done.filter(|it| !is_shown(it.due)).map(|it| self.at(it.due)).find(|due| *due > now)
+        for occurrence in self.derived.effects.occurrences.values() {
+            // After a flight west, an occurrence that was shown and done can be ahead again. That is not done early.
+            if occurrence.resolution == Resolution::Done
+                && self.delivery.shown_for(occurrence.due).is_none()
+                && self.at(occurrence.due) > now
+            {
+                return Some(self.at(occurrence.due));
+            }
+        }
+        None
     }
 
-    /// The occurrence that was done at some time.
+    /// The occurrence that was done at the time `at`.
     ///
-    /// It is the one before that time, unless the next is near. A dose taken in the last quarter of the wait could be
-    /// the earlier one taken late, or the next one taken early, and a wrong guess costs a dose or doubles one. If the
-    /// next has come by now, the user is speaking of that. If it has not, they have to say. Once the earlier one is
-    /// answered, the whole second half of the wait belongs to the next.
+    /// It is the one before that time, unless the next is near. For example, a pill is due at 8:00 and 20:00, and the
+    /// morning's is unanswered:
+    ///
+    /// - Taken at 11:00, it is the morning's.
+    /// - Taken at 19:00, in the last quarter of the wait, it could be the morning's taken late or the evening's taken
+    ///   early. A wrong guess would lose a dose or double one, so the user has to say which.
+    /// - Taken at 19:00 but entered at 21:00, it is the evening's, since that has come by then.
     fn done_at(&self, at: Instant, now: Instant) -> Result<Overdue, NoTarget> {
         let current = self.current(now);
         if !self.schedule.is_series() {
-            // With a count, typing it twice must not take two doses.
-            let is_counted = self.schedule.after_done().is_some_and(|repeat| repeat.left.is_some());
-            let early = if is_counted { None } else { self.pending().map(Overdue::from) };
+            // With a limited count it has to be due, so that typing `done` twice does not use up two occurrences.
+            let early = if self.has_a_count_after_done() { None } else { self.pending().map(Overdue::from) };
             return current.or(early).ok_or(NoTarget::Nothing);
         }
         if at < now && current.is_none_or(|current| at < current.last.due) {
@@ -156,43 +202,47 @@ impl Reminder {
         }
         let current = current.ok_or(NoTarget::Nothing)?;
         match self.coming(now) {
-            Some(next) if is_in_the_last_part(4, at, current.last.due, next.due) => {
+            Some(next) if LastPart::Quarter.contains(at, current.last.due, next.due) => {
                 Err(NoTarget::Ambiguous { earlier: current.last.due, next: next.due })
             }
             _ => Ok(current),
         }
     }
 
+    /// The occurrence in the record that was done at a past time. The last quarter of the wait belongs to the later of
+    /// two occurrences, or the whole second half if the earlier one is answered.
     fn done_earlier(&self, at: Instant, now: Instant) -> Result<Overdue, NoTarget> {
         let (before, after) = self.recorded_around(at, now);
         let meant = match (before, after.filter(|after| after.due <= now)) {
             (Some(before), Some(after)) => {
-                let parts = if before.is_answered() { 2 } else { 4 };
-                if is_in_the_last_part(parts, at, before.due, after.due) { after } else { before }
+                let part = if before.is_answered() { LastPart::Half } else { LastPart::Quarter };
+                if part.contains(at, before.due, after.due) { after } else { before }
             }
-            (before, after) => before.or(after).ok_or(NoTarget::Nothing)?,
+            (Some(only), None) | (None, Some(only)) => only,
+            (None, None) => return Err(NoTarget::Nothing),
         };
+        if meant.is_answered() {
+            return Err(NoTarget::Answered(meant.due));
+        }
         match self.current(now) {
-            _ if meant.is_answered() => Err(NoTarget::Answered(meant.due)),
             Some(current) if meant.fate == Fate::Waiting => Ok(current),
             _ => Ok(self.ring_of(&meant).into()),
         }
     }
 
-    pub(super) fn ring_of(&self, recorded: &Recorded) -> Ring {
-        Ring { scheduled: recorded.scheduled, ..Ring::on_time(self.moment_at(recorded.due).resolve(&self.zone)) }
-    }
-
-    /// Twice in a row it takes only one occurrence.
+    /// The occurrence that is done ahead of its time. The same command twice in a row takes only one.
     fn done_early(&self, at: Instant, now: Instant) -> Result<Overdue, NoTarget> {
         if !self.schedule.is_series() {
-            let is_counted = self.schedule.after_done().is_some_and(|repeat| repeat.left.is_some());
-            let just_done = self.last_done().filter(|last| is_counted && (at - *last).abs() < TimeDelta::minutes(1));
-            return match (self.current(now), just_done) {
-                (Some(current), _) => Ok(current),
-                (None, Some(last)) => Err(NoTarget::Answered(last)),
-                (None, None) => self.pending().map(Overdue::from).ok_or(NoTarget::Nothing),
-            };
+            if let Some(current) = self.current(now) {
+                return Ok(current);
+            }
+            if let Some(last) = self.last_done()
+                && self.has_a_count_after_done()
+                && (at - last).abs() < TimeDelta::minutes(1)
+            {
+                return Err(NoTarget::Answered(last));
+            }
+            return self.pending().map(Overdue::from).ok_or(NoTarget::Nothing);
         }
         if let Some(due) = self.done_ahead(now) {
             return Err(NoTarget::Answered(due));
@@ -200,34 +250,31 @@ impl Reminder {
         if self.state(now) == State::Paused && !self.schedule.is_rare() {
             return Err(NoTarget::Nothing);
         }
-        self.unpaused_rings(now + SECOND).find(|ring| ring.due > now).map(Overdue::from).ok_or(NoTarget::Nothing)
+        self.coming_unpaused(now).map(Overdue::from).ok_or(NoTarget::Nothing)
     }
 
-    fn only_within(&self, from: Instant, through: Instant, verb: Verb, now: Instant) -> Result<Ring, NoTarget> {
-        let within = from..=through;
-        let mut found: Vec<Ring> = self.unpaused_rings(from).take_while(|ring| ring.rings <= through).take(2).collect();
-        if found.is_empty() {
-            // One that was moved, postponed or held can be named by any of its times.
-            let outlook = &self.outlook;
-            let mut apart = outlook.timeline.apart.iter().chain(&outlook.unpaused().apart).chain(&outlook.snoozes);
-            let is_named = |ring: &&Ring| {
-                ring.is_first() && [ring.due, ring.rings, self.at(ring.scheduled)].iter().any(|at| within.contains(at))
-            };
-            found.extend(apart.find(is_named));
-        }
-        if let Some(waiting) = self.waiting().filter(|waiting| within.contains(&waiting.due)) {
-            found.push(waiting.ring);
-        }
-        let (mut answered, mut skipped) = (None, Vec::new());
+    /// Whether it is a repeat after done with a limited number of occurrences.
+    fn has_a_count_after_done(&self) -> bool {
+        self.schedule.after_done().is_some_and(|repeat| repeat.left.is_some())
+    }
+
+    /// The one unanswered occurrence within a stretch. A `done` or a `skip` can also be for one that was missed.
+    fn only_within(&self, within: Stretch, verb: Verb, now: Instant) -> Result<Ring, NoTarget> {
+        let mut found = self.open_within(&within);
+        let mut answered = None;
+        let mut skipped = Vec::new();
         if matches!(verb, Verb::Done(_) | Verb::Skip) {
-            for recorded in self.record(from, now).iter().take_while(|recorded| recorded.due <= through) {
+            for recorded in self.record(*within.start(), now) {
+                if recorded.due > *within.end() {
+                    break;
+                }
                 if recorded.is_answered() {
                     answered = Some(recorded.due);
                 } else if found.iter().all(|ring| self.at(ring.scheduled) != self.at(recorded.scheduled)) {
-                    found.push(self.ring_of(recorded));
+                    found.push(self.ring_of(&recorded));
                 }
                 if recorded.fate == Fate::Skipped && verb != Verb::Skip {
-                    skipped.push(self.ring_of(recorded));
+                    skipped.push(self.ring_of(&recorded));
                 }
             }
         }
@@ -243,25 +290,73 @@ impl Reminder {
         }
     }
 
-    /// A phone cannot be asked, so where the time of its answer does not settle it, it meant what it showed.
-    fn listed(&self, listed: Instant, verb: Verb, now: Instant) -> Result<Overdue, NoTarget> {
-        let shown = self.only_within(listed, listed, verb, now);
-        let is_as_scheduled = shown.is_ok_and(|ring| ring.rings == self.at(ring.scheduled));
-        let Verb::Done(at) = verb else { return shown.map(Overdue::from) };
-        if !is_as_scheduled || !self.schedule.is_series() {
-            return shown.map(Overdue::from);
+    /// The occurrences within a stretch that are waiting or unshown. Two unshown ones are enough to know that there
+    /// are several.
+    fn open_within(&self, within: &Stretch) -> Vec<Ring> {
+        let unshown = self.unpaused_rings(*within.start()).take_while(|ring| ring.rings <= *within.end());
+        let mut found: Vec<Ring> = unshown.take(2).collect();
+        if found.is_empty()
+            && let Some(ring) = self.off_calendar_within(within)
+        {
+            found.push(ring);
         }
-        let (before, _) = self.recorded_around(at, now);
-        match before.filter(|before| !before.is_answered() && self.state(at) == State::Active) {
-            Some(before) if listed <= at || !is_in_the_last_part(4, at, before.due, listed) => {
-                Ok(self.ring_of(&before).into())
+        if let Some(waiting) = self.waiting_ring()
+            && within.contains(&waiting.due)
+        {
+            found.push(waiting);
+        }
+        found
+    }
+
+    /// An occurrence that was moved, postponed or held can be named by its scheduled time, its due time or its ring.
+    fn off_calendar_within(&self, within: &Stretch) -> Option<Ring> {
+        let derived = &self.derived;
+        for rings in [&derived.timeline.off_calendar, &derived.unpaused().off_calendar, &derived.snoozes] {
+            for ring in rings {
+                let times = [ring.due, ring.rings, self.at(ring.scheduled)];
+                if ring.is_first() && times.iter().any(|at| within.contains(at)) {
+                    return Some(*ring);
+                }
             }
-            _ => shown.map(Overdue::from),
         }
+        None
+    }
+
+    /// The occurrence for an answer from a task list that showed the one due at `listed`.
+    ///
+    /// The list may be out of date, or may already show the next occurrence. So a `done` goes to the unanswered
+    /// occurrence before the time of the answer, unless that time is shortly before the listed one. A phone cannot be
+    /// asked, so in that case and all others it meant what it showed.
+    fn listed(&self, listed: Instant, verb: Verb, now: Instant) -> Result<Ring, NoTarget> {
+        let shown = self.only_within(listed..=listed, verb, now)?;
+        let Verb::Done(at) = verb else { return Ok(shown) };
+        if shown.rings != self.at(shown.scheduled) || !self.schedule.is_series() {
+            return Ok(shown);
+        }
+        if let (Some(before), _) = self.recorded_around(at, now)
+            && !before.is_answered()
+            && self.state(at) == State::Active
+            && (listed <= at || !LastPart::Quarter.contains(at, before.due, listed))
+        {
+            return Ok(self.ring_of(&before));
+        }
+        Ok(shown)
     }
 }
 
-/// Whether a time is in the last of so many equal parts of the wait from one occurrence to the next.
-fn is_in_the_last_part(parts: i32, at: Instant, earlier: Instant, next: Instant) -> bool {
-    next - at <= (next - earlier) / parts
+/// The end of the wait from one occurrence to the next, in which a `done` may be an early one for the next.
+#[derive(Clone, Copy)]
+enum LastPart {
+    Half,
+    Quarter,
+}
+
+impl LastPart {
+    fn contains(self, at: Instant, earlier: Instant, next: Instant) -> bool {
+        let length = match self {
+            Self::Half => (next - earlier) / 2,
+            Self::Quarter => (next - earlier) / 4,
+        };
+        next - at <= length
+    }
 }
