@@ -117,14 +117,14 @@ fn only_what_is_urgent_goes_to_a_locked_screen() {
 #[test]
 #[ignore = "needs dbus-daemon"]
 fn each_snooze_of_the_config_file_is_a_button_and_an_address_is_a_link() {
-    let home = Home::with(&["Pay now --note 'at https://example.org/?a=1&b=<2>.'"]);
+    let home = Home::with(&["Pay now --note 'at <https://example.org/?a=1&b=2>.'"]);
     let (_bus, server) = (Bus::start(&home), plasma(&home));
     home.config("snooze = [\"10m\", \"tomorrow\"]");
     home.ok("tick");
     let popup = server.popups().remove(0);
     assert_eq!(popup.actions[4..], ["snooze", "Snooze 10m", "snooze2", "Until tomorrow"]);
-    let address = "https://example.org/?a=1&amp;b=&lt;2&gt;";
-    assert!(popup.body.starts_with(&format!("at <a href=\"{address}\">{address}</a>.\n")), "{}", popup.body);
+    let address = "https://example.org/?a=1&amp;b=2";
+    assert!(popup.body.starts_with(&format!("at &lt;<a href=\"{address}\">{address}</a>&gt;.\n")), "{}", popup.body);
     server.press(0, "snooze2");
     wait_for(|| home.next(1) == winter("01-14 09:00"));
 }
