@@ -212,6 +212,14 @@ pub fn definition() -> clap::Command {
     whole
 }
 
+/// The same with only the commands that some arguments name. clap copies the global options into each command, which for
+/// all of them is a quarter of an idle tick.
+fn definition_for(arguments: &[OsString]) -> clap::Command {
+    let whole = Cli::command();
+    let is_named = |command: &&clap::Command| arguments.iter().any(|argument| argument == command.get_name());
+    clap::Command::new("nudj").args(whole.get_arguments()).subcommands(whole.get_subcommands().filter(is_named))
+}
+
 pub fn main() -> ExitCode {
     let mut arguments: Vec<OsString> = std::env::args_os().collect();
     loop {
@@ -229,9 +237,10 @@ pub fn main() -> ExitCode {
 
 /// Help, and the errors that clap words well, end the process here.
 fn parse(arguments: &[OsString]) -> Result<Cli, Problem> {
-    // The first try builds only the command that is named. Help and errors need the whole definition.
-    let parsed = Cli::try_parse_from(arguments)
-        .or_else(|_| Cli::from_arg_matches_mut(&mut definition().try_get_matches_from(arguments)?));
+    let parse_with =
+        |definition: clap::Command| Cli::from_arg_matches_mut(&mut definition.try_get_matches_from(arguments)?);
+    // Help and errors need the whole definition.
+    let parsed = parse_with(definition_for(arguments)).or_else(|_| parse_with(definition()));
     parsed.map_err(|error| unknown::refusal(&error, arguments).unwrap_or_else(|| error.exit()))
 }
 

@@ -26,6 +26,7 @@ pub struct Delivery {
     pub noticed: Vec<(Instant, Instant)>,
     pub gaps: Vec<Gap>,
     /// The latest clock reading under which the reminder changed.
+    #[serde(with = "super::instant_text")]
     pub changed_at: Instant,
 }
 
@@ -35,12 +36,15 @@ pub struct Delivery {
 pub struct Shown {
     /// The cursor. It is kept both as an instant and as a wall-clock time, so that a change of zone neither repeats nor
     /// loses a ring, whichever of the two its schedule goes by.
+    #[serde(with = "super::instant_text")]
     pub through: Instant,
     pub through_wall: NaiveDateTime,
     pub due_moment: Moment,
     /// The due time that the notification gave, which a change of zone does not move.
+    #[serde(with = "super::instant_text")]
     pub due: Instant,
     /// When it was last shown.
+    #[serde(with = "super::instant_text")]
     pub told_at: Instant,
     /// How many times it has nagged since it rang.
     pub nags: u32,
@@ -51,7 +55,9 @@ pub struct Shown {
 #[serde(deny_unknown_fields)]
 pub struct Warning {
     /// The due time that it named.
+    #[serde(with = "super::instant_text")]
     pub due: Instant,
+    #[serde(with = "super::instant_text")]
     pub told_at: Instant,
 }
 

@@ -13,6 +13,7 @@ use crate::zone::{DAY, Instant, SECOND, Zone};
 #[serde(deny_unknown_fields)]
 pub struct Timing {
     /// When the schedule was set.
+    #[serde(with = "super::instant_text")]
     pub set_at: Instant,
     /// The schedule's times before this were never due.
     pub opens: Moment,

@@ -35,6 +35,7 @@ mod history;
 mod holidays;
 mod identity;
 mod imported;
+mod instant_text;
 mod layout;
 mod ledger;
 mod losses;

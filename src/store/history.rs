@@ -101,13 +101,14 @@ impl Store {
     }
 
     fn add_row_in(&self, place: Place, row: &StoredRow) -> Result<()> {
-        let values = "NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?";
         let sql = match place {
-            Place::History => format!("INSERT OR IGNORE INTO history VALUES ({values})"),
-            Place::Journal(change) => format!("INSERT INTO former_history VALUES ({change}, {values})"),
+            Place::History => "INSERT OR IGNORE INTO history VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            Place::Journal(change) => {
+                &format!("INSERT INTO former_history VALUES ({change}, NULL{})", ", ?".repeat(11))
+            }
         };
         let StoredRow { id, at, entry, message, remark, answer, is_retracted } = row;
-        self.db.prepare_cached(&sql)?.execute(params![
+        self.db.prepare_cached(sql)?.execute(params![
             id.0,
             text(entry.map(|entry| entry.outcome)),
             seconds(entry.and_then(|entry| entry.due)),

@@ -27,11 +27,12 @@ columns! {
     GUARD: id, revision;
     DEFINITION: uid, source, is_event, created_at, message, note, url, location, tags, urgent, warn, nag, nag_limit, expire, via,
         due, after_done, series, zone, dst_gap, tells_short_months, extra, excluded, excluded_days, holidays, since;
-    PROGRESS: timing, versions, counter, settled, answers, delivery, state, is_waiting, changed_at, wake_at;
+    TIMING: timing, versions;
+    PROGRESS: counter, settled, answers, delivery, state, is_waiting, changed_at, wake_at;
 }
 
 /// Every column, as `read` expects them.
-pub static COLUMNS: LazyLock<String> = LazyLock::new(|| names(&[GUARD, DEFINITION, PROGRESS]).join(", "));
+pub static COLUMNS: LazyLock<String> = LazyLock::new(|| names(&[GUARD, DEFINITION, TIMING, PROGRESS]).join(", "));
 
 type Group = &'static [(Column, &'static str)];
 
@@ -238,7 +239,7 @@ fn guarded_update(groups: &[Group]) -> String {
 }
 
 pub fn insert(db: &Connection, reminder: &Reminder) -> Result<()> {
-    const ALL: &[Group] = &[GUARD, DEFINITION, PROGRESS];
+    const ALL: &[Group] = &[GUARD, DEFINITION, TIMING, PROGRESS];
     static SQL: LazyLock<String> = LazyLock::new(|| {
         format!("INSERT OR FAIL INTO reminders ({}) VALUES ({})", *COLUMNS, vec!["?"; names(ALL).len()].join(", "))
     });
@@ -246,8 +247,8 @@ pub fn insert(db: &Connection, reminder: &Reminder) -> Result<()> {
 }
 
 pub fn update(db: &Connection, reminder: &Reminder) -> Result<()> {
-    static SQL: LazyLock<String> = LazyLock::new(|| guarded_update(&[DEFINITION, PROGRESS]));
-    let changed = execute(db, &SQL, reminder, &[DEFINITION, PROGRESS, GUARD])?;
+    static SQL: LazyLock<String> = LazyLock::new(|| guarded_update(&[DEFINITION, TIMING, PROGRESS]));
+    let changed = execute(db, &SQL, reminder, &[DEFINITION, TIMING, PROGRESS, GUARD])?;
     anyhow::ensure!(changed == 1, "#{} changed while it was being written", reminder.id);
     Ok(())
 }
@@ -259,10 +260,10 @@ pub fn advance(db: &Connection, reminder: &Reminder) -> Result<bool> {
 
 /// Writes the progress of a row that is being upgraded or, with a change, of the journal's copy of it.
 pub fn convert(db: &Connection, change: Option<i64>, id: ReminderId, reminder: &Reminder) -> Result<()> {
-    let assignments = names(&[PROGRESS]).join(" = ?, ");
+    let assignments = names(&[TIMING, PROGRESS]).join(" = ?, ");
     let sql = match change {
         Some(change) => format!("UPDATE former_reminders SET {assignments} = ? WHERE id = {id} AND change = {change}"),
         None => format!("UPDATE reminders SET {assignments} = ? WHERE id = {id}"),
     };
-    execute(db, &sql, reminder, &[PROGRESS]).map(drop)
+    execute(db, &sql, reminder, &[TIMING, PROGRESS]).map(drop)
 }

@@ -152,6 +152,9 @@ pub(super) fn write(out: impl io::Write, value: &impl Serialize) -> io::Result<(
     struct Inert;
     impl Formatter for Inert {
         fn write_string_fragment<W: ?Sized + io::Write>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
+            if fragment.bytes().all(|byte| byte < 0x7f) {
+                return out.write_all(fragment.as_bytes());
+            }
             for piece in fragment.split_inclusive(is_active) {
                 let text = piece.strip_suffix(is_active).unwrap_or(piece);
                 out.write_all(text.as_bytes())?;

@@ -5,6 +5,7 @@ use comfy_table::{Cell, Color};
 
 use super::records::record;
 use super::reminders::{MESSAGE_CHARS, schedule_of, status};
+use super::table::width_of;
 use super::{Ui, json};
 use crate::base::text::{one_line, shorten};
 use crate::channel::remark_on_waiting;
@@ -64,13 +65,17 @@ impl Ui {
 
     /// A line each, where the terminal has room. How far off each time is goes first to make that room.
     pub fn list(&mut self, rows: &[&ListRow]) -> Result<()> {
-        let cells = |is_brief| rows.iter().map(|row| row.side_by_side(is_brief)).collect::<Vec<_>>();
-        match [false, true].into_iter().map(cells).find(|cells| self.has_room_for(&HEADINGS, cells)) {
-            None if self.is_narrow() => {
-                self.table(&HEADINGS[..3], &[0, 2], rows.iter().map(|row| row.stacked()).collect())
-            }
-            fitting => self.table(&HEADINGS, &[0, 2], fitting.unwrap_or_else(|| cells(true))),
+        let fits = |is_brief| {
+            let texts = rows.iter().map(|row| {
+                [&*row.id.to_string(), &row.message, &row.when(is_brief, "  "), &row.schedule].map(width_of)
+            });
+            self.has_room_for(&HEADINGS, texts)
+        };
+        let is_brief = !fits(false);
+        if is_brief && self.is_narrow() && !fits(true) {
+            return self.table(&HEADINGS[..3], &[0, 2], rows.iter().map(|row| row.stacked()).collect());
         }
+        self.table(&HEADINGS, &[0, 2], rows.iter().map(|row| row.side_by_side(is_brief)).collect())
     }
 }
 
@@ -98,12 +103,16 @@ impl ListRow {
         }
     }
 
-    fn when(&self, is_brief: bool, between: &str) -> Cell {
+    fn when(&self, is_brief: bool, between: &str) -> String {
         let status = Some(self.status).filter(|status| *status != "active");
         let remarks =
             Vec::from_iter(status.into_iter().chain(self.how_far.as_deref().filter(|_| !is_brief))).join(", ");
         let parts = self.time.iter().chain(Some(&remarks).filter(|remarks| !remarks.is_empty()));
-        let cell = Cell::new(parts.map(String::as_str).collect::<Vec<_>>().join(between));
+        parts.map(String::as_str).collect::<Vec<_>>().join(between)
+    }
+
+    fn in_its_colour(&self, text: String) -> Cell {
+        let cell = Cell::new_owned(text);
         match self.status {
             "overdue" => cell.fg(Color::Red),
             "waiting" | "nagging" => cell.fg(Color::Yellow),
@@ -112,10 +121,19 @@ impl ListRow {
     }
 
     fn side_by_side(&self, is_brief: bool) -> Vec<Cell> {
-        vec![Cell::new(self.id), Cell::new(&self.message), self.when(is_brief, "  "), Cell::new(&self.schedule)]
+        vec![
+            Cell::new(self.id),
+            Cell::new(&self.message),
+            self.in_its_colour(self.when(is_brief, "  ")),
+            Cell::new(&self.schedule),
+        ]
     }
 
     fn stacked(&self) -> Vec<Cell> {
-        vec![Cell::new(self.id), Cell::new(format!("{}\n· {}", self.message, self.schedule)), self.when(false, "\n")]
+        vec![
+            Cell::new(self.id),
+            Cell::new(format!("{}\n· {}", self.message, self.schedule)),
+            self.in_its_colour(self.when(false, "\n")),
+        ]
     }
 }

@@ -18,9 +18,18 @@ impl Ui {
         self.width().is_some_and(|width| width < NARROW)
     }
 
-    pub(super) fn has_room_for(&self, headings: &[&str], rows: &[Vec<Cell>]) -> bool {
-        let header: Vec<Cell> = headings.iter().map(Cell::new).collect();
-        let widths = natural_widths(rows.iter().chain([&header]));
+    /// Each row is the widths of its cells.
+    pub(super) fn has_room_for<const N: usize>(
+        &self,
+        headings: &[&str; N],
+        rows: impl Iterator<Item = [usize; N]>,
+    ) -> bool {
+        let mut widths = headings.map(width_of);
+        for row in rows {
+            for (widest, width) in widths.iter_mut().zip(row) {
+                *widest = width.max(*widest);
+            }
+        }
         self.width().is_none_or(|width| widths.iter().sum::<usize>() + GAP * widths.len().saturating_sub(1) <= width)
     }
 
@@ -48,12 +57,17 @@ impl Ui {
     }
 }
 
+/// Of one line of plain text.
+pub(super) fn width_of(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { display_width(text) }
+}
+
 fn natural_widths<'a>(rows: impl IntoIterator<Item = &'a Vec<Cell>>) -> Vec<usize> {
     let mut widths = Vec::new();
     for row in rows {
         widths.resize(row.len(), 0);
         for (width, cell) in widths.iter_mut().zip(row) {
-            *width = cell.content().lines().map(display_width).fold(*width, usize::max);
+            *width = cell.content().lines().map(width_of).fold(*width, usize::max);
         }
     }
     widths

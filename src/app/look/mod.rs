@@ -11,10 +11,10 @@ use chrono::{Months, NaiveDate};
 
 use super::names::Among;
 use crate::base::problem::Problem;
-use crate::reminder::ReminderId;
+use crate::reminder::{Reminder, ReminderId};
 use crate::store::{Access, Which};
 use crate::system::context::Context;
-use crate::zone::{DAY, SECOND, Viewpoint};
+use crate::zone::{DAY, Instant, SECOND, Viewpoint};
 
 pub type BusyDays = BTreeMap<NaiveDate, Vec<ReminderId>>;
 
@@ -24,15 +24,30 @@ pub fn busy_days(first: NaiveDate, view: &Viewpoint, context: &Context) -> Resul
     let end = view.zone.start_of(first + Months::new(1));
     let mut busy = BusyDays::new();
     let bad_rows = store.each_readable(store.all_that_may_ring_by(end)?, view.now, |reminder| {
-        // Each search starts on the day after the last find, so a minutely reminder costs no more than a daily one.
-        let mut from = view.zone.start_of(first).max(view.now);
-        while let Some(at) = reminder.forecast(from).next().filter(|at| *at < end) {
-            let day = view.zone.wall(at).date();
+        for day in days_of(&reminder, view.zone.start_of(first).max(view.now), end, view) {
             busy.entry(day).or_default().push(reminder.id);
-            from = view.zone.start_of(day + DAY).max(at + SECOND);
         }
     })?;
     Ok((busy, bad_rows))
+}
+
+fn days_of(reminder: &Reminder, start: Instant, end: Instant, view: &Viewpoint) -> Vec<NaiveDate> {
+    let mut days = Vec::new();
+    let mut times = reminder.forecast(start);
+    let mut times_on_the_day = 0;
+    while let Some(at) = times.next().filter(|at| *at < end) {
+        let day = view.zone.wall(at).date();
+        if days.last() != Some(&day) {
+            days.push(day);
+            times_on_the_day = 0;
+        }
+        times_on_the_day += 1;
+        // A new search from the next day keeps a minutely reminder about as cheap as a daily one.
+        if times_on_the_day > 3 {
+            times = reminder.forecast(view.zone.start_of(day + DAY).max(at + SECOND));
+        }
+    }
+    days
 }
 
 /// What a shell can offer for an id or a tag.
