@@ -1,5 +1,5 @@
 //! The words of a phrase, and a cursor over them.
 
-pub mod cursor;
-pub mod token;
-pub mod words;
+pub(crate) mod cursor;
+pub(crate) mod token;
+pub(crate) mod words;

@@ -1,11 +1,13 @@
-//! Splits a phrase into words, numbers and signs, evening out what pasting from a calendar brings.
+//! Splits a phrase into words, numbers and signs. The quotes, dashes and invisible characters of pasted text are
+//! dropped or made plain.
 
 use std::ops::Range;
 
 use super::words;
+use crate::base::english;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub(crate) enum Kind {
     Word,
     Sign,
     /// `digits` is 0 for a number in words.
@@ -19,19 +21,26 @@ pub enum Kind {
 }
 
 #[derive(Clone, Debug)]
-pub struct Token {
+pub(crate) struct Token {
     pub kind: Kind,
-    /// The grammar's spelling of a word or sign.
+    /// The grammar's spelling of a word or sign. It is empty for digits and for a zone's name.
     pub word: String,
     pub bytes: Range<usize>,
     /// No space comes before it.
     pub glued: bool,
 }
 
+impl Token {
+    pub(crate) fn is_ordinal(&self) -> bool {
+        matches!(self.kind, Kind::Ordinal(_))
+    }
+}
+
+/// The words that come before the slash in the name of a zone.
 const AREAS: &str = "africa america antarctica arctic asia atlantic australia brazil canada chile etc europe indian \
     mexico pacific us";
 
-pub fn tokens(text: &str) -> Vec<Token> {
+pub(crate) fn tokens(text: &str) -> Vec<Token> {
     let mut lexer = Lexer { text, at: 0, glued: false, tokens: Vec::new() };
     while let Some(c) = lexer.rest().chars().next() {
         if c.is_ascii_digit() {
@@ -47,14 +56,17 @@ pub fn tokens(text: &str) -> Vec<Token> {
 
 struct Lexer<'a> {
     text: &'a str,
+    /// The byte offset of the next character.
     at: usize,
+    /// No space has come since the last token.
     glued: bool,
     tokens: Vec<Token>,
 }
 
 /// Whether a word starts a zone's name, even if it is a little misspelt.
 fn is_area(word: &str) -> bool {
-    crate::base::english::nearest(word, AREAS.split_whitespace()).is_some_and(|area| area == word || word.len() > 3)
+    let Some(area) = english::nearest(word, AREAS.split_whitespace()) else { return false };
+    area == word || word.len() > 3
 }
 
 fn is_apostrophe(c: char) -> bool {
@@ -66,7 +78,7 @@ impl<'a> Lexer<'a> {
         &self.text[self.at..]
     }
 
-    fn take(&mut self, keep: impl Fn(char) -> bool) -> &'a str {
+    fn take_while(&mut self, keep: impl Fn(char) -> bool) -> &'a str {
         let rest = self.rest();
         let length = rest.find(|c| !keep(c)).unwrap_or(rest.len());
         self.at += length;
@@ -80,6 +92,7 @@ impl<'a> Lexer<'a> {
 
     fn number(&mut self) {
         let start = self.at;
+        // A few short forms of words begin with a digit.
         let letters = self.rest()[1..].chars().take_while(char::is_ascii_alphabetic).count();
         let short_for: &[&str] = match self.rest()[..=letters].to_lowercase().as_str() {
             "2moro" | "2morrow" | "2mrw" | "2mro" => &["tomorrow"],
@@ -93,10 +106,11 @@ impl<'a> Lexer<'a> {
             }
             return;
         }
-        let digits = self.take(|c| c.is_ascii_digit());
+        let digits = self.take_while(|c| c.is_ascii_digit());
         let value = digits.parse().unwrap_or(u32::MAX);
         let end = self.at;
-        let kind = if matches!(self.take(char::is_alphabetic).to_lowercase().as_str(), "st" | "nd" | "rd" | "th") {
+        let ending = self.take_while(char::is_alphabetic).to_lowercase();
+        let kind = if matches!(ending.as_str(), "st" | "nd" | "rd" | "th") {
             Kind::Ordinal(value)
         } else {
             self.at = end;
@@ -107,11 +121,13 @@ impl<'a> Lexer<'a> {
 
     fn word(&mut self) {
         let start = self.at;
-        let mut word = self.take(|c| c.is_alphabetic() || is_apostrophe(c)).replace(is_apostrophe, "").to_lowercase();
+        let typed = self.take_while(|c| c.is_alphabetic() || is_apostrophe(c));
+        let mut word = typed.replace(is_apostrophe, "").to_lowercase();
         if self.rest().starts_with('/') && is_area(&word) {
-            self.take(|c| c.is_alphanumeric() || "/_-+".contains(c));
+            self.take_while(|c| c.is_alphanumeric() || "/_-+".contains(c));
             return self.push(Kind::ZoneName, "", start);
         }
+        // "a.m." and "p.m." are one word each.
         let dotted_m = self.rest().get(..2).is_some_and(|next| next.eq_ignore_ascii_case(".m"));
         if dotted_m && matches!(word.as_str(), "a" | "p") {
             self.at += 2;
@@ -138,6 +154,7 @@ impl<'a> Lexer<'a> {
         match c {
             _ if c.is_whitespace() || invisible || is_apostrophe(c) => self.glued = false,
             '"' | '“' | '”' | '„' | '«' | '»' => self.glued = false,
+            // A full stop is a token only where it may be part of a number, as in 1.5 or 12.03.
             '.' if after_word || !before_digit => self.glued = false,
             '!' | '?' if at_end => {}
             '-' | '‐'..='―' | '−' => self.push(Kind::Sign, "-", start),
@@ -147,38 +164,51 @@ impl<'a> Lexer<'a> {
             '&' => self.push(Kind::Word, "and", start),
             '×' => self.push(Kind::Word, "x", start),
             '~' => self.push(Kind::Word, "about", start),
-            '½' | '¼' | '¾' => {
-                let (top, bottom) = match c {
-                    '½' => (1, 2),
-                    '¼' => (1, 4),
-                    _ => (3, 4),
-                };
-                self.glued = false;
-                self.push(Kind::Number { value: top, digits: 1 }, "", start);
-                self.push(Kind::Sign, "/", start);
-                self.push(Kind::Number { value: bottom, digits: 1 }, "", start);
-            }
+            '½' => self.fraction(1, 2, start),
+            '¼' => self.fraction(1, 4, start),
+            '¾' => self.fraction(3, 4, start),
             _ => self.push(Kind::Sign, c.encode_utf8(&mut [0; 4]), start),
         }
+    }
+
+    /// Adds the tokens of `1/2` for `½`.
+    fn fraction(&mut self, top: u32, bottom: u32, start: usize) {
+        self.glued = false;
+        self.push(Kind::Number { value: top, digits: 1 }, "", start);
+        self.push(Kind::Sign, "/", start);
+        self.push(Kind::Number { value: bottom, digits: 1 }, "", start);
     }
 }
 
 /// Removes the hyphens of `second-to-last` and `half-hourly`, and keeps those that make a range, like `mon-fri`.
 fn drop_hyphens(tokens: Vec<Token>) -> Vec<Token> {
-    let bounds_a_range = |word: &str| {
-        words::weekday(word).is_some()
-            || words::month(word).is_some()
-            || matches!(word, "am" | "pm" | "noon" | "midnight" | "h" | "m" | "f" | "today" | "tomorrow")
-    };
-    let joins = |index: usize| {
-        let (Some(left), Some(right)) = (index.checked_sub(1).map(|left| &tokens[left]), tokens.get(index + 1)) else {
-            return false;
-        };
-        let is_word = |token: &Token| token.kind != Kind::Sign && !token.word.is_empty();
-        let joined = tokens[index].word == "-" && tokens[index].glued && right.glued && is_word(right);
-        joined && if is_word(left) { !bounds_a_range(&left.word) } else { !bounds_a_range(&right.word) }
-    };
-    (0..tokens.len()).filter(|index| !joins(*index)).map(|index| tokens[index].clone()).collect()
+    let mut kept = Vec::with_capacity(tokens.len());
+    for (index, token) in tokens.iter().enumerate() {
+        let is_inner = index > 0 && index + 1 < tokens.len();
+        if !(is_inner && is_joining_hyphen(&tokens[index - 1], token, &tokens[index + 1])) {
+            kept.push(token.clone());
+        }
+    }
+    kept
+}
+
+fn is_joining_hyphen(left: &Token, middle: &Token, right: &Token) -> bool {
+    if middle.word != "-" || !middle.glued || !right.glued || !is_in_letters(right) {
+        return false;
+    }
+    // The word before the hyphen decides. In `9-noon` and `2-week` there is none, so the word after it does.
+    let deciding = if is_in_letters(left) { left } else { right };
+    !can_bound_a_range(&deciding.word)
+}
+
+fn is_in_letters(token: &Token) -> bool {
+    token.kind != Kind::Sign && !token.word.is_empty()
+}
+
+fn can_bound_a_range(word: &str) -> bool {
+    words::weekday(word).is_some()
+        || words::month(word).is_some()
+        || matches!(word, "am" | "pm" | "noon" | "midnight" | "h" | "m" | "f" | "today" | "tomorrow")
 }
 
 /// Makes one token of `twenty five` and of `twenty first`.
@@ -186,15 +216,7 @@ fn join_numbers(tokens: Vec<Token>) -> Vec<Token> {
     let mut joined: Vec<Token> = Vec::new();
     for token in tokens {
         if let Some(last) = joined.last_mut()
-            && let Kind::Number { value: tens @ 20.., digits: 0 } = last.kind
-            && tens % 10 == 0
-            && let Some(kind) = match token.kind {
-                Kind::Number { value: units @ 1..=9, digits: 0 } => {
-                    Some(Kind::Number { value: tens + units, digits: 0 })
-                }
-                Kind::Ordinal(units @ 1..=9) if !token.word.is_empty() => Some(Kind::Ordinal(tens + units)),
-                _ => None,
-            }
+            && let Some(kind) = tens_and_units(last, &token)
         {
             last.kind = kind;
             last.bytes.end = token.bytes.end;
@@ -203,4 +225,17 @@ fn join_numbers(tokens: Vec<Token>) -> Vec<Token> {
         }
     }
     joined
+}
+
+/// The number that two words make together, if they make one.
+fn tens_and_units(first: &Token, second: &Token) -> Option<Kind> {
+    let Kind::Number { value: tens @ 20.., digits: 0 } = first.kind else { return None };
+    if tens % 10 != 0 {
+        return None;
+    }
+    match second.kind {
+        Kind::Number { value: units @ 1..=9, digits: 0 } => Some(Kind::Number { value: tens + units, digits: 0 }),
+        Kind::Ordinal(units @ 1..=9) if is_in_letters(second) => Some(Kind::Ordinal(tens + units)),
+        _ => None,
+    }
 }

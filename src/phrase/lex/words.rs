@@ -5,7 +5,9 @@ use std::sync::LazyLock;
 
 use chrono::Weekday;
 
-/// A word of the grammar, or several, then the other spellings of it.
+use crate::base::english;
+
+/// Each row has a word of the grammar, or several, and then the spellings that are read as it.
 const SYNONYMS: &[(&str, &str)] = &[
     ("monday", "mon"),
     ("tuesday", "tue tues tu"),
@@ -98,12 +100,12 @@ const OTHERS: &str = "a after afternoons again ago all also always am an and apa
     right same second semi semimonthly sharp single standard start summer than that the then thereafter thing this thrice \
     thursdays time timezone to total tuesdays twice uh um up valentines wednesdays weekly well whole within yesterday zone";
 
-/// Those of working days, moves and cycles.
+/// The words for working days, moves and cycles.
 const WORKING: &str = "bank banking break closest cycle cycles else falls federal holiday holidays if is its lands moved \
     national nearest non off otherwise preceding previous prior public";
 
 /// The words, besides the names of weekdays and months, that say a day, a time or a repeat by themselves.
-const TELLING: &str = "today tomorrow tonight yesterday noon midday midnight morning mornings afternoon afternoons evening \
+const TIME_WORDS: &str = "today tomorrow tonight yesterday noon midday midnight morning mornings afternoon afternoons evening \
     evenings night nights weekday weekdays weekend weekends minute minutes hour hours day days week weeks fortnight month \
     months year years every everyday hourly daily nightly weekly fortnightly monthly quarterly yearly annually biweekly \
     bimonthly twice workday workdays";
@@ -119,70 +121,101 @@ const ORDINALS: &str = "first second third fourth fifth sixth seventh eighth nin
     fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth";
 
 /// The grammar's word or words for a lower-case spelling.
-pub fn canonical(spelling: &str) -> &str {
+pub(crate) fn canonical(spelling: &str) -> &str {
     static WORDS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
-        // Backwards, so that the first entry with a spelling is the one that stays.
-        SYNONYMS.iter().rev().flat_map(|(word, others)| others.split(' ').map(|other| (other, *word))).collect()
+        let mut words = HashMap::new();
+        for (word, spellings) in SYNONYMS {
+            for spelling in spellings.split(' ') {
+                // If two rows have the same spelling, the first one counts.
+                words.entry(spelling).or_insert(*word);
+            }
+        }
+        words
     });
     WORDS.get(spelling).unwrap_or(&spelling)
 }
 
-pub fn is_known(word: &str) -> bool {
+pub(crate) fn is_known(word: &str) -> bool {
     static KNOWN: LazyLock<HashSet<&str>> = LazyLock::new(|| {
-        let synonyms = SYNONYMS.iter().flat_map(|(word, others)| [*word, *others]);
-        synonyms.chain([OTHERS, WORKING, CARDINALS, TENS, ORDINALS]).flat_map(str::split_whitespace).collect()
+        let mut known = HashSet::new();
+        for (word, spellings) in SYNONYMS {
+            known.extend(word.split_whitespace());
+            known.extend(spellings.split_whitespace());
+        }
+        for list in [OTHERS, WORKING, CARDINALS, TENS, ORDINALS] {
+            known.extend(list.split_whitespace());
+        }
+        known
     });
     KNOWN.contains(word)
 }
 
-fn telling_words() -> impl Iterator<Item = &'static str> {
+fn time_words() -> impl Iterator<Item = &'static str> {
     const NAMES: &str = "monday tuesday wednesday thursday friday saturday sunday mondays tuesdays wednesdays thursdays \
         fridays saturdays sundays january february march april june july august september october november december";
-    NAMES.split_whitespace().chain(TELLING.split_whitespace())
+    NAMES.split_whitespace().chain(TIME_WORDS.split_whitespace())
 }
 
 /// Whether a word of the grammar says a day, a time or a repeat by itself.
-pub fn is_telling(word: &str) -> bool {
-    telling_words().any(|telling| telling == word)
+pub(crate) fn is_telling(word: &str) -> bool {
+    time_words().any(|each| each == word)
 }
 
 /// The word that a misspelling is likely to be of. A short word, or one that begins differently, is more often another
 /// word than a slip: "when" is not "then".
-pub fn meant_by(typed: &str) -> Option<&'static str> {
+pub(crate) fn meant_by(typed: &str) -> Option<&'static str> {
     let typed = typed.to_lowercase();
+    if typed.len() < 4 {
+        return None;
+    }
     let most_slips = if typed.len() > 6 { 2 } else { 1 };
-    let words = telling_words().chain(JOINING.split_whitespace());
-    let alike = words.filter(|word| typed.len() >= 4 && typed.starts_with(&word[..1]));
-    // "Houry" is as near to "hour" as to "hourly", which says more.
-    let near = alike.map(|word| (strsim::osa_distance(&typed, word), word));
-    let (distance, word) = near.min_by_key(|(far, word)| (*far, !word.ends_with("ly")))?;
-    (distance <= most_slips).then_some(word)
+    let mut candidates = Vec::new();
+    for word in time_words().chain(JOINING.split_whitespace()) {
+        if !typed.starts_with(&word[..1]) {
+            continue;
+        }
+        let slips = strsim::osa_distance(&typed, word);
+        if slips <= most_slips {
+            candidates.push((slips, word));
+        }
+    }
+    // An adverb wins a tie: "houry" is as near to "hour" as to "hourly", but only "hourly" is a schedule.
+    let (_, word) = candidates.into_iter().min_by_key(|(slips, word)| (*slips, !word.ends_with("ly")))?;
+    Some(word)
 }
 
 fn position(list: &str, word: &str) -> Option<u32> {
-    list.split_whitespace().position(|each| each == word).map(|index| index as u32)
+    let index = list.split_whitespace().position(|each| each == word)?;
+    Some(index as u32)
 }
 
-pub fn cardinal(word: &str) -> Option<u32> {
-    position(CARDINALS, word).or_else(|| position(TENS, word).map(|tens| tens * 10 + 20))
+pub(crate) fn cardinal(word: &str) -> Option<u32> {
+    match position(CARDINALS, word) {
+        Some(number) => Some(number),
+        None => Some(position(TENS, word)? * 10 + 20),
+    }
 }
 
-pub fn ordinal(word: &str) -> Option<u32> {
-    if word == "thirtieth" { Some(30) } else { position(ORDINALS, word).map(|index| index + 1) }
+pub(crate) fn ordinal(word: &str) -> Option<u32> {
+    if word == "thirtieth" { Some(30) } else { Some(position(ORDINALS, word)? + 1) }
 }
 
 /// `first` to `fifth`.
-pub fn ordinal_word(number: i32) -> Option<&'static str> {
+pub(crate) fn ordinal_word(number: i32) -> Option<&'static str> {
     ORDINALS.split_whitespace().take(5).nth(usize::try_from(number - 1).ok()?)
 }
 
 /// A weekday, and whether it is in the plural.
-pub fn weekday(word: &str) -> Option<(Weekday, bool)> {
+pub(crate) fn weekday(word: &str) -> Option<(Weekday, bool)> {
     let singular = word.strip_suffix('s').unwrap_or(word);
-    let day = singular.ends_with("day").then(|| singular.parse().ok()).flatten()?;
-    Some((day, singular.len() < word.len()))
+    if !singular.ends_with("day") {
+        return None;
+    }
+    Some((singular.parse().ok()?, singular.len() < word.len()))
 }
 
-pub fn month(word: &str) -> Option<u32> {
-    crate::base::english::MONTHS.iter().position(|name| name.eq_ignore_ascii_case(word)).map(|index| index as u32 + 1)
+/// The number of a month, from 1.
+pub(crate) fn month(word: &str) -> Option<u32> {
+    let index = english::MONTHS.iter().position(|name| name.eq_ignore_ascii_case(word))?;
+    Some(index as u32 + 1)
 }
