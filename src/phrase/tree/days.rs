@@ -6,13 +6,13 @@ use super::Said;
 use crate::holidays::DayKind;
 use crate::schedule::{Move, Span};
 
-pub const WORKDAYS: [Weekday; 5] = [Weekday::Mon, Weekday::Tue, Weekday::Wed, Weekday::Thu, Weekday::Fri];
-pub const WEEKEND: [Weekday; 2] = [Weekday::Sat, Weekday::Sun];
+pub(crate) const WORKDAYS: [Weekday; 5] = [Weekday::Mon, Weekday::Tue, Weekday::Wed, Weekday::Thu, Weekday::Fri];
+pub(crate) const WEEKEND: [Weekday; 2] = [Weekday::Sat, Weekday::Sun];
 
-pub type Days = Said<Day>;
+pub(crate) type Days = Said<Day>;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Day {
+pub(crate) enum Day {
     /// This many days from today.
     Today(i64),
     /// "In 3 days", "in 2 hours". An empty span is "now".
@@ -37,7 +37,8 @@ pub enum Day {
     Period(Period, i32),
     /// The week, from Monday, that holds a day.
     WeekOf(Box<Days>),
-    /// "Of the month" and "of every quarter" are plural. "The end of the quarter" is bare: whichever comes first.
+    /// The period that a day is counted in. It is `Plural` in "of the month" and "of every quarter", which mean each
+    /// one. It is `Bare` in "the end of the quarter", which means the first to come.
     Each(Period, Which),
     /// From one day of each month to another, over the month's end if need be.
     Run(u32, u32),
@@ -47,14 +48,16 @@ pub enum Day {
     Range(Box<Days>, Box<Days>),
     /// "Friday 15 January", "Friday the 13th".
     On(Weekday, Box<Days>),
-    /// Those of the first that are in the second.
+    /// The days of the first that lie in the second: "Fridays in June".
     Within(Box<Days>, Box<Days>),
-    /// "A week and a day before" is one shift, and "7 days and 1 day before" several.
+    /// Days counted from other days. "A week and a day before" is one shift, and "7 days and 1 day before" several.
     Shifted(Box<Days>, Vec<Shift>),
 }
 
+/// Which of the weekdays or months of that name are meant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Which {
+pub(crate) enum Which {
+    /// "Friday", with nothing to say which.
     Bare,
     /// "Fridays", "weekdays", "mon-fri": a repeat even without "every".
     Plural,
@@ -63,14 +66,14 @@ pub enum Which {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Shift {
+pub(crate) enum Shift {
     After(Span),
     Before(Span),
     Moved(Move),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Period {
+pub(crate) enum Period {
     Week,
     Weekend,
     Month,
@@ -80,7 +83,7 @@ pub enum Period {
 
 /// A day within a month. Negative numbers count from its end.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Pick {
+pub(crate) enum Pick {
     Day(i32),
     Weekday(i32, Weekday),
     /// Counted among weekdays or working days.
@@ -91,20 +94,20 @@ pub enum Pick {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Date {
+pub(crate) struct Date {
     pub year: Option<i32>,
     pub month: u32,
     pub day: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Month {
+pub(crate) struct Month {
     pub year: Option<i32>,
     pub month: u32,
 }
 
 impl Pick {
-    pub fn position(self) -> i32 {
+    pub(crate) fn position(self) -> i32 {
         let (Self::Day(nth)
         | Self::Weekday(nth, _)
         | Self::Workday(nth, _)
@@ -116,7 +119,7 @@ impl Pick {
 
 impl Day {
     /// Whether it is whole weeks, months or years, in which other days can lie.
-    pub fn is_stretch(&self) -> bool {
+    pub(crate) fn is_stretch(&self) -> bool {
         match self {
             Self::Months(..) | Self::Years(_) | Self::Period(..) | Self::Each(..) => true,
             Self::Run(..) | Self::Season(..) | Self::Range(..) | Self::WeekOf(_) => true,
@@ -125,8 +128,9 @@ impl Day {
         }
     }
 
-    /// Whether it is tied to the calendar, and so cannot come round. A date without a year can go either way.
-    pub fn is_dated(&self) -> bool {
+    /// Whether it is tied to the calendar, and so cannot recur. A date without a year counts as dated, though a
+    /// yearly repeat can still use it.
+    pub(crate) fn is_dated(&self) -> bool {
         match self {
             Self::Today(_) | Self::In(_) | Self::InWeekdays(..) | Self::InWorkdays(..) => true,
             Self::Dates(_) | Self::Years(_) | Self::Period(..) | Self::Range(..) | Self::WeekOf(_) => true,
@@ -140,7 +144,7 @@ impl Day {
     }
 
     /// Whether it names one day or one stretch, and not a list or a pattern.
-    pub fn is_single(&self) -> bool {
+    pub(crate) fn is_single(&self) -> bool {
         match self {
             Self::Today(_) | Self::In(_) | Self::InWeekdays(..) | Self::InWorkdays(..) => true,
             Self::Period(..) | Self::Range(..) | Self::WeekOf(_) => true,
@@ -159,12 +163,12 @@ impl Day {
     }
 
     /// Whether it is like "Fridays" or "working days", which are a repeat even without "every".
-    pub fn is_plural(&self) -> bool {
+    pub(crate) fn is_plural(&self) -> bool {
         matches!(self, Self::Weekdays(_, Which::Plural) | Self::Kind(_))
     }
 
-    /// What it is, before any shift or stretch.
-    pub fn core(&self) -> &Self {
+    /// The days without the shifts and stretches around them: the "Friday" of "the day before each Friday in June".
+    pub(crate) fn core(&self) -> &Self {
         match self {
             Self::On(_, days) | Self::Shifted(days, _) | Self::Within(days, _) => days.value.core(),
             _ => self,
@@ -172,12 +176,12 @@ impl Day {
     }
 
     /// Whether it is "now" or a length in hours or minutes, which leaves no time of day to choose.
-    pub fn gives_the_time(&self) -> bool {
+    pub(crate) fn gives_the_time(&self) -> bool {
         matches!(self, Self::In(span) if span.seconds > 0 || *span == Span::default())
     }
 
     /// The dates, if it is only dates without a year.
-    pub fn yearless_dates(&self) -> Option<&[Date]> {
+    pub(crate) fn yearless_dates(&self) -> Option<&[Date]> {
         match self {
             Self::Dates(dates) if dates.iter().all(|date| date.year.is_none()) => Some(dates),
             _ => None,
@@ -185,7 +189,7 @@ impl Day {
     }
 
     /// The month and the year, if any, of a single date or month.
-    pub fn month(&self) -> Option<Month> {
+    pub(crate) fn month(&self) -> Option<Month> {
         match self {
             Self::Dates(dates) if dates.len() == 1 => Some(Month { year: dates[0].year, month: dates[0].month }),
             Self::Months(months, Which::Bare) if months.len() == 1 => Some(months[0]),
@@ -196,49 +200,73 @@ impl Day {
 }
 
 impl Days {
-    /// The days that both say, if each says something that the other leaves open, or both say the same.
-    pub fn refined(&self, other: &Self) -> Option<Self> {
+    /// The days that two clauses name together, like "Friday" and "next week". It is `None` unless they say the same,
+    /// or one says what the other leaves open.
+    pub(crate) fn refined(&self, other: &Self) -> Option<Self> {
+        let value = if self.value == other.value {
+            self.value.clone()
+        } else {
+            self.narrowed_by(other).or_else(|| other.narrowed_by(self))?
+        };
         let bytes = self.bytes.start.min(other.bytes.start)..self.bytes.end.max(other.bytes.end);
-        let same = (self.value == other.value).then(|| self.value.clone());
-        let value = same.or_else(|| self.narrowed_by(other)).or_else(|| other.narrowed_by(self))?;
         Some(Self { value, bytes })
     }
 
+    /// One direction of `refined`: `other` says which of these days are meant.
     fn narrowed_by(&self, other: &Self) -> Option<Day> {
         let within = |stretch: Day| Day::Within(self.clone().into(), Self { value: stretch, ..other.clone() }.into());
         let is_a_day = other.value.is_single() && !other.value.is_stretch() && !other.value.gives_the_time();
         match (&self.value, &other.value) {
+            // "Friday in 2 weeks".
             (Day::Weekdays(_, Which::Bare | Which::Plural), Day::In(span)) => {
                 let is_weeks = *span == Span::days(span.days) && span.days > 0 && span.days % 7 == 0;
-                is_weeks.then(|| within(Day::Period(Period::Week, span.days as i32 / 7)))
+                if is_weeks { Some(within(Day::Period(Period::Week, span.days as i32 / 7))) } else { None }
             }
+            // "The 15th in 2 months".
             (Day::Picks(_), Day::In(Span { months: months @ 1.., days: 0, seconds: 0 })) => {
                 Some(within(Day::Period(Period::Month, *months as i32)))
             }
-            (Day::Weekdays(days, which), Day::Dates(_) | Day::Today(_) | Day::InWeekdays(..) | Day::InWorkdays(..))
+            // "Friday 15 January".
+            (Day::Weekdays(..), Day::Dates(_) | Day::Today(_) | Day::InWeekdays(..) | Day::InWorkdays(..))
                 if is_a_day =>
             {
-                (days.len() == 1 && *which != Which::Plural).then(|| Day::On(days[0], other.clone().into()))
+                self.as_weekday_of(other)
             }
-            (Day::Weekdays(days, which), _) if is_a_day && matches!(other.value.core(), Day::Picks(_)) => {
-                let is_numbered = matches!(other.value.core(), Day::Picks(picks) if matches!(picks[0], Pick::Day(_)));
-                let is_one = days.len() == 1 && *which != Which::Plural;
-                (is_numbered && is_one).then(|| Day::On(days[0], other.clone().into()))
+            // "Friday the 13th".
+            (Day::Weekdays(..), _) if is_a_day && let Day::Picks(picks) = other.value.core() => match picks[0] {
+                Pick::Day(_) => self.as_weekday_of(other),
+                _ => None,
+            },
+            // "Fridays" and "the 1st to the 7th in June".
+            (Day::Weekdays(_, Which::Bare | Which::Plural) | Day::Kind(_), Day::Within(inner, _)) if !is_a_day => {
+                if inner.value.is_stretch() {
+                    Some(within(other.value.clone()))
+                } else {
+                    None
+                }
             }
-            (Day::Weekdays(_, Which::Bare | Which::Plural) | Day::Kind(_), Day::Within(picks, _)) if !is_a_day => {
-                picks.value.is_stretch().then(|| within(other.value.clone()))
-            }
+            // "Friday 15 January" and "2027".
             (Day::On(weekday, date), Day::Years(years)) if date.value.is_single() && years.len() == 1 => {
                 let dates = vec![Date { year: Some(years[0]), ..date.value.yearless_dates()?[0] }];
                 Some(Day::On(*weekday, Self { value: Day::Dates(dates), bytes: date.bytes.clone() }.into()))
             }
+            // "3 March next year".
             (Day::Dates(_) | Day::Months(_, Which::Bare), Day::Years(_) | Day::Period(Period::Year, _)) => {
                 Some(within(other.value.clone()))
             }
+            // "Fridays in June".
             (days, stretch) if stretch.is_stretch() && !days.is_dated() => {
                 let can_lie_in_it = !days.is_stretch() || matches!(days.core(), Day::Run(..));
-                can_lie_in_it.then(|| within(stretch.clone()))
+                if can_lie_in_it { Some(within(stretch.clone())) } else { None }
             }
+            _ => None,
+        }
+    }
+
+    /// If this is one weekday in the singular, the other day with that weekday attached.
+    fn as_weekday_of(&self, day: &Self) -> Option<Day> {
+        match &self.value {
+            Day::Weekdays(weekdays, _) if self.value.is_single() => Some(Day::On(weekdays[0], day.clone().into())),
             _ => None,
         }
     }

@@ -3,35 +3,38 @@
 mod days;
 mod time;
 
-pub use days::{Date, Day, Days, Month, Period, Pick, Shift, WEEKEND, WORKDAYS, Which};
-pub use time::{Clock, DayPart, Form, HALF_DAY, Time, WHOLE_DAY};
+pub(crate) use days::{Date, Day, Days, Month, Period, Pick, Shift, WEEKEND, WORKDAYS, Which};
+pub(crate) use time::{Clock, DayPart, Form, HALF_DAY, Time, WHOLE_DAY};
 
 use crate::holidays::DayKind;
 use crate::schedule::{AfterDone, Frequency, Move, Span};
 
-pub type Bytes = std::ops::Range<usize>;
+/// A range of bytes in the text of the phrase.
+pub(crate) type Bytes = std::ops::Range<usize>;
 
 /// A value, and where the phrase says it. Parts that share a clause have the same bytes for it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Said<T> {
+pub(crate) struct Said<T> {
     pub value: T,
     pub bytes: Bytes,
 }
 
+/// One reading of a whole schedule.
 #[derive(Clone, Debug)]
-pub enum When {
-    /// One-offs and series, all of which fire.
+pub(crate) enum When {
+    /// One-offs and series. The reminder has the occurrences of all of them.
     Parts(Vec<Part>),
     AfterDone {
         repeat: AfterDone,
         first: Point,
-        /// It says "forever", where an edit would otherwise keep the count.
+        /// The phrase says "forever". Without that, an edit keeps the count of the old schedule.
         is_endless: bool,
     },
 }
 
+/// A one-off or a series. "Mondays at 9am and Fridays at 5pm" has two parts.
 #[derive(Clone, Debug)]
-pub struct Part {
+pub(crate) struct Part {
     pub link: Link,
     pub what: What,
     pub bytes: Bytes,
@@ -39,31 +42,37 @@ pub struct Part {
 
 /// How a part follows the one before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Link {
+pub(crate) enum Link {
     And,
-    /// With no "and", so it might be meant in place of the other on its days.
+    /// There is no "and", so on its days it might be meant to replace the other: "daily at 7am, Sundays at 9am".
     Comma,
     /// It begins when the other is over.
     Then,
-    /// "Two weeks later": the same, and its length is counted from the other's last time.
+    /// "Two weeks later". It is like `Then`, and the length is counted from the other's last occurrence.
     Later,
 }
 
 #[derive(Clone, Debug)]
-pub enum What {
+pub(crate) enum What {
     Once(Point),
     Series(Box<Series>),
 }
 
 /// Days and times of day, at least one of the two.
 #[derive(Clone, Debug, Default)]
-pub struct Point {
+pub(crate) struct Point {
     pub days: Option<Days>,
     pub times: Vec<Time>,
 }
 
+impl Point {
+    pub(crate) fn on(days: Days) -> Self {
+        Self { days: Some(days), times: Vec::new() }
+    }
+}
+
 #[derive(Clone, Debug)]
-pub struct Series {
+pub(crate) struct Series {
     pub cadence: Option<Said<Cadence>>,
     /// Minutes between its times within a day.
     pub step: Option<u32>,
@@ -78,40 +87,42 @@ pub struct Series {
     pub start: Option<Start>,
     pub end: Option<Said<End>>,
     pub except: Vec<Said<Exception>>,
+    /// "21 days on, 7 days off".
     pub cycle: Option<Said<Turns>>,
     pub moved: Option<Said<Moving>>,
 }
 
-/// Days on and days off. "Every 10 working days" is 1 of those on and 9 off.
+/// A cycle of days on and days off. "Every 10 working days" is 1 working day on and 9 off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Turns {
+pub(crate) struct Turns {
     pub on: u32,
     pub off: u32,
+    /// The kind of day that is counted, if not every day is.
     pub counts: Option<DayKind>,
 }
 
-/// "Or the next working day".
+/// Where an occurrence goes when it falls on a day off: "or the next working day".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Moving {
+pub(crate) struct Moving {
     pub moved: Move,
-    /// It was said of holidays only.
+    /// The phrase moves holidays only, so an occurrence on a weekend stays there.
     pub spares_weekends: bool,
-    /// It starts with "moved", so after "the day before the 25th" it is about the 24th.
+    /// The clause starts with "moved". After "the day before the 25th" it then applies to the 24th, not the 25th.
     pub is_of_the_result: bool,
 }
 
 /// A repeat in days, weeks, months or years.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Cadence {
+pub(crate) struct Cadence {
     pub frequency: Frequency,
     pub interval: u32,
 }
 
 impl Cadence {
-    pub const DAILY: Self = Self::each(Frequency::Daily);
-    pub const WEEKLY: Self = Self::each(Frequency::Weekly);
-    pub const MONTHLY: Self = Self::each(Frequency::Monthly);
-    pub const YEARLY: Self = Self::each(Frequency::Yearly);
+    pub(crate) const DAILY: Self = Self::each(Frequency::Daily);
+    pub(crate) const WEEKLY: Self = Self::each(Frequency::Weekly);
+    pub(crate) const MONTHLY: Self = Self::each(Frequency::Monthly);
+    pub(crate) const YEARLY: Self = Self::each(Frequency::Yearly);
 
     const fn each(frequency: Frequency) -> Self {
         Self { frequency, interval: 1 }
@@ -119,23 +130,25 @@ impl Cadence {
 }
 
 #[derive(Clone, Debug)]
-pub struct Start {
+pub(crate) struct Start {
     pub point: Point,
     pub how: Starting,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Starting {
+pub(crate) enum Starting {
+    /// "Starting Friday".
     On,
     /// As the first half of a range, whose year may be given at its other end.
     Range,
-    /// On the latest such day.
+    /// "Since Friday": on the latest such day that has come.
     Since,
+    /// "After Friday".
     After,
 }
 
 #[derive(Clone, Debug)]
-pub enum End {
+pub(crate) enum End {
     Never,
     Until(Point),
     Before(Days),
@@ -147,16 +160,18 @@ pub enum End {
 
 /// How surely "3 times" is a total, since some people use it for "3 times a day".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Counted {
+pub(crate) enum Counted {
+    /// "3 times in all", "for 3 times".
     InAll,
+    /// "3 times", with nothing to say which is meant.
     Bare,
     /// As in "daily 3 times".
     AfterAdverb,
 }
 
-/// What a series leaves out. No days is every day, and no times is the whole day.
+/// What a series leaves out. Without days it applies to every day, and without times to the whole day.
 #[derive(Clone, Debug)]
-pub struct Exception {
+pub(crate) struct Exception {
     pub cadence: Option<Cadence>,
     pub has_every: bool,
     pub days: Option<Days>,
@@ -165,7 +180,7 @@ pub struct Exception {
 
 /// One day or time, or from one day to another.
 #[derive(Clone, Debug)]
-pub struct Stretch {
+pub(crate) struct Stretch {
     pub first: Point,
     pub last: Option<Days>,
 }

@@ -4,18 +4,22 @@ use std::ops::RangeInclusive;
 
 use super::Bytes;
 
-pub const HALF_DAY: u32 = 43_200;
-pub const WHOLE_DAY: u32 = 86_400;
+// Both are in seconds.
+pub(crate) const HALF_DAY: u32 = 43_200;
+pub(crate) const WHOLE_DAY: u32 = 86_400;
 
 #[derive(Clone, Debug)]
-pub enum Time {
+pub(crate) enum Time {
+    /// "In the morning".
     Part(DayPart),
+    /// "At 7", "at 7 in the morning".
     Clock(Clock, Option<DayPart>),
+    /// "From 9 to 5".
     Window(Clock, Clock, Option<DayPart>),
 }
 
 #[derive(Clone, Debug)]
-pub struct Clock {
+pub(crate) struct Clock {
     pub hour: u32,
     /// Added to the hour; negative for "quarter to".
     pub seconds: i32,
@@ -23,8 +27,9 @@ pub struct Clock {
     pub bytes: Bytes,
 }
 
+/// How a clock time was written, which says what half of the day it is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
+pub(crate) enum Form {
     Am,
     Pm,
     /// A leading zero, an hour past 12, or ISO 8601.
@@ -35,7 +40,7 @@ pub enum Form {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DayPart {
+pub(crate) enum DayPart {
     Morning,
     Lunch,
     Afternoon,
@@ -45,25 +50,25 @@ pub enum DayPart {
 }
 
 impl Time {
-    pub fn clock(&self) -> Option<&Clock> {
+    pub(crate) fn clock(&self) -> Option<&Clock> {
         match self {
             Self::Clock(clock, _) | Self::Window(clock, ..) => Some(clock),
             Self::Part(_) => None,
         }
     }
 
-    pub fn part(&self) -> Option<DayPart> {
+    pub(crate) fn part(&self) -> Option<DayPart> {
         match self {
             Self::Part(part) => Some(*part),
             Self::Clock(_, part) | Self::Window(_, _, part) => *part,
         }
     }
 
-    pub fn is_window(&self) -> bool {
+    pub(crate) fn is_window(&self) -> bool {
         matches!(self, Self::Window(..))
     }
 
-    pub fn in_part(self, part: DayPart) -> Self {
+    pub(crate) fn in_part(self, part: DayPart) -> Self {
         match self {
             Self::Part(_) => Self::Part(part),
             Self::Clock(clock, _) => Self::Clock(clock, Some(part)),
@@ -74,25 +79,27 @@ impl Time {
 
 impl Clock {
     /// Seconds from midnight, taking a bare hour as written.
-    pub fn offset(&self) -> u32 {
+    pub(crate) fn offset(&self) -> u32 {
         let hour = match self.form {
             Form::Am => self.hour % 12,
             Form::Pm => self.hour % 12 + 12,
             _ => self.hour,
         };
         let seconds = (hour * 3600) as i32 + self.seconds;
-        (if seconds < 0 { seconds + WHOLE_DAY as i32 } else { seconds }) as u32
+        // "Quarter to midnight" is negative, and means the end of the day.
+        let wrapped = if seconds < 0 { seconds + WHOLE_DAY as i32 } else { seconds };
+        wrapped as u32
     }
 
     /// Whether it could as well be twelve hours later.
-    pub fn is_open(&self) -> bool {
+    pub(crate) fn is_open(&self) -> bool {
         self.form == Form::Bare && self.hour != 12
     }
 }
 
 impl DayPart {
     /// Seconds from the start of the day, if the clock time is in this part of it. A night runs past 24 hours.
-    pub fn offset_of(self, clock: &Clock) -> Option<u32> {
+    pub(crate) fn offset_of(self, clock: &Clock) -> Option<u32> {
         let seconds = self.settle(clock.clone()).offset();
         match (self, seconds / 3600) {
             (Self::Night | Self::Evening, 0..6) if self == Self::Night || seconds == 0 => Some(seconds + WHOLE_DAY),
@@ -103,7 +110,7 @@ impl DayPart {
     }
 
     /// The time that it stands for alone, in hours.
-    pub fn hour(self) -> u32 {
+    pub(crate) fn hour(self) -> u32 {
         match self {
             Self::Morning => 9,
             Self::Lunch => 12,
@@ -115,7 +122,7 @@ impl DayPart {
     }
 
     /// The seconds of the day that it covers when it is left out or skipped.
-    pub fn stretch(self) -> RangeInclusive<u32> {
+    pub(crate) fn stretch(self) -> RangeInclusive<u32> {
         let (first_hour, end_hour) = match self {
             Self::Morning => (0, 12),
             Self::Lunch => (12, 13),
@@ -128,14 +135,17 @@ impl DayPart {
     }
 
     /// Gives a bare hour the half of the day that this part is in.
-    pub fn settle(self, clock: Clock) -> Clock {
+    pub(crate) fn settle(self, clock: Clock) -> Clock {
+        if clock.form != Form::Bare {
+            return clock;
+        }
         let before_noon = match self {
             Self::Morning => true,
             Self::Lunch => clock.hour == 11,
             Self::Night => clock.hour % 12 < 5,
             _ => false,
         };
-        let half = if before_noon { Form::Am } else { Form::Pm };
-        Clock { form: if clock.form == Form::Bare { half } else { clock.form }, ..clock }
+        let form = if before_noon { Form::Am } else { Form::Pm };
+        Clock { form, ..clock }
     }
 }
