@@ -4,37 +4,42 @@ use crate::phrase::tree::{Bytes, Cadence, Days, End, Moving, Point, Shift, Start
 use crate::schedule::Span;
 
 #[derive(Clone, Debug)]
-pub enum Clause {
+pub(crate) enum Clause {
+    /// "Daily", "every 2 weeks".
     Cadence(Cadence),
     /// The "every" of "every Monday", or "always".
     Every,
     Once,
+    /// The "twice" of "twice a day".
     PerPeriod(u32),
     AfterDone(Span),
     Cycle(Turns),
     /// The second half of a cycle, until it is joined with the first.
     TimeOff(Span),
+    /// "Or the next working day".
     Moved(Moving),
     /// The "2 days before" of "2 days before every other Friday".
     Offset(Shift),
     /// "After that".
     Thereafter,
+    /// The minutes between times within a day: "every 2 hours".
     Step(u32),
+    /// Minutes past the hour: "at :15 and :45".
     Minutes(Vec<u32>),
     Days(Days),
     /// Weeks, months or years that the days lie in.
     Within(Days),
-    /// "Mornings" is plural.
     Times {
         times: Vec<Time>,
+        /// It is like "mornings", which is a repeat by itself.
         is_plural: bool,
     },
     Start(Start),
     End(End),
-    /// Announced by "from" or "between", or not.
     Range {
         first: Point,
         last: Point,
+        /// It begins with "from" or "between".
         is_announced: bool,
     },
     /// The word that opens a list of exceptions.
@@ -45,7 +50,7 @@ pub enum Clause {
 
 /// The question that a clause answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Facet {
+pub(crate) enum Facet {
     Repeat,
     Step,
     Days,
@@ -57,8 +62,9 @@ pub enum Facet {
     Other,
 }
 
+/// The words between two clauses. The order matters: the later a joint is listed, the further apart it sets them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Joint {
+pub(crate) enum Joint {
     /// The two belong together: "every" and its "Monday".
     Glued,
     None,
@@ -74,21 +80,29 @@ pub enum Joint {
     Apart,
 }
 
+/// A clause, the joint before it, and where the phrase says it.
 #[derive(Clone, Debug)]
-pub struct Item {
+pub(crate) struct Item {
     pub clause: Clause,
     pub joint: Joint,
     pub bytes: Bytes,
 }
 
 impl Clause {
-    pub fn times(times: Vec<Time>) -> Self {
+    pub(crate) fn times(times: Vec<Time>) -> Self {
         Self::Times { times, is_plural: false }
     }
 }
 
+impl Facet {
+    /// Whether it says when the occurrences are, as opposed to limiting or moving them.
+    pub(super) fn says_when(self) -> bool {
+        matches!(self, Self::Days | Self::Times | Self::Repeat | Self::Step)
+    }
+}
+
 impl Item {
-    pub fn facet(&self) -> Facet {
+    pub(crate) fn facet(&self) -> Facet {
         match self.clause {
             Clause::Cadence(_) | Clause::Every | Clause::PerPeriod(_) | Clause::AfterDone(_) => Facet::Repeat,
             Clause::Cycle(_) => Facet::Repeat,
@@ -104,60 +118,15 @@ impl Item {
         }
     }
 
-    pub fn times(&self) -> &[Time] {
+    pub(crate) fn times(&self) -> &[Time] {
         match &self.clause {
             Clause::Times { times, .. } => times,
             _ => &[],
         }
     }
 
-    pub fn has_clock(&self) -> bool {
+    /// Whether it has a clock time, and not only a part of the day.
+    pub(crate) fn has_clock(&self) -> bool {
         self.times().iter().any(|time| time.clock().is_some())
-    }
-}
-
-/// Clauses that are read together: those of one part, or of one exception.
-#[derive(Clone, Debug, Default)]
-pub struct Clauses<'a>(pub Vec<&'a Item>);
-
-impl<'a> Clauses<'a> {
-    pub fn of(&self, facet: Facet) -> impl Iterator<Item = &'a Item> {
-        self.0.iter().copied().filter(move |item| item.facet() == facet)
-    }
-
-    pub fn has(&self, facet: Facet) -> bool {
-        self.of(facet).next().is_some()
-    }
-
-    pub fn any(&self, test: impl Fn(&Clause) -> bool) -> bool {
-        self.0.iter().any(|item| test(&item.clause))
-    }
-
-    pub fn has_clock(&self) -> bool {
-        self.0.iter().any(|item| item.has_clock())
-    }
-
-    pub fn has_bounds(&self) -> bool {
-        [Facet::Start, Facet::End, Facet::Range].into_iter().any(|facet| self.has(facet))
-    }
-
-    /// Whether it says which days, or how often.
-    pub fn has_pattern(&self) -> bool {
-        self.has(Facet::Days) || self.has(Facet::Repeat)
-    }
-
-    /// The days of all its clauses of one facet, which are known to go together.
-    pub fn days(&self, facet: Facet) -> Option<Days> {
-        let mut all = self.of(facet).filter_map(|item| match &item.clause {
-            Clause::Days(days) | Clause::Within(days) => Some(days),
-            _ => None,
-        });
-        let first = all.next()?.clone();
-        all.try_fold(first, |days, more| days.refined(more))
-    }
-
-    pub fn bytes(&self) -> Bytes {
-        let (starts, ends) = (self.0.iter().map(|item| item.bytes.start), self.0.iter().map(|item| item.bytes.end));
-        starts.min().unwrap_or(0)..ends.max().unwrap_or(0)
     }
 }

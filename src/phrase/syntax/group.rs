@@ -1,71 +1,88 @@
-//! Finds the ways in which the clauses can be grouped into parts and their exceptions. Each part answers each question
-//! once, and the groupings with the fewest cuts are kept.
+//! Finds the ways in which the clauses can be grouped into parts and their exceptions. A part says each thing once: its
+//! days, its times, its start and so on. Of the groupings that allow this, the cheapest by `cost.rs` are kept.
 
 use super::admit::admits;
-use super::clause::{Clause, Clauses, Facet, Item, Joint};
+use super::clause::{Clause, Facet, Item, Joint};
+use super::clauses::{ClauseGroup, Clauses};
 use super::cost;
-use super::place::{Place, places};
+use super::place::{Placement, placements};
 use crate::phrase::refusal::{Refusal, refusal};
-use crate::phrase::tree::Bytes;
 
-/// More groupings than this, all equally good, are not spelt out.
-pub const MOST_READINGS: usize = 8;
+/// A phrase with more equally good readings than this is refused without spelling them out.
+pub(super) const MOST_READINGS: usize = 8;
 
-#[derive(Clone, Debug, Default)]
-pub struct Group<'a> {
-    pub own: Clauses<'a>,
-    pub except: Vec<Clauses<'a>>,
-    /// Where the exceptions begin, and how they are joined on.
-    pub except_word: Option<&'a Item>,
-    /// Its first clause.
-    pub first: Option<&'a Item>,
-    /// The latest clause went to an exception.
-    pub is_excepting: bool,
-    /// What a grouping pays so that the other reading of these words is found too.
+/// The cheapest groupings found so far for the first so many clauses.
+#[derive(Clone)]
+struct Cheapest<'a> {
     cost: u32,
+    /// At most one more than `MOST_READINGS`, which is enough to tell that there are too many.
+    groupings: Vec<Vec<ClauseGroup<'a>>>,
 }
 
-pub fn groupings<'a>(items: &[&'a Item]) -> Result<Vec<Vec<Group<'a>>>, Refusal> {
-    // For each number of clauses, the lowest cost of grouping them, and the groupings that have it.
-    let mut best: Vec<Option<(u32, Vec<Vec<Group>>)>> = vec![None; items.len() + 1];
-    best[0] = Some((0, vec![Vec::new()]));
+/// Each cheapest way to group the clauses.
+///
+/// `best[n]` holds the cheapest groupings of the first `n` clauses. From each `start` that has some, one more part is
+/// grown a clause at a time until it can take no more. Wherever that part could end, it is added to the groupings
+/// before `start`, and the results compete for that place in `best`.
+///
+/// In "Mondays at 9am and Fridays at 5pm", the part that starts at "Mondays" cannot take "and Fridays". So the only way
+/// to the end is through `best[2]`, with a second part from there.
+pub(super) fn groupings<'a>(items: &[&'a Item]) -> Result<Vec<Vec<ClauseGroup<'a>>>, Refusal> {
+    let mut best: Vec<Option<Cheapest>> = vec![None; items.len() + 1];
+    best[0] = Some(Cheapest { cost: 0, groupings: vec![Vec::new()] });
+    // The first clause that no part has taken. It is the one to blame if there is no grouping.
     let mut reached = 0;
     for start in 0..items.len() {
-        let Some((cost_before, groupings)) = best[start].take() else { continue };
-        let mut open = vec![Group::default()];
-        for (end, item) in items.iter().enumerate().skip(start) {
-            open = open.iter().flat_map(|group| group.with(item)).take(MOST_READINGS + 1).collect();
+        let Some(before) = best[start].take() else { continue };
+        let mut open = vec![ClauseGroup::default()];
+        for end in start..items.len() {
+            open = extend_each(&open, items[end]);
             if open.is_empty() {
                 break;
             }
             reached = reached.max(end + 1);
-            if items.get(end + 1).is_some_and(|next| !may_begin_a_part(next)) {
-                continue;
-            }
-            for (group, before) in open.iter().flat_map(|group| groupings.iter().map(move |before| (group, before))) {
-                let Some(cut) = before.last().map_or(Some(0), |last| cost::of_cut(last, group)) else { continue };
-                let cost = cost_before + cut + group.cost;
-                let (lowest, found) = best[end + 1].get_or_insert((cost, Vec::new()));
-                if cost < *lowest {
-                    (*lowest, *found) = (cost, Vec::new());
-                }
-                if cost == *lowest && found.len() <= MOST_READINGS {
-                    found.push(before.iter().chain([group]).cloned().collect());
+            let can_end_here = end + 1 == items.len() || may_begin_a_part(items[end + 1]);
+            if can_end_here {
+                for group in &open {
+                    keep_if_cheapest(&mut best[end + 1], &before, group);
                 }
             }
         }
     }
-    best.pop().flatten().map(|(_, groupings)| groupings).ok_or_else(|| misfit(items[reached.min(items.len() - 1)]))
+    match best.pop().flatten() {
+        Some(cheapest) => Ok(cheapest.groupings),
+        None => Err(misfit(items[reached.min(items.len() - 1)])),
+    }
+}
+
+/// Adds a part to each of the groupings before it, and keeps the results that cost no more than the best so far.
+fn keep_if_cheapest<'a>(best: &mut Option<Cheapest<'a>>, before: &Cheapest<'a>, group: &ClauseGroup<'a>) {
+    for earlier in &before.groupings {
+        let cut = match earlier.last() {
+            Some(last) => cost::of_cut(last, group),
+            None => Some(0),
+        };
+        let Some(cut) = cut else { continue };
+        let cost = before.cost + cut + group.cost;
+        let cheapest = best.get_or_insert(Cheapest { cost, groupings: Vec::new() });
+        if cost < cheapest.cost {
+            *cheapest = Cheapest { cost, groupings: Vec::new() };
+        }
+        if cost == cheapest.cost && cheapest.groupings.len() <= MOST_READINGS {
+            cheapest.groupings.push(earlier.iter().chain([group]).cloned().collect());
+        }
+    }
 }
 
 fn may_begin_a_part(item: &Item) -> bool {
     match item.joint {
         Joint::Glued | Joint::Or => false,
-        Joint::None => matches!(item.facet(), Facet::Days | Facet::Times | Facet::Repeat | Facet::Step),
+        Joint::None => item.facet().says_when(),
         _ => true,
     }
 }
 
+/// The refusal for a clause that no part can take.
 fn misfit(item: &Item) -> Refusal {
     let cause = match item.facet() {
         _ if item.joint == Joint::Or => "\"or\" leaves open which is meant",
@@ -78,62 +95,62 @@ fn misfit(item: &Item) -> Refusal {
     refusal(cause).at(&item.bytes).hint("keep one, or join two whole schedules with \"and\"")
 }
 
-impl<'a> Group<'a> {
-    /// How it is joined to the one before.
-    pub fn joint(&self) -> Joint {
-        self.first.map_or(Joint::None, |first| first.joint)
-    }
+/// Each way of adding the next clause to each form of the part, up to one more than `MOST_READINGS`.
+fn extend_each<'a>(open: &[ClauseGroup<'a>], item: &'a Item) -> Vec<ClauseGroup<'a>> {
+    open.iter().flat_map(|group| extend(group, item)).take(MOST_READINGS + 1).collect()
+}
 
-    /// From its first clause on, leaving aside what it shares with earlier parts.
-    pub fn bytes(&self) -> Bytes {
-        self.first.map_or(0..0, |first| first.bytes.start..self.own.bytes().end.max(first.bytes.end))
-    }
-
-    /// Where its first clause of a facet is.
-    pub fn place(&self, facet: Facet) -> Option<usize> {
-        self.own.of(facet).next().map(|item| item.bytes.start)
-    }
-
-    /// Each way of adding the next clause.
-    fn with(&self, item: &'a Item) -> Vec<Self> {
-        let first = self.first.or(Some(item));
-        if matches!(item.clause, Clause::Except) {
-            let mut group =
-                Self { first, except_word: self.except_word.or(Some(item)), is_excepting: true, ..self.clone() };
-            group.except.push(Clauses::default());
-            return Vec::from_iter((item.joint < Joint::Plus || self.first.is_none()).then_some(group));
+/// Each way of adding the next clause to a part.
+fn extend<'a>(group: &ClauseGroup<'a>, item: &'a Item) -> Vec<ClauseGroup<'a>> {
+    if matches!(item.clause, Clause::Except) {
+        if item.joint >= Joint::Plus && group.first.is_some() {
+            return Vec::new();
         }
-        let placed = |place: &Place| self.placed(item, *place).map(|group| Self { first, ..group });
-        match self.except.last().filter(|_| self.is_excepting) {
-            Some(exception) => {
-                let (wanted, failing_that) = places(&self.own, exception, item);
-                let found: Vec<Self> = wanted.iter().filter_map(placed).collect();
-                if found.is_empty() { failing_that.iter().filter_map(placed).collect() } else { found }
-            }
-            None => Vec::from_iter(placed(&Place::Part)),
-        }
+        let mut extended = group.clone();
+        extended.first.get_or_insert(item);
+        extended.except_word.get_or_insert(item);
+        extended.is_excepting = true;
+        extended.except.push(Clauses::default());
+        return vec![extended];
     }
+    let (preferred, fallbacks) = match group.except.last() {
+        Some(exception) if group.is_excepting => placements(&group.own, exception, item),
+        _ => (&[Placement::Part][..], &[][..]),
+    };
+    let found = place_each(group, item, preferred);
+    if found.is_empty() { place_each(group, item, fallbacks) } else { found }
+}
 
-    fn placed(&self, item: &'a Item, place: Place) -> Option<Self> {
-        let mut group = self.clone();
-        group.is_excepting = !matches!(place, Place::Part);
-        let clauses = match place {
-            Place::Part => {
-                group.cost += cost::of_narrowing(&self.own, item);
-                &mut group.own
-            }
-            Place::SameException => group.except.last_mut()?,
-            Place::NextException => group.except.push_mut(Clauses::default()),
-        };
-        let is_adjacent = !self.is_excepting || !matches!(place, Place::Part);
-        let can_be_left_out = matches!(item.facet(), Facet::Days | Facet::Within | Facet::Range | Facet::Times)
-            || matches!(item.clause, Clause::Every | Clause::Cadence(_));
-        let is_first = self.first.is_none() || group.is_excepting && clauses.0.is_empty();
-        if !(is_first || admits(clauses, item, is_adjacent)) || group.is_excepting && !can_be_left_out {
-            return None;
-        }
-        group.cost += if group.is_excepting { cost::of_excepting(clauses, item) } else { 0 };
-        clauses.0.push(item);
-        Some(group)
+fn place_each<'a>(group: &ClauseGroup<'a>, item: &'a Item, placements: &[Placement]) -> Vec<ClauseGroup<'a>> {
+    placements.iter().filter_map(|placement| place(group, item, *placement)).collect()
+}
+
+/// The part with a clause added in one place, if the clause can go there.
+fn place<'a>(group: &ClauseGroup<'a>, item: &'a Item, placement: Placement) -> Option<ClauseGroup<'a>> {
+    let is_excepted = placement != Placement::Part;
+    if is_excepted && !can_be_left_out(item) {
+        return None;
     }
+    let mut extended = group.clone();
+    extended.first.get_or_insert(item);
+    extended.is_excepting = is_excepted;
+    let clauses = match placement {
+        Placement::Part => &mut extended.own,
+        Placement::SameException => extended.except.last_mut()?,
+        Placement::NextException => extended.except.push_mut(Clauses::default()),
+    };
+    let is_first = group.first.is_none() || is_excepted && clauses.0.is_empty();
+    let returns_to_the_part = group.is_excepting && !is_excepted;
+    let previous = if returns_to_the_part { None } else { clauses.0.last().copied() };
+    if !is_first && !admits(clauses, item, previous) {
+        return None;
+    }
+    extended.cost += if is_excepted { cost::of_excepting(clauses, item) } else { cost::of_narrowing(clauses, item) };
+    clauses.0.push(item);
+    Some(extended)
+}
+
+fn can_be_left_out(item: &Item) -> bool {
+    matches!(item.facet(), Facet::Days | Facet::Within | Facet::Range | Facet::Times)
+        || matches!(item.clause, Clause::Every | Clause::Cadence(_))
 }

@@ -1,153 +1,186 @@
-//! Bounds, stretches and exceptions that open or close a list of parts are of every part that has none of its own.
+//! Shares limits between parts. A *limit* is a start, an end, a range, a stretch like "in June", or a part's
+//! exceptions. One that opens or closes a list of parts applies to every part that has none of its own.
 
-use super::clause::{Clause, Facet, Item, Joint};
-use super::group::Group;
-use super::place::has_a_range_without_years;
-use crate::phrase::refusal::{Refusal, refusal};
-use crate::phrase::tree::{Cadence, Day, Days, Pick, Turns};
+use super::clause::{Facet, Item, Joint};
+use super::clauses::ClauseGroup;
+use crate::phrase::tree::Day;
 
-/// A group's exceptions, which are one limit here.
+/// The facet of the word "except", which here stands for all the exceptions of its part.
 const EXCEPTIONS: Facet = Facet::Other;
 
-pub fn share_limits(run: &mut [Group], shares_if_in_doubt: bool) {
+/// What is done with a limit that could be meant for one part or for several. Each choice makes a reading.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum DoubtfulLimits {
+    Shared,
+    Apart,
+}
+
+pub(super) fn share_limits(run: &mut [ClauseGroup], doubtful: DoubtfulLimits) {
     share_every_year(run);
     let said = run.to_vec();
-    let leading = limits(&said[0]).filter(|item| item.bytes.start < opening(&said[0])).map(|item| (0, item));
-    let trailing = trailing(&said, shares_if_in_doubt).into_iter().map(|item| (said.len() - 1, item));
-    for (from, item) in leading.chain(trailing) {
-        let (facet, mut is_taken) = (item.facet(), false);
-        for to in (0..run.len()).filter(|to| *to != from) {
-            let is_in_turn = (from.min(to) + 1..=from.max(to)).any(|index| said[index].joint() == Joint::Then);
-            if !takes(&run[to], facet) || is_in_turn && facet != EXCEPTIONS {
-                continue;
-            }
-            is_taken = true;
-            match facet {
-                EXCEPTIONS => run[to].except.extend(said[from].except.iter().cloned()),
-                _ => run[to].own.0.extend([item].into_iter().chain(every_year(&said[from], item))),
+    for limit in limits(&said[0]) {
+        if limit.bytes.start < opening(&said[0]) {
+            give_to_others(run, &said, 0, limit);
+        }
+    }
+    for limit in shared_closing_limits(&said, doubtful) {
+        give_to_others(run, &said, said.len() - 1, limit);
+    }
+    if doubtful == DoubtfulLimits::Shared {
+        share_with_borrowers(run);
+    }
+}
+
+/// Copies a limit of part `from` into each other part that can take it. `said` has the parts as they were before this.
+fn give_to_others<'a>(run: &mut [ClauseGroup<'a>], said: &[ClauseGroup<'a>], from: usize, limit: &'a Item) {
+    let facet = limit.facet();
+    let mut is_taken = false;
+    for (to, group) in run.iter_mut().enumerate() {
+        if to == from || !takes(group, facet) {
+            continue;
+        }
+        // Parts with a "then" between them run one after the other, so they share only their exceptions.
+        let crosses_then = said[from.min(to) + 1..=from.max(to)].iter().any(|group| group.joint() == Joint::Then);
+        if facet == EXCEPTIONS {
+            group.except.extend_from_slice(&said[from].except);
+        } else if crosses_then {
+            continue;
+        } else {
+            group.own.0.push(limit);
+            if let Some(yearly) = every_year(&said[from], limit) {
+                group.own.0.push(yearly);
             }
         }
-        // A one-off that only happens to stand beside them gives them up.
-        if is_taken && !takes_limits(&run[from]) && facet != Facet::Within {
-            run[from].own.0.retain(|item| item.facet() != facet);
-            if facet == EXCEPTIONS {
-                run[from].except.clear();
-            }
+        is_taken = true;
+    }
+    // A one-off has no use for a limit, and only happened to stand next to it: "Mondays and 3 March until June".
+    if is_taken && !takes_limits(&run[from]) && facet != Facet::Within {
+        run[from].own.remove(facet);
+        if facet == EXCEPTIONS {
+            run[from].except.clear();
         }
     }
 }
 
-/// In "every Monday at 9am until March and Friday at 5pm" the end may go wherever the "every" does.
-pub fn share_with_borrowers(run: &mut [Group]) {
+/// A part that has borrowed its repeat from the one before may borrow the bounds too. In "every Monday at 9am until
+/// March and Friday at 5pm", Friday has taken the "every", and now takes the end.
+fn share_with_borrowers(run: &mut [ClauseGroup]) {
     for to in 1..run.len() {
-        let (earlier, group) = (&run[to - 1], &run[to]);
+        let group = &run[to];
         let borrows = group.own.of(Facet::Repeat).any(|repeat| repeat.bytes.start < group.bytes().start);
         if borrows && !group.own.has_bounds() && group.joint() != Joint::Then {
-            let bounds: Vec<&Item> =
-                limits(earlier).filter(|item| ![Facet::Within, EXCEPTIONS].contains(&item.facet())).collect();
+            let bounds: Vec<&Item> = limits(&run[to - 1]).filter(|item| is_a_bound(item)).collect();
             run[to].own.0.extend(bounds);
         }
     }
 }
 
-/// A move or a cycle at either end of a list of parts could be of that part, or of all that have days like its own.
-pub fn check_moves_and_cycles(groups: &[Group]) -> Result<(), Refusal> {
-    let by_weekday = |group: &Group| match group.own.days(Facet::Days)?.value.core() {
-        Day::Weekdays(..) => Some(true),
-        Day::Dates(_) => Some(false),
-        Day::Picks(picks) => picks.iter().any(|pick| matches!(pick, Pick::Day(_))).then_some(false),
-        _ => None,
+/// In "Fridays from March to May and Sundays from June to August, every year" both ranges recur.
+fn share_every_year(run: &mut [ClauseGroup]) {
+    let Some(yearly) = run.iter().find_map(every_year_of_any_limit) else { return };
+    for group in run {
+        if group.own.yearly().is_none() && group.own.has_a_range_without_years() {
+            group.own.0.push(yearly);
+        }
+    }
+}
+
+fn is_a_bound(item: &Item) -> bool {
+    matches!(item.facet(), Facet::Start | Facet::End | Facet::Range)
+}
+
+fn limits<'a>(group: &ClauseGroup<'a>) -> impl Iterator<Item = &'a Item> {
+    let own = group.own.0.iter().copied().filter(|item| is_a_bound(item) || item.facet() == Facet::Within);
+    own.chain(group.except_word)
+}
+
+/// The byte at which a part begins to say when it is.
+fn opening(group: &ClauseGroup) -> usize {
+    group.position(Facet::Days).or(group.position(Facet::Repeat)).or(group.position(Facet::Step)).unwrap_or(0)
+}
+
+/// The last clause in which a part says when it is. An "every year" that belongs to a limit does not count.
+fn closing<'a>(group: &ClauseGroup<'a>) -> Option<&'a Item> {
+    let yearly = every_year_of_any_limit(group);
+    let says_when = |item: &&Item| {
+        let is_of_a_limit = yearly.is_some_and(|yearly| std::ptr::eq(yearly, *item));
+        is_not_borrowed(group, item) && item.facet().says_when() && !is_of_a_limit
     };
-    let is_one = |item: &&Item| matches!(item.clause, Clause::Moved(_) | Clause::Cycle(Turns { counts: None, .. }));
-    let said = |group: &Group| group.own.0.iter().copied().find(is_one).map(|item| item.bytes.clone());
-    for run in groups.chunk_by(|_, next| next.joint() < Joint::Then) {
-        let leads = |group: &&Group| said(group).is_some_and(|bytes| Some(bytes.start) < group.place(Facet::Days));
-        for edge in run.last().into_iter().chain(run.first().filter(leads)) {
-            let lacks_it = |other: &Group| said(other).is_none() && by_weekday(other) == by_weekday(edge);
-            if let Some(bytes) = said(edge).filter(|_| by_weekday(edge).is_some() && run.iter().any(lacks_it)) {
-                let unclear = refusal("is this of one part, or of all?").at(&bytes);
-                return Err(unclear.hint("say it in each part, or put \"; and\" between the parts"));
-            }
-        }
-    }
-    Ok(())
+    group.own.0.iter().copied().filter(says_when).max_by_key(|item| item.bytes.start)
 }
 
-/// In "Fridays from March to May and Sundays from June to August, every year" both ranges come round.
-fn share_every_year(run: &mut [Group]) {
-    let yearly = run.iter().find_map(|group| limits(group).find_map(|limit| every_year(group, limit)));
-    for group in
-        run.iter_mut().filter(|group| !group.own.any(|clause| matches!(clause, Clause::Cadence(Cadence::YEARLY))))
-    {
-        if has_a_range_without_years(&group.own) {
-            group.own.0.extend(yearly);
-        }
-    }
+/// Whether the last part of a list says a clause itself, and has not taken it from an earlier part.
+fn is_not_borrowed(last: &ClauseGroup, item: &Item) -> bool {
+    last.first.is_some_and(|first| first.bytes.start <= item.bytes.start)
 }
 
-fn limits<'a>(group: &Group<'a>) -> impl Iterator<Item = &'a Item> {
-    let is_limit = |item: &&Item| matches!(item.facet(), Facet::Start | Facet::End | Facet::Range | Facet::Within);
-    group.own.0.iter().copied().filter(is_limit).chain(group.except_word)
-}
-
-/// Where the first part begins to say when.
-fn opening(first: &Group) -> usize {
-    first.place(Facet::Days).or(first.place(Facet::Repeat)).or(first.place(Facet::Step)).unwrap_or(0)
-}
-
-/// The limits after the last part that are of all the parts.
-fn trailing<'a>(said: &[Group<'a>], shares_if_in_doubt: bool) -> Vec<&'a Item> {
+/// The limits after the last part that apply to all the parts.
+///
+/// The end of "Mondays at 9am and Fridays at 5pm until June" is shared. It is not if the Mondays have an end of their
+/// own. With ", and" between the two parts it is in doubt, and `doubtful` decides. A comma before a limit always shares
+/// it.
+fn shared_closing_limits<'a>(said: &[ClauseGroup<'a>], doubtful: DoubtfulLimits) -> Vec<&'a Item> {
     let Some((last, others)) = said.split_last() else { return Vec::new() };
-    let is_in_last = |item: &&Item| last.first.is_some_and(|first| first.bytes.start <= item.bytes.start);
-    let says_when = |item: &&Item| matches!(item.facet(), Facet::Days | Facet::Times | Facet::Repeat | Facet::Step);
-    let is_yearly =
-        |item: &&Item| limits(last).any(|limit| every_year(last, limit).is_some_and(|year| std::ptr::eq(year, *item)));
-    let own = last.own.0.iter().copied().filter(is_in_last).filter(says_when).filter(|item| !is_yearly(item));
-    let Some(closing) = own.max_by_key(|item| item.bytes.start) else { return Vec::new() };
+    let Some(closing) = closing(last) else { return Vec::new() };
     let after: Vec<&Item> = limits(last).filter(|item| item.bytes.start > closing.bytes.start).collect();
-    let is_shared = |item: &&Item| {
-        // What follows a comma is set off from the last part.
-        if after.iter().any(|other| other.joint >= Joint::Comma && other.bytes.start <= item.bytes.start) {
+    let has_own_times = last.own.of(Facet::Times).any(|time| is_not_borrowed(last, time));
+    let has_own_repeat = last.own.of(Facet::Repeat).any(|repeat| is_not_borrowed(last, repeat));
+    let is_set_apart = others.len() == 1 && matches!(last.joint(), Joint::CommaAnd | Joint::Plus);
+    let mut shared = Vec::new();
+    for &limit in &after {
+        let follows_a_comma =
+            after.iter().any(|other| other.joint >= Joint::Comma && other.bytes.start <= limit.bytes.start);
+        let is_a_stretch = limit.facet() == Facet::Within;
+        // In "at 8am on Saturdays and at 9am every Sunday in May", May narrows only the Sundays.
+        let narrows_its_days = is_a_stretch && closing.facet() == Facet::Days && has_own_times;
+        let is_its_own = has_a_similar_limit(others, limit) || narrows_its_days && has_own_repeat;
+        let is_in_doubt = is_set_apart || narrows_its_days || is_a_stretch && has_own_repeat && last.own.has_cadence();
+        if follows_a_comma || !is_its_own && (!is_in_doubt || doubtful == DoubtfulLimits::Shared) {
+            shared.push(limit);
+        }
+    }
+    shared
+}
+
+/// Whether one of the parts has a limit of its own that is like this one. All bounds count as alike.
+fn has_a_similar_limit(groups: &[ClauseGroup], limit: &Item) -> bool {
+    for other in groups.iter().flat_map(limits) {
+        let opens_the_list = other.bytes.start < opening(&groups[0]);
+        let is_alike = other.facet() == limit.facet() || is_a_bound(other) && is_a_bound(limit);
+        if is_alike && !opens_the_list {
             return true;
         }
-        let kind = |item: &Item| (item.facet() == EXCEPTIONS, item.facet() == Facet::Within);
-        let mut theirs = others.iter().flat_map(limits).filter(|other| other.bytes.start >= opening(&said[0]));
-        let is_parallel = theirs.any(|other| kind(other) == kind(item));
-        // In "at 8am on Saturdays and at 9am every Sunday in May", May is of the Sundays.
-        let narrows_its_days = item.facet() == Facet::Within
-            && closing.facet() == Facet::Days
-            && last.own.of(Facet::Times).any(|time| is_in_last(&time));
-        let has_own_repeat = last.own.of(Facet::Repeat).any(|repeat| is_in_last(&repeat));
-        let is_in_doubt = others.len() == 1 && matches!(last.joint(), Joint::CommaAnd | Joint::Plus)
-            || narrows_its_days
-            || item.facet() == Facet::Within
-                && has_own_repeat
-                && last.own.any(|clause| matches!(clause, Clause::Cadence(_)));
-        let is_its_own = is_parallel || narrows_its_days && has_own_repeat;
-        !is_its_own && (shares_if_in_doubt || !is_in_doubt)
+    }
+    false
+}
+
+/// The "every year" that belongs to a range or a stretch, and is shared along with it. If the part's days name a month
+/// themselves, as in "3 March every year", it belongs to them instead.
+fn every_year<'a>(group: &ClauseGroup<'a>, limit: &Item) -> Option<&'a Item> {
+    if !matches!(limit.facet(), Facet::Range | Facet::Within) {
+        return None;
+    }
+    match group.own.day() {
+        Some(days) if days.yearless_dates().is_some() || matches!(days, Day::Within(..)) => None,
+        _ => group.own.yearly(),
+    }
+}
+
+fn every_year_of_any_limit<'a>(group: &ClauseGroup<'a>) -> Option<&'a Item> {
+    limits(group).find_map(|limit| every_year(group, limit))
+}
+
+/// Whether a part can be limited at all, which a one-off cannot.
+fn takes_limits(group: &ClauseGroup) -> bool {
+    !group.own.has_dated_days() || group.own.has(Facet::Repeat)
+}
+
+/// Whether a part can take a limit of this facet from another.
+fn takes(group: &ClauseGroup, facet: Facet) -> bool {
+    let has_room = match facet {
+        Facet::Start | Facet::End | Facet::Within => !group.own.has(facet) && !group.own.has(Facet::Range),
+        Facet::Range => !group.own.has_bounds(),
+        _ => true,
     };
-    after.iter().copied().filter(is_shared).collect()
-}
-
-/// The "every year" of a range or some months, which goes wherever they do.
-fn every_year<'a>(group: &Group<'a>, limit: &Item) -> Option<&'a Item> {
-    let names_a_month = |days: Days| days.value.yearless_dates().is_some() || matches!(days.value, Day::Within(..));
-    let has_no_dates = !group.own.days(Facet::Days).is_some_and(names_a_month);
-    let mut yearly = group.own.0.iter().copied().filter(|item| matches!(item.clause, Clause::Cadence(Cadence::YEARLY)));
-    yearly.next().filter(|_| has_no_dates && matches!(limit.facet(), Facet::Range | Facet::Within))
-}
-
-fn takes_limits(group: &Group) -> bool {
-    let is_dated = group.own.days(Facet::Days).is_some_and(|days| days.value.is_dated());
-    !is_dated || group.own.has(Facet::Repeat)
-}
-
-fn takes(group: &Group, facet: Facet) -> bool {
-    let has = |facet| group.own.has(facet);
-    takes_limits(group)
-        && match facet {
-            Facet::Start | Facet::End | Facet::Within => !has(facet) && !has(Facet::Range),
-            Facet::Range => !group.own.has_bounds(),
-            _ => true,
-        }
+    has_room && takes_limits(group)
 }

@@ -1,29 +1,38 @@
-//! From words to trees: reads clauses, groups them into parts, shares what is said once for several, and builds each
-//! reading.
+//! Turns the words of a phrase into trees, in four steps:
+//!
+//! 1. `read/` finds the *clauses*, like "every Monday" or "at 9am", and the *joints* between them, like "and".
+//! 2. `group.rs` groups the clauses into *parts*, each of which will be one series or one one-off.
+//! 3. `share.rs` and `limits.rs` copy what is said once into each part that it is meant for.
+//! 4. `build.rs` makes a tree of each reading that is left.
 
 mod admit;
 mod build;
 mod clause;
+mod clauses;
 mod cost;
 mod group;
 mod limits;
+mod moves;
 mod place;
 mod read;
 mod settle;
 mod share;
 mod take;
 
-pub use clause::{Clause, Item};
+pub(crate) use clause::{Clause, Item};
 
-use super::lex::cursor::{Cursor, need};
+use super::lex::cursor::TokenCursor;
 use super::refusal::{Refusal, refusal};
 use super::tree::{Bytes, Said, Stretch, When};
 use crate::holidays::Whose;
 use crate::schedule::{Setting, Span};
-use group::{Group, MOST_READINGS};
+use crate::zone::names;
+use clauses::ClauseGroup;
+use group::MOST_READINGS;
+use read::Cue;
 
 /// What a phrase says, and what it says once for all its parts.
-pub struct Tree<T> {
+pub(crate) struct Tree<T> {
     pub root: T,
     pub zone: Option<String>,
     /// The code of the region whose holidays it names.
@@ -32,46 +41,64 @@ pub struct Tree<T> {
     pub holidays: Option<Bytes>,
     /// Whether its working days are business days.
     pub whose: Whose,
-    /// "Or the last day": for months without the day named.
+    /// The phrase says "or the last day", which stands in for a day that a short month lacks.
     pub or_last_day: bool,
 }
 
 /// Each reading of a schedule. There is at least one.
-pub fn schedule(text: &str, setting: Option<&Setting>) -> Result<Tree<Vec<When>>, Refusal> {
-    parse(text, setting, |groupings| {
-        let readings: Vec<_> = groupings.into_iter().flat_map(share::share).collect();
-        if readings.len() > MOST_READINGS {
-            let unclear = refusal("this can be read in too many ways").at(&(0..text.len()));
-            return Err(unclear.hint("give each part its own days and times, with \"; and\" between the parts"));
-        }
-        // Words that one grouping cannot use count against that grouping only.
-        let (built, refused): (Vec<_>, Vec<_>) = readings.into_iter().map(build::when).partition(Result::is_ok);
-        if built.is_empty() { refused } else { built }.into_iter().collect()
-    })
+pub(crate) fn schedule(text: &str, setting: Option<&Setting>) -> Result<Tree<Vec<When>>, Refusal> {
+    parse(text, setting, |groupings| build_readings(text, groupings))
 }
 
-pub fn stretch(text: &str, setting: Option<&Setting>) -> Result<Tree<Stretch>, Refusal> {
-    let tree = parse(text, setting, |mut groupings| build::stretch(groupings.remove(0)))?;
-    match tree.or_last_day {
-        true => Err(refusal("\"or the last day\" needs a monthly repeat").hint("name one day")),
-        false => Ok(tree),
+fn build_readings(text: &str, groupings: Vec<Vec<ClauseGroup>>) -> Result<Vec<When>, Refusal> {
+    let readings: Vec<_> = groupings.into_iter().flat_map(share::share).collect();
+    if readings.len() > MOST_READINGS {
+        let unclear = refusal("this can be read in too many ways").at(&(0..text.len()));
+        return Err(unclear.hint("give each part its own days and times, with \"; and\" between the parts"));
+    }
+    // A reading that cannot use some words is dropped. The phrase is refused only if no reading is left.
+    let mut built = Vec::new();
+    let mut first_refusal = None;
+    for reading in readings {
+        match build::when(reading) {
+            Ok(when) => built.push(when),
+            Err(refused) => first_refusal = first_refusal.or(Some(refused)),
+        }
+    }
+    match first_refusal {
+        Some(refused) if built.is_empty() => Err(refused),
+        _ => Ok(built),
     }
 }
 
-pub fn items(text: &str, setting: Option<&Setting>) -> Result<Vec<Item>, Refusal> {
-    read::items(&mut Cursor::new(text, setting))
+/// A phrase that is one day or time, or runs from one day to another.
+pub(crate) fn stretch(text: &str, setting: Option<&Setting>) -> Result<Tree<Stretch>, Refusal> {
+    let tree = parse(text, setting, |mut groupings| build::stretch(groupings.remove(0)))?;
+    if tree.or_last_day {
+        return Err(refusal("\"or the last day\" needs a monthly repeat").hint("name one day"));
+    }
+    Ok(tree)
 }
 
+/// The clauses of a phrase, not yet grouped.
+pub(crate) fn items(text: &str, setting: Option<&Setting>) -> Result<Vec<Item>, Refusal> {
+    read::items(&mut TokenCursor::new(text, setting))
+}
+
+/// Reads the clauses, sets aside those that apply to the whole phrase, and has `build` make a root of the groupings.
 fn parse<T>(
     text: &str,
     setting: Option<&Setting>,
-    build: impl FnOnce(Vec<Vec<Group>>) -> Result<T, Refusal>,
+    build: impl FnOnce(Vec<Vec<ClauseGroup>>) -> Result<T, Refusal>,
 ) -> Result<Tree<T>, Refusal> {
-    let mut c = Cursor::new(text, setting);
+    let mut c = TokenCursor::new(text, setting);
     let items = read::items(&mut c)?;
-    let holidays = c.tokens().iter().find(|token| token.word.starts_with("holiday")).map(|token| token.bytes.clone());
+    let holiday_word = c.tokens().iter().find(|token| token.word.starts_with("holiday"));
+    let holidays = holiday_word.map(|token| token.bytes.clone());
     let whose = read::whose_days(&c)?;
-    let (mut zones, mut or_last_day, mut rest) = (c.offsets, false, Vec::new());
+    let mut zones = c.offsets;
+    let mut or_last_day = false;
+    let mut rest = Vec::new();
     for item in &items {
         match &item.clause {
             Clause::Zone(name) => zones.push(Said { value: name.clone(), bytes: item.bytes.clone() }),
@@ -88,24 +115,27 @@ fn parse<T>(
     if rest.is_empty() {
         return Err(refusal("no day or time is given").at(&(0..text.len())).hint("add one, like tomorrow 9am"));
     }
-    let [zone, region] = [zones.pop(), c.regions.pop()].map(|said| said.map(|said| said.value));
-    Ok(Tree { root: build(group::groupings(&rest)?)?, zone, region, holidays, whose, or_last_day })
+    let zone = zones.pop().map(|said| said.value);
+    let region = c.regions.pop().map(|said| said.value);
+    let root = build(group::groupings(&rest)?)?;
+    Ok(Tree { root, zone, region, holidays, whose, or_last_day })
 }
 
 /// A phrase that is only a length of time, like `1h30m` or `2 days`.
-pub fn span(text: &str) -> Result<Span, Refusal> {
-    let whole = Cursor::new(text, None).attempt(|c| {
-        let (span, _) = need!(read::length(c)?);
-        Ok(c.at_end().then_some(span))
-    })?;
-    whole.filter(|span| *span != Span::default()).ok_or_else(|| {
-        refusal(format!("\"{text}\" is not a length of time")).hint("give an amount and a unit, like 10m, 1h30m or 7d")
-    })
+pub(crate) fn span(text: &str) -> Result<Span, Refusal> {
+    let mut c = TokenCursor::new(text, None);
+    match read::length(&mut c)? {
+        Some((span, _)) if c.at_end() && span != Span::default() => Ok(span),
+        _ => Err(refusal(format!("\"{text}\" is not a length of time"))
+            .hint("give an amount and a unit, like 10m, 1h30m or 7d")),
+    }
 }
 
 /// A phrase that is only a zone.
-pub fn zone(text: &str, setting: &Setting) -> Result<String, Refusal> {
-    let mut c = Cursor::new(text, Some(setting));
-    let name = read::zone(&mut c, true)?;
-    name.filter(|_| c.at_end()).ok_or_else(|| crate::zone::names::unknown(text).into())
+pub(crate) fn zone(text: &str, setting: &Setting) -> Result<String, Refusal> {
+    let mut c = TokenCursor::new(text, Some(setting));
+    match read::zone(&mut c, Cue::Announced)? {
+        Some(name) if c.at_end() => Ok(name),
+        _ => Err(names::unknown(text).into()),
+    }
 }

@@ -1,20 +1,30 @@
 //! Where an exception ends: the words after it may narrow it, add another, or belong to the part again.
 
-use super::clause::{Clause, Clauses, Facet, Item, Joint};
-use crate::phrase::tree::{Cadence, Day, Point};
+use super::clause::{Clause, Facet, Item, Joint};
+use super::clauses::Clauses;
+use crate::phrase::tree::{Cadence, Day};
 use crate::schedule::Frequency;
 
-#[derive(Clone, Copy)]
-pub enum Place {
+/// Where a clause can go: into the part itself, into its latest exception, or into a new one.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Placement {
     Part,
     SameException,
     NextException,
 }
 
-/// Where the clause after an exception goes: each of the first places that can take it, or else the second.
-pub fn places(own: &Clauses, exception: &Clauses, item: &Item) -> (&'static [Place], &'static [Place]) {
-    use Place::{NextException as Next, Part, SameException as Same};
-    let days = exception.days(Facet::Days).map(|days| days.value);
+/// Where the clause after an exception goes, as preferred placements and fallbacks. `own` has the part's own clauses.
+///
+/// Each preferred placement that can take the clause makes a reading, so two of them mean that the words are in doubt.
+/// The fallbacks are tried only if none can. In "daily except Fridays at 9am" the part has no time yet, so 9am goes to
+/// the part. In "daily at 8am and 9am except Fridays at 9am" it has, so 9am narrows the exception.
+pub(super) fn placements(
+    own: &Clauses,
+    exception: &Clauses,
+    item: &Item,
+) -> (&'static [Placement], &'static [Placement]) {
+    use Placement::{NextException as Next, Part, SameException as Same};
+    let days = exception.day();
     let is_dated = days.as_ref().is_some_and(Day::is_dated);
     let lists_times =
         item.facet() == Facet::Times && exception.0.last().is_some_and(|last| last.facet() == Facet::Times);
@@ -35,8 +45,8 @@ pub fn places(own: &Clauses, exception: &Clauses, item: &Item) -> (&'static [Pla
         }
         (Joint::Comma, Clause::Times { .. }) if !own.has_clock() => (&[Part], &[Next]),
         (Joint::Comma, _) if !own.has_pattern() && item.facet() != Facet::Within => (&[Part], &[Next]),
-        // After a range it may make a season of that. A month that is left out comes round by itself.
-        (Joint::Comma, Clause::Cadence(Cadence::YEARLY)) if has_a_range_without_years(own) => {
+        // "Every year" may make a season of the part's range. An excepted month recurs anyway, so it has no need of it.
+        (Joint::Comma, Clause::Cadence(Cadence::YEARLY)) if own.has_a_range_without_years() => {
             if exception.has(Facet::Within) && days.is_none() { (&[Part], &[]) } else { (&[Part, Same], &[]) }
         }
         (Joint::Comma, Clause::Cadence(Cadence::YEARLY)) => (&[Same], &[]),
@@ -45,10 +55,9 @@ pub fn places(own: &Clauses, exception: &Clauses, item: &Item) -> (&'static [Pla
         (_, Clause::Range { .. }) => (&[Part], &[Same]),
         (_, Clause::Within(stretch)) => {
             let is_one_week = matches!(stretch.value, Day::Period(..)) && days.as_ref().is_some_and(Day::is_single);
-            match is_one_week || exception.has(Facet::Repeat) || own.has_bounds() || exception.has(Facet::Within) {
-                true => (&[Same], &[Part]),
-                false => (&[Part, Same], &[]),
-            }
+            let narrows_it =
+                is_one_week || exception.has(Facet::Repeat) || own.has_bounds() || exception.has(Facet::Within);
+            if narrows_it { (&[Same], &[Part]) } else { (&[Part, Same], &[]) }
         }
         // A time after the days left out is the part's own, if it has none.
         (_, Clause::Times { .. }) => {
@@ -64,11 +73,4 @@ pub fn places(own: &Clauses, exception: &Clauses, item: &Item) -> (&'static [Pla
         (_, Clause::Days(_) | Clause::Every) if own.has_pattern() || days.is_some() => (&[Same], &[Part]),
         _ => (&[Part], &[Same]),
     }
-}
-
-pub fn has_a_range_without_years(part: &Clauses) -> bool {
-    let has_no_year = |point: &Point| {
-        point.days.as_ref().and_then(|days| days.value.month()).is_some_and(|month| month.year.is_none())
-    };
-    part.any(|clause| matches!(clause, Clause::Range { first, last, .. } if has_no_year(first) && has_no_year(last)))
 }

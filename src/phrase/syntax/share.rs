@@ -1,191 +1,261 @@
-//! What is said once and meant for several parts, as the 5pm of "today and tomorrow at 5pm" is.
+//! Copies what is said once into each part that it is meant for, like the 5pm of "today and tomorrow at 5pm".
+//!
+//! A *run* is a list of parts with no "; and" in it, and nothing is shared between runs. Each step works from `said`, a
+//! copy of the run from before that step, so that a part does not pass on what it has only just been given.
 
 use super::clause::{Clause, Facet, Item, Joint};
-use super::group::Group;
-use super::limits::{share_limits, share_with_borrowers};
-use crate::phrase::tree::{Day, DayPart, End, Point, Time, Which};
+use super::clauses::ClauseGroup;
+use super::limits::{DoubtfulLimits, share_limits};
+use crate::phrase::tree::{Day, DayPart, End, Time, Which};
 use crate::schedule::Frequency;
 
-/// The parts with all that they share. Where a last bound could be of all or of the last alone, there are two readings.
-pub fn share<'a>(groups: Vec<Group<'a>>) -> Vec<Vec<Group<'a>>> {
-    let read = |shares_if_in_doubt| {
-        let mut groups = groups.clone();
-        for run in groups.chunk_by_mut(|_, next| next.joint() != Joint::Apart).filter(|run| run.len() > 1) {
+/// The parts with all that they share. Where a limit could be for all parts or for one, there are two readings.
+pub(super) fn share(groups: Vec<ClauseGroup>) -> Vec<Vec<ClauseGroup>> {
+    let shared = reading(groups.clone(), DoubtfulLimits::Shared);
+    let apart = reading(groups, DoubtfulLimits::Apart);
+    let are_the_same = shared.iter().map(size).eq(apart.iter().map(size));
+    if are_the_same { vec![shared] } else { vec![shared, apart] }
+}
+
+fn size(group: &ClauseGroup) -> usize {
+    group.own.0.len() + group.except.len()
+}
+
+fn reading(mut groups: Vec<ClauseGroup>, doubtful: DoubtfulLimits) -> Vec<ClauseGroup> {
+    for run in groups.chunk_by_mut(|_, next| next.joint() != Joint::Apart) {
+        if run.len() > 1 {
             share_days(run);
             share_repeat(run);
             share_a_part_of_the_day(run);
             share_times(run);
             share_step(run);
-            share_limits(run, shares_if_in_doubt);
-            if shares_if_in_doubt {
-                share_with_borrowers(run);
-            }
+            share_limits(run, doubtful);
         }
-        groups
-    };
-    let sizes =
-        |groups: &[Group]| groups.iter().map(|group| group.own.0.len() + group.except.len()).collect::<Vec<_>>();
-    let (shared, apart) = (read(true), read(false));
-    if sizes(&shared) == sizes(&apart) { vec![shared] } else { vec![shared, apart] }
+    }
+    groups
 }
 
-/// The nearest later group that passes the first test, or else the nearest earlier one that passes the second.
-fn donor(run: &[Group], to: usize, later: impl Fn(&Group) -> bool, earlier: impl Fn(&Group) -> bool) -> Option<usize> {
-    (to + 1..run.len()).find(|from| later(&run[*from])).or_else(|| (0..to).rfind(|from| earlier(&run[*from])))
+/// The nearest part after `index` that passes a test.
+fn later<'r, 'a>(
+    run: &'r [ClauseGroup<'a>],
+    index: usize,
+    test: impl Fn(&ClauseGroup) -> bool,
+) -> Option<&'r ClauseGroup<'a>> {
+    run[index + 1..].iter().find(|group| test(group))
 }
 
-/// A part that names no days is on those of its neighbour: "weekdays at 8am until June and at 9am from July".
-fn share_days(run: &mut [Group]) {
+/// The nearest part before `index` that passes a test.
+fn earlier<'r, 'a>(
+    run: &'r [ClauseGroup<'a>],
+    index: usize,
+    test: impl Fn(&ClauseGroup) -> bool,
+) -> Option<&'r ClauseGroup<'a>> {
+    run[..index].iter().rfind(|group| test(group))
+}
+
+/// A part that names no days takes those of a neighbour: "weekdays at 8am until June and at 9am from July".
+fn share_days(run: &mut [ClauseGroup]) {
     let said = run.to_vec();
-    for to in 0..run.len() {
-        let own = &said[to].own;
-        if own.has(Facet::Days)
-            || own.any(|clause| matches!(clause, Clause::Cadence(_) | Clause::AfterDone(_) | Clause::Cycle(_)))
-        {
+    for (index, group) in run.iter_mut().enumerate() {
+        let has_own_days = group.own.has(Facet::Days)
+            || group.own.any(|clause| matches!(clause, Clause::Cadence(_) | Clause::AfterDone(_) | Clause::Cycle(_)));
+        if has_own_days {
             continue;
         }
-        // "Every morning … and every evening … on weekdays" shares its days only where they stand outside both.
-        let head = [Facet::Step, Facet::Repeat].into_iter().find(|facet| own.has(*facet));
-        let is_outside = |group: &Group, is_later: bool| {
-            let (days, times) = (group.place(Facet::Days), group.place(Facet::Times));
-            let is_alike = head.is_some_and(|head| group.own.has(head)) && times.is_some();
-            is_alike
-                && days.is_some()
-                && if is_later { days > times } else { days < head.and_then(|head| group.place(head)) }
+        let donor = match repeat_facet(group) {
+            // "Every morning at 8 and every evening at 6 on weekdays" shares its days only as they stand outside both
+            // parts.
+            Some(facet) => later(&said, index, |other| closes_with_days(other, facet))
+                .or_else(|| earlier(&said, index, |other| opens_with_days(other, facet))),
+            None => earlier(&said, index, says_which_days).or_else(|| later(&said, index, says_which_days)),
         };
-        let from = match head {
-            Some(_) => donor(&said, to, |group| is_outside(group, true), |group| is_outside(group, false)),
-            None => (0..to)
-                .rev()
-                .chain(to + 1..run.len())
-                .find(|from| said[*from].own.has_pattern() || said[*from].own.has(Facet::Step)),
-        };
-        if let Some(from) = from {
-            lean_on(&said[from], &mut run[to], head.is_none());
+        if let Some(donor) = donor {
+            take_days_from(donor, group);
         }
     }
 }
 
-/// Gives a part the days of another. One that is only times or a stretch takes the rest that it lacks as well.
-fn lean_on<'a>(other: &Group<'a>, group: &mut Group<'a>, is_bare: bool) {
-    let own = &group.own;
-    let has_stretch = own.has(Facet::Within) || own.has(Facet::Range);
-    let takes_step = is_bare && !own.has(Facet::Times);
-    let takes_limits = is_bare && !has_stretch && !own.has_bounds() && group.joint() != Joint::Then;
-    let taken = other.own.0.iter().copied().filter(|item| match &item.clause {
-        Clause::Days(days) => !(days.value.gives_the_time() || has_stretch && days.value.is_dated()),
-        Clause::Cadence(_) | Clause::Every | Clause::Cycle(_) | Clause::Moved(_) | Clause::Offset(_) => true,
-        Clause::Within(_) => !has_stretch,
-        Clause::Step(_) | Clause::Minutes(_) => takes_step,
-        Clause::Start(_) | Clause::End(_) | Clause::Range { .. } => takes_limits,
-        _ => false,
-    });
-    group.own.0.extend(taken.collect::<Vec<_>>());
-    if takes_limits && group.except.is_empty() {
-        group.except.clone_from(&other.except);
-    }
+/// The facet in which a part says that it repeats, if it does.
+fn repeat_facet(group: &ClauseGroup) -> Option<Facet> {
+    [Facet::Step, Facet::Repeat].into_iter().find(|facet| group.own.has(*facet))
 }
 
-/// "Every other week on Monday at 9 and Friday at 5": days with no repeat take one that suits them.
-fn share_repeat(run: &mut [Group]) {
-    let said = run.to_vec();
-    for to in 0..run.len() {
-        let Some(days) = said[to].own.days(Facet::Days).filter(|_| !said[to].own.has(Facet::Repeat)) else { continue };
-        let suits = |group: &Group, item: &Item| {
-            let theirs = group.own.days(Facet::Days);
-            // The "other" of "every other Monday" is not about "Fridays".
-            match (&item.clause, days.value.core()) {
-                (Clause::Cadence(cadence), Day::Weekdays(_, which)) if !days.value.is_dated() => {
-                    let is_plural = |day: &Day| matches!(day, Day::Weekdays(_, Which::Plural));
-                    let is_unlike = *which == Which::Plural && !theirs.is_some_and(|theirs| is_plural(&theirs.value));
-                    cadence.frequency == Frequency::Weekly && !is_unlike
-                }
-                (Clause::Cadence(cadence), Day::Picks(_)) if !days.value.is_dated() => {
-                    cadence.frequency
-                        == if matches!(days.value, Day::Within(..)) { Frequency::Yearly } else { Frequency::Monthly }
-                }
-                (Clause::Cadence(cadence), _) => {
-                    cadence.frequency == Frequency::Yearly && days.value.yearless_dates().is_some()
-                }
-                (Clause::Every, _) => !days.value.is_dated() && theirs.is_some(),
-                _ => false,
-            }
-        };
-        let gives = |group: &Group| group.own.0.iter().any(|item| suits(group, item));
-        let is_last = |group: &Group| {
-            gives(group) && group.place(Facet::Repeat) > group.place(Facet::Days) && group.own.has(Facet::Days)
-        };
-        // A repeat reaches no further than the next one.
-        let has_repeat = |from: &usize| said[*from].own.has(Facet::Repeat);
-        let later = (to + 1..run.len()).find(has_repeat).filter(|from| is_last(&said[*from]));
-        if let Some(from) = later.or_else(|| (0..to).rfind(has_repeat)) {
-            run[to].own.0.extend(said[from].own.0.iter().copied().filter(|item| suits(&said[from], item)));
-        }
-    }
+fn says_which_days(group: &ClauseGroup) -> bool {
+    group.own.has_pattern() || has_step(group)
 }
 
-/// A part with no time takes the one that closes the list that it is in, or else the one before it.
-fn share_times(run: &mut [Group]) {
-    let said = run.to_vec();
-    for to in 0..run.len() {
-        let group = &said[to];
-        let is_timed = |point: &Point| !point.times.is_empty();
-        let has_own = group.own.any(|clause| match clause {
-            Clause::Times { .. } => true,
-            Clause::Days(days) => days.value.gives_the_time(),
-            Clause::Start(start) => is_timed(&start.point),
-            Clause::End(End::Until(last)) | Clause::Range { last, .. } => is_timed(last) && !has_step(group),
+fn has_repeat_days_and_times(group: &ClauseGroup, repeat: Facet) -> bool {
+    group.own.has(repeat) && group.own.has(Facet::Days) && group.own.has(Facet::Times)
+}
+
+fn closes_with_days(group: &ClauseGroup, repeat: Facet) -> bool {
+    has_repeat_days_and_times(group, repeat) && group.position(Facet::Days) > group.position(Facet::Times)
+}
+
+fn opens_with_days(group: &ClauseGroup, repeat: Facet) -> bool {
+    has_repeat_days_and_times(group, repeat) && group.position(Facet::Days) < group.position(repeat)
+}
+
+/// Gives a part the days of another. A part that is only times or a stretch also takes the step and the limits that it
+/// lacks.
+fn take_days_from<'a>(donor: &ClauseGroup<'a>, group: &mut ClauseGroup<'a>) {
+    let is_bare = repeat_facet(group).is_none();
+    let has_stretch = group.own.has(Facet::Within) || group.own.has(Facet::Range);
+    let takes_step = is_bare && !group.own.has(Facet::Times);
+    let takes_limits = is_bare && !has_stretch && !group.own.has_bounds() && group.joint() != Joint::Then;
+    for item in &donor.own.0 {
+        let is_taken = match &item.clause {
+            Clause::Days(days) => !(days.value.gives_the_time() || has_stretch && days.value.is_dated()),
+            Clause::Cadence(_) | Clause::Every | Clause::Cycle(_) | Clause::Moved(_) | Clause::Offset(_) => true,
+            Clause::Within(_) => !has_stretch,
+            Clause::Step(_) | Clause::Minutes(_) => takes_step,
+            Clause::Start(_) | Clause::End(_) | Clause::Range { .. } => takes_limits,
             _ => false,
-        });
-        let gives = |other: &Group| other.own.has(Facet::Times) && (!has_step(group) || has_window(other));
-        let closes = |other: &Group| {
-            gives(other)
-                && other.place(Facet::Times)
-                    > other.place(Facet::Days).max(other.place(Facet::Repeat).filter(|_| !other.own.has(Facet::Days)))
         };
-        let any_later = || (to + 1..run.len()).find(|from| gives(&said[*from]));
-        // A part that has its days from the one before has its times from there too.
-        let leans_back = to > 0 && group.place(Facet::Days).is_some_and(|days| days < group.bytes().start);
-        let closes = |other: &Group| closes(other) && !(leans_back && said[..to].iter().any(gives));
-        let from = donor(&said, to, closes, gives).or_else(any_later).filter(|_| !has_own);
-        if let Some(from) = from {
-            run[to].own.0.extend(said[from].own.of(Facet::Times));
+        if is_taken {
+            group.own.0.push(item);
         }
     }
+    if takes_limits && group.except.is_empty() {
+        group.except.clone_from(&donor.except);
+    }
+}
+
+/// Days with no repeat take one that suits them: "every other week on Monday at 9 and Friday at 5".
+fn share_repeat(run: &mut [ClauseGroup]) {
+    let said = run.to_vec();
+    for (index, group) in run.iter_mut().enumerate() {
+        if has_repeat(group) {
+            continue;
+        }
+        let Some(days) = group.own.day() else { continue };
+        // Only the nearest repeat on each side is looked at, and a later one only if it comes after its own days.
+        let donor = match later(&said, index, has_repeat) {
+            Some(next) if closes_with_a_repeat_for(next, &days) => Some(next),
+            _ => earlier(&said, index, has_repeat),
+        };
+        let Some(donor) = donor else { continue };
+        for item in &donor.own.0 {
+            if suits(donor, item, &days) {
+                group.own.0.push(item);
+            }
+        }
+    }
+}
+
+fn closes_with_a_repeat_for(donor: &ClauseGroup, days: &Day) -> bool {
+    donor.own.has(Facet::Days)
+        && donor.position(Facet::Repeat) > donor.position(Facet::Days)
+        && donor.own.0.iter().any(|item| suits(donor, item, days))
+}
+
+/// Whether a clause of `donor` is a repeat that can apply to these days of another part.
+fn suits(donor: &ClauseGroup, item: &Item, days: &Day) -> bool {
+    let frequency = match &item.clause {
+        Clause::Cadence(cadence) => cadence.frequency,
+        Clause::Every => return !days.is_dated() && donor.own.day().is_some(),
+        _ => return false,
+    };
+    match days.core() {
+        Day::Weekdays(_, which) if !days.is_dated() => {
+            // In "every other Monday and Fridays" the Fridays are a repeat of their own.
+            let is_unlike =
+                *which == Which::Plural && !matches!(donor.own.day(), Some(Day::Weekdays(_, Which::Plural)));
+            frequency == Frequency::Weekly && !is_unlike
+        }
+        Day::Picks(_) if !days.is_dated() => match days {
+            Day::Within(..) => frequency == Frequency::Yearly,
+            _ => frequency == Frequency::Monthly,
+        },
+        _ => frequency == Frequency::Yearly && days.yearless_dates().is_some(),
+    }
+}
+
+/// A part with no time takes the next one that follows its own days, as in "Monday and Friday at 5pm". Failing that it
+/// takes the nearest time before it, and then the nearest after it.
+fn share_times(run: &mut [ClauseGroup]) {
+    let said = run.to_vec();
+    for (index, group) in run.iter_mut().enumerate() {
+        if has_own_time(group) {
+            continue;
+        }
+        let needs_a_window = has_step(group);
+        let gives = |other: &ClauseGroup| other.own.has(Facet::Times) && (!needs_a_window || has_window(other));
+        let before = earlier(&said, index, gives);
+        // A part that has its days from an earlier one has its times from there too.
+        let has_earlier_days = group.position(Facet::Days).is_some_and(|days| days < group.bytes().start);
+        let donor = if has_earlier_days && before.is_some() {
+            before
+        } else {
+            let closing = later(&said, index, |other| gives(other) && closes_with_times(other));
+            closing.or(before).or(later(&said, index, gives))
+        };
+        if let Some(donor) = donor {
+            group.own.0.extend(donor.own.of(Facet::Times));
+        }
+    }
+}
+
+fn has_own_time(group: &ClauseGroup) -> bool {
+    group.own.any(|clause| match clause {
+        Clause::Times { .. } => true,
+        Clause::Days(days) => days.value.gives_the_time(),
+        Clause::Start(start) => !start.point.times.is_empty(),
+        Clause::End(End::Until(last)) | Clause::Range { last, .. } => !last.times.is_empty() && !has_step(group),
+        _ => false,
+    })
+}
+
+fn closes_with_times(group: &ClauseGroup) -> bool {
+    group.position(Facet::Times) > group.position(Facet::Days).or(group.position(Facet::Repeat))
 }
 
 /// In "at 7 tonight and tomorrow night" the second night is at 7 too.
-fn share_a_part_of_the_day(run: &mut [Group]) {
-    let parts = |group: &Group| -> Vec<DayPart> {
-        group.own.0.iter().flat_map(|item| item.times()).filter_map(Time::part).collect()
-    };
+fn share_a_part_of_the_day(run: &mut [ClauseGroup]) {
     let said = run.to_vec();
-    for to in (0..run.len()).filter(|to| said[*to].own.has(Facet::Times) && !said[*to].own.has_clock()) {
-        let gives = |other: &Group| other.own.has_clock() && parts(other) == parts(&said[to]);
-        if let Some(from) = donor(&said, to, gives, gives) {
-            run[to].own.0.retain(|item| item.facet() != Facet::Times);
-            run[to].own.0.extend(said[from].own.of(Facet::Times));
+    for (index, group) in run.iter_mut().enumerate() {
+        if !group.own.has(Facet::Times) || group.own.has_clock() {
+            continue;
+        }
+        let wanted = day_parts(group);
+        let gives = |other: &ClauseGroup| other.own.has_clock() && day_parts(other) == wanted;
+        if let Some(donor) = later(&said, index, gives).or(earlier(&said, index, gives)) {
+            group.own.remove(Facet::Times);
+            group.own.0.extend(donor.own.of(Facet::Times));
         }
     }
+}
+
+fn day_parts(group: &ClauseGroup) -> Vec<DayPart> {
+    group.own.0.iter().flat_map(|item| item.times()).filter_map(Time::part).collect()
 }
 
 /// A window with no step takes the one before it, or else the one after. So do the other days of "every hour today and
 /// tomorrow".
-fn share_step(run: &mut [Group]) {
+fn share_step(run: &mut [ClauseGroup]) {
     let said = run.to_vec();
-    for to in (0..run.len()).filter(|to| !has_step(&said[*to])) {
-        let is_only_days = said[to].own.0.iter().all(|item| !matches!(item.facet(), Facet::Times | Facet::Repeat));
+    for (index, group) in run.iter_mut().enumerate() {
+        if has_step(group) {
+            continue;
+        }
+        let is_a_window = has_window(group);
+        let is_only_days = !group.own.has(Facet::Times) && !has_repeat(group);
         let gives =
-            |other: &Group| has_step(other) && (has_window(&said[to]) || is_only_days && other.own.has(Facet::Days));
-        let from = (0..to).rev().chain(to + 1..run.len()).find(|from| gives(&said[*from]));
-        run[to].own.0.extend(from.into_iter().flat_map(|from| said[from].own.of(Facet::Step)));
+            |other: &ClauseGroup| has_step(other) && (is_a_window || is_only_days && other.own.has(Facet::Days));
+        if let Some(donor) = earlier(&said, index, gives).or(later(&said, index, gives)) {
+            group.own.0.extend(donor.own.of(Facet::Step));
+        }
     }
 }
 
-fn has_window(group: &Group) -> bool {
+fn has_window(group: &ClauseGroup) -> bool {
     group.own.0.iter().any(|item| item.times().iter().any(Time::is_window))
 }
 
-fn has_step(group: &Group) -> bool {
+fn has_step(group: &ClauseGroup) -> bool {
     group.own.has(Facet::Step)
+}
+
+fn has_repeat(group: &ClauseGroup) -> bool {
+    group.own.has(Facet::Repeat)
 }

@@ -1,11 +1,11 @@
 //! Lengths of time: `20m`, `1.5 hours`, `an hour and a half`, `2 weeks and 3 days`.
 
-use crate::phrase::lex::cursor::{Cursor, Parsed, need};
+use crate::phrase::lex::cursor::{Parsed, TokenCursor, need};
 use crate::phrase::refusal::Refusal;
 use crate::schedule::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Unit {
+pub(crate) enum Unit {
     Second,
     Minute,
     Hour,
@@ -15,11 +15,22 @@ pub enum Unit {
     Year,
 }
 
+/// Whether a unit needs an amount before it. After "every" it does not.
+#[derive(Clone, Copy, PartialEq)]
+enum AmountIs {
+    Required,
+    Optional,
+}
+
+pub(super) const fn months(months: u32) -> Span {
+    Span { months, days: 0, seconds: 0 }
+}
+
 /// A unit, and how many of it the word stands for.
-pub fn unit(c: &mut Cursor) -> Option<(Unit, f64)> {
+pub(super) fn unit(c: &mut TokenCursor) -> Option<(Unit, f64)> {
     // The letters of "M/W/F" and "M-F" are weekdays.
-    let is_a_letter = c.ahead(0).is_some_and(|token| token.bytes.len() == 1 && !token.glued);
-    if is_a_letter && c.ahead(1).is_some_and(|next| next.glued && (next.word == "/" || next.word == "-")) {
+    let is_a_letter = c.sees_single_letter() && !c.glued();
+    if is_a_letter && c.glued_ahead(1) && matches!(c.word_ahead(1), "/" | "-") {
         return None;
     }
     c.choose(&[
@@ -35,90 +46,137 @@ pub fn unit(c: &mut Cursor) -> Option<(Unit, f64)> {
     ])
 }
 
-fn fraction(c: &mut Cursor) -> Option<f64> {
-    let written = |c: &mut Cursor| {
-        let (top, (bottom, _)) = (c.number()?, c.joined("/")?);
-        (top < bottom).then(|| f64::from(top) / f64::from(bottom))
-    };
-    c.maybe(written).or_else(|| c.choose(&[("a half|half", 0.5), ("three quarter", 0.75), ("a quarter|quarter", 0.25)]))
+pub(super) fn sees_unit(c: &mut TokenCursor) -> bool {
+    c.peek(unit).is_some()
 }
 
-fn whole(c: &mut Cursor) -> Option<f64> {
+/// `half`, `three quarters`, `1/3`.
+fn fraction(c: &mut TokenCursor) -> Option<f64> {
+    match c.maybe(written_fraction) {
+        Some(fraction) => Some(fraction),
+        None => c.choose(&[("a half|half", 0.5), ("three quarter", 0.75), ("a quarter|quarter", 0.25)]),
+    }
+}
+
+fn written_fraction(c: &mut TokenCursor) -> Option<f64> {
+    let top = c.number()?;
+    let (bottom, _) = c.joined("/")?;
+    if top < bottom { Some(f64::from(top) / f64::from(bottom)) } else { None }
+}
+
+/// `an`, `a couple of`, `2`, `1.5`, `1 1/2`, `one and a half`.
+fn amount(c: &mut TokenCursor) -> Option<f64> {
     if let Some(named) = c.choose(&[("a couple of|a couple|couple of|couple", 2.0), ("a|an", 1.0)]) {
         return Some(named);
     }
     let integer = f64::from(c.number()?);
-    let rest = match c.joined(".") {
-        Some((decimals, digits)) => f64::from(decimals) / 10f64.powi(digits as i32),
-        None => c.maybe(|c| c.maybe(fraction).or_else(|| c.expect("and").and_then(|()| fraction(c)))).unwrap_or(0.0),
-    };
-    Some(integer + rest)
+    if let Some((decimals, digits)) = c.joined(".") {
+        return Some(integer + f64::from(decimals) / 10f64.powi(digits as i32));
+    }
+    let rest = c.maybe(|c| {
+        c.eat("and");
+        fraction(c)
+    });
+    Some(integer + rest.unwrap_or(0.0))
 }
 
-/// One amount with its unit. After "every", the amount may be left out.
-fn term(c: &mut Cursor, amount_optional: bool) -> Option<(f64, Unit)> {
-    let of_one = |c: &mut Cursor| {
-        let part = fraction(c)?;
-        c.skip("of|a|an");
-        Some((part, unit(c)?))
+/// One amount with its unit.
+fn term(c: &mut TokenCursor, amount_is: AmountIs) -> Option<(f64, Unit)> {
+    let (amount, (unit, size)) = if let Some(found) = c.maybe(fraction_of_a_unit) {
+        found
+    } else if let Some(found) = c.maybe(amount_of_units) {
+        found
+    } else if amount_is == AmountIs::Optional {
+        (1.0, unit(c)?)
+    } else {
+        return None;
     };
-    let counted = |c: &mut Cursor| {
-        let amount = whole(c)?;
-        c.eat("more|consecutive|full");
-        Some((amount, unit(c)?))
-    };
-    let (amount, (unit, size)) = c
-        .maybe(of_one)
-        .or_else(|| c.maybe(counted))
-        .or_else(|| c.maybe(|c| Some((1.0, unit(c).filter(|_| amount_optional)?))))?;
-    let more = c.maybe(|c| {
-        c.expect("and")?;
-        fraction(c).filter(|_| !c.sees("past|to") && c.peek(self::unit).is_none())
-    });
-    Some(((amount + more.unwrap_or(0.0)) * size, unit))
+    let more = c.maybe(and_a_fraction).unwrap_or(0.0);
+    Some(((amount + more) * size, unit))
+}
+
+/// `half an hour`.
+fn fraction_of_a_unit(c: &mut TokenCursor) -> Option<(f64, (Unit, f64))> {
+    let part = fraction(c)?;
+    c.skip("of|a|an");
+    Some((part, unit(c)?))
+}
+
+/// `3 more days`.
+fn amount_of_units(c: &mut TokenCursor) -> Option<(f64, (Unit, f64))> {
+    let amount = amount(c)?;
+    c.eat("more|consecutive|full");
+    Some((amount, unit(c)?))
+}
+
+/// The `and a half` of `an hour and a half`, unless it begins a time or another term.
+fn and_a_fraction(c: &mut TokenCursor) -> Option<f64> {
+    c.expect("and")?;
+    let part = fraction(c)?;
+    if c.sees("past|to") || sees_unit(c) { None } else { Some(part) }
 }
 
 /// A length of time and its smallest unit.
-pub fn length(c: &mut Cursor) -> Parsed<(Span, Unit)> {
-    terms(c, false)
+pub(crate) fn length(c: &mut TokenCursor) -> Parsed<(Span, Unit)> {
+    terms(c, AmountIs::Required)
 }
 
 /// The length after "every", where `hour` is one hour.
-pub fn interval(c: &mut Cursor) -> Parsed<(Span, Unit)> {
-    terms(c, true)
+pub(super) fn interval(c: &mut TokenCursor) -> Parsed<(Span, Unit)> {
+    terms(c, AmountIs::Optional)
 }
 
 /// One amount with its unit, as an item of a list.
-pub fn one_term(c: &mut Cursor) -> Parsed<Span> {
+pub(super) fn one_term(c: &mut TokenCursor) -> Parsed<Span> {
     let start = c.at;
-    let only = need!(c.maybe(|c| term(c, false)));
+    let only = need!(c.maybe(|c| term(c, AmountIs::Required)));
     sum(c, start, &[only]).map(Some)
 }
 
-fn terms(c: &mut Cursor, amount_optional: bool) -> Parsed<(Span, Unit)> {
+/// Terms with ever smaller units, added up.
+fn terms(c: &mut TokenCursor, amount_is: AmountIs) -> Parsed<(Span, Unit)> {
     let start = c.at;
-    let mut terms = vec![need!(c.maybe(|c| term(c, amount_optional)))];
-    while let Some(&(_, last)) = terms.last() {
-        // "Every day 8h" has a time of day in it, where "every 1 day 8h" does not.
-        let has_amount = c.at > start + 1;
-        let joins = |unit: Unit| unit < last && (has_amount || (unit >= Unit::Day) == (last >= Unit::Day));
-        let next = c.maybe(|c| {
-            c.skip(",|and");
-            term(c, false).filter(|(_, unit)| joins(*unit) && !c.sees("past|to|after the hour"))
-        });
-        let bare_minutes = |c: &mut Cursor| {
-            let (minutes, _) = c.glued().then(|| c.digits()).flatten().filter(|(minutes, _)| *minutes < 60)?;
-            (last == Unit::Hour).then_some((f64::from(minutes), Unit::Minute))
-        };
-        let Some(next) = next.or_else(|| c.maybe(bare_minutes)) else { break };
-        terms.push(next);
+    let first = need!(c.maybe(|c| term(c, amount_is)));
+    let (_, mut smallest) = first;
+    let mut terms = vec![first];
+    loop {
+        let mut next = c.maybe(|c| smaller_term(c, start, smallest));
+        if next.is_none() && smallest == Unit::Hour {
+            next = c.maybe(bare_minutes);
+        }
+        let Some((amount, unit)) = next else { break };
+        terms.push((amount, unit));
+        smallest = unit;
     }
-    let span = sum(c, start, &terms)?;
-    Ok(terms.last().map(|(_, unit)| (span, *unit)))
+    Ok(Some((sum(c, start, &terms)?, smallest)))
 }
 
-fn sum(c: &Cursor, start: usize, terms: &[(f64, Unit)]) -> Result<Span, Refusal> {
-    let (mut months, mut days, mut seconds) = (0.0, 0.0, 0.0);
+/// The next term of the length that begins at token `start`.
+fn smaller_term(c: &mut TokenCursor, start: usize, previous: Unit) -> Option<(f64, Unit)> {
+    let has_amount = c.at > start + 1;
+    c.skip(",|and");
+    let (amount, unit) = term(c, AmountIs::Required)?;
+    // "Every day 8h" has a time of day in it, where "every 1 day 8h" does not.
+    let is_a_time_of_day = !has_amount && previous >= Unit::Day && unit < Unit::Day;
+    if unit >= previous || is_a_time_of_day || c.sees("past|to|after the hour") {
+        return None;
+    }
+    Some((amount, unit))
+}
+
+/// The `30` of `1h30`.
+fn bare_minutes(c: &mut TokenCursor) -> Option<(f64, Unit)> {
+    if !c.glued() {
+        return None;
+    }
+    let minutes @ ..60 = c.number()? else { return None };
+    Some((f64::from(minutes), Unit::Minute))
+}
+
+fn sum(c: &TokenCursor, start: usize, terms: &[(f64, Unit)]) -> Result<Span, Refusal> {
+    let mut months = 0.0;
+    let mut days = 0.0;
+    let mut seconds = 0.0;
     for (amount, unit) in terms {
         match unit {
             Unit::Second => seconds += amount,

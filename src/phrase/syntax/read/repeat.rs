@@ -1,17 +1,13 @@
 //! Clauses about how often: `every 2 weeks`, `fortnightly`, `twice a day`, `3 days after done`.
 
-use super::length::{self, Unit};
-use super::{Clause, Found, day, time, weekday, working};
+use super::length::{self, Unit, months};
+use super::{Clause, ParsedClauses, day, one, time, weekday, working};
 use crate::holidays::DayKind;
-use crate::phrase::lex::cursor::{Cursor, need};
+use crate::phrase::lex::cursor::{Parsed, TokenCursor, need};
 use crate::phrase::lex::words;
 use crate::phrase::refusal::Refusal;
 use crate::phrase::tree::{Cadence, Day, Turns};
 use crate::schedule::{Frequency, MAX_CYCLE_DAYS, Span};
-
-const fn months(months: u32) -> Span {
-    Span { months, days: 0, seconds: 0 }
-}
 
 const ADVERBS: [(&str, (Span, Unit)); 10] = [
     ("minutely", (Span::seconds(60), Unit::Minute)),
@@ -33,116 +29,147 @@ const TWO_WAYS: [(&str, [&str; 2]); 3] = [
     ("biannually|bi yearly|biyearly", ["every 2 years", "every 6 months"]),
 ];
 
-pub fn every(c: &mut Cursor) -> Found {
+/// `daily`, `every 2 weeks`, or the `every` or `every other` before days or times, which are left for another clause.
+pub(super) fn every(c: &mut TokenCursor) -> ParsedClauses {
     let start = c.at;
-    let repeat = |c: &Cursor, interval, multiple| Ok(Some(vec![repeat(c, start, interval, multiple)?]));
     if let Some(readings) = c.choose(&TWO_WAYS) {
         return Err(c.ambiguous(start, &readings.map(String::from)));
     }
     if let Some(interval) = c.maybe(adverb) {
-        return repeat(c, interval, 1);
+        return one(repeat(c, start, interval, 1)?);
     }
-    // After other weekdays, "every other day" and "other Fridays" may be the rest.
-    let is_other = |c: &Cursor| c.text[c.since(c.at)].eq_ignore_ascii_case("other") && !c.sees("other than");
-    let follows_a_weekday = c.tokens()[..start].iter().any(|token| words::weekday(&token.word).is_some());
-    let begins_a_part = follows_a_weekday && c.follows(start, ",|and");
-    if is_other(c) || begins_a_part && c.peek(|c| c.eat("every") && is_other(c) && c.eat("other day")) {
-        c.eat("every");
-        return Err(c
-            .wrong(c.at, "that may be each second one, or all the rest")
-            .hint("say \"alternate\", or name the days"));
-    }
-    let is_all = c.peek(|c| {
-        c.eat("all")
-            && (c.text[c.since(c.at)].eq_ignore_ascii_case("days")
-                || weekday::named_weekdays(c).is_some_and(|(_, is_plural)| is_plural))
-    });
-    need!(
-        (c.eat("every single|every|per") || is_all && c.eat("all") || c.sees("other") && !c.sees("other than"))
-            .then_some(())
-    );
-    let multiple = c.choose(&[("other", 2)]).or_else(|| c.maybe(counted_multiple));
+    refuse_an_unclear_other(c)?;
+    need!(that c.eat("every single|every|per") || c.accept(all_as_every) || sees_other(c));
+    let multiple = if c.eat("other") { Some(2) } else { c.maybe(counted_multiple) };
     if let Some(clauses) = c.attempt(|c| in_working_days(c, start, multiple))? {
         return Ok(Some(clauses));
     }
-    if !working::sees_counted_kind(c)
-        && !c.sees("month end")
-        && let Some(interval) =
-            c.attempt(|c| Ok(length::interval(c)?.filter(|(_, unit)| *unit > Unit::Second || !is_a_day(c))))?
-    {
-        return repeat(c, interval, multiple.unwrap_or(1));
+    if let Some(interval) = c.attempt(interval_after_every)? {
+        return one(repeat(c, start, interval, multiple.unwrap_or(1))?);
     }
-    let is_weekly = words::weekday(c.word()).is_some() || c.sees("weekend|weekends");
+    let is_weekly = c.sees_weekday() || c.sees("weekend|weekends");
     let is_daily = time::is_day_part(c.word());
+    // A time has to be more than one token, so that "every 5" is not taken for one.
     let is_a_time = c.sees("noon|midnight") || c.peek(|c| !matches!(time::times(c), Ok(None)) && c.at > start + 2);
     match multiple {
-        Some(multiple) if is_weekly => repeat(c, (Span::days(7), Unit::Week), multiple),
-        Some(multiple) if is_daily => repeat(c, (Span::days(1), Unit::Day), multiple),
-        None if day::is_written_date(c) => repeat(c, (months(12), Unit::Year), 1),
-        None if is_a_day(c) || is_daily || is_a_time => Ok(Some(vec![Clause::Every])),
+        Some(multiple) if is_weekly => one(repeat(c, start, (Span::days(7), Unit::Week), multiple)?),
+        Some(multiple) if is_daily => one(repeat(c, start, (Span::days(1), Unit::Day), multiple)?),
+        None if day::is_written_date(c) => one(repeat(c, start, (months(12), Unit::Year), 1)?),
+        None if sees_recurring_days(c) || is_daily || is_a_time => one(Clause::Every),
         _ if c.at_end() => Err(c.wrong(start, "every what?").hint("say how often, like every day or every 2 weeks")),
         _ => Err(c.unexpected()),
     }
 }
 
+/// "Other Fridays" may mean alternate ones or the rest. So may "every other day" in a part that follows named weekdays.
+fn refuse_an_unclear_other(c: &mut TokenCursor) -> Result<(), Refusal> {
+    let is_unclear = if c.sees("every other day") {
+        let follows_a_weekday = c.passed().iter().any(|token| words::weekday(&token.word).is_some());
+        follows_a_weekday && c.follows(c.at, ",|and") && c.is_typed_as(c.at + 1, "other")
+    } else {
+        sees_other(c) && c.is_typed_as(c.at, "other")
+    };
+    if !is_unclear {
+        return Ok(());
+    }
+    c.eat("every");
+    Err(c.wrong(c.at, "that may be each second one, or all the rest").hint("say \"alternate\", or name the days"))
+}
+
+/// Whether "other" or "alternate" comes next, and does not open an exception.
+fn sees_other(c: &TokenCursor) -> bool {
+    c.sees("other") && !c.sees("other than")
+}
+
+/// The "all" of "all days" and "all Fridays", but not of "all day".
+fn all_as_every(c: &mut TokenCursor) -> bool {
+    c.eat("all") && (c.is_typed_as(c.at, "days") || matches!(c.peek(weekday::named_weekdays), Some((_, true))))
+}
+
+fn interval_after_every(c: &mut TokenCursor) -> Parsed<(Span, Unit)> {
+    need!(that !working::sees_counted_kind(c) && !c.sees("month end"));
+    let (span, unit) = need!(length::interval(c)?);
+    // The "second" of "every second Friday" is no unit.
+    need!(that unit > Unit::Second || !sees_recurring_days(c));
+    Ok(Some((span, unit)))
+}
+
 /// `10 working days`, `other weekday`, `3rd working day`. The last with "of the month" is no interval.
-fn in_working_days(c: &mut Cursor, start: usize, multiple: Option<u32>) -> Found {
-    let ordinal = c.maybe(|c| c.ordinal().filter(|nth| *nth > 1 && multiple.is_none()));
-    let count = need!(ordinal.or(multiple).or_else(|| c.number()));
-    let counts = need!(working::counted_kind(c).filter(|_| ordinal.is_none() || !c.sees("of|in")));
-    let typed = &c.text[c.since(start)];
+fn in_working_days(c: &mut TokenCursor, start: usize, multiple: Option<u32>) -> ParsedClauses {
+    let (count, is_ordinal) = if let Some(multiple) = multiple {
+        (multiple, false)
+    } else if let Some(nth) = c.ordinal() {
+        need!(that nth > 1);
+        (nth, true)
+    } else {
+        (need!(c.number()), false)
+    };
+    let counts = need!(working::counted_kind(c));
+    if is_ordinal {
+        need!(that !c.sees("of|in"));
+        let noun = if counts == DayKind::Working { "working days" } else { "weekdays" };
+        return Err(c.ambiguous(start, &[format!("every {count} {noun}"), format!("{} of the month", c.typed(start))]));
+    }
     match count {
-        _ if ordinal.is_some() => {
-            let noun = if counts == DayKind::Working { "working days" } else { "weekdays" };
-            Err(c.ambiguous(start, &[format!("every {count} {noun}"), format!("{typed} of the month")]))
-        }
-        1 if counts == DayKind::Working => Ok(Some(vec![Clause::Days(c.said(start, Day::Kind(counts)))])),
-        2..=MAX_CYCLE_DAYS => Ok(Some(vec![Clause::Cycle(Turns { on: 1, off: count - 1, counts: Some(counts) })])),
+        1 if counts == DayKind::Working => one(Clause::Days(c.said(start, Day::Kind(counts)))),
+        2..=MAX_CYCLE_DAYS => one(Clause::Cycle(Turns { on: 1, off: count - 1, counts: Some(counts) })),
         _ => Err(c.wrong(start, "that is no interval").hint(format!("use a number from 2 to {MAX_CYCLE_DAYS}"))),
     }
 }
 
 /// Whether the repeat just read waits for its days, as "every" and "every other" do.
-pub fn is_open(c: &Cursor) -> bool {
+pub(super) fn is_open(c: &TokenCursor) -> bool {
     c.follows(c.at, "every|single|other|all") && !c.at_end() && !c.follows(c.at - 1, "in")
 }
 
-/// Whether days that can come round are next, or the rest of a position like "second to last".
-fn is_a_day(c: &mut Cursor) -> bool {
-    let comes_round = |day: &Day| !day.core().is_dated() || matches!(day.core(), Day::Dates(_) | Day::Months(..));
-    c.sees("to last|last|and|,")
-        || c.peek(day::fragment).map_or(true, |days| days.is_some_and(|days| comes_round(&days.value)))
+/// Whether days that can recur come next, or the rest of a position like "second to last".
+fn sees_recurring_days(c: &mut TokenCursor) -> bool {
+    if c.sees("to last|last|and|,") {
+        return true;
+    }
+    match c.peek(day::fragment) {
+        Ok(Some(days)) => !days.value.core().is_dated() || matches!(days.value.core(), Day::Dates(_) | Day::Months(..)),
+        Ok(None) => false,
+        // Faulty days count, so that they are read next and refused for their own fault.
+        Err(_) => true,
+    }
 }
 
 /// `daily`, and the British `4 hourly` and `6 monthly`.
-fn adverb(c: &mut Cursor) -> Option<(Span, Unit)> {
-    let is_first = c.at == 0;
-    let multiple = c.maybe(|c| c.number().filter(|_| c.sees("hourly") || is_first && c.sees("weekly|monthly|yearly")));
+fn adverb(c: &mut TokenCursor) -> Option<(Span, Unit)> {
+    // Later in a phrase, the number before "monthly" is more likely a day or a time.
+    let multiple = c.number_before(if c.at == 0 { "hourly|weekly|monthly|yearly" } else { "hourly" });
     let (span, unit) = c.choose(&ADVERBS)?;
-    Some((times(span, multiple.unwrap_or(1))?, unit))
+    Some((multiplied(span, multiple.unwrap_or(1))?, unit))
 }
 
 /// The `third` of `every third day`, or the `2` of `every 2 fridays`.
-fn counted_multiple(c: &mut Cursor) -> Option<u32> {
+fn counted_multiple(c: &mut TokenCursor) -> Option<u32> {
     if let Some(nth) = c.ordinal() {
         let is_interval = c.peek(|c| !working::sees_counted_kind(c) && length::unit(c).is_some() && !c.sees("of|in"));
         // No month has a sixth Monday.
-        let is_in_weeks =
-            nth > 5 && words::weekday(c.word()).is_some() && c.ahead(1).is_none_or(|next| next.word != "of");
+        let is_in_weeks = nth > 5 && c.sees_weekday() && c.word_ahead(1) != "of";
         return (is_interval || is_in_weeks || c.sees("morning|afternoon|evening|night|weekend")).then_some(nth);
     }
     let number = c.number()?;
-    (words::weekday(c.word()).is_some() || c.sees("weekends|mornings|afternoons|evenings|nights")).then_some(number)
+    (c.sees_weekday() || c.sees("weekends|mornings|afternoons|evenings|nights")).then_some(number)
 }
 
-fn times(span: Span, multiple: u32) -> Option<Span> {
-    let scale = |amount: u32| amount.checked_mul(multiple).filter(|_| multiple <= 1000);
-    Some(Span { months: scale(span.months)?, days: scale(span.days)?, seconds: scale(span.seconds)? })
+fn multiplied(span: Span, multiple: u32) -> Option<Span> {
+    if multiple > 1000 {
+        return None;
+    }
+    Some(Span {
+        months: span.months.checked_mul(multiple)?,
+        days: span.days.checked_mul(multiple)?,
+        seconds: span.seconds.checked_mul(multiple)?,
+    })
 }
 
-fn repeat(c: &Cursor, start: usize, (span, unit): (Span, Unit), multiple: u32) -> Result<Clause, Refusal> {
+/// The cadence or the step for a multiple of an interval. The unit tells "every 2 weeks" from "every 14 days".
+fn repeat(c: &TokenCursor, start: usize, (span, unit): (Span, Unit), multiple: u32) -> Result<Clause, Refusal> {
     let wrong = |cause: &str, hint: &str| Err(c.wrong(start, cause).hint(hint));
-    let span = times(span, multiple).unwrap_or_default();
+    let span = multiplied(span, multiple).unwrap_or_default();
     let cadence = match span {
         Span { months: 0, days: 0, seconds: 0 } => return wrong("that is no interval", "use a number from 1 to 1000"),
         Span { months: 0, days, seconds: 0 } if unit == Unit::Week && days % 7 == 0 => (Frequency::Weekly, days / 7),
@@ -165,14 +192,12 @@ fn repeat(c: &Cursor, start: usize, (span, unit): (Span, Unit), multiple: u32) -
 }
 
 /// `twice a day`, `3 times weekly`, `once every 2 weeks`, `5 days a week`.
-pub fn times_per_period(c: &mut Cursor) -> Found {
+pub(super) fn times_per_period(c: &mut TokenCursor) -> ParsedClauses {
     let start = c.at;
-    if c.maybe(|c| c.number().filter(|days| *days == 7 && c.eat("day a week|day per week"))).is_some() {
-        return Ok(Some(vec![Clause::Cadence(Cadence::DAILY)]));
+    if c.accept(|c| c.number() == Some(7) && c.eat("day a week|day per week")) {
+        return one(Clause::Cadence(Cadence::DAILY));
     }
-    let named = c.choose(&[("once", 1), ("twice", 2), ("thrice", 3)]);
-    let counts = |c: &mut Cursor| c.eat("times|x|time") || c.sees("day a week|day per week") && c.eat("day");
-    let times = need!(named.or_else(|| c.number().filter(|_| counts(c))));
+    let times = need!(how_many_times(c));
     let mut clauses = vec![Clause::PerPeriod(times)];
     if c.eat("in a|a|an|per|/") {
         let interval = need!(length::interval(c)?);
@@ -186,8 +211,17 @@ pub fn times_per_period(c: &mut Cursor) -> Found {
     Ok(Some(clauses))
 }
 
+fn how_many_times(c: &mut TokenCursor) -> Option<u32> {
+    if let Some(named) = c.choose(&[("once", 1), ("twice", 2), ("thrice", 3)]) {
+        return Some(named);
+    }
+    let number = c.number()?;
+    let is_a_count = c.eat("times|x|time") || c.sees("day a week|day per week") && c.eat("day");
+    is_a_count.then_some(number)
+}
+
 /// `3 days after done`, `every 2 weeks after I finish it`, `a month from completion`.
-pub fn after_done(c: &mut Cursor) -> Found {
+pub(super) fn after_done(c: &mut TokenCursor) -> ParsedClauses {
     let start = c.at;
     let is_in_working_days = c.peek(|c| {
         c.eat("every");
@@ -205,15 +239,15 @@ pub fn after_done(c: &mut Cursor) -> Found {
         None => length::length(c)?,
     });
     c.eat(",");
-    need!(c.expect("after|from|starting|when"));
+    need!(that c.eat("after|from|starting|when"));
     c.skip(
         "i|ive|have|am|im|it|its|is|was|has|been|being|the|every|last|time|when|mark|marked|marking|as|previous|task",
     );
-    need!(c.expect("done|do|did|doing"));
-    let has_a_date = c.text[c.since(c.at - 1)].eq_ignore_ascii_case("completion");
+    need!(that c.eat("done|do|did|doing"));
+    let has_a_date = c.is_typed_as(c.at - 1, "completion");
     c.eat(if has_a_date { "date" } else { "it" });
     if span.rough_seconds() < 60 {
         return Err(c.wrong(start, "that is less than a minute").hint("use 1 minute after done, or longer"));
     }
-    Ok(Some(vec![Clause::AfterDone(span)]))
+    one(Clause::AfterDone(span))
 }

@@ -4,19 +4,23 @@ use chrono::Weekday;
 
 use super::day::{a_week_on, fragment, is_written_date, narrowed};
 use super::time::{self, RANGE};
-use super::{Clause, IN_EXCEPTION, working};
-use crate::phrase::lex::cursor::{Cursor, Parsed, need};
-use crate::phrase::lex::token::Kind;
-use crate::phrase::lex::words;
+use super::{Clause, IN_EXCEPTION, ParsedClauses, RangeOpener, working};
+use crate::phrase::lex::cursor::{Parsed, TokenCursor, need};
+use crate::phrase::lex::token::Token;
 use crate::phrase::tree::{Day, Period, Pick, Shift, WEEKEND, WORKDAYS, Which};
 use crate::schedule::Span;
 
-/// `the Monday after 15 March`, which lies in the seven days beside it, or `after the first Friday`.
-pub fn beside(c: &mut Cursor) -> Parsed<Day> {
+/// A weekday beside another day. What it comes to depends on the other day:
+///
+/// - `the Monday after the first Friday` is always three days after that.
+/// - `the Monday after the 15th of the month` is the Monday among the 16th to the 22nd.
+/// - `the Monday after 15 March` is the Monday in the range from 16 to 22 March.
+pub(super) fn beside(c: &mut TokenCursor) -> Parsed<Day> {
     let start = c.at;
     need!(that c.eat("first|last") || c.follows(start, "the"));
-    let (weekday, _) = need!(c.take(|token| words::weekday(&token.word)).filter(|(_, is_plural)| !is_plural));
+    let weekday = need!(c.singular_weekday());
     let named = c.said(start, Day::Weekdays(vec![weekday], Which::Bare));
+    // `nearest` is 0 if the weekday may be the other day itself, and otherwise 1.
     let ways = [("after", (true, 1)), ("before", (false, 1)), ("on or after", (true, 0)), ("on or before", (false, 0))];
     let (is_after, nearest) = need!(c.choose(&ways));
     let shift = |days| if is_after { Shift::After(Span::days(days)) } else { Shift::Before(Span::days(days)) };
@@ -42,16 +46,21 @@ pub fn beside(c: &mut Cursor) -> Parsed<Day> {
     }
     let may_repeat = c.has("every|yearly|monthly") && !c.has_passed("until|from|starting");
     need!(that matches!(date.value, Day::Dates(_)) && date.value.is_single() && !may_repeat);
-    let shifts = if is_after { [nearest, nearest + 6] } else { [nearest + 6, nearest] }.map(shift);
-    let [first, last] = shifts.map(|shift| c.said(start, Day::Shifted(date.clone().into(), vec![shift])).into());
-    Ok(Some(Day::Within(named.into(), c.said(start, Day::Range(first, last)).into())))
+    let shifted = |days| Box::new(c.said(start, Day::Shifted(date.clone().into(), vec![shift(days)])));
+    let range = if is_after {
+        Day::Range(shifted(nearest), shifted(nearest + 6))
+    } else {
+        Day::Range(shifted(nearest + 6), shifted(nearest))
+    };
+    Ok(Some(Day::Within(named.into(), c.said(start, range).into())))
 }
 
-pub fn which(c: &mut Cursor) -> Which {
+pub(super) fn which(c: &mut TokenCursor) -> Which {
     c.choose(&[("next", Which::Next), ("this coming|this|coming", Which::This)]).unwrap_or(Which::Bare)
 }
 
-pub fn days(c: &mut Cursor) -> Parsed<Day> {
+/// Weekdays, or a weekend, with any "this" or "next" before them.
+pub(super) fn days(c: &mut TokenCursor) -> Parsed<Day> {
     let start = c.at;
     let which = which(c);
     // "Next weekend" is one period; "weekends" and "every weekend" are two weekdays.
@@ -65,73 +74,102 @@ pub fn days(c: &mut Cursor) -> Parsed<Day> {
 }
 
 /// `friday`, `mon/wed/fri`, `mon-fri`, `weekdays and saturdays`, and whether they are plural.
-pub fn named_weekdays(c: &mut Cursor) -> Option<(Vec<Weekday>, bool)> {
+pub(super) fn named_weekdays(c: &mut TokenCursor) -> Option<(Vec<Weekday>, bool)> {
     let (mut days, mut is_plural) = weekday_run(c)?;
     let mut has_commas = false;
-    while let Some((more, is_more_plural)) = c.maybe(|c| {
-        // ", and" goes on only with a list that has commas already.
-        (has_commas || !c.sees(", and")).then_some(())?;
+    // ", and" goes on with a list only if that has commas already.
+    while has_commas || !c.sees(", and") {
         has_commas |= c.sees(",");
-        c.skip(if c.has_passed(IN_EXCEPTION) || c.has_passed("done") { ",|and|/|+|on|or|nor" } else { ",|and|/|+|on" });
-        let (more, is_more_plural) = weekday_run(c)?;
-        let stands_alone = match (is_plural, is_more_plural) {
-            (true, false) => time::is_day_part(c.word()) || c.sees("this|next"),
-            (false, true) => c.has_passed("other"),
-            _ => false,
-        };
-        let has_a_date = !is_more_plural
-            && c.peek(|c| {
-                c.skip(",|the");
-                is_written_date(c) || c.ordinal().is_some()
-            });
-        (!stands_alone && !has_a_date && !c.sees("if")).then_some((more, is_more_plural))
-    }) {
-        days.extend(more.into_iter().filter(|day| !days.contains(day)).collect::<Vec<_>>());
+        let Some((more, is_more_plural)) = c.maybe(|c| further_weekdays(c, is_plural)) else { break };
+        for day in more {
+            if !days.contains(&day) {
+                days.push(day);
+            }
+        }
         is_plural |= is_more_plural;
     }
     Some((days, is_plural))
 }
 
+/// The next weekdays of a list, unless they begin another clause.
+fn further_weekdays(c: &mut TokenCursor, is_list_plural: bool) -> Option<(Vec<Weekday>, bool)> {
+    let or_means_and = c.has_passed(IN_EXCEPTION) || c.has_passed("done");
+    c.skip(if or_means_and { ",|and|/|+|on|or|nor" } else { ",|and|/|+|on" });
+    let (days, is_plural) = weekday_run(c)?;
+    let stands_alone = match (is_list_plural, is_plural) {
+        // "Weekdays and Saturday morning".
+        (true, false) => time::is_day_part(c.word()) || c.sees("this|next"),
+        // "Every other Monday and Fridays".
+        (false, true) => c.has_passed("other"),
+        _ => false,
+    };
+    let has_a_date = !is_plural && c.peek(date_or_ordinal);
+    if stands_alone || has_a_date || c.sees("if") { None } else { Some((days, is_plural)) }
+}
+
+fn written_date(c: &mut TokenCursor) -> bool {
+    c.skip(",|the");
+    is_written_date(c)
+}
+
+fn date_or_ordinal(c: &mut TokenCursor) -> bool {
+    written_date(c) || c.ordinal().is_some()
+}
+
 /// One weekday, a range of them, or a word for several.
-fn weekday_run(c: &mut Cursor) -> Option<(Vec<Weekday>, bool)> {
+fn weekday_run(c: &mut TokenCursor) -> Option<(Vec<Weekday>, bool)> {
+    if c.sees("a weekend|a weekday") && c.follows(c.at, "on|is|its") {
+        c.eat("a");
+    }
     let groups = [(working::WEEKDAY, &WORKDAYS[..]), ("m - f", &WORKDAYS), ("weekends|weekend day|weekend", &WEEKEND)];
-    c.maybe(|c| c.expect("a").filter(|()| c.follows(c.at - 1, "on|is|its") && c.sees("weekend|weekday")));
     if let Some(group) = c.choose(&groups) {
         return Some((group.to_vec(), true));
     }
-    // A letter is a weekday only beside a slash, as in "M/W/F".
-    let letters = [("m", Weekday::Mon), ("t", Weekday::Tue), ("week", Weekday::Wed), ("f", Weekday::Fri)];
-    let is_beside_a_slash = c.follows(c.at, "/") || c.ahead(1).is_some_and(|next| next.word == "/");
-    if is_beside_a_slash && c.ahead(0).is_some_and(|token| token.bytes.len() == 1) {
-        return c.choose(&letters).map(|day| (vec![day], false));
+    // A letter is a weekday only beside a slash, as in "M/W/F". The lexer has read the W as "week".
+    if c.sees_single_letter() && (c.follows(c.at, "/") || c.word_ahead(1) == "/") {
+        let day = c.choose(&[("m", Weekday::Mon), ("t", Weekday::Tue), ("week", Weekday::Wed), ("f", Weekday::Fri)])?;
+        return Some((vec![day], false));
     }
-    let one = |c: &mut Cursor| c.take(|token| words::weekday(&token.word));
-    let between = c.eat("between");
-    let announced = between || c.eat("from");
+    let opener = RangeOpener::read(c);
     // After done, "on a Sunday" is any Sunday, where "on Sunday" is the coming one.
-    c.maybe(|c| c.expect("a").filter(|()| c.has("done") && c.follows(c.at - 1, "on|or")));
-    let is_any = c.has("done") && c.follows(c.at, "a");
-    let (first, is_plural) = one(c).map(|(day, is_plural)| (day, is_plural || is_any))?;
-    let last = c.maybe(|c| {
-        c.expect(if between { "and" } else { RANGE })?;
-        let last = one(c)?;
-        let has_a_date = c.peek(|c| {
-            c.skip(",|the");
-            is_written_date(c)
-        });
-        (!has_a_date).then_some(last)
-    });
-    let run = std::iter::successors(Some(first), |day| last.filter(|(last, _)| last != day).map(|_| day.succ()));
-    (last.is_some() || !announced).then(|| (run.collect(), is_plural || last.is_some()))
+    let is_after_done = c.has("done");
+    if is_after_done && c.follows(c.at, "on|or") {
+        c.eat("a");
+    }
+    let is_any = is_after_done && c.follows(c.at, "a");
+    let (first, is_plural) = c.weekday()?;
+    match c.maybe(|c| last_of_a_range(c, opener)) {
+        Some(last) => Some((weekdays_through(first, last), true)),
+        None if opener == RangeOpener::None => Some((vec![first], is_plural || is_any)),
+        None => None,
+    }
+}
+
+/// The `to friday` of `monday to friday`. With a date after it, the weekday is one day and ends a range of dates.
+fn last_of_a_range(c: &mut TokenCursor, opener: RangeOpener) -> Option<Weekday> {
+    c.expect(if opener == RangeOpener::Between { "and" } else { RANGE })?;
+    let (last, _) = c.weekday()?;
+    if c.peek(written_date) { None } else { Some(last) }
+}
+
+fn weekdays_through(first: Weekday, last: Weekday) -> Vec<Weekday> {
+    let mut days = vec![first];
+    let mut day = first;
+    while day != last {
+        day = day.succ();
+        days.push(day);
+    }
+    days
 }
 
 /// In a monthly repeat, "but only on weekdays" leaves the other days out.
-pub fn only_on_some_weekdays(c: &mut Cursor) -> Option<Vec<Clause>> {
-    c.expect("but only on|only on").filter(|()| c.has_passed("month|monthly"))?;
+pub(super) fn only_on_some_weekdays(c: &mut TokenCursor) -> ParsedClauses {
+    need!(that c.eat("but only on|only on") && c.has_passed("month|monthly"));
+    need!(that c.passed().iter().any(Token::is_ordinal));
     let start = c.at;
-    let (kept, _) = named_weekdays(c).filter(|_| c.at_end() || c.sees(",|until|from|starting"))?;
+    let (kept, _) = need!(named_weekdays(c));
+    need!(that c.at_end() || c.sees(",|until|from|starting"));
     let others: Vec<Weekday> = WORKDAYS.into_iter().chain(WEEKEND).filter(|day| !kept.contains(day)).collect();
-    let names_days = c.tokens()[..start].iter().any(|token| matches!(token.kind, Kind::Ordinal(_)));
-    (names_days && !others.is_empty())
-        .then(|| vec![Clause::Except, Clause::Days(c.said(start, Day::Weekdays(others, Which::Plural)))])
+    need!(that !others.is_empty());
+    Ok(Some(vec![Clause::Except, Clause::Days(c.said(start, Day::Weekdays(others, Which::Plural)))]))
 }

@@ -1,30 +1,28 @@
-//! Working days and holidays: as days, as what is counted, and as where a day is moved to.
+//! Working days and holidays, and the region that they are of.
 
-use chrono::Weekday;
-
-use super::day::{fragment, narrowed};
-use super::{Clause, Found, IN_EXCEPTION, date};
+use super::{Clause, IN_EXCEPTION, ParsedClauses};
 use crate::holidays::{DayKind, Region, Whose};
-use crate::phrase::lex::cursor::{Cursor, Parsed, need};
-use crate::phrase::lex::token::{Kind, Token};
+use crate::phrase::lex::cursor::{Parsed, TokenCursor, need};
+use crate::phrase::lex::token::Token;
 use crate::phrase::lex::words;
 use crate::phrase::refusal::{Refusal, refusal};
-use crate::phrase::tree::{Day, Moving, Shift};
-use crate::schedule::{MAX_MOVE, Move, Way};
+use crate::phrase::tree::Day;
 
-pub const WEEKDAY: &str = "weekday|weekdays|week day";
+pub(super) const WEEKDAY: &str = "weekday|weekdays|week day";
 const WORKING_DAY: &str = "business day|banking day|bank day";
 const HOLIDAY: &str = "holidays|holiday";
 const OFFICIAL: &str = "public|bank|national|federal|state|statutory|legal|official|company";
-const DAY_OFF: &str = "non business day|nonworking day|day off";
+pub(super) const DAY_OFF: &str = "non business day|nonworking day|day off";
 
 /// Business, banking and bank days are the banks'. Working days, workdays and days off are the user's own.
-pub fn whose_days(c: &Cursor) -> Result<Whose, Refusal> {
-    let (mut own, mut banks) = (None, None);
+pub(crate) fn whose_days(c: &TokenCursor) -> Result<Whose, Refusal> {
+    let mut own = None;
+    let mut banks = None;
     for pair in c.tokens().windows(2) {
         let typed = c.text[pair[0].bytes.clone()].to_lowercase();
         let place = Some(pair[0].bytes.start..pair[1].bytes.end);
         match (pair[0].word.as_str(), pair[1].word.as_str()) {
+            // The lexer reads "working" and "workday" as "business" too.
             ("business", "day") if typed.starts_with("work") => own = place,
             ("business" | "banking" | "bank", "day") => banks = place,
             ("nonworking", "day") => own = place,
@@ -42,231 +40,102 @@ pub fn whose_days(c: &Cursor) -> Result<Whose, Refusal> {
 }
 
 /// The days that can be counted.
-pub fn counted_kind(c: &mut Cursor) -> Option<DayKind> {
+pub(super) fn counted_kind(c: &mut TokenCursor) -> Option<DayKind> {
     c.choose(&[(WORKING_DAY, DayKind::Working), (WEEKDAY, DayKind::Weekday)])
 }
 
-pub fn sees_counted_kind(c: &Cursor) -> bool {
+pub(super) fn sees_counted_kind(c: &TokenCursor) -> bool {
     c.sees(WORKING_DAY) || c.sees(WEEKDAY)
 }
 
 /// `working days`, `days off`, `public holidays`, `US holidays`.
-pub fn days(c: &mut Cursor) -> Parsed<Day> {
+pub(super) fn days(c: &mut TokenCursor) -> Parsed<Day> {
     // In "book holidays at 5pm" the word is no day.
     let is_led = c.has_passed(IN_EXCEPTION) || c.follows(c.at, "on|every|and|,|before|after|all");
-    c.maybe(|c| c.expect("a|any|all").filter(|()| is_led));
+    if is_led {
+        c.eat("a|any|all");
+    }
     if c.eat(WORKING_DAY) {
         return Ok(Some(Day::Kind(DayKind::Working)));
     }
-    if is_led && c.eat(DAY_OFF) || c.maybe(weekends_and_holidays).is_some() {
+    if is_led && c.eat(DAY_OFF) || c.accept(weekends_and_holidays) {
         return Ok(Some(Day::Kind(DayKind::NotWorking)));
     }
     if is_led {
-        c.attempt(|c| region(c, |c| c.peek(holidays).is_some()))?;
+        c.attempt(region_before_holidays)?;
     }
-    let is_official = c.sees(OFFICIAL);
-    Ok(holidays(c).filter(|()| is_led || is_official).map(|()| Day::Kind(DayKind::Holiday)))
+    need!(that is_led || c.sees(OFFICIAL));
+    need!(that holidays(c));
+    Ok(Some(Day::Kind(DayKind::Holiday)))
 }
 
-fn weekends_and_holidays(c: &mut Cursor) -> Option<()> {
-    c.expect("weekends|weekend")?;
-    c.expect("and|/|or|nor")?;
+fn weekends_and_holidays(c: &mut TokenCursor) -> bool {
+    if !(c.eat("weekends|weekend") && c.eat("and|/|or|nor")) {
+        return false;
+    }
     c.eat("on");
     holidays(c)
 }
 
-fn holidays(c: &mut Cursor) -> Option<()> {
+pub(super) fn holidays(c: &mut TokenCursor) -> bool {
     c.eat(OFFICIAL);
-    c.expect(HOLIDAY)
+    c.eat(HOLIDAY)
 }
 
-/// `(holidays: GB-ENG)`, which is how a description names its region.
-pub fn named_region(c: &mut Cursor) -> Parsed<()> {
-    need!(c.expect("holidays ,").filter(|()| c.text[c.since(c.at - 1)] == *":"));
-    region(c, |_| true)
+/// `(holidays: GB-ENG)`, which is how a description names its region. The region is kept in the cursor.
+pub(super) fn named_region(c: &mut TokenCursor) -> Parsed<()> {
+    // The lexer reads the colon as a comma.
+    need!(that c.eat("holidays ,") && c.is_typed_as(c.at - 1, ":"));
+    let start = c.at;
+    let code = need!(region_code(c));
+    keep_region(c, start, code).map(Some)
 }
 
-/// A code in capitals, which goes by its letters and not by the words that they may spell.
-fn region(c: &mut Cursor, is_followed_well: impl Fn(&mut Cursor) -> bool) -> Parsed<()> {
-    let (start, text) = (c.at, c.text);
-    let rest = &text[c.since(start).start..];
-    let code = rest.split(|c: char| !c.is_alphanumeric() && c != '-').next().unwrap_or_default();
-    let is_a_code = code.split('-').next().is_some_and(|country| country.len() == 2) && code == code.to_uppercase();
-    need!(that is_a_code && !code.starts_with(|c: char| c.is_ascii_digit()) && text != text.to_uppercase());
-    let end = text.len() - rest.len() + code.len();
-    c.at += c.tokens()[start..].iter().take_while(|token| token.bytes.start < end).count();
-    need!(that is_followed_well(c));
+/// The `US` of `US holidays`. The region is kept in the cursor.
+fn region_before_holidays(c: &mut TokenCursor) -> Parsed<()> {
+    let start = c.at;
+    let code = need!(region_code(c));
+    need!(that c.peek(holidays));
+    keep_region(c, start, code).map(Some)
+}
+
+/// A code in capitals. It is read from the text and not from the tokens, as codes like `IN` and `AT` spell words. In a
+/// phrase that is all in capitals, nothing is taken for a code.
+fn region_code<'a>(c: &mut TokenCursor<'a>) -> Option<&'a str> {
+    let text = c.text;
+    let first_byte = c.since(c.at).start;
+    let code = text[first_byte..].split(|c: char| !c.is_alphanumeric() && c != '-').next()?;
+    let country = code.split('-').next()?;
+    let is_a_code =
+        country.len() == 2 && code == code.to_uppercase() && !code.starts_with(|c: char| c.is_ascii_digit());
+    if !is_a_code || text == text.to_uppercase() {
+        return None;
+    }
+    let end = first_byte + code.len();
+    c.at += c.tokens()[c.at..].iter().take_while(|token| token.bytes.start < end).count();
+    Some(code)
+}
+
+fn keep_region(c: &mut TokenCursor, start: usize, code: &str) -> Result<(), Refusal> {
     let region: Region = code.parse().map_err(|problem| Refusal::from(problem).at(&c.since(start)))?;
     c.regions.push(c.said(start, region.code.to_owned()));
-    Ok(Some(()))
+    Ok(())
 }
 
 /// After other days, "only on working days" leaves the rest of them out.
-pub fn only_on_working_days(c: &mut Cursor) -> Option<Vec<Clause>> {
+pub(super) fn only_on_working_days(c: &mut TokenCursor) -> ParsedClauses {
     let start = c.at;
     let is_announced =
         c.eat("but only on|only on|but only if it is a|if it is a|if its a|that is a|that are|which are");
     if !is_announced {
         c.eat("on");
     }
-    c.expect(WORKING_DAY)?;
-    (c.eat("only") || is_announced).then_some(())?;
-    let names_days = |token: &Token| {
-        matches!(token.kind, Kind::Ordinal(_)) || words::weekday(&token.word).is_some() || token.word == "last"
-    };
-    let left_out = c.said(start, Day::Kind(DayKind::NotWorking));
-    c.tokens()[..start].iter().any(names_days).then(|| vec![Clause::Except, Clause::Days(left_out)])
+    need!(that c.eat(WORKING_DAY));
+    need!(that c.eat("only") || is_announced);
+    need!(that c.tokens()[..start].iter().any(names_days));
+    Ok(Some(vec![Clause::Except, Clause::Days(c.said(start, Day::Kind(DayKind::NotWorking)))]))
 }
 
-/// `3 working days before`, `the weekday after`, `the first working day on or after`, `the nearest working day to`.
-pub fn offset(c: &mut Cursor) -> Parsed<Move> {
-    let start = c.at;
-    let has_article = c.eat("the") || c.follows(start, "the") || c.sees("a");
-    let is_nearest = c.eat("nearest|closest");
-    let count = c.maybe(|c| c.number().filter(|_| !is_nearest));
-    let which = c.choose(&[("first|next", 1), ("last", -1), ("a", 0)]).unwrap_or(0);
-    // "Working days from 1 March" has a start.
-    need!(that has_article || c.at > start);
-    let onto = need!(counted_kind(c));
-    let ways = [
-        ("on or after", Way::Next),
-        ("on or before", Way::Previous),
-        ("nearest to|nearest|closest to", Way::Nearest),
-        ("after|from|next", Way::By(1)),
-        ("before|prior to|ahead of|preceding", Way::By(-1)),
-    ];
-    let way = need!(if is_nearest { c.expect("to").map(|()| Way::Nearest) } else { c.choose(&ways) });
-    let way = match (way, count, which) {
-        (Way::By(_), Some(count), _) if !(1..=MAX_MOVE as u32).contains(&count) => {
-            return Err(c
-                .wrong(start, "that is too far to move a day")
-                .hint(format!("use 1 to {MAX_MOVE} working days")));
-        }
-        (Way::By(sign), Some(count), 0) => Way::By(sign * count as i32),
-        (Way::Next | Way::By(1), None, 0 | 1)
-        | (Way::Previous | Way::By(-1), None, 0 | -1)
-        | (Way::Nearest, None, 0) => way,
-        _ => return Ok(None),
-    };
-    Ok(Some(Move { way, onto }))
-}
-
-/// An offset, and the days that it is from.
-pub fn moved_days(c: &mut Cursor) -> Parsed<Day> {
-    let moved = need!(offset(c)?);
-    let is_from_now = c.sees("now") || c.sees("today") && moved.way == Way::By(1);
-    if is_from_now {
-        return Ok(None);
-    }
-    Ok(narrowed(c, fragment)?.map(|days| Day::Shifted(days.into(), vec![Shift::Moved(moved)])))
-}
-
-/// When a day is moved.
-#[derive(Clone, Copy, PartialEq)]
-enum Condition {
-    Weekend,
-    Holiday,
-    Either,
-}
-
-/// `or the next working day`, `if that is a weekend, the Friday before`, `or the day after if it is a holiday`.
-pub fn clause(c: &mut Cursor) -> Found {
-    let start = c.at;
-    let own_weekday =
-        c.tokens()[..start].iter().rev().find_map(|token| words::weekday(&token.word)).map(|(day, _)| day);
-    c.eat("but|and|or");
-    let before = c.maybe(|c| condition(c, "if|when|whenever|in case of|unless|except when|except if", own_weekday));
-    c.at = if before.is_some() { c.at } else { start };
-    let is_of_the_result = c.sees("moved");
-    let is_led = c.skip(
-        "or|else|otherwise|moved|move|moving|shifted|shift|shifting|rolled|roll|rolling|pushed|push|brought|bring",
-    );
-    if before.is_some() {
-        c.skip(",|then|in which case|use|move|shift|roll");
-    }
-    c.skip("it|forward|back|to|on|the");
-    let (way, onto) = need!(c.maybe(destination).or_else(|| named_destination(c, own_weekday, before)));
-    c.eat("instead");
-    let after = c.maybe(|c| {
-        c.eat(",");
-        condition(c, "if|when|whenever", own_weekday).filter(|_| before.is_none())
-    });
-    // Beside a repeat, "next working day" is no day of its own.
-    let is_set_off =
-        c.follows(start, ",|then") && (after.is_some() || onto.is_some() && c.has_passed("every|monthly|yearly"));
-    need!(that is_led || before.is_some() || is_set_off);
-    let onto = match (onto, before.or(after)) {
-        (Some(DayKind::Weekday), None | Some(Condition::Weekend)) => DayKind::Weekday,
-        (Some(DayKind::Working), _) => DayKind::Working,
-        (None, Some(Condition::Holiday)) => DayKind::NotHoliday,
-        (None, None) => return Ok(None),
-        _ => {
-            let unclear = c.wrong(start, "the day that it is moved to could be a day off as well");
-            let other = if way == Way::Next { "or the next working day" } else { "or the working day before" };
-            return Err(unclear.did_you_mean(c.since(start), other));
-        }
-    };
-    let spares_weekends = onto == DayKind::Working && before.or(after) == Some(Condition::Holiday);
-    Ok(Some(vec![Clause::Moved(Moving { moved: Move { way, onto }, spares_weekends, is_of_the_result })]))
-}
-
-/// The way, and the kind of day if it names one.
-fn destination(c: &mut Cursor) -> Option<(Way, Option<DayKind>)> {
-    let ways = [("next", Way::Next), ("previous|preceding|prior", Way::Previous), ("nearest|closest", Way::Nearest)];
-    let named = c.choose(&ways);
-    let edge = c.choose(&[("first", Way::Next), ("last", Way::Previous)]);
-    let weekend_edge = c.choose(&[("monday", Way::Next), ("friday", Way::Previous)]);
-    let onto = match weekend_edge {
-        Some(_) => Some(DayKind::Weekday),
-        None => c.maybe(|c| counted_kind(c).map(Some).or_else(|| c.expect("day").map(|()| None)))?,
-    };
-    let beside = c.choose(&[("after|afterwards|thereafter", Way::Next), ("before|prior", Way::Previous)]);
-    if beside.is_some() {
-        c.eat("to it|to that|it|that");
-        // In "or the working day before the 20th" it is another day that is moved.
-        if date::sees_ordinal(c) {
-            return None;
-        }
-    }
-    let way = named.or(beside)?;
-    [edge, weekend_edge, beside].into_iter().flatten().all(|other| other == way).then_some((way, onto))
-}
-
-/// The `tuesday` of `mondays, or tuesday if that is a holiday`, and the `monday` of `unless it is a weekend, then monday`.
-fn named_destination(
-    c: &mut Cursor,
-    own: Option<Weekday>,
-    condition: Option<Condition>,
-) -> Option<(Way, Option<DayKind>)> {
-    match (c.take(|token| words::weekday(&token.word))?.0, own) {
-        (day, Some(own)) if day == own.succ() => Some((Way::Next, None)),
-        (day, Some(own)) if day == own.pred() => Some((Way::Previous, None)),
-        (Weekday::Mon, None) if condition.is_some() => Some((Way::Next, Some(DayKind::Weekday))),
-        (Weekday::Fri, None) if condition.is_some() => Some((Way::Previous, Some(DayKind::Weekday))),
-        _ => None,
-    }
-}
-
-fn condition(c: &mut Cursor, leads: &str, own: Option<Weekday>) -> Option<Condition> {
-    c.expect(leads)?;
-    c.take(|token| words::weekday(&token.word).filter(|(day, _)| Some(*day) == own));
-    c.skip("it|its|that|thats|this|they|the day|the date|day|date|is|are|falls|fall|lands|land|on");
-    if c.eat("not|isnt") {
-        c.eat("a");
-        return counted_kind(c)
-            .map(|kind| if kind == DayKind::Weekday { Condition::Weekend } else { Condition::Either });
-    }
-    let one = |c: &mut Cursor| {
-        c.skip("on|a|the");
-        let named = c.choose(&[
-            (
-                "weekend day|weekends|weekend|saturday or a sunday|saturday or sunday|saturday / sunday",
-                Condition::Weekend,
-            ),
-            (DAY_OFF, Condition::Either),
-        ]);
-        Ok(named.or_else(|| holidays(c).map(|()| Condition::Holiday)))
-    };
-    let all = c.list("or|/|and", one).ok()??;
-    all.into_iter().reduce(|a, b| if a == b { a } else { Condition::Either })
+fn names_days(token: &Token) -> bool {
+    token.is_ordinal() || words::weekday(&token.word).is_some() || token.word == "last"
 }
