@@ -1,37 +1,54 @@
 //! Notes on what an edit's new pattern leaves behind.
 
 use super::Lowering;
+use crate::phrase::Previous;
 use crate::phrase::describe::describe_exception;
-use crate::schedule::{Move, Rule, Schedule};
+use crate::schedule::{Cycle, Exception, Move, Rule, Schedule};
 
 impl Lowering<'_> {
-    /// An exception that comes round is a part of the pattern, and so is a one-off beside it. A new pattern replaces both.
+    /// Notes each thing that the old schedule had and the new one lacks. Extra one-offs, moves, cycles and repeating
+    /// exceptions all belong to the pattern, so a new pattern replaces them, which the user may not expect.
     pub(super) fn note_what_is_dropped(&mut self, schedule: &Schedule) {
-        let Some(previous) = self.previous.filter(|_| schedule.has_rule()) else { return };
-        let days: Vec<_> = schedule.extra.iter().map(|new| new.wall(&self.zone).date()).collect();
-        for old in
-            previous.schedule.extra.iter().map(|old| old.wall(previous.zone)).filter(|old| !days.contains(&old.date()))
-        {
-            if previous.schedule.has_rule() && self.is_coming(old) {
-                self.note(format!("the old schedule also had {}, and the new one does not", self.view().wall(old)));
+        let Some(Previous { schedule: old, zone: old_zone, .. }) = self.previous else { return };
+        if !schedule.has_rule() {
+            return;
+        }
+        for extra in &old.extra {
+            let wall = extra.wall(old_zone);
+            let is_kept = schedule.extra.iter().any(|new| new.wall(&self.zone).date() == wall.date());
+            if !is_kept && old.has_rule() && self.is_coming(wall) {
+                self.note_dropped(&format!("also had {}", self.view().wall(wall)));
             }
         }
-        type Test = fn(&Rule) -> bool;
-        let parts: [(&str, Test); 2] = [
-            ("moved a day that was off", |rule| rule.moved.is_some_and(Move::is_if_need_be)),
-            ("had days on and days off", |rule| rule.cycle.is_some_and(|cycle| cycle.counts.is_none())),
-        ];
-        for (what, has_it) in parts {
-            if previous.schedule.rules().any(has_it) && !schedule.rules().any(has_it) {
-                self.note(format!("the old schedule {what}, and the new one does not"));
-            }
+        if old.rules().any(moves_days_off) && !schedule.rules().any(moves_days_off) {
+            self.note_dropped("moved a day that was off");
         }
-        let kept = || schedule.series().iter().flat_map(|series| &series.except);
-        for old in previous.schedule.series().iter().flat_map(|series| &series.except) {
-            if old.last_day().is_none() && !kept().any(|new| (&new.rule, &new.seconds) == (&old.rule, &old.seconds)) {
-                let words = describe_exception(old, self.defaults.clock_format);
-                self.note(format!("the old schedule had \"except {words}\", and the new one does not"));
+        if old.rules().any(has_days_on_and_off) && !schedule.rules().any(has_days_on_and_off) {
+            self.note_dropped("had days on and days off");
+        }
+        for exception in exceptions(old) {
+            let is_kept =
+                exceptions(schedule).any(|new| new.rule == exception.rule && new.seconds == exception.seconds);
+            if exception.last_day().is_none() && !is_kept {
+                let words = describe_exception(exception, self.defaults.clock_format);
+                self.note_dropped(&format!("had \"except {words}\""));
             }
         }
     }
+
+    fn note_dropped(&mut self, what: &str) {
+        self.note(format!("the old schedule {what}, and the new one does not"));
+    }
+}
+
+fn moves_days_off(rule: &Rule) -> bool {
+    rule.moved.is_some_and(Move::is_if_need_be)
+}
+
+fn has_days_on_and_off(rule: &Rule) -> bool {
+    matches!(rule.cycle, Some(Cycle { counts: None, .. }))
+}
+
+fn exceptions(schedule: &Schedule) -> impl Iterator<Item = &Exception> {
+    schedule.series().iter().flat_map(|series| &series.except)
 }

@@ -6,51 +6,45 @@ use chrono::{Months, NaiveDate, NaiveTime, TimeDelta};
 
 use super::anchor::REACH_OF_A_MOVE;
 use super::pattern::{Pattern, pattern, tidy};
-use super::series::Placed;
-use super::sets::{Dates, merged};
+use super::series::AnchoredSeries;
+use super::sets::{DateRange, merged};
+use super::time::seconds;
 use super::{Lowered, Lowering};
 use crate::base::english;
 use crate::phrase::refusal::{Fault, Refusal, ambiguous, refusal};
-use crate::phrase::tree::{self, Cadence, Day, Days, Form, HALF_DAY, Pick, Said, Time, WEEKEND, WHOLE_DAY, WORKDAYS};
+use crate::phrase::tree::{
+    self, Bytes, Cadence, Clock, Day, DayPart, Days, Form, HALF_DAY, Pick, Said, Time, WEEKEND, WHOLE_DAY, WORKDAYS,
+};
 use crate::schedule::{ByDay, Exception, Frequency, Moment, Move, Rule, Series, Times, Until, Walls};
-use crate::zone::DAY;
+use crate::zone::{DAY, SECOND};
 
 /// The most days that dated exceptions can span, which is ten years.
 const LONGEST: TimeDelta = TimeDelta::days(3660);
 
 impl Lowering<'_> {
-    pub(super) fn leave_out(&mut self, placed: &mut Vec<Placed>) -> Lowered<()> {
-        let mut all: Vec<&Said<tree::Exception>> = placed.iter().flat_map(|each| &each.tree.except).collect();
+    /// Applies each exception of the phrase to the series that have it.
+    pub(super) fn leave_out(&mut self, anchored: &mut [AnchoredSeries]) -> Lowered<()> {
+        let mut all: Vec<&Said<tree::Exception>> = anchored.iter().flat_map(|each| &each.tree.except).collect();
         all.sort_by_key(|said| said.bytes.start);
         all.dedup_by_key(|said| said.bytes.start);
-        let is_one_of_several = all.len() > 1;
-        for said in all {
-            let has_it = |each: &Placed| each.tree.except.iter().any(|own| own.bytes == said.bytes);
-            let own: Vec<Series> = placed.iter().filter(|each| has_it(each)).map(|each| each.series.clone()).collect();
-            let exceptions = self.exceptions(said, &own)?;
-            if !exceptions.iter().any(|exception| own.iter().any(|series| self.can_take_from(series, exception))) {
-                // "Weekdays, not weekends" only confirms, and a date may well fall on a day that is free anyway.
-                let only_confirms = said.value.times.is_empty()
-                    && (!is_one_of_several || said.value.days.as_ref().is_some_and(|days| days.value.is_dated()));
-                let unmoved = |series: &Series| Series { rule: series.rule.unmoved(), ..series.clone() };
-                let is_of_a_moved_day = |series: &Series| {
-                    series.rule.moved.is_some_and(Move::is_if_need_be)
-                        && exceptions.iter().any(|exception| self.can_take_from(&unmoved(series), exception))
-                };
-                if own.iter().any(is_of_a_moved_day) {
-                    let moved = refusal("that day is moved, so there is nothing on it to leave out").at(&said.bytes);
-                    return Err(moved.hint("name the day that it is moved to, or its month"));
+        for said in &all {
+            let mut own = Vec::new();
+            for each in anchored.iter_mut() {
+                if each.tree.except.iter().any(|other| other.bytes == said.bytes) {
+                    own.push(&mut each.series);
                 }
-                if !only_confirms {
-                    return Err(self.takes_nothing(said));
-                }
-                self.doubt();
             }
-            for each in placed.iter_mut().filter(|each| has_it(each)) {
-                // A date stays in the description even where it falls on a free day.
+            let before: Vec<Series> = own.iter().map(|series| (**series).clone()).collect();
+            let exceptions = self.exceptions(said, &before)?;
+            if !before.iter().any(|series| self.any_can_take_from(series, &exceptions)) {
+                self.check_idle_exception(said, all.len(), &before, &exceptions)?;
+                self.count_idle_clause();
+            }
+            for series in own {
                 for exception in &exceptions {
-                    if exception.dates().is_some() || self.can_take_from(&each.series, exception) {
-                        self.take_out(&mut each.series, exception);
+                    // A date is kept even if the series has nothing on it, so that the description still shows it.
+                    if exception.dates().is_some() || self.can_take_from(series, exception) {
+                        self.take_out(series, exception);
                     }
                 }
             }
@@ -58,32 +52,66 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    /// "Except Sundays at 10am" is often meant as another time for those days.
-    fn takes_nothing(&self, said: &Said<tree::Exception>) -> Refusal {
-        let idle = refusal("there is nothing here to leave out").at(&said.bytes).because(Fault::Idle);
-        let (start, hint) =
-            (said.bytes.start, "an exception only takes away; another time on some days is a part of its own");
-        match said.value.days.as_ref().filter(|_| !said.value.times.is_empty()) {
-            Some(days) => {
-                idle.did_you_mean(start..start, &format!("{}, and ", &self.text[days.bytes.clone()])).hint(hint)
+    /// Refuses an exception that takes nothing away, unless it is harmless. "Weekdays, not weekends" only confirms the
+    /// repeat, and a date may well fall on a day that is free anyway. `clause_count` is the number of exceptions typed.
+    fn check_idle_exception(
+        &self,
+        said: &Said<tree::Exception>,
+        clause_count: usize,
+        own: &[Series],
+        exceptions: &[Exception],
+    ) -> Lowered<()> {
+        for series in own {
+            if !series.rule.moved.is_some_and(Move::is_if_need_be) {
+                continue;
             }
-            None => idle.hint(hint),
+            let unmoved = Series { rule: series.rule.unmoved(), ..series.clone() };
+            if self.any_can_take_from(&unmoved, exceptions) {
+                let moved = refusal("that day is moved, so there is nothing on it to leave out").at(&said.bytes);
+                return Err(moved.hint("name the day that it is moved to, or its month"));
+            }
+        }
+        let is_dated = matches!(&said.value.days, Some(days) if days.value.is_dated());
+        let is_harmless = said.value.times.is_empty() && (clause_count == 1 || is_dated);
+        if is_harmless { Ok(()) } else { Err(self.takes_nothing(said)) }
+    }
+
+    /// Refuses an idle exception. "Except Sundays at 10am" is often meant as another time for those days, so that is
+    /// offered.
+    fn takes_nothing(&self, said: &Said<tree::Exception>) -> Refusal {
+        let idle = refusal("there is nothing here to leave out")
+            .at(&said.bytes)
+            .because(Fault::Idle)
+            .hint("an exception only takes away; another time on some days is a part of its own");
+        let start = said.bytes.start;
+        match &said.value.days {
+            Some(days) if !said.value.times.is_empty() => {
+                idle.did_you_mean(start..start, &format!("{}, and ", &self.text[days.bytes.clone()]))
+            }
+            _ => idle,
         }
     }
 
+    /// Returns the day that an exception's dates roll forward from. If parts before and after a "then" share the
+    /// exception, it keeps the day that it had for the first of them, and so means the same dates for all.
+    fn exception_start(&mut self, bytes: &Bytes, begins: NaiveDate) -> NaiveDate {
+        if let Some(known) = self.exception_starts.iter().find(|known| known.bytes == *bytes) {
+            return known.value;
+        }
+        let start = begins.max(self.today);
+        self.exception_starts.push(Said { value: start, bytes: bytes.clone() });
+        start
+    }
+
+    /// Lowers one exception clause of some series, giving an exception for each pair of its days and its times.
     fn exceptions(&mut self, said: &Said<tree::Exception>, series: &[Series]) -> Lowered<Vec<Exception>> {
         let schedule = self.schedule_of(series.iter().cloned());
         let begins = schedule.anchor().wall(&self.zone).date();
-        // One that several parts share is read as it was for the first of them.
-        if !self.exception_starts.iter().any(|known| known.bytes == said.bytes) {
-            self.exception_starts.push(Said { value: begins.max(self.today), bytes: said.bytes.clone() });
-        }
-        let from =
-            self.exception_starts.iter().find(|known| known.bytes == said.bytes).map_or(begins, |known| known.value);
+        let from = self.exception_start(&said.bytes, begins);
         let ends = schedule.end(&self.zone).map(|end| self.zone.wall(end).date());
-        let tree::Exception { cadence, has_every, days, times } = &said.value;
-        if let (Some(days), None) = (days, cadence) {
-            self.check_picks(days, *has_every, series)?;
+        let tree::Exception { cadence, days, times, .. } = &said.value;
+        if cadence.is_none() {
+            self.check_picks(&said.value, series)?;
         }
         let patterns = match days {
             Some(days) => self.days_left_out(days, *cadence, from, ends)?,
@@ -101,22 +129,21 @@ impl Lowering<'_> {
                 None => begins - DAY,
             };
             rule.until = within.map(|dates| Until::Day(*dates.end()));
-            exceptions.extend(stretches.iter().map(|seconds| Exception {
-                from: first,
-                rule: rule.clone(),
-                shift,
-                seconds: seconds.clone(),
-            }));
+            for seconds in &stretches {
+                exceptions.push(Exception { from: first, rule: rule.clone(), shift, seconds: seconds.clone() });
+            }
         }
         Ok(exceptions)
     }
 
-    /// Refuses "Mondays except the second" and "except every second Friday".
-    fn check_picks(&self, days: &Days, has_every: bool, series: &[Series]) -> Lowered<()> {
-        let Day::Picks(picks) = &days.value else { return Ok(()) };
-        let (typed, weekdays) = (&self.text[days.bytes.clone()], &series[0].rule.weekdays);
+    /// Refuses ordinals that have two meanings. In "Mondays except the second" it may be the second Monday or the 2nd
+    /// of the month, and "except every second Friday" may be every other Friday.
+    fn check_picks(&self, exception: &tree::Exception, series: &[Series]) -> Lowered<()> {
+        let Some(days @ Days { value: Day::Picks(picks), .. }) = &exception.days else { return Ok(()) };
+        let typed = &self.text[days.bytes.clone()];
+        let weekdays = &series[0].rule.weekdays;
         let other = match (&picks[..], &weekdays[..]) {
-            ([Pick::Weekday(2, day)], _) if has_every => format!("other {}", english::weekday(*day)),
+            ([Pick::Weekday(2, day)], _) if exception.has_every => format!("other {}", english::weekday(*day)),
             (_, [only]) if only.nth.is_none() && picks.iter().all(|pick| matches!(pick, Pick::Day(1..=5))) => {
                 format!("{typed} {} of the month", english::weekday(only.day))
             }
@@ -125,7 +152,8 @@ impl Lowering<'_> {
         Err(ambiguous(self.text, days.bytes.clone(), &[other, format!("{typed} of the month")]))
     }
 
-    /// Patterns that come round, and plain runs of dates for the rest.
+    /// Returns the days of an exception as patterns. Days that do not repeat become plain ranges of dates. `ends` is
+    /// the last day of the series, if it has one.
     fn days_left_out(
         &mut self,
         days: &Days,
@@ -133,127 +161,136 @@ impl Lowering<'_> {
         from: NaiveDate,
         ends: Option<NaiveDate>,
     ) -> Lowered<Vec<Pattern>> {
-        let dated = |dates| Pattern { rule: Rule::new(Frequency::Daily, 1), shift: 0, within: Some(dates) };
         // "Friday the 22nd" is one day if the coming 22nd is a Friday.
-        let is_one_day = matches!(days.value, Day::On(..)) && self.clone().pinned(days, from).is_ok();
+        let is_one_day = matches!(days.value, Day::On(..)) && self.clone().soonest_dates(days, from).is_ok();
         let names_dates = matches!(days.value.core(), Day::Dates(_) | Day::Range(..))
             || is_one_day
             || days.value.is_dated() && matches!(days.value, Day::On(..) | Day::Weekdays(..) | Day::Period(..));
-        if names_dates && cadence.is_none() {
-            let mut all = Vec::new();
-            let is_yearless =
-                |day: &Day| day.month().is_some_and(|month| month.year.is_none()) || day.yearless_dates().is_some();
-            let has_no_year = if let Day::Range(first, last) = &days.value {
-                is_yearless(&first.value) && is_yearless(&last.value)
-            } else {
-                is_yearless(&days.value)
-            };
-            for dates in self.pinned(days, from)? {
-                self.check_length(days, &dates)?;
+        if !names_dates || cadence.is_some() {
+            return self.patterns_left_out(days, cadence, from);
+        }
+        let has_no_year = match &days.value {
+            Day::Range(first, last) => is_yearless(&first.value) && is_yearless(&last.value),
+            day => is_yearless(day),
+        };
+        let mut all = Vec::new();
+        for dates in self.soonest_dates(days, from)? {
+            check_length(days, &dates)?;
+            all.push(every_day_of(dates.clone()));
+            match ends {
                 // A series that ends has a date without a year left out of each of its years.
-                let years = (1..10).map_while(|years| {
-                    Some(
-                        dates.start().checked_add_months(Months::new(12 * years))?
-                            ..=dates.end().checked_add_months(Months::new(12 * years))?,
-                    )
-                });
-                let later: Vec<Dates> = years
-                    .take_while(|later| has_no_year && !is_one_day && ends.is_some_and(|ends| *later.start() <= ends))
-                    .collect();
-                if has_no_year && ends.is_none() {
+                Some(ends) if has_no_year && !is_one_day => all.extend(in_later_years(&dates, ends)),
+                None if has_no_year => {
                     let left_out = english::dates(*dates.start(), *dates.end());
                     self.note(format!(
                         "{left_out} is left out in that year only; for all years, add \"every year\" after it"
                     ));
                 }
-                all.extend([dates].into_iter().chain(later).map(dated));
-            }
-            return Ok(all);
-        }
-        let mut all = Vec::new();
-        for set in merged(self.day_sets(days, from)?) {
-            let cadence = cadence.filter(|cadence| *cadence != Cadence::YEARLY || !set.picks.is_empty());
-            match pattern(&set, cadence, &days.bytes)? {
-                Pattern { rule, shift, within: Some(dates) } if rule.interval == 1 => {
-                    self.check_length(days, &dates)?;
-                    let each: Vec<NaiveDate> =
-                        days_of(&rule, shift, *dates.start()).take_while(|day| day <= dates.end()).collect();
-                    all.extend(each.chunk_by(|a, b| *a + DAY == *b).map(|run| dated(run[0]..=run[run.len() - 1])));
-                }
-                comes_round => all.push(comes_round),
+                _ => {}
             }
         }
         Ok(all)
     }
 
-    fn check_length(&self, days: &Days, dates: &Dates) -> Lowered<()> {
-        if *dates.end() - *dates.start() > LONGEST {
-            return Err(refusal("at most ten years can be left out").at(&days.bytes).hint("check the dates"));
+    /// Lowers days like "Fridays". If they keep to some dates, as "Fridays in March 2027" do, each day is listed
+    /// instead.
+    fn patterns_left_out(&mut self, days: &Days, cadence: Option<Cadence>, from: NaiveDate) -> Lowered<Vec<Pattern>> {
+        let mut all = Vec::new();
+        for set in merged(self.day_sets(days, from)?) {
+            // "In August every year" is all of August, and not one day of each year.
+            let is_whole_months = cadence == Some(Cadence::YEARLY) && set.picks.is_empty();
+            let cadence = if is_whole_months { None } else { cadence };
+            match pattern(&set, cadence, &days.bytes)? {
+                Pattern { rule, shift, within: Some(dates) } if rule.interval == 1 => {
+                    check_length(days, &dates)?;
+                    let each: Vec<NaiveDate> =
+                        days_of(&rule, shift, *dates.start()).take_while(|day| day <= dates.end()).collect();
+                    for run in each.chunk_by(|a, b| *a + DAY == *b) {
+                        all.push(every_day_of(run[0]..=run[run.len() - 1]));
+                    }
+                }
+                repeating => all.push(repeating),
+            }
         }
-        Ok(())
+        Ok(all)
     }
 
-    /// A bare hour is the one that the series has, if it has only one of the two.
+    /// Returns the ranges of seconds in the day that an exception covers. A bare hour is in the half of the day in
+    /// which the series has it, so "every hour from 9am to 5pm except at 1" leaves out 1pm.
     fn times_left_out(&mut self, times: &[Time], series: &[Series]) -> Lowered<Vec<RangeInclusive<u32>>> {
-        let has = |offset: u32| {
-            series.iter().filter_map(|series| series.times.as_ref()).any(|times| times.offsets().contains(&offset))
-        };
+        if times.is_empty() {
+            return Ok(vec![Exception::ALL_DAY]);
+        }
         let mut stretches = Vec::new();
         for time in times {
-            let only = |offset: u32| offset..=offset;
             stretches.push(match time {
                 Time::Part(part) => part.stretch(),
                 Time::Clock(clock, None)
-                    if clock.is_open() && has(clock.offset()) != has(clock.offset() + HALF_DAY) =>
+                    if clock.is_open()
+                        && let Some(offset) = only_half_in(series, clock) =>
                 {
-                    only(clock.offset() + if has(clock.offset()) { 0 } else { HALF_DAY })
+                    offset..=offset
                 }
-                Time::Clock(..) => only(self.offsets(std::slice::from_ref(time))?[0]),
+                Time::Clock(..) => {
+                    let offset = self.offsets(std::slice::from_ref(time))?[0];
+                    offset..=offset
+                }
                 Time::Window(from, to, part) => {
                     let is_afternoon = from.form == Form::Bare
                         && from.hour < 7
-                        && !has(from.offset())
-                        && has(from.offset() + HALF_DAY);
-                    let part = part.or(is_afternoon.then_some(tree::DayPart::Afternoon));
+                        && only_half_in(series, from) == Some(from.offset() + HALF_DAY);
+                    let part = if part.is_none() && is_afternoon { Some(DayPart::Afternoon) } else { *part };
                     let (from, to) = self.window(from, to, part)?;
-                    let [first, last] = [from, to].map(super::time::seconds);
-                    first..=last + if last < first { WHOLE_DAY } else { 0 }
+                    let first = seconds(from);
+                    let last = seconds(to);
+                    if last < first { first..=last + WHOLE_DAY } else { first..=last }
                 }
             });
         }
-        Ok(if times.is_empty() { vec![Exception::ALL_DAY] } else { stretches })
+        Ok(stretches)
     }
 
-    /// Whether an exception meets a series at all, in its times, its weekdays and its dates.
+    fn any_can_take_from(&self, series: &Series, exceptions: &[Exception]) -> bool {
+        exceptions.iter().any(|exception| self.can_take_from(series, exception))
+    }
+
+    /// Whether an exception may remove an occurrence of a series, judging by their times, weekdays and dates.
     fn can_take_from(&self, series: &Series, exception: &Exception) -> bool {
-        let covers = |offset: u32| {
-            [offset % WHOLE_DAY, offset % WHOLE_DAY + WHOLE_DAY].iter().any(|offset| exception.seconds.contains(offset))
-        };
-        let (ours, theirs) = (&series.rule.weekdays, &exception.rule.weekdays);
+        if let Some(times) = &series.times
+            && !times.offsets().into_iter().any(|offset| covers(exception, offset))
+        {
+            return false;
+        }
+        // If either has its days moved, or runs past midnight, their weekdays cannot be compared.
         let is_moved = series.shift != 0
             || exception.shift != 0
             || *exception.seconds.end() >= WHOLE_DAY
             || series.rule.moved.is_some()
             || exception.rule.moved.is_some();
-        let meets_in_time = series.times.as_ref().is_none_or(|times| times.offsets().into_iter().any(covers));
-        let meets_in_week = is_moved
-            || ours.is_empty()
-            || theirs.is_empty()
-            || ours.iter().any(|a| theirs.iter().any(|b| a.day == b.day));
-        let meets_in_dates = exception.dates().is_none_or(|dates| {
-            let bare = self.schedule_of([series.clone()]);
-            let first = bare.after(self.zone.start_of(*dates.start()) - crate::zone::SECOND, &self.zone).next();
-            first.is_some_and(|first| first.at <= self.zone.end_of(*dates.end() + DAY * i32::from(is_moved)))
-        });
-        meets_in_time && meets_in_week && meets_in_dates
+        let ours = &series.rule.weekdays;
+        let theirs = &exception.rule.weekdays;
+        let shares_a_weekday =
+            ours.is_empty() || theirs.is_empty() || ours.iter().any(|a| theirs.iter().any(|b| a.day == b.day));
+        if !is_moved && !shares_a_weekday {
+            return false;
+        }
+        let Some(dates) = exception.dates() else { return true };
+        let alone = self.schedule_of([series.clone()]);
+        let Some(first) = alone.after(self.zone.start_of(*dates.start()) - SECOND, &self.zone).next() else {
+            return false;
+        };
+        let last_day = if is_moved { *dates.end() + DAY } else { *dates.end() };
+        first.at <= self.zone.end_of(last_day)
     }
 
+    /// Applies an exception to a series: by narrowing its rule where that is possible, and otherwise by storing it.
     fn take_out(&mut self, series: &mut Series, exception: &Exception) {
         if let Some(rule) = rule_without(series, exception) {
             series.rule = rule;
             let unmoved = Series { rule: series.rule.unmoved(), ..series.clone() };
-            let first = unmoved.walls(&self.zone, series.anchor.wall(&self.zone)).next();
-            series.anchor = first.map_or(series.anchor, Moment::Wall);
+            if let Some(first) = unmoved.walls(&self.zone, series.anchor.wall(&self.zone)).next() {
+                series.anchor = Moment::Wall(first);
+            }
             return;
         }
         let is_of_days_off = exception.rule.frequency == Frequency::Weekly
@@ -265,9 +302,62 @@ impl Lowering<'_> {
     }
 }
 
-/// The series' rule less some whole weekdays or months, if a rule can say that. None can say that nothing is left.
+fn check_length(days: &Days, dates: &DateRange) -> Lowered<()> {
+    if *dates.end() - *dates.start() > LONGEST {
+        return Err(refusal("at most ten years can be left out").at(&days.bytes).hint("check the dates"));
+    }
+    Ok(())
+}
+
+fn every_day_of(dates: DateRange) -> Pattern {
+    Pattern { rule: Rule::new(Frequency::Daily, 1), shift: 0, within: Some(dates) }
+}
+
+fn is_yearless(day: &Day) -> bool {
+    day.month().is_some_and(|month| month.year.is_none()) || day.yearless_dates().is_some()
+}
+
+/// Returns the same dates in each of the next nine years, as far as the day `ends`.
+fn in_later_years(dates: &DateRange, ends: NaiveDate) -> Vec<Pattern> {
+    let mut later = Vec::new();
+    for years in 1..10 {
+        let months = Months::new(12 * years);
+        match (dates.start().checked_add_months(months), dates.end().checked_add_months(months)) {
+            (Some(first), Some(last)) if first <= ends => later.push(every_day_of(first..=last)),
+            _ => break,
+        }
+    }
+    later
+}
+
+/// Returns a bare hour's time in the morning or in the afternoon, if the series have exactly one of the two.
+fn only_half_in(series: &[Series], clock: &Clock) -> Option<u32> {
+    let mut offsets = Vec::new();
+    for each in series {
+        if let Some(times) = &each.times {
+            offsets.extend(times.offsets());
+        }
+    }
+    let am = clock.offset();
+    let pm = am + HALF_DAY;
+    match (offsets.contains(&am), offsets.contains(&pm)) {
+        (true, false) => Some(am),
+        (false, true) => Some(pm),
+        _ => None,
+    }
+}
+
+/// Whether an exception covers a time of day, either on its own day or after midnight.
+fn covers(exception: &Exception, offset: u32) -> bool {
+    let offset = offset % WHOLE_DAY;
+    exception.seconds.contains(&offset) || exception.seconds.contains(&(offset + WHOLE_DAY))
+}
+
+/// Returns a series' rule without the whole weekdays or months of an exception, so that "daily except Sundays" becomes
+/// Monday to Saturday. Returns `None` if no rule can say that, or if nothing would be left.
 fn rule_without(series: &Series, exception: &Exception) -> Option<Rule> {
-    let (mut rule, left_out) = (series.rule.clone(), &exception.rule);
+    let mut rule = series.rule.clone();
+    let left_out = &exception.rule;
     if exception.seconds != Exception::ALL_DAY || exception.shift != 0 || series.times.is_none() {
         return None;
     }
@@ -280,7 +370,7 @@ fn rule_without(series: &Series, exception: &Exception) -> Option<Rule> {
             rule.weekdays = WORKDAYS.into_iter().chain(WEEKEND).map(ByDay::from).collect();
         }
         rule.weekdays.retain(|day| !left_out.weekdays.contains(day));
-        (!rule.weekdays.is_empty()).then_some(rule)
+        if rule.weekdays.is_empty() { None } else { Some(rule) }
     } else if is_months
         && !left_out.months.is_empty()
         && series.shift == 0
@@ -290,7 +380,7 @@ fn rule_without(series: &Series, exception: &Exception) -> Option<Rule> {
             rule.months = (1..=12).collect();
         }
         rule.months.retain(|month| !left_out.months.contains(month));
-        (!rule.months.is_empty()).then_some(rule)
+        if rule.months.is_empty() { None } else { Some(rule) }
     } else {
         None
     }

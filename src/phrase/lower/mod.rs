@@ -1,8 +1,12 @@
-//! Sets a tree against the present time, giving a schedule. Nothing here sees tokens: the text is only quoted.
+//! Turns a tree into a schedule by working out its dates from the present time. This is called lowering.
+//!
+//! `parts` walks the parts of a phrase. A one-off is lowered by `once`, and a repeat by the steps that `series` lists.
+//! Nothing here sees tokens: the text is kept only to be quoted in notes and refusals.
 
 mod after_done;
 mod amend;
 mod anchor;
+mod cycle;
 mod dates;
 mod dropped;
 mod end;
@@ -18,7 +22,6 @@ mod sets;
 mod start;
 mod stretch;
 mod time;
-mod turns;
 mod working;
 
 use chrono::{NaiveDate, NaiveDateTime, TimeDelta};
@@ -31,40 +34,69 @@ use crate::holidays::{Workdays, WorkdaysKey};
 use crate::reminder::Start;
 use crate::schedule::{Defaults, LoadWorkdays, Moment, Schedule, Setting, ShortMonth, Span};
 use crate::zone::{Instant, SECOND, Viewpoint, Zone};
+use after_done::OldCount;
 
 type Lowered<T> = Result<T, Refusal>;
 
+/// What a phrase is lowered against, and the notes gathered on the way. It is cloned to try something without keeping
+/// the notes of the attempt.
 #[derive(Clone)]
-pub struct Lowering<'a> {
+pub(super) struct Lowering<'a> {
     text: &'a str,
     now: Instant,
     zone: Zone,
+    /// The schedule stays in `zone` when the machine's zone changes.
     pinned: bool,
     defaults: Defaults,
     workdays_key: WorkdaysKey,
     load_workdays: LoadWorkdays,
-    /// Loaded once a word needs them.
+    /// These are loaded only when a word needs them.
     workdays: Option<Workdays>,
-    /// Today on the schedule's calendar, and on the user's.
+    /// Today in the schedule's zone.
     today: NaiveDate,
+    /// Today in the user's zone, which may be another date.
     users_today: NaiveDate,
     previous: Option<Previous<'a>>,
     start: Start,
     notes: Vec<Note>,
     /// For each exception that has been met, the day that its dates roll forward from.
     exception_starts: Vec<Said<NaiveDate>>,
-    /// How many parts and exceptions change nothing. It is counted only where there are other readings to prefer.
-    doubts: Option<u32>,
+    /// How many times, parts and exceptions change nothing. It is `None` unless there are several readings to compare.
+    idle_clauses: Option<u32>,
 }
 
+/// The wall-clock time some seconds after the start of a date. More than a day's seconds run into the next day.
 fn at(date: NaiveDate, seconds: u32) -> NaiveDateTime {
     NaiveDateTime::from(date) + TimeDelta::seconds(seconds.into())
 }
 
+/// Whether a point is the word "now".
+fn is_now(point: &Point) -> bool {
+    matches!(&point.days, Some(days) if days.value == Day::In(Span::default()))
+}
+
+fn year_after_since(part: &Part) -> Option<i32> {
+    let What::Series(series) = &part.what else { return None };
+    let start = series.start.as_ref()?;
+    if start.how != Starting::Since {
+        return None;
+    }
+    match &start.point.days.as_ref()?.value {
+        Day::Years(years) => Some(years[0]),
+        day => day.month()?.year,
+    }
+}
 impl<'a> Lowering<'a> {
-    pub fn new<T>(text: &'a str, tree: &Tree<T>, setting: &Setting, previous: Option<Previous<'a>>) -> Lowered<Self> {
-        let named = tree.zone.as_deref().filter(|name| *name != setting.zone.name());
-        let zone = named.map_or_else(|| Ok(setting.zone.clone()), &*setting.load_zone)?;
+    pub(super) fn new<T>(
+        text: &'a str,
+        tree: &Tree<T>,
+        setting: &Setting,
+        previous: Option<Previous<'a>>,
+    ) -> Lowered<Self> {
+        let zone = match tree.zone.as_deref() {
+            Some(name) if name != setting.zone.name() => (setting.load_zone)(name)?,
+            _ => setting.zone.clone(),
+        };
         let short_month = if tree.or_last_day { ShortMonth::LastDay } else { setting.defaults.short_month };
         let lowering = Self {
             text,
@@ -80,7 +112,7 @@ impl<'a> Lowering<'a> {
             start: Start::default(),
             notes: Vec::new(),
             exception_starts: Vec::new(),
-            doubts: None,
+            idle_clauses: None,
             zone,
         };
         if let Some(bytes) = &tree.holidays {
@@ -89,11 +121,18 @@ impl<'a> Lowering<'a> {
         Ok(lowering)
     }
 
-    /// One reading, and how many of its words change nothing if it is one of several.
-    pub fn schedule(mut self, when: &When, has_rivals: bool) -> Lowered<(Reading, u32)> {
-        self.doubts = has_rivals.then_some(0);
+    /// Has `schedule` count the clauses that change nothing, so that several readings of a phrase can be compared.
+    pub(super) fn counting_idle_clauses(self) -> Self {
+        Self { idle_clauses: Some(0), ..self }
+    }
+
+    /// Lowers one reading of a phrase. Also returns the number of its idle clauses, or 0 if they are not counted.
+    pub(super) fn schedule(mut self, when: &When) -> Lowered<(Reading, u32)> {
         let mut schedule = match when {
-            When::AfterDone { repeat, first, is_endless } => self.after_done(*repeat, first, *is_endless)?,
+            When::AfterDone { repeat, first, is_endless } => {
+                let count = if *is_endless { OldCount::Drop } else { OldCount::Keep };
+                self.after_done(*repeat, first, count)?
+            }
             When::Parts(parts) => match (&parts[..], self.previous) {
                 ([Part { what: What::Once(Point { days: None, times }), .. }], Some(previous)) => {
                     self.retime(times, previous)?
@@ -107,25 +146,24 @@ impl<'a> Lowering<'a> {
         }
         schedule.since = self.anniversary_of(when, &schedule);
         self.note_what_is_dropped(&schedule);
-        let doubts = self.doubts.unwrap_or(0);
-        Ok((self.finish(schedule)?, doubts))
+        let idle_clauses = self.idle_clauses.unwrap_or(0);
+        Ok((self.finish(schedule)?, idle_clauses))
     }
 
-    /// The year of "every year on 3 March since 1961". An edit that names none keeps it.
+    /// Returns the year of "every year on 3 March since 1961". An edit that names no year keeps the old one.
     fn anniversary_of(&self, when: &When, schedule: &Schedule) -> Option<i32> {
         let When::Parts(parts) = when else { return None };
-        let named = parts.iter().find_map(|part| {
-            let What::Series(series) = &part.what else { return None };
-            match &series.start.as_ref().filter(|start| start.how == Starting::Since)?.point.days.as_ref()?.value {
-                Day::Years(years) => Some(years[0]),
-                day => day.month()?.year,
-            }
-        });
-        named.or_else(|| self.previous?.schedule.since).filter(|_| schedule.is_yearly())
+        if !schedule.is_yearly() {
+            return None;
+        }
+        match parts.iter().find_map(year_after_since) {
+            Some(year) => Some(year),
+            None => self.previous?.schedule.since,
+        }
     }
 
     /// Like `schedule`, but a time alone is on this day, if the day is still to come.
-    pub fn on_the_day(mut self, mut when: When, day: NaiveDate) -> Lowered<Reading> {
+    pub(super) fn on_the_day(mut self, mut when: When, day: NaiveDate) -> Lowered<Reading> {
         if let When::Parts(parts) = &mut when
             && let [Part { what: What::Once(Point { days: days @ None, .. }), .. }] = &mut parts[..]
             && day > self.today
@@ -133,15 +171,16 @@ impl<'a> Lowering<'a> {
             *days = Some(Said { value: Day::Today((day - self.today).num_days()), bytes: 0..0 });
             self.users_today = self.today;
         }
-        Ok(self.schedule(&when, false)?.0)
+        Ok(self.schedule(&when)?.0)
     }
 
+    /// Applies the options that hold for a whole schedule, and refuses one that has no occurrence to come.
     fn finish(mut self, mut schedule: Schedule) -> Lowered<Reading> {
-        schedule.zone = self.pinned.then(|| self.zone.name().to_owned());
+        schedule.zone = if self.pinned { Some(self.zone.name().to_owned()) } else { None };
         schedule.dst_gap = self.defaults.dst_gap;
         schedule.tells_short_months = self.defaults.short_month != ShortMonth::Skip;
         if !schedule.is_sound() {
-            return Err(self.too_far());
+            return Err(self.out_of_range());
         }
         let after = if self.start.includes_now { self.now - SECOND } else { self.now };
         let first = schedule.after(after, &self.zone).next().ok_or_else(|| self.why_never(&schedule))?;
@@ -152,24 +191,23 @@ impl<'a> Lowering<'a> {
     fn why_never(&self, schedule: &Schedule) -> Refusal {
         match schedule.end(&self.zone) {
             Some(end) if end <= self.now => {
-                self.whole(format!("the series ended on {}", self.view().instant(end))).hint("give a later end")
+                self.refuse_phrase(format!("the series ended on {}", self.view().instant(end))).hint("give a later end")
             }
             Some(end) if end < schedule.anchor().instant(&self.zone) => {
-                self.whole("the series ends before it starts").hint("check the dates and their years")
+                self.refuse_phrase("the series ends before it starts").hint("check the dates and their years")
             }
             _ => self.never(),
         }
     }
 
-    /// "Now" fires at this very second.
-    fn mind_now(&mut self, point: &Point) {
-        self.start.includes_now |= point.days.as_ref().is_some_and(|days| days.value == Day::In(Span::default()));
-    }
-
-    /// After an edit, a day without a time has the one that the reminder had.
+    /// Returns the time, in seconds, for a day that is given without one. An edit keeps the time that the reminder had.
     fn usual_time(&self) -> u32 {
-        let kept = self.previous.filter(|previous| matches!(previous.schedule.anchor(), Moment::Wall(_)));
-        time::seconds(kept.map_or(self.defaults.time, |kept| kept.schedule.times_of_day(kept.zone)[0]))
+        if let Some(Previous { schedule, zone, .. }) = self.previous
+            && matches!(schedule.anchor(), Moment::Wall(_))
+        {
+            return time::seconds(schedule.times_of_day(zone)[0]);
+        }
+        time::seconds(self.defaults.time)
     }
 
     fn is_coming(&self, wall: NaiveDateTime) -> bool {
@@ -180,8 +218,10 @@ impl<'a> Lowering<'a> {
         Viewpoint { now: self.now, zone: self.zone.clone(), clock_format: self.defaults.clock_format }
     }
 
-    fn doubt(&mut self) {
-        self.doubts = self.doubts.map(|doubts| doubts + 1);
+    fn count_idle_clause(&mut self) {
+        if let Some(count) = &mut self.idle_clauses {
+            *count += 1;
+        }
     }
 
     fn note(&mut self, text: String) {
@@ -192,11 +232,13 @@ impl<'a> Lowering<'a> {
 
     /// Notes which of two readings was taken, and how to type the other.
     fn note_reading(&mut self, bytes: &Bytes, taken: &str, other: &str, spelling: &str) {
-        let (typed, phrase) = (&self.text[bytes.clone()], respell(self.text, bytes, spelling));
+        let typed = &self.text[bytes.clone()];
+        let phrase = respell(self.text, bytes, spelling);
         self.note(format!("\"{typed}\" is read as {taken}; for {other}, type: {phrase}"));
     }
 
-    fn whole(&self, cause: impl Into<String>) -> Refusal {
+    /// A refusal that marks the whole phrase.
+    fn refuse_phrase(&self, cause: impl Into<String>) -> Refusal {
         refusal(cause).at(&(0..self.text.len()))
     }
 
@@ -204,7 +246,7 @@ impl<'a> Lowering<'a> {
         refusal("this schedule never occurs").hint("check that its days exist in its months, and before its end")
     }
 
-    fn too_far(&self) -> Refusal {
-        self.whole("that is out of range").hint("dates run from the year 1 to 9999")
+    fn out_of_range(&self) -> Refusal {
+        self.refuse_phrase("that is out of range").hint("dates run from the year 1 to 9999")
     }
 }

@@ -3,8 +3,8 @@
 use chrono::{Datelike, NaiveDate, NaiveDateTime, TimeDelta, Timelike};
 
 use super::sets::DaySet;
-use super::time::{seconds, spell};
-use super::{Lowered, Lowering, at};
+use super::time::{seconds, spell, with_24_hour_clock};
+use super::{Lowered, Lowering, at, is_now};
 use crate::base::english;
 use crate::phrase::refusal::{Refusal, ambiguous, refusal};
 use crate::phrase::tree::{Clock, Day, Days, Form, HALF_DAY, Period, Pick, Point, Shift, Time, WHOLE_DAY, Which};
@@ -12,7 +12,7 @@ use crate::schedule::{Moment, Span, time_at};
 use crate::zone::{DAY, Resolved};
 
 impl Lowering<'_> {
-    /// The times of a one-off in order, which must be to come. Its days roll forward from `from`.
+    /// Returns the times of a one-off in order, and refuses any that has passed. Its days roll forward from `from`.
     pub(super) fn once(&mut self, point: &Point, from: NaiveDate) -> Lowered<Vec<Moment>> {
         if let Some(
             days @ Days {
@@ -23,7 +23,7 @@ impl Lowering<'_> {
         {
             return Err(refusal("which day?").at(&days.bytes).hint("name a weekday or a date"));
         }
-        // "The third Thursday of January, April and July" is as likely to be each year's.
+        // "The third Thursday of January, April and July" is as likely to be meant for every year.
         if let Some(days @ Days { value: Day::Within(_, months), .. }) = &point.days
             && matches!(&months.value, Day::Months(all, _) if all.len() > 2 && !months.value.is_dated())
         {
@@ -31,16 +31,19 @@ impl Lowering<'_> {
             let readings = [format!("{typed} every year"), format!("{typed} {}", self.today.year())];
             return Err(ambiguous(self.text, days.bytes.clone(), &readings));
         }
-        if point.days.as_ref().is_some_and(|days| could_come_round(&days.value)) {
+        if point.days.as_ref().is_some_and(|days| sounds_like_a_repeat(&days.value)) {
             self.note("this is once; for a repeat, say \"every\", like: the end of every month".into());
         }
-        let is_now = point.days.as_ref().is_some_and(|days| days.value == Day::In(Span::default()));
         let mut moments = self.moments(point, from)?;
-        if let Some(past) = moments.iter().find(|moment| moment.instant(&self.zone) <= self.now && !is_now) {
+        if !is_now(point)
+            && let Some(past) = moments.iter().find(|moment| moment.instant(&self.zone) <= self.now)
+        {
             return Err(self.past(point, *past));
         }
         moments.sort_by_key(|moment| moment.instant(&self.zone));
-        moments.iter().for_each(|moment| self.note_clock_change(*moment));
+        for moment in &moments {
+            self.note_clock_change(*moment);
+        }
         Ok(moments)
     }
 
@@ -48,21 +51,25 @@ impl Lowering<'_> {
     pub(super) fn starting_moment(&mut self, point: &Point) -> Lowered<Moment> {
         match self.moments(point, self.today)?[..] {
             [only] => Ok(only),
-            _ => Err(self.whole("a series has one start").hint("name one day and one time")),
+            _ => Err(self.refuse_phrase("a series has one start").hint("name one day and one time")),
         }
     }
 
     fn moments(&mut self, point: &Point, from: NaiveDate) -> Lowered<Vec<Moment>> {
-        self.mind_now(point);
-        let times = self.with_a_dial(&point.times);
+        self.start.includes_now |= is_now(point);
+        let times = with_24_hour_clock(&point.times);
+        let mut moments = Vec::new();
         let Some(days) = &point.days else {
-            return times.iter().map(|time| self.next_time(time).map(Moment::Wall)).collect();
+            for time in &times {
+                moments.push(Moment::Wall(self.next_time(time)?));
+            }
+            return Ok(moments);
         };
         match days.value {
             Day::In(span) if times.is_empty() => {
                 let whole_days = span.seconds == 0 && span != Span::default();
                 let from = if whole_days { self.now - TimeDelta::seconds(self.now.second().into()) } else { self.now };
-                return Ok(vec![span.after(from, &self.zone).ok_or_else(|| self.too_far())?]);
+                return Ok(vec![span.after(from, &self.zone).ok_or_else(|| self.out_of_range())?]);
             }
             _ if days.value.gives_the_time() => {
                 return Err(refusal("this already gives the time, and so does the rest")
@@ -71,40 +78,50 @@ impl Lowering<'_> {
             }
             _ => {}
         }
-        let mut moments = Vec::new();
         for set in self.day_sets(days, from)? {
             let by = match set.shift {
                 Some(Shift::After(span)) => TimeDelta::seconds(span.seconds.into()),
                 Some(Shift::Before(span)) => -TimeDelta::seconds(span.seconds.into()),
                 None | Some(Shift::Moved(_)) => TimeDelta::zero(),
             };
-            let walls = self.on_named_day(days, set, &times, from)?;
-            let shifted = |wall| if by.is_zero() { wall } else { self.zone.wall(self.zone.instant(wall) + by) };
-            moments.extend(walls.into_iter().map(|wall| Moment::Wall(shifted(wall))));
+            for wall in self.on_named_day(days, set, &times, from)? {
+                let shifted = if by.is_zero() { wall } else { self.zone.wall(self.zone.instant(wall) + by) };
+                moments.push(Moment::Wall(shifted));
+            }
         }
         Ok(moments)
     }
 
-    /// The next time that a clock shows it.
+    /// Returns the next time that a clock shows this time. A bare hour is the sooner of its morning and its afternoon.
     pub(super) fn next_time(&mut self, time: &Time) -> Lowered<NaiveDateTime> {
-        let bare =
-            if let Time::Clock(clock @ Clock { form: Form::Bare, .. }, None) = time { Some(clock) } else { None };
         let offsets = self.readings_of(time)?;
-        let mut walls = self.today.iter_days().flat_map(|day| offsets.iter().map(move |offset| at(day, *offset)));
-        let wall = walls.find(|wall| self.is_coming(*wall)).ok_or_else(|| self.too_far())?;
-        // "At 2", typed just after two in the afternoon, is more likely a slip than the middle of the night.
-        if let Some(clock) = bare.filter(|clock| clock.is_open() && wall.hour() < 6) {
-            let taken = seconds(wall.time());
+        let wall = self.first_coming(&offsets).ok_or_else(|| self.out_of_range())?;
+        let Time::Clock(clock @ Clock { form: Form::Bare, .. }, None) = time else { return Ok(wall) };
+        let taken = seconds(wall.time());
+        // "At 2", typed just after two in the afternoon, is more likely a mistake than the middle of the night.
+        if clock.is_open() && wall.hour() < 6 {
             return Err(ambiguous(self.text, clock.bytes.clone(), &[spell(taken + HALF_DAY), spell(taken)]));
         }
-        if let Some(clock) = bare.filter(|clock| clock.is_open() || wall.date() > self.today) {
-            let taken = seconds(wall.time());
+        if clock.is_open() || wall.date() > self.today {
             self.note_half(clock, taken, (taken + HALF_DAY) % WHOLE_DAY);
         }
         Ok(wall)
     }
 
-    /// The times on one day, in order. A day that can roll forward does so until they are to come.
+    fn first_coming(&self, offsets: &[u32]) -> Option<NaiveDateTime> {
+        for day in self.today.iter_days() {
+            for offset in offsets {
+                let wall = at(day, *offset);
+                if self.is_coming(wall) {
+                    return Some(wall);
+                }
+            }
+        }
+        None
+    }
+
+    /// Returns the times on one day, in order. A day that can roll forward, like "Friday", does so until its first time
+    /// is still to come. Where the words could mean another day, a note says which was taken.
     fn on_named_day(
         &mut self,
         days: &Days,
@@ -112,7 +129,8 @@ impl Lowering<'_> {
         times: &[Time],
         from: NaiveDate,
     ) -> Lowered<Vec<NaiveDateTime>> {
-        let (clock_now, is_today) = (self.zone.wall(self.now).time(), days.value == Day::Today(0));
+        let clock_now = self.zone.wall(self.now).time();
+        let is_today = days.value == Day::Today(0);
         let keeps_the_time = matches!(days.value, Day::InWorkdays(..));
         let mut offsets = match times {
             [] if keeps_the_time => vec![seconds(clock_now) - clock_now.second()],
@@ -122,6 +140,7 @@ impl Lowering<'_> {
         };
         let midnight =
             times.iter().filter_map(Time::clock).find(|clock| clock.form == Form::Midnight && clock.seconds == 0);
+        // "Today at midnight" is the end of today, since its start has passed.
         if midnight.is_some() && offsets == [0] && is_today {
             offsets = vec![WHOLE_DAY];
         }
@@ -133,8 +152,10 @@ impl Lowering<'_> {
         let is_small_hours = clock_now.hour() < 5;
         let across_the_date_line = matches!(days.value, Day::Today(_)) && self.users_today != self.today;
         if let Day::Period(Period::Weekend, _) = days.value {
+            // If the time has passed on Saturday, it is on Sunday, or else on the next Saturday.
             dates.extend([dates[0] + DAY, dates[0] + DAY * 7]);
         } else if across_the_date_line {
+            // "Tomorrow" may be the user's, or that of the zone in the phrase.
             dates.push(dates[0] + (self.users_today - self.today));
         } else if is_today && offsets[0] > WHOLE_DAY && is_small_hours {
             // In the small hours, "tonight at 2" is still the night that began yesterday.
@@ -179,19 +200,19 @@ impl Lowering<'_> {
 
     /// After a weekday, `12.03` could also be a date.
     fn note_dotted_date(&mut self, clock: &Clock) {
-        let numbers = self.text[clock.bytes.clone()]
-            .split_once('.')
-            .and_then(|(day, month)| Some((day.parse().ok()?, month.parse().ok()?)));
-        if let Some((day @ 1..=31u32, month @ 1..=12)) = numbers
+        let Some((day, month)) = self.text[clock.bytes.clone()].split_once('.') else { return };
+        if let Ok(day @ 1..=31) = day.parse::<u32>()
+            && let Ok(month @ 1..=12) = month.parse()
             && !self.text[..clock.bytes.start].trim_end().ends_with("at")
         {
             self.note_reading(&clock.bytes, "a time", "a date", &format!("{day} {}", english::month(month)));
         }
     }
 
+    /// Refuses a time that has passed. For a bare hour it offers the afternoon, if that is still to come.
     fn past(&self, point: &Point, moment: Moment) -> Refusal {
         let wall = moment.wall(&self.zone);
-        let past = self.whole(format!("{} is in the past", self.view().wall(wall)));
+        let past = self.refuse_phrase(format!("{} is in the past", self.view().wall(wall)));
         match &point.times[..] {
             [Time::Clock(clock, None)] if clock.is_open() && self.is_coming(wall + TimeDelta::hours(12)) => {
                 past.did_you_mean(clock.bytes.clone(), &spell(clock.offset() + HALF_DAY))
@@ -217,8 +238,9 @@ impl Lowering<'_> {
     }
 }
 
-/// "3 days before the end of the month" and "the last working day of the year" are often meant for each.
-fn could_come_round(day: &Day) -> bool {
+/// Whether a one-off's days are often meant as a repeat, like "3 days before the end of the month" or "the last working
+/// day of the year".
+fn sounds_like_a_repeat(day: &Day) -> bool {
     let is_of_any = |day: &Day| matches!(day, Day::Within(_, period) if matches!(period.value, Day::Each(..)));
     match day {
         Day::Shifted(days, _) => is_of_any(&days.value) || days.value == Day::Picks(vec![Pick::Day(-1)]),

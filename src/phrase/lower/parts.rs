@@ -8,28 +8,32 @@ use crate::schedule::{Moment, Schedule, Series};
 use crate::zone::Instant;
 
 impl Lowering<'_> {
-    /// Each run of parts up to a "then" hands over to the next.
+    /// Lowers all the parts of a phrase. They are taken in runs that "then" separates, and each run begins where the
+    /// one before it ends.
     pub(super) fn parts(&mut self, parts: &[Part]) -> Lowered<Schedule> {
-        let (mut all_series, mut singles, mut handover) = (Vec::new(), Vec::<Moment>::new(), None);
+        let mut all_series = Vec::new();
+        let mut singles: Vec<Moment> = Vec::new();
+        let mut handover = None;
         for run in parts.chunk_by(|_, next| matches!(next.link, Link::And | Link::Comma)) {
             let series = self.series(run, handover)?;
             for (index, part) in run.iter().enumerate() {
                 let What::Once(point) = &part.what else { continue };
-                let own = match (index.checked_sub(1), singles.last()) {
-                    (None, _) => self.once_after(part, point, handover)?,
-                    (Some(before), Some(last)) if counts_on(&run[before].what, point) => {
+                let own = match singles.last() {
+                    _ if index == 0 => self.once_after(part, point, handover)?,
+                    Some(last) if counts_on(&run[index - 1].what, point) => {
                         self.once(point, last.wall(&self.zone).date())?
                     }
-                    (Some(before), Some(last)) if is_the_one_after(&run[before].what, point) => {
+                    Some(last) if is_the_one_after(&run[index - 1].what, point) => {
                         self.once_counted_from(last.instant(&self.zone), point)?
                     }
                     _ => self.once(point, self.today)?,
                 };
-                self.check_it_adds(part, &own, &singles, index == 0, &series)?;
+                let series_after_it = if index == 0 { &series[..] } else { &[] };
+                self.check_it_adds(part, &own, &singles, series_after_it)?;
                 singles.extend(own);
             }
-            handover = Some(match (run.last().map(|last| &last.what), singles.last()) {
-                (Some(What::Once(_)), Some(last)) => Handover::OneOff(*last),
+            handover = Some(match (&run[run.len() - 1].what, singles.last()) {
+                (What::Once(_), Some(last)) => Handover::OneOff(*last),
                 _ => self.end_of(&series),
             });
             all_series.extend(series);
@@ -44,19 +48,13 @@ impl Lowering<'_> {
         self.assemble(all_series, singles)
     }
 
-    /// Refuses a one-off that only says again what another does. Before a repeat, it may be meant as the start.
-    fn check_it_adds(
-        &self,
-        part: &Part,
-        own: &[Moment],
-        earlier: &[Moment],
-        is_first: bool,
-        series: &[Series],
-    ) -> Lowered<()> {
+    /// Refuses a one-off whose times are all among the `earlier` ones, or are later occurrences of the `series` that
+    /// follow it. In that case it was probably meant as their start.
+    fn check_it_adds(&self, part: &Part, own: &[Moment], earlier: &[Moment], series: &[Series]) -> Lowered<()> {
         let repeats = self.schedule_of(series.iter().cloned());
         let is_a_later_time = |moment: &Moment| {
             let at = moment.instant(&self.zone);
-            is_first && repeats.has(at, &self.zone) && repeats.anchor().instant(&self.zone) < at
+            !series.is_empty() && repeats.has(at, &self.zone) && repeats.anchor().instant(&self.zone) < at
         };
         if own.iter().all(|moment| earlier.contains(moment) || is_a_later_time(moment)) {
             let idle = refusal("this adds nothing to the rest").at(&part.bytes);
@@ -65,7 +63,7 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    /// A one-off as it would be if it were typed at another time.
+    /// Lowers a one-off as if it were typed at another time, as "2 hours later" needs.
     fn once_counted_from(&mut self, now: Instant, point: &Point) -> Lowered<Vec<Moment>> {
         let today = self.zone.wall(now).date();
         let mut then = Self { now, today, users_today: today, ..self.clone() };
@@ -94,7 +92,8 @@ impl Lowering<'_> {
     }
 }
 
-/// In "3 March at 9am and the 5th at 2pm" the second day rolls forward from the first, which is the more exact.
+/// Whether a one-off's day rolls forward from the one before it, and not from today. In "3 March at 9am and the 5th at
+/// 2pm" the second day is 5 March.
 fn counts_on(before: &What, point: &Point) -> bool {
     let (What::Once(Point { days: Some(before), .. }), Some(days)) = (before, &point.days) else { return false };
     let has_a_year = before.value.month().is_some_and(|month| month.year.is_some());
@@ -104,7 +103,7 @@ fn counts_on(before: &What, point: &Point) -> bool {
     }
 }
 
-/// The second of "this Friday and next Friday".
+/// Whether a one-off is the second of "this Friday and next Friday", which is then a week after the first.
 fn is_the_one_after(before: &What, point: &Point) -> bool {
     let (What::Once(Point { days: Some(before), .. }), Some(days)) = (before, &point.days) else { return false };
     matches!((&before.value, &days.value), (Day::Weekdays(this, Which::This), Day::Weekdays(next, Which::Next)) if this == next)

@@ -2,7 +2,7 @@
 
 use chrono::{NaiveDate, Weekday};
 
-use super::sets::{Dates, DaySet, merged};
+use super::sets::{DateRange, DaySet, merged};
 use super::{Lowered, Lowering};
 use crate::base::english;
 use crate::holidays::DayKind;
@@ -11,20 +11,25 @@ use crate::phrase::tree::{Bytes, Cadence, Day, Days, Pick, Series, Shift, WEEKEN
 use crate::schedule::{ByDay, Frequency, MAX_SHIFT, Rule, Span};
 use crate::zone::DAY;
 
-/// A rule that leaves out the days that are not named, the days by which they are moved, and the dates that it keeps to.
+/// The days of a repeat, before it has times or an anchor.
 #[derive(Clone)]
-pub struct Pattern {
+pub(super) struct Pattern {
+    /// It has only the days that the phrase names. Any that it takes from its start are added with the anchor.
     pub rule: Rule,
+    /// Each of the rule's days is moved by this many days.
     pub shift: i32,
-    pub within: Option<Dates>,
+    /// The dates that it keeps to, as in "Mondays in March 2027".
+    pub within: Option<DateRange>,
 }
 
 /// The rule for a set's weekdays, picks and months. Its picks are of one kind.
-pub fn rule(set: &DaySet, frequency: Frequency, interval: u32) -> Rule {
+pub(super) fn rule(set: &DaySet, frequency: Frequency, interval: u32) -> Rule {
     let mut rule = Rule::new(frequency, interval);
     rule.months = set.months.iter().map(|month| *month as i32).collect();
     rule.weekdays = set.weekdays.iter().copied().map(ByDay::from).collect();
-    (rule.among, rule.moved, rule.workdays) = (set.among, set.moved, set.workdays.clone());
+    rule.among = set.among;
+    rule.moved = set.moved;
+    rule.workdays = set.workdays.clone();
     for pick in &set.picks {
         match *pick {
             Pick::Day(day) => rule.month_days.push(day),
@@ -41,7 +46,7 @@ pub fn rule(set: &DaySet, frequency: Frequency, interval: u32) -> Rule {
     rule
 }
 
-pub fn sort(rule: &mut Rule) {
+pub(super) fn sort(rule: &mut Rule) {
     for list in [&mut rule.month_days, &mut rule.positions, &mut rule.months] {
         list.sort_by_key(|nth| (*nth < 0, *nth));
         list.dedup();
@@ -50,8 +55,9 @@ pub fn sort(rule: &mut Rule) {
     rule.weekdays.dedup();
 }
 
-/// Gives a rule one form, however it was put.
-pub fn tidy(rule: &mut Rule) {
+/// Puts a rule into its canonical form, so that phrases with one meaning give equal rules. A weekly rule on all seven
+/// days becomes daily, for example.
+pub(super) fn tidy(rule: &mut Rule) {
     sort(rule);
     let is_all_week = rule.weekdays.len() == 7 && rule.weekdays.iter().all(|by| by.nth.is_none());
     if rule.interval == 1 {
@@ -72,7 +78,7 @@ pub fn tidy(rule: &mut Rule) {
 }
 
 /// The pattern of one set under a cadence, or under the one that its days imply.
-pub fn pattern(set: &DaySet, cadence: Option<Cadence>, bytes: &Bytes) -> Lowered<Pattern> {
+pub(super) fn pattern(set: &DaySet, cadence: Option<Cadence>, bytes: &Bytes) -> Lowered<Pattern> {
     let wrong = |cause: &str, hint: &str| Err(refusal(cause).at(bytes).hint(hint));
     let mut set = set.clone();
     let shift = fold_shift(&mut set).ok_or_else(|| unmovable(bytes))?;
@@ -84,7 +90,8 @@ pub fn pattern(set: &DaySet, cadence: Option<Cadence>, bytes: &Bytes) -> Lowered
         cadence.unwrap_or(if has_picks { Cadence::MONTHLY } else { Cadence::DAILY });
     let goes_past_28 = set.picks.iter().any(|pick| pick.position() > 28);
     match frequency {
-        // As a filter on every day, a run misses no day in a short month.
+        // A range of days becomes a filter on a daily rule, so that the days which a short month lacks are not
+        // reported.
         _ if set.is_run && interval == 1 && (goes_past_28 || !has_picks || !set.weekdays.is_empty()) => {
             if frequency >= Frequency::Weekly && cadence.is_some() && set.weekdays.is_empty() {
                 return wrong("which day of the week?", "name it, like every monday");
@@ -123,10 +130,17 @@ pub fn pattern(set: &DaySet, cadence: Option<Cadence>, bytes: &Bytes) -> Lowered
     if frequency == Frequency::Yearly && interval > 1 && rule.months.len() > 1 && !rule.positions.is_empty() {
         return wrong("one repeat cannot say this", "give each month its own, joined by \"and\"");
     }
-    let is_by_a_count = rule.moved.is_some_and(|moved| !moved.is_if_need_be());
-    let place = |day: &NaiveDate| if is_by_a_count { rule.place(*day + DAY * shift) } else { *day + DAY * shift };
-    let moved = |dates: Dates| place(dates.start())..=place(dates.end());
-    Ok(Pattern { within: set.dates.map(moved), rule, shift })
+    let within = set.dates.map(|dates| final_day(&rule, shift, *dates.start())..=final_day(&rule, shift, *dates.end()));
+    Ok(Pattern { rule, shift, within })
+}
+
+/// Returns where a day ends up after a shift, and after a move like "3 working days before".
+fn final_day(rule: &Rule, shift: i32, day: NaiveDate) -> NaiveDate {
+    let shifted = day + DAY * shift;
+    match rule.moved {
+        Some(moved) if !moved.is_if_need_be() => rule.place(shifted),
+        _ => shifted,
+    }
 }
 
 fn unmovable(bytes: &Bytes) -> Refusal {
@@ -135,40 +149,67 @@ fn unmovable(bytes: &Bytes) -> Refusal {
         .hint("name the day itself, and use --warn for advance notice")
 }
 
-/// Puts a shift into the days themselves where that is exact: "3 days before the end of every month" is the fourth day
-/// from the end. Returns the days that are still to be moved by.
+/// Takes the shift out of a set, and puts it into the days themselves where that is exact: "3 days before the end of
+/// every month" is the fourth day from the end. Returns the days of shift that remain, or `None` if a repeat cannot
+/// have it.
 fn fold_shift(set: &mut DaySet) -> Option<i32> {
-    let in_days =
-        |span: Span| i32::try_from(span.days).ok().filter(|days| span == Span::days(span.days) && *days < MAX_SHIFT);
     let by = match set.shift.take() {
         None | Some(Shift::Moved(_)) => return Some(0),
-        Some(Shift::After(span)) => in_days(span)?,
-        Some(Shift::Before(span)) => -in_days(span)?,
+        Some(Shift::After(span)) => whole_days(span)?,
+        Some(Shift::Before(span)) => -whole_days(span)?,
     };
     if set.among.is_some() {
         return Some(by);
     }
-    if set.dates.is_some() || set.picks.is_empty() && (!set.months.is_empty() || set.weekdays.is_empty()) {
-        return (!set.picks.is_empty() || !set.weekdays.is_empty()).then_some(by);
+    if set.picks.is_empty() && set.weekdays.is_empty() {
+        return None;
     }
-    if set.picks.is_empty() {
-        set.weekdays.iter_mut().for_each(|day| *day = (0..by.rem_euclid(7)).fold(*day, |day, _| day.succ()));
+    if set.dates.is_some() {
+        return Some(by);
+    }
+    if set.picks.is_empty() && set.months.is_empty() {
+        for day in &mut set.weekdays {
+            for _ in 0..by.rem_euclid(7) {
+                *day = day.succ();
+            }
+        }
         return Some(0);
     }
-    let moved = set.picks.iter().map(|pick| match *pick {
-        Pick::Day(1) if set.months.is_empty() && (-28..0).contains(&by) => Some(Pick::Day(by)),
-        Pick::Day(day) if day.signum() == (day + by).signum() && day.abs().max((day + by).abs()) <= 28 => {
-            Some(Pick::Day(day + by))
-        }
-        _ => None,
-    });
-    match moved.collect::<Option<Vec<_>>>().filter(|_| set.weekdays.is_empty()) {
-        Some(picks) => {
-            set.picks = picks;
-            Some(0)
-        }
-        None => Some(by),
+    if !set.weekdays.is_empty() {
+        return Some(by);
     }
+    let mut picks = Vec::new();
+    for pick in &set.picks {
+        picks.push(match *pick {
+            Pick::Day(1) if set.months.is_empty() && (-28..0).contains(&by) => Pick::Day(by),
+            // Both days must be in every month, and be counted from the same end of it.
+            Pick::Day(day) if day.signum() == (day + by).signum() && day.abs().max((day + by).abs()) <= 28 => {
+                Pick::Day(day + by)
+            }
+            _ => return Some(by),
+        });
+    }
+    set.picks = picks;
+    Some(0)
+}
+
+/// Returns a length in days, if it is only days and is short enough for a shift.
+fn whole_days(span: Span) -> Option<i32> {
+    let days = i32::try_from(span.days).ok()?;
+    if span == Span::days(span.days) && days < MAX_SHIFT { Some(days) } else { None }
+}
+
+/// Whether a series is on one day of each month that it names. "Every March" and "monthly in March" are, but "every
+/// hour in March" and "every morning in March" are not.
+fn is_by_month(series: &Series) -> bool {
+    match &series.cadence {
+        Some(cadence) => cadence.value.frequency >= Frequency::Monthly,
+        None => series.step.is_none() && series.end.is_none() && series.times.iter().all(|time| time.part().is_none()),
+    }
+}
+
+fn names_only_months(set: &DaySet) -> bool {
+    !set.months.is_empty() && set.picks.is_empty() && set.weekdays.is_empty() && !set.is_run && set.among.is_none()
 }
 
 impl Lowering<'_> {
@@ -186,25 +227,17 @@ impl Lowering<'_> {
                     .at(&days.bytes)
                     .hint("keep one day, and put \"starting\" before it"));
             }
-            self.pinned(days, self.today)?.into_iter().map(DaySet::of).collect()
+            self.soonest_dates(days, self.today)?.into_iter().map(DaySet::of).collect()
         } else {
             self.day_sets(days, self.today)?
         };
-        // "Every March" and "monthly in March" name no day.
-        let is_by_month = cadence.map_or(
-            series.step.is_none() && series.end.is_none() && series.times.iter().all(|time| time.part().is_none()),
-            |cadence| cadence.frequency >= Frequency::Monthly,
-        );
-        let lacks_a_day = |set: &&mut DaySet| {
-            !set.months.is_empty()
-                && set.picks.is_empty()
-                && set.weekdays.is_empty()
-                && !set.is_run
-                && set.among.is_none()
-        };
-        for set in sets.iter_mut().filter(lacks_a_day).filter(|_| is_by_month && series.start.is_none()) {
-            self.note("no day of the month is given, so this is the 1st".into());
-            set.picks = vec![Pick::Day(1)];
+        if is_by_month(series) && series.start.is_none() {
+            for set in &mut sets {
+                if names_only_months(set) {
+                    self.note("no day of the month is given, so this is the 1st".into());
+                    set.picks = vec![Pick::Day(1)];
+                }
+            }
         }
         merged(sets).iter().map(|set| pattern(set, cadence, &days.bytes)).collect()
     }
@@ -226,8 +259,8 @@ impl Lowering<'_> {
             ));
         }
         let stretch = if let Day::Within(_, stretch) = &days.value { &stretch.value } else { &days.value };
-        let says = |word: &str| self.text.to_lowercase().contains(word);
-        let (says_year, says_quarterly) = (says("year") || says("annual"), says("quarterly"));
+        let text = self.text.to_lowercase();
+        let says_year = text.contains("year") || text.contains("annual");
         if matches!(stretch, Day::Months(..))
             && !stretch.is_dated()
             && !is_by_number
@@ -236,7 +269,7 @@ impl Lowering<'_> {
         {
             self.note("this comes back every year; for one year only, add that year after the month".into());
         }
-        if says_quarterly && matches!(days.value, Day::Picks(_)) && series.start.is_none() {
+        if text.contains("quarterly") && matches!(days.value, Day::Picks(_)) && series.start.is_none() {
             self.note("the three months are counted from the coming one; for calendar quarters, type like: last day of every quarter".into());
         }
         Ok(())

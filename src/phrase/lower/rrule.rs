@@ -7,7 +7,7 @@ use crate::schedule::{Moment, Rule, Schedule, Skip};
 use crate::zone::DAY;
 
 impl Lowering<'_> {
-    pub fn rule(mut self, rule: Rule, start: Option<&Point>) -> Lowered<Reading> {
+    pub(crate) fn rule(mut self, rule: Rule, start: Option<&Point>) -> Lowered<Reading> {
         let Some(point) = start else {
             let schedule = self.without_a_start(&rule)?;
             return self.finish(schedule);
@@ -20,11 +20,12 @@ impl Lowering<'_> {
             moment => moment,
         };
         self.start.named = Some(anchor.instant(&self.zone));
-        let schedule = self.anchored(anchor, rule);
+        let schedule = self.schedule_from(anchor, rule);
         self.finish(schedule)
     }
 
-    fn anchored(&self, anchor: Moment, rule: Rule) -> Schedule {
+    /// Makes a schedule of a rule. The default for short months applies unless the rule has a SKIP of its own.
+    fn schedule_from(&self, anchor: Moment, rule: Rule) -> Schedule {
         let has_policy = rule.skip != Skip::Omit;
         let mut schedule = Schedule::by_rule(anchor, rule, &self.zone);
         if !has_policy {
@@ -35,18 +36,23 @@ impl Lowering<'_> {
 
     /// The series begins at its first coming time. After an edit, its interval is counted from the last occurrence.
     fn without_a_start(&self, rule: &Rule) -> Lowered<Schedule> {
-        let carried = self.previous.and_then(|previous| previous.last.or(previous.next));
+        let carried = match self.previous {
+            Some(previous) => previous.last.or(previous.next),
+            None => None,
+        };
         let base = carried.unwrap_or(match rule.elapsed_step() {
             Some(_) => Moment::Instant(self.now),
             None => Moment::Wall(self.today.and_time(self.defaults.time)),
         });
         let wall = base.wall(&self.zone);
         let rule = rule.with_days_of(wall.date()).into_owned();
-        let search = match carried.is_some() || rule.elapsed_step().is_some() {
-            true => self.anchored(base, rule.endless()),
-            false => self.anchored(Moment::Wall(wall - DAY), Rule { interval: 1, ..rule.endless() }),
+        let search = if carried.is_some() || rule.elapsed_step().is_some() {
+            self.schedule_from(base, rule.endless())
+        } else {
+            // The interval has nothing to count from yet, so the search looks at every period.
+            self.schedule_from(Moment::Wall(wall - DAY), Rule { interval: 1, ..rule.endless() })
         };
         let first = search.after(self.now, &self.zone).next().ok_or_else(|| self.never())?;
-        Ok(self.anchored(first.moment, rule))
+        Ok(self.schedule_from(first.moment, rule))
     }
 }

@@ -1,6 +1,6 @@
-//! Repeats, in steps: days and times, the anchor, the end, exceptions, and last the count.
+//! Lowers the repeats of a phrase in steps: days and times, the anchor, the end, exceptions, and last the count.
 
-use chrono::NaiveDate;
+use chrono::{NaiveDate, TimeDelta};
 
 use super::pattern::Pattern;
 use super::{Lowered, Lowering};
@@ -12,24 +12,30 @@ use crate::zone::{DAY, Instant};
 /// The most series in one reminder.
 const MOST_SERIES: usize = 64;
 
-/// What the part before a "then" leaves to the next.
+/// How the parts before a "then" end, which is where those after it begin.
 #[derive(Clone, Copy)]
-pub enum Handover {
+pub(super) enum Handover {
     OneOff(Moment),
-    Series { last: Instant, end: Instant },
+    /// `last` is the last occurrence, and `end` the end that was given, which may be later.
+    Series {
+        last: Instant,
+        end: Instant,
+    },
     Endless,
 }
 
-/// One series before it has an anchor. It has times if it goes by days.
-pub struct Draft<'t> {
+/// One series before it has an anchor.
+pub(super) struct SeriesDraft<'t> {
     pub part: &'t Part,
     pub tree: &'t tree::Series,
     pub pattern: Pattern,
+    /// This is `None` for a step that runs around the clock, like "every 8 hours".
     pub times: Option<Times>,
 }
 
-/// One series with its anchor. It keeps its times apart from that until it is joined with the others.
-pub struct Placed<'t> {
+/// One series with its anchor. Until `assemble`, even a single time of day is kept as a list, so that lists can be
+/// merged.
+pub(super) struct AnchoredSeries<'t> {
     pub part: &'t Part,
     pub tree: &'t tree::Series,
     pub series: Series,
@@ -46,36 +52,40 @@ impl Lowering<'_> {
             drafts.extend(self.drafts(part, tree)?);
             if drafts.len() > MOST_SERIES {
                 return Err(self
-                    .whole(format!("this is more than {MOST_SERIES} repeats"))
+                    .refuse_phrase(format!("this is more than {MOST_SERIES} repeats"))
                     .hint("add several reminders"));
             }
         }
-        drafts.iter().try_for_each(|draft| check_per_period(draft.tree, &drafts))?;
-        let mut placed = self.anchor(drafts, handover)?;
-        self.set_ends(&mut placed)?;
-        self.leave_out(&mut placed)?;
-        self.check_parts(parts, &mut placed)?;
-        self.join(placed)
+        for draft in &drafts {
+            check_per_period(draft.tree, &drafts)?;
+        }
+        let mut anchored = self.anchor(drafts, handover)?;
+        self.set_ends(&mut anchored)?;
+        self.leave_out(&mut anchored)?;
+        self.check_parts(parts, &mut anchored)?;
+        self.join(anchored)
     }
 
-    fn drafts<'t>(&mut self, part: &'t Part, tree: &'t tree::Series) -> Lowered<Vec<Draft<'t>>> {
+    /// Returns a draft for each pair of a part's patterns of days and its lists or windows of times.
+    fn drafts<'t>(&mut self, part: &'t Part, tree: &'t tree::Series) -> Lowered<Vec<SeriesDraft<'t>>> {
         let mut drafts = Vec::new();
         for mut pattern in self.patterns(tree)? {
-            self.move_and_cycle(tree, &mut pattern)?;
+            self.set_move(tree, &mut pattern.rule)?;
+            self.set_cycle(tree, &mut pattern.rule)?;
             if let Some(rule) = around_the_clock(tree, &pattern.rule) {
-                drafts.push(Draft { part, tree, pattern: Pattern { rule, ..pattern }, times: None });
+                drafts.push(SeriesDraft { part, tree, pattern: Pattern { rule, ..pattern }, times: None });
                 continue;
             }
             for (times, days_later) in self.times_of(tree, &pattern.rule)? {
                 if days_later > 0 && pattern.rule.moved.is_some() {
                     return Err(self
-                        .whole("a day that is moved has no time after midnight")
+                        .refuse_phrase("a day that is moved has no time after midnight")
                         .hint("name a time on the day"));
                 }
-                let later = |day: &NaiveDate| *day + DAY * days_later;
-                let within = pattern.within.as_ref().map(|dates| later(dates.start())..=later(dates.end()));
+                let later = DAY * days_later;
+                let within = pattern.within.as_ref().map(|dates| *dates.start() + later..=*dates.end() + later);
                 let pattern = Pattern { rule: pattern.rule.clone(), shift: pattern.shift + days_later, within };
-                drafts.push(Draft { part, tree, pattern, times: Some(times) });
+                drafts.push(SeriesDraft { part, tree, pattern, times: Some(times) });
             }
         }
         Ok(drafts)
@@ -89,14 +99,16 @@ impl Lowering<'_> {
         let schedule = self.schedule_of(series.iter().cloned());
         let Some(end) = schedule.end(&self.zone) else { return Handover::Endless };
         // The search goes back in growing steps, so that a long series is not walked through.
-        let last = [1, 40, 400, 40_000]
-            .into_iter()
-            .find_map(|days| schedule.after(end - chrono::TimeDelta::days(days), &self.zone).last());
-        Handover::Series { last: last.map_or(end, |last| last.at), end }
+        for days in [1, 40, 400, 40_000] {
+            if let Some(last) = schedule.after(end - TimeDelta::days(days), &self.zone).last() {
+                return Handover::Series { last: last.at, end };
+            }
+        }
+        Handover::Series { last: end, end }
     }
 }
 
-/// The rule of a step with no window, on days that no pattern picks.
+/// Returns the hourly or minutely rule for a step like "every 8 hours", if it has no window and runs on every day.
 fn around_the_clock(tree: &tree::Series, days: &Rule) -> Option<Rule> {
     let step = tree.step?;
     // "Every morning" or "until 10pm every day" is half of a window, not the start or end of one long run.
@@ -108,32 +120,42 @@ fn around_the_clock(tree: &tree::Series, days: &Rule) -> Option<Rule> {
     }
     let mut rule =
         if step % 60 == 0 { Rule::new(Frequency::Hourly, step / 60) } else { Rule::new(Frequency::Minutely, step) };
-    rule.minutes =
-        Vec::from_iter(std::collections::BTreeSet::from_iter(tree.minutes.iter().map(|minute| *minute as i32)));
+    rule.minutes = tree.minutes.iter().map(|minute| *minute as i32).collect();
+    rule.minutes.sort_unstable();
+    rule.minutes.dedup();
     Some(rule)
 }
 
-pub fn has_half_a_window(tree: &tree::Series) -> bool {
-    let is_a_time = |point: &Point| point.days.is_none();
-    tree.start.as_ref().is_some_and(|start| is_a_time(&start.point))
-        || matches!(&tree.end, Some(Said { value: End::Until(end), .. }) if is_a_time(end))
+/// Whether a series starts or ends at a time with no day, as in "from 9am" or "until 10pm".
+pub(super) fn has_half_a_window(tree: &tree::Series) -> bool {
+    matches!(&tree.start, Some(start) if start.point.days.is_none())
+        || matches!(&tree.end, Some(Said { value: End::Until(Point { days: None, .. }), .. }))
 }
 
-/// "Twice a day" must come with two times.
-fn check_per_period(tree: &tree::Series, drafts: &[Draft]) -> Lowered<()> {
+/// Refuses a count like "twice a day" or "3 times a week" that the days and times given do not add up to.
+fn check_per_period(tree: &tree::Series, drafts: &[SeriesDraft]) -> Lowered<()> {
     let Some(wanted) = &tree.per_period else { return Ok(()) };
-    let same = drafts
-        .iter()
-        .filter(|draft| std::ptr::eq(draft.tree, tree) || tree.cadence.is_some() && draft.tree.cadence == tree.cadence);
-    let counts: Vec<_> = same.map(|draft| per_period(tree, &draft.pattern.rule, draft.times.as_ref())).collect();
-    let is_daily = tree.cadence.as_ref().is_none_or(|cadence| cadence.value.frequency == Frequency::Daily);
-    let days: usize = counts.iter().map(|(days, _)| days).sum();
-    let given: usize = counts.iter().map(|(days, times)| days * times).sum();
-    let fits = |given: usize| given == wanted.value as usize;
-    if fits(given) || if is_daily { counts.iter().all(|(_, times)| fits(*times)) } else { fits(days) } {
+    let frequency = tree.cadence.as_ref().map(|cadence| cadence.value.frequency);
+    let wanted_count = wanted.value as usize;
+    let mut all_days = 0;
+    let mut given = 0;
+    let mut each_day_fits = true;
+    for draft in drafts {
+        if std::ptr::eq(draft.tree, tree) || tree.cadence.is_some() && draft.tree.cadence == tree.cadence {
+            let (days, times) = per_period(tree, &draft.pattern.rule, draft.times.as_ref());
+            all_days += days;
+            given += days * times;
+            each_day_fits &= times == wanted_count;
+        }
+    }
+    let fits_otherwise = match frequency {
+        None | Some(Frequency::Daily) => each_day_fits,
+        Some(_) => all_days == wanted_count,
+    };
+    if given == wanted_count || fits_otherwise {
         return Ok(());
     }
-    let example = match tree.cadence.as_ref().map(|cadence| cadence.value.frequency) {
+    let example = match frequency {
         _ if tree.step.is_some() => "every 8 hours",
         None | Some(Frequency::Daily) => "daily at 8am and 8pm",
         Some(Frequency::Weekly) => "every monday and thursday",
@@ -144,8 +166,8 @@ fn check_per_period(tree: &tree::Series, drafts: &[Draft]) -> Lowered<()> {
     Err(refusal(cause).at(&wanted.bytes).hint(format!("say when, like: {example}")))
 }
 
-/// How many days each period of a series' cadence has, and how many times each of them.
-pub fn per_period(tree: &tree::Series, rule: &Rule, times: Option<&Times>) -> (usize, usize) {
+/// Returns how many days each period of a series has, and how many times each of those days has.
+pub(super) fn per_period(tree: &tree::Series, rule: &Rule, times: Option<&Times>) -> (usize, usize) {
     let named =
         if rule.positions.is_empty() { rule.month_days.len().max(rule.weekdays.len()) } else { rule.positions.len() };
     let each_day = times.map_or(1, |times| times.offsets().len());

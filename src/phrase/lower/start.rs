@@ -3,13 +3,13 @@
 use chrono::{NaiveDateTime, TimeDelta, Timelike};
 
 use super::anchor::follows_no_end;
-use super::series::{Draft, Handover};
+use super::series::{Handover, SeriesDraft};
 use super::{Lowered, Lowering, at};
 use crate::base::english;
 use crate::phrase::refusal::ambiguous;
 use crate::phrase::tree::{self, Day, DayPart, End, Point, Said, Starting, Time, Which};
 use crate::schedule::{Frequency, Moment, Rule, Series, Span, Walls};
-use crate::zone::{DAY, SECOND};
+use crate::zone::{DAY, Instant, SECOND};
 
 /// From a step this long on, it matters whether the first time is now.
 const LONG_STEP: TimeDelta = TimeDelta::hours(4);
@@ -28,6 +28,8 @@ impl Lowering<'_> {
         };
         let offset = match &start.point.times[..] {
             [] => offsets[0],
+            // "Starting Monday evening" should take in a time like 5pm, so a part of the day begins before its usual
+            // hour.
             [Time::Part(DayPart::Morning)] if tree.step.is_none() => 0,
             [Time::Part(part)] if tree.step.is_none() => (part.hour().min(19) - 2) * 3600,
             times => self.offsets(times)?[0],
@@ -36,8 +38,8 @@ impl Lowering<'_> {
             Some(Said { value: End::Until(Point { days: Some(last), .. }), .. }) => Some(last),
             _ => None,
         };
-        let weekdays = match tree.days.as_ref().map(|days| &days.value) {
-            Some(Day::Weekdays(weekdays, _)) => &weekdays[..],
+        let weekdays = match &tree.days {
+            Some(Said { value: Day::Weekdays(weekdays, _), .. }) => &weekdays[..],
             _ => &[],
         };
         let mut date = match (start.how, last) {
@@ -47,49 +49,65 @@ impl Lowering<'_> {
             (_, Some(last)) => self.first_before(days, last, self.today)?,
             (_, None) => *self.dates(days, self.today)?.start(),
         };
+        // "Starting Friday", typed on a Friday after all its times, is next week's.
         let rolls = matches!(days.value, Day::Weekdays(_, Which::Bare | Which::This)) && start.how != Starting::Since;
         if rolls && offsets.iter().chain([&offset]).all(|offset| !self.is_coming(at(date, *offset))) {
             date += TimeDelta::weeks(1);
         }
-        if let Some(passed) = self.just_passed(days, date, self.today).filter(|_| date > self.today) {
+        if date > self.today
+            && let Some(passed) = self.just_passed(days, date, self.today)
+        {
             self.note_reading(&days.bytes, &english::date(date), "the one just passed", &english::date(passed));
         }
         Ok(at(date, offset))
     }
 
-    /// The first time of a step with no window.
-    pub(super) fn anchor_of_a_step(&mut self, draft: &Draft, handover: Option<Handover>) -> Lowered<Moment> {
+    /// Returns the first time of a step with no window, like "every 8 hours". Without a start, it is one step from now.
+    pub(super) fn anchor_of_a_step(&mut self, draft: &SeriesDraft, handover: Option<Handover>) -> Lowered<Moment> {
         let rule = &draft.pattern.rule;
         let given = self.start_of_a_step(draft)?;
-        let Some(step) = rule.elapsed_step() else {
-            let handed = handover.and_then(|handover| match handover {
-                Handover::OneOff(moment) => Some(moment),
-                Handover::Series { end, .. } => Some(Moment::Instant(end + SECOND)),
-                Handover::Endless => None,
-            });
-            let from = given.or(handed).map(|start| start.wall(&self.zone));
-            let origin = from.map_or(self.today.into(), |from| from - TimeDelta::seconds(from.second().into()));
-            let hourly = Rule { interval: 1, ..rule.clone() };
-            let first = Walls::new(&hourly, None, origin, origin).find(|wall| from.is_some() || self.is_coming(*wall));
-            return first.map(Moment::Wall).ok_or_else(|| self.never());
-        };
+        let Some(step) = rule.elapsed_step() else { return self.first_past_the_hour(rule, given, handover) };
         let from = match (given, handover) {
             (Some(given), _) | (None, Some(Handover::OneOff(given))) => return Ok(given),
             (None, Some(Handover::Series { last, .. })) => return Ok(Moment::Instant(last + step)),
             (None, Some(Handover::Endless)) => return Err(follows_no_end(draft)),
-            (None, None) => self.previous.and_then(|previous| match self.old_series_like(rule) {
-                Some(same) => Some(same.anchor.instant(previous.zone) - step),
-                None => previous.last.map(|last| last.instant(previous.zone)).filter(|last| *last <= self.now),
-            }),
+            (None, None) => self.origin_after_an_edit(rule, step).unwrap_or(self.now),
         };
-        let from = from.unwrap_or(self.now);
         let steps = (self.now - from).num_seconds().max(0) / step.num_seconds() + 1;
         Ok(Moment::Instant(from + TimeDelta::seconds(steps * step.num_seconds())))
     }
 
+    /// Returns the first time of a rule that goes by the clock, like "every hour at quarter past".
+    fn first_past_the_hour(&self, rule: &Rule, given: Option<Moment>, handover: Option<Handover>) -> Lowered<Moment> {
+        let from = match (given, handover) {
+            (Some(moment), _) | (None, Some(Handover::OneOff(moment))) => Some(moment.wall(&self.zone)),
+            (None, Some(Handover::Series { end, .. })) => Some(Moment::Instant(end + SECOND).wall(&self.zone)),
+            (None, Some(Handover::Endless) | None) => None,
+        };
+        let origin = match from {
+            Some(from) => from - TimeDelta::seconds(from.second().into()),
+            None => self.today.into(),
+        };
+        let hourly = Rule { interval: 1, ..rule.clone() };
+        let first = Walls::new(&hourly, None, origin, origin).find(|wall| from.is_some() || self.is_coming(*wall));
+        first.map(Moment::Wall).ok_or_else(|| self.never())
+    }
+
+    /// Returns the time that an edited step counts from. The same step keeps its times, and another one counts from the
+    /// last occurrence.
+    fn origin_after_an_edit(&self, rule: &Rule, step: TimeDelta) -> Option<Instant> {
+        let previous = self.previous?;
+        if let Some(same) = self.old_series_like(rule) {
+            return Some(same.anchor.instant(previous.zone) - step);
+        }
+        let last = previous.last?.instant(previous.zone);
+        if last <= self.now { Some(last) } else { None }
+    }
+
     /// The first time, if one is named. A time beside the step is its start, and a day alone has the usual time.
-    fn start_of_a_step(&mut self, draft: &Draft) -> Lowered<Option<Moment>> {
+    fn start_of_a_step(&mut self, draft: &SeriesDraft) -> Lowered<Option<Moment>> {
         let tree = draft.tree;
+        // "Every hour at 15" may be a quarter past, or start at 15:00.
         if let ([Time::Clock(clock, None)], None) = (&tree.times[..], &tree.start)
             && self.text[clock.bytes.clone()].parse::<u8>().is_ok()
         {
@@ -99,11 +117,14 @@ impl Lowering<'_> {
         let mut start = tree.start.clone().unwrap_or(tree::Start { point: Point::default(), how: Starting::On });
         start.point.times.extend(tree.times.iter().cloned());
         if start.point.times.len() > 1 {
-            return Err(self.whole("a series has one start").hint("name one time, or a window like from 9am to 5pm"));
+            return Err(self
+                .refuse_phrase("a series has one start")
+                .hint("name one time, or a window like from 9am to 5pm"));
         }
-        if let Some(first) =
-            draft.pattern.within.as_ref().map(|dates| *dates.start()).filter(|_| start.point.days.is_none())
+        if start.point.days.is_none()
+            && let Some(dates) = &draft.pattern.within
         {
+            let first = *dates.start();
             start.point.days = Some(Said { value: Day::Today((first - self.today).num_days().max(0)), bytes: 0..0 });
         }
         let given = match (start.point.days.as_ref().map(|days| &days.value), &start.point.times[..]) {
@@ -120,12 +141,13 @@ impl Lowering<'_> {
         Ok(Some(given))
     }
 
-    /// An interval with no start and no days could begin now or one interval on.
+    /// An interval with no start and no days could begin now or one interval later, so this notes how to get the other.
     pub(super) fn note_the_other_start(&mut self, tree: &tree::Series, series: &Series) {
         if tree.start.is_some() || tree.days.is_some() || tree.cycle.is_some() || self.previous.is_some() {
             return;
         }
-        let (rule, first, view) = (&series.rule, series.anchor.wall(&self.zone), self.view());
+        let rule = &series.rule;
+        let first = series.anchor.wall(&self.zone);
         let length = match rule.frequency {
             Frequency::Daily => Span::days(rule.interval),
             Frequency::Weekly => Span::days(rule.interval * 7),
@@ -140,7 +162,7 @@ impl Lowering<'_> {
         };
         self.note(format!(
             "this starts {}; to start {other}, type: {}, starting {start}",
-            view.wall(first),
+            self.view().wall(first),
             self.text.trim()
         ));
     }

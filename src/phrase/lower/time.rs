@@ -10,30 +10,33 @@ use crate::phrase::refusal::{ambiguous, refusal};
 use crate::phrase::tree::{Clock, DayPart, Form, HALF_DAY, Series, Time, WHOLE_DAY};
 use crate::schedule::{self, Frequency, Rule, Times, time_at};
 
-pub fn spell(seconds: u32) -> String {
+/// Spells a time of day as it would be typed, like `5pm` or `5:30pm`.
+pub(super) fn spell(seconds: u32) -> String {
     ClockFormat::Twelve.time(time_at(seconds)).to_string().replace(":00", "")
 }
 
-pub fn seconds(time: NaiveTime) -> u32 {
+pub(super) fn seconds(time: NaiveTime) -> u32 {
     time.num_seconds_from_midnight()
 }
 
-impl Lowering<'_> {
-    /// In "05:00 and 10:00" the leading zero puts both on the 24-hour clock.
-    pub(super) fn with_a_dial(&self, times: &[Time]) -> Vec<Time> {
-        let is_24_hour = times.iter().filter_map(Time::clock).any(|clock| clock.form == Form::TwentyFour);
-        let settled = times.iter().map(|time| match time {
-            Time::Clock(clock @ Clock { form: Form::Bare, hour: 10.., .. }, None) if is_24_hour => {
-                Time::Clock(Clock { form: Form::TwentyFour, ..clock.clone() }, None)
+/// Puts the bare hours from 10 up on the 24-hour clock if another time in the list is on it. In "05:00 and 10:00" the
+/// leading zero settles both.
+pub(super) fn with_24_hour_clock(times: &[Time]) -> Vec<Time> {
+    let mut times = times.to_vec();
+    if times.iter().filter_map(Time::clock).any(|clock| clock.form == Form::TwentyFour) {
+        for time in &mut times {
+            if let Time::Clock(clock @ Clock { form: Form::Bare, hour: 10.., .. }, None) = time {
+                clock.form = Form::TwentyFour;
             }
-            other => other.clone(),
-        });
-        settled.collect()
+        }
     }
-
+    times
+}
+impl Lowering<'_> {
     /// Seconds from the start of a named day, in order. The small hours of a night are past 24 hours.
     pub(super) fn offsets(&mut self, times: &[Time]) -> Lowered<Vec<u32>> {
-        let (times, mut offsets) = (self.with_a_dial(times), Vec::new());
+        let times = with_24_hour_clock(times);
+        let mut offsets = Vec::new();
         for (index, time) in times.iter().enumerate() {
             let offset = match time {
                 Time::Part(part) => part.hour() * 3600,
@@ -50,7 +53,7 @@ impl Lowering<'_> {
                 .last()
                 .is_some_and(|last| is_midnight && offset < *last || offset < 5 * 3600 && *last >= 20 * 3600);
             if offsets.contains(&offset) {
-                self.doubt();
+                self.count_idle_clause();
             }
             offsets.push(offset + if is_next_day { WHOLE_DAY } else { 0 });
         }
@@ -91,11 +94,13 @@ impl Lowering<'_> {
 
     /// Each end of a window helps to settle the other: `9-5`, `2-5pm`, `6 to 22`.
     pub(super) fn window(&self, from: &Clock, to: &Clock, part: Option<DayPart>) -> Lowered<(NaiveTime, NaiveTime)> {
-        let from = part.map_or(from.clone(), |part| part.settle(from.clone()));
+        let mut from = from.clone();
         if let Some(part) = part {
+            from = part.settle(from);
             in_part(&from, part)?;
         }
-        let (mut start, mut end) = (from.offset(), to.offset());
+        let mut start = from.offset();
+        let mut end = to.offset();
         if from.is_open() {
             if to.form == Form::Pm && start + HALF_DAY < end {
                 start += HALF_DAY;
@@ -104,12 +109,15 @@ impl Lowering<'_> {
             }
         }
         if to.form == Form::Bare {
-            let first = end % HALF_DAY;
-            end = [first, first + HALF_DAY].into_iter().find(|end| *end > start).unwrap_or(first);
+            // A bare end is the first time after the start that a clock shows it, which may be the next morning.
+            let am = end % HALF_DAY;
+            let pm = am + HALF_DAY;
+            end = if am <= start && start < pm { pm } else { am };
         }
         if start % WHOLE_DAY != end % WHOLE_DAY {
             return Ok((time_at(start), time_at(end)));
         }
+        // A window of the whole day, like 00:00 to 24:00, stops a minute short so as not to have its first time twice.
         if end > start {
             return Ok((time_at(start), time_at(end - 60)));
         }
@@ -124,10 +132,14 @@ impl Lowering<'_> {
         self.note(format!(
             "the reminder is at the start of the range, {time}; to repeat within it, add a step like \"every hour\""
         ));
-        part.map_or(Ok(seconds(start)), |part| in_part(from, part))
+        match part {
+            Some(part) => in_part(from, part),
+            None => Ok(seconds(start)),
+        }
     }
 
-    /// The times of a series that goes by days, each with the days by which they come after the day named.
+    /// Returns the windows and lists of times of a series that goes by days. Each comes with the number of days after
+    /// the named day on which it falls, which is 1 for the 1am of "Fridays at 10pm and 1am".
     pub(super) fn times_of(&mut self, tree: &Series, rule: &Rule) -> Lowered<Vec<(Times, i32)>> {
         let (windows, others): (Vec<Time>, Vec<Time>) =
             tree.times.iter().cloned().partition(|time| time.is_window() && tree.step.is_some());
@@ -138,15 +150,17 @@ impl Lowering<'_> {
                     windows.is_empty() && !others.is_empty() || others.iter().any(|time| time.clock().is_none());
                 if lacks_a_window || has_half_a_window(tree) || step >= 24 * 60 {
                     return Err(self
-                        .whole("a step within each day needs a window")
+                        .refuse_phrase("a step within each day needs a window")
                         .hint("like: every 2 hours from 9am to 5pm"));
                 }
-                all.extend(self.windows(&windows, step, &tree.minutes)?.into_iter().map(|window| (window, 0)));
+                for window in self.windows(&windows, step, &tree.minutes)? {
+                    all.push((window, 0));
+                }
                 self.offsets(&others)?
             }
             _ if !tree.minutes.is_empty() => {
                 return Err(self
-                    .whole("minutes past the hour need an hourly repeat")
+                    .refuse_phrase("minutes past the hour need an hourly repeat")
                     .hint("like: every hour at quarter past"));
             }
             _ if !others.is_empty() => self.offsets(&others)?,
@@ -157,7 +171,10 @@ impl Lowering<'_> {
             _ => vec![seconds(self.defaults.time)],
         };
         let midnight = others.iter().filter_map(Time::clock).find(|clock| clock.form == Form::Midnight);
-        if let (Some(clock), Some(0), false) = (midnight, offsets.first(), *rule == Rule::new(Frequency::Daily, 1)) {
+        if let Some(clock) = midnight
+            && offsets.first() == Some(&0)
+            && *rule != Rule::new(Frequency::Daily, 1)
+        {
             self.note_reading(&clock.bytes, "the start of the day", "its end", "24:00");
         }
         for same_day in offsets.chunk_by(|a, b| a / WHOLE_DAY == b / WHOLE_DAY) {
@@ -166,7 +183,8 @@ impl Lowering<'_> {
         Ok(all)
     }
 
-    /// After an edit that names no time, those of the old series on the same weekdays, or those that all had.
+    /// Returns the times to keep after an edit that names none: those of the old series on the same weekdays, or else
+    /// those that all the old series had.
     fn kept_times(&self, rule: &Rule) -> Lowered<Option<Times>> {
         let Some(Previous { schedule, zone, .. }) = self.previous else { return Ok(None) };
         let mut like: Vec<_> = schedule.series().iter().collect();
@@ -178,53 +196,75 @@ impl Lowering<'_> {
         if like.iter().any(|old| old.rule.frequency < Frequency::Daily) {
             return Ok(None);
         }
-        let mut all = like.iter().map(|old| old.times.clone().unwrap_or_else(|| Times::List(old.times_of_day(zone))));
-        let first = all.next().unwrap_or_else(|| Times::List(schedule.times_of_day(zone)));
-        if all.any(|other| other != first) {
-            return Err(self.whole("this reminder has different times on different days").hint("name the times too"));
+        let mut all = Vec::new();
+        for old in like {
+            all.push(match &old.times {
+                Some(times) => times.clone(),
+                None => Times::List(old.times_of_day(zone)),
+            });
         }
-        Ok(Some(first))
+        let Some(first) = all.first() else { return Ok(Some(Times::List(schedule.times_of_day(zone)))) };
+        if all.iter().any(|other| other != first) {
+            return Err(self
+                .refuse_phrase("this reminder has different times on different days")
+                .hint("name the times too"));
+        }
+        Ok(Some(first.clone()))
     }
 
-    /// One window for each that is given, or for the whole day, and for each minute past the hour.
-    fn windows(&self, given: &[Time], step: u32, minutes: &[u32]) -> Lowered<Vec<Times>> {
-        let mut ends = Vec::from_iter(given.is_empty().then_some((NaiveTime::MIN, time_at(WHOLE_DAY - 60))));
-        for time in given {
-            if let Time::Window(from, to, part) = time {
-                // In "from 9 to 12 and from 2 to 5" the second is in the afternoon.
-                let follows = ends
-                    .last()
-                    .is_some_and(|(_, end)| (from.offset() + 1..=from.offset() + HALF_DAY).contains(&seconds(*end)));
-                let from = if from.is_open() && follows && part.is_none() {
-                    Clock { form: Form::Pm, ..from.clone() }
-                } else {
-                    from.clone()
-                };
-                ends.push(self.window(&from, to, *part)?);
-            }
+    /// Returns the two ends of each window that is given, or of the whole day if none is.
+    fn window_ends(&self, given: &[Time]) -> Lowered<Vec<(NaiveTime, NaiveTime)>> {
+        if given.is_empty() {
+            return Ok(vec![(NaiveTime::MIN, time_at(WHOLE_DAY - 60))]);
         }
+        let mut ends = Vec::new();
+        for time in given {
+            let Time::Window(from, to, part) = time else { continue };
+            let mut from = from.clone();
+            // In "from 9 to 12 and from 2 to 5" the second is in the afternoon.
+            if let Some(&(_, last_end)) = ends.last()
+                && from.is_open()
+                && part.is_none()
+                && (from.offset() + 1..=from.offset() + HALF_DAY).contains(&seconds(last_end))
+            {
+                from.form = Form::Pm;
+            }
+            ends.push(self.window(&from, to, *part)?);
+        }
+        Ok(ends)
+    }
+
+    /// Returns the windows of a step. With minutes past the hour, as in "every hour at :15 and :45", each window that
+    /// is given becomes one for each minute.
+    fn windows(&self, given: &[Time], step: u32, minutes: &[u32]) -> Lowered<Vec<Times>> {
         let mut windows = Vec::new();
-        for (from, to) in ends {
+        for (from, to) in self.window_ends(given)? {
             let every_minute = Times::Window { from, to, minutes: 1 }.offsets();
             if every_minute.len() <= step as usize {
-                let (from, to) = (self.defaults.clock_format.time(from), self.defaults.clock_format.time(to));
-                let short = self.whole(format!("the window from {from} to {to} is shorter than the step"));
+                let from = self.defaults.clock_format.time(from);
+                let to = self.defaults.clock_format.time(to);
+                let short = self.refuse_phrase(format!("the window from {from} to {to} is shorter than the step"));
                 return Err(short.hint("give both ends with am or pm"));
             }
-            windows.extend(minutes.is_empty().then_some(Times::Window { from, to, minutes: step }));
+            if minutes.is_empty() {
+                windows.push(Times::Window { from, to, minutes: step });
+            }
             for minute in minutes {
                 let first =
                     every_minute.iter().find(|at| *at / 60 % 60 == *minute && **at < WHOLE_DAY && time_at(**at) != to);
-                let unfit = || {
-                    self.whole("those minutes do not fit the window").hint("like: every 30 minutes from 9:15 to 16:45")
+                let Some(first) = first else {
+                    return Err(self
+                        .refuse_phrase("those minutes do not fit the window")
+                        .hint("like: every 30 minutes from 9:15 to 16:45"));
                 };
-                windows.push(Times::Window { from: time_at(*first.ok_or_else(unfit)?), to, minutes: step });
+                windows.push(Times::Window { from: time_at(*first), to, minutes: step });
             }
         }
         Ok(windows)
     }
 }
 
+/// Returns the seconds of a time like "7 in the evening", and refuses one like "7am in the evening".
 fn in_part(clock: &Clock, part: DayPart) -> Lowered<u32> {
     part.offset_of(clock).ok_or_else(|| {
         refusal("that time is not in that part of the day")

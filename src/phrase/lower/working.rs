@@ -14,7 +14,7 @@ use crate::schedule::{Move, Schedule, Way};
 const MOST_COUNTED: u32 = 100_000;
 
 impl Lowering<'_> {
-    /// The user's own days off can stand in for a region.
+    /// Refuses a phrase about holidays if there is no region, and the user has no days off of their own either.
     pub(super) fn check_holidays_are_known(&self, bytes: &Bytes) -> Lowered<()> {
         if self.workdays_key.region.is_none() && (self.load_workdays)(&self.workdays_key)?.holidays().next().is_none() {
             return Err(Refusal::from(Region::none_is_set(self.zone.name())).at(bytes));
@@ -22,7 +22,7 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    /// What days of this kind go by.
+    /// Returns the calendar that days of this kind go by. Plain weekdays need none to be loaded.
     pub(super) fn workdays(&mut self, kind: DayKind) -> Lowered<Workdays> {
         if kind == DayKind::Weekday {
             return Ok(Workdays::default());
@@ -33,24 +33,33 @@ impl Lowering<'_> {
     /// The nth day of a kind after a day.
     pub(super) fn nth_after(&mut self, day: NaiveDate, nth: u32, kind: DayKind) -> Lowered<Option<NaiveDate>> {
         let workdays = self.workdays(kind)?;
-        Ok((1..=MOST_COUNTED).contains(&nth).then(|| workdays.step(kind, day, nth as i32)).flatten())
+        if !(1..=MOST_COUNTED).contains(&nth) {
+            return Ok(None);
+        }
+        Ok(workdays.step(kind, day, nth as i32))
     }
 
-    /// The first working day of a week is the day after the weekend, or the next. The last is likewise.
-    pub(super) fn edge_of_the_week(&mut self, is_first: bool) -> Lowered<DaySet> {
+    /// Returns the first working day of each week for `Way::Next`, and the last for `Way::Previous`. That is the
+    /// weekday beside the weekend, moved that way if it is a day off.
+    pub(super) fn edge_of_the_week(&mut self, way: Way) -> Lowered<DaySet> {
         let workdays = self.workdays(DayKind::Working)?;
-        let (weekend, way) = (workdays.weekend(), if is_first { Way::Next } else { Way::Previous });
-        let is_edge = |day: &Weekday| weekend.contains(if is_first { day.pred() } else { day.succ() });
-        let weekdays = WeekdaySet::ALL.difference(weekend).iter(Weekday::Mon).filter(is_edge).take(1).collect();
+        let weekend = workdays.weekend();
+        let mut weekdays = Vec::new();
+        for day in WeekdaySet::ALL.difference(weekend).iter(Weekday::Mon) {
+            let neighbour = if way == Way::Next { day.pred() } else { day.succ() };
+            if weekend.contains(neighbour) {
+                weekdays.push(day);
+                break;
+            }
+        }
         Ok(DaySet { weekdays, moved: Some(Move { way, onto: DayKind::Working }), workdays, ..DaySet::default() })
     }
 
-    /// Says what the working days of a schedule leave unsaid.
+    /// Notes the gaps in the holidays that a schedule goes by: years that are not known, or a region that is not set.
     pub(super) fn note_the_region(&mut self, schedule: &Schedule, first: NaiveDate) {
         let Some(workdays) = self.workdays.clone() else { return };
-        if let Some(unknown) =
-            workdays.unknown_in(first.year().max(if schedule.has_rule() { self.today.year() + 5 } else { 0 }))
-        {
+        let last_year = if schedule.has_rule() { first.year().max(self.today.year() + 5) } else { first.year() };
+        if let Some(unknown) = workdays.unknown_in(last_year) {
             self.note(format!("{unknown}; after that, only weekends are days off"));
         }
         match workdays.region() {
@@ -66,7 +75,12 @@ impl Lowering<'_> {
                 });
             }
             Some(region) => {
-                self.notes.extend(region.warning().into_iter().chain(workdays.unknown_of_banks()).map(Note::from))
+                if let Some(warning) = region.warning() {
+                    self.notes.push(warning.into());
+                }
+                if let Some(warning) = workdays.unknown_of_banks() {
+                    self.notes.push(warning.into());
+                }
             }
         }
     }
