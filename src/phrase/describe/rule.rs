@@ -8,11 +8,11 @@ use crate::phrase::lex::words::ordinal_word;
 use crate::phrase::tree::{WEEKEND, WORKDAYS};
 use crate::schedule::{ByDay, Frequency, Rule, Skip};
 
-pub fn every(interval: u32, unit: &str) -> String {
+pub(super) fn every(interval: u32, unit: &str) -> String {
     if interval == 1 { format!("every {unit}") } else { format!("every {interval} {unit}s") }
 }
 
-pub fn noun(kind: DayKind) -> &'static str {
+pub(super) fn noun(kind: DayKind) -> &'static str {
     match kind {
         DayKind::Weekday => "weekday",
         DayKind::Working => "working day",
@@ -22,22 +22,22 @@ pub fn noun(kind: DayKind) -> &'static str {
     }
 }
 
-/// A rule in minutes or hours.
-pub fn within_the_day(rule: &Rule) -> String {
+/// Describes a rule that repeats in minutes or hours.
+pub(super) fn within_the_day(rule: &Rule) -> String {
     let hourly = rule.frequency == Frequency::Hourly;
     let mut text = every(rule.interval, if hourly { "hour" } else { "minute" });
     if !rule.minutes.is_empty() {
-        text += &format!(" at {}", list(rule.minutes.iter().map(|minute| format!(":{minute:02}")), "and"));
+        append!(text, " at {}", list(rule.minutes.iter().map(|minute| format!(":{minute:02}")), "and"));
     }
     if !rule.seconds.is_empty() {
-        text += &format!(" at second {}", list(&rule.seconds, "and"));
+        append!(text, " at second {}", list(&rule.seconds, "and"));
     }
     if !rule.hours.is_empty() {
-        let runs = rule.hours.chunk_by(|a, b| a + 1 == *b);
-        text += &format!(
-            " {}",
-            list(runs.map(|run| format!("from {:02}:00 to {:02}:59", run[0], run[run.len() - 1])), "and")
-        );
+        let mut windows = Vec::new();
+        for run in rule.hours.chunk_by(|a, b| a + 1 == *b) {
+            windows.push(format!("from {:02}:00 to {:02}:59", run[0], run[run.len() - 1]));
+        }
+        append!(text, " {}", list(windows, "and"));
     }
     text += &limits(rule);
     if !rule.positions.is_empty() {
@@ -46,9 +46,9 @@ pub fn within_the_day(rule: &Rule) -> String {
     text
 }
 
-/// Which days a rule that goes by days picks.
-pub fn days(rule: &Rule) -> String {
-    let plain: Vec<Weekday> = rule.weekdays.iter().map(|by| by.day).collect();
+/// Describes the days of a rule that repeats in days, weeks, months or years.
+pub(super) fn days(rule: &Rule) -> String {
+    let plain = plain_weekdays(rule);
     match rule.frequency {
         Frequency::Daily if let (Some(kind), 1, []) = (rule.among, rule.interval, &rule.month_days[..]) => {
             format!("every {}{}", noun(kind), in_months(rule))
@@ -60,7 +60,8 @@ pub fn days(rule: &Rule) -> String {
             format!("{} on {}{}", every(rule.interval, "month"), within_a_month(rule), in_months(rule))
         }
         Frequency::Monthly | Frequency::Yearly => {
-            let (months, years) = (months(&rule.months), every(rule.interval, "year"));
+            let months = months(&rule.months);
+            let years = every(rule.interval, "year");
             let only_days = rule.weekdays.is_empty() && rule.year_days.is_empty() && rule.weeks.is_empty();
             match (&rule.month_days[..], rule.months.len()) {
                 ([day @ 1..=31], 1) if only_days => format!("{years} on {day} {months}"),
@@ -74,7 +75,8 @@ pub fn days(rule: &Rule) -> String {
     }
 }
 
-/// The first and last of a rule's days of the month, if they are three or more in a row and have no weekday of their own.
+/// Returns the first and last of a rule's days of the month, if they are unbroken and are best described as a range.
+/// That takes three days or more, except in a daily rule.
 fn run(rule: &Rule) -> Option<(i32, i32)> {
     let is_unbroken = rule.month_days.windows(2).all(|pair| pair[0] + 1 == pair[1]);
     match rule.month_days[..] {
@@ -86,10 +88,14 @@ fn run(rule: &Rule) -> Option<(i32, i32)> {
     }
 }
 
-/// A daily rule that keeps to some days of each month, or of one.
+/// Describes a rule that keeps to a range of days in the month, like "every day from the 1st to the 5th of every
+/// month".
 fn run_of_days(rule: &Rule) -> Option<String> {
-    let (first, last) = run(rule).filter(|(first, _)| *first > 0 && rule.interval == 1 && rule.year_days.is_empty())?;
-    let plain: Vec<Weekday> = rule.weekdays.iter().map(|by| by.day).collect();
+    let (first, last) = run(rule)?;
+    if first <= 0 || rule.interval != 1 || !rule.year_days.is_empty() {
+        return None;
+    }
+    let plain = plain_weekdays(rule);
     let days = if plain.is_empty() { rule.among.map_or("day", noun).into() } else { weekdays(&plain) };
     Some(match rule.months[..] {
         [_] => format!("every {days} from {first} {0} to {last} {0} every year", months(&rule.months)),
@@ -102,9 +108,9 @@ fn run_of_days(rule: &Rule) -> Option<String> {
     })
 }
 
-/// The days of an exception that comes round.
-pub fn days_left_out(rule: &Rule) -> String {
-    let plain: Vec<Weekday> = rule.weekdays.iter().map(|by| by.day).collect();
+/// Describes the days of an exception that repeats.
+pub(super) fn days_left_out(rule: &Rule) -> String {
+    let plain = plain_weekdays(rule);
     let in_months = if rule.months.is_empty() { String::new() } else { format!(" in {}", months(&rule.months)) };
     match (rule.frequency, rule.interval) {
         (Frequency::Daily, 1) if !rule.month_days.is_empty() => days(rule),
@@ -129,8 +135,8 @@ pub fn days_left_out(rule: &Rule) -> String {
     }
 }
 
-/// A rule's days as what others are counted from: "the last Saturday of every month".
-pub fn counted_from(rule: &Rule) -> String {
+/// Describes a rule's days as they follow an offset, as in "2 days before *the last Saturday of every month*".
+pub(super) fn counted_from(rule: &Rule) -> String {
     match (rule.frequency, &rule.months[..]) {
         (Frequency::Daily, _) if rule.among.is_some() => days(rule),
         (Frequency::Daily | Frequency::Weekly, _) => {
@@ -147,11 +153,17 @@ pub fn counted_from(rule: &Rule) -> String {
     }
 }
 
-/// The parts that only narrow a rule.
-pub fn limits(rule: &Rule) -> String {
-    let named =
-        !(rule.weekdays.is_empty() && rule.month_days.is_empty() && rule.year_days.is_empty() && rule.among.is_none());
-    format!("{}{}", if named { format!(" on {}", within_a_month(rule)) } else { String::new() }, in_months(rule))
+/// Describes the days and months that a rule keeps to, like " on Monday in March". It is empty if there are none.
+pub(super) fn limits(rule: &Rule) -> String {
+    if rule.weekdays.is_empty() && rule.month_days.is_empty() && rule.year_days.is_empty() && rule.among.is_none() {
+        return in_months(rule);
+    }
+    format!(" on {}{}", within_a_month(rule), in_months(rule))
+}
+
+/// The weekdays that a rule names, without their positions in the month.
+fn plain_weekdays(rule: &Rule) -> Vec<Weekday> {
+    rule.weekdays.iter().map(|by| by.day).collect()
 }
 
 fn in_months(rule: &Rule) -> String {
@@ -159,7 +171,8 @@ fn in_months(rule: &Rule) -> String {
         0 | 12 => String::new(),
         ..=6 => format!(" in {}", months(&rule.months)),
         _ => {
-            format!(" except in {}", months(&(1..=12).filter(|month| !rule.months.contains(month)).collect::<Vec<_>>()))
+            let others: Vec<i32> = (1..=12).filter(|month| !rule.months.contains(month)).collect();
+            format!(" except in {}", months(&others))
         }
     }
 }
@@ -176,8 +189,9 @@ fn weekdays(days: &[Weekday]) -> String {
     }
 }
 
-/// "Weekday", "working day" or "weekend day", when BYSETPOS counts those within a month.
-pub fn counted_days(rule: &Rule) -> Option<&'static str> {
+/// Returns the noun for the days that a rule's positions (BYSETPOS) count within a month: "weekday", "working day" or
+/// "weekend day". Returns `None` if they count anything else.
+pub(super) fn counted_days(rule: &Rule) -> Option<&'static str> {
     let by_month =
         rule.frequency == Frequency::Monthly || rule.frequency == Frequency::Yearly && rule.months.len() == 1;
     let alone = by_month
@@ -185,44 +199,29 @@ pub fn counted_days(rule: &Rule) -> Option<&'static str> {
         && rule.month_days.is_empty()
         && rule.year_days.is_empty()
         && rule.weeks.is_empty();
-    if let Some(kind) = rule.among.filter(|_| alone && !rule.positions.is_empty()) {
-        return Some(noun(kind));
+    if !alone || rule.positions.is_empty() {
+        return None;
     }
-    let is = |days: &[Weekday]| {
-        alone && !rule.positions.is_empty() && rule.weekdays.iter().copied().eq(days.iter().copied().map(ByDay::from))
-    };
-    [(&WORKDAYS[..], "weekday"), (&WEEKEND[..], "weekend day")]
-        .into_iter()
-        .find(|(days, _)| is(days))
-        .map(|(_, noun)| noun)
+    match rule.among {
+        Some(kind) => Some(noun(kind)),
+        None if rule.weekdays == WORKDAYS.map(ByDay::from) => Some("weekday"),
+        None if rule.weekdays == WEEKEND.map(ByDay::from) => Some("weekend day"),
+        None => None,
+    }
 }
 
+/// Describes the days that a rule picks in each period, like "the 1st and 15th" or "the last Friday".
 fn within_a_month(rule: &Rule) -> String {
     if let Some(noun) = counted_days(rule) {
-        return format!("the {} {noun}", list(rule.positions.iter().map(|n| nth(*n)), "and"));
+        return format!("the {} {noun}", nths(&rule.positions));
     }
-    let mut parts = Vec::from_iter(rule.among.map(|kind| format!("{}s", noun(kind))));
-    let plain: Vec<Weekday> = rule.weekdays.iter().filter(|by| by.nth.is_none()).map(|by| by.day).collect();
-    let mut named: Vec<String> = rule
-        .weekdays
-        .chunk_by(|a, b| a.day == b.day && a.nth.is_some() == b.nth.is_some())
-        .filter(|same| same[0].nth.is_some())
-        .map(|same| {
-            format!(
-                "the {} {}",
-                list(same.iter().filter_map(|by| by.nth).map(nth), "and"),
-                english::weekday(same[0].day)
-            )
-        })
-        .collect();
-    if !plain.is_empty() {
-        named.push(if plain == WORKDAYS { "weekdays".into() } else { weekdays(&plain) });
+    let mut parts = Vec::new();
+    if let Some(kind) = rule.among {
+        parts.push(format!("{}s", noun(kind)));
     }
-    if !named.is_empty() {
-        parts.push(list(named, "and"));
+    if !rule.weekdays.is_empty() {
+        parts.push(weekdays_with_positions(rule));
     }
-    let numbered =
-        |days: &[i32]| list(days.iter().map(|day| if *day > 0 { english::ordinal(*day) } else { nth(*day) }), "and");
     match (run(rule), rule.month_days.last()) {
         (Some((first, -1)), _) if first < -1 => parts.push(format!("the last {} days", -first)),
         (Some((first @ 1.., last @ ..=28)), _)
@@ -245,7 +244,38 @@ fn within_a_month(rule: &Rule) -> String {
     parts.join(" ")
 }
 
-pub fn short_months(rule: &Rule) -> &'static str {
+/// Lists a rule's weekdays, like "the first and third Monday and Friday". Those with a position come first.
+fn weekdays_with_positions(rule: &Rule) -> String {
+    let mut named = Vec::new();
+    let mut plain = Vec::new();
+    for same in rule.weekdays.chunk_by(|a, b| a.day == b.day && a.nth.is_some() == b.nth.is_some()) {
+        if same[0].nth.is_some() {
+            let positions = list(same.iter().filter_map(|by| by.nth).map(nth), "and");
+            named.push(format!("the {positions} {}", english::weekday(same[0].day)));
+        } else {
+            plain.extend(same.iter().map(|by| by.day));
+        }
+    }
+    if plain == WORKDAYS {
+        named.push("weekdays".into());
+    } else if !plain.is_empty() {
+        named.push(weekdays(&plain));
+    }
+    list(named, "and")
+}
+
+/// Lists days or weeks by number, like "1st, 15th and last".
+fn numbered(numbers: &[i32]) -> String {
+    list(numbers.iter().map(|number| if *number > 0 { english::ordinal(*number) } else { nth(*number) }), "and")
+}
+
+/// Lists positions in words, like "first and last".
+fn nths(positions: &[i32]) -> String {
+    list(positions.iter().copied().map(nth), "and")
+}
+
+/// Says what a rule does in a month that lacks its day. It is empty if that month is skipped.
+pub(super) fn short_months(rule: &Rule) -> &'static str {
     match rule.skip {
         Skip::Backward if rule.meets_short_months() => " (or the last day)",
         Skip::Forward if rule.meets_short_months() => " (or the next day there is)",
@@ -253,7 +283,7 @@ pub fn short_months(rule: &Rule) -> &'static str {
     }
 }
 
-pub fn positions(rule: &Rule) -> String {
+pub(super) fn positions(rule: &Rule) -> String {
     let period = match rule.frequency {
         Frequency::Minutely => "minute",
         Frequency::Hourly => "hour",
@@ -262,12 +292,15 @@ pub fn positions(rule: &Rule) -> String {
         Frequency::Monthly => "month",
         Frequency::Yearly => "year",
     };
-    format!(", only the {} of these each {period}", list(rule.positions.iter().map(|n| nth(*n)), "and"))
+    format!(", only the {} of these each {period}", nths(&rule.positions))
 }
 
 /// `first`, `12th`, `last`, `second to last`.
 fn nth(number: i32) -> String {
-    let word = ordinal_word(number.abs()).map_or_else(|| english::ordinal(number.abs()), str::to_owned);
+    let word = match ordinal_word(number.abs()) {
+        Some(word) => word.to_owned(),
+        None => english::ordinal(number.abs()),
+    };
     match number {
         -1 => "last".into(),
         -5..0 => format!("{word} to last"),
