@@ -1,6 +1,7 @@
 //! What stands around the message and the schedule: a lead-in like "can you remind me to", thanks, and tags.
 
-use super::word::{Word, starting};
+use super::word::{UNITS, Word, starting};
+use crate::phrase::lex::words::is_known;
 
 /// These are dropped wherever a sentence starts with them.
 const COURTESIES: &str = "please|pls|plz|can you|could you|will you|would you|can u|hey";
@@ -27,15 +28,15 @@ const JOINING: &str = "to|that|about|of|for|re|-";
 const CLOSINGS: &str = "please|pls|plz|thanks|thx|thank you|remind me|can you remind me";
 
 #[derive(Default)]
-pub struct LeadIn {
+pub(super) struct LeadIn {
     /// It asks for a reminder in so many words, so it needs no message.
     pub is_a_request: bool,
-    /// What "a weekly reminder" or "a repeating reminder" says of the schedule.
+    /// The "weekly" of "a weekly reminder", or the "repeating" of "a repeating reminder".
     pub repeat: Option<String>,
 }
 
 /// The words without their lead-in and their closing courtesies.
-pub fn unframed<'a>(mut words: &[Word<'a>]) -> (Vec<Word<'a>>, LeadIn) {
+pub(super) fn unframed<'a>(mut words: &[Word<'a>]) -> (Vec<Word<'a>>, LeadIn) {
     let mut lead_in = LeadIn::default();
     // The program can be addressed by a name, as in "computer, can you remind me".
     if words.len() > 2 && starting(&words[1..], "can you|could you").is_some() {
@@ -63,24 +64,25 @@ pub fn unframed<'a>(mut words: &[Word<'a>]) -> (Vec<Word<'a>>, LeadIn) {
         words = &words[..start];
     }
     let mut words = words.to_vec();
-    // In "an alarm for 8 tomorrow" the number is an hour.
-    let is_an_hour = |number: &Word| number.number().is_some_and(|hour| hour <= 12);
-    let is_a_count = |next: &Word| !crate::phrase::lex::words::is_known(&next.plain) || next.is_one_of(UNITS);
-    if follows_for && words.first().is_some_and(is_an_hour) && !words.get(1).is_some_and(is_a_count) {
+    if follows_for && starts_with_an_hour(&words) {
         words.insert(0, Word::new("at"));
     }
     (words, lead_in)
 }
 
-pub const UNITS: &str = "sec secs second seconds m min mins minute minutes h hr hrs hour hours d day days night nights \
-    wk wks week weeks fortnight month months yr yrs year years";
-
+/// Whether the words after "an alarm for" start with an hour, as "8 tomorrow" does, and not a count, as "8 minutes"
+/// does.
+fn starts_with_an_hour(words: &[Word]) -> bool {
+    let is_small = matches!(words.first().and_then(Word::number), Some(..=12));
+    is_small && words.get(1).is_none_or(|next| is_known(&next.plain) && !next.is_one_of(UNITS))
+}
 /// The words after a schedule that opens the sentence, without what joins them on.
-pub fn after_a_schedule<'a>(mut words: &[Word<'a>], lead_in: &LeadIn) -> Vec<Word<'a>> {
+pub(super) fn after_a_schedule<'a>(mut words: &[Word<'a>], lead_in: &LeadIn) -> Vec<Word<'a>> {
     eat(&mut words, if lead_in.is_a_request { "to|that|about|of|for|as|-" } else { "to|that|about|-" });
     unframed(words).0
 }
 
+/// Drops the longest of the choices from the start of the words, and returns whether there was one.
 fn eat(words: &mut &[Word], choices: &str) -> bool {
     let Some(length) = starting(words, choices) else { return false };
     *words = &words[length..];
@@ -91,13 +93,14 @@ fn skip(words: &mut &[Word], choices: &str) {
     while eat(words, choices) {}
 }
 
+/// Drops a request like "remind me" or "I need a reminder" from the start of the words, and returns whether there was
+/// one.
 fn eat_a_request(words: &mut &[Word], lead_in: &mut LeadIn) -> bool {
     let mut rest = *words;
     loop {
         let is_a_label = rest.first().is_some_and(|word| word.plain == "todo" && word.is_set_off());
         let mut after_the_noun = rest;
-        if let Some(repeat) = eat_a_reminder(&mut after_the_noun) {
-            lead_in.repeat = lead_in.repeat.take().or(repeat);
+        if eat_a_reminder(&mut after_the_noun, lead_in) {
             *words = after_the_noun;
             return true;
         }
@@ -112,38 +115,39 @@ fn eat_a_request(words: &mut &[Word], lead_in: &mut LeadIn) -> bool {
     }
 }
 
-/// "Set a weekly reminder", "an alarm set", "new reminder". Gives the word for its repeat, if it has one.
-fn eat_a_reminder(words: &mut &[Word]) -> Option<Option<String>> {
+/// Drops words like "set a weekly reminder", "an alarm set" or "new reminder", and returns whether they were there. If
+/// not, it may still have dropped some. A word for a repeat among them goes into `lead_in`.
+fn eat_a_reminder(words: &mut &[Word], lead_in: &mut LeadIn) -> bool {
     let has_a_verb = eat(words, MAKING);
     let is_a_new_one = starting(words, "a|an|another").is_some();
     eat(words, ARTICLES);
     skip(words, "new|quick");
-    let repeat = starting(words, CADENCES).or(starting(words, "repeating|recurring")).map(|_| words[0].plain.clone());
-    if repeat.is_some() {
+    let mut repeat = None;
+    if starting(words, CADENCES).is_some() || starting(words, "repeating|recurring").is_some() {
+        repeat = Some(words[0].plain.clone());
         *words = &words[1..];
     }
     if !eat(words, REMINDERS) {
         let is_an_alarm = eat(words, ALARMS);
         let is_asked_for = is_a_new_one && has_a_verb || starting(words, "set for").is_some();
         if !is_an_alarm || !(is_asked_for || (has_a_verb || is_a_new_one) && starting(words, "for|to").is_some()) {
-            return None;
+            return false;
         }
     }
     skip(words, ALARMS);
     if starting(words, "set for").is_some() {
         *words = &words[1..];
     }
-    Some(repeat)
+    if lead_in.repeat.is_none() {
+        lead_in.repeat = repeat;
+    }
+    true
 }
 
 /// Takes out `+work` anywhere, and `#work` at the end.
-pub fn take_tags(words: &mut Vec<Word>) -> Vec<String> {
-    let name = |word: &Word, sign: char| {
-        let name = word.typed.strip_prefix(sign)?.trim_end_matches([',', '.', '!']);
-        let is_a_name = name.chars().all(|c| c.is_alphanumeric() || "-_/".contains(c));
-        Some(name.to_owned()).filter(|_| is_a_name && name.starts_with(char::is_alphabetic))
-    };
-    let closing = words.iter().rev().take_while(|word| name(word, '#').or(name(word, '+')).is_some()).count();
+pub(super) fn take_tags(words: &mut Vec<Word>) -> Vec<String> {
+    let closing =
+        words.iter().rev().take_while(|word| tag_name(word, '#').is_some() || tag_name(word, '+').is_some()).count();
     let mut first_closing = words.len() - closing;
     // "Post it in #general" names a place.
     if first_closing > 0 && words[first_closing - 1].is_a_preposition() {
@@ -151,11 +155,18 @@ pub fn take_tags(words: &mut Vec<Word>) -> Vec<String> {
     }
     let mut tags = Vec::new();
     for (index, word) in std::mem::take(words).into_iter().enumerate() {
-        match name(&word, '+') {
-            Some(tag) => tags.push(tag),
-            None if index >= first_closing => tags.extend(name(&word, '#')),
-            None => words.push(word),
+        match (tag_name(&word, '+'), tag_name(&word, '#')) {
+            (Some(tag), _) => tags.push(tag),
+            (None, Some(tag)) if index >= first_closing => tags.push(tag),
+            _ => words.push(word),
         }
     }
     tags
+}
+
+fn tag_name(word: &Word, sign: char) -> Option<String> {
+    let name = word.typed.strip_prefix(sign)?.trim_end_matches([',', '.', '!']);
+    let is_a_name =
+        name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || "-_/".contains(c));
+    if is_a_name { Some(name.to_owned()) } else { None }
 }

@@ -2,18 +2,19 @@
 
 use std::ops::Range;
 
-use super::edge::{Run, Side, is_a_topic};
-use super::word::{Word, joined, starting};
+use super::closing::is_a_topic;
+use super::edge::{Side, WordRun};
+use super::says::Says;
+use super::word::{Word, follows, has_at, joined, starting};
 use crate::phrase::MAX_PHRASE_BYTES;
 use crate::phrase::lex::token::Kind;
 use crate::phrase::lex::words;
 use crate::phrase::refusal::Fault;
-use crate::phrase::syntax::{self, Clause, Item};
-use crate::phrase::tree::{Day, Time, Which};
+use crate::phrase::syntax::{self, Item};
 use crate::schedule::Setting;
 
 /// A sentence with more passages than this is refused whatever the others are.
-pub const MOST_PASSAGES: usize = 4;
+const MOST_PASSAGES: usize = 4;
 
 /// How often a run of words is shortened in the search for one that reads.
 const MOST_TRIES: usize = 8;
@@ -21,14 +22,15 @@ const MOST_TRIES: usize = 8;
 /// After one of these, a day is what the message is about: "the slides for Monday".
 const TOPICS: &str = "for about re regarding of to";
 
-/// These make another day of the weekday after them.
+/// These make the weekday after them a name, as in "Good Friday".
 const FEASTS: &str = "easter good black mothering palm shrove ash maundy whit pancake super cyber holy taco";
 
 /// A passage keeps these at its end.
 const AFTERTHOUGHTS: &str = "sharp exactly onwards inclusive";
 
+/// What a passage does in its sentence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub(super) enum PassageRole {
     /// It can only be a schedule.
     Schedule,
     /// One word that describes the next: "the weekly report", "the 5:40 train".
@@ -41,89 +43,61 @@ pub enum Role {
     InDoubt,
 }
 
+/// Some words in a row that say a day, a time or a repeat. The ranges count words of the sentence.
 #[derive(Clone, Debug)]
-pub struct Passage {
+pub(super) struct Passage {
     pub words: Range<usize>,
-    /// The same with the words beside it that are in doubt.
+    /// Its words together with those beside it that may belong either to it or to the message.
     pub widest: Range<usize>,
-    pub role: Role,
+    pub role: PassageRole,
     pub says: Says,
 }
 
-/// The questions that some words answer.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Says {
-    pub day: bool,
-    pub time: bool,
-    pub repeat: bool,
-    /// An hour with nothing to say which half of the day it is in.
-    pub open_hour: bool,
-}
-
-impl Says {
-    pub fn of(items: &[Item]) -> Self {
-        let mut says = Self::default();
-        for item in items {
-            match &item.clause {
-                Clause::Times { times, is_plural } => {
-                    says.time = true;
-                    says.repeat |= is_plural;
-                    says.open_hour |= matches!(&times[..], [Time::Clock(clock, None)] if clock.is_open());
-                }
-                Clause::Days(days) | Clause::Within(days) => {
-                    says.day = true;
-                    says.time |= days.value.gives_the_time();
-                    says.repeat |= match &days.value {
-                        Day::Weekdays(all, _) if all.len() > 1 => true,
-                        Day::Within(_, each) => matches!(each.value, Day::Each(_, Which::Plural)),
-                        days => days.is_plural(),
-                    };
-                }
-                Clause::Step(_) | Clause::AfterDone(_) => {
-                    says.repeat = true;
-                    says.time = true;
-                }
-                Clause::Cadence(_) | Clause::Every | Clause::PerPeriod(_) | Clause::Cycle(_) => says.repeat = true,
-                Clause::Start(_) | Clause::Range { .. } => says.day = true,
-                _ => {}
-            }
-        }
-        says
+impl Passage {
+    /// The passage with the doubtful words before it, with those after it, and with both. Some may be no wider than it
+    /// is.
+    pub(super) fn wider(&self) -> [Range<usize>; 3] {
+        [self.widest.start..self.words.end, self.words.start..self.widest.end, self.widest.clone()]
     }
 }
-
-/// What reads from some word on.
-struct Found {
+/// The clauses that can be read from some word on.
+struct FoundClauses {
     end: usize,
     /// The end of the closing words that are in doubt.
     widest_end: usize,
-    /// Empty if it has a fault.
+    /// This is empty if the grammar refuses the words.
     items: Vec<Item>,
 }
 
-/// From left to right, each as long as it can be.
-pub fn passages(all: &[Word], setting: &Setting) -> Vec<Passage> {
+/// Finds the passages from left to right, each as long as it can be.
+///
+/// After a passage that is in doubt the search goes on from its second word, since a sure passage may start inside it.
+/// In "meet Sam 9 tomorrow", "9 tomorrow" is in doubt and "tomorrow" is sure. The sure one is kept, with the other as
+/// its `widest`.
+pub(super) fn passages(all: &[Word], setting: &Setting) -> Vec<Passage> {
     let mut passages: Vec<Passage> = Vec::new();
     let mut start = 0;
-    while start < all.len() && passages.iter().filter(|each| each.role != Role::InDoubt).count() <= MOST_PASSAGES {
+    while start < all.len() && !are_too_many(&passages) {
         let Some(mut passage) = passage_at(all, start, setting) else {
             start += 1;
             continue;
         };
-        if passage.role == Role::InDoubt {
+        if passage.role == PassageRole::InDoubt {
             start += 1;
             passages.push(passage);
             continue;
         }
-        while let Some(doubt) = passages.pop_if(|it| it.role == Role::InDoubt && it.words.end > passage.words.start) {
+        while let Some(doubt) =
+            passages.pop_if(|it| it.role == PassageRole::InDoubt && it.words.end > passage.words.start)
+        {
             passage.widest = doubt.words.start..passage.widest.end.max(doubt.words.end);
         }
         start = passage.words.end;
         match passages.last_mut() {
-            // Two that touch were parted by a fault, which reading them together reports.
+            // Two that touch were split by a mistake in the schedule. They are joined so that reading them reports it.
             Some(last)
-                if last.role == Role::Schedule
-                    && passage.role == Role::Schedule
+                if last.role == PassageRole::Schedule
+                    && passage.role == PassageRole::Schedule
                     && last.words.end == passage.words.start =>
             {
                 last.words.end = passage.words.end;
@@ -135,18 +109,31 @@ pub fn passages(all: &[Word], setting: &Setting) -> Vec<Passage> {
     passages
 }
 
+pub(super) fn are_too_many(passages: &[Passage]) -> bool {
+    passages.iter().filter(|each| each.role != PassageRole::InDoubt).count() > MOST_PASSAGES
+}
 fn is_of_the_grammar(word: &Word) -> bool {
     // A letter can be a unit or a weekday, as in "+20m" and "m-f".
     word.tokens.iter().all(|token| token.kind != Kind::Word || token.word.len() == 1 || words::is_known(&token.word))
 }
 
-/// The day of "Friday's" or "tomorrows".
-pub fn possessor<'a>(word: &'a Word) -> Option<&'a str> {
-    let is_near = |day: &&str| ["today", "tomorrow", "this night"].contains(&words::canonical(day)) && day.len() > 3;
-    match word.plain.strip_suffix("'s") {
-        Some(day) => Some(day).filter(|day| is_near(day) || words::weekday(words::canonical(day)).is_some()),
-        None => word.plain.strip_suffix('s').filter(is_near),
+/// Returns the day of "Friday's" or "tomorrows".
+pub(super) fn possessor<'a>(word: &'a Word) -> Option<&'a str> {
+    if let Some(day) = word.plain.strip_suffix("'s") {
+        let is_a_day = is_today_or_tomorrow(day) || words::weekday(words::canonical(day)).is_some();
+        return is_a_day.then_some(day);
     }
+    let day = word.plain.strip_suffix('s')?;
+    is_today_or_tomorrow(day).then_some(day)
+}
+
+/// Short forms do not count, because "Tom's" is a name.
+fn is_today_or_tomorrow(word: &str) -> bool {
+    ["today", "tomorrow", "this night"].contains(&words::canonical(word)) && word.len() > 3
+}
+
+fn is_a_day(word: &Word) -> bool {
+    words::weekday(word.spelling()).is_some() || ["today", "tomorrow"].contains(&word.spelling())
 }
 
 fn passage_at(all: &[Word], start: usize, setting: &Setting) -> Option<Passage> {
@@ -154,26 +141,23 @@ fn passage_at(all: &[Word], start: usize, setting: &Setting) -> Option<Passage> 
     if possessor(first).is_some() {
         let words = start..start + 1;
         let says = Says { day: true, ..Says::default() };
-        return Some(Passage { widest: words.clone(), words, role: Role::Possessive, says });
+        return Some(Passage { widest: words.clone(), words, role: PassageRole::Possessive, says });
     }
     let may_open = !first.plain.is_empty()
         && (is_of_the_grammar(first) || first.starts_with_a_number() || first.spelling() == "utc");
-    let is_a_place = all.get(start + 1).is_some_and(|next| next.is_one_of("time"));
+    let is_a_place = has_at(all, start + 1, "time");
     if !may_open && !is_a_place && !first.is_one_of("boxing bi overmorrow gmt") {
         return None;
     }
-    let previous = all[..start].last().filter(|word| !word.is_set_off());
-    let is_a_feast = previous.is_some_and(|word| word.is_one_of(FEASTS)) && words::weekday(first.spelling()).is_some();
-    let is_the_topic = is_a_feast || previous.is_some_and(|word| word.is_one_of(TOPICS)) && !first.is_a_preposition();
+    let is_a_feast = follows(&all[..start], FEASTS) && words::weekday(first.spelling()).is_some();
+    let is_the_topic = is_a_feast || follows(&all[..start], TOPICS) && !first.is_a_preposition();
     // In "a cake for Saturday tomorrow" the second day is not a part of the first.
-    let is_a_day =
-        |word: &Word| words::weekday(word.spelling()).is_some() || ["today", "tomorrow"].contains(&word.spelling());
     let is_parted = is_the_topic
         && is_a_day(first)
         && all.get(start + 1).is_some_and(|next| is_a_day(next) || next.is_one_of("tonight this next on by"));
     let found = read_from(all, start, if is_parted { start + 1 } else { all.len() }, setting)?;
     let run =
-        Run { before: &all[..start], words: &all[start..found.end], after: &all[found.end..], items: &found.items };
+        WordRun { before: &all[..start], words: &all[start..found.end], after: &all[found.end..], items: &found.items };
     let says = Says::of(&found.items);
     let is_before_a_noun = run.after.first().is_some_and(|next| !next.is_a_preposition() && !next.is_set_off());
     let is_an_adverb = first.plain.ends_with("ly") || first.is_one_of("annual");
@@ -184,25 +168,39 @@ fn passage_at(all: &[Word], start: usize, setting: &Setting) -> Option<Passage> 
         && (start > 0 || is_an_adverb);
     let role = match run.opening() {
         Side::Message => return None,
-        Side::InDoubt => Role::InDoubt,
-        Side::Schedule if is_the_topic => Role::Topic,
-        Side::Schedule if describes_a_noun => Role::Attribute,
-        Side::Schedule => Role::Schedule,
+        Side::InDoubt => PassageRole::InDoubt,
+        Side::Schedule if is_the_topic => PassageRole::Topic,
+        Side::Schedule if describes_a_noun => PassageRole::Attribute,
+        Side::Schedule => PassageRole::Schedule,
     };
     Some(Passage { words: start..found.end, widest: start..found.widest_end, role, says })
 }
 
-/// The longest run from `start` that reads as clauses and does not end in a word of the message.
-fn read_from(all: &[Word], start: usize, mut end: usize, setting: &Setting) -> Option<Found> {
+/// Returns the end of the most words from `start` to `end` that are worth giving to the grammar.
+fn end_of_search(all: &[Word], start: usize, end: usize) -> usize {
     let mut bytes = 0;
-    let fits = all[start..end].iter().take_while(|word| {
-        bytes += word.typed.len() + 1;
-        bytes <= MAX_PHRASE_BYTES + 1
-    });
-    end = start + fits.count();
-    // The grammar passes over "date", as in "the 5th date", so it would read on into this noun.
-    end = (start..end).find(|index| starting(&all[*index..], "date night").is_some()).unwrap_or(end);
-    let (mut widest_end, mut has_a_fault) = (None, false);
+    for index in start..end {
+        bytes += all[index].typed.len() + 1;
+        // The grammar passes over "date", as in "the 5th date", so it would read on into "date night".
+        if bytes > MAX_PHRASE_BYTES + 1 || starting(&all[index..], "date night").is_some() {
+            return index;
+        }
+    }
+    end
+}
+
+/// Finds the longest run from `start` that reads as clauses and does not end in a word of the message.
+///
+/// It begins with all the words up to `end` and cuts them back: to where the grammar stopped, to before a clause that
+/// is the message's topic, or to before a last clause that `closing` does not give to the schedule. In "at 6pm evening
+/// walk" it drops "walk" because the grammar stops there, and then "evening", which is in doubt.
+///
+/// If nothing reads, but the words start like a schedule with a mistake in it, they are returned without clauses so
+/// that the mistake is reported and not silently left in the message.
+fn read_from(all: &[Word], start: usize, end: usize, setting: &Setting) -> Option<FoundClauses> {
+    let mut end = end_of_search(all, start, end);
+    let mut widest_end = None;
+    let mut has_a_fault = false;
     for _ in 0..MOST_TRIES {
         if end == start {
             break;
@@ -212,9 +210,9 @@ fn read_from(all: &[Word], start: usize, mut end: usize, setting: &Setting) -> O
         let items = match syntax::items(&text, Some(setting)) {
             Ok(items) => items,
             Err(refusal) => {
-                has_a_fault |=
-                    refusal.fault != Fault::Stray && refusal.start().is_some_and(|byte| word_at(byte) <= start + 1);
-                end = refusal.start().map_or(end, word_at).min(end - 1);
+                let stopped_at = refusal.start().map(word_at);
+                has_a_fault |= refusal.fault != Fault::Stray && stopped_at.is_some_and(|word| word <= start + 1);
+                end = stopped_at.unwrap_or(end).min(end - 1);
                 continue;
             }
         };
@@ -227,14 +225,15 @@ fn read_from(all: &[Word], start: usize, mut end: usize, setting: &Setting) -> O
             continue;
         }
         let last = items.last()?.bytes.clone();
-        let (opens, closes) = (word_at(last.start), word_at(last.end) + 1);
+        let opens = word_at(last.start);
+        let closes = word_at(last.end) + 1;
         if closes < end && end < all.len() && !all[end - 1].is_one_of(AFTERTHOUGHTS) {
             end = closes;
             continue;
         }
-        let run = Run { before: &all[..start], words: &all[start..end], after: &all[end..], items: &items };
+        let run = WordRun { before: &all[..start], words: &all[start..end], after: &all[end..], items: &items };
         match run.closing(&all[opens..closes]) {
-            Side::Schedule => return Some(Found { end, widest_end: widest_end.unwrap_or(end), items }),
+            Side::Schedule => return Some(FoundClauses { end, widest_end: widest_end.unwrap_or(end), items }),
             Side::InDoubt => widest_end = widest_end.or(Some(end)),
             Side::Message => {}
         }
@@ -248,9 +247,12 @@ fn read_from(all: &[Word], start: usize, mut end: usize, setting: &Setting) -> O
         return None;
     }
     let known = all[start + 1..].iter().take_while(|word| is_of_the_grammar(word)).count();
-    let end = start + 1 + known;
-    let end = if end == all.len() { end } else { (start + 1..=end).rfind(|end| !is_a_link(&all[end - 1]))? };
-    Some(Found { end, widest_end: end, items: Vec::new() })
+    let mut end = start + 1 + known;
+    if end < all.len() {
+        // Words like "for the" at the end lead into the message.
+        end = start + 1 + all[start..end].iter().rposition(|word| !is_a_link(word))?;
+    }
+    Some(FoundClauses { end, widest_end: end, items: Vec::new() })
 }
 
 fn is_a_link(word: &Word) -> bool {

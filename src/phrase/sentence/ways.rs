@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::passage::{Passage, Role, passages, possessor};
+use super::passage::{Passage, PassageRole, passages, possessor};
 use super::word::{Word, words_of};
-use super::{Parts, Sentence, leftover};
+use super::{Analysis, Sentence, leftover};
 use crate::phrase::lex::words;
 use crate::phrase::only_meaning;
 
@@ -16,7 +16,7 @@ const MOST_COMBINED: usize = 3;
 
 /// What one way does with a passage.
 #[derive(Clone)]
-struct Use {
+struct Treatment {
     /// The words that leave the message.
     taken: Option<Range<usize>>,
     /// What it gives to the schedule.
@@ -24,30 +24,38 @@ struct Use {
     gives_a_day: bool,
 }
 
-impl Parts<'_> {
-    /// Each would be accepted, and none has a time left in its message.
+impl Analysis<'_> {
+    /// Lists the ways to split the sentence, by trying each treatment of each passage with those of the others. Every
+    /// way that is returned would be accepted, and has no time left in its message.
     pub(super) fn ways(&self) -> Vec<Sentence> {
         let passages: Vec<&Passage> = self.passages.iter().filter(|passage| self.matters(passage)).collect();
         // The time in "the 5:40 train" cannot be taken out, and it cannot be left in an offer.
-        let is_stuck = |passage: &&Passage| passage.role == Role::Attribute && !self.is_a_plain_word(passage);
-        let has_another = passages.iter().any(|passage| passage.role == Role::Schedule);
-        if passages.len() > MOST_COMBINED || has_another && passages.iter().any(is_stuck) {
+        let is_stuck = |passage: &&Passage| passage.role == PassageRole::Attribute && !self.is_a_plain_word(passage);
+        if passages.len() > MOST_COMBINED || self.has_a_schedule() && passages.iter().any(is_stuck) {
             return Vec::new();
         }
-        let mut choices: Vec<Vec<Use>> = vec![Vec::new()];
+        let mut choices: Vec<Vec<Treatment>> = vec![Vec::new()];
         for passage in passages {
-            let uses = self.uses(passage, has_another);
-            choices = choices
-                .iter()
-                .flat_map(|so_far| uses.iter().map(|next| [so_far, std::slice::from_ref(next)].concat()))
-                .collect();
+            let treatments = self.treatments(passage);
+            choices = combined(&choices, &treatments);
         }
         let mut ways = Vec::new();
         // Many ways have one message, and searching that is the slow part.
         let mut has_a_time = HashMap::new();
-        for choice in choices.into_iter().filter(|choice| choice.iter().filter(|each| each.gives_a_day).count() < 2) {
-            let taken: Vec<Range<usize>> = choice.iter().filter_map(|each| each.taken.clone()).collect();
-            let texts: Vec<String> = choice.into_iter().filter_map(|each| each.text).collect();
+        for choice in choices {
+            if choice.iter().filter(|each| each.gives_a_day).count() > 1 {
+                continue;
+            }
+            let mut taken = Vec::new();
+            let mut texts = Vec::new();
+            for each in choice {
+                if let Some(words) = each.taken {
+                    taken.push(words);
+                }
+                if let Some(text) = each.text {
+                    texts.push(text);
+                }
+            }
             let way = self.sentence(&taken, &texts);
             let accepted = self.accepted(way.clone());
             if accepted.is_empty()
@@ -56,9 +64,7 @@ impl Parts<'_> {
                 continue;
             }
             for way in accepted {
-                let is_cut_short =
-                    |schedule: &String| leftover::is_cut_short(&words_of(&way.message), &words_of(schedule));
-                if !ways.contains(&way) && !way.schedule.as_ref().is_some_and(is_cut_short) {
+                if !ways.contains(&way) && !is_cut_short(&way) {
                     ways.push(way);
                 }
             }
@@ -70,34 +76,40 @@ impl Parts<'_> {
         ways
     }
 
-    fn uses(&self, passage: &Passage, has_another: bool) -> Vec<Use> {
-        let Passage { words, widest, says, .. } = passage;
-        let take = |words: &Range<usize>| Use {
+    fn has_a_schedule(&self) -> bool {
+        self.passages.iter().any(|passage| passage.role == PassageRole::Schedule)
+    }
+
+    /// Lists what can be done with a passage, the likeliest first. It can be kept in the message, taken out of it for
+    /// the schedule, or copied to the schedule and kept as well.
+    fn treatments(&self, passage: &Passage) -> Vec<Treatment> {
+        let Passage { words, says, .. } = passage;
+        let take = |words: &Range<usize>| Treatment {
             taken: Some(words.clone()),
             text: Some(self.text(words)),
             gives_a_day: says.day,
         };
-        let kept = Use { taken: None, text: None, gives_a_day: false };
-        let copied = Use { taken: None, ..take(words) };
-        let mut uses = match passage.role {
-            Role::Possessive => {
-                vec![Use { text: possessor(&self.words[words.start]).map(str::to_owned), ..copied }, kept]
+        let kept = Treatment { taken: None, text: None, gives_a_day: false };
+        let copied = Treatment { taken: None, ..take(words) };
+        let mut treatments = match passage.role {
+            PassageRole::Possessive => {
+                vec![Treatment { text: possessor(&self.words[words.start]).map(str::to_owned), ..copied }, kept]
             }
-            Role::Topic if self.words[words.start - 1].is_a_preposition() => {
-                vec![Use { taken: Some(words.start - 1..words.end), ..copied }, kept]
+            PassageRole::Topic if self.words[words.start - 1].is_a_preposition() => {
+                vec![Treatment { taken: Some(words.start - 1..words.end), ..copied }, kept]
             }
-            Role::Topic => vec![kept],
-            Role::Attribute if has_another && words.start > 0 => vec![kept, copied, take(words)],
-            Role::InDoubt => vec![kept, take(words)],
+            PassageRole::Topic => vec![kept],
+            PassageRole::Attribute if self.has_a_schedule() && words.start > 0 => vec![kept, copied, take(words)],
+            PassageRole::InDoubt => vec![kept, take(words)],
             _ if self.is_a_plain_word(passage) => vec![take(words), copied, kept],
             _ => vec![take(words)],
         };
-        for wider in [widest.start..words.end, words.start..widest.end, widest.clone()] {
+        for wider in passage.wider() {
             if wider != *words {
-                uses.push(take(&wider));
+                treatments.push(take(&wider));
             }
         }
-        uses
+        treatments
     }
 
     /// Whether it is one word that can be a part of a name, as in "Sunday roast" and "weekly report".
@@ -105,10 +117,11 @@ impl Parts<'_> {
         passage.words.len() == 1 && is_plain(&self.words[passage.words.start])
     }
 
+    /// Whether a message cannot be offered, because it is empty or still says when.
     fn has_a_time(&self, message: &str) -> bool {
         let message = words_of(message);
         let is_a_time = |passage: &Passage| match passage.role {
-            Role::Possessive | Role::InDoubt => false,
+            PassageRole::Possessive | PassageRole::InDoubt => false,
             _ => passage.words.len() > 1 || !is_plain(&message[passage.words.start]),
         };
         let is_vague =
@@ -119,18 +132,39 @@ impl Parts<'_> {
             || message.iter().any(is_vague)
     }
 
-    /// The way itself or, if its schedule can be read in several ways, one for each.
+    /// Returns the way itself if its schedule can be read, and otherwise a way for each respelling of it that can.
     fn accepted(&self, way: Sentence) -> Vec<Sentence> {
         let Some(schedule) = &way.schedule else { return vec![way] };
         let Err(refusal) = only_meaning(schedule, self.setting, None) else { return vec![way] };
-        let mut others = refusal.respellings(schedule);
-        // A repeat that the sentence does not have is no way to read it.
-        let adds_a_repeat = |other: &String| other.contains("daily") && !schedule.contains("daily");
-        others.retain(|other| !adds_a_repeat(other) && only_meaning(other, self.setting, None).is_ok());
-        others.into_iter().map(|schedule| Sentence { schedule: Some(schedule), ..way.clone() }).collect()
+        let mut ways = Vec::new();
+        for other in refusal.respellings(schedule) {
+            // A respelling must not add a repeat that the sentence does not have.
+            let adds_a_repeat = other.contains("daily") && !schedule.contains("daily");
+            if !adds_a_repeat && only_meaning(&other, self.setting, None).is_ok() {
+                ways.push(Sentence { schedule: Some(other), ..way.clone() });
+            }
+        }
+        ways
     }
 }
 
+/// Extends each choice so far with each treatment of one more passage.
+fn combined(choices: &[Vec<Treatment>], treatments: &[Treatment]) -> Vec<Vec<Treatment>> {
+    let mut longer = Vec::new();
+    for so_far in choices {
+        for next in treatments {
+            let mut choice = so_far.clone();
+            choice.push(next.clone());
+            longer.push(choice);
+        }
+    }
+    longer
+}
+
+fn is_cut_short(way: &Sentence) -> bool {
+    let Some(schedule) = &way.schedule else { return false };
+    leftover::is_cut_short(&words_of(&way.message), &words_of(schedule))
+}
 fn is_plain(word: &Word) -> bool {
     words::weekday(word.spelling()).is_some() || word.plain.ends_with("ly") || word.is_one_of("annual weekday weekend")
 }
