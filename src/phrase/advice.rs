@@ -1,4 +1,4 @@
-//! Notes on what a schedule will pass over (calendar rules 5 and 8).
+//! Notes that warn of times which a schedule will pass over, such as the 31st in a short month.
 
 use chrono::{Datelike, TimeDelta};
 
@@ -9,31 +9,36 @@ use crate::zone::Viewpoint;
 
 const WITH_A_HEADS_UP: &str = ", with a heads-up";
 
-/// `view` must be in the schedule's own zone.
+/// Returns the warnings for a schedule. `view` must be in the schedule's own zone.
 pub fn advise(schedule: &Schedule, view: &Viewpoint) -> Vec<Note> {
     let mut notes = Vec::new();
-    for note in schedule.series().iter().flat_map(|series| on_days(schedule, series, view)) {
-        if !notes.contains(&note) {
-            notes.push(note);
+    for series in schedule.series() {
+        for note in notes_on_days(schedule, series, view) {
+            if !notes.contains(&note) {
+                notes.push(note);
+            }
         }
     }
     if schedule.dst_gap != DstGap::Shift
         && let Some(wall) = schedule.times_in_gaps(view.now, &view.zone).first()
     {
-        let (wall, told) = (view.wall(*wall), if schedule.dst_gap == DstGap::Tell { WITH_A_HEADS_UP } else { "" });
+        let wall = view.wall(*wall);
+        let heads_up = if schedule.dst_gap == DstGap::Tell { WITH_A_HEADS_UP } else { "" };
         notes.push(Note {
-            text: format!("{wall} does not exist, as the clocks go forward; such times are skipped{told}"),
+            text: format!("{wall} does not exist, as the clocks go forward; such times are skipped{heads_up}"),
             remedy: Some(("to fire after the change instead", "--dst-gap shift".into())),
         });
     }
     notes
 }
 
-fn on_days(schedule: &Schedule, series: &Series, view: &Viewpoint) -> Vec<Note> {
-    let (rule, anchor) = (series.full_rule(&view.zone), series.anchor.wall(&view.zone).date());
+fn notes_on_days(schedule: &Schedule, series: &Series, view: &Viewpoint) -> Vec<Note> {
+    let rule = series.full_rule(&view.zone);
+    let anchor = series.anchor.wall(&view.zone).date();
     let mut notes = Vec::new();
     if let Some(last_day) = series.first_short_month(view.now, schedule.dst_gap, &view.zone) {
-        let missing = rule.month_days.iter().map(|day| day.abs()).filter(|day| *day > 28).max().unwrap_or(31);
+        let latest = rule.month_days.iter().map(|day| day.abs()).max().unwrap_or(0);
+        let missing = if latest > 28 { latest } else { 31 };
         let text: String = match (rule.frequency, missing) {
             (Frequency::Yearly, 29) => "years without a 29 February are skipped".into(),
             _ if last_day.month() == 2 && missing == 29 => "a February without a 29th is skipped".into(),

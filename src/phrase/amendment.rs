@@ -1,93 +1,112 @@
-//! An edit whose phrase is only a start, an end or an exception, and keeps the rest (calendar rule 10).
+//! An edit whose phrase gives only a start, an end or an exception, and keeps the rest of the schedule.
 
 use super::describe::describe_without_suffixes;
-use super::{Previous, Reading, explained, only_meaning, stretch, syntax};
+use super::{Previous, Reading, explained, only_meaning, parse_stretch, syntax};
 use crate::base::problem::{Problem, refuse};
 use crate::schedule::{Moment, Repeat, Schedule, Setting, Until};
+use crate::zone::{Instant, Zone};
 
-/// How many coming times have to be the same before a schedule's own words are trusted to say all of it.
+/// A schedule's description is trusted to be complete if it reads back with this many of the same occurrences.
 const COMPARED: usize = 100;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Part {
+enum Amendment {
     Start,
     End,
     Exception,
 }
 
-/// The part that a text's first word announces, and the words after that.
-fn part_in(text: &str) -> Option<(Part, &str)> {
+/// Tells the kind of amendment from a text's first word, and returns it with the words that follow.
+fn amendment_in(text: &str) -> Option<(Amendment, &str)> {
     let (first, rest) = text.trim().split_once(' ')?;
-    let part = match first.to_lowercase().as_str() {
-        "starting" | "starts" | "start" | "beginning" | "from" => Part::Start,
-        "until" | "till" | "through" | "ending" => Part::End,
-        "except" | "excluding" | "not" | "but" => Part::Exception,
+    let kind = match first.to_lowercase().as_str() {
+        "starting" | "starts" | "start" | "beginning" | "from" => Amendment::Start,
+        "until" | "till" | "through" | "ending" => Amendment::End,
+        "except" | "excluding" | "not" | "but" => Amendment::Exception,
         _ => return None,
     };
-    Some((part, rest))
+    Some((kind, rest))
 }
 
+/// Whether a text begins like an amendment, as "until June" and "except Fridays" do.
 pub fn is_an_amendment(text: &str) -> bool {
-    part_in(text).is_some()
+    amendment_in(text).is_some()
 }
 
-/// `None` if the text is a schedule of its own.
+/// Reads a text as an amendment to the previous schedule. Returns `None` if it is a whole schedule instead.
 pub(super) fn read(text: &str, setting: &Setting, previous: Previous) -> Option<Result<Reading, Problem>> {
-    let (part, rest) = part_in(text)?;
+    let (kind, rest) = amendment_in(text)?;
     let has_a_rule = previous.schedule.has_rule();
-    // By itself, the end of "until 2030" would be half past eight.
-    let is_a_year = rest.trim().parse().is_ok_and(|year: i32| (2021..2100).contains(&year));
+    // Read by itself, the "2030" of "until 2030" would be half past eight.
+    let is_a_year = matches!(rest.trim().parse::<i32>(), Ok(2021..2100));
     let end_of_the_year = format!("31 Dec {rest}");
     let rest = if is_a_year && !previous.schedule.repeats_within_the_hour() { &end_of_the_year } else { rest };
     let is_whole = || only_meaning(text, setting, Some(previous)).is_ok();
     let is_a_stretch = syntax::stretch(rest, Some(setting)).is_ok();
-    match part {
-        Part::End if has_a_rule && is_a_stretch && !is_whole() => Some(explained(rest, |end| {
-            stretch(end, setting).and_then(|(lowering, last)| lowering.end_at(&last, previous))
+    match kind {
+        Amendment::End if has_a_rule && is_a_stretch && !is_whole() => Some(explained(rest, |end| {
+            let (lowering, last) = parse_stretch(end, setting)?;
+            lowering.end_at(&last, previous)
         })),
-        Part::Exception if has_a_rule && !is_whole() => Some(with_its_own_words(text, part, setting, previous)),
-        Part::Start if (has_a_rule || previous.schedule.after_done().is_some()) && names_no_repeat(text, setting) => {
-            Some(with_its_own_words(text, part, setting, previous))
+        Amendment::Exception if has_a_rule && !is_whole() => Some(read_with_description(text, kind, setting, previous)),
+        Amendment::Start
+            if (has_a_rule || previous.schedule.after_done().is_some()) && names_no_repeat(text, setting) =>
+        {
+            Some(read_with_description(text, kind, setting, previous))
         }
         _ => None,
     }
 }
 
-/// Whether a text that starts like a start is no more than limits, which any repeat would take.
+/// Whether a text like "starting Monday, until June" has no repeat of its own. That is so if it reads as a one-off, or
+/// if a trial repeat that is put before it comes through unchanged.
 fn names_no_repeat(text: &str, setting: &Setting) -> bool {
-    let fortnightly = only_meaning(&format!("every 2 weeks, {text}"), setting, None);
-    let is_fortnightly = |reading: Reading| reading.schedule.series().iter().all(|series| series.rule.interval == 2);
-    only_meaning(text, setting, None).is_ok_and(|alone| alone.schedule.is_one_off())
-        || fortnightly.is_ok_and(is_fortnightly)
+    if only_meaning(text, setting, None).is_ok_and(|alone| alone.schedule.is_one_off()) {
+        return true;
+    }
+    let Ok(fortnightly) = only_meaning(&format!("every 2 weeks, {text}"), setting, None) else { return false };
+    fortnightly.schedule.series().iter().all(|series| series.rule.interval == 2)
 }
 
-/// Reads the text after the words of the schedule that it amends.
-fn with_its_own_words(text: &str, part: Part, setting: &Setting, previous: Previous) -> Result<Reading, Problem> {
+/// Describes the previous schedule, adds the amendment to that description, and reads the result. "Except Fridays" on a
+/// daily reminder is thus read as "every day at 09:00, except Fridays". This is refused if the description alone does
+/// not give the schedule back, which can happen with an imported rule.
+fn read_with_description(
+    text: &str,
+    kind: Amendment,
+    setting: &Setting,
+    previous: Previous,
+) -> Result<Reading, Problem> {
     let Previous { schedule, zone, .. } = previous;
-    let kept = with_what_is_left(schedule, part, setting, previous);
+    let kept = with_remaining_count(schedule, kind, setting.now, zone);
     let words = describe_without_suffixes(&kept, zone, setting.now, setting.defaults.clock_format, None);
     let coming = |schedule: &Schedule| -> Vec<_> { schedule.after(setting.now, zone).take(COMPARED).collect() };
-    let is_said_whole =
+    let reads_back =
         only_meaning(&words, setting, Some(previous)).is_ok_and(|it| coming(&it.schedule) == coming(schedule));
-    if schedule.has_rule() && !is_said_whole {
+    if schedule.has_rule() && !reads_back {
         return Err(refuse(format!("\"{text}\" is only a part of a schedule, and this one's rest cannot be kept"))
             .hint("give the whole schedule"));
     }
-    let whole = match part {
-        Part::Start => describe_without_suffixes(&kept, zone, setting.now, setting.defaults.clock_format, Some(text)),
-        Part::End | Part::Exception => format!("{words}, {text}"),
+    let whole = match kind {
+        Amendment::Start => {
+            describe_without_suffixes(&kept, zone, setting.now, setting.defaults.clock_format, Some(text))
+        }
+        Amendment::End | Amendment::Exception => format!("{words}, {text}"),
     };
     explained(&whole, |whole| only_meaning(whole, setting, Some(previous)))
 }
 
-/// A count would begin again. Under a new start it becomes the number that is left, and under an exception the end
-/// that it had.
-fn with_what_is_left(schedule: &Schedule, part: Part, setting: &Setting, Previous { zone, .. }: Previous) -> Schedule {
+/// Adjusts each count, which would start over if it were read again. For a new start it becomes the number of
+/// occurrences that are left. Otherwise it is replaced by the time at which it runs out.
+fn with_remaining_count(schedule: &Schedule, kind: Amendment, now: Instant, zone: &Zone) -> Schedule {
     let mut kept = schedule.clone();
-    for series in kept.series_mut().iter_mut().filter(|series| series.rule.count.is_some()) {
+    for series in kept.series_mut() {
+        if series.rule.count.is_none() {
+            continue;
+        }
         let alone = Schedule { dst_gap: schedule.dst_gap, ..Repeat::Series(vec![series.clone()]).into() };
-        if part == Part::Start {
-            series.rule.count = Some(alone.after(setting.now, zone).count() as u32);
+        if kind == Amendment::Start {
+            series.rule.count = Some(alone.after(now, zone).count() as u32);
         } else {
             series.rule.until = alone.end(zone).map(|end| Until::Moment(Moment::Wall(zone.wall(end))));
             series.rule.count = None;

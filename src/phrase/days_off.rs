@@ -6,7 +6,7 @@ use super::tree::{Date, Day, Stretch};
 use super::{check_length, syntax};
 use crate::holidays::OWN_YEARS;
 
-/// The days of a date or a range of dates. One without a year is of every year.
+/// Reads a date or a range of dates, and returns each of its days. One without a year stands for every year.
 pub fn read_days_off(text: &str) -> Option<Vec<NaiveDate>> {
     check_length(text).ok()?;
     let Stretch { first, last } = syntax::stretch(text, None).ok()?.root;
@@ -15,7 +15,11 @@ pub fn read_days_off(text: &str) -> Option<Vec<NaiveDate>> {
     }
     match (first.days?.value, last) {
         (Day::Dates(dates), None) => {
-            dates.into_iter().map(|date| range(date, date)).collect::<Option<Vec<_>>>().map(|all| all.concat())
+            let mut all = Vec::new();
+            for date in dates {
+                all.extend(range(date, date)?);
+            }
+            Some(all)
         }
         (Day::Season(first, last), None) => range(first, last),
         (Day::Range(first, last), None) => range(only_date(&first.value)?, only_date(&last.value)?),
@@ -34,7 +38,13 @@ fn only_date(day: &Day) -> Option<Date> {
 fn range(first: Date, last: Date) -> Option<Vec<NaiveDate>> {
     let years_apart = i32::from((last.month, last.day) < (first.month, first.day));
     let (first_year, last_year) = match (first.year, last.year) {
-        (None, None) => return Some(OWN_YEARS.flat_map(|year| days(first, year, last, year + years_apart)).collect()),
+        (None, None) => {
+            let mut all = Vec::new();
+            for year in OWN_YEARS {
+                all.extend(days(first, year, last, year + years_apart));
+            }
+            return Some(all);
+        }
         (Some(year), None) => (year, year + years_apart),
         (None, Some(year)) => (year - years_apart, year),
         (Some(first_year), Some(last_year)) => (first_year, last_year),
@@ -42,13 +52,24 @@ fn range(first: Date, last: Date) -> Option<Vec<NaiveDate>> {
     if !OWN_YEARS.contains(&last_year) || last_year - first_year > 1 {
         return None;
     }
-    Some(days(first, first_year, last, last_year)).filter(|days| !days.is_empty())
+    let all = days(first, first_year, last, last_year);
+    if all.is_empty() { None } else { Some(all) }
 }
 
-/// Either end may be 29 February in a year that has none.
+/// Lists the days from one date to another. They are compared as numbers, because either end may be 29 February in a
+/// year that has none.
 fn days(first: Date, first_year: i32, last: Date, last_year: i32) -> Vec<NaiveDate> {
     let Some(start) = NaiveDate::from_ymd_opt(first_year, first.month, 1) else { return Vec::new() };
-    let numbers = |day: &NaiveDate| (day.year(), day.month(), day.day());
-    let from_the_first = start.iter_days().skip_while(|day| numbers(day) < (first_year, first.month, first.day));
-    from_the_first.take_while(|day| numbers(day) <= (last_year, last.month, last.day)).collect()
+    let mut all = Vec::new();
+    for day in start.iter_days() {
+        let numbers = (day.year(), day.month(), day.day());
+        if numbers < (first_year, first.month, first.day) {
+            continue;
+        }
+        if numbers > (last_year, last.month, last.day) {
+            break;
+        }
+        all.push(day);
+    }
+    all
 }

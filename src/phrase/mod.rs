@@ -38,15 +38,20 @@ pub const MAX_PHRASE_BYTES: usize = 1024;
 pub struct Previous<'a> {
     pub schedule: &'a Schedule,
     pub zone: &'a Zone,
+    /// The reminder's latest occurrence, from which a new interval is counted.
     pub last: Option<Moment>,
+    /// Its next occurrence, which stands in if it has had none.
     pub next: Option<Moment>,
 }
 
 impl<'a> Previous<'a> {
     pub fn of(reminder: &'a Reminder, now: Instant) -> Self {
         let schedule = reminder.schedule();
-        let next =
-            reminder.pending().map(|ring| schedule.due().filter(|_| schedule.is_one_off()).unwrap_or(ring.scheduled));
+        let next = match reminder.pending() {
+            Some(ring) if schedule.is_one_off() => Some(schedule.due().unwrap_or(ring.scheduled)),
+            Some(ring) => Some(ring.scheduled),
+            None => None,
+        };
         Self { schedule, zone: reminder.zone(), last: reminder.last_turn(now), next }
     }
 }
@@ -65,15 +70,16 @@ impl From<String> for Note {
     }
 }
 
+/// The result of reading a phrase: its schedule, and what the user is to be told about it.
 #[derive(Clone, Debug)]
 pub struct Reading {
     pub schedule: Schedule,
     pub zone: Zone,
-    /// Later than now, or now itself if the phrase says "now".
+    /// The first occurrence. It is later than now, unless the phrase says "now".
     pub first: Occurrence,
     pub start: Start,
     pub notes: Vec<Note>,
-    /// The days that it was worked out by, if it names working days or holidays.
+    /// The calendar that was used, if the phrase names working days or holidays.
     pub workdays: Option<Workdays>,
 }
 
@@ -86,7 +92,7 @@ fn check_length(text: &str) -> Result<(), Problem> {
 
 /// What a phrase can be read as.
 trait Meaning {
-    /// The first time that it comes to, if it is about times.
+    /// The time to show beside a phrase with this meaning when it is offered in place of a refused one.
     fn first(&self) -> Option<Instant> {
         None
     }
@@ -115,7 +121,7 @@ impl Meaning for Span {}
 /// The name of a zone.
 impl Meaning for String {}
 
-/// Reads a phrase in some way. A refusal offers only phrases that the same way would accept.
+/// Reads a phrase with `read`, and turns a refusal into an error that offers only phrases which `read` would accept.
 fn explained<T: Meaning>(text: &str, read: impl Fn(&str) -> Result<T, Refusal>) -> Result<T, Problem> {
     check_length(text)?;
     let first_time = |other: &str| {
@@ -128,45 +134,60 @@ fn explained<T: Meaning>(text: &str, read: impl Fn(&str) -> Result<T, Refusal>) 
 /// The schedule that a phrase means.
 pub fn read(text: &str, setting: &Setting, previous: Option<Previous>) -> Result<Reading, Problem> {
     check_length(text)?;
-    match previous.and_then(|previous| amendment::read(text, setting, previous)) {
-        Some(amended) => amended,
-        None => explained(text, |text| only_meaning(text, setting, previous)),
+    if let Some(previous) = previous
+        && let Some(amended) = amendment::read(text, setting, previous)
+    {
+        return amended;
     }
+    explained(text, |text| only_meaning(text, setting, previous))
 }
 
-/// Lowers each reading. Those in which fewest words are idle count, and they must all mean the same.
+/// Reads a phrase that must have exactly one meaning.
+///
+/// The grammar may group a phrase's clauses in several ways. Each is lowered, and only those with the fewest idle
+/// clauses are kept, since people seldom type words that change nothing. If these give different schedules, the phrase
+/// is refused and each is offered in the words of `describe`.
 fn only_meaning(text: &str, setting: &Setting, previous: Option<Previous>) -> Result<Reading, Refusal> {
     let tree = syntax::schedule(text, Some(setting))?;
     let lowering = Lowering::new(text, &tree, setting, previous)?;
-    let (mut meanings, mut idle) = (Vec::new(), None);
+    let lowering = if tree.root.len() > 1 { lowering.counting_idle_clauses() } else { lowering };
+    let mut best: Vec<Reading> = Vec::new();
+    let mut fewest_idle = u32::MAX;
+    let mut idle_refusal = None;
     for when in &tree.root {
-        match lowering.clone().schedule(when, tree.root.len() > 1) {
-            Ok(meaning) => meanings.push(meaning),
-            Err(refusal) if refusal.fault == Fault::Idle => idle = idle.or(Some(refusal)),
+        match lowering.clone().schedule(when) {
+            Ok((reading, idle)) if idle < fewest_idle => {
+                fewest_idle = idle;
+                best = vec![reading];
+            }
+            Ok((reading, idle)) if idle == fewest_idle => best.push(reading),
+            Ok(_) => {}
+            Err(refusal) if refusal.fault == Fault::Idle => idle_refusal = idle_refusal.or(Some(refusal)),
             Err(refusal) => return Err(refusal),
         }
     }
-    let fewest_doubts = meanings.iter().map(|(_, doubts)| *doubts).min();
-    meanings.retain(|(_, doubts)| Some(*doubts) == fewest_doubts);
-    let described =
-        |reading: &Reading| describe(&reading.schedule, &reading.zone, setting.now, setting.defaults.clock_format);
-    if meanings.iter().any(|(reading, _)| reading.schedule != meanings[0].0.schedule) {
-        let readings: Vec<String> = meanings.iter().map(|(reading, _)| described(reading)).collect();
+    if best.iter().any(|reading| reading.schedule != best[0].schedule) {
+        let mut readings = Vec::new();
+        for reading in &best {
+            readings.push(describe(&reading.schedule, &reading.zone, setting.now, setting.defaults.clock_format));
+        }
         return Err(refusal("this can be read in more than one way")
             .at(&(0..text.len()))
             .readings(0..text.len(), &readings));
     }
-    match meanings.into_iter().next() {
-        Some((reading, _)) if tree.or_last_day && !reading.schedule.has_rule() => {
-            Err(refusal("\"or the last day\" needs a monthly repeat").hint("like: monthly on the 30th or the last day"))
-        }
-        Some((reading, _)) => Ok(reading),
-        None => Err(idle.unwrap_or_else(|| refusal("no day or time is given"))),
+    let Some(reading) = best.into_iter().next() else {
+        return Err(idle_refusal.unwrap_or_else(|| refusal("no day or time is given")));
+    };
+    if tree.or_last_day && !reading.schedule.has_rule() {
+        return Err(
+            refusal("\"or the last day\" needs a monthly repeat").hint("like: monthly on the 30th or the last day")
+        );
     }
+    Ok(reading)
 }
 
-/// One day or time, or from one day to another, and what sets it against the present.
-fn stretch<'a>(text: &'a str, setting: &Setting) -> Result<(Lowering<'a>, Stretch), Refusal> {
+/// Parses one day or time, or a range of days, and returns it with the `Lowering` that will find its dates.
+fn parse_stretch<'a>(text: &'a str, setting: &Setting) -> Result<(Lowering<'a>, Stretch), Refusal> {
     let tree = syntax::stretch(text, Some(setting))?;
     Ok((Lowering::new(text, &tree, setting, None)?, tree.root))
 }
@@ -185,7 +206,7 @@ pub fn read_rule(rule: &str, start: &str, setting: &Setting, previous: Option<Pr
             return Lowering::new(start, &nothing, setting, previous)?.rule(rule.clone(), None);
         }
         let only_a_start = refusal("with --rrule, the schedule words give only the start").at(&(0..start.len()));
-        match stretch(start, setting) {
+        match parse_stretch(start, setting) {
             Ok((lowering, Stretch { first, last: None }))
                 if first.days.as_ref().is_none_or(|days| days.value.is_single()) =>
             {
@@ -214,6 +235,7 @@ pub fn read_destination(text: &str, setting: &Setting, due: Instant) -> Result<(
     only_moment(text, reading?, &setting)
 }
 
+/// Refuses a reading that is more than one time. A time in another zone is returned as an instant.
 fn only_moment(text: &str, reading: Reading, setting: &Setting) -> Result<(Occurrence, Vec<Note>), Problem> {
     if !reading.schedule.is_one_off() {
         return Err(refuse(format!("\"{text}\" is more than one time")).hint("name one, like tomorrow 9am"));
@@ -225,35 +247,43 @@ fn only_moment(text: &str, reading: Reading, setting: &Setting) -> Result<(Occur
 
 /// The time that a phrase covers: one moment, one day, a range of days, or a whole week, month or year. Today counts.
 pub fn read_stretch(text: &str, setting: &Setting) -> Result<RangeInclusive<Instant>, Problem> {
-    explained(text, |text| stretch(text, setting).and_then(|(lowering, stretch)| lowering.stretch(&stretch)))
+    explained(text, |text| {
+        let (lowering, stretch) = parse_stretch(text, setting)?;
+        lowering.stretch(&stretch)
+    })
 }
 
 /// The start of one time, day, week or month. Today counts.
 pub fn read_start(text: &str, setting: &Setting) -> Result<Instant, Problem> {
-    explained(text, |text| match stretch(text, setting)? {
+    explained(text, |text| match parse_stretch(text, setting)? {
         (lowering, stretch @ Stretch { last: None, .. }) => lowering.start_of(&stretch),
         _ => Err(refusal(format!("\"{text}\" is more than a start"))
             .hint("give the end by itself, like: --from 20 Feb --until 28 Feb, or --from 20 Feb --for 1 week")),
     })
 }
 
-/// A time or a day that has come: the latest that fits. A length of time counts back from now, with or without "ago".
+/// Reads a time or a day in the past, taking the latest that fits. A length of time counts back from now, with or
+/// without "ago".
 pub fn read_past(text: &str, setting: &Setting) -> Result<RangeInclusive<Instant>, Problem> {
     let lower_case = text.trim().to_lowercase();
     let text = if lower_case == "last night" { "yesterday night" } else { text };
     let length = match lower_case.strip_suffix(" ago") {
         Some(length) => Some(read_span(length)?),
-        None => read_span(text).ok().filter(|_| read_time(text).is_none()),
+        // A text that is also a time of day is taken as the time.
+        None if read_time(text).is_some() => None,
+        None => read_span(text).ok(),
     };
     let Some(length) = length else {
         return explained(text, |text| {
-            stretch(text, setting).and_then(|(lowering, stretch)| lowering.past_stretch(&stretch))
+            let (lowering, stretch) = parse_stretch(text, setting)?;
+            lowering.past_stretch(&stretch)
         });
     };
     let at = length.before(setting.now, &setting.zone).ok_or_else(|| refuse("that is too long ago"))?;
     Ok(at..=at)
 }
 
+/// Reads a length of time, like `10m` or `2 days`.
 pub fn read_span(text: &str) -> Result<Span, Problem> {
     explained(text, syntax::span)
 }
