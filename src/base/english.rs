@@ -1,5 +1,6 @@
 //! Numbers, lists, dates and times as English words.
 
+use std::cmp::Reverse;
 use std::fmt::{self, Display};
 
 use chrono::{Datelike, NaiveDate, NaiveTime, Timelike, Weekday};
@@ -108,15 +109,22 @@ pub fn list<T: Display>(items: impl IntoIterator<Item = T>, conjunction: &str) -
     if items.is_empty() { last } else { format!("{} {conjunction} {last}", items.join(", ")) }
 }
 
-/// The candidate that `word` is most likely a misspelling of.
+/// The candidate that `word` is most likely a misspelling of. It may be one edit away, or two if the word has over five
+/// letters. Of equally near candidates the longest wins, and then the first.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
-    let allowed = if word.chars().count() > 5 { 2 } else { 1 };
-    candidates
-        .into_iter()
-        .filter(|candidate| candidate.chars().count().abs_diff(word.chars().count()) <= allowed)
-        .map(|candidate| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate))
-        .filter(|(distance, _)| *distance <= allowed)
-        .min_by_key(|(distance, candidate)| (*distance, std::cmp::Reverse(candidate.len())))
-        .map(|(_, candidate)| candidate)
+    let length = word.chars().count();
+    let allowed = if length > 5 { 2 } else { 1 };
+    let mut near = Vec::new();
+    for candidate in candidates {
+        if candidate.chars().count().abs_diff(length) > allowed {
+            continue;
+        }
+        let distance = strsim::osa_distance(&word, &candidate.to_lowercase());
+        if distance <= allowed {
+            near.push((distance, candidate));
+        }
+    }
+    let (_, best) = near.into_iter().min_by_key(|(distance, candidate)| (*distance, Reverse(candidate.len())))?;
+    Some(best)
 }

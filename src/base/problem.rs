@@ -29,10 +29,10 @@ pub struct Problem {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Offer {
     pub label: String,
-    /// The time that it comes to.
+    /// When the reminder would be due under this reading.
     pub at: Option<DateTime<Utc>>,
-    /// The words that it replaces. `None` stands for all the arguments that are not options, and with no words it goes
-    /// before those.
+    /// The typed words that `arguments` replace. `None` means all the arguments that are not options. An empty string
+    /// replaces nothing, and `arguments` are put before those.
     pub typed: Option<String>,
     pub arguments: Vec<String>,
 }
@@ -63,6 +63,7 @@ impl Problem {
         self
     }
 
+    /// Has the error show a text, with some of its bytes underlined.
     pub fn mark(mut self, text: &str, bytes: Range<usize>) -> Self {
         self.marked = Some((text.to_owned(), bytes));
         self
@@ -80,8 +81,17 @@ impl std::error::Error for Problem {}
 impl From<&anyhow::Error> for Problem {
     /// An error with all its causes. SQLite's errors give their code again as a cause, which is left out.
     fn from(error: &anyhow::Error) -> Self {
-        let causes = error.chain().map(ToString::to_string).filter(|cause| !cause.starts_with("Error code "));
-        let cause = causes.collect::<Vec<_>>().join(": ");
-        Self { cause, ..error.downcast_ref::<Self>().cloned().unwrap_or_else(|| fail("")) }
+        let mut causes = Vec::new();
+        for cause in error.chain() {
+            let cause = cause.to_string();
+            if !cause.starts_with("Error code ") {
+                causes.push(cause);
+            }
+        }
+        let cause = causes.join(": ");
+        match error.downcast_ref::<Self>() {
+            Some(problem) => Self { cause, ..problem.clone() },
+            None => fail(cause),
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! Keeps users' text as text wherever it is shown or passed on.
+//! Makes a user's text safe to show or pass on, so that no terminal, shell or markup acts on it.
 
 use std::borrow::Cow;
 use std::hash::Hasher;
@@ -6,7 +6,8 @@ use std::ops::Range;
 
 use linkify::{Link, LinkFinder, LinkKind};
 
-/// Characters that a terminal, a header or a notification would act on instead of showing.
+/// Whether a terminal, a header or a notification would act on a character instead of showing it. Besides control
+/// characters, these are Unicode's line separators and its controls of writing direction.
 pub fn is_active(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
@@ -35,13 +36,14 @@ pub fn first_link(text: &str) -> Option<&str> {
     links(text).next().map(|place| &text[place])
 }
 
-/// Where a text has http and https addresses.
+/// The byte ranges of the http and https addresses in a text.
 pub fn links(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let is_of_the_web = |link: &Link| {
-        let scheme = link.as_str().split("://").next().unwrap_or_default();
-        scheme.eq_ignore_ascii_case("https") || scheme.eq_ignore_ascii_case("http")
-    };
-    LinkFinder::new().kinds(&[LinkKind::Url]).links(text).filter(is_of_the_web).map(|link| link.start()..link.end())
+    LinkFinder::new().kinds(&[LinkKind::Url]).links(text).filter(is_web_link).map(|link| link.start()..link.end())
+}
+
+fn is_web_link(link: &Link) -> bool {
+    let scheme = link.as_str().split("://").next().unwrap_or_default();
+    scheme.eq_ignore_ascii_case("https") || scheme.eq_ignore_ascii_case("http")
 }
 
 pub fn without_bom(bytes: &[u8]) -> &[u8] {
@@ -62,7 +64,10 @@ pub fn shell_word(text: &str) -> String {
     if line.contains(' ') && !line.contains(['"', '$', '`', '\\', '!']) {
         return format!("\"{line}\"");
     }
-    shlex::try_quote(&line).map_or_else(|_| line.to_string(), Cow::into_owned)
+    match shlex::try_quote(&line) {
+        Ok(quoted) => quoted.into_owned(),
+        Err(_) => line.to_string(),
+    }
 }
 
 /// A short digest that is the same in every release, for noticing that something changed.
