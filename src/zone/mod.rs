@@ -1,13 +1,17 @@
 //! Time zones: the one place where wall-clock times and instants are converted.
 
+mod changes;
 pub mod names;
 mod viewpoint;
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime, Offset, TimeDelta, Utc};
 use tz::timezone::TransitionRule;
 
+pub use changes::ClockChange;
 pub use viewpoint::Viewpoint;
 
 use crate::base::text::fingerprint;
@@ -19,13 +23,15 @@ pub const DAY: TimeDelta = TimeDelta::days(1);
 
 /// A zone's name and rules. Cheap to clone.
 #[derive(Clone, Debug)]
-pub struct Zone(Rc<Inner>);
+pub struct Zone(Rc<ZoneData>);
 
 #[derive(Debug)]
-struct Inner {
+struct ZoneData {
     name: String,
     rules: tz::TimeZone,
     fingerprint: String,
+    /// The cache of [`Zone::cached_changes`].
+    changes_by_block: RefCell<BTreeMap<i64, Vec<ClockChange>>>,
 }
 
 /// What a wall-clock time means in a zone.
@@ -38,21 +44,6 @@ pub enum Resolved {
     Gap(Instant),
 }
 
-/// A change of offset, in seconds east of UTC.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ClockChange {
-    pub at: Instant,
-    pub from: i32,
-    pub to: i32,
-}
-
-impl ClockChange {
-    /// What the clocks read as they are changed.
-    pub fn wall_before(&self) -> NaiveDateTime {
-        self.at.naive_utc() + TimeDelta::seconds(self.from.into())
-    }
-}
-
 impl Default for Zone {
     fn default() -> Self {
         Self::new("UTC", tz::TimeZone::utc(), b"UTC")
@@ -61,7 +52,12 @@ impl Default for Zone {
 
 impl Zone {
     fn new(name: &str, rules: tz::TimeZone, source: &[u8]) -> Self {
-        Self(Rc::new(Inner { name: name.to_owned(), rules, fingerprint: fingerprint(source) }))
+        Self(Rc::new(ZoneData {
+            name: name.to_owned(),
+            rules,
+            fingerprint: fingerprint(source),
+            changes_by_block: RefCell::default(),
+        }))
     }
 
     /// A zone from the bytes of a TZif file.
@@ -99,22 +95,30 @@ impl Zone {
         &self.0.name
     }
 
-    /// Changes when the zone's rules do.
+    /// A digest that changes when the zone's rules do.
     pub fn fingerprint(&self) -> &str {
         &self.0.fingerprint
     }
 
     /// Whether two zones are one under different names, like `US/Eastern` and `America/New_York`.
     pub fn same_rules(&self, other: &Self) -> bool {
-        let always_utc = |zone: &Self| zone.0.rules.as_ref().local_time_types().iter().all(|t| t.ut_offset() == 0);
-        self.0.rules == other.0.rules || (always_utc(self) && always_utc(other))
+        self.0.rules == other.0.rules || (self.is_always_utc() && other.is_always_utc())
+    }
+
+    fn is_always_utc(&self) -> bool {
+        self.0.rules.as_ref().local_time_types().iter().all(|kind| kind.ut_offset() == 0)
     }
 
     /// What its clocks are called in the year from `now`, like `MST`.
     pub fn abbreviations(&self, now: Instant) -> Vec<String> {
-        let seasons = (0..4).map(|quarter| (now + DAY * 91 * quarter).timestamp());
-        let kinds = seasons.filter_map(|at| self.0.rules.as_ref().find_local_time_type(at).ok());
-        kinds.map(|kind| kind.time_zone_designation().to_owned()).collect()
+        let mut names = Vec::new();
+        for quarter in 0..4 {
+            let at = now + DAY * 91 * quarter;
+            if let Ok(kind) = self.0.rules.as_ref().find_local_time_type(at.timestamp()) {
+                names.push(kind.time_zone_designation().to_owned());
+            }
+        }
+        names
     }
 
     fn offset(&self, timestamp: i64) -> i32 {
@@ -142,19 +146,24 @@ impl Zone {
         self.local(at).naive_local()
     }
 
+    /// Finds the instant of a wall-clock time, from the offsets that apply a day before it and a day after it.
+    ///
+    /// If those differ, each is tried: it holds if it is in force at the instant that it gives. Both hold for a time
+    /// that the clocks went back over, and neither for one that they jumped over.
     pub fn resolve(&self, wall: NaiveDateTime) -> Resolved {
         let clock = wall.and_utc().timestamp();
-        let (before, after) = (self.offset(clock - 86_400), self.offset(clock + 86_400));
-        let by = |offset: i32| wall.and_utc() - TimeDelta::seconds(offset.into());
+        let before = self.offset(clock - 86_400);
+        let after = self.offset(clock + 86_400);
+        let instant_by = |offset: i32| wall.and_utc() - TimeDelta::seconds(offset.into());
         if before == after {
-            return Resolved::Once(by(before));
+            return Resolved::Once(instant_by(before));
         }
         let holds = |offset: i32| self.offset(clock - i64::from(offset)) == offset;
         match (holds(before), holds(after)) {
-            (true, true) => Resolved::Twice(by(before)),
-            (true, false) => Resolved::Once(by(before)),
-            (false, true) => Resolved::Once(by(after)),
-            (false, false) => Resolved::Gap(by(before)),
+            (true, true) => Resolved::Twice(instant_by(before)),
+            (true, false) => Resolved::Once(instant_by(before)),
+            (false, true) => Resolved::Once(instant_by(after)),
+            (false, false) => Resolved::Gap(instant_by(before)),
         }
     }
 
@@ -171,23 +180,6 @@ impl Zone {
     /// The last second of a day.
     pub fn end_of(&self, day: NaiveDate) -> Instant {
         self.start_of(day + DAY) - SECOND
-    }
-
-    /// The changes of offset between two instants, found by probing each week and bisecting.
-    pub fn changes(&self, from: Instant, to: Instant) -> impl Iterator<Item = ClockChange> {
-        const WEEK: i64 = 7 * 86_400;
-        (from.timestamp()..to.timestamp()).step_by(WEEK as usize).filter_map(|start| {
-            let (mut early, mut late) = (start, start + WEEK);
-            let (from, to) = (self.offset(early), self.offset(late));
-            if from == to {
-                return None;
-            }
-            while late - early > 1 {
-                let middle = early.midpoint(late);
-                if self.offset(middle) == from { early = middle } else { late = middle }
-            }
-            Some(ClockChange { at: DateTime::from_timestamp(late, 0)?, from, to })
-        })
     }
 }
 

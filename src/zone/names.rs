@@ -127,7 +127,10 @@ pub fn canonical(name: &str) -> Option<&'static str> {
 /// Each zone by its city, in lower case. A sentence is searched for one at each of its words.
 static CITIES: LazyLock<HashMap<String, &str>> = LazyLock::new(|| {
     let mut cities = HashMap::new();
-    for name in all().filter(|name| !name.starts_with("Etc/") && !name.starts_with("Brazil/")) {
+    for name in all() {
+        if name.starts_with("Etc/") || name.starts_with("Brazil/") {
+            continue;
+        }
         if let Some((_, city)) = name.rsplit_once('/') {
             cities.entry(city.to_lowercase().replace('_', " ")).or_insert(name);
         }
@@ -141,19 +144,27 @@ pub fn place(words: &str) -> Option<Place> {
     if let Some((_, zones)) = AMBIGUOUS.iter().find(|(names, _)| listed(names)) {
         return Some(Place::Ambiguous(zones));
     }
-    let alias = ALIASES.iter().find(|(_, names)| listed(names)).map(|(zone, _)| *zone);
-    alias.or_else(|| CITIES.get(words).copied()).map(Place::Zone)
+    if let Some((zone, _)) = ALIASES.iter().find(|(_, names)| listed(names)) {
+        return Some(Place::Zone(zone));
+    }
+    CITIES.get(words).copied().map(Place::Zone)
 }
 
 /// The zone that a misspelt name or city is closest to.
 pub fn nearest(name: &str) -> Option<&'static str> {
-    english::nearest(name, all()).or_else(|| {
-        let city = |name: &'static str| name.rsplit('/').next().unwrap_or(name);
-        let near = english::nearest(name.rsplit('/').next()?, all().map(city))?;
-        all().find(|name| city(name) == near)
-    })
+    if let Some(zone) = english::nearest(name, all()) {
+        return Some(zone);
+    }
+    let city = english::nearest(city_of(name), all().map(city_of))?;
+    all().find(|zone| city_of(zone) == city)
 }
 
+/// The `Berlin` of `Europe/Berlin`.
+fn city_of(name: &str) -> &str {
+    name.rsplit('/').next().unwrap_or(name)
+}
+
+/// The refusal of a name that is not a zone's.
 pub fn unknown(name: &str) -> Problem {
     let problem = refuse(format!("unknown time zone \"{name}\""));
     match nearest(name) {

@@ -1,4 +1,4 @@
-//! Instants in the reader's own words.
+//! Words for an instant, as seen from the user's zone and the present time.
 
 use chrono::{Datelike, NaiveDate, NaiveDateTime};
 
@@ -45,7 +45,9 @@ impl Viewpoint {
     pub fn distance(&self, at: Instant) -> String {
         let seconds = (at - self.now).num_seconds().abs();
         let days = (self.zone.wall(at).date() - self.today()).num_days().abs();
-        let (minutes, hours) = ((seconds + 30) / 60, (seconds + 1800) / 3600);
+        // Each unit is rounded to the nearest, and a month is taken as 30.4 days.
+        let minutes = (seconds + 30) / 60;
+        let hours = (seconds + 1800) / 3600;
         match seconds {
             0..60 => count(seconds, "second"),
             _ if minutes == 60 => count(1, "hour"),
