@@ -10,6 +10,7 @@ use std::rc::Rc;
 use chrono::{Datelike, NaiveDate, Weekday, WeekdaySet};
 use serde::{Deserialize, Serialize};
 
+use table::RegionDates;
 pub use table::{Region, version};
 
 const SATURDAY_AND_SUNDAY: WeekdaySet = WeekdaySet::from_array([Weekday::Sat, Weekday::Sun]);
@@ -33,7 +34,7 @@ pub enum DayKind {
 }
 
 impl DayKind {
-    /// Whether it makes no sense without holidays, where working days are then just weekdays.
+    /// Whether the kind is meaningless without a list of holidays. Working days are not: they are then just weekdays.
     pub fn needs_holidays(self) -> bool {
         matches!(self, Self::Holiday | Self::NotHoliday)
     }
@@ -87,22 +88,26 @@ impl fmt::Display for WorkdaysKey {
 
 /// A handle on one region's days. The default has a weekend of Saturday and Sunday, and no holidays.
 #[derive(Clone, Default)]
-pub struct Workdays(Option<Rc<Loaded>>);
+pub struct Workdays(Option<Rc<LoadedDays>>);
 
-struct Loaded {
+struct LoadedDays {
     key: WorkdaysKey,
     region: Option<Region>,
     holidays: BTreeMap<NaiveDate, String>,
-    /// In order: the holidays that are not on the weekend, and the weekend days that are worked.
-    lost: Vec<NaiveDate>,
-    gained: Vec<NaiveDate>,
+    /// The holidays that are not on the weekend, in order.
+    weekday_holidays: Vec<NaiveDate>,
+    /// The weekend days that are worked, in order.
+    worked_weekends: Vec<NaiveDate>,
 }
 
 impl Workdays {
     pub fn new(key: &WorkdaysKey, days_off: &DaysOff) -> Self {
         let days_off = if key.whose == Whose::Own { days_off } else { &DaysOff::new() };
         let region = region_of(key);
-        let mut dates = region.as_ref().map(|region| region.dates(key.whose)).unwrap_or_default();
+        let mut dates = match &region {
+            Some(region) => region.dates(key.whose),
+            None => RegionDates::default(),
+        };
         let mut holidays = BTreeMap::new();
         for (day, name) in dates.holidays {
             holidays.entry(day).and_modify(|names| *names = format!("{names}; {name}")).or_insert(name);
@@ -111,29 +116,40 @@ impl Workdays {
             holidays.entry(*day).or_insert_with(|| name.clone());
         }
         dates.worked.retain(|day| !days_off.contains_key(day));
-        Self::of(key, region, holidays, dates.worked)
+        Self::from_days(key, region, holidays, dates.worked)
     }
 
-    fn of(key: &WorkdaysKey, region: Option<Region>, holidays: DaysOff, mut gained: Vec<NaiveDate>) -> Self {
+    fn from_days(
+        key: &WorkdaysKey,
+        region: Option<Region>,
+        holidays: DaysOff,
+        mut worked_weekends: Vec<NaiveDate>,
+    ) -> Self {
         let weekend = region.as_ref().map_or(SATURDAY_AND_SUNDAY, |region| region.weekend);
-        let lost = holidays.keys().copied().filter(|day| !weekend.contains(day.weekday())).collect();
-        gained.retain(|day| weekend.contains(day.weekday()));
-        Self(Some(Rc::new(Loaded { key: key.clone(), region, holidays, lost, gained })))
+        let weekday_holidays = holidays.keys().copied().filter(|day| !weekend.contains(day.weekday())).collect();
+        worked_weekends.retain(|day| weekend.contains(day.weekday()));
+        Self(Some(Rc::new(LoadedDays { key: key.clone(), region, holidays, weekday_holidays, worked_weekends })))
     }
 
-    /// Its holidays and its worked weekend days, each on a line, as numbers of days.
+    /// Its days as text for the database: the holidays on one line, and the worked weekend days on a second. Each day
+    /// is its number in the era, followed by a space.
     pub fn snapshot(&self) -> String {
-        let line =
-            |days: Vec<NaiveDate>| days.iter().map(|day| format!("{} ", day.num_days_from_ce())).collect::<String>();
-        line(self.holidays().map(|(day, _)| day).collect()) + "\n" + &line(self.worked_weekends().to_vec())
+        let mut text = String::new();
+        for (day, _) in self.holidays() {
+            text += &format!("{} ", day.num_days_from_ce());
+        }
+        text.push('\n');
+        for day in self.worked_weekends() {
+            text += &format!("{} ", day.num_days_from_ce());
+        }
+        text
     }
 
-    /// A region's days as they were. The holidays have no names.
+    /// The days as they were when [`Self::snapshot`] was taken. The holidays have no names.
     pub fn from_snapshot(key: &WorkdaysKey, snapshot: &str) -> Self {
-        let day = |number: &str| NaiveDate::from_num_days_from_ce_opt(number.parse().ok()?);
         let (holidays, worked) = snapshot.split_once('\n').unwrap_or_default();
-        let holidays = holidays.split(' ').filter_map(day).map(|day| (day, String::new())).collect();
-        Self::of(key, region_of(key), holidays, worked.split(' ').filter_map(day).collect())
+        let holidays = numbered_days(holidays).map(|day| (day, String::new())).collect();
+        Self::from_days(key, region_of(key), holidays, numbered_days(worked).collect())
     }
 
     /// The code of its region, as it is stored.
@@ -149,9 +165,12 @@ impl Workdays {
         self.0.as_ref().map_or(Whose::Own, |loaded| loaded.key.whose)
     }
 
-    /// Says so, if these are business days and the table has only the region's public holidays for them.
+    /// A warning, if these are business days and the table has only the region's public holidays for them.
     pub fn unknown_of_banks(&self) -> Option<String> {
-        let region = self.region().filter(|region| self.whose() == Whose::Banks && !region.knows_its_banks)?;
+        let region = self.region()?;
+        if self.whose() != Whose::Banks || region.knows_its_banks {
+            return None;
+        }
         Some(format!(
             "the other days on which banks close in {} are not known, so only its public holidays count",
             region.code
@@ -166,21 +185,21 @@ impl Workdays {
         self.region().map_or(SATURDAY_AND_SUNDAY, |region| region.weekend)
     }
 
-    /// In order, each with its name.
+    /// The holidays and days off in order, each with its name.
     pub fn holidays(&self) -> impl Iterator<Item = (NaiveDate, &str)> {
         self.0.iter().flat_map(|loaded| &loaded.holidays).map(|(day, name)| (*day, name.as_str()))
     }
 
     /// The weekend days that are worked, in order.
     pub fn worked_weekends(&self) -> &[NaiveDate] {
-        self.0.as_ref().map_or(&[], |loaded| &loaded.gained)
+        self.0.as_ref().map_or(&[], |loaded| &loaded.worked_weekends)
     }
 
-    fn lost(&self) -> &[NaiveDate] {
-        self.0.as_ref().map_or(&[], |loaded| &loaded.lost)
+    fn weekday_holidays(&self) -> &[NaiveDate] {
+        self.0.as_ref().map_or(&[], |loaded| &loaded.weekday_holidays)
     }
 
-    /// Says so, if it has a region whose holidays are not known in a year.
+    /// A warning, if it has a region whose holidays are not known in a year.
     pub fn unknown_in(&self, year: i32) -> Option<String> {
         let code = self.code()?;
         match self.region() {
@@ -196,7 +215,7 @@ impl Workdays {
             DayKind::Working if self.weekend().contains(day.weekday()) => {
                 self.worked_weekends().binary_search(&day).is_ok()
             }
-            DayKind::Working => self.lost().binary_search(&day).is_err(),
+            DayKind::Working => self.weekday_holidays().binary_search(&day).is_err(),
             DayKind::NotWorking => !self.is(DayKind::Working, day),
             DayKind::Holiday => self.0.as_ref().is_some_and(|loaded| loaded.holidays.contains_key(&day)),
             DayKind::NotHoliday => !self.is(DayKind::Holiday, day),
@@ -205,30 +224,43 @@ impl Workdays {
 
     /// The nth day of a kind after a day, or before it for a negative n. For 0 it is the day itself.
     pub fn step(&self, kind: DayKind, day: NaiveDate, nth: i32) -> Option<NaiveDate> {
-        let next = if nth < 0 { NaiveDate::pred_opt } else { NaiveDate::succ_opt };
-        let others = std::iter::successors(next(&day), next).filter(|other| self.is(kind, *other));
-        [day].into_iter().chain(others).nth(nth.unsigned_abs() as usize)
+        let mut day = day;
+        let mut left = nth.unsigned_abs();
+        while left > 0 {
+            day = if nth < 0 { day.pred_opt()? } else { day.succ_opt()? };
+            if self.is(kind, day) {
+                left -= 1;
+            }
+        }
+        Some(day)
     }
 
     /// How many working days come before a day, since the start of the era. It takes no longer for a later day.
     pub fn working_days_before(&self, day: NaiveDate) -> i64 {
-        let (weekend, days) = (self.weekend(), i64::from(day.num_days_from_ce() - 1));
+        let weekend = self.weekend();
+        let days = i64::from(day.num_days_from_ce() - 1);
         // The era began on a Monday.
         let of_this_week = WeekdaySet::ALL.iter(Weekday::Mon).take(days.rem_euclid(7) as usize);
         let by_the_week = days.div_euclid(7) * i64::from(7 - weekend.len())
             + of_this_week.filter(|weekday| !weekend.contains(*weekday)).count() as i64;
         let before = |dates: &[NaiveDate]| dates.partition_point(|other| *other < day) as i64;
-        by_the_week - before(self.lost()) + before(self.worked_weekends())
+        by_the_week - before(self.weekday_holidays()) + before(self.worked_weekends())
     }
 }
 
-/// A subdivision that the table lacks has the days of its country.
+/// The region that a key names. A subdivision that the table lacks has the days of its country.
 fn region_of(key: &WorkdaysKey) -> Option<Region> {
     let code = key.region.as_deref()?;
     Region::find(code).or_else(|| Region::find(code.split_once('-')?.0))
 }
 
-/// The key is what a schedule stores. The dates are those of the day.
+/// The days on one line of a snapshot.
+fn numbered_days(line: &str) -> impl Iterator<Item = NaiveDate> {
+    line.split(' ').filter_map(|number| NaiveDate::from_num_days_from_ce_opt(number.parse().ok()?))
+}
+
+/// Only the keys are compared, because a schedule stores only the key: it is the same schedule when the holidays
+/// change.
 impl PartialEq for Workdays {
     fn eq(&self, other: &Self) -> bool {
         self.code() == other.code() && self.whose() == other.whose()

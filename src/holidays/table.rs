@@ -10,7 +10,8 @@ use crate::base::english;
 use crate::base::problem::{Problem, refuse};
 
 /// The table's version, and then a line for each region: its code, name, weekend as ISO numbers, last known year, the
-/// category that its banks go by or `-`, the first and end byte of its country's block in `DATES`, and a country's zones.
+/// category that its banks go by or `-`, the first and end byte of its country's block in `DATES`, and a country's
+/// zones.
 const REGIONS: &str = include_str!("../../data/holidays/regions.tsv");
 
 /// Compressed blocks. Each line is a holiday's name, the regions that have it, and the days from each date to the next.
@@ -40,7 +41,7 @@ pub struct Region {
 }
 
 #[derive(Default)]
-pub struct Dates {
+pub(super) struct RegionDates {
     pub holidays: Vec<(NaiveDate, String)>,
     /// The weekend days that are worked, in exchange for a bridge day.
     pub worked: Vec<NaiveDate>,
@@ -58,18 +59,23 @@ impl Region {
         REGIONS.lines().skip(1).filter_map(Self::from_line)
     }
 
-    /// By its exact code.
+    /// The region with exactly this code.
     pub fn find(code: &str) -> Option<Self> {
-        let is_its = |line: &&str| line.strip_prefix(code).is_some_and(|rest| rest.starts_with('\t'));
-        REGIONS.lines().find(is_its).and_then(Self::from_line)
+        let line = REGIONS.lines().find(|line| line.strip_prefix(code).is_some_and(|rest| rest.starts_with('\t')))?;
+        Self::from_line(line)
     }
 
     /// The code to suggest in a zone: that of its country, or of England, where most of those in London's zone live.
     pub fn likely_in(zone: &str) -> &'static str {
         let country = Self::all().find(|region| region.zones.split(' ').any(|own| own == zone));
-        country.map_or("US", |country| if country.code == "GB" { "GB-ENG" } else { country.code })
+        match country {
+            Some(Self { code: "GB", .. }) => "GB-ENG",
+            Some(country) => country.code,
+            None => "US",
+        }
     }
 
+    /// The refusal of something that needs holidays when the user has chosen no region.
     pub fn none_is_set(zone: &str) -> Problem {
         let code = Self::likely_in(zone);
         refuse("no region is set, so the holidays are not known")
@@ -79,7 +85,8 @@ impl Region {
 
     fn from_line(line: &'static str) -> Option<Self> {
         let mut fields = line.split('\t');
-        let (code, name) = (fields.next()?, fields.next()?);
+        let code = fields.next()?;
+        let name = fields.next()?;
         let weekend = fields.next()?.bytes().filter_map(|digit| Weekday::try_from(digit - b'1').ok()).collect();
         let last_year = fields.next()?.parse().ok()?;
         let knows_its_banks = fields.next()? != "-";
@@ -91,27 +98,33 @@ impl Region {
         Self::all().filter(|other| other.code.strip_prefix(self.code).is_some_and(|rest| rest.starts_with('-')))
     }
 
-    /// Says so if each of its subdivisions has holidays that it lacks, so that nobody lives by it alone.
+    /// A warning, if each of its subdivisions has holidays that the region itself lacks. The region's own list is then
+    /// incomplete for everyone who lives there.
     pub fn warning(&self) -> Option<String> {
         let block = self.block();
-        let local: Vec<&str> =
-            lines(&block).map(|(_, codes, _)| codes).filter(|codes| !has(codes, self.code)).collect();
-        let has_more = |part: Self| local.iter().any(|codes| has(codes, part.code));
-        let is_too_wide = self.subdivisions().next().is_some() && self.subdivisions().all(has_more);
+        let mut local_holidays = Vec::new();
+        for (_, codes, _) in lines(&block) {
+            if !lists_code(codes, self.code) {
+                local_holidays.push(codes);
+            }
+        }
+        let parts: Vec<Self> = self.subdivisions().collect();
+        let has_more = |part: &Self| local_holidays.iter().any(|codes| lists_code(codes, part.code));
+        if parts.is_empty() || !parts.iter().all(has_more) {
+            return None;
+        }
         let code = self.code;
-        is_too_wide.then(|| {
-            format!(
-                "{code} has only the holidays that all its parts share; for yours, see: nudj holidays --regions {code}"
-            )
-        })
+        Some(format!(
+            "{code} has only the holidays that all its parts share; for yours, see: nudj holidays --regions {code}"
+        ))
     }
 
-    pub(super) fn dates(&self, whose: Whose) -> Dates {
-        let mut dates = Dates::default();
+    pub(super) fn dates(&self, whose: Whose) -> RegionDates {
+        let mut dates = RegionDates::default();
         let of_banks = format!("{}{BANKS}", self.code);
         for (name, codes, steps) in lines(&self.block()) {
-            let is_its = has(codes, self.code) || whose == Whose::Banks && has(codes, &of_banks);
-            if !is_its {
+            let applies = lists_code(codes, self.code) || whose == Whose::Banks && lists_code(codes, &of_banks);
+            if !applies {
                 continue;
             }
             let mut day = FIRST_DAY;
@@ -133,11 +146,12 @@ impl Region {
 fn lines(block: &str) -> impl Iterator<Item = (&str, &str, &str)> {
     block.lines().filter_map(|line| {
         let (name, rest) = line.split_once('\t')?;
-        rest.split_once('\t').map(|(codes, steps)| (name, codes, steps))
+        let (codes, steps) = rest.split_once('\t')?;
+        Some((name, codes, steps))
     })
 }
 
-fn has(codes: &str, code: &str) -> bool {
+fn lists_code(codes: &str, code: &str) -> bool {
     codes.split(' ').any(|each| each == code)
 }
 
@@ -155,13 +169,16 @@ fn hint_for(unknown: &str) -> String {
     if unknown == "UK" {
         return "use GB-ENG, GB-NIR, GB-SCT or GB-WLS".into();
     }
-    let code = unknown.strip_prefix("UK-").map_or(unknown.into(), |part| format!("GB-{part}"));
-    let (country, part) = code.split_once('-').map_or((None, &*code), |(country, part)| (Region::find(country), part));
-    let candidates: Vec<Region> =
-        country.as_ref().map_or_else(|| Region::all().collect(), |it| it.subdivisions().collect());
-    let name = english::nearest(part, candidates.iter().map(|region| region.name)).filter(|_| part.len() > 3);
-    let named = candidates.into_iter().find(|region| Some(region.name) == name);
-    match (Region::find(&code).or(named), country) {
+    let code = match unknown.strip_prefix("UK-") {
+        Some(part) => format!("GB-{part}"),
+        None => unknown.to_owned(),
+    };
+    let (country, part) = match code.split_once('-') {
+        Some((country, part)) => (Region::find(country), part),
+        None => (None, code.as_str()),
+    };
+    let meant = Region::find(&code).or_else(|| named_like(part, country.as_ref()));
+    match (meant, country) {
         (Some(meant), _) => format!("did you mean {}? That is {}", meant.code, meant.name),
         (None, Some(country)) if country.subdivisions().next().is_none() => format!("use {}", country.code),
         (None, Some(country)) => {
@@ -171,4 +188,18 @@ fn hint_for(unknown: &str) -> String {
             "use a country's ISO 3166 code, like US or DE-BY; they are listed by: nudj holidays --regions".into()
         }
     }
+}
+
+/// The region whose name is nearest to a word, among the subdivisions of a country or else among all.
+fn named_like(word: &str, country: Option<&Region>) -> Option<Region> {
+    // So short a word was meant as a code.
+    if word.len() <= 3 {
+        return None;
+    }
+    let candidates: Vec<Region> = match country {
+        Some(country) => country.subdivisions().collect(),
+        None => Region::all().collect(),
+    };
+    let name = english::nearest(word, candidates.iter().map(|region| region.name))?;
+    candidates.into_iter().find(|region| region.name == name)
 }
