@@ -30,6 +30,24 @@ impl AfterDone {
         let days = self.length.after_date(done).into_iter().flat_map(|first| first.iter_days()).take_while(in_range);
         days.filter(move |day| self.weekdays.is_empty() || self.weekdays.contains(day.weekday()))
     }
+
+    fn parse(text: &str) -> Option<Self> {
+        let mut fields = text.split(' ');
+        let mut repeat = Self::from(fields.next()?.parse::<Span>().ok()?);
+        for field in fields {
+            match field.split_once(':')? {
+                ("on", days) => {
+                    repeat.weekdays = WeekdaySet::EMPTY;
+                    for day in days.split(',') {
+                        repeat.weekdays.insert(day.parse().ok()?);
+                    }
+                }
+                ("left", left) if let Ok(left @ ..=MAX_COUNT) = left.parse() => repeat.left = Some(left),
+                _ => return None,
+            }
+        }
+        Some(repeat)
+    }
 }
 
 impl fmt::Display for AfterDone {
@@ -38,7 +56,10 @@ impl fmt::Display for AfterDone {
         for (index, day) in self.weekdays.iter(Weekday::Mon).enumerate() {
             write!(f, "{}{day}", if index == 0 { " on:" } else { "," })?;
         }
-        self.left.map_or(Ok(()), |left| write!(f, " left:{left}"))
+        if let Some(left) = self.left {
+            write!(f, " left:{left}")?;
+        }
+        Ok(())
     }
 }
 
@@ -46,22 +67,7 @@ impl FromStr for AfterDone {
     type Err = Problem;
 
     fn from_str(text: &str) -> Result<Self, Problem> {
-        let read = || {
-            let mut fields = text.split(' ');
-            let mut repeat = Self::from(fields.next()?.parse::<Span>().ok()?);
-            for field in fields {
-                match field.split_once(':')? {
-                    ("on", days) => {
-                        repeat.weekdays =
-                            days.split(',').map(|day| day.parse::<Weekday>().ok()).collect::<Option<_>>()?
-                    }
-                    ("left", left) => repeat.left = Some(left.parse().ok().filter(|left| *left <= MAX_COUNT)?),
-                    _ => return None,
-                }
-            }
-            Some(repeat)
-        };
-        read().ok_or_else(|| refuse(format!("\"{text}\" is not a repeat after done")))
+        Self::parse(text).ok_or_else(|| refuse(format!("\"{text}\" is not a repeat after done")))
     }
 }
 

@@ -1,4 +1,7 @@
-//! The name of an occurrence, and which occurrence of a later schedule stands for it (calendar rule 10).
+//! How an answer names its occurrence, and finds it again after the schedule is edited (calendar rule 10).
+//!
+//! Say that pills are due at 08:00 and 20:00, the first is marked done, and the times are then changed to 09:00 and
+//! 21:00. The answer's key says "the first of two on that day", so it now applies to 09:00.
 
 use std::collections::BTreeSet;
 
@@ -14,15 +17,15 @@ use crate::zone::{DAY, Zone};
 pub struct Key {
     /// Its scheduled time.
     pub time: Moment,
-    /// A repeat within the day has none, and nor does a time that is no occurrence.
+    /// It is `None` for a repeat in minutes or hours, and for a time that is not an occurrence.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    place: Option<Place>,
+    place: Option<PlaceInDay>,
 }
 
 /// Where an occurrence stood among the times of its day.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Place {
+struct PlaceInDay {
     /// Counted from 0.
     nth: usize,
     of: usize,
@@ -38,10 +41,11 @@ impl Key {
         Self { time, place: None }
     }
 
-    /// The same for the keys that one occurrence has under schedules with as many times a day.
+    /// A value for telling whether two keys name one occurrence: the day and "nth of so many", or else the exact time.
+    /// It stays the same when the times of day are edited, as long as their number does.
     pub fn turn(&self) -> (NaiveDateTime, Option<(usize, usize)>) {
         match self.place {
-            Some(Place { nth, of, .. }) => (self.time.naive().date().into(), Some((nth, of))),
+            Some(PlaceInDay { nth, of, .. }) => (self.time.naive().date().into(), Some((nth, of))),
             None => (self.time.naive(), None),
         }
     }
@@ -52,13 +56,14 @@ impl Key {
 }
 
 impl Schedule {
+    /// The key of the occurrence that is scheduled at a time.
     pub fn key(&self, time: Moment, zone: &Zone) -> Key {
         let Moment::Wall(wall) = time else { return Key::exact(time) };
         let times = self.times_on(wall.date(), zone);
         let Some(nth) = times.iter().position(|each| *each == wall.time()) else { return Key::exact(time) };
         let previous = times[..nth].last().copied();
         let next = times.get(nth + 1).copied();
-        Key { time, place: Some(Place { nth, of: times.len(), previous, next }) }
+        Key { time, place: Some(PlaceInDay { nth, of: times.len(), previous, next }) }
     }
 
     /// The time of this schedule that takes the place of a key on its day. If none clearly does, it is the key's own.
@@ -87,7 +92,8 @@ impl Schedule {
             return Vec::new();
         }
         let mut times = BTreeSet::new();
-        for single in self.singles().map(|moment| moment.wall(zone)) {
+        for single in self.singles() {
+            let single = single.wall(zone);
             if single.date() == day {
                 times.insert(single.time());
             }
@@ -101,17 +107,20 @@ impl Schedule {
         Vec::from_iter(times)
     }
 
-    /// Of several series, one that is over a week from its start counts only where no other has the day.
+    /// The series whose times of day count on a day. A lone series always counts. Of several, those count that fall on
+    /// the day and have not ended; one that begins over a week later counts only if no other does.
     fn series_on(&self, day: NaiveDate, zone: &Zone) -> Vec<&Series> {
-        let has_ended = |series: &Series| series.until(zone).is_some_and(|end| end < zone.start_of(day));
-        let mut found: Vec<_> = self.series().iter().collect();
-        if found.len() > 1 {
-            found.retain(|series| series.falls_on(day, zone) && !has_ended(series));
+        let mut begun = Vec::new();
+        let mut not_begun = Vec::new();
+        for series in self.series() {
+            if self.series().len() > 1 {
+                let has_ended = series.until(zone).is_some_and(|end| end < zone.start_of(day));
+                if has_ended || !series.falls_on(day, zone) {
+                    continue;
+                }
+            }
+            if series.anchor.wall(zone).date() <= day + DAY * 7 { begun.push(series) } else { not_begun.push(series) }
         }
-        let has_begun = |series: &&Series| series.anchor.wall(zone).date() <= day + DAY * 7;
-        if found.iter().any(has_begun) {
-            found.retain(has_begun);
-        }
-        found
+        if begun.is_empty() { not_begun } else { begun }
     }
 }

@@ -15,7 +15,7 @@ pub const MAX_CYCLE_DAYS: u32 = 1000;
 /// Written `FROM,ON,OFF`, and then the kind of day if it has one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cycle {
-    /// Day 1.
+    /// The first day of an "on" stretch.
     pub from: NaiveDate,
     pub on: u32,
     pub off: u32,
@@ -28,22 +28,42 @@ impl Cycle {
         self.on + self.off
     }
 
+    /// Whether a day is in an "on" stretch. A day of a kind that is not counted never is.
     pub(super) fn is_on(self, day: NaiveDate, workdays: &Workdays) -> bool {
-        let between = |days: &Workdays| days.working_days_before(day) - days.working_days_before(self.from);
         let passed = match self.counts {
             None => (day - self.from).num_days(),
             Some(kind) if !workdays.is(kind, day) => return false,
-            Some(DayKind::Working) => between(workdays),
-            Some(_) => between(&Workdays::default()),
+            Some(DayKind::Working) => self.working_days_until(day, workdays),
+            Some(_) => self.working_days_until(day, &Workdays::default()),
         };
         passed.rem_euclid(self.length().into()) < self.on.into()
+    }
+
+    fn working_days_until(self, day: NaiveDate, workdays: &Workdays) -> i64 {
+        workdays.working_days_before(day) - workdays.working_days_before(self.from)
+    }
+
+    fn parse(text: &str) -> Option<Self> {
+        let fields: Vec<&str> = text.split(',').collect();
+        let [from, on, off, ref rest @ ..] = fields[..] else { return None };
+        let counts = match rest {
+            [] => None,
+            [kind] if let Ok(kind @ (DayKind::Weekday | DayKind::Working)) = kind.parse() => Some(kind),
+            _ => return None,
+        };
+        let cycle = Self { from: from.parse().ok()?, on: on.parse().ok()?, off: off.parse().ok()?, counts };
+        let allowed = 1..=MAX_CYCLE_DAYS;
+        (in_range(&cycle.from) && allowed.contains(&cycle.on) && allowed.contains(&cycle.off)).then_some(cycle)
     }
 }
 
 impl fmt::Display for Cycle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{},{},{}", self.from, self.on, self.off)?;
-        self.counts.map_or(Ok(()), |kind| write!(f, ",{kind}"))
+        if let Some(kind) = self.counts {
+            write!(f, ",{kind}")?;
+        }
+        Ok(())
     }
 }
 
@@ -51,16 +71,6 @@ impl FromStr for Cycle {
     type Err = Problem;
 
     fn from_str(text: &str) -> Result<Self, Problem> {
-        let days = |text: &str| text.parse().ok().filter(|days| (1..=MAX_CYCLE_DAYS).contains(days));
-        let read = || {
-            let [from, on, off, ref counts @ ..] = text.split(',').collect::<Vec<_>>()[..] else { return None };
-            let counts = match counts {
-                [] => None,
-                [kind] => Some(kind.parse().ok().filter(|kind| matches!(kind, DayKind::Weekday | DayKind::Working))?),
-                _ => return None,
-            };
-            Some(Self { from: from.parse().ok().filter(in_range)?, on: days(on)?, off: days(off)?, counts })
-        };
-        read().ok_or_else(|| refuse(format!("\"{text}\" is not a cycle")))
+        Self::parse(text).ok_or_else(|| refuse(format!("\"{text}\" is not a cycle")))
     }
 }

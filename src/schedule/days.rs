@@ -5,9 +5,15 @@
 
 use chrono::{Datelike, Days, NaiveDate, Weekday};
 
-use super::walls::select;
-use super::{Frequency, Rule, Skip};
+use super::{ByDay, Frequency, Rule, Skip};
 use crate::zone::DAY;
+
+impl Rule {
+    /// The first day of the week, month or year that holds a date. For a shorter period it is the date itself.
+    pub fn start_of_period(&self, date: NaiveDate) -> NaiveDate {
+        period_start(self, period_of(self, date)).unwrap_or(date)
+    }
+}
 
 /// The number of the period that holds a date.
 pub(super) fn period_of(rule: &Rule, date: NaiveDate) -> i64 {
@@ -35,7 +41,7 @@ pub(super) fn period_start(rule: &Rule, period: i64) -> Option<NaiveDate> {
     }
 }
 
-/// Day 1 of the era was a Monday.
+/// The number of the first day of the era on which one of the rule's weeks starts. Day 1 was a Monday.
 fn first_day_of_weeks(rule: &Rule) -> i64 {
     1 + i64::from(rule.week_start.num_days_from_monday())
 }
@@ -45,25 +51,33 @@ fn week_one(year: i32, start: Weekday) -> Option<NaiveDate> {
     NaiveDate::from_ymd_opt(year, 1, 4)?.week(start).checked_first_day()
 }
 
+/// The year that a date's week is counted in, which is the year of the week's fourth day.
 fn week_year(date: NaiveDate, start: Weekday) -> i32 {
     (date.week(start).first_day() + Days::new(3)).year()
 }
 
-/// Whether a rule gives a date once its days are shifted and moved. Its interval is counted both ways from `origin`,
-/// which is before the shift. Needs the days written out.
+/// Whether a rule gives a date once its days are shifted and moved. The interval is counted both ways from `origin`,
+/// which is the anchor without the shift. The rule must come from [`Rule::with_days_of`].
 pub(super) fn gives(rule: &Rule, origin: NaiveDate, shift: i32, date: NaiveDate) -> bool {
-    let sources = rule.moved.map_or(date..=date, |moved| moved.sources(date, &rule.workdays));
-    let mut days = sources.start().iter_days().take_while(|day| day <= sources.end());
-    days.any(|day| rule.place(day) == date && picks(rule, origin, day - DAY * shift))
+    days_moved_onto(rule, date).any(|day| picks(rule, origin, day - DAY * shift))
+}
+
+/// The days that the rule's move would put on a date, in order. Without a move that is the date itself.
+pub(super) fn days_moved_onto(rule: &Rule, date: NaiveDate) -> impl Iterator<Item = NaiveDate> {
+    let (first, last) = match rule.moved {
+        Some(moved) => moved.sources(date, &rule.workdays).into_inner(),
+        None => (date, date),
+    };
+    first.iter_days().take_while(move |day| *day <= last).filter(move |day| rule.place(*day) == date)
 }
 
 fn picks(rule: &Rule, origin: NaiveDate, date: NaiveDate) -> bool {
     let period = period_of(rule, date);
-    let is_its_turn = (period - period_of(rule, origin)) % i64::from(rule.interval) == 0;
-    let (true, Some(start), Some(end)) = (is_its_turn, period_start(rule, period), period_start(rule, period + 1))
-    else {
+    if (period - period_of(rule, origin)) % i64::from(rule.interval) != 0 {
         return false;
-    };
+    }
+    let Some(start) = period_start(rule, period) else { return false };
+    let Some(end) = period_start(rule, period + 1) else { return false };
     let mut days = Vec::new();
     pick(rule, start, end, &mut days);
     if rule.positions.is_empty() { days.contains(&date) } else { select(&rule.positions, &days).contains(&date) }
@@ -72,9 +86,11 @@ fn picks(rule: &Rule, origin: NaiveDate, date: NaiveDate) -> bool {
 /// Fills `days`, in order, with those picked from `start` up to but not including `end`.
 pub(super) fn pick(rule: &Rule, start: NaiveDate, end: NaiveDate, days: &mut Vec<NaiveDate>) {
     pick_by_date(rule, start, end, days);
-    if !rule.is_standard() {
-        days.retain(|day| rule.among.is_none_or(|kind| rule.workdays.is(kind, *day)));
-        days.retain(|day| rule.cycle.is_none_or(|cycle| cycle.is_on(*day, &rule.workdays)));
+    if let Some(kind) = rule.among {
+        days.retain(|day| rule.workdays.is(kind, *day));
+    }
+    if let Some(cycle) = rule.cycle {
+        days.retain(|day| cycle.is_on(*day, &rule.workdays));
     }
 }
 
@@ -83,10 +99,11 @@ fn pick_by_date(rule: &Rule, start: NaiveDate, end: NaiveDate, days: &mut Vec<Na
     if rule.frequency == Frequency::Weekly && rule.months.is_empty() && !rule.weekdays.is_empty() {
         // The commonest rule of all needs no search.
         days.extend(rule.weekdays.iter().map(|by| start + Days::new(by.day.days_since(rule.week_start).into())));
-        return days.sort_unstable();
+        days.sort_unstable();
+        return;
     }
     let weeks_in_period = (end - start).num_weeks() as u32;
-    let moves_days = rule.skip != Skip::Omit && rule.meets_short_months();
+    let has_stand_ins = rule.skip != Skip::Omit && rule.meets_short_months();
     let mut date = start;
     while date < end {
         if !rule.months.is_empty() && !rule.months.contains(&(date.month() as i32)) {
@@ -94,28 +111,32 @@ fn pick_by_date(rule: &Rule, start: NaiveDate, end: NaiveDate, days: &mut Vec<Na
             continue;
         }
         let in_weeks =
-            rule.weeks.is_empty() || counted(&rule.weeks, (date - start).num_weeks() as u32 + 1, weeks_in_period);
-        let in_year = rule.year_days.is_empty() || counted(&rule.year_days, date.ordinal(), days_in_year(date));
+            rule.weeks.is_empty() || names_nth(&rule.weeks, (date - start).num_weeks() as u32 + 1, weeks_in_period);
+        let in_year = rule.year_days.is_empty() || names_nth(&rule.year_days, date.ordinal(), days_in_year(date));
         if in_weeks && in_year {
             let in_month =
-                rule.month_days.is_empty() || counted(&rule.month_days, date.day(), date.num_days_in_month().into());
+                rule.month_days.is_empty() || names_nth(&rule.month_days, date.day(), date.num_days_in_month().into());
             if in_month && on_weekday(rule, date) {
                 days.push(date);
             }
-            if moves_days {
-                days.extend(stand_in(rule, date).filter(|day| on_weekday(rule, *day)));
+            if has_stand_ins
+                && let Some(day) = stand_in(rule, date)
+                && on_weekday(rule, day)
+            {
+                days.push(day);
             }
         }
         let Some(next) = date.succ_opt() else { break };
         date = next;
     }
-    if moves_days {
+    if has_stand_ins {
         days.sort();
         days.dedup();
     }
 }
 
-/// At either end of a month, the day that RFC 7529 SKIP puts in place of one that lies beyond that end.
+/// The day that RFC 7529's SKIP puts in place of one that a month lacks. For "the 31st" and 30 April it is 30 April
+/// under BACKWARD, and 1 May under FORWARD. It is `None` unless `date` is the end of the month that the rule runs past.
 fn stand_in(rule: &Rule, date: NaiveDate) -> Option<NaiveDate> {
     let length = i32::from(date.num_days_in_month());
     let backward = rule.skip == Skip::Backward;
@@ -128,26 +149,50 @@ fn stand_in(rule: &Rule, date: NaiveDate) -> Option<NaiveDate> {
     }
 }
 
+/// Whether BYDAY allows a date.
 fn on_weekday(rule: &Rule, date: NaiveDate) -> bool {
     let weekday = date.weekday();
-    rule.weekdays.is_empty()
-        || rule.weekdays.iter().filter(|by| by.day == weekday).any(|by| {
-            by.nth.is_none_or(|nth| {
-                let (day, length) = if rule.frequency == Frequency::Monthly || !rule.months.is_empty() {
-                    (date.day(), date.num_days_in_month().into())
-                } else {
-                    (date.ordinal(), days_in_year(date))
-                };
-                nth == day.div_ceil(7) as i32 || nth == -(((length - day) / 7 + 1) as i32)
-            })
-        })
+    rule.weekdays.is_empty() || rule.weekdays.iter().any(|by| by.day == weekday && has_number(rule, *by, date))
+}
+
+/// Whether a date is the nth of its weekday that BYDAY asks for, like the -1 of `-1FR`. The count is within the month
+/// if the rule is monthly or names months, and otherwise within the year.
+fn has_number(rule: &Rule, by: ByDay, date: NaiveDate) -> bool {
+    let Some(nth) = by.nth else { return true };
+    let (day, length) = if rule.frequency == Frequency::Monthly || !rule.months.is_empty() {
+        (date.day(), date.num_days_in_month().into())
+    } else {
+        (date.ordinal(), days_in_year(date))
+    };
+    let from_start = day.div_ceil(7) as i32;
+    let from_end = ((length - day) / 7 + 1) as i32;
+    nth == from_start || nth == -from_end
 }
 
 /// Whether a list names the nth of `length`, counting from the start or, below zero, from the end.
-fn counted(list: &[i32], nth: u32, length: u32) -> bool {
+fn names_nth(list: &[i32], nth: u32, length: u32) -> bool {
     list.contains(&(nth as i32)) || list.contains(&(nth as i32 - length as i32 - 1))
 }
 
 fn days_in_year(date: NaiveDate) -> u32 {
     if date.leap_year() { 366 } else { 365 }
+}
+
+/// The indexes that BYSETPOS names in a set of this size, in order.
+pub(super) fn indexes(positions: &[i32], size: usize) -> Vec<usize> {
+    let mut indexes = Vec::new();
+    for &position in positions {
+        let nth = position.unsigned_abs() as usize;
+        if (1..=size).contains(&nth) {
+            indexes.push(if position > 0 { nth - 1 } else { size - nth });
+        }
+    }
+    indexes.sort_unstable();
+    indexes.dedup();
+    indexes
+}
+
+/// The members of a set that BYSETPOS names, in order.
+pub(super) fn select<T: Copy>(positions: &[i32], set: &[T]) -> Vec<T> {
+    indexes(positions, set.len()).into_iter().map(|index| set[index]).collect()
 }

@@ -16,11 +16,11 @@ use crate::zone::DAY;
 pub struct Exception {
     /// Its first day, from which an interval is counted.
     pub from: NaiveDate,
-    /// The days, with a day as its end if it has one.
+    /// The days that it covers. Its UNTIL, if it has one, is a day and not a time.
     pub rule: Rule,
     /// Days added to each day that the rule picks.
     pub shift: i32,
-    /// Counted from the start of each of those days. A night runs past 24 hours.
+    /// The times that it covers, in seconds from the start of each of those days. A night runs past 24 hours.
     pub seconds: RangeInclusive<u32>,
 }
 
@@ -36,8 +36,9 @@ impl Exception {
 
     /// Its dates, if it is every day from one to another.
     pub fn dates(&self) -> Option<RangeInclusive<NaiveDate>> {
+        let last = self.last_day()?;
         let is_every_day = self.rule.endless() == Rule::new(Frequency::Daily, 1);
-        self.last_day().filter(|_| is_every_day).map(|last| self.from..=last)
+        is_every_day.then_some(self.from..=last)
     }
 
     fn falls_on(&self, day: NaiveDate) -> bool {
@@ -46,15 +47,33 @@ impl Exception {
             && gives(&self.rule, self.from - DAY * self.shift, self.shift, day)
     }
 
-    /// The last time of the unbroken stretch that covers this one, if there is one.
+    /// If it covers this time, the last time up to which it covers without a break. For "except 1 to 14 August" and
+    /// any time in those days that is the last second of 14 August, so a series can jump there in one step.
     pub(super) fn covers_through(&self, wall: NaiveDateTime) -> Option<NaiveDateTime> {
-        let covers = |day: &NaiveDate| {
-            let seconds = (wall - NaiveDateTime::from(*day)).num_seconds() as u32;
-            self.seconds.contains(&seconds) && self.falls_on(*day)
+        // A time in the small hours may belong to the night that began on the day before.
+        let day = [wall.date(), wall.date() - DAY].into_iter().find(|day| self.covers_from(*day, wall))?;
+        let last_day = match self.dates() {
+            Some(dates) if self.seconds == Self::ALL_DAY => *dates.end(),
+            _ => day,
         };
-        let day = [wall.date(), wall.date() - DAY].into_iter().find(covers)?;
-        let last_day = self.dates().filter(|_| self.seconds == Self::ALL_DAY).map_or(day, |dates| *dates.end());
         Some(NaiveDateTime::from(last_day) + TimeDelta::seconds((*self.seconds.end()).into()))
+    }
+
+    /// Whether the exception has a stretch that begins on `day` and holds this time.
+    fn covers_from(&self, day: NaiveDate, wall: NaiveDateTime) -> bool {
+        let seconds = (wall - NaiveDateTime::from(day)).num_seconds() as u32;
+        self.seconds.contains(&seconds) && self.falls_on(day)
+    }
+
+    fn parse(text: &str) -> Option<Self> {
+        let fields: Vec<&str> = text.split('/').collect();
+        let [from, rule, shift, first, last] = fields[..] else { return None };
+        Some(Self {
+            from: from.parse().ok()?,
+            rule: rule.parse().ok()?,
+            shift: shift.parse().ok()?,
+            seconds: first.parse().ok()?..=last.parse().ok()?,
+        })
     }
 
     pub(super) fn is_sound(&self) -> bool {
@@ -77,15 +96,6 @@ impl FromStr for Exception {
     type Err = Problem;
 
     fn from_str(text: &str) -> Result<Self, Problem> {
-        let read = || {
-            let [from, rule, shift, first, last] = text.split('/').collect::<Vec<_>>()[..] else { return None };
-            Some(Self {
-                from: from.parse().ok()?,
-                rule: rule.parse().ok()?,
-                shift: shift.parse().ok()?,
-                seconds: first.parse().ok()?..=last.parse().ok()?,
-            })
-        };
-        read().ok_or_else(|| refuse(format!("\"{text}\" is not an exception")))
+        Self::parse(text).ok_or_else(|| refuse(format!("\"{text}\" is not an exception")))
     }
 }

@@ -1,4 +1,7 @@
-//! Schedules and their occurrences. Pure: the time and the zone are passed in.
+//! Schedules and their occurrences. The code is pure: the time and the zone are passed in.
+//!
+//! A rule is expanded in four steps. `days` picks the days of one period, `walls` gives them times of day, `stream`
+//! applies the zone, the end and the exceptions, and `occurrences` merges the series of a schedule.
 
 mod absence;
 mod after_done;
@@ -35,8 +38,8 @@ pub use moment::{Moment, Occurrence, in_range};
 pub use moved::{MAX_MOVE, Move, Way};
 pub use occurrences::Occurrences;
 pub use rrule::ical_time;
-pub use rule::{ByDay, Frequency, MAX_COUNT, Rule, Skip, Until};
-pub use series::{MAX_SHIFT, Series};
+pub use rule::{ByDay, Frequency, MAX_COUNT, MAX_SHIFT, Rule, Skip, Until};
+pub use series::Series;
 pub use setting::{DateOrder, Defaults, LoadWorkdays, LoadZone, Setting};
 pub use skipped::GAP_YEARS;
 pub use span::Span;
@@ -44,16 +47,17 @@ pub use times::{Times, time_at};
 pub use walls::Walls;
 
 use crate::zone::{Instant, SECOND, Zone};
-use stream::Stream;
 
+/// When a reminder is due.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Schedule {
     /// The pinned zone. Without one the schedule follows the machine.
     pub zone: Option<String>,
     pub repeat: Repeat,
     pub dst_gap: DstGap,
-    /// Whether a month that the rule passes over as too short gives a heads-up.
+    /// Whether the user gets a heads-up when a month is skipped because it lacks the rule's day.
     pub tells_short_months: bool,
+    /// Occurrences that are added to those of `repeat`.
     pub extra: BTreeSet<Moment>,
     pub excluded: BTreeSet<Moment>,
     pub excluded_days: BTreeSet<NaiveDate>,
@@ -64,7 +68,7 @@ pub struct Schedule {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Repeat {
     Never(Moment),
-    /// One or more.
+    /// The occurrences of one or more series together.
     Series(Vec<Series>),
     /// Due at this time, and then a length after each `done`.
     AfterDone(Moment, AfterDone),
@@ -140,7 +144,7 @@ impl Schedule {
         !self.series().is_empty()
     }
 
-    /// The rule, if one gives all its days.
+    /// The rule of a schedule that has exactly one series, if that series is not shifted.
     pub fn only_rule(&self) -> Option<&Rule> {
         match self.series() {
             [Series { rule, shift: 0, .. }] => Some(rule),
@@ -167,14 +171,17 @@ impl Schedule {
         self.due().into_iter().chain(self.extra.iter().copied())
     }
 
-    /// Its due time, or the earliest start of its series. With no date it is the start of 1970, by which answers name
-    /// the one occurrence.
+    /// The due time, or the earliest start of the series. A schedule with no date gives the start of 1970, so that an
+    /// answer has a time by which to name its one occurrence.
     pub fn anchor(&self) -> Moment {
-        let earliest = || self.series().iter().map(Series::start).min_by_key(|anchor| anchor.naive());
-        self.due().or_else(earliest).unwrap_or(Moment::Instant(Instant::UNIX_EPOCH))
+        if let Some(due) = self.due() {
+            return due;
+        }
+        let earliest = self.series().iter().map(Series::start).min_by_key(|start| start.naive());
+        earliest.unwrap_or(Moment::Instant(Instant::UNIX_EPOCH))
     }
 
-    /// Whether it has a calendar of its own, as opposed to one due time.
+    /// Whether it has a rule or extra dates, as opposed to one due time.
     pub fn is_series(&self) -> bool {
         self.has_rule() || !self.extra.is_empty()
     }
@@ -198,20 +205,20 @@ impl Schedule {
     /// Whether it is one day in a year, as an anniversary must be.
     pub fn is_yearly(&self) -> bool {
         let [Series { rule, .. }] = self.series() else { return false };
-        let days = rule
-            .month_days
-            .len()
-            .max(rule.positions.len())
-            .max(rule.weekdays.iter().filter(|by| by.nth.is_some()).count());
+        let numbered_weekdays = rule.weekdays.iter().filter(|by| by.nth.is_some()).count();
+        let days = rule.month_days.len().max(rule.positions.len()).max(numbered_weekdays);
         rule.frequency == Frequency::Yearly && rule.months.len() == 1 && days == 1
     }
 
-    /// Which anniversary an occurrence is. The years are rounded, since a move can take it over the turn of one.
+    /// Which anniversary an occurrence is, like 40 for a fortieth birthday. The years are rounded and not read off the
+    /// calendar, because an occurrence can be moved from 31 December into January.
     pub fn years_at(&self, at: Instant, zone: &Zone) -> Option<i32> {
-        let (since, series) = (self.since?, self.series().first()?);
+        let since = self.since?;
+        let series = self.series().first()?;
         let first = series.anchor.wall(zone).date();
-        let later = (zone.wall(at).date() - first).num_days() as f64 / 365.2425;
-        Some(series.origin(zone).year() - since + later.round() as i32).filter(|years| *years > 0)
+        let years_after_first = (zone.wall(at).date() - first).num_days() as f64 / 365.2425;
+        let years = series.origin(zone).year() - since + years_after_first.round() as i32;
+        (years > 0).then_some(years)
     }
 
     /// Whether it has no rule with a period of less than four weeks.
@@ -219,24 +226,38 @@ impl Schedule {
         self.series().iter().all(Series::is_rare)
     }
 
-    /// Its rare series and single times, if it has those beside a frequent series.
+    /// The schedule without its frequent series. It is `None` unless there is both a frequent series and something
+    /// else: a rare series or an extra date.
     pub fn rare_part(&self) -> Option<Self> {
-        let rare: Vec<Series> = self.series().iter().filter(|series| series.is_rare()).cloned().collect();
-        let is_mixed = rare.len() < self.series().len() && !(rare.is_empty() && self.extra.is_empty());
-        is_mixed.then(|| Self { repeat: Repeat::Series(rare), ..self.clone() })
+        let mut rare = Vec::new();
+        for series in self.series() {
+            if series.is_rare() {
+                rare.push(series.clone());
+            }
+        }
+        let has_frequent_series = rare.len() < self.series().len();
+        if !has_frequent_series || (rare.is_empty() && self.extra.is_empty()) {
+            return None;
+        }
+        Some(Self { repeat: Repeat::Series(rare), ..self.clone() })
     }
 
     /// The occurrences of its series, without their ends, its extra dates or its exclusions.
     pub fn unbounded(&self) -> Option<Self> {
+        if !self.has_rule() {
+            return None;
+        }
         let endless = self.series().iter().map(|series| Series { rule: series.rule.endless(), ..series.clone() });
-        self.has_rule().then(|| Self { dst_gap: self.dst_gap, ..Repeat::Series(endless.collect()).into() })
+        Some(Self { dst_gap: self.dst_gap, ..Repeat::Series(endless.collect()).into() })
     }
 
-    /// Whether its times follow the zone's clock. With a series on elapsed time among others they do not, since that
-    /// can only repeat a time after a flight, where the other choice could lose one.
+    /// Whether all its times are wall-clock times, which move with the zone.
+    ///
+    /// A schedule that mixes such times with a series on elapsed time counts as not going by the clock. After a change
+    /// of zone that can at worst show an occurrence twice, whereas the other choice could lose one.
     pub fn goes_by_the_clock(&self) -> bool {
-        let mut anchors = self.due().into_iter().chain(self.series().iter().map(|series| series.anchor));
-        anchors.all(|anchor| matches!(anchor, Moment::Wall(_)))
+        !matches!(self.due(), Some(Moment::Instant(_)))
+            && self.series().iter().all(|series| matches!(series.anchor, Moment::Wall(_)))
     }
 
     /// An instant as a moment that follows a change of zone just as the occurrences around it do.
@@ -250,7 +271,13 @@ impl Schedule {
         match self.series() {
             [] => vec![self.anchor().wall(zone).time()],
             [only] => only.times_of_day(zone),
-            all => Vec::from_iter(BTreeSet::from_iter(all.iter().flat_map(|series| series.times_of_day(zone)))),
+            all => {
+                let mut times = BTreeSet::new();
+                for series in all {
+                    times.extend(series.times_of_day(zone));
+                }
+                Vec::from_iter(times)
+            }
         }
     }
 
@@ -264,21 +291,29 @@ impl Schedule {
         }
     }
 
-    /// Only a rule that names a day which some months lack is changed; others stay plain.
+    /// Sets the policy. A rule is changed only if it names a day that some months lack, so that others get no SKIP
+    /// part.
     pub fn set_short_month(&mut self, policy: ShortMonth, zone: &Zone) {
         self.tells_short_months = policy != ShortMonth::Skip;
-        for series in self.series_mut().iter_mut().filter(|series| series.full_rule(zone).meets_short_months()) {
-            series.rule.skip = if policy == ShortMonth::LastDay { Skip::Backward } else { Skip::Omit };
+        for series in self.series_mut() {
+            if series.full_rule(zone).meets_short_months() {
+                series.rule.skip = if policy == ShortMonth::LastDay { Skip::Backward } else { Skip::Omit };
+            }
         }
     }
 
-    /// Adds an exception to each series. A count becomes the end that it had.
+    /// Adds an exception to each series. A series cannot have both a count and exceptions, so a count is replaced by
+    /// the time at which it ran out.
     pub fn leave_out(&mut self, exception: &Exception, zone: &Zone) {
         let gap = self.dst_gap;
-        for series in self.series_mut().iter_mut().filter(|series| !series.except.contains(exception)) {
+        for series in self.series_mut() {
+            if series.except.contains(exception) {
+                continue;
+            }
             if series.rule.count.is_some() {
-                let end = series.end(gap, zone).map(|end| Until::Moment(Moment::Wall(zone.wall(end))));
-                (series.rule.count, series.rule.until) = (None, end);
+                let end = series.end(gap, zone);
+                series.rule.count = None;
+                series.rule.until = end.map(|end| Until::Moment(Moment::Wall(zone.wall(end))));
             }
             series.except.push(exception.clone());
         }
@@ -303,11 +338,15 @@ impl Schedule {
 
     /// When the last of its series ends, if all do.
     pub fn end(&self, zone: &Zone) -> Option<Instant> {
-        let ends: Option<Vec<_>> = self.series().iter().map(|series| series.end(self.dst_gap, zone)).collect();
-        ends?.into_iter().max()
+        let mut latest = None;
+        for series in self.series() {
+            let end = series.end(self.dst_gap, zone)?;
+            latest = latest.max(Some(end));
+        }
+        latest
     }
 
-    /// Whether every time in it can be written down, and its series are possible ones.
+    /// Whether it is safe to store and expand: its dates are in the years 1 to 9999, and its parts fit together.
     pub fn is_sound(&self) -> bool {
         (self.due().is_some() || self.has_rule() || self.has_no_date() && self.extra.is_empty())
             && self.series().iter().all(Series::is_sound)
@@ -318,8 +357,8 @@ impl Schedule {
 
     /// Whether an exclusion, or an exception of each series, covers a time.
     pub fn leaves_out(&self, moment: Moment, zone: &Zone) -> bool {
-        let is_excepted = |series: &Series| series.excepted_through(moment.wall(zone)).is_some();
-        self.excludes(moment.resolve(zone), zone) || self.series().iter().all(is_excepted)
+        self.excludes(moment.resolve(zone), zone)
+            || self.series().iter().all(|series| series.excepts(moment.wall(zone)))
     }
 
     fn excludes(&self, occurrence: Occurrence, zone: &Zone) -> bool {

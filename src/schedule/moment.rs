@@ -57,7 +57,7 @@ impl Moment {
         in_range(&self.naive())
     }
 
-    /// As it is written. That orders moments to within a day, without a zone.
+    /// The date and time as written, whether or not it is an instant. It orders moments to within a day without a zone.
     pub fn naive(self) -> NaiveDateTime {
         match self {
             Self::Wall(wall) => wall,
@@ -82,17 +82,22 @@ impl fmt::Display for Moment {
 impl FromStr for Moment {
     type Err = Problem;
 
-    /// Reads by position: listing parses two of these a reminder, and a format string is several times slower.
     fn from_str(text: &str) -> Result<Self, Problem> {
         let digits = text.strip_suffix('Z').unwrap_or(text);
-        let field = |from: usize, to: usize| digits.get(from..to)?.parse::<u32>().ok();
-        let wall = || {
-            let date = NaiveDate::from_ymd_opt(field(0, 4)? as i32, field(5, 7)?, field(8, 10)?)?;
-            date.and_hms_opt(field(11, 13)?, field(14, 16)?, field(17, 19)?).filter(|_| digits.len() == 19)
-        };
-        let wall = wall().ok_or_else(|| refuse(format!("\"{text}\" is not a date and time")))?;
-        Ok(if digits.len() < text.len() { Self::Instant(wall.and_utc()) } else { Self::Wall(wall) })
+        let Some(wall) = parse_wall(digits) else { return Err(refuse(format!("\"{text}\" is not a date and time"))) };
+        Ok(if text.ends_with('Z') { Self::Instant(wall.and_utc()) } else { Self::Wall(wall) })
     }
+}
+
+/// Reads `2027-01-15T17:00:00` by position. A listing parses two of these for each reminder, and a format string is
+/// several times slower.
+fn parse_wall(text: &str) -> Option<NaiveDateTime> {
+    if text.len() != 19 {
+        return None;
+    }
+    let field = |from: usize, to: usize| text.get(from..to)?.parse::<u32>().ok();
+    let date = NaiveDate::from_ymd_opt(field(0, 4)? as i32, field(5, 7)?, field(8, 10)?)?;
+    date.and_hms_opt(field(11, 13)?, field(14, 16)?, field(17, 19)?)
 }
 
 /// Whether a date can be written down and computed with.

@@ -1,4 +1,4 @@
-//! Moving a day by working days: to the next if it is none, or by a number of them.
+//! Moves a day by working days, as in "or the next working day" and "3 working days before".
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -12,15 +12,15 @@ use crate::holidays::{DayKind, Workdays};
 /// The most working days by which a rule's days can be moved, which is about a year.
 pub const MAX_MOVE: i32 = 260;
 
-/// It never puts two days out of order, though it may put them together. Written like `NEXT,WORKING` or `-3,WEEKDAY`.
+/// Written like `NEXT,WORKING` or `-3,WEEKDAY`. A move keeps days in order, though two may land on the same day.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Move {
     pub way: Way,
-    /// What it lands on. It is one of the kinds that most days are of.
+    /// The kind of day that it lands on. That is never holidays or days off, since a search for one might not end.
     pub onto: DayKind,
 }
 
-/// The first three leave a day that is already of the kind.
+/// All but `By` leave a day where it is if it is already of the wanted kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Way {
     Next,
@@ -30,14 +30,13 @@ pub enum Way {
     By(i32),
 }
 
-const WAYS: [(&str, Way); 3] = [("NEXT", Way::Next), ("PREVIOUS", Way::Previous), ("NEAREST", Way::Nearest)];
-
 impl Move {
     /// Whether it moves only a day that is not of the kind.
     pub fn is_if_need_be(self) -> bool {
         !matches!(self.way, Way::By(_))
     }
 
+    /// The day that a day is moved to.
     pub fn of(self, day: NaiveDate, workdays: &Workdays) -> NaiveDate {
         let step = |nth| workdays.step(self.onto, day, nth).unwrap_or(day);
         match self.way {
@@ -50,21 +49,42 @@ impl Move {
         }
     }
 
-    /// No day before these is moved as far as `day`, and none after them is moved back to it.
+    /// A range that holds every day that could be moved onto `day`. For "or the next working day" and a Monday, it runs
+    /// from the Friday before to the Tuesday after.
     pub(super) fn sources(self, day: NaiveDate, workdays: &Workdays) -> RangeInclusive<NaiveDate> {
         let step = |from, nth| workdays.step(self.onto, from, nth).unwrap_or(from);
         let centre = if let Way::By(nth) = self.way { step(day, -nth) } else { day };
         step(centre, -1)..=step(centre, 1)
+    }
+
+    fn parse(text: &str) -> Option<Self> {
+        let (way, onto) = text.split_once(',')?;
+        let way = match way {
+            "NEXT" => Way::Next,
+            "PREVIOUS" => Way::Previous,
+            "NEAREST" => Way::Nearest,
+            number
+                if let Ok(nth) = number.parse()
+                    && (-MAX_MOVE..=MAX_MOVE).contains(&nth) =>
+            {
+                Way::By(nth)
+            }
+            _ => return None,
+        };
+        match onto.parse().ok()? {
+            DayKind::Holiday | DayKind::NotWorking => None,
+            onto => Some(Self { way, onto }),
+        }
     }
 }
 
 impl fmt::Display for Move {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.way {
+            Way::Next => write!(f, "NEXT,{}", self.onto),
+            Way::Previous => write!(f, "PREVIOUS,{}", self.onto),
+            Way::Nearest => write!(f, "NEAREST,{}", self.onto),
             Way::By(nth) => write!(f, "{nth},{}", self.onto),
-            way => {
-                write!(f, "{},{}", WAYS.iter().find(|(_, each)| *each == way).map_or("", |(name, _)| name), self.onto)
-            }
         }
     }
 }
@@ -73,13 +93,6 @@ impl FromStr for Move {
     type Err = Problem;
 
     fn from_str(text: &str) -> Result<Self, Problem> {
-        let read = || {
-            let (way, onto) = text.split_once(',')?;
-            let by = || way.parse().ok().filter(|nth| (-MAX_MOVE..=MAX_MOVE).contains(nth)).map(Way::By);
-            let way = WAYS.iter().find(|(name, _)| *name == way).map(|(_, way)| *way).or_else(by)?;
-            let onto = onto.parse().ok().filter(|kind| !matches!(kind, DayKind::Holiday | DayKind::NotWorking))?;
-            Some(Self { way, onto })
-        };
-        read().ok_or_else(|| refuse(format!("\"{text}\" is not a move")))
+        Self::parse(text).ok_or_else(|| refuse(format!("\"{text}\" is not a move")))
     }
 }

@@ -2,16 +2,17 @@
 
 use std::iter::Peekable;
 
-use super::{Occurrence, Schedule, Stream};
+use super::stream::Stream;
+use super::{Occurrence, Schedule};
 use crate::zone::{Instant, Zone};
 
-/// Strictly increasing, so times that coincide come once, and all later than the instant that it was made with.
+/// The occurrences later than some instant, in order. A time that several series give comes once.
 pub struct Occurrences<'a> {
     schedule: &'a Schedule,
     zone: &'a Zone,
     after: Instant,
     streams: Vec<Peekable<Stream<'a>>>,
-    /// Latest first.
+    /// The times that come from no rule, latest first, so that the next one can be popped.
     singles: Vec<Occurrence>,
 }
 
@@ -19,15 +20,20 @@ impl<'a> Occurrences<'a> {
     pub(super) fn new(schedule: &'a Schedule, after: Instant, zone: &'a Zone) -> Self {
         let mut singles: Vec<_> = schedule.singles().map(|moment| moment.resolve(zone)).collect();
         singles.sort_by_key(|occurrence| std::cmp::Reverse(occurrence.at));
-        let stream = |series| Stream::new(series, schedule.dst_gap, after, zone).peekable();
-        Self { schedule, zone, after, streams: schedule.series().iter().map(stream).collect(), singles }
+        let mut streams = Vec::with_capacity(schedule.series().len());
+        for series in schedule.series() {
+            streams.push(Stream::new(series, schedule.dst_gap, after, zone).peekable());
+        }
+        Self { schedule, zone, after, streams, singles }
     }
 
+    /// Takes the earliest of the next single time and the next time of each series. A single time wins a tie.
     fn earliest(&mut self) -> Option<Occurrence> {
         let heads = self.streams.iter_mut().filter_map(|stream| Some((stream.peek()?.at, stream)));
-        match heads.min_by_key(|(at, _)| *at) {
-            Some((at, stream)) => self.singles.pop_if(|single| single.at <= at).or_else(|| stream.next()),
-            None => self.singles.pop(),
+        let Some((at, stream)) = heads.min_by_key(|(at, _)| *at) else { return self.singles.pop() };
+        match self.singles.last() {
+            Some(single) if single.at <= at => self.singles.pop(),
+            _ => stream.next(),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! A rule as RRULE text. Nothing unknown or contradictory is passed over.
+//! Reads and writes a rule as RRULE text. A part that is unknown, or that contradicts another, is refused.
 
 use std::fmt;
 use std::str::FromStr;
@@ -29,7 +29,7 @@ const PARTS: [&str; 16] = [
 ];
 
 /// Starts the names of the parts that only nudj has. They are stored, and never imported or exported.
-const OWN: &str = "X-NUDJ-";
+const OWN_PREFIX: &str = "X-NUDJ-";
 
 const FREQUENCIES: [(&str, Frequency); 6] = [
     ("MINUTELY", Frequency::Minutely),
@@ -57,12 +57,12 @@ const MAX_INTERVAL: i32 = 1_000_000;
 impl FromStr for Rule {
     type Err = Problem;
 
-    /// A rule as it is stored.
+    /// Reads a rule as it is stored: an RRULE, and then nudj's own parts.
     fn from_str(text: &str) -> Result<Self, Problem> {
-        let (standard, own) = text.split_at(text.find(OWN).unwrap_or(text.len()));
+        let (standard, own) = text.split_at(text.find(OWN_PREFIX).unwrap_or(text.len()));
         let mut rule = Self::from_rrule(standard)?;
         for part in own.split_terminator(';') {
-            match part.strip_prefix(OWN).and_then(|part| part.split_once('=')) {
+            match part.strip_prefix(OWN_PREFIX).and_then(|part| part.split_once('=')) {
                 Some(("AMONG", kind)) if let Ok(kind) = kind.parse() => rule.among = Some(kind),
                 Some(("CYCLE", cycle)) => rule.cycle = Some(cycle.parse()?),
                 Some(("MOVE", moved)) => rule.moved = Some(moved.parse()?),
@@ -77,7 +77,8 @@ impl Rule {
     pub fn from_rrule(text: &str) -> Result<Self, Problem> {
         let mut rule = Rule::new(Frequency::Daily, 1);
         let mut seen = [false; PARTS.len()];
-        let mut start = text.get(..6).filter(|head| head.eq_ignore_ascii_case("RRULE:")).map_or(0, str::len);
+        let has_prefix = text.get(..6).is_some_and(|head| head.eq_ignore_ascii_case("RRULE:"));
+        let mut start = if has_prefix { 6 } else { 0 };
         for part in text[start..].split(';') {
             if !part.trim().is_empty() {
                 read_part(&mut rule, part, &mut seen)
@@ -85,7 +86,8 @@ impl Rule {
             }
             start += part.len() + 1;
         }
-        if !seen[0] {
+        let [has_frequency, ..] = seen;
+        if !has_frequency {
             return Err(refuse("the rule has no FREQ").hint("a rule looks like FREQ=WEEKLY;BYDAY=MO,FR"));
         }
         check_combination(&rule)?;
@@ -95,7 +97,8 @@ impl Rule {
 
 fn read_part(rule: &mut Rule, part: &str, seen: &mut [bool; PARTS.len()]) -> Result<(), Problem> {
     let (name, value) = part.split_once('=').unwrap_or((part, ""));
-    let (name, value) = (name.trim(), value.trim());
+    let name = name.trim();
+    let value = value.trim();
     let Some(index) = PARTS.iter().position(|known| known.eq_ignore_ascii_case(name)) else {
         let hint = match english::nearest(name, PARTS) {
             Some(near) => format!("did you mean {near}?"),
@@ -132,10 +135,11 @@ fn read_part(rule: &mut Rule, part: &str, seen: &mut [bool; PARTS.len()]) -> Res
 }
 
 fn choice<T: Copy>(name: &str, value: &str, choices: &[(&str, T)]) -> Result<T, Problem> {
-    choices.iter().find(|(word, _)| word.eq_ignore_ascii_case(value)).map(|(_, choice)| *choice).ok_or_else(|| {
-        refuse(format!("{name} cannot be \"{value}\""))
-            .hint(format!("use {}", english::list(choices.iter().map(|(word, _)| word), "or")))
-    })
+    if let Some((_, choice)) = choices.iter().find(|(word, _)| word.eq_ignore_ascii_case(value)) {
+        return Ok(*choice);
+    }
+    let words = english::list(choices.iter().map(|(word, _)| word), "or");
+    Err(refuse(format!("{name} cannot be \"{value}\"")).hint(format!("use {words}")))
 }
 
 fn word<T: PartialEq>(choices: &[(&'static str, T)], choice: T) -> &'static str {
@@ -144,11 +148,14 @@ fn word<T: PartialEq>(choices: &[(&'static str, T)], choice: T) -> &'static str 
 
 /// A range that reaches below zero counts from either end, so zero is not in it.
 fn number(name: &str, value: &str, min: i32, max: i32) -> Result<i32, Problem> {
-    value.trim().parse().ok().filter(|n| (min..=max).contains(n) && (*n != 0 || min == 0)).ok_or_else(|| {
-        let range =
-            if min < 0 { format!("1 to {max}, or -1 to {min} from the end") } else { format!("{min} to {max}") };
-        refuse(format!("{name} cannot be \"{value}\"")).hint(format!("use a number from {range}"))
-    })
+    if let Ok(number) = value.trim().parse()
+        && (min..=max).contains(&number)
+        && (number != 0 || min == 0)
+    {
+        return Ok(number);
+    }
+    let range = if min < 0 { format!("1 to {max}, or -1 to {min} from the end") } else { format!("{min} to {max}") };
+    Err(refuse(format!("{name} cannot be \"{value}\"")).hint(format!("use a number from {range}")))
 }
 
 fn numbers(name: &str, value: &str, min: i32, max: i32) -> Result<Vec<i32>, Problem> {
@@ -162,7 +169,7 @@ fn by_days(value: &str) -> Result<Vec<ByDay>, Problem> {
     let mut days = Vec::new();
     for item in value.split(',').map(str::trim) {
         let (nth, day) = item.split_at(item.find(char::is_alphabetic).unwrap_or(0));
-        let nth = (!nth.is_empty()).then(|| number("the number in BYDAY", nth, -53, 53)).transpose()?;
+        let nth = if nth.is_empty() { None } else { Some(number("the number in BYDAY", nth, -53, 53)?) };
         let by = ByDay { nth, day: choice("BYDAY", day, &DAYS)? };
         if !days.contains(&by) {
             days.push(by);
@@ -172,17 +179,27 @@ fn by_days(value: &str) -> Result<Vec<ByDay>, Problem> {
 }
 
 fn until(value: &str) -> Result<Until, Problem> {
+    if value.len() == 8
+        && let Ok(day) = NaiveDate::parse_from_str(value, "%Y%m%d")
+        && in_range(&day)
+    {
+        return Ok(Until::Day(day));
+    }
     let upper = value.to_ascii_uppercase();
-    let time = |format| NaiveDateTime::parse_from_str(&upper, format).ok().filter(in_range);
-    (NaiveDate::parse_from_str(value, "%Y%m%d").ok().filter(|day| value.len() == 8 && in_range(day)).map(Until::Day))
-        .or_else(|| time("%Y%m%dT%H%M%SZ").map(|utc| Until::Moment(Moment::Instant(utc.and_utc()))))
-        .or_else(|| time("%Y%m%dT%H%M%S").map(|wall| Until::Moment(Moment::Wall(wall))))
-        .ok_or_else(|| {
-            refuse(format!("UNTIL cannot be \"{value}\"")).hint("write it like 20270131 or 20270131T170000Z")
-        })
+    if let Ok(utc) = NaiveDateTime::parse_from_str(&upper, "%Y%m%dT%H%M%SZ")
+        && in_range(&utc)
+    {
+        return Ok(Until::Moment(Moment::Instant(utc.and_utc())));
+    }
+    if let Ok(wall) = NaiveDateTime::parse_from_str(&upper, "%Y%m%dT%H%M%S")
+        && in_range(&wall)
+    {
+        return Ok(Until::Moment(Moment::Wall(wall)));
+    }
+    Err(refuse(format!("UNTIL cannot be \"{value}\"")).hint("write it like 20270131 or 20270131T170000Z"))
 }
 
-/// The "MUST NOT" sentences of RFC 5545 section 3.3.10.
+/// Refuses the combinations of parts that RFC 5545 section 3.3.10 forbids.
 fn check_combination(rule: &Rule) -> Result<(), Problem> {
     use Frequency::{Daily, Monthly, Weekly, Yearly};
     let numbered = rule.weekdays.iter().any(|by| by.nth.is_some());
@@ -250,9 +267,16 @@ impl fmt::Display for Rule {
         if self.skip != Skip::Omit {
             write!(f, ";RSCALE=GREGORIAN;SKIP={}", word(&SKIPS, self.skip))?;
         }
-        self.among.map_or(Ok(()), |kind| write!(f, ";{OWN}AMONG={kind}"))?;
-        self.cycle.map_or(Ok(()), |cycle| write!(f, ";{OWN}CYCLE={cycle}"))?;
-        self.moved.map_or(Ok(()), |moved| write!(f, ";{OWN}MOVE={moved}"))
+        if let Some(kind) = self.among {
+            write!(f, ";{OWN_PREFIX}AMONG={kind}")?;
+        }
+        if let Some(cycle) = self.cycle {
+            write!(f, ";{OWN_PREFIX}CYCLE={cycle}")?;
+        }
+        if let Some(moved) = self.moved {
+            write!(f, ";{OWN_PREFIX}MOVE={moved}")?;
+        }
+        Ok(())
     }
 }
 

@@ -4,13 +4,15 @@ use std::borrow::Cow;
 
 use chrono::{Datelike, NaiveDate, TimeDelta, Weekday};
 
-use super::days::{period_of, period_start};
 use super::{Cycle, Moment, Move};
 use crate::holidays::{DayKind, Workdays};
 use crate::zone::{Instant, Zone};
 
 /// The most occurrences that COUNT may ask for.
 pub const MAX_COUNT: u32 = 100_000;
+
+/// The most days by which a series or an exception can shift the days of its rule.
+pub const MAX_SHIFT: i32 = 366;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Frequency {
@@ -60,7 +62,7 @@ pub enum Skip {
     Forward,
 }
 
-/// An empty list is a part that was not given.
+/// The parts of an RRULE, and nudj's own. An empty list stands for a part that was not given.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rule {
     pub frequency: Frequency,
@@ -83,7 +85,7 @@ pub struct Rule {
     pub cycle: Option<Cycle>,
     /// Applied last, after a series' shift.
     pub moved: Option<Move>,
-    /// What the last three go by. It is not a part of the rule's text.
+    /// The days that `among`, `cycle` and `moved` go by. They are not a part of the rule's text.
     pub workdays: Workdays,
 }
 
@@ -117,7 +119,7 @@ impl Rule {
         self.among.is_none() && self.cycle.is_none() && self.moved.is_none()
     }
 
-    /// Where a day that it picks ends up.
+    /// The day on which a picked day falls once the rule's move, if any, is applied.
     pub fn place(&self, day: NaiveDate) -> NaiveDate {
         self.moved.map_or(day, |moved| moved.of(day, &self.workdays))
     }
@@ -142,11 +144,13 @@ impl Rule {
             Frequency::Hourly => 3600,
             _ => return None,
         };
-        let plain = !self.names_days() && !self.names_times() && self.months.is_empty() && self.positions.is_empty();
-        plain.then(|| TimeDelta::seconds(unit * i64::from(self.interval)))
+        if self.names_days() || self.names_times() || !self.months.is_empty() || !self.positions.is_empty() {
+            return None;
+        }
+        Some(TimeDelta::seconds(unit * i64::from(self.interval)))
     }
 
-    /// The same rule with the days that it takes from its start written out.
+    /// The same rule with the days that it takes from its start written out: FREQ=WEEKLY from a Friday gains BYDAY=FR.
     pub fn with_days_of(&self, start: NaiveDate) -> Cow<'_, Self> {
         if self.names_days() || self.frequency < Frequency::Weekly {
             return Cow::Borrowed(self);
@@ -163,14 +167,9 @@ impl Rule {
         Cow::Owned(rule)
     }
 
-    /// Whether it names a day that some months lack. Needs the days written out.
+    /// Whether it names a day that some months lack. The rule must come from [`Self::with_days_of`].
     pub fn meets_short_months(&self) -> bool {
         self.frequency >= Frequency::Monthly && self.month_days.iter().any(|day| day.abs() > 28)
-    }
-
-    /// The first day of the week, month or year that holds a date. For a shorter period it is the date itself.
-    pub fn start_of_period(&self, date: NaiveDate) -> NaiveDate {
-        period_start(self, period_of(self, date)).unwrap_or(date)
     }
 
     /// The same rule without its COUNT and UNTIL.
@@ -178,28 +177,42 @@ impl Rule {
         Self { count: None, until: None, ..self.clone() }
     }
 
-    /// The rule whose days all fall `days` later, if there is one. Needs the days written out; the end is left as is.
+    /// The rule whose days all fall `days` later, if one can say that. "Every Monday" shifts to "every Tuesday" and
+    /// "the 5th" to "the 6th", but no rule says the day after "the 28th" or after "the first Monday".
+    ///
+    /// The rule must come from [`Self::with_days_of`]. Its end is not shifted.
     pub fn shifted(&self, days: i64) -> Option<Self> {
         let mut rule = self.clone();
         if days == 0 {
             return Some(rule);
         }
-        if !self.is_standard() {
+        if !self.is_standard() || !self.year_days.is_empty() || !self.weeks.is_empty() {
             return None;
         }
-        let turn = |day: Weekday| (0..days.rem_euclid(7)).fold(day, |day, _| day.succ());
         if self.frequency <= Frequency::Weekly && self.months.is_empty() && self.month_days.is_empty() {
-            rule.weekdays.iter_mut().for_each(|by| by.day = turn(by.day));
-            rule.week_start = turn(rule.week_start);
+            for by in &mut rule.weekdays {
+                by.day = weekday_after(by.day, days);
+            }
+            rule.week_start = weekday_after(rule.week_start, days);
         } else if self.weekdays.is_empty() && !self.month_days.is_empty() {
             for day in &mut rule.month_days {
                 let moved = i32::try_from(i64::from(*day) + days).ok()?;
                 let in_every_month = (1..=28).contains(day) && (1..=28).contains(&moved);
-                *day = in_every_month.then_some(moved)?;
+                if !in_every_month {
+                    return None;
+                }
+                *day = moved;
             }
         } else {
             return None;
         }
-        (self.year_days.is_empty() && self.weeks.is_empty()).then_some(rule)
+        Some(rule)
     }
+}
+
+fn weekday_after(mut day: Weekday, days: i64) -> Weekday {
+    for _ in 0..days.rem_euclid(7) {
+        day = day.succ();
+    }
+    day
 }

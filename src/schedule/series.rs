@@ -6,13 +6,10 @@ use std::str::FromStr;
 use chrono::{NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
 
 use super::days::gives;
-use super::{DstGap, Exception, Frequency, Moment, Move, Rule, Stream, Times, Until, Walls, in_range, time_at, walls};
+use super::{Exception, Frequency, MAX_SHIFT, Moment, Move, Rule, Times, Until, Walls, in_range, time_at, walls};
 use crate::base::problem::{Problem, refuse};
 use crate::holidays::DayKind;
-use crate::zone::{Instant, SECOND, Zone};
-
-/// The most days by which a rule's days can be moved.
-pub const MAX_SHIFT: i32 = 366;
+use crate::zone::{Instant, Zone};
 
 /// Written `ANCHOR RULE`, and then ` at:TIMES`, ` shift:DAYS` and ` except:EXCEPTION` for each that it has.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,15 +17,17 @@ pub struct Series {
     /// Nothing is generated before it, and intervals are counted from it. A rule's move applies to it too.
     pub anchor: Moment,
     pub rule: Rule,
+    /// The times of day, where the rule and the anchor cannot say them.
     pub times: Option<Times>,
     /// Days added to each day that the rule picks, as in "the day before the last Friday". The anchor and the end
-    /// are of the moved days.
+    /// already include the shift.
     pub shift: i32,
     pub except: Vec<Exception>,
 }
 
 impl Series {
-    /// One that runs on elapsed time is anchored on an instant, so that no change of zone moves it.
+    /// A rule that runs on elapsed time is anchored on an instant, so that no change of zone moves it. Any other is
+    /// anchored on a wall-clock time.
     pub fn new(anchor: Moment, rule: Rule, times: Option<Times>, zone: &Zone) -> Self {
         let anchor = match rule.elapsed_step() {
             Some(_) => Moment::Instant(anchor.instant(zone)),
@@ -45,7 +44,8 @@ impl Series {
         }
     }
 
-    /// When its UNTIL ends it. A last day that has to be moved is not lost for that.
+    /// When the rule's UNTIL ends the series. If the last day is not a working day and is moved to a later one, the end
+    /// moves with it.
     pub fn until(&self, zone: &Zone) -> Option<Instant> {
         Some(match self.rule.until? {
             Until::Day(day) if self.rule.moved.is_some_and(Move::is_if_need_be) => {
@@ -75,28 +75,25 @@ impl Series {
         let own = self.anchor.wall(zone).time();
         let offsets = match &self.times {
             Some(times) => times.offsets(),
-            None if self.rule.names_times() => walls::cross(&self.rule, own, Frequency::Daily),
+            None if self.rule.names_times() => walls::time_offsets(&self.rule, own, Frequency::Daily),
             None => return vec![own],
         };
         offsets.into_iter().map(time_at).collect()
     }
 
-    /// Whether a day is of its pattern, be it before the anchor or after the end.
+    /// Whether a day fits the pattern of the series, even if it is before the anchor or after the end.
     pub fn falls_on(&self, day: NaiveDate, zone: &Zone) -> bool {
         gives(&self.full_rule(zone), self.origin(zone).date(), self.shift, day)
     }
 
-    /// The last time of the stretch around this one that an exception covers, if one does.
+    /// If an exception covers this time, the last time up to which it covers without a break.
     pub fn excepted_through(&self, wall: NaiveDateTime) -> Option<NaiveDateTime> {
         self.except.iter().find_map(|exception| exception.covers_through(wall))
     }
 
-    /// When the rule's COUNT or UNTIL ends it.
-    pub fn end(&self, gap: DstGap, zone: &Zone) -> Option<Instant> {
-        match self.rule.count {
-            None => self.until(zone),
-            Some(_) => Stream::new(self, gap, self.start().instant(zone) - SECOND, zone).last().map(|last| last.at),
-        }
+    /// Whether an exception covers this time.
+    pub(crate) fn excepts(&self, wall: NaiveDateTime) -> bool {
+        self.excepted_through(wall).is_some()
     }
 
     /// Whether its period is four weeks or more.
@@ -113,7 +110,8 @@ impl Series {
         }
     }
 
-    /// A count is stepped through from the anchor, so it cannot go with exceptions, which are jumped over.
+    /// Whether its dates are in range and its parts fit together. A count cannot go with exceptions: a count needs
+    /// every occurrence to be visited, and what an exception covers is jumped over.
     pub(super) fn is_sound(&self) -> bool {
         let ends_in_range = match self.rule.until {
             Some(Until::Moment(until)) => until.is_in_range(),
@@ -138,7 +136,10 @@ impl fmt::Display for Series {
         if self.shift != 0 {
             write!(f, " shift:{}", self.shift)?;
         }
-        self.except.iter().try_for_each(|exception| write!(f, " except:{exception}"))
+        for exception in &self.except {
+            write!(f, " except:{exception}")?;
+        }
+        Ok(())
     }
 }
 

@@ -1,4 +1,4 @@
-//! What a phrase or a calendar item is read against.
+//! The present time, the zone and the user's defaults, which are needed to read a phrase or a calendar item.
 
 use chrono::NaiveTime;
 use serde::Deserialize;
@@ -18,7 +18,7 @@ pub enum DateOrder {
     MonthFirst,
 }
 
-/// What a phrase leaves unsaid.
+/// The values that apply where a phrase gives none.
 #[derive(Clone, Copy, Debug)]
 pub struct Defaults {
     pub time: NaiveTime,
@@ -46,22 +46,7 @@ pub type LoadZone = std::rc::Rc<dyn Fn(&str) -> Result<Zone, Problem>>;
 /// Finds the days of a region, or of none, with the user's own days off.
 pub type LoadWorkdays = std::rc::Rc<dyn Fn(&WorkdaysKey) -> Result<Workdays, Problem>>;
 
-impl Setting {
-    /// One for reading the config file, which the present time and the machine must not change.
-    pub fn neutral() -> Self {
-        Self {
-            now: Instant::UNIX_EPOCH,
-            zone: Zone::default(),
-            pinned: false,
-            defaults: Defaults::default(),
-            load_zone: std::rc::Rc::new(|_| Ok(Zone::default())),
-            region: None,
-            load_workdays: std::rc::Rc::new(|_| Ok(Workdays::default())),
-        }
-    }
-}
-
-/// What a phrase is read against.
+/// All that reading a phrase or a calendar item depends on, besides its text.
 #[derive(Clone)]
 pub struct Setting {
     pub now: Instant,
@@ -74,4 +59,19 @@ pub struct Setting {
     /// The code of the region of a phrase that names none.
     pub region: Option<String>,
     pub load_workdays: LoadWorkdays,
+}
+
+impl Setting {
+    /// A setting that is the same at any time and on any machine, for reading the phrases in the config file.
+    pub fn neutral() -> Self {
+        Self {
+            now: Instant::UNIX_EPOCH,
+            zone: Zone::default(),
+            pinned: false,
+            defaults: Defaults::default(),
+            load_zone: std::rc::Rc::new(|_| Ok(Zone::default())),
+            region: None,
+            load_workdays: std::rc::Rc::new(|_| Ok(Workdays::default())),
+        }
+    }
 }

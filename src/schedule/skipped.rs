@@ -1,8 +1,8 @@
-//! Finds what a schedule will pass over, so that the user can be told.
+//! Looks years ahead for the times and months that a schedule will skip, for the advice of `add` and for an export.
 
-use chrono::{NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
+use chrono::{NaiveDate, NaiveDateTime, TimeDelta};
 
-use super::{DstGap, Rule, Schedule, Series, Skip, Times, Walls};
+use super::{DstGap, Rule, Schedule, Series, Skip, Walls};
 use crate::zone::{Instant, Zone};
 
 /// How far ahead gaps are looked for. Weekdays and dates meet in every way within 28 years.
@@ -15,12 +15,20 @@ impl Schedule {
     /// The coming times that a rule names and a clock change jumps over, in order.
     pub fn times_in_gaps(&self, now: Instant, zone: &Zone) -> Vec<NaiveDateTime> {
         let mut all = Vec::new();
-        for series in self.series().iter().filter(|series| series.rule.elapsed_step().is_none()) {
+        for series in self.series() {
+            if series.rule.elapsed_step().is_some() {
+                continue;
+            }
             let from = now.max(series.anchor.instant(zone) - TimeDelta::days(1));
-            let changes = zone.changes(from, from + TimeDelta::days(GAP_YEARS * 366));
-            let gaps = changes.filter(|change| change.to > change.from);
-            let mut hits: Vec<_> = gaps.flat_map(|gap| series.times_in_gap(gap, zone)).collect();
-            if let Some(end) = (!hits.is_empty()).then(|| series.end(self.dst_gap, zone)).flatten() {
+            let mut hits = Vec::new();
+            for change in zone.cached_changes(from, from + TimeDelta::days(GAP_YEARS * 366)) {
+                if change.to > change.from {
+                    hits.extend(series.times_in_gap(change, zone));
+                }
+            }
+            if !hits.is_empty()
+                && let Some(end) = series.end(self.dst_gap, zone)
+            {
                 hits.retain(|wall| zone.instant(*wall) <= end);
             }
             all.extend(hits);
@@ -33,15 +41,16 @@ impl Schedule {
 impl Series {
     /// The last day of the first coming month that is passed over for being too short.
     pub fn first_short_month(&self, now: Instant, gap: DstGap, zone: &Zone) -> Option<NaiveDate> {
-        let (origin, rule) = (self.origin(zone).date(), self.full_rule(zone));
+        let origin = self.origin(zone).date();
+        let rule = self.full_rule(zone);
         if rule.skip != Skip::Omit || !rule.meets_short_months() {
             return None;
         }
         let rule = rule.unmoved();
-        let clamped = Rule { skip: Skip::Backward, ..rule.endless() };
-        let midnight = Times::List(vec![NaiveTime::MIN]);
-        let days = |rule| Walls::new(rule, Some(&midnight), origin.into(), zone.wall(now).date().into());
-        let (_, lost) = days(&rule).zip(days(&clamped)).take(DAYS_COMPARED).find(|(kept, all)| kept != all)?;
+        let with_last_days = Rule { skip: Skip::Backward, ..rule.endless() };
+        let today = zone.wall(now).date();
+        let pairs = Walls::midnights(&rule, origin, today).zip(Walls::midnights(&with_last_days, origin, today));
+        let (_, lost) = pairs.take(DAYS_COMPARED).find(|(kept, all)| kept != all)?;
         self.end(gap, zone).is_none_or(|end| zone.instant(lost) <= end).then_some(lost.date())
     }
 }

@@ -1,6 +1,6 @@
 //! How far apart the occurrences of a schedule are.
 
-use chrono::{Months, TimeDelta};
+use chrono::{Months, NaiveDateTime, TimeDelta};
 
 use super::{Frequency, Moment, Schedule, Series, Times};
 use crate::zone::{Instant, Zone};
@@ -13,19 +13,17 @@ impl Schedule {
     pub fn usual_repeat(&self, zone: &Zone) -> Option<TimeDelta> {
         let endless = self.unbounded()?;
         let times: Vec<_> = endless.all(zone).take(SAMPLE).map(|each| each.moment.naive()).collect();
-        let gaps = times.len().checked_sub(1).filter(|gaps| *gaps > 0)?;
+        if times.len() < 2 {
+            return None;
+        }
+        let gaps = times.len() - 1;
         Some((times[gaps] - times[0]) / gaps as i32)
     }
 
-    /// Whether it is nothing but repeats of an hour or less. Times of day that were listed are no such repeat.
+    /// Whether all its occurrences come from repeats of an hour or less. A list of times of day does not count as one,
+    /// however close they are.
     pub fn repeats_within_the_hour(&self) -> bool {
-        let is_short = |series: &Series| match (&series.times, series.rule.frequency) {
-            (Some(Times::Window { minutes, .. }), _) => *minutes <= 60,
-            (None, Frequency::Minutely) => series.rule.interval <= 60,
-            (None, Frequency::Hourly) => series.rule.interval == 1,
-            _ => false,
-        };
-        self.has_rule() && self.extra.is_empty() && self.series().iter().all(is_short)
+        self.has_rule() && self.extra.is_empty() && self.series().iter().all(Series::repeats_within_the_hour)
     }
 
     /// Moves its start back by whole repeats to before `then`, unless that would change anything from `now` on.
@@ -39,7 +37,7 @@ impl Schedule {
         }
     }
 
-    /// Whether it differs from another only in when its series began, which changes nothing from `now` on.
+    /// Whether two schedules differ only in when their series began, and have the same occurrences from `now` on.
     pub fn goes_on_like(&self, other: &Self, now: Instant, zone: &Zone) -> bool {
         let mut with_their_starts = self.clone();
         for (own, theirs) in with_their_starts.series_mut().iter_mut().zip(other.series()) {
@@ -52,29 +50,50 @@ impl Schedule {
 }
 
 impl Series {
-    /// `None` if it begins before then already.
+    fn repeats_within_the_hour(&self) -> bool {
+        match (&self.times, self.rule.frequency) {
+            (Some(Times::Window { minutes, .. }), _) => *minutes <= 60,
+            (None, Frequency::Minutely) => self.rule.interval <= 60,
+            (None, Frequency::Hourly) => self.rule.interval == 1,
+            _ => false,
+        }
+    }
+
+    /// The anchor moved back by whole repeats to before `then`. It is `None` if the anchor is no later than that
+    /// already.
     fn anchor_before(&self, then: Instant, zone: &Zone) -> Option<Moment> {
         let ahead = self.anchor.instant(zone) - then;
         if ahead <= TimeDelta::zero() {
             return None;
         }
-        // The least multiple of a repeat's length that is more than a distance.
-        let whole_repeats = |distance: i64, length: i64| (distance / length + 1) * length;
         if let Some(step) = self.rule.elapsed_step() {
-            let back = TimeDelta::seconds(whole_repeats(ahead.num_seconds(), step.num_seconds()));
+            let back = TimeDelta::seconds(multiple_above(ahead.num_seconds(), step.num_seconds()));
             return self.anchor.instant(zone).checked_sub_signed(back).map(Moment::Instant);
         }
-        let (wall, interval) = (self.anchor.wall(zone), i64::from(self.rule.interval));
-        let days_back = |length| wall.checked_sub_signed(TimeDelta::try_days(whole_repeats(ahead.num_days(), length))?);
-        let months_back = |length| {
-            wall.checked_sub_months(Months::new(whole_repeats(ahead.num_days() / 28, length).try_into().ok()?))
-        };
+        let wall = self.anchor.wall(zone);
+        let interval = i64::from(self.rule.interval);
+        let days = ahead.num_days();
+        // Counting each month as 28 days may go back too far, but never too little.
+        let months = days / 28;
         let earlier = match self.rule.frequency {
-            Frequency::Yearly => months_back(12 * interval),
-            Frequency::Monthly => months_back(interval),
-            Frequency::Weekly => days_back(7 * interval),
-            _ => days_back(interval),
+            Frequency::Yearly => months_before(wall, multiple_above(months, 12 * interval)),
+            Frequency::Monthly => months_before(wall, multiple_above(months, interval)),
+            Frequency::Weekly => days_before(wall, multiple_above(days, 7 * interval)),
+            _ => days_before(wall, multiple_above(days, interval)),
         };
         earlier.map(Moment::Wall)
     }
+}
+
+/// The least multiple of `step` that is greater than `number`.
+fn multiple_above(number: i64, step: i64) -> i64 {
+    (number / step + 1) * step
+}
+
+fn days_before(wall: NaiveDateTime, days: i64) -> Option<NaiveDateTime> {
+    wall.checked_sub_signed(TimeDelta::try_days(days)?)
+}
+
+fn months_before(wall: NaiveDateTime, months: i64) -> Option<NaiveDateTime> {
+    wall.checked_sub_months(Months::new(months.try_into().ok()?))
 }

@@ -61,7 +61,8 @@ impl Span {
             return Some(Moment::Wall(moved));
         }
         let base = if moved == wall { start } else { zone.instant(moved) };
-        Some(base + TimeDelta::seconds(self.seconds.into())).filter(in_range).map(Moment::Instant)
+        let end = base + TimeDelta::seconds(self.seconds.into());
+        in_range(&end).then_some(Moment::Instant(end))
     }
 
     pub fn before(self, end: Instant, zone: &Zone) -> Option<Instant> {
@@ -88,11 +89,33 @@ impl Span {
     pub fn english(self) -> String {
         self.fields().map(|(amount, _, noun)| count(amount, noun)).collect::<Vec<_>>().join(" ")
     }
+
+    fn parse(text: &str) -> Option<Self> {
+        let amounts = text.split(char::is_alphabetic).filter(|part| !part.is_empty());
+        let symbols = text.split(|c: char| c.is_ascii_digit()).filter(|part| !part.is_empty());
+        let mut sum = Self::default();
+        for (amount, symbol) in amounts.zip(symbols) {
+            let amount: u32 = amount.parse().ok()?;
+            let term = match symbol {
+                "mo" => Self { months: amount, ..Self::default() },
+                "d" => Self::days(amount),
+                "h" => Self::seconds(amount.checked_mul(3600)?),
+                "m" => Self::seconds(amount.checked_mul(60)?),
+                "s" => Self::seconds(amount),
+                _ => return None,
+            };
+            sum = sum.checked_add(term)?;
+        }
+        (sum != Self::default()).then_some(sum)
+    }
 }
 
 impl fmt::Display for Span {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.fields().try_for_each(|(amount, symbol, _)| write!(f, "{amount}{symbol}"))
+        for (amount, symbol, _) in self.fields() {
+            write!(f, "{amount}{symbol}")?;
+        }
+        Ok(())
     }
 }
 
@@ -100,20 +123,7 @@ impl FromStr for Span {
     type Err = Problem;
 
     fn from_str(text: &str) -> Result<Self, Problem> {
-        let amounts = text.split(char::is_alphabetic).filter(|part| !part.is_empty());
-        let symbols = text.split(|c: char| c.is_ascii_digit()).filter(|part| !part.is_empty());
-        let sum = amounts.zip(symbols).try_fold(Self::default(), |sum, (amount, symbol)| {
-            let amount: u32 = amount.parse().ok()?;
-            sum.checked_add(match symbol {
-                "mo" => Self { months: amount, ..Self::default() },
-                "d" => Self::days(amount),
-                "h" => Self::seconds(amount.checked_mul(3600)?),
-                "m" => Self::seconds(amount.checked_mul(60)?),
-                "s" => Self::seconds(amount),
-                _ => return None,
-            })
-        });
-        sum.filter(|span| *span != Self::default()).ok_or_else(|| refuse(format!("\"{text}\" is not a length of time")))
+        Self::parse(text).ok_or_else(|| refuse(format!("\"{text}\" is not a length of time")))
     }
 }
 

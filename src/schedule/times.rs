@@ -1,6 +1,7 @@
 //! Times of day that one RRULE cannot say.
 
 use std::fmt;
+use std::num::NonZeroU32;
 use std::str::FromStr;
 
 use chrono::{NaiveTime, Timelike};
@@ -10,7 +11,7 @@ use crate::base::problem::{Problem, refuse};
 /// Replaces the time of day on each day that a rule picks. Written `08:15:00,18:40:00` or `09:00:00-17:00:00/45`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Times {
-    /// In order, and not crossed with each other as BYHOUR and BYMINUTE would be.
+    /// Exactly these times, in order. BYHOUR and BYMINUTE would give every hour with every minute.
     List(Vec<NaiveTime>),
     /// Includes its end and restarts each day. An end before the start is on the next day.
     Window { from: NaiveTime, to: NaiveTime, minutes: u32 },
@@ -26,6 +27,19 @@ impl Times {
                 (from.num_seconds_from_midnight()..=end).step_by(*minutes as usize * 60).collect()
             }
         }
+    }
+
+    fn parse(text: &str) -> Option<Self> {
+        if let Some((range, minutes)) = text.split_once('/') {
+            let (from, to) = range.split_once('-')?;
+            let minutes: NonZeroU32 = minutes.parse().ok()?;
+            return Some(Self::Window { from: from.parse().ok()?, to: to.parse().ok()?, minutes: minutes.get() });
+        }
+        let mut times: Vec<NaiveTime> = Vec::new();
+        for time in text.split(',') {
+            times.push(time.parse().ok()?);
+        }
+        times.is_sorted().then_some(Self::List(times))
     }
 }
 
@@ -47,18 +61,7 @@ impl FromStr for Times {
     type Err = Problem;
 
     fn from_str(text: &str) -> Result<Self, Problem> {
-        let read = || match text.split_once('/') {
-            Some((range, minutes)) => {
-                let (from, to) = range.split_once('-')?;
-                let minutes = minutes.parse().ok().filter(|minutes| *minutes > 0)?;
-                Some(Self::Window { from: from.parse().ok()?, to: to.parse().ok()?, minutes })
-            }
-            None => {
-                let times: Vec<NaiveTime> = text.split(',').map(|time| time.parse().ok()).collect::<Option<_>>()?;
-                times.is_sorted().then_some(Self::List(times))
-            }
-        };
-        read().ok_or_else(|| refuse(format!("\"{text}\" is not a list of times or a window")))
+        Self::parse(text).ok_or_else(|| refuse(format!("\"{text}\" is not a list of times or a window")))
     }
 }
 

@@ -4,23 +4,32 @@ use std::borrow::Cow;
 
 use chrono::{NaiveDate, Weekday, WeekdaySet};
 
+use super::days::days_moved_onto;
 use super::{ByDay, DstGap, Exception, Frequency, Moment, Rule, Schedule, Series, Until};
 use crate::holidays::{DayKind, Workdays};
 use crate::zone::{DAY, Zone};
 
 impl Rule {
-    /// The kinds of day that it asks the region about.
+    /// The kinds of day that it names and that depend on the region. Weekdays do not.
     pub fn day_kinds(&self) -> impl Iterator<Item = DayKind> {
         let all = [self.among, self.cycle.and_then(|cycle| cycle.counts), self.moved.map(|moved| moved.onto)];
         all.into_iter().flatten().filter(|kind| *kind != DayKind::Weekday)
     }
 
-    /// The same as an RRULE, if one can say it. Working days are just weekdays while there are no holidays.
+    /// The same rule without nudj's own parts, if that is possible. Where there are no holidays, working days are just
+    /// some days of the week.
     pub fn as_standard(&self) -> Option<Cow<'_, Self>> {
-        match self.is_standard() {
-            true => Some(Cow::Borrowed(self)),
-            false => self.by_weekdays().filter(|_| self.workdays.holidays().next().is_none()).map(Cow::Owned),
+        if self.is_standard() {
+            return Some(Cow::Borrowed(self));
         }
+        if self.workdays.holidays().next().is_some() {
+            return None;
+        }
+        self.by_weekdays().map(Cow::Owned)
+    }
+
+    fn depends_on_region(&self) -> bool {
+        self.day_kinds().next().is_some()
     }
 
     /// The RRULE that it would be if there were no holidays.
@@ -42,31 +51,41 @@ impl Rule {
 }
 
 impl Series {
-    /// Where a day of the `old` series, which went by other holidays, now falls. One that is merely left out has no place.
+    /// The day on which an occurrence of the `old` series falls now that the holidays have changed.
+    ///
+    /// If 1 May becomes a holiday, "the first working day of the month" goes from 1 May to 2 May. "Every working day"
+    /// simply loses 1 May, and then this returns `None`.
     fn follow(&self, old: &Self, day: NaiveDate, zone: &Zone) -> Option<NaiveDate> {
-        let [then, now] = [old, self].map(|series| Self { rule: series.rule.unmoved(), ..series.clone() });
-        let sources = old.rule.moved.map_or(day..=day, |moved| moved.sources(day, &old.rule.workdays));
-        let sources = sources.start().iter_days().take_while(|source| source <= sources.end());
-        let source = sources.filter(|source| old.rule.place(*source) == day && then.falls_on(*source, zone)).last()?;
+        let old_unmoved = Self { rule: old.rule.unmoved(), ..old.clone() };
+        let new_unmoved = Self { rule: self.rule.unmoved(), ..self.clone() };
+        let source = days_moved_onto(&old.rule, day).filter(|source| old_unmoved.falls_on(*source, zone)).last()?;
+        // A rule that counts working days may now pick a day nearby. Any other picks the same day or none.
         let is_counted = self.rule.cycle.is_some_and(|cycle| cycle.counts.is_some());
         let is_by_position = self.rule.among.is_some() && !self.rule.positions.is_empty();
-        let period = |day: NaiveDate| self.rule.start_of_period(day - DAY * self.shift);
         let reach = if is_counted || is_by_position { 31 } else { 0 };
-        let nearby = (0..=reach).flat_map(|days| [source - DAY * days, source + DAY * days]);
-        let found =
-            nearby.filter(|near| is_counted || period(*near) == period(source)).find(|near| now.falls_on(*near, zone));
-        found.map(|source| self.rule.place(source))
+        let period = |day: NaiveDate| self.rule.start_of_period(day - DAY * self.shift);
+        for days in 0..=reach {
+            for near in [source - DAY * days, source + DAY * days] {
+                if (is_counted || period(near) == period(source)) && new_unmoved.falls_on(near, zone) {
+                    return Some(self.rule.place(near));
+                }
+            }
+        }
+        None
     }
 
-    /// The same with an RRULE, if that and an exception for holidays can say it.
+    /// The same series with a standard RRULE, if that is possible. "Every working day" becomes Monday to Friday with
+    /// an exception for holidays.
     pub fn as_standard(&self, gap: DstGap, zone: &Zone) -> Option<Self> {
         if let Some(rule) = self.rule.as_standard() {
             return Some(Self { rule: rule.into_owned(), ..self.clone() });
         }
         let mut rule = self.rule.by_weekdays().filter(|rule| rule.positions.is_empty())?;
-        (rule.count, rule.until) = (None, self.end(gap, zone).map(|end| Until::Moment(Moment::Instant(end))));
+        rule.count = None;
+        rule.until = self.end(gap, zone).map(|end| Until::Moment(Moment::Instant(end)));
         let workdays = self.rule.workdays.clone();
-        // From the first time of the day on, so that a window that runs past midnight is left out whole.
+        // The exception starts at the first time of the day, so that a window that runs past midnight is left out
+        // whole.
         let opens = self.times.as_ref().map_or(0, |times| times.offsets()[0]);
         let holidays = Exception {
             from: self.anchor.wall(zone).date(),
@@ -87,7 +106,7 @@ impl Schedule {
 
     /// The days that it goes by, if it names working days or holidays.
     pub fn workdays(&self) -> Option<&Workdays> {
-        self.rules().find(|rule| rule.day_kinds().next().is_some()).map(|rule| &rule.workdays)
+        self.rules().find(|rule| rule.depends_on_region()).map(|rule| &rule.workdays)
     }
 
     /// The code of the region whose holidays it goes by.
@@ -97,17 +116,28 @@ impl Schedule {
 
     /// The occurrence that stands for one of the `old` schedule, which differs only in its holidays.
     pub fn follow(&self, old: &Self, key: Moment, zone: &Zone) -> Option<Moment> {
-        let wall = old.has(key.instant(zone), zone).then(|| key.wall(zone))?;
-        let pairs = self.series().iter().zip(old.series());
-        let mut pairs = pairs.filter(|(_, old)| old.times_of_day(zone).contains(&wall.time()));
-        let day = pairs.find_map(|(new, old)| new.follow(old, wall.date(), zone))?;
-        Some(Moment::Wall(day.and_time(wall.time())))
+        if !old.has(key.instant(zone), zone) {
+            return None;
+        }
+        let wall = key.wall(zone);
+        for (new, old) in self.series().iter().zip(old.series()) {
+            if old.times_of_day(zone).contains(&wall.time())
+                && let Some(day) = new.follow(old, wall.date(), zone)
+            {
+                return Some(Moment::Wall(day.and_time(wall.time())));
+            }
+        }
+        None
     }
 
     pub fn set_workdays(&mut self, workdays: &Workdays) {
         for Series { rule, except, .. } in self.series_mut() {
             let rules = [rule].into_iter().chain(except.iter_mut().map(|exception| &mut exception.rule));
-            rules.filter(|rule| rule.day_kinds().next().is_some()).for_each(|rule| rule.workdays = workdays.clone());
+            for rule in rules {
+                if rule.depends_on_region() {
+                    rule.workdays = workdays.clone();
+                }
+            }
         }
     }
 }
