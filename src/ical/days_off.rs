@@ -15,6 +15,7 @@ const MOST_DAYS: usize = 20_000;
 const WORK_BEGINS: TimeDelta = TimeDelta::hours(9);
 const WORK_ENDS: TimeDelta = TimeDelta::hours(17);
 
+/// Reads a calendar file as days off, each with the name of the first event that covers it.
 pub fn days_off(bytes: Vec<u8>, setting: &Setting) -> Result<DaysOff, Problem> {
     let mut calendars = Calendars::new(setting);
     if !is_calendar(bytes.trim_ascii_start()) {
@@ -57,14 +58,24 @@ pub fn days_off(bytes: Vec<u8>, setting: &Setting) -> Result<DaysOff, Problem> {
     Ok(days)
 }
 
-/// Some programs write an all-day event as one from midnight to midnight in UTC, wherever the user is.
+/// The start of an event in UTC, as the user's clock shows it. Some programs write an all-day event as one from
+/// midnight to midnight in UTC, wherever the user is, so such an event keeps its date.
 fn on_the_users_clock(utc: NaiveDateTime, length: TimeDelta, setting: &Setting) -> NaiveDateTime {
     let is_all_day = utc.time() == NaiveTime::MIN && length >= TimeDelta::days(1) - TimeDelta::minutes(1);
     if is_all_day { utc } else { setting.zone.wall(utc.and_utc()) }
 }
 
-fn covered(start: NaiveDateTime, length: TimeDelta) -> impl Iterator<Item = NaiveDate> {
-    let from_the_start =
-        start.date().iter_days().skip_while(move |day| start > NaiveDateTime::from(*day) + WORK_BEGINS);
-    from_the_start.take_while(move |day| NaiveDateTime::from(*day) + WORK_ENDS - start <= length)
+/// The days whose working hours an event covers.
+fn covered(start: NaiveDateTime, length: TimeDelta) -> Vec<NaiveDate> {
+    let mut days = Vec::new();
+    for day in start.date().iter_days() {
+        let midnight = NaiveDateTime::from(day);
+        if midnight + WORK_ENDS - start > length {
+            break;
+        }
+        if start <= midnight + WORK_BEGINS {
+            days.push(day);
+        }
+    }
+    days
 }

@@ -1,21 +1,12 @@
-//! Reminders to be, from any source.
+//! What an import has read from a calendar, contacts or Taskwarrior, before it is merged into the store.
 
-use chrono::TimeDelta;
+use chrono::{NaiveDate, TimeDelta};
 use serde::Serialize;
 
-use super::Instance;
-use super::mark::Echo;
-use crate::base::problem::{Problem, refuse};
 use crate::base::text::{one_line, shorten};
 use crate::reminder::Details;
-use crate::schedule::{Occurrence, Schedule};
+use crate::schedule::{Moment, Occurrence, Schedule};
 use crate::zone::{Instant, Zone};
-
-/// The most events, tasks and contacts in one import.
-pub const MOST_ITEMS: usize = 200_000;
-
-/// About the most that their texts and dates may take in memory.
-const MOST_BYTES: usize = 200 << 20;
 
 /// Why an item has no times to come, whatever the date.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -26,6 +17,7 @@ pub enum NoTimes {
     Unreadable,
 }
 
+/// The draft of one reminder.
 #[derive(Debug)]
 pub struct Incoming {
     pub uid: String,
@@ -60,67 +52,67 @@ pub struct ItemFamily {
     pub uid: String,
     /// How it has changed since nudj exported it, if nudj did.
     pub echo: Option<Echo>,
-    /// Whether the series itself came, and not only some changed instances.
+    /// Whether the series itself was read, and not only some changed instances of it.
     pub is_whole: bool,
-    /// Its source has no alarms, so it says nothing of warnings.
+    /// Its source has no alarms, so the warnings that the user has given the reminder are kept.
     pub keeps_warnings: bool,
     pub drafts: Vec<Incoming>,
-    /// The instances that are replaced, when the series did not come with them.
+    /// The instances to exclude from a stored series, because their replacements came without that series.
     pub dropped_instances: Vec<Instance>,
     pub problems: Vec<String>,
 }
 
 impl ItemFamily {
-    /// About how much memory it takes.
-    fn weight(&self) -> usize {
-        let weight = |Incoming { details, timing, losses, .. }: &Incoming| {
-            let dates =
-                timing.as_ref().map_or(0, |(it, _)| it.extra.len() + it.excluded.len() + it.excluded_days.len());
-            weight_of(details, dates) + losses.iter().map(String::len).sum::<usize>()
-        };
-        self.drafts.iter().map(weight).sum::<usize>() + self.drafts.len().saturating_sub(1) * 1000
+    /// About how many bytes of memory it takes.
+    pub(super) fn weight(&self) -> usize {
+        let mut bytes = self.drafts.len().saturating_sub(1) * 1000;
+        for draft in &self.drafts {
+            let dates = match &draft.timing {
+                Ok((schedule, _)) => schedule.extra.len() + schedule.excluded.len() + schedule.excluded_days.len(),
+                Err(_) => 0,
+            };
+            bytes += weight_of(&draft.details, dates) + draft.losses.iter().map(String::len).sum::<usize>();
+        }
+        bytes
     }
 }
 
+/// About how many bytes of memory some details and a number of dates take.
 pub(super) fn weight_of(details: &Details, dates: usize) -> usize {
-    let texts = [&details.message]
-        .into_iter()
-        .chain(&details.note)
-        .chain(&details.url)
-        .chain(&details.location)
-        .chain(&details.tags);
-    texts.map(|text| text.len() + 48).sum::<usize>() + dates * 48
-}
-
-/// Refuses an import that would not fit in memory.
-#[derive(Default)]
-pub struct Budget {
-    items: usize,
-    bytes: usize,
-}
-
-impl Budget {
-    pub fn take_items(&mut self, items: usize) -> Result<(), Problem> {
-        self.items += items;
-        let too_many = || refuse(format!("an import takes at most {MOST_ITEMS} items")).hint(IN_PARTS);
-        if self.items > MOST_ITEMS { Err(too_many()) } else { Ok(()) }
+    const OVERHEAD: usize = 48;
+    let mut bytes = details.message.len() + OVERHEAD + dates * OVERHEAD;
+    for text in [&details.note, &details.url, &details.location].into_iter().flatten().chain(&details.tags) {
+        bytes += text.len() + OVERHEAD;
     }
-
-    pub fn take_event(&mut self, event: &ItemFamily) -> Result<(), Problem> {
-        self.take_bytes(event.weight())
-    }
-
-    pub(super) fn take_bytes(&mut self, bytes: usize) -> Result<(), Problem> {
-        self.bytes += bytes;
-        let too_much =
-            || refuse(format!("an import takes at most {} MiB of texts and dates", MOST_BYTES >> 20)).hint(IN_PARTS);
-        if self.bytes > MOST_BYTES { Err(too_much()) } else { Ok(()) }
-    }
+    bytes
 }
-
-const IN_PARTS: &str = "export a shorter range of dates, or import one calendar at a time";
 
 /// How the report names an item.
 pub fn name(details: &Details) -> String {
     format!("\"{}\"", shorten(&one_line(&details.message), 60))
+}
+
+/// What another program has changed in a reminder that nudj exported, as found when it is imported again.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Echo {
+    /// The store that it came from. Release 0.1.0 did not say.
+    pub store: Option<String>,
+    pub has_other_texts: bool,
+    pub has_other_times: bool,
+}
+
+/// Which occurrence an EXDATE or RECURRENCE-ID means.
+#[derive(Clone, Copy, Debug)]
+pub enum Instance {
+    Day(NaiveDate),
+    At(Moment),
+}
+
+impl Instance {
+    pub fn exclude_from(self, schedule: &mut Schedule) {
+        match self {
+            Self::Day(day) => schedule.excluded_days.insert(day),
+            Self::At(moment) => schedule.excluded.insert(moment),
+        };
+    }
 }

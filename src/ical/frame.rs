@@ -6,48 +6,59 @@ use std::borrow::Cow;
 
 use calcard::icalendar::ICalendarComponent;
 use calcard::{Entry, Parser};
-use encoding_rs::Encoding;
 
-use super::Budget;
+use super::budget::Budget;
 use crate::base::problem::{Problem, refuse};
 use crate::base::text;
 
-const EXPORT_AGAIN: &str = "export it again from the calendar program";
-
 /// The most of one component that is parsed. calcard takes some fifty times that in memory.
-pub const MOST_BLOCK_BYTES: usize = 2 << 20;
+pub(super) const MOST_BLOCK_BYTES: usize = 2 << 20;
 
 const MOST_DEPTH: usize = 10;
 
+/// One VCALENDAR.
 #[derive(Default)]
-pub struct Calendar<'a> {
+pub(super) struct Calendar<'a> {
     pub blocks: Vec<Block<'a>>,
-    /// It has METHOD:CANCEL, so its items are cancellations.
-    pub cancels: bool,
+    pub method: Method,
+}
+
+/// What a calendar's METHOD says of its items.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Method {
+    /// Any method but CANCEL, or none.
+    #[default]
+    Publish,
+    Cancel,
 }
 
 /// A component directly inside a calendar.
 #[derive(Default)]
-pub struct Block<'a> {
+pub(super) struct Block<'a> {
     pub name: &'a str,
     text: &'a str,
-    /// As written: calcard would pass over the parts that it does not know.
+    /// Its RRULEs as they are written, because calcard would drop the parts that it does not know.
     pub rules: Vec<&'a str>,
+    /// It has a line that is not a property.
     pub has_stray_lines: bool,
     /// Some of its lines are left out by `parse`.
     pub is_too_large: bool,
 }
 
 impl Block<'_> {
-    pub fn is(&self, name: &str) -> bool {
+    pub(super) fn is(&self, name: &str) -> bool {
         self.name.eq_ignore_ascii_case(name)
     }
 
     /// The component, and then those inside it.
-    pub fn parse(&self) -> Vec<ICalendarComponent> {
-        let mut room = MOST_BLOCK_BYTES;
-        let fits = |line: &Cow<str>| room.checked_sub(line.len()).inspect(|left| room = *left).is_some();
-        let text: String = self.text.split_inclusive('\n').map(mended).filter(fits).collect();
+    pub(super) fn parse(&self) -> Vec<ICalendarComponent> {
+        let mut text = String::new();
+        for line in self.text.split_inclusive('\n') {
+            let line = mended(line);
+            if text.len() + line.len() <= MOST_BLOCK_BYTES {
+                text.push_str(&line);
+            }
+        }
         match Parser::new(&text).entry() {
             Entry::ICalendar(parsed) => parsed.components,
             _ => Vec::new(),
@@ -55,150 +66,101 @@ impl Block<'_> {
     }
 }
 
-/// A line as calcard should see it: without an attachment's content, and with a time that it would drop as a date.
+/// Rewrites a line where calcard would waste memory on it or lose a part of it.
 fn mended(line: &str) -> Cow<'_, str> {
-    let starts_with = |name: &str| line.get(..name.len()).is_some_and(|own| own.eq_ignore_ascii_case(name));
-    if starts_with("ATTACH") {
+    // An attachment can be large, and only the fact that there is one is reported.
+    if line.get(..6).is_some_and(|name| name.eq_ignore_ascii_case("ATTACH")) {
         return "ATTACH;VALUE=TEXT:given\n".into();
     }
-    // calcard would drop the whole text for one of these.
+    // calcard would drop a whole text that has a control character.
     let is_stray = |c: char| c.is_ascii_control() && c != '\n' && c != '\t';
     if line.contains(is_stray) {
         return mended(&line.replace(is_stray, " ")).into_owned().into();
     }
-    let Some((head, value)) = line.rsplit_once(':').filter(|(head, _)| head.len() < 200) else { return line.into() };
-    let is_date = |parameter: &&str| parameter.eq_ignore_ascii_case("VALUE=DATE");
-    let has_a_time = || value.split_once('T').is_some_and(|(_, time)| !time.starts_with("000000"));
-    if head.split(';').any(|parameter| is_date(&parameter)) && has_a_time() {
-        let rest: Vec<&str> = head.split(';').filter(|parameter| !is_date(parameter)).collect();
+    // calcard would drop the time of `DTSTART;VALUE=DATE:20270115T170000`, so the parameter is taken out.
+    if let Some((head, value)) = line.rsplit_once(':')
+        && head.len() < 200
+        && head.split(';').any(says_date)
+        && let Some((_, time)) = value.split_once('T')
+        && !time.starts_with("000000")
+    {
+        let rest: Vec<&str> = head.split(';').filter(|parameter| !says_date(parameter)).collect();
         return format!("{}:{value}", rest.join(";")).into();
     }
     line.into()
 }
 
+fn says_date(parameter: &str) -> bool {
+    parameter.eq_ignore_ascii_case("VALUE=DATE")
+}
+
+/// Whether the first line is `BEGIN:VCALENDAR`, or the start of that in a file that was cut short.
 pub fn is_calendar(start: &[u8]) -> bool {
     let first = start.split(|byte| matches!(byte, b'\n' | b'\r')).next().unwrap_or_default();
     !first.is_empty() && b"BEGIN:VCALENDAR".starts_with(&first.trim_ascii().to_ascii_uppercase())
 }
 
-/// The text of a calendar or of contacts, with its folded lines joined.
-pub fn unfold(bytes: Vec<u8>) -> Result<String, Problem> {
-    let bytes = if str::from_utf8(&bytes).is_ok() { bytes } else { in_declared_charsets(&bytes)? };
-    String::from_utf8(join_folds(bytes)).map_err(|_| refuse("it is not UTF-8"))
-}
-
-/// Decodes each line that is not UTF-8 by its CHARSET parameter, which vCard 2.1 has.
-fn in_declared_charsets(bytes: &[u8]) -> Result<Vec<u8>, Problem> {
-    let mut decoded = Vec::with_capacity(bytes.len());
-    let mut lines = (1..).zip(bytes.split_inclusive(|byte| *byte == b'\n')).peekable();
-    while let Some((number, first)) = lines.next() {
-        let mut folded = first.to_vec();
-        while let Some((_, rest)) = lines.next_if(|(_, line)| matches!(line, [b' ' | b'\t', ..])) {
-            folded.extend(rest);
-        }
-        let line = join_folds(folded);
-        let text = match str::from_utf8(&line) {
-            Ok(text) => Some(text.into()),
-            Err(_) => {
-                declared_charset(&line).and_then(|it| it.decode_without_bom_handling_and_without_replacement(&line))
-            }
-        };
-        let Some(text) = text else {
-            let start = String::from_utf8_lossy(&line);
-            return Err(refuse(format!("line {number} is not UTF-8: {}", text::shorten(&start, 60)))
-                .hint("save it again as UTF-8"));
-        };
-        decoded.extend(text.as_bytes());
-        decoded.push(b'\n');
-    }
-    Ok(decoded)
-}
-
-fn declared_charset(line: &[u8]) -> Option<&'static Encoding> {
-    let head = String::from_utf8_lossy(line.split(|byte| *byte == b':').next()?).to_ascii_uppercase();
-    let label = head.split(';').find_map(|parameter| parameter.strip_prefix("CHARSET="))?;
-    Encoding::for_label(label.trim_matches('"').as_bytes())
-}
-
-/// The lines are joined while they are still bytes, since a fold may lie inside a character. It is done in place, so that
-/// a large file is held only once.
-fn join_folds(mut bytes: Vec<u8>) -> Vec<u8> {
-    let (mut read, mut written) = (0, 0);
-    while read < bytes.len() {
-        let end =
-            bytes[read..].iter().position(|byte| matches!(byte, b'\n' | b'\r')).map_or(bytes.len(), |at| read + at);
-        let line = &bytes[read..end];
-        let start = match line {
-            [] => end,
-            [b' ' | b'\t', ..] => read + 1,
-            _ => {
-                let start = end - text::without_bom(line).len();
-                written = bytes[..written].trim_ascii_end().len();
-                if written > 0 {
-                    bytes[written] = b'\n';
-                    written += 1;
-                }
-                start
-            }
-        };
-        bytes.copy_within(start..end, written);
-        (read, written) = (end + 1, written + end - start);
-    }
-    bytes.truncate(bytes[..written].trim_ascii_end().len());
-    bytes
-}
-
-pub fn calendars<'a>(text: &'a str, budget: &mut Budget) -> Result<Vec<Calendar<'a>>, Problem> {
-    let broken = |cause: String| refuse(cause).hint(EXPORT_AGAIN);
-    let (mut calendars, mut calendar, mut block) = (Vec::new(), Calendar::default(), Block::default());
+/// Cuts unfolded text into its calendars, leaving out the empty ones. It is refused unless each BEGIN has its END.
+pub(super) fn calendars<'a>(text: &'a str, budget: &mut Budget) -> Result<Vec<Calendar<'a>>, Problem> {
+    let mut calendars = Vec::new();
+    let mut calendar = Calendar::default();
+    let mut block = Block::default();
+    // The names of the components that are open: first the calendar, then the block, then those inside it.
     let mut open: Vec<&str> = Vec::new();
-    let (mut block_start, mut end, mut size) = (0, 0, 0);
+    let mut block_start = 0;
+    let mut block_size = 0;
+    let mut end = 0;
     for line in text.split_inclusive('\n') {
         let start = end;
         end += line.len();
-        size += if line.len() > 1000 { mended(line).len() } else { line.len() };
-        let (head, value) = line.split_once(':').map_or((line, None), |(head, value)| (head, Some(value.trim())));
-        let is = |name: &str| head.split(';').next().is_some_and(|own| own.trim().eq_ignore_ascii_case(name));
-        match (value, open.len()) {
-            (Some(name), depth) if is("BEGIN") && (depth == 0) == name.eq_ignore_ascii_case("VCALENDAR") => {
+        // A long line may be an attachment, which does not count.
+        block_size += if line.len() > 1000 { mended(line).len() } else { line.len() };
+        let Some((head, value)) = line.split_once(':') else {
+            block.has_stray_lines |= open.len() >= 2 && !line.trim().is_empty();
+            continue;
+        };
+        let value = value.trim();
+        let name = head.split(';').next().unwrap_or_default().trim();
+        let is = |wanted: &str| name.eq_ignore_ascii_case(wanted);
+        match open.len() {
+            // A calendar can begin only at the top, and any other component only inside one.
+            depth if is("BEGIN") && (depth == 0) == value.eq_ignore_ascii_case("VCALENDAR") => {
                 if depth == 1 {
                     budget.take_items(1)?;
-                    (block.name, block_start, size) = (name, start, 0);
+                    block.name = value;
+                    block_start = start;
+                    block_size = 0;
                 }
                 if depth > MOST_DEPTH {
                     return Err(broken(format!("it is damaged: components are nested more than {MOST_DEPTH} deep")));
                 }
-                open.push(name);
+                open.push(value);
             }
-            (Some(name), 1..) if is("END") || is("BEGIN") => {
-                let inner = open.pop().unwrap_or_default();
-                if is("BEGIN") || !inner.eq_ignore_ascii_case(name) {
-                    return Err(broken(format!(
-                        "it is truncated or damaged: {inner} is not closed before {}",
-                        line.trim()
-                    )));
-                }
-                match open.len() {
-                    0 => {
-                        calendars.extend(Some(std::mem::take(&mut calendar)).filter(|closed| !closed.blocks.is_empty()))
-                    }
-                    1 => calendar.blocks.push(Block {
-                        text: &text[block_start..end],
-                        is_too_large: size > MOST_BLOCK_BYTES,
-                        ..std::mem::take(&mut block)
-                    }),
-                    _ => {}
-                }
-            }
-            _ if line.trim().is_empty() => {}
-            (Some(_), 0) if is("BEGIN") || is("END") => {
+            0 if is("BEGIN") || is("END") => {
                 return Err(broken(format!("\"{}\" is outside any calendar", text::shorten(line.trim(), 60))));
             }
-            (Some(method), 1) if is("METHOD") => calendar.cancels = method.eq_ignore_ascii_case("CANCEL"),
-            (Some(rule), 2) if is("RRULE") && !rule.is_empty() && size <= MOST_BLOCK_BYTES => block.rules.push(rule),
-            (_, 2..) if value.is_none() || !head.starts_with(|c: char| c.is_ascii_alphabetic()) => {
-                block.has_stray_lines = true
+            depth if is("BEGIN") || is("END") => {
+                let inner = open.pop().unwrap_or_default();
+                if is("BEGIN") || !inner.eq_ignore_ascii_case(value) {
+                    let line = line.trim();
+                    return Err(broken(format!("it is truncated or damaged: {inner} is not closed before {line}")));
+                }
+                if depth == 2 {
+                    block.text = &text[block_start..end];
+                    block.is_too_large = block_size > MOST_BLOCK_BYTES;
+                    calendar.blocks.push(std::mem::take(&mut block));
+                } else if depth == 1 {
+                    let closed = std::mem::take(&mut calendar);
+                    if !closed.blocks.is_empty() {
+                        calendars.push(closed);
+                    }
+                }
             }
+            1 if is("METHOD") => {
+                calendar.method = if value.eq_ignore_ascii_case("CANCEL") { Method::Cancel } else { Method::Publish };
+            }
+            2 if is("RRULE") && !value.is_empty() && block_size <= MOST_BLOCK_BYTES => block.rules.push(value),
+            2.. if !head.starts_with(|c: char| c.is_ascii_alphabetic()) => block.has_stray_lines = true,
             _ => {}
         }
     }
@@ -206,4 +168,8 @@ pub fn calendars<'a>(text: &'a str, budget: &mut Budget) -> Result<Vec<Calendar<
         Some(name) => Err(broken(format!("it is truncated: {name} is never closed"))),
         None => Ok(calendars),
     }
+}
+
+fn broken(cause: String) -> Problem {
+    refuse(cause).hint("export it again from the calendar program")
 }

@@ -2,73 +2,70 @@
 
 use std::collections::BTreeMap;
 
-use calcard::common::PartialDateTime;
 use calcard::icalendar::{
     ICalendarComponent, ICalendarComponentType, ICalendarEntry, ICalendarParameterName as Parameter, ICalendarPeriod,
     ICalendarProperty as Property, ICalendarStatus, ICalendarValue,
 };
-use chrono::{NaiveDate, NaiveDateTime, TimeDelta};
+use chrono::{NaiveDateTime, TimeDelta};
 
 use super::alarm::Alarm;
 use super::draft::{NoTimes, weight_of};
-use super::frame::{Block, MOST_BLOCK_BYTES};
-use super::mark::MARK;
-use super::vtimezone::ZoneIds;
+use super::frame::{Block, MOST_BLOCK_BYTES, Method};
+use super::value::{TimeValue, length_of, text_of};
+use super::vtimezone::{ZoneIds, ZoneNeed};
 use crate::base::text::fingerprint;
 use crate::reminder::Details;
-use crate::schedule::{Rule, in_range};
-use crate::zone::{Instant, Zone};
+use crate::schedule::Rule;
 
 /// Marks the items of our own exports.
-pub const MADE_BY_NUDJ: &str = "X-NUDJ-REMINDER";
+pub(super) const MADE_BY_NUDJ: &str = "X-NUDJ-REMINDER";
 
-/// Outlook writes such an event from midnight to midnight in some zone.
+/// Also on the items of our own exports. Its value is the store's id, the digest of the texts and the digest of the
+/// times, with spaces between.
+pub(super) const MARK: &str = "X-NUDJ-EXPORT";
+
+/// Marks an all-day event of Outlook, which writes those from midnight to midnight in some zone and not as dates.
 const ALL_DAY_IN_OUTLOOK: &str = "X-MICROSOFT-CDO-ALLDAYEVENT";
 
 const MOST_RULES: usize = 10;
 const MOST_ALARMS: usize = 100;
 
-/// What people put in a calendar that a reminder has no place for. Bookkeeping like DTSTAMP is not worth a mention.
+/// The properties that a reminder has no place for and that an import reports. Bookkeeping like DTSTAMP is not
+/// reported.
 const REPORTED: [Property; 5] =
     [Property::Attendee, Property::Organizer, Property::Attach, Property::Comment, Property::RelatedTo];
 
 /// Where Google and Microsoft put the address of a meeting.
 const CONFERENCES: [&str; 2] = ["X-GOOGLE-CONFERENCE", "X-MICROSOFT-SKYPETEAMSMEETINGURL"];
 
-/// A DATE or DATE-TIME value.
-#[derive(Clone, Debug)]
-pub enum Stamp {
-    Date(NaiveDate),
-    Floating(NaiveDateTime),
-    Utc(Instant),
-    Zoned(NaiveDateTime, Zone),
-}
-
 #[derive(Debug, Default)]
-pub struct Item {
+pub(super) struct CalendarItem {
     pub uid: String,
     /// These order its versions: SEQUENCE, LAST-MODIFIED, DTSTAMP, and which file of the import it is in.
     pub sequence: i64,
     pub modified: Option<NaiveDateTime>,
     pub stamped: Option<NaiveDateTime>,
     pub file: usize,
-    /// Another item has its UID, and is no version of it.
+    /// A different item, and not just another version of this one, has the same UID.
     pub has_rivals: bool,
     pub is_from_nudj: bool,
+    /// The value of [`MARK`], or nothing.
     pub mark: String,
     pub is_task: bool,
     pub details: Details,
+    /// Whether it is completed or cancelled.
     pub ended: Option<NoTimes>,
-    pub start: Option<Stamp>,
+    pub start: Option<TimeValue>,
     /// DTEND of an event, or DUE of a task.
-    pub end: Option<Stamp>,
+    pub end: Option<TimeValue>,
     pub duration: Option<TimeDelta>,
     pub rules: Vec<Rule>,
-    pub extra: Vec<Stamp>,
-    pub excluded: Vec<Stamp>,
+    pub extra: Vec<TimeValue>,
+    pub excluded: Vec<TimeValue>,
     /// It has a RECURRENCE-ID, even one that cannot be read.
     pub is_override: bool,
-    pub replaces: Option<Stamp>,
+    /// The instance of its series that its RECURRENCE-ID names.
+    pub replaces: Option<TimeValue>,
     /// It replaces that instance and all later ones (RANGE=THISANDFUTURE).
     pub replaces_rest: bool,
     pub alarms: Vec<Alarm>,
@@ -78,103 +75,58 @@ pub struct Item {
     pub losses: Vec<String>,
 }
 
-impl Stamp {
-    /// The date and time as written. A date is its midnight.
-    pub fn written(&self) -> NaiveDateTime {
-        match self {
-            Self::Date(date) => (*date).into(),
-            Self::Floating(wall) | Self::Zoned(wall, _) => *wall,
-            Self::Utc(at) => at.naive_utc(),
-        }
-    }
-
-    /// What a clock in `zone` reads then. Dates and floating times are the same everywhere.
-    pub fn wall_in(&self, zone: &Zone) -> NaiveDateTime {
-        match self {
-            Self::Utc(at) => zone.wall(*at),
-            Self::Zoned(wall, own) if !own.same_rules(zone) => zone.wall(own.instant(*wall)),
-            _ => self.written(),
-        }
-    }
-
-    /// A value with no TZID applied.
-    pub fn plain(value: &PartialDateTime) -> Option<Self> {
-        let date =
-            NaiveDate::from_ymd_opt(value.year?.into(), value.month?.into(), value.day?.into()).filter(in_range)?;
-        let Some(hour) = value.hour else { return Some(Self::Date(date)) };
-        let wall = date.and_hms_opt(hour.into(), value.minute?.into(), value.second.unwrap_or(0).min(59).into())?;
-        Some(
-            offset_of(value)
-                .map_or(Self::Floating(wall), |east| Self::Utc(wall.and_utc() - TimeDelta::seconds(east.into()))),
-        )
-    }
-}
-
-/// Seconds east of UTC.
-pub fn offset_of(value: &PartialDateTime) -> Option<i32> {
-    let seconds = i32::from(value.tz_hour?) * 3600 + i32::from(value.tz_minute.unwrap_or(0)) * 60;
-    Some(if value.tz_minus { -seconds } else { seconds })
-}
-
 fn plain_time(value: Option<&ICalendarValue>) -> Option<NaiveDateTime> {
-    Some(Stamp::plain(value?.as_partial_date_time()?)?.written())
+    Some(TimeValue::plain(value?.as_partial_date_time()?)?.written())
 }
 
-pub fn text_of(entry: &ICalendarEntry) -> &str {
-    entry.values.first().and_then(ICalendarValue::as_text).unwrap_or_default().trim()
+/// The text of a component's first property of this name, or nothing.
+fn text(component: &ICalendarComponent, property: Property) -> &str {
+    component.property(&property).map_or("", text_of)
 }
 
-impl Item {
-    pub fn read(
+impl CalendarItem {
+    /// Reads a block, of which `components` is the parsed form. The properties that have no place are counted in
+    /// `unused`.
+    pub(super) fn read(
         block: &Block,
         components: &[ICalendarComponent],
-        is_cancelled: bool,
+        method: Method,
         zones: &mut ZoneIds,
         unused: &mut BTreeMap<String, usize>,
     ) -> Self {
-        let mut item =
-            Self { is_task: block.is("VTODO"), ended: is_cancelled.then_some(NoTimes::Cancelled), ..Self::default() };
-        for text in &block.rules {
-            // Some programs write COUNT=-1 or COUNT=0 for "no count".
-            let parts: Vec<&str> = text
-                .split(';')
-                .filter(|part| !matches!(part.to_ascii_uppercase().as_str(), "COUNT=-1" | "COUNT=0"))
-                .collect();
-            match Rule::from_rrule(&parts.join(";")) {
-                Ok(rule) if item.rules.contains(&rule) => {}
-                Ok(_) if item.rules.len() == MOST_RULES => item.fault = Some(format!("it has over {MOST_RULES} rules")),
-                Ok(rule) => item.rules.push(rule),
-                Err(problem) => item.fault = Some(format!("its RRULE cannot be used: {problem}")),
-            }
+        let mut item = Self { is_task: block.is("VTODO"), ..Self::default() };
+        if method == Method::Cancel {
+            item.ended = Some(NoTimes::Cancelled);
         }
-        for entry in components.iter().take(1).flat_map(|own| &own.entries) {
+        for text in &block.rules {
+            item.read_rule(text);
+        }
+        let unparsed = ICalendarComponent::default();
+        let own = components.first().unwrap_or(&unparsed);
+        for entry in &own.entries {
             if REPORTED.contains(&entry.name) && !text_of(entry).is_empty() {
                 *unused.entry(entry.name.as_str().to_owned()).or_default() += 1;
             }
-            item.take(entry, zones);
+            item.read_property(entry, zones);
         }
-        // With a STATUS, that decides: a repeating task that is open again may still say when it was last completed.
-        let has = |property: Property| components.first().is_some_and(|own| own.has_property(&property));
-        if has(Property::Completed) && !has(Property::Status) {
+        // A STATUS overrules COMPLETED: a repeating task that is open again may still say when it was last completed.
+        if own.has_property(&Property::Completed) && !own.has_property(&Property::Status) {
             item.ended = Some(NoTimes::Completed);
         }
-        let alarms = components.iter().filter(|inner| inner.component_type == ICalendarComponentType::VAlarm);
-        item.alarms = alarms.filter_map(Alarm::read).take(MOST_ALARMS).collect();
-        let text = |property| components.first().and_then(|own| own.property(&property)).map_or("", text_of);
-        let is_all_day = text(Property::Other(ALL_DAY_IN_OUTLOOK.into())).eq_ignore_ascii_case("TRUE");
-        if let Some(Stamp::Zoned(wall, _) | Stamp::Floating(wall)) = item.start.as_ref().filter(|_| is_all_day) {
-            item.start = Some(Stamp::Date(wall.date()));
+        for inner in components {
+            if inner.component_type == ICalendarComponentType::VAlarm
+                && item.alarms.len() < MOST_ALARMS
+                && let Some(alarm) = Alarm::read(inner)
+            {
+                item.alarms.push(alarm);
+            }
         }
-        item.details.take_texts(text(Property::Summary), text(Property::Description), &mut item.losses);
-        let mut links = vec![text(Property::Url)];
-        let entries = components.iter().take(1).flat_map(|own| &own.entries);
-        links.extend(entries.filter(|entry| entry.name == Property::Conference).map(text_of));
-        links.push(text(Property::Location));
-        links.extend(CONFERENCES.map(|name| text(Property::Other(name.into()))));
-        item.details.take_place(text(Property::Location), &links, &mut item.losses);
-        if item.details.url.is_none() && !links[0].is_empty() {
-            item.losses.push("its URL, which is no web address".into());
+        if text(own, Property::Other(ALL_DAY_IN_OUTLOOK.into())).eq_ignore_ascii_case("TRUE")
+            && let Some(TimeValue::Zoned(wall, _) | TimeValue::Floating(wall)) = &item.start
+        {
+            item.start = Some(TimeValue::Date(wall.date()));
         }
+        item.read_texts(own);
         if block.is_too_large {
             item.fault = Some(format!("it is over {} MiB, not counting attachments", MOST_BLOCK_BYTES >> 20));
         }
@@ -182,29 +134,65 @@ impl Item {
             item.losses.push("a line that is not a property".into());
         }
         if item.uid.is_empty() {
-            let times = [&item.start, &item.end]
-                .map(|stamp| stamp.as_ref().map(|stamp| stamp.written().and_utc().timestamp()).unwrap_or(0));
-            item.uid = fingerprint(format!("{} {} {}", item.details.message, times[0], times[1]).as_bytes());
+            item.uid = item.made_up_uid();
         }
         item
     }
 
+    fn read_rule(&mut self, text: &str) {
+        // Some programs write COUNT=-1 or COUNT=0 for "no count".
+        let mut parts: Vec<&str> = text.split(';').collect();
+        parts.retain(|part| !part.eq_ignore_ascii_case("COUNT=-1") && !part.eq_ignore_ascii_case("COUNT=0"));
+        match Rule::from_rrule(&parts.join(";")) {
+            Ok(rule) if self.rules.contains(&rule) => {}
+            Ok(_) if self.rules.len() == MOST_RULES => self.fault = Some(format!("it has over {MOST_RULES} rules")),
+            Ok(rule) => self.rules.push(rule),
+            Err(problem) => self.fault = Some(format!("its RRULE cannot be used: {problem}")),
+        }
+    }
+
+    /// Reads the message, the note, the location and the link.
+    fn read_texts(&mut self, own: &ICalendarComponent) {
+        self.details.take_texts(text(own, Property::Summary), text(own, Property::Description), &mut self.losses);
+        let url = text(own, Property::Url);
+        let location = text(own, Property::Location);
+        // These may hold the link, in order of preference.
+        let mut links = vec![url];
+        links.extend(own.properties(&Property::Conference).map(text_of));
+        links.push(location);
+        for name in CONFERENCES {
+            links.push(text(own, Property::Other(name.into())));
+        }
+        self.details.take_place(location, &links, &mut self.losses);
+        if self.details.url.is_none() && !url.is_empty() {
+            self.losses.push("its URL, which is no web address".into());
+        }
+    }
+
+    /// A UID for an item that has none. It is the same each time that the item is imported.
+    fn made_up_uid(&self) -> String {
+        let seconds = |time: Option<&TimeValue>| time.map_or(0, |time| time.written().and_utc().timestamp());
+        let start = seconds(self.start.as_ref());
+        let end = seconds(self.end.as_ref());
+        fingerprint(format!("{} {start} {end}", self.details.message).as_bytes())
+    }
+
     /// How long an event lasts by the clock.
-    pub fn length(&self) -> TimeDelta {
+    pub(super) fn length(&self) -> TimeDelta {
         let length = match (&self.start, &self.end) {
-            (Some(Stamp::Zoned(start, zone)), Some(end)) => end.wall_in(zone) - *start,
+            (Some(TimeValue::Zoned(start, zone)), Some(end)) => end.wall_in(zone) - *start,
             (Some(start), Some(end)) => end.written() - start.written(),
             _ => self.duration.unwrap_or_default(),
         };
         length.max(if self.is_all_day() { TimeDelta::days(1) } else { TimeDelta::zero() })
     }
 
-    pub fn is_all_day(&self) -> bool {
+    pub(super) fn is_all_day(&self) -> bool {
         let due = if self.is_task { self.end.as_ref().or(self.start.as_ref()) } else { self.start.as_ref() };
-        matches!(due, Some(Stamp::Date(_)))
+        matches!(due, Some(TimeValue::Date(_)))
     }
 
-    fn take(&mut self, entry: &ICalendarEntry, zones: &mut ZoneIds) {
+    fn read_property(&mut self, entry: &ICalendarEntry, zones: &mut ZoneIds) {
         let first = entry.values.first();
         match &entry.name {
             Property::Uid => self.uid = text_of(entry).to_owned(),
@@ -216,26 +204,27 @@ impl Item {
                 self.details.take_tags(entry.values.iter().filter_map(ICalendarValue::as_text), &mut self.losses);
                 self.losses.dedup();
             }
-            Property::Dtstart => self.start = self.stamps(entry, zones).pop(),
-            Property::Due if self.is_task => self.end = self.stamps(entry, zones).pop(),
+            Property::Dtstart => self.start = self.read_times(entry, zones).pop(),
+            Property::Due if self.is_task => self.end = self.read_times(entry, zones).pop(),
             // An event's end only places alarms, so a fault in it does not matter.
-            Property::Dtend if !self.is_task => self.end = Self::default().stamps(entry, zones).pop(),
+            Property::Dtend if !self.is_task => self.end = Self::default().read_times(entry, zones).pop(),
             Property::Duration => {
-                self.duration = first.and_then(|value| {
-                    if let ICalendarValue::Duration(length) = value { super::alarm::delta(length) } else { None }
-                });
+                self.duration = match first {
+                    Some(ICalendarValue::Duration(duration)) => length_of(duration),
+                    _ => None,
+                };
             }
             Property::Rdate => {
-                let stamps = self.stamps(entry, zones);
-                self.extra.extend(stamps);
+                let times = self.read_times(entry, zones);
+                self.extra.extend(times);
             }
             Property::Exdate => {
-                let stamps = self.stamps(entry, zones);
-                self.excluded.extend(stamps);
+                let times = self.read_times(entry, zones);
+                self.excluded.extend(times);
             }
             Property::RecurrenceId => {
                 self.is_override = true;
-                self.replaces = self.stamps(entry, zones).pop();
+                self.replaces = self.read_times(entry, zones).pop();
                 self.replaces_rest = entry.has_parameter(&Parameter::Range);
             }
             Property::Exrule => self.fault = Some("it has an EXRULE, which RFC 5545 withdrew".into()),
@@ -251,29 +240,37 @@ impl Item {
     }
 
     /// About how much memory it takes.
-    pub fn weight(&self) -> usize {
+    pub(super) fn weight(&self) -> usize {
         let dates = self.extra.len() + self.excluded.len() + self.alarms.len() * 2;
         // Each rule makes a reminder of its own.
         (weight_of(&self.details, dates) + self.uid.len()) * self.rules.len().max(1)
     }
 
-    fn stamps(&mut self, entry: &ICalendarEntry, zones: &mut ZoneIds) -> Vec<Stamp> {
-        let zone_id = entry.parameter(&Parameter::Tzid).and_then(|id| id.as_text()).filter(|id| !id.is_empty());
-        let repeats = !self.rules.is_empty() && matches!(entry.name, Property::Dtstart | Property::Due);
-        let mut read = |value: &ICalendarValue| {
+    /// The dates and times of a property. One that cannot be read becomes the item's fault.
+    fn read_times(&mut self, entry: &ICalendarEntry, zones: &mut ZoneIds) -> Vec<TimeValue> {
+        let zone_id = entry.parameter(&Parameter::Tzid).and_then(|id| id.as_text()).unwrap_or_default();
+        let starts_a_rule = !self.rules.is_empty() && matches!(entry.name, Property::Dtstart | Property::Due);
+        let need = if starts_a_rule { ZoneNeed::Rules } else { ZoneNeed::OneOffset };
+        let mut times = Vec::new();
+        for value in &entry.values {
             let written = match value {
-                ICalendarValue::PartialDateTime(value) => Some(&**value),
+                _ if value.as_text().is_some_and(|text| text.trim().is_empty()) => continue,
+                ICalendarValue::PartialDateTime(value) => TimeValue::plain(value),
                 ICalendarValue::Period(
                     ICalendarPeriod::Range { start, .. } | ICalendarPeriod::Duration { start, .. },
-                ) => Some(start),
+                ) => TimeValue::plain(start),
                 _ => None,
             };
-            match (written.and_then(Stamp::plain), zone_id) {
-                (Some(Stamp::Floating(wall)), Some(id)) => zones.stamp(id, wall, repeats),
-                (stamp, _) => stamp.ok_or_else(|| format!("its {} is not a date or time", entry.name.as_str())),
+            let time = match written {
+                Some(TimeValue::Floating(wall)) if !zone_id.is_empty() => zones.time_in(zone_id, wall, need),
+                Some(time) => Ok(time),
+                None => Err(format!("its {} is not a date or time", entry.name.as_str())),
+            };
+            match time {
+                Ok(time) => times.push(time),
+                Err(fault) => self.fault = Some(fault),
             }
-        };
-        let given = entry.values.iter().filter(|value| value.as_text().is_none_or(|text| !text.trim().is_empty()));
-        given.filter_map(|value| read(value).map_err(|fault| self.fault = Some(fault)).ok()).collect()
+        }
+        times
     }
 }

@@ -5,88 +5,109 @@ use std::collections::HashMap;
 use calcard::icalendar::{ICalendarComponent, ICalendarProperty as Property, ICalendarValue};
 use chrono::{NaiveDateTime, TimeDelta};
 
-use super::item::{Stamp, offset_of, text_of};
+use super::value::{TimeValue, first_value, offset_of, text_of};
 use crate::schedule::{ByDay, Frequency, Moment, Occurrences, Rule, Schedule, Setting, time_at};
-use crate::zone::{Zone, names};
+use crate::zone::{Instant, Zone, names};
 
 /// A STANDARD or DAYLIGHT component.
 struct Observance {
+    /// The offsets before and after it takes effect, in seconds east of UTC.
     from: i32,
     to: i32,
-    /// When it takes effect, on a clock that shows `from`.
+    /// When it takes effect, by `clock`.
     onsets: Schedule,
+    /// A zone with the fixed offset `from`.
     clock: Zone,
 }
 
-pub struct ZoneIds<'a> {
+/// How much has to be known of the zone of a time.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum ZoneNeed {
+    /// A single time needs only the offset on its day.
+    OneOffset,
+    /// The start of a series needs the zone's rules, so that later times follow its clock changes.
+    Rules,
+}
+
+/// The TZIDs of one calendar.
+pub(super) struct ZoneIds<'a> {
     setting: &'a Setting,
     definitions: HashMap<String, Vec<Observance>>,
+    /// What [`Self::resolve`] has returned so far.
     resolved: HashMap<String, Result<Option<Zone>, String>>,
 }
 
 impl<'a> ZoneIds<'a> {
-    pub fn new(vtimezones: impl Iterator<Item = Vec<ICalendarComponent>>, setting: &'a Setting) -> Self {
-        let definition = |components: Vec<ICalendarComponent>| {
-            let (own, inner) = components.split_first()?;
-            let id = text_of(own.property(&Property::Tzid)?).trim_matches('"').to_owned();
-            Some((id, inner.iter().map(Observance::read).collect::<Option<_>>()?))
-        };
-        Self { setting, definitions: vtimezones.filter_map(definition).collect(), resolved: HashMap::new() }
+    pub(super) fn new(vtimezones: impl Iterator<Item = Vec<ICalendarComponent>>, setting: &'a Setting) -> Self {
+        Self { setting, definitions: vtimezones.filter_map(read_definition).collect(), resolved: HashMap::new() }
     }
 
-    /// A time under a TZID. One that `repeats` needs the zone's rules, and not only its offset on that day.
-    pub fn stamp(&mut self, id: &str, wall: NaiveDateTime, repeats: bool) -> Result<Stamp, String> {
+    /// A wall-clock time under a TZID, or why it cannot be placed.
+    pub(super) fn time_in(&mut self, id: &str, wall: NaiveDateTime, need: ZoneNeed) -> Result<TimeValue, String> {
         if !self.resolved.contains_key(id) {
             self.resolved.insert(id.to_owned(), self.resolve(id));
         }
         if let Some(zone) = self.resolved[id].clone()? {
-            return Ok(Stamp::Zoned(wall, zone));
+            return Ok(TimeValue::Zoned(wall, zone));
         }
         let Some(observances) = self.definitions.get(id) else {
             return Err(format!("its time zone \"{id}\" is unknown"));
         };
-        let offset = offset_on(observances, wall).filter(|_| !repeats);
-        let offset = offset.ok_or_else(|| format!("the rules of its time zone \"{id}\" cannot be followed exactly"))?;
-        Ok(Stamp::Utc(wall.and_utc() - TimeDelta::seconds(offset.into())))
+        if need == ZoneNeed::OneOffset
+            && let Some(offset) = offset_on(observances, wall)
+        {
+            return Ok(TimeValue::Utc(wall.and_utc() - TimeDelta::seconds(offset.into())));
+        }
+        Err(format!("the rules of its time zone \"{id}\" cannot be followed exactly"))
     }
 
+    /// The zone of a TZID. It is `None` if no zone is known to fit, and an error if the rules of one cannot be loaded.
     fn resolve(&self, id: &str) -> Result<Option<Zone>, String> {
-        let load = |name: &str| (self.setting.load_zone)(name).map(Some).map_err(|problem| problem.cause);
         if names::canonical(id) == Some(id) {
-            return load(id);
+            return self.load(id).map(Some);
         }
-        // Evolution and Mozilla put a path before the IANA name.
-        let mut tails = std::iter::successors(Some(id.trim()), |rest| rest.split_once('/').map(|(_, tail)| tail));
-        // For "(UTC+01:00) Somewhere" calcard guesses a fixed Etc/GMT zone, which would be an hour off in summer.
-        let windows = id.parse::<calcard::common::timezone::Tz>().ok().and_then(|zone| zone.name());
-        let windows = windows.filter(|name| !name.starts_with("Etc/GMT") || !id.starts_with('('));
-        let alike = tails.find_map(names::canonical).or(windows.as_deref());
-        match (self.definitions.get(id).filter(|observances| !observances.is_empty()), spelt_offset(id)) {
-            // A known zone that agrees with the file also has the changes of later laws.
-            (Some(observances), _) => {
-                let known = alike.and_then(|name| load(name).ok().flatten());
-                Ok(known.filter(|zone| self.agrees(zone, observances)).or_else(|| self.as_rule(observances)))
+        let likely_name = likely_iana_name(id);
+        if let Some(observances) = self.definitions.get(id)
+            && !observances.is_empty()
+        {
+            // A known zone that agrees with the file is preferred, since it will also follow changes of the law.
+            if let Some(name) = &likely_name
+                && let Ok(zone) = self.load(name)
+                && self.agrees(&zone, observances)
+            {
+                return Ok(Some(zone));
             }
-            (None, Some(fixed)) => Ok(Some(fixed)),
-            (None, None) => alike.map_or(Ok(None), load),
+            return Ok(self.as_rule(observances));
         }
+        if let Some(fixed) = spelt_offset(id) {
+            return Ok(Some(fixed));
+        }
+        match likely_name {
+            Some(name) => self.load(&name).map(Some),
+            None => Ok(None),
+        }
+    }
+
+    fn load(&self, name: &str) -> Result<Zone, String> {
+        (self.setting.load_zone)(name).map_err(|problem| problem.cause)
     }
 
     /// Whether both have the same offset at noon in each of the coming 54 weeks.
     fn agrees(&self, zone: &Zone, observances: &[Observance]) -> bool {
-        let noons =
-            (0..54).map(|weeks| (self.setting.now + TimeDelta::weeks(weeks)).date_naive().and_time(time_at(12 * 3600)));
-        noons.into_iter().all(|wall| offset_on(observances, wall) == Some(zone.offset_at(zone.instant(wall))))
+        (0..54).all(|weeks| {
+            let noon = (self.setting.now + TimeDelta::weeks(weeks)).date_naive().and_time(time_at(12 * 3600));
+            offset_on(observances, noon) == Some(zone.offset_at(zone.instant(noon)))
+        })
     }
 
     /// The zone as one fixed offset or one pair of yearly changes, if that is all there is from now on.
     fn as_rule(&self, observances: &[Observance]) -> Option<Zone> {
-        let (first, now) = (observances.first()?, self.setting.now);
+        let first = observances.first()?;
+        let now = self.setting.now;
         if observances.iter().all(|each| (each.from, each.to) == (first.to, first.to)) {
             return Zone::fixed(first.to);
         }
-        let coming: Vec<&Observance> =
-            observances.iter().filter(|each| each.onsets.after(now, &each.clock).next().is_some()).collect();
+        let coming: Vec<&Observance> = observances.iter().filter(|each| each.next_onset(now).is_some()).collect();
         let present = offset_on(observances, now.naive_utc())?;
         match coming[..] {
             [] => Zone::fixed(present),
@@ -100,11 +121,10 @@ impl<'a> ZoneIds<'a> {
                     winter.posix_date()?
                 );
                 let zone = Zone::from_rule(&rule)?;
-                let next = |each: &Observance| each.onsets.after(now, &each.clock).next().map(|onset| onset.at);
-                let has_begun = zone
-                    .changes(now, now + TimeDelta::days(400))
-                    .take(2)
-                    .all(|change| [next(a), next(b)].contains(&Some(change.at)));
+                // The file may say that the pair begins only in a later year.
+                let onsets = [a.next_onset(now), b.next_onset(now)];
+                let changes = zone.changes(now, now + TimeDelta::days(400));
+                let has_begun = changes.take(2).all(|change| onsets.contains(&Some(change.at)));
                 has_begun.then_some(zone)
             }
             _ => None,
@@ -112,27 +132,61 @@ impl<'a> ZoneIds<'a> {
     }
 }
 
+/// The TZID and the observances of a parsed VTIMEZONE, if all of it can be read.
+fn read_definition(components: Vec<ICalendarComponent>) -> Option<(String, Vec<Observance>)> {
+    let (own, inner) = components.split_first()?;
+    let id = text_of(own.property(&Property::Tzid)?).trim_matches('"').to_owned();
+    let observances = inner.iter().map(Observance::read).collect::<Option<_>>()?;
+    Some((id, observances))
+}
+
+/// The IANA name that a TZID probably stands for.
+fn likely_iana_name(id: &str) -> Option<String> {
+    // Evolution and Mozilla put a path before the IANA name.
+    let mut tail = id.trim();
+    loop {
+        if let Some(name) = names::canonical(tail) {
+            return Some(name.to_owned());
+        }
+        let Some((_, rest)) = tail.split_once('/') else { break };
+        tail = rest;
+    }
+    // calcard knows the names that Windows uses. For "(UTC+01:00) Somewhere" it guesses a fixed Etc/GMT zone, which
+    // would be an hour off in summer.
+    let name = id.parse::<calcard::common::timezone::Tz>().ok()?.name()?;
+    if name.starts_with("Etc/GMT") && id.starts_with('(') {
+        return None;
+    }
+    Some(name.into_owned())
+}
+
 /// The zone of `UTC+01`, `(GMT +01:00)` or `-0500`.
 fn spelt_offset(id: &str) -> Option<Zone> {
     let bare = id.to_uppercase().replace(['(', ')', ' '], "");
     let offset = bare.strip_prefix("UTC").or(bare.strip_prefix("GMT")).unwrap_or(&bare);
-    let (sign, digits) =
-        offset.strip_prefix('+').map(|rest| (1, rest)).or_else(|| Some((-1, offset.strip_prefix('-')?)))?;
+    let digits = offset.strip_prefix(['+', '-'])?;
+    let sign = if offset.starts_with('-') { -1 } else { 1 };
     let number = i32::from(digits.replace([':', '.'], "").parse::<u16>().ok()?);
     let (hours, minutes) = if digits.len() > 2 { (number / 100, number % 100) } else { (number, 0) };
-    Zone::fixed(sign * (hours * 3600 + minutes * 60)).filter(|_| hours <= 14 && minutes < 60)
+    if hours > 14 || minutes >= 60 {
+        return None;
+    }
+    Zone::fixed(sign * (hours * 3600 + minutes * 60))
 }
 
-/// The offset of a wall-clock time: the first of two, and the earlier one in a gap.
+/// The offset at a wall-clock time. For a time that comes twice or is jumped over, it is the one before the change.
 fn offset_on(observances: &[Observance], wall: NaiveDateTime) -> Option<i32> {
-    let latest_onset = |each: &Observance| {
-        let limit = each.clock.instant(wall) - TimeDelta::seconds((each.to - each.from).max(0).into());
-        let last_of = |onsets: Occurrences| onsets.take(10_000).take_while(|onset| onset.at <= limit).last();
-        let recent = last_of(each.onsets.after(limit - TimeDelta::days(400), &each.clock));
-        recent.or_else(|| last_of(each.onsets.all(&each.clock))).map(|onset| (onset.at, each.to))
-    };
-    let before_them_all = || observances.iter().min_by_key(|each| each.onsets.anchor()).map(|first| first.from);
-    observances.iter().filter_map(latest_onset).max().map(|(_, offset)| offset).or_else(before_them_all)
+    let mut latest = None;
+    for observance in observances {
+        if let Some(onset) = observance.last_onset(wall) {
+            latest = latest.max(Some((onset, observance.to)));
+        }
+    }
+    if let Some((_, offset)) = latest {
+        return Some(offset);
+    }
+    let first = observances.iter().min_by_key(|each| each.onsets.anchor())?;
+    Some(first.from)
 }
 
 /// POSIX counts west of UTC.
@@ -142,23 +196,36 @@ fn posix_offset(east: i32) -> String {
 
 impl Observance {
     fn read(component: &ICalendarComponent) -> Option<Self> {
-        let value = |property| component.property(&property)?.values.first();
-        let offset = |property| offset_of(value(property)?.as_partial_date_time()?);
-        let (from, to) = (offset(Property::Tzoffsetfrom)?, offset(Property::Tzoffsetto)?);
+        let from = offset_of(first_value(component, Property::Tzoffsetfrom)?.as_partial_date_time()?)?;
+        let to = offset_of(first_value(component, Property::Tzoffsetto)?.as_partial_date_time()?)?;
         let clock = Zone::fixed(from)?;
-        let onset =
-            |value: &ICalendarValue| Some(Moment::Wall(Stamp::plain(value.as_partial_date_time()?)?.wall_in(&clock)));
-        let start = onset(value(Property::Dtstart)?)?;
-        let mut onsets = match value(Property::Rrule) {
+        let start = read_onset(first_value(component, Property::Dtstart)?, &clock)?;
+        let mut onsets = match first_value(component, Property::Rrule) {
             Some(ICalendarValue::RecurrenceRule(rule)) => {
                 Schedule::by_rule(start, Rule::from_rrule(&rule.to_string()).ok()?, &clock)
             }
             Some(_) => return None,
             None => Schedule::once(start),
         };
-        onsets.extra =
-            component.properties(&Property::Rdate).flat_map(|entry| &entry.values).map(onset).collect::<Option<_>>()?;
+        for entry in component.properties(&Property::Rdate) {
+            for value in &entry.values {
+                onsets.extra.insert(read_onset(value, &clock)?);
+            }
+        }
         Some(Self { from, to, onsets, clock })
+    }
+
+    fn next_onset(&self, now: Instant) -> Option<Instant> {
+        Some(self.onsets.after(now, &self.clock).next()?.at)
+    }
+
+    /// When it last took effect before a wall-clock time. A change that jumps over that time does not count yet.
+    fn last_onset(&self, wall: NaiveDateTime) -> Option<Instant> {
+        let jump = TimeDelta::seconds((self.to - self.from).max(0).into());
+        let limit = self.clock.instant(wall) - jump;
+        // Outlook starts its rules in 1601, so the last year is searched before all of them are.
+        let recent = self.onsets.after(limit - TimeDelta::days(400), &self.clock);
+        last_up_to(recent, limit).or_else(|| last_up_to(self.onsets.all(&self.clock), limit))
     }
 
     /// Like `M3.5.0/02:00:00`, for an endless rule on the nth or last weekday of a month.
@@ -173,7 +240,20 @@ impl Observance {
             week_start: rule.week_start,
             ..Rule::new(Frequency::Yearly, 1)
         };
-        let (week, time) = (if *nth < 0 { 5 } else { *nth }, self.onsets.anchor().wall(&self.clock).time());
+        // POSIX calls the last week of a month the fifth.
+        let week = if *nth < 0 { 5 } else { *nth };
+        let time = self.onsets.anchor().wall(&self.clock).time();
         (*rule == plain).then(|| format!("M{month}.{week}.{}/{time}", day.num_days_from_sunday()))
     }
+}
+
+fn read_onset(value: &ICalendarValue, clock: &Zone) -> Option<Moment> {
+    let time = TimeValue::plain(value.as_partial_date_time()?)?;
+    Some(Moment::Wall(time.wall_in(clock)))
+}
+
+/// The last onset that is no later than `limit`. Only the first 10,000 are looked at, since a file can give any rule.
+fn last_up_to(onsets: Occurrences, limit: Instant) -> Option<Instant> {
+    let last = onsets.take(10_000).take_while(|onset| onset.at <= limit).last()?;
+    Some(last.at)
 }

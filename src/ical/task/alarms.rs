@@ -4,15 +4,16 @@ use chrono::TimeDelta;
 
 use super::document::Component;
 use super::{SNOOZE, Task, TaskStatus};
+use crate::ical::lines::UTC_TIME;
 use crate::reminder::{Details, Outcome, Reminder};
 use crate::schedule::Moment;
 use crate::zone::{Instant, Zone};
 
 const MINUTE: TimeDelta = TimeDelta::minutes(1);
-const UTC_TIME: &str = "%Y%m%dT%H%M%SZ";
 
+/// What an alarm is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
+enum AlarmRole {
     Warning,
     AtTheDueTime,
     Snooze,
@@ -22,63 +23,77 @@ enum Role {
 }
 
 fn fixed_time(alarm: &Component) -> Option<Instant> {
-    alarm.times_from("TRIGGER").next()
+    alarm.first_time("TRIGGER")
 }
 
 /// Each alarm of a task, with what it is for.
-fn alarms_of<'a>(task: &'a Task, reminder: &Reminder) -> Vec<(&'a Component, Role)> {
-    let entries = reminder.ledger().answers().iter().filter_map(|answer| answer.entry);
-    let snoozes: Vec<(Instant, Instant)> = entries
-        .filter(|entry| entry.outcome == Outcome::Snoozed)
-        .filter_map(|entry| entry.due.zip(entry.until))
-        .collect();
-    // DUE may have been advanced past the alarm of a snooze, and DAVx5 turns that into one that follows every occurrence.
-    let is_of_a_snooze = |alarm: &Component, lead: TimeDelta| {
-        let is_it = |(due, until): &(Instant, Instant)| {
-            fixed_time(alarm) == Some(*until) || (*until - *due + lead).abs() < MINUTE
-        };
-        snoozes.iter().filter(|(due, until)| until > due).any(is_it)
-    };
-    let alarms = task.document.task().into_iter().flat_map(|own| &own.inner).filter(|inner| inner.is_alarm());
+fn alarms_of<'a>(task: &'a Task, reminder: &Reminder) -> Vec<(&'a Component, AlarmRole)> {
+    let Some(own) = task.document.task() else { return Vec::new() };
+    let alarms = own.inner.iter().filter(|inner| inner.is_alarm());
     let mut roles = Vec::new();
     for (alarm, lead) in alarms.zip(&task.leads) {
         let role = match *lead {
-            None => Role::NotByTime,
-            Some(lead) if !lead.is_zero() && is_of_a_snooze(alarm, lead) => Role::Snooze,
-            Some(lead) if lead >= MINUTE => Role::Warning,
-            Some(lead) if lead >= TimeDelta::zero() => Role::AtTheDueTime,
-            Some(_) if fixed_time(alarm).is_some() => Role::Snooze,
-            Some(_) => Role::Later,
+            None => AlarmRole::NotByTime,
+            Some(lead) if !lead.is_zero() && is_of_a_snooze(alarm, lead, reminder) => AlarmRole::Snooze,
+            Some(lead) if lead >= MINUTE => AlarmRole::Warning,
+            Some(lead) if lead >= TimeDelta::zero() => AlarmRole::AtTheDueTime,
+            Some(_) if fixed_time(alarm).is_some() => AlarmRole::Snooze,
+            Some(_) => AlarmRole::Later,
         };
         roles.push((alarm, role));
     }
     roles
 }
 
-/// Keeps the alarms of the `old` copy that are still right, and adds those of the `new` one that it lacks. `details` are
-/// those that the old copy stands for.
-pub fn patch(task: &mut Component, old: &Task, new: &Task, reminder: &Reminder, details: &Details) {
+/// Whether an alarm was written for one of the reminder's snoozes.
+///
+/// Its lead alone does not tell. Once DUE has been advanced, the alarm of an old snooze is before it and looks like a
+/// warning. And DAVx5 rewrites a fixed time as an offset, which is then known only by the length of the snooze.
+fn is_of_a_snooze(alarm: &Component, lead: TimeDelta, reminder: &Reminder) -> bool {
+    let at = fixed_time(alarm);
+    for answer in reminder.ledger().answers() {
+        if let Some(entry) = answer.entry
+            && entry.outcome == Outcome::Snoozed
+            && let (Some(due), Some(until)) = (entry.due, entry.until)
+            && until > due
+            && (at == Some(until) || (until - due + lead).abs() < MINUTE)
+        {
+            return true;
+        }
+    }
+    false
+}
+
+/// Keeps the alarms of the `old` copy that are still right, and adds those of the `new` one that it lacks. `details`
+/// are those that the old copy stands for.
+pub(super) fn patch(task: &mut Component, old: &Task, new: &Task, reminder: &Reminder, details: &Details) {
     let zone = reminder.zone();
-    let (old_alarms, new_alarms) = (alarms_of(old, reminder), alarms_of(new, reminder));
+    let old_alarms = alarms_of(old, reminder);
+    let new_alarms = alarms_of(new, reminder);
     let rings = new.face.status == TaskStatus::Open && new.face.due.is_some();
     let has_new_warnings = old.face.warn != new.face.warn;
     let has_a_nag = reminder.details.nag.is_some() || details.nag.is_some();
     // Programs differ on the hour at which a whole day is due, so such a task is given no alarm unasked.
     let lacks_the_due_time =
-        !old_alarms.iter().any(|(_, role)| *role == Role::AtTheDueTime) && (!old.is_all_day || has_new_warnings);
-    let is_replaced = |role: Role| match role {
-        Role::Warning => has_new_warnings,
-        Role::AtTheDueTime => has_a_nag || lacks_the_due_time,
-        Role::Snooze => true,
-        Role::Later | Role::NotByTime => false,
+        !old_alarms.iter().any(|(_, role)| *role == AlarmRole::AtTheDueTime) && (!old.is_all_day || has_new_warnings);
+    let is_replaced = |role: AlarmRole| match role {
+        AlarmRole::Warning => has_new_warnings,
+        AlarmRole::AtTheDueTime => has_a_nag || lacks_the_due_time,
+        AlarmRole::Snooze => true,
+        AlarmRole::Later | AlarmRole::NotByTime => false,
     };
     task.inner.retain(|inner| !inner.is_alarm());
     for (alarm, role) in old_alarms {
-        if role == Role::NotByTime && new.face.status == TaskStatus::Open || rings && !is_replaced(role) {
+        // An alarm that is set by place needs no due time, so it stays for as long as the task is open.
+        let is_kept = match role {
+            AlarmRole::NotByTime => new.face.status == TaskStatus::Open,
+            _ => rings && !is_replaced(role),
+        };
+        if is_kept {
             task.inner.push(moved(alarm, old.face.due.zip(new.face.due), zone));
         }
     }
-    task.remove(|name| name.starts_with(SNOOZE));
+    task.remove_prefixed(SNOOZE);
     for (alarm, role) in new_alarms {
         if is_replaced(role) {
             task.inner.push(alarm.clone());
@@ -89,23 +104,29 @@ pub fn patch(task: &mut Component, old: &Task, new: &Task, reminder: &Reminder, 
     }
 }
 
-/// Apple's programs write alarms at fixed times, which have to go where DUE does.
+/// An alarm, moved as far as DUE has moved if it is at a fixed time, as those of Apple's programs are. `dues` are the
+/// old and the new DUE.
 fn moved(alarm: &Component, dues: Option<(Moment, Moment)>, zone: &Zone) -> Component {
     let mut alarm = alarm.clone();
     if let (Some(at), Some((was, is))) = (fixed_time(&alarm), dues) {
         let at = zone.instant(zone.wall(at) + (is.wall(zone) - was.wall(zone)));
-        alarm.remove(|name| name == "TRIGGER");
+        alarm.remove(&["TRIGGER"]);
         alarm.lines.push(format!("TRIGGER;VALUE=DATE-TIME:{}", at.format(UTC_TIME)));
     }
     alarm
 }
 
-/// Tasks.org holds its nags only for the plain property. In a series Thunderbird reads only the one that ends in the
-/// microseconds of the instance's start, and counts a floating start as UTC.
+/// Writes the snooze property, and for a series a second form of it.
+///
+/// Tasks.org stops nagging only for the plain name. In a series Thunderbird reads only the name that ends in the start
+/// of the instance, in microseconds since 1970, and it counts a floating start as UTC.
 fn write_snooze(task: &mut Component, until: Instant, new: &Task, head_start: TimeDelta, zone: &Zone) {
     let until = until.format(UTC_TIME).to_string();
     task.set(SNOOZE, &until);
-    let due = match new.face.due.filter(|_| new.face.rule.is_some()) {
+    if new.face.rule.is_none() {
+        return;
+    }
+    let due = match new.face.due {
         Some(Moment::Wall(wall)) => wall.and_utc(),
         Some(due) => due.instant(zone),
         None => return,

@@ -1,14 +1,16 @@
-//! A calendar as its own lines, so that a patch leaves what it does not know exactly as it was.
+//! A calendar kept as the lines that were read, so that a patch leaves what it does not know exactly as it was.
 
 use chrono::NaiveDateTime;
 
+use crate::ical::lines::UTC_TIME;
 use crate::zone::Instant;
 
 /// RFC 5545's longest line, less the space that starts a continued one.
 const LINE_BYTES: usize = 74;
 
+/// A component with its properties, each on one unfolded line, and the components inside it.
 #[derive(Clone, Debug, Default)]
-pub struct Component {
+pub(super) struct Component {
     pub name: String,
     pub lines: Vec<String>,
     pub inner: Vec<Component>,
@@ -24,7 +26,7 @@ fn value_of(line: &str) -> &str {
 
 impl Component {
     /// The first component of unfolded text, whose nesting has been checked.
-    pub fn read(text: &str) -> Self {
+    pub(super) fn read(text: &str) -> Self {
         let mut open: Vec<Self> = Vec::new();
         for line in text.lines() {
             match name_of(line).as_str() {
@@ -33,66 +35,93 @@ impl Component {
                     (Some(closed), Some(outer)) => outer.inner.push(closed),
                     (closed, _) => return closed.unwrap_or_default(),
                 },
-                _ => open.last_mut().into_iter().for_each(|own| own.lines.push(line.to_owned())),
+                _ => {
+                    if let Some(own) = open.last_mut() {
+                        own.lines.push(line.to_owned());
+                    }
+                }
             }
         }
         Self::default()
     }
 
-    pub fn is_instance(&self) -> bool {
+    /// Whether it is a VTODO that changes one instance of a series.
+    pub(super) fn is_instance(&self) -> bool {
         self.name == "VTODO" && self.value("RECURRENCE-ID").is_some()
     }
 
-    /// An instance that has come without its series stands in for that.
+    /// The index of the VTODO that is the task itself. An instance that has come without its series stands in for that.
     fn place_of_the_task(&self) -> Option<usize> {
-        let tasks = || self.inner.iter().enumerate().filter(|(_, inner)| inner.name == "VTODO");
-        tasks().find(|(_, task)| !task.is_instance()).or_else(|| tasks().next()).map(|(place, _)| place)
+        let series = self.inner.iter().position(|inner| inner.name == "VTODO" && !inner.is_instance());
+        series.or_else(|| self.inner.iter().position(Self::is_instance))
     }
 
-    pub fn task(&self) -> Option<&Self> {
+    pub(super) fn task(&self) -> Option<&Self> {
         self.inner.get(self.place_of_the_task()?)
     }
 
-    pub fn task_mut(&mut self) -> Option<&mut Self> {
-        self.place_of_the_task().map(|place| &mut self.inner[place])
+    pub(super) fn task_mut(&mut self) -> Option<&mut Self> {
+        let place = self.place_of_the_task()?;
+        self.inner.get_mut(place)
     }
 
-    /// Apple's programs write one with `ACTION:NONE` to mean that there is none.
-    pub fn is_alarm(&self) -> bool {
+    /// Whether it is a real alarm. Apple's programs write one with `ACTION:NONE` to mean that there is none.
+    pub(super) fn is_alarm(&self) -> bool {
         self.name == "VALARM" && !self.value("ACTION").is_some_and(|action| action.eq_ignore_ascii_case("NONE"))
     }
 
-    pub fn line(&self, name: &str) -> Option<&str> {
+    pub(super) fn line(&self, name: &str) -> Option<&str> {
         self.lines.iter().map(String::as_str).find(|line| name_of(line) == name)
     }
 
     /// The value of a property that holds no colon.
-    pub fn value(&self, name: &str) -> Option<&str> {
+    pub(super) fn value(&self, name: &str) -> Option<&str> {
         self.line(name).map(value_of)
     }
 
-    /// The UTC times of the properties whose names start so.
-    pub fn times_from(&self, start: &str) -> impl Iterator<Item = Instant> {
-        let lines = self.lines.iter().filter(move |line| name_of(line).starts_with(start));
-        lines.filter_map(|line| Some(NaiveDateTime::parse_from_str(value_of(line), "%Y%m%dT%H%M%SZ").ok()?.and_utc()))
+    /// The UTC times of the properties whose names start with a prefix.
+    pub(super) fn times_from(&self, prefix: &str) -> Vec<Instant> {
+        let mut times = Vec::new();
+        for line in &self.lines {
+            if name_of(line).starts_with(prefix)
+                && let Ok(time) = NaiveDateTime::parse_from_str(value_of(line), UTC_TIME)
+            {
+                times.push(time.and_utc());
+            }
+        }
+        times
     }
 
-    pub fn remove(&mut self, is_named: impl Fn(&str) -> bool) {
-        self.lines.retain(|line| !is_named(&name_of(line)));
+    /// The first of [`Self::times_from`].
+    pub(super) fn first_time(&self, prefix: &str) -> Option<Instant> {
+        self.times_from(prefix).first().copied()
     }
 
-    /// Puts another's lines of these names in place of its own.
-    pub fn take(&mut self, names: &[&str], from: &Self) {
-        self.remove(|name| names.contains(&name));
-        self.lines.extend(from.lines.iter().filter(|line| names.contains(&name_of(line).as_str())).cloned());
+    pub(super) fn remove(&mut self, names: &[&str]) {
+        self.lines.retain(|line| !names.contains(&name_of(line).as_str()));
     }
 
-    pub fn set(&mut self, name: &str, value: &str) {
-        self.remove(|own| own == name);
+    /// Removes the properties whose names start with a prefix.
+    pub(super) fn remove_prefixed(&mut self, prefix: &str) {
+        self.lines.retain(|line| !name_of(line).starts_with(prefix));
+    }
+
+    /// Replaces its properties of these names by those of another component.
+    pub(super) fn copy(&mut self, names: &[&str], from: &Self) {
+        self.remove(names);
+        for line in &from.lines {
+            if names.contains(&name_of(line).as_str()) {
+                self.lines.push(line.clone());
+            }
+        }
+    }
+
+    pub(super) fn set(&mut self, name: &str, value: &str) {
+        self.remove(&[name]);
         self.lines.push(format!("{name}:{value}"));
     }
 
-    pub fn text(&self) -> String {
+    pub(super) fn text(&self) -> String {
         let mut text = String::new();
         self.write(&mut text);
         text
@@ -108,7 +137,9 @@ impl Component {
             }
             out.extend([rest, "\r\n"]);
         }
-        self.inner.iter().for_each(|inner| inner.write(out));
+        for inner in &self.inner {
+            inner.write(out);
+        }
         *out += &format!("END:{}\r\n", self.name);
     }
 }

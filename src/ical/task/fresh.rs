@@ -3,9 +3,10 @@
 use calcard::icalendar::{ICalendarEntry, ICalendarParameter, ICalendarProperty as Property, ICalendarRelated};
 
 use super::{PAYLOAD, SNOOZE, TaskStatus};
-use crate::base::text::{lines, one_line};
-use crate::ical::parts::{Part, parts};
-use crate::ical::write::{Lines, duration, trigger, zone_id};
+use crate::base::text::one_line;
+use crate::ical::lines::{Lines, UTC_TIME, duration, trigger};
+use crate::ical::parts::{EventTimes, parts};
+use crate::ical::write_zone::{write_zone, zone_id};
 use crate::reminder::{Reminder, Showing, State};
 use crate::schedule::{Frequency, Moment, Rule, Span};
 use crate::zone::Instant;
@@ -13,7 +14,7 @@ use crate::zone::Instant;
 /// Servers refuse a rule that ends after very many times, so one with more than this is left to the payload.
 const MOST_COUNTED: usize = 1000;
 
-/// A phone's nag has to have an end.
+/// How often a phone nags if the reminder sets no limit. An alarm's REPEAT has to be a number.
 const MOST_NAGS: u32 = 20;
 
 impl TaskStatus {
@@ -28,20 +29,19 @@ impl TaskStatus {
 
 /// The RRULE that gives exactly its times from the one shown, if there is one that phones can follow.
 fn rule(reminder: &Reminder, showing: Showing, now: Instant) -> Option<Rule> {
-    let (schedule, zone) = (reminder.schedule(), reminder.zone());
-    (showing.is_on_calendar && schedule.series().len() == 1 && schedule.has(showing.due, zone)).then_some(())?;
+    let schedule = reminder.schedule();
+    let zone = reminder.zone();
+    if !showing.is_on_calendar || schedule.series().len() != 1 || !schedule.has(showing.due, zone) {
+        return None;
+    }
     let (parts, None) = parts(reminder, now) else { return None };
-    let [Part { rule: Some(rule), extra, excluded, .. }] = &parts[..] else { return None };
+    let [EventTimes { rule: Some(rule), extra, excluded, .. }] = &parts[..] else { return None };
+    // A task gets no RDATE or EXDATE, so nothing may be added or left out ahead. A snooze is written as an alarm.
     let is_ahead = |moment: &Moment| moment.instant(zone) > showing.due;
-    let is_added = |moment: &Moment| is_ahead(moment) && Some(moment.instant(zone)) != reminder.snoozed_until();
-    let has_a_hole = reminder.silences().any(|silence| *silence.start() > showing.due);
+    let adds = extra.iter().any(|moment| is_ahead(moment) && Some(moment.instant(zone)) != reminder.snoozed_until());
+    let leaves_out = excluded.iter().any(is_ahead) || reminder.silences().any(|silence| *silence.start() > showing.due);
     let is_by_the_clock = schedule.goes_by_the_clock() || rule.frequency < Frequency::Daily;
-    if extra.iter().any(is_added)
-        || excluded.iter().any(is_ahead)
-        || has_a_hole
-        || rule.names_times()
-        || !is_by_the_clock
-    {
+    if adds || leaves_out || rule.names_times() || !is_by_the_clock {
         return None;
     }
     if rule.count.is_none() && rule.until.is_none() {
@@ -52,10 +52,12 @@ fn rule(reminder: &Reminder, showing: Showing, now: Instant) -> Option<Rule> {
     (count <= MOST_COUNTED).then(|| Rule { count: Some(count as u32), ..rule.endless() })
 }
 
-/// A whole calendar, with a stand-in for the payload.
-pub fn fresh(reminder: &Reminder, now: Instant) -> String {
+/// A calendar with the reminder as its one task, and a placeholder for the payload.
+pub(super) fn fresh(reminder: &Reminder, now: Instant) -> String {
     let showing = reminder.showing(now);
-    let (schedule, zone, status) = (reminder.schedule(), reminder.zone(), TaskStatus::of(reminder, now));
+    let schedule = reminder.schedule();
+    let zone = reminder.zone();
+    let status = TaskStatus::of(reminder, now);
     let due = match status {
         _ if schedule.has_no_date() => None,
         TaskStatus::Open => showing.map(|showing| schedule.moment_at(showing.due, zone)),
@@ -63,49 +65,54 @@ pub fn fresh(reminder: &Reminder, now: Instant) -> String {
             schedule.due().or(reminder.last_turn(now)).or(Some(schedule.anchor()))
         }
     };
-    let zone_id = schedule.zone.as_ref().map(|_| zone_id(zone));
+    let zone_id = if schedule.zone.is_some() { Some(zone_id(zone)) } else { None };
     let mut out = Lines::default();
-    out.calendar(|out| {
-        if let (Some(id), Some(due @ Moment::Wall(_))) = (zone_id.as_deref().filter(|id| *id != "UTC"), due) {
-            out.zone(id, zone, due.instant(zone).min(now), now);
+    out.begin_calendar();
+    if let Some(id) = &zone_id
+        && id != "UTC"
+        && let Some(due @ Moment::Wall(_)) = due
+    {
+        write_zone(&mut out, id, zone, due.instant(zone).min(now), now);
+    }
+    out.begin("VTODO");
+    out.text(Property::Uid, one_line(&reminder.origin.uid));
+    out.time(Property::Created, Moment::Instant(reminder.origin.created_at), None);
+    out.time(Property::Dtstamp, Moment::Instant(now), None);
+    out.time(Property::LastModified, Moment::Instant(now), None);
+    out.details(&reminder.details);
+    write_status(&mut out, status, reminder.last_done().unwrap_or(now));
+    out.text(Property::Other(PAYLOAD.into()), "0");
+    if let Some(due) = due {
+        out.time(Property::Dtstart, due, zone_id.as_deref());
+        out.time(Property::Due, due, zone_id.as_deref());
+        if let Some(showing) = showing
+            && let Some(rule) = rule(reminder, showing, now)
+        {
+            out.text(Property::Rrule, rule.to_string());
         }
-        out.within("VTODO", |out| {
-            out.text(Property::Uid, one_line(&reminder.origin.uid));
-            out.time(Property::Created, Moment::Instant(reminder.origin.created_at), None);
-            out.time(Property::Dtstamp, Moment::Instant(now), None);
-            out.time(Property::LastModified, Moment::Instant(now), None);
-            out.details(&reminder.details);
-            write_status(out, status, reminder.last_done().unwrap_or(now));
-            out.text(Property::Other(PAYLOAD.into()), "0");
-            let Some(due) = due else { return };
-            out.time(Property::Dtstart, due, zone_id.as_deref());
-            out.time(Property::Due, due, zone_id.as_deref());
-            if let Some(rule) = showing.and_then(|showing| rule(reminder, showing, now)) {
-                out.text(Property::Rrule, rule.to_string());
-            }
-            if status == TaskStatus::Open {
-                if let Some(until) = showing.and_then(|showing| reminder.end_of_a_warnings_snooze(showing.due, now)) {
-                    out.0 += &format!("{SNOOZE}:{}\r\n", until.format("%Y%m%dT%H%M%SZ"));
-                }
-                alarms(out, reminder, showing.and_then(|showing| showing.snoozed_until));
-            }
-        });
-    });
+        if status == TaskStatus::Open
+            && let Some(showing) = showing
+        {
+            write_alarms(&mut out, reminder, showing, now);
+        }
+    }
+    out.end("VTODO");
+    out.end("VCALENDAR");
     out.0
 }
 
-/// A completed task that has nothing but its UID and a payload.
+/// What is left on the server of an erased reminder: a completed task with nothing but its UID and a payload.
 pub fn marker(uid: &str, payload: &str, now: Instant) -> String {
     let mut out = Lines::default();
-    out.calendar(|out| {
-        out.within("VTODO", |out| {
-            out.text(Property::Uid, one_line(uid));
-            out.time(Property::Dtstamp, Moment::Instant(now), None);
-            out.text(Property::Summary, "Erased");
-            write_status(out, TaskStatus::Completed, now);
-            out.text(Property::Other(PAYLOAD.into()), payload);
-        });
-    });
+    out.begin_calendar();
+    out.begin("VTODO");
+    out.text(Property::Uid, one_line(uid));
+    out.time(Property::Dtstamp, Moment::Instant(now), None);
+    out.text(Property::Summary, "Erased");
+    write_status(&mut out, TaskStatus::Completed, now);
+    out.text(Property::Other(PAYLOAD.into()), payload);
+    out.end("VTODO");
+    out.end("VCALENDAR");
     out.0
 }
 
@@ -122,37 +129,45 @@ fn write_status(out: &mut Lines, status: TaskStatus, done_at: Instant) {
     }
 }
 
-/// As here, nags end when the occurrence expires, or halfway to the next.
+/// How often a phone should nag. Like nudj's own nags, these end when the occurrence expires, or halfway to the next
+/// one of a frequent repeat.
 fn most_nags(reminder: &Reminder, nag: Span) -> i64 {
-    let repeat = reminder.schedule().usual_repeat(reminder.zone()).filter(|_| !reminder.schedule().is_rare());
-    let lengths = repeat
-        .map(|repeat| repeat.num_seconds() / 2)
-        .into_iter()
-        .chain(reminder.details.expire.map(Span::rough_seconds));
-    let limit = reminder.details.nag_limit.unwrap_or(MOST_NAGS).into();
-    lengths.map(|seconds| (seconds - 1) / nag.rough_seconds().max(1)).fold(limit, i64::min)
+    let nags_within = |seconds: i64| (seconds - 1) / nag.rough_seconds().max(1);
+    let mut most = i64::from(reminder.details.nag_limit.unwrap_or(MOST_NAGS));
+    if !reminder.schedule().is_rare()
+        && let Some(repeat) = reminder.schedule().usual_repeat(reminder.zone())
+    {
+        most = most.min(nags_within(repeat.num_seconds() / 2));
+    }
+    if let Some(expire) = reminder.details.expire {
+        most = most.min(nags_within(expire.rough_seconds()));
+    }
+    most
 }
 
-fn alarms(out: &mut Lines, reminder: &Reminder, snoozed_until: Option<Instant>) {
+/// Writes an alarm for each warning, one at the due time that repeats for the nags, and one for a snooze. The snooze of
+/// a warning is a property, since an alarm before the due time would be read back as another warning.
+fn write_alarms(out: &mut Lines, reminder: &Reminder, showing: Showing, now: Instant) {
     let details = &reminder.details;
-    let alarm = |out: &mut Lines, trigger: &dyn Fn(&mut Lines)| {
-        out.within("VALARM", |out| {
-            out.text(Property::Action, "DISPLAY");
-            out.text(Property::Description, lines(&details.message));
-            trigger(out);
-        });
-    };
-    for lead in details.warn.iter().chain([&Span::default()]) {
-        alarm(out, &|out| {
-            let from_the_end = ICalendarParameter::related(ICalendarRelated::End);
-            out.entry(ICalendarEntry::new(Property::Trigger).with_param(from_the_end).with_value(trigger(*lead)));
-            if let Some(nag) = details.nag.filter(|nag| *lead == Span::default() && most_nags(reminder, *nag) > 0) {
-                out.text(Property::Duration, duration(nag));
-                out.text(Property::Repeat, most_nags(reminder, nag).to_string());
-            }
-        });
+    if let Some(until) = reminder.end_of_a_warnings_snooze(showing.due, now) {
+        out.0 += &format!("{SNOOZE}:{}\r\n", until.format(UTC_TIME));
     }
-    if let Some(until) = snoozed_until {
-        alarm(out, &|out| out.0 += &until.format("TRIGGER;VALUE=DATE-TIME:%Y%m%dT%H%M%SZ\r\n").to_string());
+    for lead in details.warn.iter().chain([&Span::default()]) {
+        out.begin_alarm(details);
+        let from_the_end = ICalendarParameter::related(ICalendarRelated::End);
+        out.entry(ICalendarEntry::new(Property::Trigger).with_param(from_the_end).with_value(trigger(*lead)));
+        if *lead == Span::default()
+            && let Some(nag) = details.nag
+            && let repeats @ 1.. = most_nags(reminder, nag)
+        {
+            out.text(Property::Duration, duration(nag));
+            out.text(Property::Repeat, repeats.to_string());
+        }
+        out.end("VALARM");
+    }
+    if let Some(until) = showing.snoozed_until {
+        out.begin_alarm(details);
+        out.0 += &format!("TRIGGER;VALUE=DATE-TIME:{}\r\n", until.format(UTC_TIME));
+        out.end("VALARM");
     }
 }

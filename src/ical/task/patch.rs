@@ -7,10 +7,10 @@ use super::fresh::fresh;
 use super::{PAYLOAD, Snapshot, Task, TaskChange, TaskStatus, alarms};
 use crate::base::problem::{Problem, fail};
 use crate::reminder::{Details, Reminder};
-use crate::schedule::{Moment, Rule, Setting};
+use crate::schedule::{Moment, Setting};
 use crate::zone::Instant;
 
-/// How many of its coming times show that a task's own RRULE is still right.
+/// Two RRULEs count as the same if this many of their times agree.
 const COMPARED: usize = 50;
 
 const TIME: &str = "%Y%m%dT%H%M%S";
@@ -22,7 +22,7 @@ pub struct Patch<'a> {
     pub setting: &'a Setting,
 }
 
-/// All but the payload, which holds the face.
+/// The patched task, still without its payload. That is added last, because it holds the snapshot.
 pub struct Patched {
     pub face: Snapshot,
     document: Component,
@@ -38,6 +38,7 @@ impl Patched {
 }
 
 impl Patch<'_> {
+    /// Writes the reminder as a new task, and copies into the server's copy only those properties that differ from it.
     pub fn apply(&self) -> Result<Patched, Problem> {
         let new = self.read(&fresh(self.reminder, self.setting.now))?;
         let (old, details) = self.over.unwrap_or((&new, &self.reminder.details));
@@ -61,7 +62,7 @@ impl Patch<'_> {
         moment.map(|moment| moment.instant(self.reminder.zone()))
     }
 
-    /// A series that has ended keeps the times that it last had.
+    /// Whether the times of the task have to be rewritten. A series that has ended keeps those that it last had.
     fn has_new_times(&self, old: &Task, new: &Snapshot) -> bool {
         let has_ended = new.status != TaskStatus::Open && self.reminder.schedule().is_series();
         let has_a_due = old.document.task().is_some_and(|task| task.line("DUE").is_some());
@@ -74,7 +75,8 @@ impl Patch<'_> {
             document.inner.insert(0, zone.clone());
         }
         let Some((task, wanted)) = document.task_mut().zip(new.document.task()) else { return Ok(()) };
-        task.take(&["DTSTART", "DUE", "DURATION", "RRULE", "RDATE", "EXDATE"], wanted);
+        task.copy(&["DTSTART", "DUE", "DURATION", "RRULE", "RDATE", "EXDATE"], wanted);
+        // The times are written again in the form of the old task. `form` is what stands between `DUE` and the colon.
         let Some((form, due)) = wanted.line("DUE").and_then(|line| line.strip_prefix("DUE")?.rsplit_once(':')) else {
             return Ok(());
         };
@@ -90,48 +92,66 @@ impl Patch<'_> {
                 format!("{name}{form}:{}{in_utc}", time.format(TIME))
             }
         };
-        task.remove(|name| name == "DTSTART" || name == "DUE");
+        task.remove(&["DTSTART", "DUE"]);
         task.lines.push(line("DUE", due));
-        // A rule needs a start, though Tasks.org writes one without and would hide the task until a start.
-        let is_given_a_rule = old.face.rule.is_none() && new.face.rule.is_some();
-        if let Some(head_start) = old.head_start.or(is_given_a_rule.then(TimeDelta::zero)) {
+        // A rule needs a start, so a task that gains a rule gets one. A task that already has a rule and no start is
+        // left so: Tasks.org writes such tasks, and would hide one until its start.
+        let gains_a_rule = old.face.rule.is_none() && new.face.rule.is_some();
+        if old.head_start.is_some() || gains_a_rule {
+            let head_start = old.head_start.unwrap_or_default();
             task.lines.push(line("DTSTART", due - head_start.max(TimeDelta::zero())));
         }
         self.keep_its_own_rule(document, old, new)
     }
 
-    /// Another program's RRULE may be of the days of the start, where ours is of those of DUE.
+    /// Puts back the task's own RRULE if it still gives the right times. Another program's rule may name the days of
+    /// the start, where ours names those of DUE.
     fn keep_its_own_rule(&self, document: &mut Component, old: &Task, new: &Task) -> Result<(), Problem> {
-        let (Some(own), Some(wanted)) = (&old.face.rule, &new.face.rule) else { return Ok(()) };
-        let own = if own.count.is_some() { Rule { count: wanted.count, ..own.clone() } } else { own.clone() };
+        let Some(mut own) = old.face.rule.clone() else { return Ok(()) };
+        let Some(wanted) = &new.face.rule else { return Ok(()) };
+        if own.count.is_some() {
+            own.count = wanted.count;
+        }
         let mut trial = document.clone();
         if let Some(task) = trial.task_mut() {
             task.set("RRULE", &own.to_string());
         }
-        let times = |task: &Task| {
-            let (schedule, zone) = task.timing.as_ref()?;
-            Some(schedule.all(zone).take(COMPARED).map(|next| next.at).collect::<Vec<_>>())
-        };
-        if own != *wanted && times(&self.read(&trial.text())?) == times(new) {
+        if own != *wanted && first_times(&self.read(&trial.text())?) == first_times(new) {
             *document = trial;
         }
         Ok(())
     }
 
-    /// Tasks.org cannot read a resource with several VTODOs, so only an instance that is open and still ahead stays.
+    /// Removes the VTODOs of changed instances, except those that are open and still ahead. Tasks.org cannot read a
+    /// resource with several VTODOs.
     fn drop_answered_instances(&self, document: &mut Component, old: &Task, new: &Snapshot) {
-        let is_open = |was: Moment| {
-            let is_answered =
-                |(key, change): &(Moment, TaskChange)| *key == was && !matches!(change, TaskChange::Moved(_));
-            new.rule.is_some() && self.at(Some(was)) >= self.at(new.due) && !old.face.instances.iter().any(is_answered)
-        };
         let mut replaced = old.replaced.iter();
-        document
-            .inner
-            .retain(|inner| !inner.is_instance() || replaced.next().is_none_or(|was| was.is_some_and(is_open)));
+        document.inner.retain(|inner| {
+            if !inner.is_instance() {
+                return true;
+            }
+            match replaced.next() {
+                Some(Some(was)) => self.is_open_and_ahead(*was, &old.face, new),
+                Some(None) => false,
+                // This instance came without its series, and is the task itself.
+                None => true,
+            }
+        });
+    }
+
+    fn is_open_and_ahead(&self, was: Moment, old: &Snapshot, new: &Snapshot) -> bool {
+        let is_answered =
+            old.instances.iter().any(|(key, change)| *key == was && !matches!(change, TaskChange::Moved(_)));
+        new.rule.is_some() && self.at(Some(was)) >= self.at(new.due) && !is_answered
     }
 }
 
+fn first_times(task: &Task) -> Option<Vec<Instant>> {
+    let (schedule, zone) = task.timing.as_ref()?;
+    Some(schedule.all(zone).take(COMPARED).map(|next| next.at).collect())
+}
+
+/// Copies the texts and the status where they differ, and marks the task as changed.
 fn patch_texts(task: &mut Component, wanted: &Component, old: &Snapshot, new: &Snapshot) {
     let groups: [(bool, &[&str]); 6] = [
         (true, &["DTSTAMP", "LAST-MODIFIED", PAYLOAD]),
@@ -143,7 +163,7 @@ fn patch_texts(task: &mut Component, wanted: &Component, old: &Snapshot, new: &S
     ];
     for (differs, names) in groups {
         if differs {
-            task.take(names, wanted);
+            task.copy(names, wanted);
         }
     }
     let sequence = task.value("SEQUENCE").and_then(|number| number.parse().ok()).unwrap_or(0u32);
