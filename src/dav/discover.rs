@@ -3,7 +3,7 @@
 use url::Url;
 
 use super::xml::{Multistatus, Response};
-use super::{List, NAMESPACES, rejection};
+use super::{Depth, List, NAMESPACES, rejection};
 use crate::base::problem::{fail, refuse};
 use crate::base::text::{markup, shorten};
 use crate::net::{Outage, within_origin};
@@ -13,9 +13,9 @@ const PROPERTIES: &str = "<resourcetype/><displayname/><current-user-principal/>
 
 /// The task lists of a user.
 pub struct Found {
-    /// The folder that has them.
+    /// The folder that holds the lists.
     pub home: Url,
-    /// Each with its title.
+    /// The address and the title of each list.
     pub lists: Vec<(Url, String)>,
 }
 
@@ -29,7 +29,8 @@ impl List {
         if self.is_a_task_list()? {
             return Ok(());
         }
-        let (Found { lists, .. }, url) = (self.discover()?, &self.url);
+        let lists = self.discover()?.lists;
+        let url = &self.url;
         if lists.is_empty() {
             let problem = fail(format!("there is no task list at {url}, and the server names none"));
             return Err(problem.hint("check the url, or make one with: nudj sync --setup URL").into());
@@ -43,11 +44,13 @@ impl List {
     }
 
     pub fn is_a_task_list(&self) -> Result<bool, Outage> {
-        Ok(self.describe(&self.url, "0")?.1.first().is_some_and(is_a_task_list))
+        let (_, responses) = self.describe(&self.url, Depth::Itself)?;
+        Ok(responses.first().is_some_and(is_a_task_list))
     }
 
-    /// Has no responses if the server does not know the address.
-    fn describe(&self, url: &Url, depth: &str) -> Result<(Url, Vec<Response>), Outage> {
+    /// The address that a request ends at after redirects, and what the server says of it. There are no responses if
+    /// the server does not know the address.
+    fn describe(&self, url: &Url, depth: Depth) -> Result<(Url, Vec<Response>), Outage> {
         let reply = self.properties(url, depth, PROPERTIES)?;
         let responses = match Multistatus::read(&reply) {
             Ok(all) => all.responses,
@@ -57,20 +60,27 @@ impl List {
         Ok((reply.url, responses))
     }
 
+    /// The address that one of the properties of a resource links to.
     fn follow(&self, from: &Url, link: fn(Response) -> Option<String>) -> Result<Option<Url>, Outage> {
-        let (url, responses) = self.describe(from, "0")?;
-        Ok(responses.into_iter().find_map(link).map(|href| within_origin(&url, &href)).transpose()?)
+        let (url, responses) = self.describe(from, Depth::Itself)?;
+        let Some(href) = responses.into_iter().find_map(link) else { return Ok(None) };
+        Ok(Some(within_origin(&url, &href)?))
     }
 
-    pub fn discover(&self) -> Result<Found, Outage> {
-        let mut principal = None;
+    /// The user's folder of calendars. The server names the user's principal, and that names the folder.
+    fn find_home(&self) -> Result<Option<Url>, Outage> {
         for start in [self.url.as_str(), "/.well-known/caldav", "/"] {
-            if principal.is_none() {
-                principal = self.follow(&within_origin(&self.url, start)?, |it| it.principal)?;
+            if let Some(principal) = self.follow(&within_origin(&self.url, start)?, |response| response.principal)? {
+                return self.follow(&principal, |response| response.home);
             }
         }
-        let home = principal.map(|principal| self.follow(&principal, |it| it.home)).transpose()?.flatten();
-        let (home, responses) = self.describe(home.as_ref().unwrap_or(&self.url), "1")?;
+        Ok(None)
+    }
+
+    /// Finds the user's task lists. If the server names no folder for them, its own address is taken as that folder.
+    pub fn discover(&self) -> Result<Found, Outage> {
+        let home = self.find_home()?;
+        let (home, responses) = self.describe(home.as_ref().unwrap_or(&self.url), Depth::Members)?;
         let mut lists = Vec::new();
         for list in responses.into_iter().filter(is_a_task_list) {
             let Ok(url) = within_origin(&home, &list.href) else { continue };
@@ -88,7 +98,7 @@ impl List {
             r#"<C:supported-calendar-component-set><C:comp name="VTODO"/></C:supported-calendar-component-set>"#;
         let properties = format!("<displayname>{}</displayname>{kinds}", markup(title));
         let xml = format!("<C:mkcalendar {NAMESPACES}><set><prop>{properties}</prop></set></C:mkcalendar>");
-        let reply = self.ask("MKCALENDAR", &url, "0", &xml)?;
+        let reply = self.ask("MKCALENDAR", &url, Depth::Itself, &xml)?;
         match reply.status {
             201 => Ok(url),
             507 => Err(rejection(&reply).into()),

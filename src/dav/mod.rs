@@ -1,4 +1,4 @@
-//! A CalDAV task list: its listing, and the reading and writing of its items. An item goes by the last part of its path.
+//! Lists, reads and writes the items of a CalDAV task list. An item's name is the last part of its path.
 
 mod discover;
 mod xml;
@@ -31,12 +31,12 @@ pub trait TaskList {
     /// Fails unless it is a list of tasks.
     fn check(&self) -> Result<(), Outage>;
 
-    /// What changed since the cursor, or else everything.
+    /// The items that have changed since the cursor, or all of them if the server cannot tell.
     fn list(&self, cursor: &Cursor) -> Result<Listing, Outage>;
 
     fn fetch(&self, names: &[String]) -> Result<Vec<(String, Fetched)>, Outage>;
 
-    /// Replaces the item that has this ETag, or with none creates one.
+    /// Replaces the item if it still has this ETag. With no ETag it creates the item, if there is none of that name.
     fn put(&self, name: &str, etag: Option<&str>, body: &str) -> Result<Written, Outage>;
 
     fn delete(&self, name: &str, etag: &str) -> Result<Written, Outage>;
@@ -66,7 +66,7 @@ pub struct Listing {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Listed {
-    /// With its ETag.
+    /// It is on the list, with this ETag if the server gave one.
     Present(Option<String>),
     Gone,
 }
@@ -78,15 +78,23 @@ pub enum Fetched {
 }
 
 pub enum Written {
-    /// With the new ETag, which a server that has rewritten the item leaves out.
+    /// It holds the new ETag, unless the server has rewritten the item and so gives none.
     Accepted(Option<String>),
     /// The item is not as it was last read.
     Outdated,
-    /// With the cause, and what to do about it.
+    /// The problem has the cause, and what to do about it.
     Rejected(Problem),
 }
 
-/// The address of a folder on a server that can be trusted with a password.
+/// Which resources a request is about.
+#[derive(Clone, Copy)]
+enum Depth {
+    Itself,
+    /// The folder and what is directly in it.
+    Members,
+}
+
+/// Reads the address of a folder, and refuses it unless a password can safely be sent there.
 pub fn checked_url(text: &str) -> Result<Url, Problem> {
     let mut url = net::checked_url(text, "the sync url", "https://cloud.example.org/")
         .map_err(|problem| problem.hint("the login goes in user and password_command"))?;
@@ -96,12 +104,14 @@ pub fn checked_url(text: &str) -> Result<Url, Problem> {
     Ok(url)
 }
 
-/// A proxy that compresses makes ETags weak, and `If-Match` never matches a weak one.
+/// An ETag without the `W/` of a weak one. A proxy that compresses makes ETags weak, and `If-Match` never matches
+/// those.
 fn strong(etag: &str) -> String {
     etag.trim_start_matches("W/").to_owned()
 }
 
-/// Why a server has not taken a write. The body of a 403 names the condition that failed, if it is not the user's rights.
+/// Why a server has not taken a write. The body of a 403 names the condition that failed, if it is not the user's
+/// rights.
 fn rejection(reply: &Reply) -> Problem {
     let says = |word: &str| reply.text().is_ok_and(|text| text.contains(word));
     let (cause, hint) = match reply.status {
@@ -119,12 +129,16 @@ fn rejection(reply: &Reply) -> Problem {
 }
 
 impl List {
-    fn ask(&self, method: &str, url: &Url, depth: &str, xml: &str) -> Result<Reply, Outage> {
+    fn ask(&self, method: &str, url: &Url, depth: Depth, xml: &str) -> Result<Reply, Outage> {
+        let depth = match depth {
+            Depth::Itself => "0",
+            Depth::Members => "1",
+        };
         let headers = [("Depth", depth), ("Content-Type", "application/xml; charset=utf-8")];
         self.client.send(method, url, &headers, &format!(r#"<?xml version="1.0" encoding="utf-8"?>{xml}"#))
     }
 
-    fn properties(&self, url: &Url, depth: &str, names: &str) -> Result<Reply, Outage> {
+    fn properties(&self, url: &Url, depth: Depth, names: &str) -> Result<Reply, Outage> {
         self.ask("PROPFIND", url, depth, &format!("<propfind {NAMESPACES}><prop>{names}</prop></propfind>"))
     }
 
@@ -134,14 +148,15 @@ impl List {
         url
     }
 
-    /// `None` if the server refuses the token or the request.
+    /// The changes since a sync token (RFC 6578), or every item for an empty token. It is `None` if the server refuses
+    /// the token or the request, or never comes to the end of its pages.
     fn changes_since(&self, token: &str) -> Result<Option<Listing>, Outage> {
         let mut listing = Listing { items: BTreeMap::new(), is_whole: token.is_empty(), cursor: Cursor::Start };
         let mut token = token.to_owned();
         for _ in 0..MOST_PAGES {
             let wanted = format!("<sync-token>{}</sync-token><sync-level>1</sync-level>", markup(&token));
             let xml = format!("<sync-collection {NAMESPACES}>{wanted}<prop><getetag/></prop></sync-collection>");
-            let reply = self.ask("REPORT", &self.url, "0", &xml)?;
+            let reply = self.ask("REPORT", &self.url, Depth::Itself, &xml)?;
             if reply.status != 207 {
                 return Ok(None);
             }
@@ -178,6 +193,7 @@ impl TaskList for List {
     }
 
     fn list(&self, cursor: &Cursor) -> Result<Listing, Outage> {
+        // The server may have forgotten the token, so the empty one is tried next, and then a plain listing.
         let tokens = match cursor {
             Cursor::Start => vec![""],
             Cursor::Token(token) => vec![token, ""],
@@ -188,7 +204,7 @@ impl TaskList for List {
                 return Ok(listing);
             }
         }
-        let reply = self.properties(&self.url, "1", "<getetag/>")?;
+        let reply = self.properties(&self.url, Depth::Members, "<getetag/>")?;
         if reply.status == 404 {
             return Err(missing(&self.url).into());
         }
@@ -199,22 +215,41 @@ impl TaskList for List {
         }
     }
 
-    /// Those that one request for them all does not give are asked for alone, so that a bad one holds up no other.
+    /// Asks for all the items in one request. Any that the reply lacks are then asked for one by one, so that a bad
+    /// item holds up no other.
     fn fetch(&self, names: &[String]) -> Result<Vec<(String, Fetched)>, Outage> {
-        let href = |name: &String| format!("<href>{}</href>", markup(self.url_of(name).path()));
-        let wanted = format!("<prop><getetag/><C:calendar-data/></prop>{}", String::from_iter(names.iter().map(href)));
+        let mut wanted = String::from("<prop><getetag/><C:calendar-data/></prop>");
+        for name in names {
+            wanted += &format!("<href>{}</href>", markup(self.url_of(name).path()));
+        }
         let xml = format!("<C:calendar-multiget {NAMESPACES}>{wanted}</C:calendar-multiget>");
-        let reply = self.ask("REPORT", &self.url, "1", &xml)?;
-        let responses = Multistatus::read(&reply).map(|all| all.responses).unwrap_or_default();
-        let item =
-            |it: xml::Response| Some((name_in(&reply.url, &it.href)?, Fetched::Item { etag: it.etag, body: it.data? }));
-        let mut found: BTreeMap<String, Fetched> = responses.into_iter().filter_map(item).collect();
-        let one = |name: &String| Ok((name.clone(), found.remove(name).map_or_else(|| self.get(name), Ok)?));
-        names.iter().map(one).collect()
+        let reply = self.ask("REPORT", &self.url, Depth::Members, &xml)?;
+        let mut found = BTreeMap::new();
+        if let Ok(all) = Multistatus::read(&reply) {
+            for response in all.responses {
+                if let Some(name) = name_in(&reply.url, &response.href)
+                    && let Some(body) = response.data
+                {
+                    found.insert(name, Fetched::Item { etag: response.etag, body });
+                }
+            }
+        }
+        let mut items = Vec::new();
+        for name in names {
+            let item = match found.remove(name) {
+                Some(item) => item,
+                None => self.get(name)?,
+            };
+            items.push((name.clone(), item));
+        }
+        Ok(items)
     }
 
     fn put(&self, name: &str, etag: Option<&str>, body: &str) -> Result<Written, Outage> {
-        let condition = etag.map_or(("If-None-Match", "*"), |etag| ("If-Match", etag));
+        let condition = match etag {
+            Some(etag) => ("If-Match", etag),
+            None => ("If-None-Match", "*"),
+        };
         let headers = [condition, ("Content-Type", "text/calendar; charset=utf-8")];
         let reply = self.client.send("PUT", &self.url_of(name), &headers, body)?;
         Ok(match reply.status {
@@ -241,15 +276,19 @@ enum Page {
 }
 
 impl Listing {
+    /// Adds the items of one reply, and says whether more are to come.
     fn add(&mut self, list: &Url, page: Multistatus) -> Result<Page, Problem> {
         let is_truncated = page.responses.iter().any(|response| response.status == Some(507));
         for response in page.responses {
-            // Xandikos says so within a 207.
+            // Xandikos reports a list that is gone as a 404 inside a 207.
             let is_the_list = list.join(&response.href).is_ok_and(|url| path_of(&url) == path_of(list));
             if is_the_list && response.status == Some(404) {
                 return Err(missing(list));
             }
-            let Some(name) = name_in(list, &response.href).filter(|_| !response.href.ends_with('/')) else { continue };
+            if response.href.ends_with('/') {
+                continue;
+            }
+            let Some(name) = name_in(list, &response.href) else { continue };
             let listed = if response.status == Some(404) { Listed::Gone } else { Listed::Present(response.etag) };
             self.items.insert(name, listed);
         }
@@ -263,12 +302,16 @@ impl Listing {
 /// The name of the item that an href leads to, if that is directly in the list. Its host is never used, as a server
 /// behind a proxy may not know its own.
 fn name_in(list: &Url, href: &str) -> Option<String> {
-    let (folder, path) = (path_of(list)?, path_of(&list.join(href).ok()?)?);
+    let folder = path_of(list)?;
+    let path = path_of(&list.join(href).ok()?)?;
     let name = path.strip_prefix(&folder)?.strip_prefix('/')?;
-    (!["", ".", ".."].contains(&name) && !name.contains('/')).then(|| name.to_owned())
+    if ["", ".", ".."].contains(&name) || name.contains('/') {
+        return None;
+    }
+    Some(name.to_owned())
 }
 
-/// Decoded, and with no slash at its end.
+/// The decoded path of an address, with no slash at its end.
 fn path_of(url: &Url) -> Option<String> {
     Some(percent_decode_str(url.path().trim_end_matches('/')).decode_utf8().ok()?.into_owned())
 }

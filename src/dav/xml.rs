@@ -8,16 +8,16 @@ use crate::net::Reply;
 /// Keeps the tree of the largest reply within some hundred megabytes.
 const MOST_NODES: u32 = 3_000_000;
 
-pub struct Multistatus {
+pub(super) struct Multistatus {
     pub responses: Vec<Response>,
     pub token: Option<String>,
 }
 
 /// What is said of one resource.
 #[derive(Default)]
-pub struct Response {
+pub(super) struct Response {
     pub href: String,
-    /// Of the resource as a whole.
+    /// The status of the resource as a whole, as opposed to that of its properties.
     pub status: Option<u16>,
     pub etag: Option<String>,
     pub data: Option<String>,
@@ -34,15 +34,20 @@ fn children<'a, 'i>(node: Node<'a, 'i>, name: &'static str) -> impl Iterator<Ite
 }
 
 fn text(node: Node) -> Option<String> {
-    node.text().map(|text| text.trim().to_owned()).filter(|text| !text.is_empty())
+    let text = node.text()?.trim();
+    if text.is_empty() { None } else { Some(text.to_owned()) }
 }
 
 fn status(node: Node) -> Option<u16> {
     children(node, "status").next()?.text()?.split_whitespace().nth(1)?.parse().ok()
 }
 
+fn href(node: Node) -> Option<String> {
+    text(children(node, "href").next()?)
+}
+
 impl Multistatus {
-    pub fn read(reply: &Reply) -> Result<Self, Problem> {
+    pub(super) fn read(reply: &Reply) -> Result<Self, Problem> {
         match reply.status {
             207 => {}
             403 => {
@@ -71,10 +76,15 @@ impl Multistatus {
 
 impl Response {
     fn read(node: Node) -> Self {
-        let found = children(node, "propstat").filter(|propstat| status(*propstat).is_none_or(|code| code == 200));
-        let properties: Vec<Node> = found.flat_map(|it| children(it, "prop")).flat_map(|it| it.children()).collect();
+        let mut properties = Vec::new();
+        for propstat in children(node, "propstat") {
+            if matches!(status(propstat), None | Some(200)) {
+                for prop in children(propstat, "prop") {
+                    properties.extend(prop.children());
+                }
+            }
+        }
         let property = |name| properties.iter().copied().find(|property| property.tag_name().name() == name);
-        let href = |node| children(node, "href").next().and_then(text);
         let is_task = |component: Node| component.attribute("name") == Some("VTODO");
         Self {
             href: href(node).unwrap_or_default(),
