@@ -4,7 +4,7 @@ use std::io::ErrorKind;
 
 use anyhow::{Context, Result};
 
-use super::{Installed, Job, SYNC, Scheduler, TICK, complaint, run};
+use super::{Installed, Job, SYNC, Scheduler, TICK, complaint, needs_no_quotes, run};
 use crate::base::problem::fail;
 use crate::system::context::variable;
 
@@ -12,30 +12,40 @@ const MARK: &str = " # added by nudj install";
 
 /// Quotes for the shell and then for cron, where a raw `%` ends the command.
 fn quote(word: &str) -> String {
-    if word.chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c)) {
+    if needs_no_quotes(word) {
         return word.to_owned();
     }
     // Crons differ over a backslash before another or before a `%`, so the quotes are closed after each.
     format!("'{}'", word.replace('\'', "'\"'\"'").replace('\\', "\\''").replace('%', "\\%"))
 }
 
-pub fn lines(job: &Job) -> Vec<String> {
-    let tzdir = job.tzdir.as_deref().map(|folder| format!("TZDIR={} ", quote(folder))).unwrap_or_default();
-    let line = |times: &str, command: &[&str]| {
-        let words: Vec<String> = job.words(command).into_iter().map(quote).collect();
-        format!("{times} {tzdir}{}{MARK}", words.join(" "))
+/// The crontab lines of a job: one for the tick, and one for the sync if there is one.
+pub(super) fn lines(job: &Job) -> Vec<String> {
+    let mut lines = vec![line(job, "* * * * *", &TICK)];
+    match job.sync_minutes {
+        Some(minutes @ ..60) => lines.push(line(job, &format!("*/{minutes} * * * *"), &SYNC)),
+        Some(minutes) => lines.push(line(job, &format!("0 */{} * * *", minutes / 60), &SYNC)),
+        None => {}
+    }
+    lines
+}
+
+fn line(job: &Job, times: &str, command: &[&str]) -> String {
+    let tzdir = match &job.tzdir {
+        Some(folder) => format!("TZDIR={} ", quote(folder)),
+        None => String::new(),
     };
-    let sync = job.sync_minutes.map(|minutes| match minutes {
-        ..60 => line(&format!("*/{minutes} * * * *"), &SYNC),
-        _ => line(&format!("0 */{} * * *", minutes / 60), &SYNC),
-    });
-    [line("* * * * *", &TICK)].into_iter().chain(sync).collect()
+    let words: Vec<String> = job.words(command).into_iter().map(quote).collect();
+    format!("{times} {tzdir}{}{MARK}", words.join(" "))
 }
 
 /// How many minutes apart one of our lines syncs.
 fn sync_minutes(line: &[u8]) -> Option<u32> {
     let command = str::from_utf8(line).ok()?.trim_end().strip_suffix(MARK)?.strip_suffix(&SYNC.join(" "))?;
-    let (unit, step) = command.strip_prefix("0 ").map_or((1, command), |hours| (60, hours));
+    let (unit, step) = match command.strip_prefix("0 ") {
+        Some(hours) => (60, hours),
+        None => (1, command),
+    };
     step.strip_prefix("*/")?.split(' ').next()?.parse::<u32>().ok()?.checked_mul(unit)
 }
 
@@ -60,8 +70,8 @@ fn read() -> Result<Option<Vec<u8>>> {
         .into())
 }
 
-/// Puts the job's lines in place of ours, or takes ours out.
-pub fn set(job: Option<&Job>) -> Result<Vec<String>> {
+/// Puts the job's lines in place of ours, or with no job takes ours out. It returns a line for each change.
+pub(super) fn set(job: Option<&Job>) -> Result<Vec<String>> {
     let old = match (read()?, job) {
         (Some(old), _) => old,
         (None, None) => return Ok(Vec::new()),
@@ -70,17 +80,25 @@ pub fn set(job: Option<&Job>) -> Result<Vec<String>> {
             return Err(missing.hint("install cron, or have another scheduler run `nudj tick` each minute").into());
         }
     };
-    let (ours, others): (Vec<&[u8]>, Vec<&[u8]>) =
-        old.split_inclusive(|byte| *byte == b'\n').partition(|line| is_ours(line));
-    let ours: Vec<String> = ours.iter().map(|line| String::from_utf8_lossy(line).trim_end().to_owned()).collect();
+    let mut ours = Vec::new();
+    let mut new = Vec::new();
+    for line in old.split_inclusive(|byte| *byte == b'\n') {
+        if is_ours(line) {
+            ours.push(String::from_utf8_lossy(line).trim_end().to_owned());
+        } else {
+            new.extend(line);
+        }
+    }
     let wanted = job.map(lines).unwrap_or_default();
     if ours == wanted {
         return Ok(Vec::new());
     }
-    let mut new = others.concat();
     for line in &wanted {
-        new.extend(new.last().is_some_and(|last| *last != b'\n').then_some(b'\n'));
-        new.extend(line.bytes().chain([b'\n']));
+        if !new.is_empty() && !new.ends_with(b"\n") {
+            new.push(b'\n');
+        }
+        new.extend(line.bytes());
+        new.push(b'\n');
     }
     let output = run("crontab", &["-"], &new).context("cannot run crontab")?;
     anyhow::ensure!(output.status.success(), "crontab refused the change: {}", complaint(&output));
@@ -88,7 +106,7 @@ pub fn set(job: Option<&Job>) -> Result<Vec<String>> {
     Ok(removed.chain(wanted.iter().map(|line| format!("added to the crontab: {line}"))).collect())
 }
 
-pub fn installed() -> Result<Option<Installed>> {
+pub(super) fn installed() -> Result<Option<Installed>> {
     let crontab = read()?.unwrap_or_default();
     let lines: Vec<&[u8]> = crontab.split(|byte| *byte == b'\n').collect();
     let Some(index) = lines.iter().position(|line| is_ours(line) && sync_minutes(line).is_none()) else {
@@ -98,31 +116,49 @@ pub fn installed() -> Result<Option<Installed>> {
     let minutes = lines.iter().find_map(|line| sync_minutes(line));
     let job = shlex::split(line.trim_start_matches(['#', ' '])).and_then(|words| Job::from_words(&words, minutes));
     let mut environment = bare_environment();
-    environment.extend(lines[..index].iter().filter_map(|line| setting(str::from_utf8(line).ok()?)));
-    let ours = lines.iter().filter(|line| is_ours(line));
-    let ours: Vec<String> = ours.map(|line| format!("{}\n", String::from_utf8_lossy(line).trim_end())).collect();
+    for line in &lines[..index] {
+        if let Some(variable) = read_variable(line) {
+            environment.push(variable);
+        }
+    }
+    let mut ours = String::new();
+    for line in &lines {
+        if is_ours(line) {
+            ours += String::from_utf8_lossy(line).trim_end();
+            ours.push('\n');
+        }
+    }
     let is_enabled = !line.trim_start().starts_with('#');
     Ok(Some(Installed {
         scheduler: Scheduler::Cron,
         job,
         is_enabled,
-        texts: vec![("crontab".into(), ours.concat())],
+        texts: vec![("crontab".into(), ours)],
         environment,
         has_own_bus: false,
     }))
 }
 
 /// What cron gives every job.
-pub fn bare_environment() -> Vec<(String, String)> {
-    let own =
-        ["HOME", "LOGNAME"].into_iter().filter_map(|name| Some((name.into(), variable(name)?.into_string().ok()?)));
-    own.chain([("PATH".into(), "/usr/bin:/bin".into())]).collect()
+pub(crate) fn bare_environment() -> Vec<(String, String)> {
+    let mut environment = Vec::new();
+    for name in ["HOME", "LOGNAME"] {
+        if let Some(value) = variable(name)
+            && let Ok(value) = value.into_string()
+        {
+            environment.push((name.into(), value));
+        }
+    }
+    environment.push(("PATH".into(), "/usr/bin:/bin".into()));
+    environment
 }
 
-/// A line like `PATH = "/opt/bin"`, which holds for the jobs below it.
-fn setting(line: &str) -> Option<(String, String)> {
-    let (name, value) = line.split_once('=')?;
-    let name = Some(name.trim())
-        .filter(|name| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))?;
+/// Reads a line like `PATH = "/opt/bin"`, which sets a variable for the jobs below it.
+fn read_variable(line: &[u8]) -> Option<(String, String)> {
+    let (name, value) = str::from_utf8(line).ok()?.split_once('=')?;
+    let name = name.trim();
+    if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+        return None;
+    }
     Some((name.into(), value.trim().trim_matches(['"', '\'']).into()))
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -23,18 +23,24 @@ fn path() -> Result<PathBuf> {
     Ok(folders()?.data_dir().join(format!("applications/{APPLICATION}.desktop")))
 }
 
-/// Returns what it changed.
-pub fn install() -> Result<Option<String>> {
+/// Writes the file unless it is already right, and returns a line that says so.
+pub(crate) fn install() -> Result<Option<String>> {
     let path = path()?;
     if fs::read(&path).is_ok_and(|old| old == TEXT.as_bytes()) {
         return Ok(None);
     }
-    let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, TEXT));
-    written.with_context(|| format!("cannot write {}", path.display()))?;
+    write(&path).with_context(|| format!("cannot write {}", path.display()))?;
     Ok(Some(format!("wrote {}", path.display())))
 }
 
-pub fn uninstall() -> Result<Option<String>> {
+fn write(path: &Path) -> std::io::Result<()> {
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder)?;
+    }
+    fs::write(path, TEXT)
+}
+
+pub(crate) fn uninstall() -> Result<Option<String>> {
     let path = path()?;
     match fs::remove_file(&path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),

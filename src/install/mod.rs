@@ -1,7 +1,7 @@
 //! The schedulers that run `nudj tick` each minute, and `nudj sync` as a job of its own.
 
 mod cron;
-pub mod desktop_entry;
+pub(crate) mod desktop_entry;
 mod systemd;
 
 use std::io::Write;
@@ -11,7 +11,7 @@ use std::process::{Command, Output, Stdio};
 use anyhow::{Context as _, Result};
 use serde::Serialize;
 
-pub use cron::bare_environment;
+pub(crate) use cron::bare_environment;
 
 use crate::base::problem::refuse;
 use crate::base::text::one_line;
@@ -19,7 +19,7 @@ use crate::system::context::variable;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
-pub enum Scheduler {
+pub(crate) enum Scheduler {
     Systemd,
     Cron,
 }
@@ -31,7 +31,7 @@ const SYNC: [&str; 2] = ["sync", "--quiet"];
 
 /// The command that a scheduler runs. Its paths are absolute, because a scheduler has no `XDG_*` variables.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Job {
+pub(crate) struct Job {
     pub program: String,
     pub db: String,
     pub config: String,
@@ -42,42 +42,37 @@ pub struct Job {
 
 /// What a scheduler has installed.
 #[derive(Debug)]
-pub struct Installed {
+pub(crate) struct Installed {
     pub scheduler: Scheduler,
-    /// `None` if it was edited beyond recognition.
+    /// It is `None` if the job was edited beyond recognition.
     pub job: Option<Job>,
     pub is_enabled: bool,
-    /// What is there, in the form in which `plan` gives what should be.
+    /// The files or crontab lines as they are now, for comparing with [`Scheduler::plan`].
     pub texts: Vec<(PathBuf, String)>,
     /// The variables that the scheduler gives the job.
     pub environment: Vec<(String, String)>,
-    /// The job prefers `bus_address` to those.
+    /// The job runs with `--own-bus`, so it prefers the configured `bus_address` to the bus in those variables.
     pub has_own_bus: bool,
 }
 
 impl Job {
-    pub fn new(db: &Path, config: &Path, sync_minutes: Option<u32>) -> Result<Self> {
-        let text = |path: &Path| {
-            path.to_str().filter(|text| !text.contains(char::is_control)).map(str::to_owned).ok_or_else(|| {
-                refuse(format!("a scheduler cannot be given the path {path:?}"))
-                    .hint("use one that is UTF-8, without line breaks or other control characters")
-            })
+    pub(crate) fn new(db: &Path, config: &Path, sync_minutes: Option<u32>) -> Result<Self> {
+        let program = path_text(&program()?)?;
+        let db = path_text(db)?;
+        let config = path_text(config)?;
+        let tzdir = match variable("TZDIR") {
+            Some(folder) => Some(path_text(&std::path::absolute(folder)?)?),
+            None => None,
         };
-        Ok(Self {
-            program: text(&program()?)?,
-            db: text(db)?,
-            config: text(config)?,
-            tzdir: variable("TZDIR")
-                .map(|folder| Ok::<_, anyhow::Error>(text(&std::path::absolute(folder)?)?))
-                .transpose()?,
-            sync_minutes,
-        })
+        Ok(Self { program, db, config, tzdir, sync_minutes })
     }
 
+    /// The command line that runs one of nudj's commands.
     fn words<'a>(&'a self, command: &[&'a str]) -> Vec<&'a str> {
         [&[&self.program, "--db", &self.db, "--config", &self.config], command].concat()
     }
 
+    /// Reads a job back from the words of an installed command line.
     fn from_words(words: &[String], sync_minutes: Option<u32>) -> Option<Self> {
         let after = |flag: &str| words.iter().skip_while(|word| *word != flag).nth(1).cloned();
         Some(Self {
@@ -91,30 +86,30 @@ impl Job {
 }
 
 impl Scheduler {
-    pub const ALL: [Self; 2] = [Self::Systemd, Self::Cron];
+    pub(crate) const ALL: [Self; 2] = [Self::Systemd, Self::Cron];
 
     /// A systemd timer where a user manager runs, and otherwise cron.
-    pub fn best() -> Self {
+    pub(crate) fn best() -> Self {
         if systemd::is_running() { Self::Systemd } else { Self::Cron }
     }
 
     /// What `install` would write: where, and the text.
-    pub fn plan(self, job: &Job) -> Result<Vec<(PathBuf, String)>> {
+    pub(crate) fn plan(self, job: &Job) -> Result<Vec<(PathBuf, String)>> {
         match self {
             Self::Systemd => systemd::units(job),
             Self::Cron => Ok(vec![("crontab".into(), cron::lines(job).join("\n") + "\n")]),
         }
     }
 
-    /// Returns what it changed, a line each.
-    pub fn install(self, job: &Job) -> Result<Vec<String>> {
+    /// Installs the job, and returns a line for each change that it made.
+    pub(crate) fn install(self, job: &Job) -> Result<Vec<String>> {
         match self {
             Self::Systemd => systemd::install(job),
             Self::Cron => cron::set(Some(job)),
         }
     }
 
-    pub fn uninstall(self) -> Result<Vec<String>> {
+    pub(crate) fn uninstall(self) -> Result<Vec<String>> {
         match self {
             Self::Systemd => systemd::uninstall(),
             Self::Cron => cron::set(None),
@@ -122,11 +117,11 @@ impl Scheduler {
     }
 
     /// Whether its job can be stopped from here. Under `sudo -u` a user's systemd manager runs, but does not answer.
-    pub fn is_in_reach(self) -> bool {
+    pub(crate) fn is_in_reach(self) -> bool {
         self == Self::Cron || systemd::is_running()
     }
 
-    pub fn installed(self) -> Result<Option<Installed>> {
+    pub(crate) fn installed(self) -> Result<Option<Installed>> {
         match self {
             Self::Systemd => systemd::installed(),
             Self::Cron => cron::installed(),
@@ -142,8 +137,28 @@ fn program() -> Result<PathBuf> {
         1 => std::env::split_paths(&variable("PATH").unwrap_or_default()).map(|folder| folder.join(&typed)).collect(),
         _ => vec![typed],
     };
-    let mut places = places.into_iter().filter_map(|place| std::path::absolute(place).ok());
-    Ok(places.find(|place| place.canonicalize().is_ok_and(|target| target == real)).unwrap_or(real))
+    for place in places {
+        if let Ok(place) = std::path::absolute(place)
+            && place.canonicalize().is_ok_and(|target| target == real)
+        {
+            return Ok(place);
+        }
+    }
+    Ok(real)
+}
+
+fn path_text(path: &Path) -> Result<String> {
+    match path.to_str() {
+        Some(text) if !text.contains(char::is_control) => Ok(text.to_owned()),
+        _ => Err(refuse(format!("a scheduler cannot be given the path {path:?}"))
+            .hint("use one that is UTF-8, without line breaks or other control characters")
+            .into()),
+    }
+}
+
+/// Whether a word means the same without quotes, to the shell, to cron and to systemd.
+fn needs_no_quotes(word: &str) -> bool {
+    word.chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c))
 }
 
 /// Runs a program from PATH. Its messages are in English, so that they can be recognised.
@@ -151,11 +166,19 @@ fn run(program: &str, arguments: &[&str], input: &[u8]) -> std::io::Result<Outpu
     let mut command = Command::new(program);
     command.args(arguments).env("LC_ALL", "C").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn()?;
-    let sent = child.stdin.take().map_or(Ok(()), |mut stdin| stdin.write_all(input));
+    let sent = match child.stdin.take() {
+        Some(mut stdin) => stdin.write_all(input),
+        None => Ok(()),
+    };
     let output = child.wait_with_output()?;
-    if output.status.success() { sent.map(|()| output) } else { Ok(output) }
+    // A program that fails may not have read its input, and its own message then says more than a broken pipe.
+    if output.status.success() {
+        sent?;
+    }
+    Ok(output)
 }
 
+/// What a program wrote to stderr, on one line, and its exit status.
 fn complaint(output: &Output) -> String {
     format!("{} ({})", one_line(String::from_utf8_lossy(&output.stderr).trim()), output.status)
 }

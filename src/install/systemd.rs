@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::{Installed, Job, SYNC, Scheduler, TICK, bare_environment, complaint, run};
+use super::{Installed, Job, SYNC, Scheduler, TICK, bare_environment, complaint, needs_no_quotes, run};
 use crate::base::problem::{fail, refuse};
 use crate::system::context::folders;
 
@@ -14,7 +14,8 @@ const TIMER: &str = "nudj.timer";
 const SYNC_SERVICE: &str = "nudj-sync.service";
 const SYNC_TIMER: &str = "nudj-sync.timer";
 
-/// The manager always names a bus of its own, which need not be the desktop's.
+/// Has the tick prefer the configured bus. The manager always gives its services a bus, which need not be the
+/// desktop's.
 const OWN_BUS: &str = "--own-bus";
 
 const TIMER_TEXT: &str = "\
@@ -34,36 +35,43 @@ OnUnitActiveSec=2min
 WantedBy=timers.target
 ";
 
-/// The manager is asked, because it does not see the shell's `XDG_CONFIG_HOME`.
+/// The folder for the user's own units. The manager is asked, because it does not see the shell's `XDG_CONFIG_HOME`.
 fn folder() -> Result<PathBuf> {
-    let search_path = systemctl(&["show", "--property=UnitPath", "--value"]).ok().and_then(|path| shlex::split(&path));
-    // The first of them is beside the folder for the user's own units.
-    let first = search_path.into_iter().flatten().next();
-    match first.as_deref().and_then(|first| first.strip_suffix(".control")) {
-        Some(folder) => Ok(folder.into()),
-        None => Ok(folders()?.home_dir().join(".config/systemd/user")),
+    // The first folder that the manager searches is the wanted one with `.control` added.
+    if let Ok(search_path) = systemctl(&["show", "--property=UnitPath", "--value"])
+        && let Some(searched) = shlex::split(&search_path)
+        && let Some(first) = searched.first()
+        && let Some(folder) = first.strip_suffix(".control")
+    {
+        return Ok(folder.into());
     }
+    Ok(folders()?.home_dir().join(".config/systemd/user"))
 }
 
 fn quote(word: &str) -> String {
-    if word.chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c)) {
+    if needs_no_quotes(word) {
         return word.to_owned();
     }
     format!("\"{}\"", word.replace('\\', "\\\\").replace('"', "\\\"").replace('%', "%%"))
 }
 
-pub fn units(job: &Job) -> Result<Vec<(PathBuf, String)>> {
+/// The lines of a service that run one of nudj's commands.
+fn start_lines(job: &Job, command: &[&str]) -> String {
+    let environment = match &job.tzdir {
+        Some(folder) => format!("Environment={}\n", quote(&format!("TZDIR={folder}"))),
+        None => String::new(),
+    };
+    // systemd expands `$` in the arguments, but not in the program.
+    let arguments: Vec<String> = job.words(command)[1..].iter().map(|word| quote(word).replace('$', "$$")).collect();
+    format!("{environment}ExecStart={} {}", quote(&job.program), arguments.join(" "))
+}
+
+/// The path and the text of each unit file of a job.
+pub(super) fn units(job: &Job) -> Result<Vec<(PathBuf, String)>> {
     if job.program.contains(['"', '\'', '\\']) {
         let cause = format!("systemd cannot run a program whose path has quotes or backslashes: {}", job.program);
         return Err(refuse(cause).hint("move it, or use: nudj install --scheduler cron").into());
     }
-    // systemd expands `$` in the arguments, but not in the program.
-    let start = |command: &[&str]| {
-        let arguments: Vec<String> =
-            job.words(command)[1..].iter().map(|word| quote(word).replace('$', "$$")).collect();
-        let tzdir = job.tzdir.as_ref().map(|folder| format!("Environment={}\n", quote(&format!("TZDIR={folder}"))));
-        format!("{}ExecStart={} {}", tzdir.unwrap_or_default(), quote(&job.program), arguments.join(" "))
-    };
     let service = format!(
         "\
 [Unit]
@@ -81,12 +89,16 @@ SuccessExitStatus=1
 LogLevelMax=err
 SyslogLevel=err
 ",
-        start(&TICK)
+        start_lines(job, &TICK)
     );
     let folder = folder()?;
-    let sync = job.sync_minutes.into_iter().flat_map(|minutes| sync_units(&start(&SYNC), minutes));
-    let units = [(SERVICE, service), (TIMER, TIMER_TEXT.into())].into_iter().chain(sync);
-    Ok(units.map(|(name, text)| (folder.join(name), text)).collect())
+    let mut units = vec![(folder.join(SERVICE), service), (folder.join(TIMER), TIMER_TEXT.into())];
+    if let Some(minutes) = job.sync_minutes {
+        for (name, text) in sync_units(&start_lines(job, &SYNC), minutes) {
+            units.push((folder.join(name), text));
+        }
+    }
+    Ok(units)
 }
 
 fn sync_units(start: &str, minutes: u32) -> [(&'static str, String); 2] {
@@ -130,29 +142,34 @@ WantedBy=timers.target
     [(SYNC_SERVICE, service), (SYNC_TIMER, timer)]
 }
 
+/// How many minutes apart the installed timer syncs, as its description says. It is `None` unless that timer is
+/// running.
 fn sync_minutes() -> Option<u32> {
-    let timer = fs::read_to_string(folder().ok()?.join(SYNC_TIMER)).ok().filter(|_| is_enabled(SYNC_TIMER))?;
+    let timer = fs::read_to_string(folder().ok()?.join(SYNC_TIMER)).ok()?;
+    if !is_enabled(SYNC_TIMER) {
+        return None;
+    }
     timer
         .lines()
         .find_map(|line| line.strip_prefix("Description=Run nudj sync every ")?.strip_suffix(" min")?.parse().ok())
 }
 
-/// Returns what it printed.
+/// Runs `systemctl --user`, and returns what it printed.
 fn systemctl(arguments: &[&str]) -> Result<String> {
     let output = run("systemctl", &[&["--user"], arguments].concat(), b"").context("cannot run systemctl")?;
     anyhow::ensure!(output.status.success(), "systemctl --user {} failed: {}", arguments.join(" "), complaint(&output));
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
-pub fn is_running() -> bool {
+pub(super) fn is_running() -> bool {
     systemctl(&["show-environment"]).is_ok()
 }
 
 fn is_enabled(timer: &str) -> bool {
-    systemctl(&["is-enabled", timer]).and_then(|_| systemctl(&["is-active", timer])).is_ok()
+    systemctl(&["is-enabled", timer]).is_ok() && systemctl(&["is-active", timer]).is_ok()
 }
 
-pub fn install(job: &Job) -> Result<Vec<String>> {
+pub(super) fn install(job: &Job) -> Result<Vec<String>> {
     let units = units(job)?;
     if !is_running() {
         return Err(fail("no systemd user manager is running")
@@ -167,7 +184,7 @@ pub fn install(job: &Job) -> Result<Vec<String>> {
             changes.push(format!("wrote {}", path.display()));
         }
     }
-    let timers = Vec::from_iter([TIMER].into_iter().chain(job.sync_minutes.map(|_| SYNC_TIMER)));
+    let timers: &[&str] = if job.sync_minutes.is_some() { &[TIMER, SYNC_TIMER] } else { &[TIMER] };
     if !changes.is_empty() || !timers.iter().all(|timer| is_enabled(timer)) {
         systemctl(&["daemon-reload"])?;
         for timer in timers {
@@ -181,33 +198,37 @@ pub fn install(job: &Job) -> Result<Vec<String>> {
     Ok(changes)
 }
 
-pub fn uninstall() -> Result<Vec<String>> {
+pub(super) fn uninstall() -> Result<Vec<String>> {
     Ok([remove(SERVICE, TIMER)?, remove(SYNC_SERVICE, SYNC_TIMER)?].concat())
 }
 
 fn remove(service: &str, timer: &str) -> Result<Vec<String>> {
     let folder = folder()?;
     let files = [folder.join("timers.target.wants").join(timer), folder.join(timer), folder.join(service)];
-    let exists = |path: &&PathBuf| path.symlink_metadata().is_ok();
-    let has_manager = files.iter().any(|path| exists(&path)) && is_running();
+    let has_manager = files.iter().any(|path| path.symlink_metadata().is_ok()) && is_running();
     let mut changes = Vec::new();
-    if has_manager && files[1].exists() {
+    if has_manager && folder.join(timer).exists() {
         systemctl(&["disable", "--now", timer])?;
         changes.push(format!("stopped and disabled {timer}"));
     }
-    for path in files.iter().filter(exists) {
+    for path in &files {
+        if path.symlink_metadata().is_err() {
+            continue;
+        }
         fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))?;
         changes.push(format!("removed {}", path.display()));
     }
     if has_manager {
-        // It fails for a unit that is not in a failed state, which is what is wanted.
-        let _ = [service, timer].map(|unit| systemctl(&["reset-failed", unit]));
+        for unit in [service, timer] {
+            // This fails if the unit had not failed, and then there was nothing to reset.
+            let _ = systemctl(&["reset-failed", unit]);
+        }
         systemctl(&["daemon-reload"])?;
     }
     Ok(changes)
 }
 
-pub fn installed() -> Result<Option<Installed>> {
+pub(super) fn installed() -> Result<Option<Installed>> {
     let Ok(service) = fs::read_to_string(folder()?.join(SERVICE)) else { return Ok(None) };
     let settings =
         service.lines().filter_map(|line| line.strip_prefix("ExecStart=").or(line.strip_prefix("Environment=")));
@@ -215,8 +236,13 @@ pub fn installed() -> Result<Option<Installed>> {
     let has_own_bus = words.iter().flatten().any(|word| word == OWN_BUS);
     let job = words.and_then(|words| Job::from_words(&words, sync_minutes()));
     let folder = folder()?;
-    let read = |name| Some((folder.join(name), fs::read_to_string(folder.join(name)).ok()?));
-    let texts = [SERVICE, TIMER, SYNC_SERVICE, SYNC_TIMER].into_iter().filter_map(read).collect();
+    let mut texts = Vec::new();
+    for name in [SERVICE, TIMER, SYNC_SERVICE, SYNC_TIMER] {
+        let path = folder.join(name);
+        if let Ok(text) = fs::read_to_string(&path) {
+            texts.push((path, text));
+        }
+    }
     Ok(Some(Installed {
         scheduler: Scheduler::Systemd,
         job,
@@ -230,9 +256,11 @@ pub fn installed() -> Result<Option<Installed>> {
 /// What the manager gives its services. It writes a value with special characters as `$'...'`.
 fn environment() -> Vec<(String, String)> {
     let listed = systemctl(&["show-environment"]).unwrap_or_default();
-    let unquoted =
-        |value: &str| value.strip_prefix("$'").and_then(|rest| rest.strip_suffix('\'')).unwrap_or(value).to_owned();
-    let variables =
-        listed.lines().filter_map(|line| line.split_once('=')).map(|(name, value)| (name.into(), unquoted(value)));
-    bare_environment().into_iter().chain(variables).collect()
+    let mut environment = bare_environment();
+    for line in listed.lines() {
+        let Some((name, value)) = line.split_once('=') else { continue };
+        let unquoted = value.strip_prefix("$'").and_then(|rest| rest.strip_suffix('\''));
+        environment.push((name.into(), unquoted.unwrap_or(value).into()));
+    }
+    environment
 }
