@@ -1,59 +1,39 @@
 //! The output of Taskwarrior's `task export`.
 //!
-//! Its times are instants, and it adds fixed lengths to them, so that a task drifts by an hour in summer and by days
-//! over some months. Here they have their calendar meaning in local time.
+//! Taskwarrior's times are instants, and it adds fixed lengths to them, so that a task drifts by an hour in summer and
+//! by days over some months. Here a repeat has its calendar meaning in local time.
+//!
+//! A repeating task is a *template*, from which Taskwarrior makes a *child* task for each occurrence as it comes near.
 
 use std::collections::BTreeMap;
 
-use chrono::{NaiveDateTime, NaiveTime, TimeDelta, Weekday};
+use chrono::{NaiveDateTime, NaiveTime, TimeDelta};
 use serde::Deserialize;
 
+use super::period;
 use crate::base::problem::{Problem, refuse};
 use crate::base::text::shorten;
 use crate::ical::{Budget, Incoming, ItemFamily, Nature, NoTimes, name};
 use crate::reminder::Details;
-use crate::schedule::{ByDay, Frequency, MAX_COUNT, Moment, Occurrence, Rule, Schedule, Setting, Until, in_range};
-use crate::zone::{Instant, Zone};
+use crate::schedule::{Frequency, MAX_COUNT, Moment, Occurrence, Schedule, Setting, Until, in_range};
+use crate::zone::{DAY, Instant, SECOND, Zone};
 
 pub const MAX_BYTES: usize = 32 << 20;
 
-const NAMED_PERIODS: [(&str, Frequency, u32); 9] = [
-    ("daily", Frequency::Daily, 1),
-    ("weekly sennight", Frequency::Weekly, 1),
-    ("biweekly fortnight", Frequency::Weekly, 2),
-    ("monthly", Frequency::Monthly, 1),
-    ("bimonthly", Frequency::Monthly, 2),
-    ("quarterly", Frequency::Monthly, 3),
-    ("semiannual", Frequency::Monthly, 6),
-    ("annual yearly", Frequency::Yearly, 1),
-    ("biannual biyearly", Frequency::Yearly, 2),
-];
-
-/// In a repeat, `m` is months.
-const UNITS: [(&str, Frequency, u32); 7] = [
-    ("min mins minute minutes", Frequency::Minutely, 1),
-    ("h hr hrs hour hours", Frequency::Hourly, 1),
-    ("d da day days", Frequency::Daily, 1),
-    ("w wk wks week weeks", Frequency::Weekly, 1),
-    ("m mo mos mth mths mnths month months", Frequency::Monthly, 1),
-    ("q qtr qtrs qrtrs quarter quarters", Frequency::Monthly, 3),
-    ("y yr yrs year years", Frequency::Yearly, 1),
-];
-
 #[derive(Deserialize)]
-struct Task {
+struct ExportedTask {
     uuid: String,
-    status: Status,
+    status: ExportedStatus,
     #[serde(default)]
     description: String,
     due: Option<String>,
     scheduled: Option<String>,
     until: Option<String>,
     recur: Option<String>,
-    /// Of a template: a sign for each child so far, which is `-` or `W` while that is open.
+    /// A template has a character here for each child so far, which is `-` or `W` while that child is open.
     mask: Option<String>,
     parent: Option<String>,
-    /// Of a child: its place in the mask. Some versions write it as a fraction, and some as text.
+    /// A child's index in its template's mask. Some versions write it as a fraction, and some as text.
     imask: Option<serde_json::Value>,
     project: Option<String>,
     #[serde(default)]
@@ -64,7 +44,7 @@ struct Task {
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Status {
+enum ExportedStatus {
     Pending,
     Waiting,
     Recurring,
@@ -77,10 +57,10 @@ struct Annotation {
     description: String,
 }
 
-/// An array, one task by itself, or with `json.array=off` one task a line.
+/// Whether a file starts like an export: an array, one task by itself, or with `json.array=off` one task a line.
 pub fn is_export(start: &[u8]) -> bool {
     start.starts_with(b"[")
-        || matches!(serde_json::Deserializer::from_slice(start).into_iter::<Task>().next(), Some(Ok(_)))
+        || matches!(serde_json::Deserializer::from_slice(start).into_iter::<ExportedTask>().next(), Some(Ok(_)))
 }
 
 pub fn read(bytes: &[u8], setting: &Setting, budget: &mut Budget) -> Result<Vec<ItemFamily>, Problem> {
@@ -88,7 +68,7 @@ pub fn read(bytes: &[u8], setting: &Setting, budget: &mut Budget) -> Result<Vec<
         return Err(refuse("a Taskwarrior export can be at most 32 MiB")
             .hint("leave out the old tasks: task -COMPLETED -DELETED export"));
     }
-    let tasks: serde_json::Result<Vec<Task>> = match bytes.trim_ascii_start() {
+    let tasks: serde_json::Result<Vec<ExportedTask>> = match bytes.trim_ascii_start() {
         [b'[', ..] => serde_json::from_slice(bytes),
         _ => serde_json::Deserializer::from_slice(bytes).into_iter().collect(),
     };
@@ -97,125 +77,151 @@ pub fn read(bytes: &[u8], setting: &Setting, budget: &mut Budget) -> Result<Vec<
         refuse(format!("{cause}: {error}")).hint("make one with: task export > tasks.json")
     })?;
     budget.take_items(tasks.len())?;
-    let mut children: BTreeMap<&str, Vec<&Task>> = BTreeMap::new();
+    let mut children: BTreeMap<&str, Vec<&ExportedTask>> = BTreeMap::new();
     for task in &tasks {
         children.entry(task.parent.as_deref().unwrap_or_default()).or_default().push(task);
     }
-    let mut events = Vec::new();
+    let mut families = Vec::new();
     for task in children.remove("").unwrap_or_default() {
         let own = children.remove(task.uuid.as_str()).unwrap_or_default();
-        events.push(event(&task.uuid, task, &own, setting));
-        // What a deleted template has made is still to be done.
-        let left_over = own.into_iter().filter(|child| child.is_open() && task.status != Status::Recurring);
-        events.extend(left_over.map(|child| one_off(child, setting)));
+        families.push(family(&task.uuid, task, task.recur.as_deref(), &own, setting));
+        // The open children of a deleted template are still to be done, each as a one-off.
+        for child in own {
+            if child.is_open() && task.status != ExportedStatus::Recurring {
+                families.push(family(&child.uuid, child, None, &[], setting));
+            }
+        }
     }
     // A filter like status:pending leaves the templates out, so the earliest open child stands for each.
     for (parent, own) in children {
-        let first = own.iter().min_by_key(|child| (!child.is_open(), child.place(), &child.due));
-        events.extend(first.map(|first| event(parent, first, &own, setting)));
+        if let Some(first) = own.iter().min_by_key(|child| (!child.is_open(), child.index(), &child.due)) {
+            families.push(family(parent, first, first.recur.as_deref(), &own, setting));
+        }
     }
-    Ok(events)
+    Ok(families)
 }
 
-fn one_off(task: &Task, setting: &Setting) -> ItemFamily {
-    drafted(&task.uuid, task, &[], task.timing(None, setting), setting)
-}
-
-fn event(uid: &str, task: &Task, children: &[&Task], setting: &Setting) -> ItemFamily {
-    drafted(uid, task, children, task.timing(task.recur.as_deref(), setting), setting)
-}
-
-/// Leaves out the later occurrences that are done, gives each open child its own due date, and returns the first that
-/// is open. A child that is there says more than its sign in the mask does.
-fn follow_children(schedule: &mut Schedule, task: &Task, children: &[&Task], setting: &Setting) -> Option<Occurrence> {
+/// Makes the schedule of a template agree with its children, and returns the first occurrence that is open.
+///
+/// A child whose due date was changed moves its occurrence. A child that was done ahead of an open one has its
+/// occurrence excluded. Those done before the first open one stay in the schedule, since the import starts after them.
+/// Where a child is not in the export, its character in the mask says whether it is open.
+fn follow_children(
+    schedule: &mut Schedule,
+    task: &ExportedTask,
+    children: &[&ExportedTask],
+    setting: &Setting,
+) -> Option<Occurrence> {
     let zone = &setting.zone;
-    let mut by_place: BTreeMap<usize, Vec<&Task>> = BTreeMap::new();
-    for child in children.iter().filter(|_| schedule.is_series()) {
-        if let Some(place) = child.place().and_then(|place| place.checked_sub(task.place().unwrap_or(0))) {
-            by_place.entry(place).or_default().push(child);
+    // Two machines can each make a child for one occurrence, so an index may have several.
+    let mut by_index: BTreeMap<usize, Vec<&ExportedTask>> = BTreeMap::new();
+    if schedule.is_series() {
+        // Where a child stands for the template, the schedule starts at that child.
+        let first_index = task.index().unwrap_or(0);
+        for child in children {
+            if let Some(index) = child.index()
+                && index >= first_index
+            {
+                by_index.entry(index - first_index).or_default().push(child);
+            }
         }
     }
     let mask = task.mask.as_deref().unwrap_or_default().as_bytes();
-    let known = by_place.last_key_value().map_or(0, |(last, _)| last + 1).max(mask.len()).min(MAX_COUNT as usize);
+    let known = by_index.last_key_value().map_or(0, |(last, _)| last + 1).max(mask.len()).min(MAX_COUNT as usize);
     let occurrences: Vec<Occurrence> = schedule.all(zone).take(known + 1).collect();
     let mut open = Vec::new();
-    for (place, occurrence) in occurrences.into_iter().enumerate() {
-        let due = match by_place.get(&place) {
-            Some(twins) => twins.iter().find(|child| child.is_open()).map(|child| {
-                child.own_due(task, occurrence, setting).map_or(occurrence, |due| Moment::Wall(due).resolve(zone))
-            }),
-            None => Some(occurrence).filter(|_| matches!(mask.get(place), None | Some(b'-' | b'W'))),
+    for (index, occurrence) in occurrences.into_iter().enumerate() {
+        let open_due = match by_index.get(&index) {
+            Some(twins) => {
+                twins.iter().find(|child| child.is_open()).map(|child| child.own_due(task, occurrence, setting))
+            }
+            None if matches!(mask.get(index), None | Some(b'-' | b'W')) => Some(occurrence),
+            None => None,
         };
-        if due != Some(occurrence) && (due.is_some() || !open.is_empty()) {
+        if let Some(due) = open_due {
+            if due != occurrence {
+                schedule.excluded.insert(occurrence.moment);
+                schedule.extra.insert(due.moment);
+            }
+            open.push(due);
+        } else if !open.is_empty() {
             schedule.excluded.insert(occurrence.moment);
-            schedule.extra.extend(due.map(|due| due.moment));
         }
-        open.extend(due);
     }
     schedule.excluded.retain(|moment| !schedule.extra.contains(moment));
     open.into_iter().min_by_key(|due| due.at)
 }
 
-fn drafted(
+/// The draft of one task, which repeats by `recur` if that is given.
+fn family(
     uid: &str,
-    task: &Task,
-    children: &[&Task],
-    timing: Result<(Schedule, Zone), Unfit>,
+    task: &ExportedTask,
+    recur: Option<&str>,
+    children: &[&ExportedTask],
     setting: &Setting,
 ) -> ItemFamily {
     let mut losses = Vec::new();
     let details = task.details(&mut losses);
-    let mut event = ItemFamily { uid: uid.to_owned(), is_whole: true, keeps_warnings: true, ..ItemFamily::default() };
-    let mut timing = timing.map_err(|unfit| match unfit {
-        Unfit::Ended(ended) => ended,
-        Unfit::Fault(fault) => {
-            event.problems.push(format!("{}: left out, as {fault}", name(&details)));
-            NoTimes::Unreadable
+    let mut family = ItemFamily { uid: uid.to_owned(), is_whole: true, keeps_warnings: true, ..ItemFamily::default() };
+    let mut open = None;
+    let timing = match task.timing(recur, setting) {
+        Ok((mut schedule, zone)) => {
+            open = follow_children(&mut schedule, task, children, setting);
+            Ok((schedule, zone))
         }
-    });
-    let open = timing.as_mut().ok().and_then(|(schedule, _)| follow_children(schedule, task, children, setting));
+        Err(NoSchedule::Ended(ended)) => Err(ended),
+        Err(NoSchedule::Fault(fault)) => {
+            family.problems.push(format!("{}: left out, as {fault}", name(&details)));
+            Err(NoTimes::Unreadable)
+        }
+    };
     let losses = losses.iter().map(|loss| format!("{}: {loss}", name(&details))).collect();
     let nature = Nature::Task { open, alarm: None };
     let is_all_day = task.due().is_ok_and(|due| names_no_time(setting.zone.wall(due)));
-    event.drafts.push(Incoming { uid: uid.to_owned(), nature, is_all_day, details, timing, replaces: None, losses });
-    event
+    family.drafts.push(Incoming { uid: uid.to_owned(), nature, is_all_day, details, timing, replaces: None, losses });
+    family
 }
 
-enum Unfit {
+/// Why a task gives no schedule.
+enum NoSchedule {
     Ended(NoTimes),
     Fault(String),
 }
 
-impl Task {
+impl ExportedTask {
     fn is_open(&self) -> bool {
-        matches!(self.status, Status::Pending | Status::Waiting | Status::Recurring)
+        matches!(self.status, ExportedStatus::Pending | ExportedStatus::Waiting | ExportedStatus::Recurring)
     }
 
-    fn place(&self) -> Option<usize> {
+    fn index(&self) -> Option<usize> {
         let imask = self.imask.as_ref()?;
         Some(imask.as_f64().or_else(|| imask.as_str()?.parse().ok())? as usize)
     }
 
-    fn due(&self) -> Result<Instant, Unfit> {
-        instant(self.due.as_ref().or(self.scheduled.as_ref()).ok_or(Unfit::Ended(NoTimes::Undated))?)
+    fn due(&self) -> Result<Instant, NoSchedule> {
+        instant(self.due.as_ref().or(self.scheduled.as_ref()).ok_or(NoSchedule::Ended(NoTimes::Undated))?)
     }
 
-    /// When a child is due, unless that is at its occurrence but for the hour by which Taskwarrior drifts in summer.
-    fn own_due(&self, template: &Self, occurrence: Occurrence, setting: &Setting) -> Option<NaiveDateTime> {
-        let (own, first) = (self.due().ok()?, template.due().ok()?);
-        let (wall, first_wall) = (setting.zone.wall(own), setting.zone.wall(first));
-        let mut expected = setting.zone.wall(occurrence.at);
-        if own == occurrence.at {
-            return None;
-        }
-        if names_no_time(first_wall) {
-            expected = expected.date().and_time(first_wall.time());
+    /// When a child is due. That is at its occurrence, unless the user has changed its date. The hour by which
+    /// Taskwarrior drifts in summer is not such a change.
+    fn own_due(&self, template: &Self, occurrence: Occurrence, setting: &Setting) -> Occurrence {
+        let zone = &setting.zone;
+        let Ok(own) = self.due() else { return occurrence };
+        let Ok(first) = template.due() else { return occurrence };
+        let mut wall = zone.wall(own);
+        let mut expected = zone.wall(occurrence.at);
+        // A template that names no time has its occurrences at the user's usual time, but its children do not.
+        if names_no_time(zone.wall(first)) {
+            expected = expected.date().and_time(zone.wall(first).time());
         }
         let has_drifted = own.time() == first.time() && (wall - expected).abs() <= TimeDelta::hours(1);
-        if wall == expected || has_drifted {
-            return None;
+        if own == occurrence.at || wall == expected || has_drifted {
+            return occurrence;
         }
-        Some(if names_no_time(wall) { wall.date().and_time(setting.defaults.time) } else { wall })
+        if names_no_time(wall) {
+            wall = wall.date().and_time(setting.defaults.time);
+        }
+        Moment::Wall(wall).resolve(zone)
     }
 
     fn details(&self, losses: &mut Vec<String>) -> Details {
@@ -226,15 +232,20 @@ impl Task {
         details
     }
 
-    fn timing(&self, recur: Option<&str>, setting: &Setting) -> Result<(Schedule, Zone), Unfit> {
+    fn timing(&self, recur: Option<&str>, setting: &Setting) -> Result<(Schedule, Zone), NoSchedule> {
         match self.status {
-            Status::Completed => return Err(Unfit::Ended(NoTimes::Completed)),
-            Status::Deleted => return Err(Unfit::Ended(NoTimes::Cancelled)),
+            ExportedStatus::Completed => return Err(NoSchedule::Ended(NoTimes::Completed)),
+            ExportedStatus::Deleted => return Err(NoSchedule::Ended(NoTimes::Cancelled)),
             _ => {}
         }
         let due = setting.zone.wall(self.due()?);
-        let unknown = |text: &str| Unfit::Fault(format!("its repeat \"{}\" is not known", shorten(text, 40)));
-        let mut rule = recur.map(|text| rule(text).ok_or_else(|| unknown(text))).transpose()?;
+        let mut rule = None;
+        if let Some(text) = recur {
+            rule = period::rule(text);
+            if rule.is_none() {
+                return Err(NoSchedule::Fault(format!("its repeat \"{}\" is not known", shorten(text, 40))));
+            }
+        }
         let is_a_day = names_no_time(due) && rule.as_ref().is_none_or(|rule| rule.frequency >= Frequency::Daily);
         if let (Some(rule), Some(until)) = (&mut rule, &self.until) {
             let until = setting.zone.wall(instant(until)?);
@@ -244,66 +255,14 @@ impl Task {
     }
 }
 
-/// A day without a time is its midnight, and `eod` or `eom` its last second.
+/// Whether the user gave only a day. Taskwarrior stores that as its midnight, and `eod` or `eom` as its last second.
 fn names_no_time(due: NaiveDateTime) -> bool {
-    [NaiveTime::MIN, NaiveTime::MIN - crate::zone::SECOND].contains(&due.time())
+    [NaiveTime::MIN, NaiveTime::MIN - SECOND].contains(&due.time())
 }
 
-fn instant(text: &str) -> Result<Instant, Unfit> {
-    let time =
-        NaiveDateTime::parse_from_str(text, "%Y%m%dT%H%M%SZ").ok().filter(|time| in_range(&(*time + crate::zone::DAY)));
-    time.map(|time| time.and_utc()).ok_or_else(|| Unfit::Fault(format!("\"{}\" is not a time", shorten(text, 40))))
-}
-
-fn rule(text: &str) -> Option<Rule> {
-    if text == "weekdays" {
-        let weekdays = [Weekday::Mon, Weekday::Tue, Weekday::Wed, Weekday::Thu, Weekday::Fri].map(ByDay::from).to_vec();
-        return Some(Rule { weekdays, ..Rule::new(Frequency::Weekly, 1) });
+fn instant(text: &str) -> Result<Instant, NoSchedule> {
+    match NaiveDateTime::parse_from_str(text, "%Y%m%dT%H%M%SZ") {
+        Ok(time) if in_range(&(time + DAY)) => Ok(time.and_utc()),
+        _ => Err(NoSchedule::Fault(format!("\"{}\" is not a time", shorten(text, 40)))),
     }
-    let (frequency, interval) = match text.strip_prefix('P') {
-        Some(iso) => iso_period(iso)?,
-        None => find(&NAMED_PERIODS, text).or_else(|| period(text))?,
-    };
-    (1..=1_000_000).contains(&interval).then(|| Rule::new(frequency, interval))
-}
-
-fn find(table: &[(&str, Frequency, u32)], word: &str) -> Option<(Frequency, u32)> {
-    table
-        .iter()
-        .find(|(words, ..)| words.split(' ').any(|each| each == word))
-        .map(|(_, frequency, size)| (*frequency, *size))
-}
-
-/// `3d`, `2 weeks`, `month`.
-fn period(text: &str) -> Option<(Frequency, u32)> {
-    let (amount, unit) = text.split_at(text.find(char::is_alphabetic)?);
-    let (frequency, size) = find(&UNITS, unit)?;
-    Some((frequency, if amount.is_empty() { size } else { amount.trim().parse::<u32>().ok()?.checked_mul(size)? }))
-}
-
-/// The rest of `P1Y6M` or `P1DT12H`, in its smallest unit. Months do not mix with days.
-fn iso_period(text: &str) -> Option<(Frequency, u32)> {
-    let (date, time) = text.split_once('T').unwrap_or((text, ""));
-    let terms =
-        |part: &str| part.to_lowercase().split_inclusive(char::is_alphabetic).map(str::to_owned).collect::<Vec<_>>();
-    let mut terms = terms(date)
-        .into_iter()
-        .chain(terms(time).into_iter().map(|term| term.replace('m', "min")))
-        .map(|term| period(&term));
-    let minutes = |unit| {
-        [(Frequency::Weekly, 10_080), (Frequency::Daily, 1440), (Frequency::Hourly, 60), (Frequency::Minutely, 1)]
-            .into_iter()
-            .find(|(each, _)| *each == unit)
-            .map(|(_, size)| size)
-    };
-    let first = terms.next()??;
-    terms.try_fold(first, |(larger, sum): (Frequency, u32), term| {
-        let (unit, amount) = term.filter(|(unit, _)| *unit < larger)?;
-        let size = if (larger, unit) == (Frequency::Yearly, Frequency::Monthly) {
-            12
-        } else {
-            minutes(larger)? / minutes(unit)?
-        };
-        Some((unit, sum.checked_mul(size)?.checked_add(amount)?))
-    })
 }

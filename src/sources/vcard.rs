@@ -30,9 +30,9 @@ const ANNIVERSARY: &str = "Anniversary";
 const ANDROID_EVENT: &str = "vnd.android.cursor.item/contact_event";
 
 /// One line of a card: `item1.X-ABDATE;type=pref:2010-06-14`.
-struct Line<'a> {
+struct CardLine<'a> {
     group: &'a str,
-    /// Both in capitals.
+    /// The name and the parameters are in capitals.
     name: String,
     parameters: String,
     value: String,
@@ -45,8 +45,15 @@ struct Occasion {
     /// It is not in the property that vCard has for it.
     is_custom: bool,
     written: String,
-    /// With whether its year is known.
-    date: Option<(NaiveDate, bool)>,
+    /// It is `None` if `written` is not a date of our calendar.
+    date: Option<CardDate>,
+}
+
+#[derive(Clone, Copy)]
+struct CardDate {
+    /// It is in [`ANY_YEAR`] if the year is not known.
+    day: NaiveDate,
+    has_year: bool,
 }
 
 pub fn is_vcard(start: &[u8]) -> bool {
@@ -55,33 +62,48 @@ pub fn is_vcard(start: &[u8]) -> bool {
 
 pub fn read(bytes: Vec<u8>, setting: &Setting, budget: &mut Budget) -> Result<Vec<ItemFamily>, Problem> {
     let text = unfold(bytes)?;
-    let (mut events, mut lines, mut depth) = (Vec::new(), Vec::new(), 0);
-    for line in text.lines().filter(|line| line.len() <= LONGEST_LINE) {
-        depth += i32::from(line.trim().eq_ignore_ascii_case("BEGIN:VCARD"));
-        // Version 2.1 can hold another person's card, as an agent.
-        lines.extend((depth == 1 && lines.len() < MOST_LINES).then_some(line));
-        depth -= i32::from(depth > 0 && line.trim().eq_ignore_ascii_case("END:VCARD"));
+    let mut contacts = Vec::new();
+    let mut lines = Vec::new();
+    let mut depth = 0;
+    for line in text.lines() {
+        if line.len() > LONGEST_LINE {
+            continue;
+        }
+        if line.trim().eq_ignore_ascii_case("BEGIN:VCARD") {
+            depth += 1;
+        }
+        // In version 2.1 a card can hold that of the person's agent, whose lines are left out.
+        if depth == 1 && lines.len() < MOST_LINES {
+            lines.push(line);
+        }
+        if depth > 0 && line.trim().eq_ignore_ascii_case("END:VCARD") {
+            depth -= 1;
+        }
         if depth == 0 && !lines.is_empty() {
             budget.take_items(1)?;
-            events.push(contact(&std::mem::take(&mut lines), setting));
+            contacts.push(contact(&std::mem::take(&mut lines), setting));
         }
     }
     if depth > 0 {
         return Err(refuse("it is truncated: a VCARD is never closed").hint("export the contacts again"));
     }
-    tell_namesakes_apart(&mut events);
-    Ok(events)
+    contacts.retain(|family| !family.drafts.is_empty() || !family.problems.is_empty());
+    tell_namesakes_apart(&mut contacts);
+    Ok(contacts)
 }
 
+/// A yearly reminder for each date on one card.
 fn contact(text: &[&str], setting: &Setting) -> ItemFamily {
     let person = name_on(&parse(text));
     // In quoted-printable, a line that ends in = goes on in the next.
     let is_continued =
         |line: &&str, _: &&str| line.ends_with('=') && (!line.contains(':') || is_quoted_printable(line));
-    let lines: Vec<Line> = text.chunk_by(is_continued).filter_map(Line::read).collect();
-    let own_uid = lines.iter().find(|line| line.name == "UID" && !line.value.is_empty()).map(|line| line.value.clone());
-    let uid = own_uid.unwrap_or_else(|| fingerprint(person.as_bytes()));
-    let mut event = ItemFamily { uid, is_whole: true, keeps_warnings: true, ..ItemFamily::default() };
+    let lines: Vec<CardLine> = text.chunk_by(is_continued).filter_map(CardLine::read).collect();
+    let uid = match lines.iter().find(|line| line.name == "UID" && !line.value.is_empty()) {
+        Some(line) => line.value.clone(),
+        None => fingerprint(person.as_bytes()),
+    };
+    let mut family = ItemFamily { uid, is_whole: true, keeps_warnings: true, ..ItemFamily::default() };
     let mut occasions: Vec<Occasion> = lines.iter().filter_map(|line| line.occasion(&lines)).collect();
     // The card's own birthday comes before a date with that label, so that it has the plain uid.
     occasions.sort_by_key(|occasion| (occasion.is_custom, occasion.label != BIRTHDAY));
@@ -89,29 +111,31 @@ fn contact(text: &[&str], setting: &Setting) -> ItemFamily {
     for Occasion { label, written, date, .. } in &occasions {
         // ALTID gives one date in several ways, of which one may be words.
         let is_given_otherwise = date.is_none() && occasions.iter().any(|it| it.label == *label && it.date.is_some());
-        let day = date.map(|(date, _)| date.format("-%m%d").to_string()).unwrap_or_default();
+        let day = date.map(|date| date.day.format("-%m%d").to_string()).unwrap_or_default();
         let key = label.to_lowercase();
         if is_given_otherwise || taken.contains(&(key.clone(), day.clone())) {
             continue;
         }
+        // A second date with the same label has its day in its uid too.
         let suffix = if taken.iter().any(|(other, _)| *other == key) { format!("{key}{day}") } else { key.clone() };
         taken.push((key, day));
         let details = Details { message: format!("{label}: {person}"), ..Details::default() };
         if date.is_none() {
-            let (name, written) = (name(&details), shorten(written, 40));
-            event.problems.push(format!("{name}: left out, as \"{written}\" is no day of the year in our calendar"));
+            let name = name(&details);
+            let written = shorten(written, 40);
+            family.problems.push(format!("{name}: left out, as \"{written}\" is no day of the year in our calendar"));
         }
-        event.drafts.push(Incoming {
-            uid: format!("{}{FAMILY}{suffix}", event.uid),
+        family.drafts.push(Incoming {
+            uid: format!("{}{FAMILY}{suffix}", family.uid),
             nature: Nature::Event { length: DAY },
             is_all_day: true,
-            timing: date.map(|(date, has_year)| yearly(date, has_year, setting)).ok_or(NoTimes::Unreadable),
+            timing: date.map(|date| yearly(date, setting)).ok_or(NoTimes::Unreadable),
             replaces: None,
             details,
             losses: Vec::new(),
         });
     }
-    event
+    family
 }
 
 fn parse(lines: &[&str]) -> VCard {
@@ -121,34 +145,47 @@ fn parse(lines: &[&str]) -> VCard {
     }
 }
 
+/// The first that a card has of its full name, its given and family names, its nickname and its organisation.
 fn name_on(card: &VCard) -> String {
-    let part = |value: &VCardValue| match value {
-        VCardValue::Component(words) => words.join(" "),
-        other => other.as_text().unwrap_or_default().to_owned(),
-    };
-    let parts = |property| -> Vec<String> {
-        card.property(&property).iter().flat_map(|entry| &entry.values).map(part).collect()
-    };
-    let mut structured = parts(VCardProperty::N);
+    // N has the family name first, and then the given and the middle names.
+    let mut structured = parts_of(card, &VCardProperty::N);
     structured.resize(3, String::new());
     structured.rotate_left(1);
-    let names = [parts(VCardProperty::Fn), structured, parts(VCardProperty::Nickname), parts(VCardProperty::Org)];
-    let names = names.map(|parts| one_line(&parts.join(" ")).split_whitespace().collect::<Vec<_>>().join(" "));
-    names.iter().find(|name| !name.is_empty()).map_or("(no name)".into(), |name| shorten(name, 200).into_owned())
+    let full = parts_of(card, &VCardProperty::Fn);
+    for parts in [full, structured, parts_of(card, &VCardProperty::Nickname), parts_of(card, &VCardProperty::Org)] {
+        let name = one_line(&parts.join(" ")).split_whitespace().collect::<Vec<_>>().join(" ");
+        if !name.is_empty() {
+            return shorten(&name, 200).into_owned();
+        }
+    }
+    "(no name)".into()
+}
+
+fn parts_of(card: &VCard, property: &VCardProperty) -> Vec<String> {
+    let Some(entry) = card.property(property) else { return Vec::new() };
+    let mut parts = Vec::new();
+    for value in &entry.values {
+        parts.push(match value {
+            VCardValue::Component(words) => words.join(" "),
+            other => other.as_text().unwrap_or_default().to_owned(),
+        });
+    }
+    parts
 }
 
 fn is_quoted_printable(line: &str) -> bool {
     line.split(':').next().is_some_and(|head| head.to_ascii_uppercase().contains("QUOTED-PRINTABLE"))
 }
 
-impl<'a> Line<'a> {
+impl<'a> CardLine<'a> {
+    /// Reads a property from its line, and from those that continue it in quoted-printable.
     fn read(parts: &[&'a str]) -> Option<Self> {
         let (head, value) = parts[0].split_once(':')?;
         let (name, parameters) = head.split_once(';').unwrap_or((head, ""));
         let (group, name) = name.split_once('.').unwrap_or(("", name));
         let mut value = value.trim().to_owned();
         if is_quoted_printable(parts[0]) {
-            // calcard decodes it, as it would a note.
+            // The value is handed to calcard as a note, so that calcard decodes it.
             let first = format!("NOTE;{parameters}:{value}");
             let card = parse(&[&["BEGIN:VCARD", &first], &parts[1..], &["END:VCARD"]].concat());
             let values = card.entries.iter().flat_map(|entry| &entry.values);
@@ -157,8 +194,9 @@ impl<'a> Line<'a> {
         Some(Self { group, name: name.trim().to_uppercase(), parameters: parameters.to_uppercase(), value })
     }
 
-    /// The date that it gives, in the form of any program.
-    fn occasion(&self, all: &[Line]) -> Option<Occasion> {
+    /// The date that the line gives, in vCard's own form or in Apple's or Android's. Apple puts the label on another of
+    /// the card's lines.
+    fn occasion(&self, all: &[CardLine]) -> Option<Occasion> {
         let (label, written) = match self.name.as_str() {
             "BDAY" => (BIRTHDAY, self.value.as_str()),
             name if name.ends_with("ANNIVERSARY") => (ANNIVERSARY, self.value.as_str()),
@@ -197,8 +235,8 @@ fn plain_label(written: &str) -> String {
     }
 }
 
-/// `1961-03-03`, `19610303`, `--03-03` or `--0303`, with any time after it, and whether its year is known.
-fn date(text: &str, parameters: &str) -> Option<(NaiveDate, bool)> {
+/// Reads `1961-03-03`, `19610303`, `--03-03` or `--0303`, with any time after it.
+fn date(text: &str, parameters: &str) -> Option<CardDate> {
     let day = text.split(['T', ' ']).next()?;
     let (year, rest) = match day.strip_prefix("--") {
         Some(rest) => (0, rest),
@@ -206,30 +244,39 @@ fn date(text: &str, parameters: &str) -> Option<(NaiveDate, bool)> {
     };
     let has_year = year >= FIRST_REAL_YEAR && !parameters.contains("X-APPLE-OMIT-YEAR");
     let full = format!("{}{}", if has_year { year } else { ANY_YEAR }, rest.replace('-', ""));
-    let is_ours = !parameters.contains("CALSCALE=") || parameters.contains("GREGORIAN");
-    NaiveDate::parse_from_str(&full, "%Y%m%d").ok().filter(|_| is_ours && full.len() == 8).map(|date| (date, has_year))
+    let is_gregorian = !parameters.contains("CALSCALE=") || parameters.contains("GREGORIAN");
+    if !is_gregorian || full.len() != 8 {
+        return None;
+    }
+    Some(CardDate { day: NaiveDate::parse_from_str(&full, "%Y%m%d").ok()?, has_year })
 }
 
-fn yearly(date: NaiveDate, has_year: bool, setting: &Setting) -> (Schedule, Zone) {
-    let rule = Rule::new(Frequency::Yearly, 1).with_days_of(date).into_owned();
-    let (schedule, zone) = super::timing(date.and_time(setting.defaults.time), Some(rule), setting);
-    (Schedule { since: has_year.then(|| date.year()), ..schedule }, zone)
+fn yearly(date: CardDate, setting: &Setting) -> (Schedule, Zone) {
+    let rule = Rule::new(Frequency::Yearly, 1).with_days_of(date.day).into_owned();
+    let (mut schedule, zone) = super::timing(date.day.and_time(setting.defaults.time), Some(rule), setting);
+    if date.has_year {
+        schedule.since = Some(date.day.year());
+    }
+    (schedule, zone)
 }
 
-/// Two cards with one UID, or with none and one name, are two people unless their dates are the same too.
-fn tell_namesakes_apart(events: &mut Vec<ItemFamily>) {
-    let dates = |event: &ItemFamily| -> String {
-        let anchors = event.drafts.iter().filter_map(|draft| draft.timing.as_ref().ok());
-        anchors.map(|(schedule, _)| schedule.anchor().naive().date().to_string()).collect()
-    };
-    events.retain(|event| !event.drafts.is_empty() || !event.problems.is_empty());
+/// Two cards with one UID, or with none and one name, are two people unless their dates are the same too. The later one
+/// then has its dates added to its UID.
+fn tell_namesakes_apart(contacts: &mut [ItemFamily]) {
     let mut first_dates: HashMap<String, String> = HashMap::new();
-    for event in events {
-        let own = dates(event);
-        if *first_dates.entry(event.uid.clone()).or_insert_with(|| own.clone()) != own {
-            let uid = format!("{}-{own}", event.uid);
-            event.drafts.iter_mut().for_each(|draft| draft.uid = draft.uid.replacen(&event.uid, &uid, 1));
-            event.uid = uid;
+    for family in contacts {
+        let mut dates = String::new();
+        for draft in &family.drafts {
+            if let Ok((schedule, _)) = &draft.timing {
+                dates += &schedule.anchor().naive().date().to_string();
+            }
+        }
+        if *first_dates.entry(family.uid.clone()).or_insert_with(|| dates.clone()) != dates {
+            let uid = format!("{}-{dates}", family.uid);
+            for draft in &mut family.drafts {
+                draft.uid = draft.uid.replacen(&family.uid, &uid, 1);
+            }
+            family.uid = uid;
         }
     }
 }
