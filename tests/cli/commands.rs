@@ -51,7 +51,7 @@ fn bad_input_is_refused_with_a_hint_and_creates_no_database() {
 fn the_message_is_kept_as_typed_and_shown_without_control_characters() {
     let home = Home::new();
     let message = "Robert'); DROP TABLE reminders;-- \x1b]0;x\x07\ttomorrow\n💊";
-    assert!(home.command("add").args([message, "5pm"]).output().unwrap().status.success());
+    crate::home::Ran::of(home.command("add").args([message, "5pm"])).exits(0);
     assert_eq!(home.json("show 1")["message"], message);
     home.at("01-14 10:00");
     for line in ["list", "show 1", "tick --via stdout", "history"] {

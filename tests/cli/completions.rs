@@ -52,9 +52,9 @@ fn tab_works_in_each_real_shell() {
         };
         let expect = |keys: &[&str], wanted: &str| {
             tmux(&[&["send-keys"], keys].concat());
-            crate::home::wait_for(|| tmux(&["capture-pane", "-p"]).contains(wanted));
+            crate::deadline::wait_for(|| tmux(&["capture-pane", "-p"]).contains(wanted));
         };
-        tmux(&["new-session", "-d", "-x", "120", "-y", "60", &format!("timeout --foreground 120 {shell}")]);
+        tmux(&["new-session", "-d", "-x", "120", "-y", "60", shell]);
         expect(&[&format!("{setup}; echo is-'ready'"), "Enter"], "is-ready");
         expect(&["nudj age", "Tab"], "nudj agenda");
         expect(&["C-u", "nudj add x --urg", "Tab"], "x --urgent");

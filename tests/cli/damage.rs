@@ -1,10 +1,9 @@
 //! A long history, and a database with a damaged page.
 
-use std::io::Read;
 use std::os::unix::fs::FileExt;
-use std::process::Stdio;
 
-use crate::home::Home;
+use crate::deadline::{Running, wait_for};
+use crate::home::{Home, NUDJ};
 
 const ROWS: usize = 6000;
 
@@ -49,11 +48,16 @@ fn a_long_history_is_listed_and_restored_whole_in_any_order_of_fields() {
 fn a_reader_that_has_stopped_holds_up_no_tick() {
     let home = long_used();
     for (line, time) in [("history", "01-13 11:00"), ("export --format json", "01-14 11:00")] {
-        let mut reader = home.command(line).stdout(Stdio::piped()).spawn().unwrap();
-        reader.stdout.as_mut().unwrap().read_exact(&mut [0; 10]).unwrap();
+        let script = format!(
+            "{{ $0 {line}; echo $? >code; }} | {{ head -c 10 >start; until [ -e go ]; do sleep 0.01; done; }}
+             cat code; rm start go code"
+        );
+        let reader = Running::start(home.program("sh").args(["-c", &script, NUDJ]));
+        wait_for(|| home.read("start").len() == 10);
         assert_eq!(home.tick(time).len(), 6);
-        drop(reader.stdout.take());
-        assert!(reader.wait().unwrap().success());
+        assert!(!home.path("code").exists(), "`{line}` was not held up by its reader");
+        home.write("go", "");
+        assert_eq!(reader.finish().stdout, "0\n");
     }
 }
 

@@ -1,9 +1,7 @@
 //! Ticks that race, crash, or cannot write.
 
-use std::process::Stdio;
-use std::time::Duration;
-
-use crate::home::{Home, NOTHING, NUDJ, Ran, wait_for, winter};
+use crate::deadline::{growing_delays, wait_for};
+use crate::home::{Home, NOTHING, NUDJ, Ran, winter};
 
 #[test]
 fn sixteen_ticks_at_once_show_each_reminder_once() {
@@ -11,18 +9,20 @@ fn sixteen_ticks_at_once_show_each_reminder_once() {
     home.add_many(5);
     home.channel("echo \"$NUDJ_TITLE\" >>shown", "");
     home.at("01-13 11:00");
-    let ticks: Vec<_> = (0..16).map(|_| home.command("tick").spawn().unwrap()).collect();
-    ticks.into_iter().for_each(|mut tick| assert!(tick.wait().unwrap().success()));
+    let ticks: Vec<_> = (0..16).map(|_| home.start("tick")).collect();
+    for tick in ticks {
+        tick.finish().exits(0);
+    }
     assert_eq!(home.read("shown"), "r1\nr2\nr3\nr4\nr5\n");
 }
 
 #[test]
 fn first_adds_at_once_all_succeed() {
     let home = Home::new();
-    let adds: Vec<_> = (0..8)
-        .map(|_| home.command("add x 5pm").stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap())
-        .collect();
-    adds.into_iter().for_each(|mut add| assert!(add.wait().unwrap().success()));
+    let adds: Vec<_> = (0..8).map(|_| home.start("add x 5pm")).collect();
+    for add in adds {
+        add.finish().exits(0);
+    }
     assert_eq!(home.column("list", "id").len(), 8);
 }
 
@@ -31,11 +31,11 @@ fn during_a_send(lines: &[&str]) -> Home {
     let home = Home::new();
     home.add_many(2);
     home.channel("echo \"$NUDJ_TITLE\" >>shown; while [ ! -e go ]; do sleep 0.01; done", "command_timeout = 60");
-    let mut tick = home.at("01-13 11:00").command("tick").spawn().unwrap();
+    let tick = home.at("01-13 11:00").start("tick");
     wait_for(|| !home.read("shown").is_empty());
     lines.iter().for_each(|line| drop(home.ok(line)));
     home.write("go", "");
-    assert!(tick.wait().unwrap().success());
+    tick.finish().exits(0);
     assert_eq!(home.tick("01-13 11:00"), NOTHING);
     home
 }
@@ -63,14 +63,13 @@ fn kill_9_loses_nothing_and_repeats_at_most_one_notification_each() {
     home.add_many(REMINDERS);
     home.at("01-13 11:00");
     let (mut shown, mut kills) = (Vec::new(), 0);
-    // The delay grows, so that the kills sweep the whole of a tick on a machine of any speed.
-    for round in 0u64.. {
-        let mut tick = home.command("tick --via stdout").stdout(Stdio::piped()).spawn().unwrap();
-        std::thread::sleep(Duration::from_micros(round * 400 + round * 7919 % 3000));
-        tick.kill().unwrap();
-        let output = tick.wait_with_output().unwrap();
-        shown.extend(String::from_utf8(output.stdout).unwrap().lines().map(String::from));
-        if output.status.success() {
+    for delay in growing_delays(1.06) {
+        let tick = home.start("tick --via stdout");
+        std::thread::sleep(delay);
+        let ran = tick.kill();
+        shown.extend(ran.stdout.lines().map(String::from));
+        if ran.code != Ran::KILLED {
+            ran.exits(0);
             break;
         }
         kills += 1;
@@ -122,15 +121,14 @@ fn a_full_or_read_only_disk_is_one_clear_error_and_all_is_delivered_once_mended(
 fn a_tick_that_is_stopped_with_the_lock_is_reported_by_later_ones_and_by_doctor() {
     let home = Home::with(&["Pill now"]);
     home.channel("echo \"$NUDJ_TITLE\" >>shown; [ \"$NUDJ_TITLE\" != Pill ] || kill -STOP $PPID", "");
-    let mut stopped = home.command("tick").spawn().unwrap();
+    let stopped = home.start("tick");
     wait_for(|| !home.read("shown").is_empty());
     home.at("01-13 10:02").ok("tick");
     for _ in 0..2 {
         home.at("01-13 10:03").run("tick").exits(1).says(&format!("kill -KILL {}", stopped.id()));
     }
     home.run("doctor").exits(1).says("problem  lock");
-    stopped.kill().unwrap();
-    stopped.wait().unwrap();
+    stopped.kill();
     assert_eq!(home.read("shown"), "Pill\nnudj is stuck\n");
     assert_eq!(home.tick("01-13 10:04"), ["1 due 0"]);
 }
@@ -139,6 +137,6 @@ fn a_tick_that_is_stopped_with_the_lock_is_reported_by_later_ones_and_by_doctor(
 fn a_fifo_in_the_locks_place_is_an_error_and_no_hang() {
     let home = Home::with(&["Pill now"]);
     home.shell("mkfifo .local/share/nudj/reminders.db.lock").exits(0);
-    home.shell("timeout 20 $0 tick --via stdout").exits(1).says("not a regular file");
-    home.shell("timeout 20 $0 list").exits(0).says("not a regular file");
+    home.run("tick --via stdout").exits(1).says("not a regular file");
+    home.run("list").exits(0).says("not a regular file");
 }

@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::process::Command;
 
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use tempfile::TempDir;
 
+use crate::deadline::Running;
 use crate::zones::{RULES, tzif};
 
 pub const NUDJ: &str = env!("CARGO_BIN_EXE_nudj");
@@ -39,10 +40,12 @@ pub struct Ran {
 }
 
 impl Ran {
+    /// The code of a process that `kill -9` ended, as a shell gives it.
+    pub const KILLED: i32 = 137;
+
+    #[track_caller]
     pub fn of(command: &mut Command) -> Self {
-        let output = command.output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Running::start(command).finish()
     }
 
     #[track_caller]
@@ -145,7 +148,7 @@ impl Home {
 
     pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.env_clear().envs(self.variables.borrow().clone()).current_dir(self.folder.path()).stdin(Stdio::null());
+        command.env_clear().envs(self.variables.borrow().clone()).current_dir(self.folder.path());
         command
     }
 
@@ -155,11 +158,18 @@ impl Home {
         command
     }
 
+    #[track_caller]
+    pub fn start(&self, line: &str) -> Running {
+        Running::start(&mut self.command(line))
+    }
+
+    #[track_caller]
     pub fn run(&self, line: &str) -> Ran {
         Ran::of(&mut self.command(line))
     }
 
     /// Runs a shell script in which `$0` is the binary.
+    #[track_caller]
     pub fn shell(&self, script: &str) -> Ran {
         Ran::of(self.program("sh").args(["-c", script, NUDJ]))
     }
@@ -236,6 +246,20 @@ impl Home {
     }
 }
 
+/// Kills what the test has left running, such as a channel's script or a detached popup. Those are in process groups of
+/// their own, but all of them work in the home's folder.
+impl Drop for Home {
+    fn drop(&mut self) {
+        let Ok(folder) = self.folder.path().canonicalize() else { return };
+        for entry in fs::read_dir("/proc").unwrap().flatten() {
+            let is_ours = fs::read_link(entry.path().join("cwd")).is_ok_and(|cwd| cwd.starts_with(&folder));
+            if is_ours && let Some(id) = entry.file_name().to_string_lossy().parse().ok().and_then(Pid::from_raw) {
+                let _ = kill_process(id, Signal::KILL);
+            }
+        }
+    }
+}
+
 pub const NOTHING: [&str; 0] = [];
 
 pub fn winter(time: &str) -> String {
@@ -244,13 +268,4 @@ pub fn winter(time: &str) -> String {
 
 pub fn set_mode(path: &Path, mode: u32) {
     fs::set_permissions(path, fs::Permissions::from_mode(mode)).unwrap();
-}
-
-#[track_caller]
-pub fn wait_for(mut condition: impl FnMut() -> bool) {
-    let start = Instant::now();
-    while !condition() {
-        assert!(start.elapsed() < Duration::from_secs(30), "waited in vain");
-        std::thread::sleep(Duration::from_millis(10));
-    }
 }

@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use crate::home::{Home, wait_for};
+use crate::deadline::wait_for;
+use crate::home::Home;
 use crate::import::calendar;
 
 /// Has `xdg-open` write its arguments to the file `opened`.

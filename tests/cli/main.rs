@@ -10,6 +10,7 @@ mod completions;
 mod config;
 mod copies;
 mod damage;
+mod deadline;
 mod desktop;
 mod editing;
 mod everyday;

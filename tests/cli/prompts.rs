@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use crate::home::{Home, NUDJ, Ran, wait_for, winter};
+use crate::deadline::wait_for;
+use crate::home::{Home, NUDJ, Ran, winter};
 
 /// A tmux of its own, with a shell in it.
 pub struct Terminal<'a>(&'a Home);

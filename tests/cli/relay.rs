@@ -4,12 +4,24 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 
+use crate::deadline::DEADLINE;
+
 /// In HTTP/1.0 a reply is in one piece, and ends the connection.
 pub fn pass_on(port: u16, request: &str) -> String {
-    let (mut stream, mut reply) = (TcpStream::connect(("127.0.0.1", port)).unwrap(), String::new());
+    let mut stream = TcpStream::connect_timeout(&([127, 0, 0, 1], port).into(), DEADLINE).unwrap();
+    set_deadlines(&stream);
+    let mut reply = String::new();
     let request = request.replacen(" HTTP/1.1\r\n", " HTTP/1.0\r\n", 1);
-    stream.write_all(request.as_bytes()).and_then(|()| stream.read_to_string(&mut reply)).unwrap();
+    stream
+        .write_all(request.as_bytes())
+        .and_then(|()| stream.read_to_string(&mut reply))
+        .expect("the server did not reply");
     reply.replacen("HTTP/1.1 ", "HTTP/1.0 ", 1)
+}
+
+fn set_deadlines(stream: &TcpStream) {
+    stream.set_read_timeout(Some(DEADLINE)).unwrap();
+    stream.set_write_timeout(Some(DEADLINE)).unwrap();
 }
 
 /// Gives the reply to a request, and can ask the server for one. An empty reply drops the connection.
@@ -27,8 +39,10 @@ impl Relay {
         let relay =
             Self { port: listener.local_addr().unwrap().port(), state: Arc::new(Mutex::new((handler, Vec::new()))) };
         let state = Arc::downgrade(&relay.state);
+        // Nothing waits for this thread, so its wait for a connection needs no deadline.
         std::thread::spawn(move || {
             for (mut stream, state) in listener.incoming().map_while(|stream| stream.ok().zip(state.upgrade())) {
+                set_deadlines(&stream);
                 let (request, mut state) = (read_request(&stream), state.lock().unwrap());
                 state.1.push(request.split(' ').next().unwrap().to_owned());
                 let _ = stream.write_all(state.0(&request, &|request| pass_on(server_port, request)).as_bytes());

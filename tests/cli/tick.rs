@@ -4,7 +4,8 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::home::{Home, NOTHING, wait_for, winter};
+use crate::deadline::wait_for;
+use crate::home::{Home, NOTHING, winter};
 
 #[test]
 fn a_due_reminder_fires_once_and_gets_exactly_one_next_occurrence() {
@@ -127,18 +128,14 @@ fn linger_waits_only_for_what_is_due_within_the_minute() {
 
 #[test]
 fn linger_holds_no_lock_and_reads_again() {
-    use std::io::{BufRead, BufReader};
-    use std::process::Stdio;
     let home = Home::new();
     home.ok("add Tea in 4 seconds");
-    let mut waiting =
-        home.command("-v tick --linger --via stdout").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    let mut log = BufReader::new(waiting.stderr.take().unwrap()).lines();
-    assert!(log.any(|line| line.unwrap().contains("waiting 4 seconds")));
+    let waiting = home.start("-v tick --linger --via stdout");
+    wait_for(|| waiting.stderr_so_far().contains("waiting 4 seconds"));
     home.ok("stop 1");
     home.ok("add Other now");
     assert_eq!(home.tick("01-13 10:00"), ["2 due 0"]);
-    assert_eq!(waiting.wait_with_output().unwrap().stdout, b"");
+    assert_eq!(waiting.finish().exits(0).stdout, "");
 }
 
 #[test]

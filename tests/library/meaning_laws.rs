@@ -6,6 +6,7 @@ use nudj::base::english::ClockFormat;
 use nudj::phrase::{self, Reading, describe};
 use nudj::schedule::Setting;
 
+use crate::laws::Watchdog;
 use crate::meaning::{Except, Meaning, Part, exception_words, horizon, said_once, words, words_to_join};
 use crate::support::{NEW_YORK, NOW};
 
@@ -17,7 +18,14 @@ const FILLERS: &str = "at @ on the of in during and again & from starting beginn
 /// Tries a law on seeded cases, and fails with all that break it. `PROPTEST_RNG_SEED` tries others.
 fn for_seeds(cases: u64, mut law: impl FnMut(&mut Rng) -> Result<(), String>) -> u64 {
     let first = std::env::var("PROPTEST_RNG_SEED").map_or(0, |seed| seed.parse::<u64>().unwrap() * cases);
-    let faults: Vec<String> = (first..first + cases).filter_map(|seed| law(&mut Rng::with_seed(seed)).err()).collect();
+    let watchdog = Watchdog::start();
+    let mut faults = Vec::new();
+    for seed in first..first + cases {
+        watchdog.begin(&seed);
+        if let Err(fault) = law(&mut Rng::with_seed(seed)) {
+            faults.push(fault);
+        }
+    }
     assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults[..faults.len().min(25)].join("\n"));
     cases
 }

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use super::session::Bus;
 use super::stand_in::Server;
-use crate::home::{Home, wait_for, winter};
+use crate::deadline::wait_for;
+use crate::home::{Home, winter};
 
 fn waits_for_history(home: &Home, id: u32, outcomes: &[&str]) {
     wait_for(|| home.column(&format!("history {id}"), "outcome") == outcomes);

@@ -5,7 +5,8 @@ use serde_json::Value;
 
 use super::screen::twelve_over_twelve_ticks;
 use super::session::{Bus, Daemon, display};
-use crate::home::{Home, wait_for};
+use crate::deadline::wait_for;
+use crate::home::Home;
 use crate::links::{opened, with_a_browser};
 
 fn dunst(home: &Home) -> Daemon {
@@ -57,7 +58,7 @@ fn a_frozen_server_or_bus_fails_the_tick_and_the_reminders_are_shown_once_afterw
     home.add_many(3);
     for (frozen, day, total) in [(&dunst, "01-13 11:00", 3), (bus.daemon.as_ref().unwrap(), "01-14 11:00", 6)] {
         frozen.signal(Signal::STOP);
-        home.at(day).shell("timeout 10 $0 tick").exits(1).says("did not answer");
+        home.at(day).run("tick").exits(1).says("did not answer");
         frozen.signal(Signal::CONT);
         home.ok("tick");
         assert_eq!(shown(&home).len(), total);

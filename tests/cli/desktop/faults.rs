@@ -1,13 +1,11 @@
 //! Races, crashes and a full disk, with waiting processes and two channels.
 
-use std::process::Stdio;
-use std::time::Duration;
-
 use rustix::process::Signal;
 
 use super::session::Bus;
 use super::stand_in::Server;
-use crate::home::{Home, NUDJ, Ran, winter};
+use crate::deadline::{Running, growing_delays, wait_for};
+use crate::home::{Home, NUDJ, winter};
 
 const ALL: [&str; 3] = ["r1", "r2", "r3"];
 
@@ -26,8 +24,10 @@ fn sixteen_ticks_at_once_reach_each_channel_once() {
     let home = three_for_two_channels();
     let (_bus, server) = (Bus::start(&home), Server::gnome(&home));
     for day in ["01-13 11:00", "01-14 11:00"] {
-        let ticks: Vec<_> = (0..16).map(|_| home.at(day).command("tick").spawn().unwrap()).collect();
-        ticks.into_iter().for_each(|mut tick| assert!(tick.wait().unwrap().success()));
+        let ticks: Vec<_> = (0..16).map(|_| home.at(day).start("tick")).collect();
+        for tick in ticks {
+            tick.finish().exits(0);
+        }
         server.shows(&ALL);
     }
     assert_eq!((server.popups().len(), home.read("phone")), (6, "r1\nr2\nr3\n".repeat(2)));
@@ -39,12 +39,10 @@ fn kill_9_loses_nothing_on_either_channel() {
     let home = three_for_two_channels();
     let (_bus, server) = (Bus::start(&home), Server::gnome(&home));
     let mut kills = 0;
-    // The delay grows, so that the kills sweep the whole of a tick on a machine of any speed.
-    for round in 0u64.. {
-        let mut tick = home.command("tick").stderr(Stdio::null()).spawn().unwrap();
-        std::thread::sleep(Duration::from_micros(round * 700 + round * 7919 % 3000));
-        tick.kill().unwrap();
-        if tick.wait().unwrap().success() && home.sql().query_row("SELECT 1 FROM outbox", [], |_| Ok(())).is_err() {
+    for delay in growing_delays(1.06) {
+        let tick = home.start("tick");
+        std::thread::sleep(delay);
+        if tick.kill().code == 0 && home.sql().query_row("SELECT 1 FROM outbox", [], |_| Ok(())).is_err() {
             break;
         }
         kills += 1;
@@ -61,11 +59,11 @@ fn a_frozen_bus_holds_up_neither_the_other_channel_nor_an_answer() {
     let home = three_for_two_channels();
     let (bus, server) = (Bus::start(&home), Server::gnome(&home));
     home.ok("tick");
-    bus.daemon.iter().for_each(|daemon| daemon.signal(Signal::STOP));
+    bus.daemon.as_ref().unwrap().signal(Signal::STOP);
     home.ok("done 1");
-    home.at("01-14 11:00").shell("timeout 20 $0 tick").exits(0).says("did not answer");
+    home.at("01-14 11:00").run("tick").exits(0).says("did not answer");
     assert_eq!(home.read("phone").lines().count(), 6);
-    bus.daemon.iter().for_each(|daemon| daemon.signal(Signal::CONT));
+    bus.daemon.as_ref().unwrap().signal(Signal::CONT);
     home.ok("tick");
     server.shows(&["3 reminders"]);
 }
@@ -86,13 +84,13 @@ fn on_a_full_disk_only_the_alarm_is_sent_and_a_press_that_cannot_be_recorded_say
         winter("01-13 11:00")
     );
     let mut unshare = home.program("unshare");
-    unshare.args(["--map-root-user", "--mount", "timeout", "60", "sh", "-c", &script, NUDJ]);
-    let running = std::thread::spawn(move || Ran::of(&mut unshare));
-    crate::home::wait_for(|| home.path("full").exists());
+    unshare.args(["--map-root-user", "--mount", "sh", "-c", &script, NUDJ]);
+    let running = Running::start(&mut unshare);
+    wait_for(|| home.path("full").exists());
     assert_eq!(home.read("phone"), "Tea\nnudj is stuck\n");
     server.press(0, "done");
     server.shows(&["nudj is stuck", "nudj could not record your answer"]);
     home.write("pressed", "");
-    running.join().unwrap().exits(0).says("1\tTea").says("2\tPill");
+    running.finish().exits(0).says("1\tTea").says("2\tPill");
     assert_eq!((server.popups().len(), home.read("phone")), (5, "Tea\nnudj is stuck\nPill\n".into()));
 }

@@ -2,7 +2,8 @@
 
 use super::screen::twelve_over_twelve_ticks;
 use super::session::{Bus, Daemon};
-use crate::home::{Home, set_mode, wait_for};
+use crate::deadline::wait_for;
+use crate::home::{Home, set_mode};
 
 fn sway(home: &Home) -> Daemon {
     set_mode(home.write("run/sway.conf", "xwayland disable\n").parent().unwrap(), 0o700);

@@ -2,7 +2,8 @@
 
 use super::session::Bus;
 use super::stand_in::Server;
-use crate::home::{Home, wait_for, winter};
+use crate::deadline::wait_for;
+use crate::home::{Home, winter};
 
 fn plasma(home: &Home) -> Server {
     Server::start(home, ("Plasma", "KDE"), &["actions", "body", "body-markup", "body-hyperlinks"])

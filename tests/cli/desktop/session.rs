@@ -1,28 +1,22 @@
 //! A private session bus and X server, and the processes that wait on it.
 
-use std::process::{Child, Stdio};
+use std::cell::RefCell;
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Signal;
 
-use crate::home::{Home, wait_for};
+use crate::deadline::{Running, wait_for};
+use crate::home::Home;
 
 /// A process that ends with the test.
-pub struct Daemon(Child);
+pub struct Daemon(RefCell<Running>);
 
 impl Daemon {
     pub fn start(home: &Home, script: &str) -> Self {
-        Self(
-            home.program("sh")
-                .args(["-c", &format!("exec {script}")])
-                .stdout(Stdio::null())
-                .stderr(Stdio::null())
-                .spawn()
-                .unwrap(),
-        )
+        Self(Running::start(home.program("sh").args(["-c", &format!("exec {script}")])).into())
     }
 
     pub fn signal(&self, signal: Signal) {
-        kill_process(Pid::from_child(&self.0), signal).unwrap();
+        self.0.borrow_mut().signal(signal);
     }
 }
 
@@ -30,7 +24,8 @@ impl Drop for Daemon {
     fn drop(&mut self) {
         self.signal(Signal::CONT);
         self.signal(Signal::TERM);
-        self.0.wait().unwrap();
+        // One that is still there at the deadline is killed.
+        self.0.get_mut().wait();
     }
 }
 

@@ -8,7 +8,8 @@ use futures_lite::StreamExt;
 use zbus::message::Type;
 use zbus::{Connection, Message, MessageStream, OwnedVariant, Variant};
 
-use crate::home::{Home, wait_for};
+use crate::deadline::{in_time, wait_for};
+use crate::home::Home;
 
 const NAME: &str = "org.freedesktop.Notifications";
 const PATH: &str = "/org/freedesktop/Notifications";
@@ -46,12 +47,7 @@ impl Server {
 
     pub fn start(home: &Home, identity: (&'static str, &'static str), capabilities: &'static [&'static str]) -> Self {
         let address = format!("unix:path={}", home.path("bus").display());
-        let bus = zbus::block_on(zbus::connection::Builder::address(address.as_str()).build()).unwrap();
-        let mut calls = MessageStream::from(&bus);
-        for name in [NAME, "org.freedesktop.ScreenSaver"] {
-            let (daemon, arguments) = (Some("org.freedesktop.DBus"), (name, 0u32));
-            zbus::block_on(bus.call_method(daemon, "/", daemon, "RequestName", &arguments)).unwrap();
-        }
+        let (bus, mut calls) = in_time(move || connect(&address)).expect("the bus did not answer");
         let server = Self { bus: bus.clone(), state: Arc::default() };
         let state = server.state.clone();
         std::thread::spawn(move || {
@@ -89,7 +85,7 @@ impl Server {
     /// Presses a button of the nth popup, twice as GNOME 43 does, until its process has heard.
     pub fn press(&self, index: usize, key: &str) {
         wait_for(|| {
-            (0..2).for_each(|_| self.tell(index, "ActionInvoked", &(index as u32 + 1, key)));
+            (0..2).for_each(|_| self.tell(index, "ActionInvoked", (index as u32 + 1, key.to_owned())));
             !self.popups()[index].is_open
         });
     }
@@ -99,21 +95,40 @@ impl Server {
         let processes = home.processes("__popup");
         self.state.lock().unwrap().popups[index].is_open = false;
         wait_for(|| {
-            self.tell(index, "NotificationClosed", &(index as u32 + 1, reason));
+            self.tell(index, "NotificationClosed", (index as u32 + 1, reason));
             home.processes("__popup") < processes
         });
     }
 
-    fn tell(&self, index: usize, signal: &str, body: &(impl serde::Serialize + zbus::DynamicType)) {
+    fn tell(
+        &self,
+        index: usize,
+        signal: &'static str,
+        body: impl serde::Serialize + zbus::DynamicType + Send + 'static,
+    ) {
         let sender = self.popups()[index].sender.clone();
-        zbus::block_on(self.bus.emit_signal(Some(sender.as_str()), PATH, NAME, signal, body)).unwrap();
+        let bus = self.bus.clone();
+        in_time(move || zbus::block_on(bus.emit_signal(Some(sender.as_str()), PATH, NAME, signal, &body)).unwrap())
+            .expect("the bus did not take a signal");
     }
 }
 
 impl Drop for Server {
     fn drop(&mut self) {
-        let _ = zbus::block_on(self.bus.clone().close());
+        let bus = self.bus.clone();
+        in_time(move || zbus::block_on(bus.close()).is_ok());
     }
+}
+
+/// Takes the server's names on the bus, and gives the calls that come to them.
+fn connect(address: &str) -> (Connection, MessageStream) {
+    let bus = zbus::block_on(zbus::connection::Builder::address(address).build()).unwrap();
+    let calls = MessageStream::from(&bus);
+    let daemon = Some("org.freedesktop.DBus");
+    for name in [NAME, "org.freedesktop.ScreenSaver"] {
+        zbus::block_on(bus.call_method(daemon, "/", daemon, "RequestName", &(name, 0u32))).unwrap();
+    }
+    (bus, calls)
 }
 
 type Notify = (String, u32, String, String, String, Vec<String>, HashMap<String, OwnedVariant>, i32);

@@ -2,7 +2,8 @@
 
 use super::screen::twelve_over_twelve_ticks;
 use super::session::{Bus, Daemon, display};
-use crate::home::{Home, wait_for};
+use crate::deadline::wait_for;
+use crate::home::Home;
 
 const WINDOWS: &str = "xdotool search --onlyvisible --class xfce4-notifyd";
 

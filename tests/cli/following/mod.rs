@@ -132,7 +132,7 @@ fn the_job_is_added_to_the_scheduler_and_refreshes_every_15_minutes() {
     home.ok("install --scheduler cron");
     home.write("work.ics", feed(&["a Standup 14T1000"]));
     home.ok("follow work.ics --name work");
-    crate::home::wait_for(|| home.processes("--on-demand") == 0);
+    crate::deadline::wait_for(|| home.processes("--on-demand") == 0);
     assert!(home.shell("crontab -l").stdout.contains("*/15"));
     home.write("work.ics", feed(&["a Standup 14T1100"]));
     for (time, next) in [("01-13 10:05", "01-14 10:00"), ("01-13 10:15", "01-14 11:00")] {

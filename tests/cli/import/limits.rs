@@ -1,7 +1,8 @@
 //! Input that is large, or past a limit.
 
 use super::{calendar, event, import};
-use crate::home::{Home, Ran, wait_for};
+use crate::deadline::wait_for;
+use crate::home::{Home, Ran};
 
 /// Runs nudj with at most 1 GB of memory.
 fn capped(home: &Home, line: &str) -> Ran {
@@ -40,12 +41,13 @@ fn an_import_waits_for_a_tick_that_is_sending() {
     let home = Home::with(&["Tea in 5 minutes"]);
     home.channel(": >\"$HOME/sending\"; until [ -e \"$HOME/go\" ]; do sleep 0.02; done", "");
     home.write("in", event("DTSTART:20270114T090000"));
-    let mut tick = home.at("01-13 10:05").command("tick").spawn().unwrap();
+    let tick = home.at("01-13 10:05").start("tick");
     wait_for(|| home.path("sending").exists());
-    let mut import = home.command("import in").stdout(std::process::Stdio::null()).spawn().unwrap();
+    let mut import = home.start("import in");
     std::thread::sleep(std::time::Duration::from_millis(300));
-    assert!(import.try_wait().unwrap().is_none());
+    assert!(!import.has_ended());
     home.write("go", "");
-    assert!(tick.wait().unwrap().success() && import.wait().unwrap().success());
+    tick.finish().exits(0);
+    import.finish().exits(0);
     assert_eq!(home.column("history", "outcome"), ["fired"]);
 }

@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use super::server::{Ntfy, TOPIC};
 use super::{answers, at};
-use crate::home::{Home, NOTHING, wait_for};
+use crate::deadline::{DEADLINE, wait_for};
+use crate::home::{Home, NOTHING};
 use crate::relay::{Relay, reply};
 
 #[test]
@@ -76,14 +77,14 @@ fn a_kill_before_or_after_any_request_loses_and_doubles_nothing() {
                 let answer = if count != victim || is_served { server.serve(request) } else { String::new() };
                 if count == victim {
                     reached.send(()).unwrap();
-                    is_killed.recv().unwrap()
+                    is_killed.recv_timeout(DEADLINE).unwrap()
                 }
                 count += 1;
                 answer
             });
-            let mut running = home.command(line).spawn().unwrap();
-            is_reached.recv().unwrap();
-            running.kill().and_then(|()| running.wait()).unwrap();
+            let running = home.start(line);
+            is_reached.recv_timeout(DEADLINE).expect("the request did not come");
+            running.kill();
             killed.send(()).unwrap();
             home.ok("rm 2 --forever");
             home.ok("sync");
@@ -156,15 +157,15 @@ fn a_sync_under_a_wrong_clock_leaves_what_is_scheduled() {
 fn a_frozen_server_delays_no_other_channel_and_is_owed_what_it_missed() {
     let (home, relay) = (Home::with(&["Pill 11am"]), Relay::to(0));
     let (thaw, is_thawed) = mpsc::channel::<()>();
-    relay.handle(move |_, _| is_thawed.recv().map_or(String::new(), |()| String::new()));
+    relay.handle(move |_, _| is_thawed.recv_timeout(DEADLINE).map_or(String::new(), |()| String::new()));
     home.script("channel", "touch \"$HOME/shown\"");
     let command = home.path("channel");
     home.config(&format!("via = [\"ntfy\", \"command\"]\ncommand = [{command:?}]\n[ntfy]\nurl = \"{}\"", relay.url()));
-    let mut tick = home.at("01-13 11:00").command("tick").stderr(std::process::Stdio::null()).spawn().unwrap();
+    let mut tick = home.at("01-13 11:00").start("tick");
     wait_for(|| home.path("shown").exists());
-    assert!(tick.try_wait().unwrap().is_none());
+    assert!(!tick.has_ended());
     drop(thaw);
-    tick.wait().unwrap();
+    tick.finish();
     let owed: String = home.sql().query_row("SELECT channel FROM outbox", [], |row| row.get(0)).unwrap();
     assert_eq!(owed, "ntfy");
 }

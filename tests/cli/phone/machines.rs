@@ -23,8 +23,8 @@ fn the_phone_rings_once_whether_two_machines_are_on_or_one_or_none() {
     assert_eq!(ntfy.state().taken.values().sum::<usize>(), 5, "the probe, and each dose once");
     for time in ["01-13 11:00", "01-13 11:10"] {
         ntfy.at(time);
-        for mut tick in [&a, &b].map(|home| home.at(time).command("tick").spawn().unwrap()) {
-            assert!(tick.wait().unwrap().success());
+        for tick in [&a, &b].map(|home| home.at(time).start("tick")) {
+            tick.finish().exits(0);
         }
     }
     at(&ntfy, &a, "01-13 23:00", "tick");

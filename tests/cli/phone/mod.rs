@@ -8,7 +8,8 @@ mod setup;
 use chrono::{TimeDelta, Utc};
 use serde_json::{Value, json};
 
-use crate::home::{Home, NOTHING, wait_for, winter};
+use crate::deadline::wait_for;
+use crate::home::{Home, NOTHING, winter};
 use server::{Ntfy, TOPIC, instant};
 
 /// Has the server and a machine reach a time, and the machine run a command.

@@ -7,13 +7,13 @@ use std::collections::{BTreeMap, HashMap};
 use std::io::{Read, Write};
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
-use std::process::{Child, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use chrono::{DateTime, NaiveDate, Utc};
 use serde_json::{Value, json};
 
-use crate::home::{Home, wait_for, winter};
+use crate::deadline::{DEADLINE, Running, wait_for};
+use crate::home::{Home, winter};
 use crate::relay::{Relay, pass_on, reply};
 
 pub const TOPIC: &str = "hush-hush-topic";
@@ -21,8 +21,8 @@ pub const TOPIC: &str = "hush-hush-topic";
 const EXPIRES_AFTER: i64 = 12 * 3600;
 
 pub struct Ntfy {
+    process: Option<Running>,
     home: Home,
-    process: Option<Child>,
     pub relay: Relay,
     state: Arc<Mutex<State>>,
 }
@@ -45,9 +45,11 @@ pub fn instant(time: &str) -> DateTime<Utc> {
 }
 
 impl State {
-    /// `None` if the server is down.
+    /// `None` if the server is down or stuck.
     fn ask(&self, method_and_path: &str, headers: &str, body: &str) -> Option<(u16, String)> {
         let (mut stream, mut answer) = (UnixStream::connect(&self.socket).ok()?, String::new());
+        stream.set_read_timeout(Some(DEADLINE)).unwrap();
+        stream.set_write_timeout(Some(DEADLINE)).unwrap();
         write!(stream, "{method_and_path} HTTP/1.0\r\n{headers}Content-Length: {}\r\n\r\n{body}", body.len()).ok()?;
         stream.read_to_string(&mut answer).ok()?;
         Some((answer[9..12].parse().unwrap(), answer.split_once("\r\n\r\n").unwrap().1.to_owned()))
@@ -64,8 +66,9 @@ impl State {
     fn held(&self, awaited: Option<&Value>) -> Vec<Value> {
         let mut events = Vec::new();
         wait_for(|| {
-            let (_, lines) =
-                self.ask(&format!("GET /{TOPIC},{TOPIC}-replies/json?poll=1&scheduled=1"), "", "").unwrap();
+            let (_, lines) = self
+                .ask(&format!("GET /{TOPIC},{TOPIC}-replies/json?poll=1&scheduled=1"), "", "")
+                .expect("ntfy did not reply");
             events = lines.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).collect();
             awaited.is_none_or(|awaited| events.iter().any(|event| event["id"] == *awaited))
         });
@@ -169,14 +172,12 @@ impl Ntfy {
         let config = self.home.write("server.yml", format!("{own}\n{settings}"));
         let program = std::env::var("NUDJ_TEST_NTFY").unwrap_or("ntfy".into());
         let mut command = self.home.program(program);
-        self.process = Some(command.args(["serve", "--config"]).arg(config).stderr(Stdio::null()).spawn().unwrap());
+        self.process = Some(Running::start(command.args(["serve", "--config"]).arg(config)));
         wait_for(|| UnixStream::connect(&socket).is_ok());
     }
 
     pub fn stop(&mut self) {
-        if let Some(mut process) = self.process.take() {
-            process.kill().and_then(|()| process.wait()).unwrap();
-        }
+        self.process = None;
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -261,11 +262,5 @@ impl Ntfy {
     #[track_caller]
     pub fn press_the_last(&self, label: &str) {
         self.press(&self.screen().pop().unwrap(), label);
-    }
-}
-
-impl Drop for Ntfy {
-    fn drop(&mut self) {
-        self.stop();
     }
 }

@@ -1,7 +1,8 @@
 //! `nudj phone`.
 
 use super::server::Ntfy;
-use crate::home::{Home, wait_for};
+use crate::deadline::wait_for;
+use crate::home::Home;
 use crate::relay::reply;
 
 #[test]

@@ -4,7 +4,8 @@ use std::sync::mpsc;
 
 use super::server::{Server, point_at};
 use super::{agenda, sync};
-use crate::home::{Home, NOTHING};
+use crate::deadline::DEADLINE;
+use crate::home::{Home, NOTHING, Ran};
 use crate::relay::{Relay, reply};
 
 fn relayed(server: &Server, lines: &[&str]) -> (Home, Relay) {
@@ -271,7 +272,9 @@ fn a_change_between_reading_and_writing_is_merged_again() {
     let mut meanwhile = vec![b.command("sync"), a.command("add Meanwhile tomorrow")];
     relay.handle(move |request, server| {
         if request.starts_with("PUT") {
-            meanwhile.drain(..).for_each(|mut command| assert!(command.output().unwrap().status.success()));
+            for mut command in meanwhile.drain(..) {
+                Ran::of(&mut command).exits(0);
+            }
         }
         server(request)
     });
@@ -323,14 +326,14 @@ fn a_kill_after_the_server_has_taken_a_write_doubles_nothing_and_keeps_a_later_u
             let answer = server(request);
             if request.starts_with("PUT") {
                 taken.send(()).unwrap();
-                is_killed.recv().unwrap()
+                is_killed.recv_timeout(DEADLINE).unwrap()
             }
             answer
         });
         a.ok(change);
-        let mut running = a.command("sync").spawn().unwrap();
-        is_taken.recv().unwrap();
-        running.kill().and_then(|()| running.wait()).unwrap();
+        let running = a.start("sync");
+        is_taken.recv_timeout(DEADLINE).expect("the write did not come");
+        running.kill();
         killed.send(()).unwrap();
         relay.pass_all();
         a.ok(after);

@@ -1,7 +1,8 @@
 //! Sync as a scheduled job.
 
 use super::server::{Server, point_at};
-use crate::home::{Home, wait_for};
+use crate::deadline::wait_for;
+use crate::home::Home;
 use crate::relay::{Relay, reply};
 
 #[test]

@@ -1,17 +1,16 @@
 //! A task list of its own for each test. It is on a private Radicale, unless the tests run under a script of
 //! `tests/servers`, which gives the address of another server on this machine.
 
-use std::process::{Child, Stdio};
-
 use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::percent_decode_str;
 
-use crate::home::{Home, wait_for};
+use crate::deadline::{Running, wait_for};
+use crate::home::Home;
 use crate::relay::pass_on;
 
 pub struct Server {
-    home: Home,
-    radicale: Option<Child>,
+    /// The process and its files, which go when this is dropped.
+    _radicale: Option<(Running, Home)>,
     pub port: u16,
     login: (String, String),
     /// The paths of the user's folder, and of the list in it.
@@ -26,7 +25,7 @@ impl Server {
                 let (port, folder) = address.strip_prefix("http://127.0.0.1:").unwrap().split_once('/').unwrap();
                 let login = ["CALDAV_USER", "CALDAV_PASSWORD"].map(|name| std::env::var(name).unwrap()).into();
                 let (port, folder) = (port.parse().unwrap(), format!("/{folder}"));
-                Self { home: Home::new(), radicale: None, port, login, folder, list: String::new() }
+                Self { _radicale: None, port, login, folder, list: String::new() }
             }
             Err(_) => Self::radicale(""),
         };
@@ -44,18 +43,13 @@ impl Server {
         let text = format!(
             "[server]\nhosts = 127.0.0.1:0\n{settings}\n[auth]\n{auth}\n[storage]\n{storage}\n[logging]\nlevel = info"
         );
-        let log = std::fs::File::create(home.path("log")).unwrap();
-        let mut command = home.program("radicale");
-        let process = command.arg("--config").arg(home.write("config", text)).stdout(Stdio::null()).stderr(log).spawn();
-        let login = ("me".into(), "secret".into());
-        let mut server =
-            Self { home, radicale: Some(process.unwrap()), port: 0, login, folder: "/me/".into(), list: String::new() };
-        let has_ended = |process: &mut Option<Child>| process.as_mut().unwrap().try_wait().unwrap().is_some();
-        wait_for(|| server.home.read("log").contains("server ready") || has_ended(&mut server.radicale));
-        let log = server.home.read("log");
+        let mut radicale = Running::start(home.program("radicale").arg("--config").arg(home.write("config", text)));
+        wait_for(|| radicale.stderr_so_far().contains("server ready") || radicale.has_ended());
+        let log = radicale.stderr_so_far();
         let address = log.split("Listening on").nth(1).expect(&log).split('\'').nth(1).unwrap();
-        server.port = address.rsplit(':').next().unwrap().parse().unwrap();
-        server
+        let port = address.rsplit(':').next().unwrap().parse().unwrap();
+        let login = ("me".into(), "secret".into());
+        Self { _radicale: Some((radicale, home)), port, login, folder: "/me/".into(), list: String::new() }
     }
 
     /// Gives its path.
@@ -163,14 +157,6 @@ impl Server {
 
     pub fn login(&self) -> (&str, &str) {
         (&self.login.0, &self.login.1)
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        if let Some(process) = &mut self.radicale {
-            process.kill().and_then(|()| process.wait()).unwrap();
-        }
     }
 }
 

@@ -1,10 +1,10 @@
 //! What release 0.1.0 stored opens whole. `tests/fixtures/0.1.0/make` says how the files were made.
 
 use std::fs;
-use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use crate::deadline::growing_delays;
 use crate::home::{Home, NOTHING, winter};
 
 const DATABASE: &[u8] = include_bytes!("../../fixtures/0.1.0/reminders.db");
@@ -91,14 +91,12 @@ fn a_migration_that_is_killed_at_any_moment_loses_nothing() {
     let rows = |home: &Home| home.sql().query_row(count, [], |row| row.get::<_, u32>(0));
     let (wanted_rows, wanted) = (rows(&padded), padded.json("list --all"));
     let mut killed_midway = 0;
-    // Until a kill comes too late, however fast the machine is.
-    for delay in std::iter::successors(Some(1000), |micros| Some(micros * 5 / 4)).map(Duration::from_micros) {
+    for delay in growing_delays(1.25) {
         let home = with_the_database();
         fs::write(home.db(), &original).unwrap();
-        let mut tick = home.command("tick").spawn().unwrap();
+        let tick = home.start("tick");
         std::thread::sleep(delay);
-        tick.kill().unwrap();
-        let has_finished = tick.wait().unwrap().success();
+        let has_finished = tick.kill().code == 0;
         killed_midway += u32::from(home.path(".local/share/nudj/reminders.db-journal").exists());
         assert_eq!((home.json("list --all"), rows(&home)), (wanted.clone(), Ok(*wanted_rows.as_ref().unwrap())));
         assert!(fs::read(home.path(COPY)).unwrap() == original);
