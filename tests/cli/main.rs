@@ -37,6 +37,7 @@ mod sync;
 #[path = "../support/tasks_org.rs"]
 mod tasks_org;
 mod tick;
+mod transcripts;
 mod travel;
 mod undo;
 mod upgrade;

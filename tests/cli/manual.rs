@@ -1,4 +1,4 @@
-//! The README's transcript, the examples in the help, and the man pages.
+//! The examples in the help, and the man pages.
 
 use std::fs;
 use std::path::PathBuf;
@@ -7,29 +7,6 @@ use crate::home::{Home, Ran};
 
 fn man_folder() -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("man")
-}
-
-/// A comment line in the transcript sets the clock.
-#[test]
-fn the_readme_transcript_is_real() {
-    let blocks = include_str!("../../README.md").split("```console\n").skip(1);
-    let transcript: String = blocks.map(|block| block.split("```").next().unwrap()).collect();
-    let home = Home::new();
-    home.ok("install");
-    let mut replayed = String::new();
-    for line in transcript.lines() {
-        if let Some(time) = line.strip_prefix("# ") {
-            let time = chrono::NaiveDateTime::parse_from_str(time, "%A %e %B %Y, %H:%M").unwrap();
-            home.at(&time.format("%m-%d %H:%M").to_string());
-            replayed += &format!("{line}\n");
-        } else if let Some(command) = line.strip_prefix("$ nudj ") {
-            if replayed.lines().count() == 1 {
-                home.ok("tick");
-            }
-            replayed += &format!("{line}\n{}", home.shell(&format!("$0 {command} 2>&1")).stdout);
-        }
-    }
-    assert_eq!(replayed, transcript);
 }
 
 #[test]
