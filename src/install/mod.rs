@@ -132,12 +132,8 @@ impl Scheduler {
 /// The path by which this program was run. Under Homebrew or Nix that is a link, whose target an upgrade deletes.
 fn program() -> Result<PathBuf> {
     let real = std::env::current_exe().context("cannot find the path of this program")?;
-    let typed = PathBuf::from(std::env::args_os().next().unwrap_or_default());
-    let places: Vec<PathBuf> = match typed.components().count() {
-        1 => std::env::split_paths(&variable("PATH").unwrap_or_default()).map(|folder| folder.join(&typed)).collect(),
-        _ => vec![typed],
-    };
-    for place in places {
+    let typed = std::env::args_os().next().unwrap_or_default();
+    for place in which::which_all(typed).into_iter().flatten() {
         if let Ok(place) = std::path::absolute(place)
             && place.canonicalize().is_ok_and(|target| target == real)
         {
