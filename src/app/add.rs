@@ -1,4 +1,4 @@
-//! Adding a reminder, or with a key bringing one up to date.
+//! Adds a reminder. With `--key`, it updates the reminder that already has that key, if there is one.
 
 use anyhow::Result;
 use serde::Serialize;
@@ -15,7 +15,7 @@ use crate::system::context::Context;
 
 const MAX_KEY_BYTES: usize = 100;
 
-pub struct Add {
+pub(crate) struct Add {
     pub schedule: ScheduleOptions,
     pub details: DetailOptions,
     pub key: Option<String>,
@@ -23,21 +23,21 @@ pub struct Add {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Effect {
+pub(crate) enum Effect {
     Added,
     Updated,
     Unchanged,
 }
 
-pub struct Added {
+pub(crate) struct Added {
     pub reminder: Reminder,
     pub effect: Effect,
-    /// On its schedule.
+    /// Remarks on how its schedule was read.
     pub notes: Vec<Note>,
 }
 
 impl Add {
-    pub fn run(&self, sentence: &Sentence, context: &Context) -> Result<Added> {
+    pub(crate) fn run(&self, sentence: &Sentence, context: &Context) -> Result<Added> {
         let now = context.now();
         let Some(key) = &self.key else {
             let mut new = self.draft(sentence, context)?;
@@ -45,7 +45,7 @@ impl Add {
             change::commit(&store, "add", now, || store.insert(&mut new.reminder))?;
             return Ok(new);
         };
-        let uid = Origin::with_key(checked(key)?, now).uid;
+        let uid = Origin::with_key(checked_key(key)?, now).uid;
         let store = super::open(context, Access::Create)?;
         change::commit(&store, "add", now, || {
             if let Some(old) = store.by_uid(&uid, now)? {
@@ -66,10 +66,11 @@ impl Add {
     }
 
     /// The reminder that a sentence makes. Nothing is stored.
-    pub fn draft(&self, sentence: &Sentence, context: &Context) -> Result<Added, Problem> {
-        let (details, now) = (self.details(sentence, context)?, context.now());
+    pub(crate) fn draft(&self, sentence: &Sentence, context: &Context) -> Result<Added, Problem> {
+        let details = self.details(sentence, context)?;
+        let now = context.now();
         let origin = match &self.key {
-            Some(key) => Origin::with_key(checked(key)?, now),
+            Some(key) => Origin::with_key(checked_key(key)?, now),
             None => Origin::new(uuid::Uuid::new_v4().to_string(), now),
         };
         let Some(words) = &sentence.schedule else {
@@ -91,7 +92,7 @@ impl Add {
         reminder.set_details(self.details(sentence, context)?, now);
         let mut notes = Vec::new();
         match &sentence.schedule {
-            Some(words) if self.stands(words, &reminder, context)? => {}
+            Some(words) if self.keeps_its_schedule(words, &reminder, context)? => {}
             Some(words) => {
                 let mut reading = self.schedule.read(words, context.setting()?, None)?;
                 if !reading.schedule.is_one_off() && !reminder.schedule().is_one_off() {
@@ -102,11 +103,12 @@ impl Add {
                 }
                 notes = reading.notes;
             }
-            // A snooze since the last run is no reason to take its date away again.
+            // It was set with no date. If a snooze has given it one since, it keeps that.
             None if reminder.schedule_as_set().has_no_date() => {}
             None => reminder.reschedule(Repeat::NoDate.into(), context.zones.machine()?, Start::default(), now),
         }
         refuse_expiry_after_done(&reminder)?;
+        // Every edit raises the counter.
         if reminder.ledger().counter == counter {
             return Ok(Added { reminder, effect: Effect::Unchanged, notes: Vec::new() });
         }
@@ -114,11 +116,15 @@ impl Add {
         Ok(Added { reminder, effect: Effect::Updated, notes })
     }
 
-    /// Whether the words gave the reminder its schedule, and reading them afresh would lose something: what is left of
-    /// a count, or a one-off that is due and unanswered. Otherwise "in 2 hours" counts from now again.
-    fn stands(&self, words: &str, reminder: &Reminder, context: &Context) -> Result<bool> {
-        let then = Setting { now: reminder.timing().set_at, ..context.setting()? };
-        if !self.schedule.read(words, then, None).is_ok_and(|it| it.schedule == *reminder.schedule_as_set()) {
+    /// Whether running the same keyed `add` again should leave the schedule alone.
+    ///
+    /// That is so when the same words gave the reminder its schedule, and reading them afresh would lose something. A
+    /// repeat "5 times" would start its count again, and a one-off that is due and unanswered would be put off. A one-off
+    /// "in 2 hours" that has not come yet loses nothing, so it counts from now again.
+    fn keeps_its_schedule(&self, words: &str, reminder: &Reminder, context: &Context) -> Result<bool> {
+        let when_set = Setting { now: reminder.timing().set_at, ..context.setting()? };
+        let Ok(first_reading) = self.schedule.read(words, when_set, None) else { return Ok(false) };
+        if first_reading.schedule != *reminder.schedule_as_set() {
             return Ok(false);
         }
         let is_unanswered = reminder.waiting().is_some() || reminder.is_overdue(context.now());
@@ -127,7 +133,7 @@ impl Add {
     }
 }
 
-fn checked(key: &str) -> Result<&str, Problem> {
+fn checked_key(key: &str) -> Result<&str, Problem> {
     if key.is_empty() || key.len() > MAX_KEY_BYTES || key.contains(|c: char| c.is_whitespace() || is_active(c)) {
         return Err(refuse(format!("a key is 1 to {MAX_KEY_BYTES} bytes, without spaces")).hint("like: --key backup"));
     }

@@ -1,51 +1,51 @@
-//! The one way in which the user changes anything: all or nothing, with a history row each, and open to `undo`.
+//! Every change by the user goes through here. It is one transaction, it is in the history, and `undo` can reverse it.
 
 use anyhow::Result;
 
-use super::answer::command_for_early;
-use crate::base::english::count;
-use crate::base::problem::{Offer, refuse};
-use crate::base::text::{one_line, shorten};
-use crate::reminder::{Aim, Entry, NoticeKind, Reminder, ReminderId};
-use crate::store::{LastShown, Store, Which};
+use super::command_words::AnswerCommand;
+use super::last_shown::{find_with_uid, last_shown};
+use crate::reminder::{Aim, Entry, Reminder, ReminderId};
+use crate::store::{Store, Which};
 use crate::zone::{Instant, Viewpoint};
 
-/// How many of a digest's reminders a refusal lists.
-const MOST_LISTED: usize = 10;
-
 /// Which reminders an action is for.
-pub enum Choice<'a> {
+pub(crate) enum Choice<'a> {
     Ids(&'a [ReminderId]),
     /// The occurrence of the last notification, even if it is answered: a second `done` must not move on to another.
-    LastShown,
-    /// Each by its reminder's id and uid. One whose reminder has been removed is passed over.
+    /// The command is for the hints of a refusal.
+    LastShown(AnswerCommand),
+    /// These occurrences, each with its reminder's id and uid. One whose reminder has been removed is left out.
     Occurrences(&'a [(ReminderId, &'a str, Aim)]),
     /// The active and paused reminders that pass a test.
     Matching(&'a dyn Fn(&Reminder) -> bool),
 }
 
 /// What an action did to one reminder.
-pub enum Step {
-    /// With its row in the history.
+pub(crate) enum Step {
+    /// It changed the reminder, and this is its row in the history.
     Changed(Entry),
-    /// With the reason.
+    /// It changed nothing, for this reason.
     Unchanged(String),
 }
 
 impl Step {
-    pub fn of(entry: Option<Entry>, why_not: impl FnOnce() -> String) -> Self {
-        entry.map_or_else(|| Self::Unchanged(why_not()), Self::Changed)
+    /// `why_not` gives the reason when there is no entry.
+    pub(crate) fn of(entry: Option<Entry>, why_not: impl FnOnce() -> String) -> Self {
+        match entry {
+            Some(entry) => Self::Changed(entry),
+            None => Self::Unchanged(why_not()),
+        }
     }
 }
 
 /// A reminder as it is after an action.
-pub struct Outcome {
+pub(crate) struct Outcome {
     pub reminder: Reminder,
     pub step: Step,
 }
 
-/// Runs `work` as one transaction and one change in the journal.
-pub fn commit<T>(store: &Store, command: &str, now: Instant, work: impl FnOnce() -> Result<T>) -> Result<T> {
+/// Runs `work` as one transaction and one change in the journal. `command` is the name that `undo --list` shows.
+pub(crate) fn commit<T>(store: &Store, command: &str, now: Instant, work: impl FnOnce() -> Result<T>) -> Result<T> {
     store.write(|| {
         take_back(store, now)?;
         store.journal(command, None, now, work)
@@ -53,7 +53,7 @@ pub fn commit<T>(store: &Store, command: &str, now: Instant, work: impl FnOnce()
 }
 
 /// Mends the reminders that were changed under a clock that ran ahead, and returns their ids.
-pub fn take_back(store: &Store, now: Instant) -> Result<Vec<ReminderId>> {
+pub(crate) fn take_back(store: &Store, now: Instant) -> Result<Vec<ReminderId>> {
     let mut mended = Vec::new();
     for reminder in store.all(Which::FromTheFuture(now), now)?.into_iter().flatten() {
         let mut reminder = store.with_whole_ledger(reminder)?;
@@ -68,7 +68,7 @@ pub fn take_back(store: &Store, now: Instant) -> Result<Vec<ReminderId>> {
 
 /// Applies an action to the chosen reminders. One refusal undoes them all. If the last notification's reminder has been
 /// removed, there are no outcomes.
-pub fn apply(
+pub(crate) fn apply(
     store: &Store,
     command: &str,
     choice: Choice,
@@ -77,7 +77,7 @@ pub fn apply(
 ) -> Result<Vec<Outcome>> {
     commit(store, command, view.now, || {
         let mut outcomes = Vec::new();
-        for (mut reminder, aim) in choose(store, command, choice, view)? {
+        for (mut reminder, aim) in choose(store, choice, view)? {
             let step = action(&mut reminder, aim)?;
             if let Step::Changed(_) = step {
                 store.update(&reminder)?;
@@ -88,67 +88,34 @@ pub fn apply(
     })
 }
 
-fn choose(store: &Store, command: &str, choice: Choice, view: &Viewpoint) -> Result<Vec<(Reminder, Aim)>> {
+fn choose(store: &Store, choice: Choice, view: &Viewpoint) -> Result<Vec<(Reminder, Aim)>> {
     let now = view.now;
-    let named = |reminder| (reminder, Aim::Current);
+    let mut chosen = Vec::new();
     match choice {
-        Choice::Ids(ids) => ids.iter().map(|id| store.get(*id, now).map(named)).collect(),
-        Choice::Matching(test) => {
-            Ok(store.all(Which::Live, now)?.into_iter().flatten().filter(test).map(named).collect())
-        }
-        Choice::Occurrences(named) => {
-            let find = |(id, uid, aim): &(ReminderId, &str, Aim)| -> Result<_> {
-                Ok(store.find(*id, now)?.filter(|found| found.origin.uid == *uid).map(|found| (found, *aim)))
-            };
-            named.iter().filter_map(|each| find(each).transpose()).collect()
-        }
-        Choice::LastShown => Ok(last_shown(store, command, view)?.into_iter().collect()),
-    }
-}
-
-fn last_shown(store: &Store, command: &str, view: &Viewpoint) -> Result<Option<(Reminder, Aim)>> {
-    let now = view.now;
-    let shown = store.last_shown()?;
-    let find =
-        |shown: &LastShown| -> Result<_> { Ok(store.find(shown.id, now)?.filter(|it| it.origin.uid == shown.uid)) };
-    match &shown[..] {
-        [] => Err(refuse("nothing has fired yet").hint(format!("name a reminder, like: nudj {command} 4")).into()),
-        [only] => {
-            let Some(reminder) = find(only)? else { return Ok(None) };
-            let aim = only.kind.aim(only.due);
-            if only.kind == NoticeKind::HeadsUp && !reminder.awaits(aim, now) {
-                let cause = format!("the last notification was a heads-up about #{}, which needs no answer", only.id);
-                return Err(refuse(cause).hint(format!("`nudj show {}` lists its coming occurrences", only.id)).into());
+        Choice::Ids(ids) => {
+            for id in ids {
+                chosen.push((store.get(*id, now)?, Aim::Current));
             }
-            Ok(Some((reminder, aim)))
         }
-        several => {
-            let mut problem = refuse(format!("{} were shown at once; say which", count(several.len(), "reminder")));
-            for each in several.iter().take(MOST_LISTED) {
-                let Some(reminder) = find(each)? else { continue };
-                problem.hints.push(offer(&reminder, each, command, view));
-                if each.kind != NoticeKind::Warning && reminder.awaits(each.kind.aim(each.due), now) {
-                    let label = format!("#{} {}", each.id, shorten(&one_line(&reminder.details.message), 60));
-                    let at = Some(each.due).filter(|_| !reminder.awaits_a_date(now));
-                    let arguments = vec![format!("#{}", each.id)];
-                    problem = problem.offer(Offer { label, at, typed: Some(String::new()), arguments });
+        Choice::Matching(is_wanted) => {
+            for reminder in store.all(Which::Live, now)?.into_iter().flatten() {
+                if is_wanted(&reminder) {
+                    chosen.push((reminder, Aim::Current));
                 }
             }
-            problem.hints.extend((several.len() > MOST_LISTED).then(|| "for the rest: nudj list --waiting".into()));
-            Err(problem.into())
+        }
+        Choice::Occurrences(occurrences) => {
+            for (id, uid, aim) in occurrences {
+                if let Some(reminder) = find_with_uid(store, *id, uid, now)? {
+                    chosen.push((reminder, *aim));
+                }
+            }
+        }
+        Choice::LastShown(command) => {
+            if let Some(occurrence) = last_shown(store, command, view)? {
+                chosen.push(occurrence);
+            }
         }
     }
-}
-
-/// One line of the list of reminders that were shown together.
-fn offer(reminder: &Reminder, shown: &LastShown, command: &str, view: &Viewpoint) -> String {
-    let (id, message) = (reminder.id, shorten(&one_line(&reminder.details.message), 60).into_owned());
-    match Some(shown.kind.aim(shown.due)).filter(|aim| reminder.awaits(*aim, view.now)) {
-        None => format!("#{id} {message} needs no answer now"),
-        Some(Aim::Warned(due)) if command == "done" => {
-            format!("#{id} {message}: {}", command_for_early(reminder, due, view))
-        }
-        Some(Aim::Warned(_)) if command == "skip" => format!("#{id} {message}: nudj skip {id} next"),
-        Some(_) => format!("#{id} {message}: nudj {command} {id}"),
-    }
+    Ok(chosen)
 }

@@ -1,4 +1,4 @@
-//! Names what one version of a reminder has, and another has not.
+//! Puts into words how two versions of a reminder differ.
 
 use crate::base::english::list;
 use crate::base::text::{one_line, shorten};
@@ -6,8 +6,8 @@ use crate::phrase::describe;
 use crate::reminder::{Field, Reminder};
 use crate::zone::Viewpoint;
 
-/// Each is like `the message "Pay rent"`, and is as `this` has it.
-pub fn differences(this: &Reminder, other: &Reminder, view: &Viewpoint) -> Vec<String> {
+/// What `this` has and `other` has not, each like `the message "Pay rent"`.
+pub(super) fn differences(this: &Reminder, other: &Reminder, view: &Viewpoint) -> Vec<String> {
     let mut all = Vec::new();
     for (ours, theirs) in facts(this, view).into_iter().zip(facts(other, view)) {
         if ours != theirs {
@@ -17,17 +17,21 @@ pub fn differences(this: &Reminder, other: &Reminder, view: &Viewpoint) -> Vec<S
     all
 }
 
+/// Everything that is compared, always in the same order.
 fn facts(reminder: &Reminder, view: &Viewpoint) -> Vec<String> {
-    let fields = Field::PLAIN.into_iter().chain([Field::Tag(String::new())]);
-    let mut facts: Vec<String> = fields.map(|field| field_in_words(&field, reminder, view)).collect();
+    let mut facts = Vec::new();
+    for field in &Field::PLAIN {
+        facts.push(field_in_words(field, reminder, view));
+    }
+    facts.push(field_in_words(&Field::Tag(String::new()), reminder, view));
     facts.push(named("state", reminder.state(view.now).to_string()));
     let waiting = reminder.waiting().map(|waiting| view.instant(waiting.due));
     facts.push(named("waiting occurrence", waiting.unwrap_or_default()));
     facts
 }
 
-/// In full, like `the message "Pay rent"` or `no note`. Any tag stands for all of them.
-pub fn field_in_words(field: &Field, reminder: &Reminder, view: &Viewpoint) -> String {
+/// A field with its value, like `the message "Pay rent"` or `no note`. For any one tag, it lists all the tags.
+pub(super) fn field_in_words(field: &Field, reminder: &Reminder, view: &Viewpoint) -> String {
     let details = &reminder.details;
     match field {
         Field::Message => named("message", quoted(&details.message)),
@@ -37,13 +41,15 @@ pub fn field_in_words(field: &Field, reminder: &Reminder, view: &Viewpoint) -> S
         Field::Urgent if details.urgent => "the mark urgent".into(),
         Field::Urgent => "no mark as urgent".into(),
         Field::Warnings => named("warnings", list(details.warn.iter().map(|lead| lead.english()), "and")),
-        Field::Nag => {
-            let limit = details.nag_limit.map(|limit| format!(", at most {limit} times")).unwrap_or_default();
-            named("nag", details.nag.map(|nag| format!("every {}{limit}", nag.english())).unwrap_or_default())
-        }
-        Field::Expiry => {
-            named("expiry", details.expire.map(|it| format!("after {}", it.english())).unwrap_or_default())
-        }
+        Field::Nag => match (details.nag, details.nag_limit) {
+            (Some(nag), Some(limit)) => format!("the nag every {}, at most {limit} times", nag.english()),
+            (Some(nag), None) => format!("the nag every {}", nag.english()),
+            (None, _) => "no nag".into(),
+        },
+        Field::Expiry => match details.expire {
+            Some(expiry) => format!("the expiry after {}", expiry.english()),
+            None => "no expiry".into(),
+        },
         Field::Channels => named("channels", list(&details.via, "and")),
         Field::Schedule => {
             named("schedule", quoted(&describe(reminder.schedule(), reminder.zone(), view.now, view.clock_format)))

@@ -9,15 +9,16 @@ use crate::reminder::{Reminder, ReminderId};
 use crate::store::{Access, Copies, Store};
 use crate::system::context::Context;
 
-/// What follows the database's name in that of a file which nudj has left beside it, and cannot edit.
+/// The files that nudj leaves beside the database and cannot edit have its name followed by one of these.
 const LEFT_BESIDE: [&str; 3] = [".format-", ".damaged-", ".rebuilt"];
 
 /// An id, with its reminder if that could be read.
-pub type Removed = (ReminderId, Option<Reminder>);
+pub(crate) type RemovedReminder = (ReminderId, Option<Reminder>);
 
-/// It takes a reminder that was removed before, and is only in the journal, too.
-pub fn erase(store: &Store, ids: &[ReminderId], context: &Context) -> Result<Vec<Removed>> {
-    // A tick could be making a copy.
+/// Erases reminders from the database, its daily copies and the files beside it. An id may be that of a reminder which
+/// was removed earlier and is now only in the journal.
+pub(super) fn erase(store: &Store, ids: &[ReminderId], context: &Context) -> Result<Vec<RemovedReminder>> {
+    // The lock keeps a tick from making a daily copy meanwhile.
     let job_file = context.job_file();
     let _lock = job_file.wait_for_lock(context.now())?;
     let mut uids = Vec::new();
@@ -25,7 +26,9 @@ pub fn erase(store: &Store, ids: &[ReminderId], context: &Context) -> Result<Vec
         store.note_erasure(context.now())?;
         let mut removed = Vec::new();
         for id in ids {
-            uids.extend(store.uid_of(*id)?);
+            if let Some(uid) = store.uid_of(*id)? {
+                uids.push(uid);
+            }
             removed.push(erase_one(store, *id)?);
         }
         Ok(removed)
@@ -39,16 +42,23 @@ pub fn erase(store: &Store, ids: &[ReminderId], context: &Context) -> Result<Vec
     }
     let _ = fs::remove_file(copies.folder.join("partial"));
     let mut traces = uids;
-    traces.extend(removed.iter().filter_map(|(_, reminder)| Some(reminder.as_ref()?.details.message.clone())));
+    for (_, reminder) in &removed {
+        if let Some(reminder) = reminder {
+            traces.push(reminder.details.message.clone());
+        }
+    }
     delete_what_is_left_beside(&context.db, &traces)?;
     // The last failure of a sync can name a reminder.
     job_file.of_sync().clear_failure();
     Ok(removed)
 }
 
-fn erase_one(store: &Store, id: ReminderId) -> Result<Removed> {
+fn erase_one(store: &Store, id: ReminderId) -> Result<RemovedReminder> {
     let is_only_in_the_journal = store.forget(id)? && store.load(id)?.is_none();
-    Ok((id, if is_only_in_the_journal { None } else { store.remove(id)?.ok() }))
+    if is_only_in_the_journal {
+        return Ok((id, None));
+    }
+    Ok((id, store.remove(id)?.ok()))
 }
 
 fn erase_from_a_copy(path: &Path, uids: &[String], context: &Context) -> Result<()> {
@@ -60,13 +70,19 @@ fn erase_from_a_copy(path: &Path, uids: &[String], context: &Context) -> Result<
     if ids.is_empty() {
         return Ok(());
     }
-    copy.write(|| ids.iter().try_for_each(|id| erase_one(&copy, *id).map(drop)))?;
+    copy.write(|| {
+        for id in ids {
+            erase_one(&copy, id)?;
+        }
+        Ok(())
+    })?;
     copy.vacuum()
 }
 
-/// Deletes the files of an earlier format, and the damaged ones, that have any of some texts.
+/// Deletes each old or damaged database beside `db` that contains one of the `traces`.
 fn delete_what_is_left_beside(db: &Path, traces: &[String]) -> Result<()> {
-    let (Some(folder), Some(name)) = (db.parent(), db.file_name()) else { return Ok(()) };
+    let Some(folder) = db.parent() else { return Ok(()) };
+    let Some(name) = db.file_name() else { return Ok(()) };
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         let file_name = entry.file_name();

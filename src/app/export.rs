@@ -9,9 +9,9 @@ use crate::store::{self, Access, Store};
 use crate::system::context::Context;
 use crate::zone::Instant;
 
-pub struct Exporter(Store);
+pub(crate) struct Exporter(Store);
 
-pub struct CalendarExport {
+pub(crate) struct CalendarExport {
     pub text: String,
     /// What iCalendar cannot say.
     pub losses: Vec<String>,
@@ -19,7 +19,7 @@ pub struct CalendarExport {
 }
 
 impl Exporter {
-    pub fn open(context: &Context) -> Result<Self> {
+    pub(crate) fn open(context: &Context) -> Result<Self> {
         let store = super::open(context, Access::Existing)?;
         if !store::has_content(&context.db) {
             let cause = format!("there is no database at {}, so there is nothing to export", context.db.display());
@@ -28,12 +28,12 @@ impl Exporter {
         Ok(Self(store))
     }
 
-    /// It reads the store as it is serialised.
-    pub fn backup(&self) -> backup::Export<'_> {
+    /// The backup, which reads the store only while it is being serialised.
+    pub(crate) fn backup(&self) -> backup::Export<'_> {
         backup::Export::new(&self.0)
     }
 
-    pub fn calendar(&self, now: Instant) -> CalendarExport {
+    pub(crate) fn calendar(&self, now: Instant) -> CalendarExport {
         // A damaged store may have lost its id.
         let mut writer = ical::Writer::new(now, self.0.id().unwrap_or_default());
         let mut bad_rows = Vec::new();

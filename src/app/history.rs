@@ -1,4 +1,4 @@
-//! The history, a page at a time, and the occurrences in it that went unanswered.
+//! Reads the history a page at a time, and finds the occurrences that went unanswered.
 
 use std::collections::{HashMap, HashSet};
 
@@ -14,8 +14,8 @@ use crate::zone::Instant;
 
 const PAGE_ROWS: u32 = 1000;
 
-/// Some reminders, or all, from some time on.
-pub struct Query {
+/// Which part of the history is wanted: that of some reminders or of all, and from when.
+pub(crate) struct Query {
     store: Store,
     ids: Option<Vec<ReminderId>>,
     pub since: Option<Instant>,
@@ -23,16 +23,43 @@ pub struct Query {
 }
 
 #[derive(Default)]
-pub struct Missed {
+pub(crate) struct Missed {
     /// The occurrences that fired and were replaced without an answer, newest first.
     pub rows: Vec<HistoryRow>,
     /// How many more passed while no tick ran.
     pub never_shown: usize,
 }
 
+/// Reads the rows of a query, with one request to the store for each page.
+struct PagedRows<'a> {
+    query: &'a Query,
+    page: std::vec::IntoIter<HistoryRow>,
+    /// The place of the last row of a full page. It is `None` after the last page, and after an error.
+    next_page_before: Option<i64>,
+}
+
+impl Iterator for PagedRows<'_> {
+    type Item = Result<HistoryRow>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if let Some(row) = self.page.next() {
+            return Some(Ok(row));
+        }
+        let before = self.next_page_before.take()?;
+        let Query { store, ids, since, .. } = self.query;
+        let rows = match store.history(ids.as_deref(), *since, before, PAGE_ROWS) {
+            Ok(rows) => rows,
+            Err(error) => return Some(Err(error)),
+        };
+        self.next_page_before = rows.get(PAGE_ROWS as usize - 1).map(|last| last.place);
+        self.page = rows.into_iter();
+        self.page.next().map(Ok)
+    }
+}
+
 impl Query {
-    /// `since` is a phrase, or nothing.
-    pub fn new(words: &[String], tag: Option<&str>, since: &str, context: &Context) -> Result<Self> {
+    /// `since` is a phrase like "last week", or is empty for the whole history.
+    pub(crate) fn new(words: &[String], tag: Option<&str>, since: &str, context: &Context) -> Result<Self> {
         let store = super::open(context, Access::Existing)?;
         let now = context.now();
         let names = Names { store: &store, among: Among::All, prefer: Prefer::Waiting, now };
@@ -48,21 +75,16 @@ impl Query {
         Ok(Self { store, ids, since, now })
     }
 
-    /// Newest first. No lock is held between pages, so a slow reader never keeps a tick from writing.
-    pub fn rows(&self) -> impl Iterator<Item = Result<HistoryRow>> {
-        let page_before = |place| self.store.history(self.ids.as_deref(), self.since, place, PAGE_ROWS);
-        let next = move |page: &Result<Vec<HistoryRow>>| {
-            Some(page_before(page.as_ref().ok()?.get(PAGE_ROWS as usize - 1)?.place))
-        };
-        let pages = std::iter::successors(Some(page_before(i64::MAX)), next);
-        pages.flat_map(|page| page.map_or_else(|error| vec![Err(error)], |rows| rows.into_iter().map(Ok).collect()))
+    /// The rows, newest first. No lock is held between pages, so a slow reader never keeps a tick from writing.
+    pub(crate) fn rows(&self) -> impl Iterator<Item = Result<HistoryRow>> {
+        PagedRows { query: self, page: Vec::new().into_iter(), next_page_before: Some(i64::MAX) }
     }
 
-    pub fn is_of_all(&self) -> bool {
+    pub(crate) fn is_of_all(&self) -> bool {
         self.ids.is_none()
     }
 
-    /// Each with its whole ledger.
+    /// The reminders of the query, each with its whole ledger.
     pub(super) fn reminders(&self) -> Box<dyn Iterator<Item = Result<Reminder>> + '_> {
         let whole = |reminder| self.store.with_whole_ledger(reminder);
         match &self.ids {
@@ -71,7 +93,7 @@ impl Query {
         }
     }
 
-    pub fn missed(&self) -> Result<Missed> {
+    pub(crate) fn missed(&self) -> Result<Missed> {
         let mut missed = Missed::default();
         for reminder in self.reminders() {
             self.add_misses(&reminder?, &mut missed)?;
@@ -80,20 +102,26 @@ impl Query {
         Ok(missed)
     }
 
-    /// A miss has the row of its first firing. One that the log is too short for, or whose answer was undone, has a
-    /// row of its own.
+    /// Adds the missed occurrences of one reminder.
+    ///
+    /// A miss is listed with the row of its first firing. A row is made up for a miss that is older than what the log
+    /// keeps, and for one whose answer was undone. Any other miss was never shown, and is only counted.
     fn add_misses(&self, reminder: &Reminder, missed: &mut Missed) -> Result<()> {
         let log = self.store.log_of(reminder.id)?;
-        let trimmed_before = log.first().filter(|_| log.len() >= LOG_ROWS as usize).map(|row| row.at);
-        let mut firings: HashMap<_, _> = log
-            .iter()
-            .rev()
-            .filter(|row| row.entry.outcome == Outcome::Fired)
-            .map(|row| (row.entry.due, row))
-            .collect();
+        let is_trimmed = log.len() >= LOG_ROWS as usize;
+        let trimmed_before = if is_trimmed { Some(log[0].at) } else { None };
+        let mut firings = HashMap::new();
+        for row in &log {
+            if row.entry.outcome == Outcome::Fired {
+                firings.entry(row.entry.due).or_insert(row);
+            }
+        }
         let once_answered: HashSet<_> = reminder.ledger().answers().iter().filter_map(|it| it.entry?.due).collect();
         let from = self.since.unwrap_or(reminder.origin.created_at);
-        for recorded in reminder.record(from, self.now).into_iter().filter(|recorded| recorded.fate == Fate::Missed) {
+        for recorded in reminder.record(from, self.now) {
+            if recorded.fate != Fate::Missed {
+                continue;
+            }
             let due = recorded.due;
             if let Some(firing) = firings.remove(&Some(due)) {
                 missed.rows.push(firing.clone());
@@ -116,7 +144,7 @@ impl Query {
 }
 
 /// The one reminder that some words name, with its latest rows.
-pub fn show(words: &[String], rows: u32, context: &Context) -> Result<(Reminder, Vec<HistoryRow>)> {
+pub(crate) fn show(words: &[String], rows: u32, context: &Context) -> Result<(Reminder, Vec<HistoryRow>)> {
     let Query { store, ids, now, .. } = Query::new(words, None, "", context)?;
     let Some([id]) = ids.as_deref() else {
         return Err(refuse("`show` takes one reminder").hint("like: nudj show 4").into());

@@ -8,13 +8,13 @@ use crate::reminder::Reminder;
 use crate::zone::Viewpoint;
 
 #[derive(Debug, Default, Serialize)]
-pub struct ImportReport {
+pub(crate) struct ImportReport {
     pub added: usize,
     pub updated: usize,
     pub unchanged: usize,
     /// The tasks that came in overdue.
     pub waiting: usize,
-    /// The reminders that a backup has otherwise than the store, which keeps its own.
+    /// The reminders that differ between a backup and the store. The store keeps its own version.
     pub different: usize,
     pub left_out: LeftOut,
     /// Those that were added beside a reminder with the same message and time.
@@ -28,13 +28,13 @@ pub struct ImportReport {
 }
 
 #[derive(Debug, Default, Serialize)]
-pub struct LeftOut {
+pub(crate) struct LeftOut {
     pub past: usize,
     pub completed: usize,
     pub cancelled: usize,
     pub undated: usize,
     pub unreadable: usize,
-    /// They are in this store's own export, and have been removed since.
+    /// Items of this store's own export whose reminders have been removed since.
     pub removed: usize,
 }
 
@@ -47,15 +47,19 @@ impl ImportReport {
         }
     }
 
-    /// An unreadable item has been named already, with its fault.
-    pub(super) fn leave_out(&mut self, name: &str, ended: NoTimes) {
-        let (count, why) = match ended {
-            NoTimes::Completed => (&mut self.left_out.completed, Some("it is completed")),
-            NoTimes::Cancelled => (&mut self.left_out.cancelled, Some("it is cancelled")),
-            NoTimes::Undated => (&mut self.left_out.undated, Some("it has no date")),
-            NoTimes::Unreadable => (&mut self.left_out.unreadable, None),
+    /// Counts an item that has no times to ring at, and says why it is left out.
+    pub(super) fn leave_out(&mut self, name: &str, reason: NoTimes) {
+        let (count, why) = match reason {
+            NoTimes::Completed => (&mut self.left_out.completed, "it is completed"),
+            NoTimes::Cancelled => (&mut self.left_out.cancelled, "it is cancelled"),
+            NoTimes::Undated => (&mut self.left_out.undated, "it has no date"),
+            NoTimes::Unreadable => {
+                // The reader has already named it among the problems, with its fault.
+                self.left_out.unreadable += 1;
+                return;
+            }
         };
         *count += 1;
-        self.problems.extend(why.map(|why| format!("{name}: left out, as {why}")));
+        self.problems.push(format!("{name}: left out, as {why}"));
     }
 }

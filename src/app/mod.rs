@@ -1,32 +1,35 @@
 //! What nudj does, whoever asks for it. Each part returns a report, and none writes to the terminal.
 
-pub mod add;
-pub mod answer;
-pub mod backup;
-pub mod change;
+pub(crate) mod add;
+pub(crate) mod answer;
+pub(crate) mod backup;
+pub(crate) mod change;
+mod command_words;
 mod differences;
-pub mod doctor;
-pub mod edit;
+pub(crate) mod doctor;
+pub(crate) mod edit;
 mod erase;
-pub mod export;
-pub mod follow;
-pub mod history;
-pub mod import;
-pub mod import_report;
-pub mod look;
-pub mod names;
-pub mod options;
-pub mod phone;
-pub mod popup;
-pub mod punctual;
-pub mod remove;
-pub mod repair;
-pub mod report;
-pub mod review;
-pub mod sync;
-pub mod sync_job;
-pub mod tick;
-pub mod undo;
+pub(crate) mod export;
+pub(crate) mod follow;
+pub(crate) mod history;
+pub(crate) mod import;
+pub(crate) mod import_report;
+mod last_shown;
+pub(crate) mod look;
+pub(crate) mod names;
+mod names_and_time;
+pub(crate) mod options;
+pub(crate) mod phone;
+pub(crate) mod popup;
+pub(crate) mod punctual;
+pub(crate) mod remove;
+pub(crate) mod repair;
+pub(crate) mod report;
+pub(crate) mod review;
+pub(crate) mod sync;
+pub(crate) mod sync_job;
+pub(crate) mod tick;
+pub(crate) mod undo;
 
 use anyhow::Result;
 
@@ -36,20 +39,21 @@ use crate::store::{Access, Store};
 use crate::system::context::Context;
 use crate::system::relaunch::Relaunch;
 
-/// A database that has been lost is not taken for an empty one.
-pub fn open(context: &Context, access: Access) -> Result<Store> {
+/// Opens the database. If it has been lost, this fails, so that the loss is not mistaken for having no reminders.
+pub(crate) fn open(context: &Context, access: Access) -> Result<Store> {
     match repair::loss(context) {
         Some(problem) => Err(problem.into()),
         None => open_anew(context, access),
     }
 }
 
-/// Makes the database if there is none, for a job that is about to need it.
-pub fn create_the_database(context: &Context) -> Result<()> {
-    open(context, Access::Create).map(drop)
+/// Creates the database if there is none, for a job that is about to need it.
+pub(crate) fn create_the_database(context: &Context) -> Result<()> {
+    open(context, Access::Create)?;
+    Ok(())
 }
 
-/// The same as `open` for an import, which is how a backup takes the place of a lost database.
+/// Opens the database without the check for a loss. An import uses this to restore a backup in place of a lost one.
 fn open_anew(context: &Context, access: Access) -> Result<Store> {
     Store::open(&context.db, access, context.zones.clone(), context.holidays.clone())
 }
@@ -68,5 +72,6 @@ fn send_plain(
     channels: &mut Channels,
     context: &Context,
 ) -> Result<(), Rejection> {
-    channels.send(via, notification, || phone::Courier::call(context, None)?.send(notification)).map(drop)
+    channels.send(via, notification, || phone::Courier::call(context, None)?.send(notification))?;
+    Ok(())
 }

@@ -12,7 +12,7 @@ const NO_WORKING_DAYS: &str =
     "--holidays changes nothing here; the schedule has to say \"working day\" or \"except holidays\"";
 
 #[derive(Default, PartialEq)]
-pub struct ScheduleOptions {
+pub(crate) struct ScheduleOptions {
     pub rrule: Option<String>,
     pub tz: Option<String>,
     pub dst_gap: Option<DstGap>,
@@ -21,7 +21,7 @@ pub struct ScheduleOptions {
 }
 
 #[derive(Default, PartialEq)]
-pub struct DetailOptions {
+pub(crate) struct DetailOptions {
     pub note: Option<String>,
     pub url: Option<String>,
     pub tag: Vec<String>,
@@ -35,7 +35,7 @@ pub struct DetailOptions {
 }
 
 /// The code of the region that is `given`, or the default if none is.
-pub fn region_or(given: Option<&str>, default: Option<String>) -> Result<Option<String>, Problem> {
+pub(crate) fn region_or(given: Option<&str>, default: Option<String>) -> Result<Option<String>, Problem> {
     match given {
         None => Ok(default),
         Some(none) if none.eq_ignore_ascii_case("none") => Ok(None),
@@ -44,13 +44,13 @@ pub fn region_or(given: Option<&str>, default: Option<String>) -> Result<Option<
 }
 
 /// The tags and warnings that an import or a followed source gives to each of its items.
-pub fn extra_details(tags: &[String], warn: &[String], config: &Config) -> Result<Details, Problem> {
+pub(crate) fn extra_details(tags: &[String], warn: &[String], config: &Config) -> Result<Details, Problem> {
     let options = DetailOptions { tag: tags.to_vec(), warn: warn.to_vec(), ..DetailOptions::default() };
     options.apply(Details { message: "any".into(), ..Details::default() }, config)
 }
 
-/// If it expired, nothing would start its count again.
-pub fn refuse_expiry_after_done(reminder: &Reminder) -> Result<(), Problem> {
+/// A repeat after done counts from its last answer. If an occurrence expired, it would never ring again.
+pub(crate) fn refuse_expiry_after_done(reminder: &Reminder) -> Result<(), Problem> {
     if reminder.details.expire.is_none() || reminder.schedule().after_done().is_none() {
         return Ok(());
     }
@@ -60,9 +60,11 @@ pub fn refuse_expiry_after_done(reminder: &Reminder) -> Result<(), Problem> {
 
 impl ScheduleOptions {
     /// Puts the flags in place of the defaults.
-    pub fn apply(&self, mut setting: Setting) -> Result<Setting, Problem> {
+    pub(crate) fn apply(&self, mut setting: Setting) -> Result<Setting, Problem> {
         if let Some(text) = &self.tz {
-            (setting.zone, setting.pinned) = ((setting.load_zone)(&phrase::read_zone(text, &setting)?)?, true);
+            let name = phrase::read_zone(text, &setting)?;
+            setting.zone = (setting.load_zone)(&name)?;
+            setting.pinned = true;
         }
         setting.defaults.dst_gap = self.dst_gap.unwrap_or(setting.defaults.dst_gap);
         setting.defaults.short_month = self.short_month.unwrap_or(setting.defaults.short_month);
@@ -71,14 +73,15 @@ impl ScheduleOptions {
     }
 
     /// Reads a schedule, with notes on all that it will pass over.
-    pub fn read(&self, words: &str, setting: Setting, previous: Option<Previous>) -> Result<Reading, Problem> {
+    pub(crate) fn read(&self, words: &str, setting: Setting, previous: Option<Previous>) -> Result<Reading, Problem> {
         let setting = self.apply(setting)?;
         let mut reading = match &self.rrule {
             Some(rule) => phrase::read_rule(rule, words, &setting, previous)?,
             None => phrase::read(words, &setting, previous)?,
         };
         if self.tz.is_some() && !reading.zone.same_rules(&setting.zone) {
-            let (named, given) = (zone::label(reading.zone.name()), zone::label(setting.zone.name()));
+            let named = zone::label(reading.zone.name());
+            let given = zone::label(setting.zone.name());
             return Err(refuse(format!("the schedule says {named}, but --tz says {given}")).hint("keep one of them"));
         }
         match (&self.holidays, &reading.workdays) {
@@ -98,9 +101,10 @@ impl ScheduleOptions {
             let before = reading.schedule.clone();
             reading.schedule.set_short_month(policy, &reading.zone);
             if reading.schedule != before {
-                let first = reading.schedule.after(setting.now, &reading.zone).next();
-                reading.first =
-                    first.ok_or_else(|| refuse("with that --short-month it never occurs").hint("leave it out"))?;
+                let Some(first) = reading.schedule.after(setting.now, &reading.zone).next() else {
+                    return Err(refuse("with that --short-month it never occurs").hint("leave it out"));
+                };
+                reading.first = first;
             }
         }
         let view =
@@ -111,9 +115,9 @@ impl ScheduleOptions {
 }
 
 impl DetailOptions {
-    pub fn apply(&self, mut details: Details, config: &Config) -> Result<Details, Problem> {
+    pub(crate) fn apply(&self, mut details: Details, config: &Config) -> Result<Details, Problem> {
         if let Some(note) = &self.note {
-            details.note = Some(note.clone()).filter(|note| !note.trim().is_empty());
+            details.note = if note.trim().is_empty() { None } else { Some(note.clone()) };
         }
         if let Some(url) = &self.url {
             details.url = Some(url.trim().to_owned());
@@ -121,14 +125,22 @@ impl DetailOptions {
         details.add_tags(&self.tag);
         details.urgent |= self.urgent;
         if !self.warn.is_empty() {
-            details.set_warnings(self.warn.iter().map(|lead| phrase::read_span(lead)).collect::<Result<_, _>>()?);
+            let mut leads = Vec::new();
+            for lead in &self.warn {
+                leads.push(phrase::read_span(lead)?);
+            }
+            details.set_warnings(leads);
         }
         if self.no_nag {
             details.nag = None;
             details.nag_limit = None;
         }
-        details.nag = self.nag.as_deref().map(phrase::read_span).transpose()?.or(details.nag);
-        details.expire = self.expire.as_deref().map(phrase::read_span).transpose()?.or(details.expire);
+        if let Some(nag) = &self.nag {
+            details.nag = Some(phrase::read_span(nag)?);
+        }
+        if let Some(expiry) = &self.expire {
+            details.expire = Some(phrase::read_span(expiry)?);
+        }
         details.nag_limit = self.nag_limit.or(details.nag_limit);
         if self.via.contains(&Via::Command) && config.command().is_empty() {
             return Err(refuse("the command channel has no command")

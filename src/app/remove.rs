@@ -4,14 +4,13 @@ use anyhow::Result;
 
 use super::answer::Backlog;
 use super::change::commit;
-pub use super::erase::Removed;
-use super::erase::erase;
+use super::erase::{RemovedReminder, erase};
 use super::names::{Among, Names, Prefer};
 use crate::reminder::State;
 use crate::store::{Access, Which};
 use crate::system::context::Context;
 
-pub struct Remove<'a> {
+pub(crate) struct Remove<'a> {
     pub words: &'a [String],
     pub tag: Option<&'a str>,
     /// Only those that are finished.
@@ -21,8 +20,8 @@ pub struct Remove<'a> {
 }
 
 impl Remove<'_> {
-    /// It deletes even a reminder that cannot be read.
-    pub fn run(&self, context: &Context) -> Result<Vec<Removed>> {
+    /// Removes the chosen reminders, even those that cannot be read.
+    pub(crate) fn run(&self, context: &Context) -> Result<Vec<RemovedReminder>> {
         let store = super::open(context, Access::Existing)?;
         let now = context.now();
         let names = Names { store: &store, among: Among::All, prefer: Prefer::None, now };
@@ -33,7 +32,10 @@ impl Remove<'_> {
         if self.finished || self.backlog != Backlog::NotAsked {
             ids.clear();
             store.each_readable(Which::All, now, |each| {
-                let is_wanted = self.backlog.includes(&each, now).unwrap_or_else(|| each.state(now) == State::Finished);
+                let is_wanted = match self.backlog.includes(&each, now) {
+                    Some(is_in_the_backlog) => is_in_the_backlog,
+                    None => each.state(now) == State::Finished,
+                };
                 if is_wanted && self.tag.is_none_or(|tag| each.details.has_tag(tag)) {
                     ids.push(each.id);
                 }
@@ -42,6 +44,12 @@ impl Remove<'_> {
         if self.forever && !ids.is_empty() {
             return erase(&store, &ids, context);
         }
-        commit(&store, "rm", now, || ids.iter().map(|id| Ok((*id, store.remove(*id)?.ok()))).collect())
+        commit(&store, "rm", now, || {
+            let mut removed = Vec::new();
+            for id in ids {
+                removed.push((id, store.remove(id)?.ok()));
+            }
+            Ok(removed)
+        })
     }
 }

@@ -8,17 +8,17 @@ use crate::reminder::{Fate, Gap, Recorded, ReminderId};
 use crate::system::context::Context;
 use crate::zone::{DAY, Instant};
 
-/// Counting today.
+/// How many days a report covers without `--since`, counting today.
 const USUAL_DAYS: i32 = 30;
 
 const MOST_OCCURRENCES: usize = 2_000_000;
 
-pub struct Report {
+pub(crate) struct Report {
     pub from: Instant,
     pub records: Vec<Record>,
 }
 
-pub struct Record {
+pub(crate) struct Record {
     pub id: ReminderId,
     pub message: String,
     pub occurrences: Vec<Recorded>,
@@ -27,13 +27,13 @@ pub struct Record {
 }
 
 impl Record {
-    pub fn count(&self, fate: Fate) -> usize {
+    pub(crate) fn count(&self, fate: Fate) -> usize {
         self.occurrences.iter().filter(|recorded| recorded.fate == fate).count()
     }
 }
 
-/// Of all reminders, it leaves out those that have had no occurrence in the time.
-pub fn report(query: &Query, context: &Context) -> Result<Report> {
+/// Makes the report. If no reminder is named, it leaves out those that had no occurrence and no gap in the time.
+pub(crate) fn report(query: &Query, context: &Context) -> Result<Report> {
     let view = context.view()?;
     let from = query.since.unwrap_or(view.zone.start_of(view.today() - DAY * (USUAL_DAYS - 1)));
     let mut records = Vec::new();

@@ -14,20 +14,21 @@ use crate::system::relaunch::Relaunch;
 use crate::system::retry::Retry;
 use crate::zone::{DAY, Instant};
 
-/// How long a sync that nobody watches may take. What is left is for the next.
+/// How long a sync in the background may take. It leaves the rest of its work to the next one.
 const TIME_ALLOWED: Duration = Duration::from_secs(180);
 
-/// Longer than such a sync can last, with its password and its last request.
+/// How long a sync waits for another. A background sync, with its password command and its last request, ends sooner.
 const LONGEST_WAIT: Duration = Duration::from_secs(330);
 
-/// How long a tick lets what is due wait for a sync.
+/// How long a tick holds back its notifications to wait for a sync.
 const LONGEST_CATCH_UP: Duration = Duration::from_secs(5);
 
-/// Lets a burst of commands go as one push.
-const GATHERING: Duration = Duration::from_millis(500);
+/// A sync after a change waits this long first, so that a burst of commands is sent together.
+const BURST_WAIT: Duration = Duration::from_millis(500);
 
+/// What has started a sync.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Trigger {
+pub(crate) enum Trigger {
     User,
     Scheduler,
     /// A command has just changed something.
@@ -35,44 +36,51 @@ pub enum Trigger {
 }
 
 impl Trigger {
-    pub fn time_allowed(self) -> Option<Duration> {
-        (self != Self::User).then_some(TIME_ALLOWED)
+    pub(crate) fn time_allowed(self) -> Option<Duration> {
+        match self {
+            Self::User => None,
+            Self::Scheduler | Self::Change => Some(TIME_ALLOWED),
+        }
     }
 }
 
 /// Starts a sync in the background, if `nudj install` has scheduled one.
-pub fn push_soon(context: &Context) {
+pub(crate) fn push_soon(context: &Context) {
     start(context, &[]);
 }
 
-/// Starts one that ends at once, unless a button has been pressed on the phone.
-pub fn look_for_replies(context: &Context) {
+/// Starts a sync that ends at once unless a button has been pressed on the phone.
+pub(crate) fn look_for_replies(context: &Context) {
     if !context.job_file().of_the_phone().was_login_just_refused(context.now()) {
         start(context, &["--if-replies"]);
     }
 }
 
-/// Runs one, and waits a little for it. After a sleep, that keeps a tick from ringing for what is answered elsewhere.
-/// The network may take a moment to come back, so one that fails is run again.
-pub fn catch_up(context: &Context) {
+/// Runs a sync and waits briefly for it, so that after a sleep a tick does not ring for what was answered elsewhere.
+/// The network may take a moment to come back, so a sync that fails is run again.
+pub(crate) fn catch_up(context: &Context) {
     let began = Stopwatch::now();
     while let Some(time_left) = LONGEST_CATCH_UP.checked_sub(began.elapsed()) {
         let Some(mut sync) = start(context, &[]) else { return };
-        if !matches!(sync.wait_timeout(time_left), Ok(Some(status)) if !status.success()) {
+        let Ok(Some(status)) = sync.wait_timeout(time_left) else { return };
+        if status.success() {
             return;
         }
     }
 }
 
-/// If it cannot start, the scheduled sync does its work.
+/// Starts a sync in the background, if one is installed. If it cannot start, the scheduled sync does its work.
 fn start(context: &Context, options: &[&str]) -> Option<Child> {
-    context.job_file().of_sync().stamp(Stamp::Installed)?;
-    context.config().sync_minutes()?;
-    Relaunch::new(context).command().ok()?.args(["sync", "--on-demand"]).args(options).spawn().ok()
+    let is_installed = context.job_file().of_sync().stamp(Stamp::Installed).is_some();
+    if !is_installed || context.config().sync_minutes().is_none() {
+        return None;
+    }
+    let mut command = Relaunch::new(context).command().ok()?;
+    command.args(["sync", "--on-demand"]).args(options).spawn().ok()
 }
 
 /// The failure of syncs, once it has lasted for a day.
-pub fn lasting_failure(context: &Context) -> Option<Problem> {
+pub(crate) fn lasting_failure(context: &Context) -> Option<Problem> {
     context.config().sync_minutes()?;
     let job_file = context.job_file().of_sync();
     let failure = job_file.failure()?;
@@ -82,15 +90,19 @@ pub fn lasting_failure(context: &Context) -> Option<Problem> {
     Some(fail(format!("sync has been failing for over a day: {}", failure.cause)).hint("see why with: nudj sync"))
 }
 
-/// The lock of syncs, or `None` if another sync will do all that this one would.
-pub fn take_turn(context: &Context, trigger: Trigger, on_waiting: impl Fn()) -> Result<Option<Lock>> {
-    let (job_file, now) = (context.job_file().of_sync(), context.now());
+/// Takes the lock that lets one sync run at a time. Returns `None` if another sync will do all that this one would.
+///
+/// The scheduled sync never waits. The user's always does. Of the syncs that changes start, only one waits, because it
+/// will send the later changes too.
+pub(crate) fn take_turn(context: &Context, trigger: Trigger, on_waiting: impl Fn()) -> Result<Option<Lock>> {
+    let job_file = context.job_file().of_sync();
+    let now = context.now();
     let _place_in_line = match trigger {
         Trigger::Scheduler => return job_file.try_lock(now),
         Trigger::User => None,
         Trigger::Change => {
             let Some(place) = job_file.of_the_next().try_lock(now)? else { return Ok(None) };
-            std::thread::sleep(GATHERING);
+            std::thread::sleep(BURST_WAIT);
             Some(place)
         }
     };
@@ -98,12 +110,15 @@ pub fn take_turn(context: &Context, trigger: Trigger, on_waiting: impl Fn()) -> 
         on_waiting();
         Ok(waited < LONGEST_WAIT)
     })?;
-    Ok(Some(lock.ok_or_else(|| fail("another sync has been running for minutes").hint("wait for it, or end it"))?))
+    if lock.is_none() {
+        return Err(fail("another sync has been running for minutes").hint("wait for it, or end it").into());
+    }
+    Ok(lock)
 }
 
-/// Fails while a server is to be left alone. In the background that is with the failure which began the rest, so that
-/// it is no new one.
-pub fn refuse_during_a_rest(job_file: &JobFile, trigger: Trigger, context: &Context) -> Result<()> {
+/// Fails while nudj is backing off from the server. A background sync repeats the failure that began the back-off, so
+/// that it is not logged as a new one. The user's own sync may try a refused login again at once.
+pub(crate) fn refuse_during_a_rest(job_file: &JobFile, trigger: Trigger, context: &Context) -> Result<()> {
     let now = context.now();
     let retry_at = job_file.retry_at(now);
     let was_refused = job_file.was_login_just_refused(now);
@@ -118,18 +133,20 @@ pub fn refuse_during_a_rest(job_file: &JobFile, trigger: Trigger, context: &Cont
     }
 }
 
-/// Notes how long a server is to be left alone after the outage that a sync has ended in, if it has.
-pub fn rest_after(outage: Option<&Outage>, job_file: &JobFile, now: Instant) {
+/// Records how long to back off after a sync that ended in this outage, or in none.
+pub(crate) fn rest_after(outage: Option<&Outage>, job_file: &JobFile, now: Instant) {
     match outage.map(|outage| outage.retry) {
         Some(retry @ (Retry::After(_) | Retry::Seldom)) => job_file.back_off(retry, now),
         Some(Retry::AnyTime | Retry::Later) | None => job_file.clear_stamps(&[Stamp::LoginRefused]),
     }
 }
 
-/// Keeps or clears the last failure, and says whether it is to be printed. Only the scheduled job has a journal, so that
-/// prints each failure once, whichever sync met it first.
-pub fn remember(problems: &[Problem], trigger: Trigger, context: &Context) -> bool {
-    let (job_file, now) = (context.job_file().of_sync(), context.now());
+/// Records or clears the last failure, and returns whether to print it.
+///
+/// Only the output of the scheduled job reaches a log. So that job prints each failure once, whichever sync met it first.
+pub(crate) fn remember(problems: &[Problem], trigger: Trigger, context: &Context) -> bool {
+    let job_file = context.job_file().of_sync();
+    let now = context.now();
     let Some(first) = problems.first() else {
         job_file.beat(now);
         job_file.clear_failure();

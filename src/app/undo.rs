@@ -4,18 +4,19 @@ use anyhow::Result;
 
 use super::change::take_back;
 use crate::base::problem::refuse;
-use crate::reminder::ReminderId;
+use crate::reminder::{Reminder, ReminderId};
 use crate::store::{Access, Change, DAYS_KEPT, ERASURE, Loaded, REFRESH, Store, Touch};
 use crate::system::context::Context;
 use crate::zone::Instant;
 
+// The names under which the journal stores these changes.
 const UNDO: &str = "undo";
 const REDO: &str = "redo";
 const SYNC: &str = "sync";
 
 /// Which change is reversed.
 #[derive(Clone, Copy)]
-pub enum Which {
+pub(crate) enum Which {
     /// The latest that the user made on this machine.
     Own,
     /// The latest `undo`.
@@ -23,39 +24,45 @@ pub enum Which {
     Numbered(i64),
 }
 
-pub struct Report {
+pub(crate) struct Report {
     /// The change that was undone or, if `is_redone`, made again.
     pub change: Change,
     pub is_redone: bool,
-    /// As they are now.
+    /// The reminders that were changed or put back, as they are now.
     pub restored: Vec<Loaded>,
-    /// As they were.
+    /// The reminders that were removed, as they were.
     pub removed: Vec<Loaded>,
     /// Those that had been removed, and that a sync or an import has brought back under these ids.
     pub back_already: Vec<ReminderId>,
 }
 
-pub struct Listed {
+pub(crate) struct Listed {
     pub change: Change,
     pub messages: Vec<String>,
 }
 
 /// The changes that are in force, newest first.
-pub fn list(context: &Context) -> Result<Vec<Listed>> {
+pub(crate) fn list(context: &Context) -> Result<Vec<Listed>> {
     let store = super::open(context, Access::Existing)?;
     store.read(|| {
-        let changes = store.changes(context.now())?.into_iter().filter(is_in_force);
-        changes.map(|change| Ok(Listed { messages: store.messages_of(&change)?, change })).collect()
+        let mut listed = Vec::new();
+        for change in store.changes(context.now())? {
+            if is_in_force(&change) {
+                listed.push(Listed { messages: store.messages_of(&change)?, change });
+            }
+        }
+        Ok(listed)
     })
 }
 
-/// A `redo` is not one itself: it puts the change that was undone back in force.
+/// Whether a change is one that `undo` can reverse. A `redo` is not: it puts the change that was undone back in force.
+/// Nor is the refresh of a followed source.
 fn is_in_force(change: &Change) -> bool {
     !change.is_undone && change.command != REDO && change.command != REFRESH
 }
 
-/// `None` if there is no such change.
-pub fn reverse(which: Which, context: &Context) -> Result<Option<Report>> {
+/// Reverses a change. Returns `None` if there is none to reverse.
+pub(crate) fn reverse(which: Which, context: &Context) -> Result<Option<Report>> {
     let store = super::open(context, Access::Existing)?;
     let now = context.now();
     store.write(|| {
@@ -77,10 +84,12 @@ pub fn reverse(which: Which, context: &Context) -> Result<Option<Report>> {
         if let Some(undone) = change.reverses {
             store.set_undone(undone, false)?;
         }
-        // What was removed under a wrong clock comes back with the marks of it.
+        // A reminder that was removed under a clock that ran ahead comes back with times in the future.
         take_back(&store, now)?;
         for id in restored {
-            report.restored.extend(store.load(id)?);
+            if let Some(loaded) = store.load(id)? {
+                report.restored.push(loaded);
+            }
         }
         Ok(Some(report))
     })
@@ -91,15 +100,20 @@ fn choose<'a>(which: Which, changes: &'a [Change], store: &Store) -> Result<Opti
     let change = match which {
         Which::Own => return Ok(in_force.find(|change| change.command != UNDO && change.command != SYNC)),
         Which::Undo => in_force.find(|change| change.command == UNDO),
-        Which::Numbered(number) => Some(in_force.find(|change| change.number == number).ok_or_else(|| {
-            refuse(format!("there is no change {number} of the last {DAYS_KEPT} days that is not undone"))
-                .hint("to see them: nudj undo --list")
-        })?),
+        Which::Numbered(number) => {
+            let Some(change) = in_force.find(|change| change.number == number) else {
+                let cause = format!("there is no change {number} of the last {DAYS_KEPT} days that is not undone");
+                return Err(refuse(cause).hint("to see them: nudj undo --list").into());
+            };
+            Some(change)
+        }
     };
     let Some(change) = change else { return Ok(None) };
-    for later in store.changes_after(change)?.iter().filter(|later| is_in_force(later)) {
-        // An `undo` of a later change has cancelled that, and `redo` goes past a sync as a bare `undo` does.
-        let is_harmless = later.reverses > Some(change.number) || matches!(which, Which::Undo) && later.command == SYNC;
+    for later in &store.changes_after(change)? {
+        // A later change and its `undo` cancel out. And `redo` ignores a later sync, as a bare `undo` does.
+        let undoes_a_later_change = later.reverses > Some(change.number);
+        let is_sync_before_redo = matches!(which, Which::Undo) && later.command == SYNC;
+        let is_harmless = !is_in_force(later) || undoes_a_later_change || is_sync_before_redo;
         if !is_harmless {
             let Change { number, command, .. } = later;
             return Err(refuse(format!("a later `{command}` has changed the same reminder"))
@@ -129,9 +143,8 @@ fn reverse_change(store: &Store, change: &Change, report: &mut Report, now: Inst
             (Touch::Changed(answers), Some(current)) => {
                 let mut reminder = store.with_whole_ledger(current.map_err(|bad| bad.into_problem())?)?;
                 reminder.catch_up(now);
-                let before = store.former(id, change.number)?.and_then(Result::ok).unwrap_or_else(|| reminder.clone());
-                let after =
-                    store.former(id, change.number + 1)?.and_then(Result::ok).unwrap_or_else(|| reminder.clone());
+                let before = as_before(change.number, &reminder, store)?;
+                let after = as_before(change.number + 1, &reminder, store)?;
                 reminder.reverse(&before, &after, &answers, change.at, now);
                 store.update(&reminder)?;
                 restored.push(id);
@@ -142,8 +155,16 @@ fn reverse_change(store: &Store, change: &Change, report: &mut Report, now: Inst
     Ok(restored)
 }
 
+/// The reminder as it was before the change with this number. If the journal has no readable copy, it is as it is now.
+fn as_before(number: i64, current: &Reminder, store: &Store) -> Result<Reminder> {
+    match store.former(current.id, number)? {
+        Some(Ok(former)) => Ok(former),
+        _ => Ok(current.clone()),
+    }
+}
+
 impl Report {
-    pub fn is_of_an_erasure(&self) -> bool {
+    pub(crate) fn is_of_an_erasure(&self) -> bool {
         self.change.command == ERASURE
     }
 }

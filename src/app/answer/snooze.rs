@@ -1,8 +1,13 @@
+//! `nudj snooze`.
+
 use anyhow::Result;
 
-use super::{Chosen, Command, NOTHING_WAITING, Report, in_zone};
+use super::occurrence::in_zone;
+use super::{Answering, Chosen, NOTHING_WAITING, Report};
 use crate::app::change::Step;
-use crate::app::names::{Among, First, Named, Prefer};
+use crate::app::command_words::AnswerCommand;
+use crate::app::names::{Among, Named, Prefer};
+use crate::app::names_and_time::First;
 use crate::base::problem::{Problem, refuse};
 use crate::phrase::{self, Note};
 use crate::reminder::{Aim, Reminder, SnoozeEnd, Verb};
@@ -10,21 +15,23 @@ use crate::schedule::{Occurrence, Setting, Span};
 use crate::system::context::Context;
 use crate::zone::Instant;
 
-pub struct Snooze<'a> {
+pub(crate) struct Snooze<'a> {
     pub chosen: Chosen<'a>,
-    /// What `--for` and `--until` say, or nothing.
+    /// What `--for` says. It is empty if that is not given, and so is `until`.
     pub length: &'a str,
     pub until: &'a str,
 }
 
+/// When a snooze ends, as the user has typed it.
 #[derive(PartialEq)]
-pub enum End {
+pub(crate) enum SnoozeTime {
     After(Span),
     At(Occurrence, Vec<Note>),
 }
 
-impl End {
-    pub fn of(&self, reminder: &Reminder) -> SnoozeEnd {
+impl SnoozeTime {
+    /// The end of the snooze in the reminder's own zone.
+    pub(crate) fn of(&self, reminder: &Reminder) -> SnoozeEnd {
         match self {
             Self::After(length) => SnoozeEnd::After(*length),
             Self::At(until, _) => SnoozeEnd::At(in_zone(*until, reminder.zone()).moment),
@@ -33,29 +40,30 @@ impl End {
 }
 
 impl Snooze<'_> {
-    pub fn run(&self, context: &Context) -> Result<Report> {
-        let command = Command::open(context)?;
+    pub(crate) fn run(&self, context: &Context) -> Result<Report> {
+        let answering = Answering::open(AnswerCommand::Snooze, context)?;
         let setting = context.setting()?;
-        let now = command.view.now;
-        let names = command.names(Among::Live, Prefer::Waiting);
+        let now = answering.view.now;
+        let names = answering.names(Among::Live, Prefer::Waiting);
         let has_a_flag = !self.length.is_empty() || !self.until.is_empty();
-        let named = match self.chosen {
-            chosen if chosen.is_a_group() => Named { time: chosen.words.join(" "), ..Named::default() },
-            Chosen { words, .. } if has_a_flag => names.read(words)?,
-            Chosen { words, .. } => {
-                names.read_with_a_time(words, First::MayBeATime, |text| read_end(text, &setting))?
-            }
+        let words = self.chosen.words;
+        let named = if self.chosen.is_a_group() {
+            Named { time: words.join(" "), ..Named::default() }
+        } else if has_a_flag {
+            names.read(words)?
+        } else {
+            names.read_with_a_time(words, First::MayBeATime, |text| read_snooze(text, &setting))?
         };
         let end = match named.time.as_str() {
-            "" if !self.length.is_empty() => End::After(phrase::read_span(self.length)?),
+            "" if !self.length.is_empty() => SnoozeTime::After(phrase::read_span(self.length)?),
             "" if !self.until.is_empty() => read_moment(self.until, &setting)?,
-            "" => read_end(&context.config().snoozes()[0], &setting)?,
+            "" => read_snooze(&context.config().snoozes()[0], &setting)?,
             _ if has_a_flag => {
                 return Err(refuse("a snooze of several takes no reminder, and one time")
                     .hint("like: nudj snooze --all 1h")
                     .into());
             }
-            time => read_end(time, &setting)?,
+            time => read_snooze(time, &setting)?,
         };
         let action = |reminder: &mut Reminder, aim: Aim| {
             let aim = if self.chosen.is_a_group() { Aim::Due } else { aim };
@@ -65,17 +73,26 @@ impl Snooze<'_> {
             Ok(Step::Changed(reminder.snooze(picked, end.of(reminder), now)?))
         };
         let mut report = if self.chosen.is_a_group() {
-            let is_pressing = |reminder: &Reminder| reminder.is_overdue(now) || reminder.is_pressing(now);
-            let is_wanted =
-                |each: &Reminder| self.chosen.backlog.includes(each, now).unwrap_or_else(|| is_pressing(each));
-            command.apply_to_group("snooze", self.chosen.tag, is_wanted, NOTHING_WAITING, action)?
+            answering.apply_to_group(
+                self.chosen.tag,
+                |each| self.is_in_the_group(each, now),
+                NOTHING_WAITING,
+                action,
+            )?
         } else {
-            command.apply("snooze", &named.ids, action)?
+            answering.apply(&named.ids, action)?
         };
-        if let End::At(_, notes) = end {
-            report.notes.extend(notes.into_iter().map(|note| note.text));
+        if let SnoozeTime::At(_, notes) = end {
+            report.add_notes(notes);
         }
         Ok(report)
+    }
+
+    fn is_in_the_group(&self, reminder: &Reminder, now: Instant) -> bool {
+        if let Some(is_in_the_backlog) = self.chosen.backlog.includes(reminder, now) {
+            return is_in_the_backlog;
+        }
+        reminder.is_overdue(now) || reminder.is_pressing(now)
     }
 }
 
@@ -88,15 +105,15 @@ fn nothing_to_snooze(reminder: &Reminder, aim: Aim, now: Instant) -> Problem {
     }
 }
 
-/// A length of time, or else a moment.
-pub fn read_end(text: &str, setting: &Setting) -> Result<End, Problem> {
+/// Reads a length of time like "for 2h", or else a moment like "until friday".
+pub(crate) fn read_snooze(text: &str, setting: &Setting) -> Result<SnoozeTime, Problem> {
     match phrase::read_span(text.strip_prefix("for ").unwrap_or(text)) {
-        Ok(length) => Ok(End::After(length)),
+        Ok(length) => Ok(SnoozeTime::After(length)),
         Err(_) => read_moment(text.strip_prefix("until ").unwrap_or(text), setting),
     }
 }
 
-fn read_moment(text: &str, setting: &Setting) -> Result<End, Problem> {
+fn read_moment(text: &str, setting: &Setting) -> Result<SnoozeTime, Problem> {
     let (until, notes) = phrase::read_moment(text, setting, setting.defaults.time)?;
-    Ok(End::At(until, notes))
+    Ok(SnoozeTime::At(until, notes))
 }
