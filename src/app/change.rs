@@ -8,6 +8,9 @@ use crate::reminder::{Aim, Entry, Reminder, ReminderId};
 use crate::store::{Store, Which};
 use crate::zone::{Instant, Viewpoint};
 
+/// The name by which `popup.rs` imports it.
+pub(super) use ChangeStep as Step;
+
 /// Which reminders an action is for.
 pub(crate) enum Choice<'a> {
     Ids(&'a [ReminderId]),
@@ -21,14 +24,14 @@ pub(crate) enum Choice<'a> {
 }
 
 /// What an action did to one reminder.
-pub(crate) enum Step {
+pub(crate) enum ChangeStep {
     /// It changed the reminder, and this is its row in the history.
     Changed(Entry),
     /// It changed nothing, for this reason.
     Unchanged(String),
 }
 
-impl Step {
+impl ChangeStep {
     /// `why_not` gives the reason when there is no entry.
     pub(crate) fn of(entry: Option<Entry>, why_not: impl FnOnce() -> String) -> Self {
         match entry {
@@ -39,9 +42,9 @@ impl Step {
 }
 
 /// A reminder as it is after an action.
-pub(crate) struct Outcome {
+pub(crate) struct ChangeOutcome {
     pub reminder: Reminder,
-    pub step: Step,
+    pub step: ChangeStep,
 }
 
 /// Runs `work` as one transaction and one change in the journal. `command` is the name that `undo --list` shows.
@@ -73,16 +76,16 @@ pub(crate) fn apply(
     command: &str,
     choice: Choice,
     view: &Viewpoint,
-    mut action: impl FnMut(&mut Reminder, Aim) -> Result<Step>,
-) -> Result<Vec<Outcome>> {
+    mut action: impl FnMut(&mut Reminder, Aim) -> Result<ChangeStep>,
+) -> Result<Vec<ChangeOutcome>> {
     commit(store, command, view.now, || {
         let mut outcomes = Vec::new();
         for (mut reminder, aim) in choose(store, choice, view)? {
             let step = action(&mut reminder, aim)?;
-            if let Step::Changed(_) = step {
+            if let ChangeStep::Changed(_) = step {
                 store.update(&reminder)?;
             }
-            outcomes.push(Outcome { reminder, step });
+            outcomes.push(ChangeOutcome { reminder, step });
         }
         Ok(outcomes)
     })

@@ -24,12 +24,12 @@ pub(crate) struct Edit {
     pub when: String,
     pub schedule: ScheduleOptions,
     pub details: DetailOptions,
-    pub removed: Removed,
+    pub removed: Removals,
 }
 
 /// What an edit takes away.
 #[derive(Default, PartialEq)]
-pub(crate) struct Removed {
+pub(crate) struct Removals {
     pub tags: Vec<String>,
     pub all_tags: bool,
     pub note: bool,

@@ -8,12 +8,15 @@ use crate::reminder::{Fate, Gap, Recorded, ReminderId};
 use crate::system::context::Context;
 use crate::zone::{DAY, Instant};
 
+/// The name by which `ui/` imports it.
+pub(crate) use OccurrenceReport as Report;
+
 /// How many days a report covers without `--since`, counting today.
 const USUAL_DAYS: i32 = 30;
 
 const MOST_OCCURRENCES: usize = 2_000_000;
 
-pub(crate) struct Report {
+pub(crate) struct OccurrenceReport {
     pub from: Instant,
     pub records: Vec<Record>,
 }
@@ -33,7 +36,7 @@ impl Record {
 }
 
 /// Makes the report. If no reminder is named, it leaves out those that had no occurrence and no gap in the time.
-pub(crate) fn report(query: &Query, context: &Context) -> Result<Report> {
+pub(crate) fn report(query: &Query, context: &Context) -> Result<OccurrenceReport> {
     let view = context.view()?;
     let from = query.since.unwrap_or(view.zone.start_of(view.today() - DAY * (USUAL_DAYS - 1)));
     let mut records = Vec::new();
@@ -53,5 +56,5 @@ pub(crate) fn report(query: &Query, context: &Context) -> Result<Report> {
             records.push(Record { id: reminder.id, message: reminder.details.message, occurrences, gaps });
         }
     }
-    Ok(Report { from, records })
+    Ok(OccurrenceReport { from, records })
 }

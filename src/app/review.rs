@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::answer::{Report, SnoozeTime, read_snooze};
-use super::change::{self, Choice, Step};
+use super::answer::{AnswerReport, SnoozeTime, read_snooze};
+use super::change::{self, ChangeStep, Choice};
 use super::command_words::AnswerCommand;
 use super::{punctual, undo};
 use crate::base::problem::{Problem, refuse};
@@ -55,7 +55,7 @@ pub(crate) fn still_open(id: ReminderId, context: &Context) -> Result<Option<Rem
 }
 
 /// Applies a decision to the occurrence that the user was shown. Also returns the number of the change, for `take_back`.
-pub(crate) fn decide(shown: &Reminder, decision: &Decision, context: &Context) -> Result<(Report, i64)> {
+pub(crate) fn decide(shown: &Reminder, decision: &Decision, context: &Context) -> Result<(AnswerReport, i64)> {
     let now = context.now();
     match decision {
         Decision::Done => answer(shown, AnswerCommand::Done, Verb::Done(now), context, |reminder, picked| {
@@ -69,7 +69,7 @@ pub(crate) fn decide(shown: &Reminder, decision: &Decision, context: &Context) -
     }
 }
 
-fn snooze(shown: &Reminder, text: &str, context: &Context) -> Result<(Report, i64)> {
+fn snooze(shown: &Reminder, text: &str, context: &Context) -> Result<(AnswerReport, i64)> {
     let setting = context.setting()?;
     let text = if text.is_empty() { &context.config().snoozes()[0] } else { text };
     let time = read_snooze(text, &setting)?;
@@ -89,10 +89,10 @@ fn answer(
     verb: Verb,
     context: &Context,
     give: impl Fn(&mut Reminder, Picked) -> Result<Entry, Problem>,
-) -> Result<(Report, i64)> {
+) -> Result<(AnswerReport, i64)> {
     let action = |reminder: &mut Reminder, aim: Aim| {
         let Ok(picked) = reminder.target(aim, verb, context.now()) else { return Err(gone(shown.id).into()) };
-        Ok(Step::Changed(give(reminder, picked)?))
+        Ok(ChangeStep::Changed(give(reminder, picked)?))
     };
     // A reminder with no date is shown with the time at which it was added.
     let due = shown.waiting().map_or(shown.origin.created_at, |waiting| waiting.due);
@@ -104,14 +104,14 @@ fn answer(
         if outcomes.is_empty() {
             return Err(gone(shown.id).into());
         }
-        Ok((Report { outcomes, notes: Vec::new() }, store.last_change_of(shown.id)?))
+        Ok((AnswerReport { outcomes, notes: Vec::new() }, store.last_change_of(shown.id)?))
     })
 }
 
-fn remove(shown: &Reminder, context: &Context) -> Result<(Report, i64)> {
+fn remove(shown: &Reminder, context: &Context) -> Result<(AnswerReport, i64)> {
     let store = super::open(context, Access::Existing)?;
     let _removed = change::commit(&store, "rm", context.now(), || store.remove(shown.id))?;
-    Ok((Report::default(), store.last_change_of(shown.id)?))
+    Ok((AnswerReport::default(), store.last_change_of(shown.id)?))
 }
 
 fn gone(id: ReminderId) -> Problem {
@@ -120,6 +120,6 @@ fn gone(id: ReminderId) -> Problem {
 
 /// Undoes the change that a decision made.
 pub(crate) fn take_back(change: i64, context: &Context) -> Result<()> {
-    punctual::followed_up(context, || undo::reverse(undo::Which::Numbered(change), context))?;
+    punctual::followed_up(context, || undo::reverse(undo::UndoTarget::Numbered(change), context))?;
     Ok(())
 }

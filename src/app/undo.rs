@@ -9,6 +9,9 @@ use crate::store::{Access, Change, DAYS_KEPT, ERASURE, Loaded, REFRESH, Store, T
 use crate::system::context::Context;
 use crate::zone::Instant;
 
+/// The names by which `ui/` imports them.
+pub(crate) use {ListedChange as Listed, UndoReport as Report};
+
 // The names under which the journal stores these changes.
 const UNDO: &str = "undo";
 const REDO: &str = "redo";
@@ -16,7 +19,7 @@ const SYNC: &str = "sync";
 
 /// Which change is reversed.
 #[derive(Clone, Copy)]
-pub(crate) enum Which {
+pub(crate) enum UndoTarget {
     /// The latest that the user made on this machine.
     Own,
     /// The latest `undo`.
@@ -24,7 +27,7 @@ pub(crate) enum Which {
     Numbered(i64),
 }
 
-pub(crate) struct Report {
+pub(crate) struct UndoReport {
     /// The change that was undone or, if `is_redone`, made again.
     pub change: Change,
     pub is_redone: bool,
@@ -36,19 +39,19 @@ pub(crate) struct Report {
     pub back_already: Vec<ReminderId>,
 }
 
-pub(crate) struct Listed {
+pub(crate) struct ListedChange {
     pub change: Change,
     pub messages: Vec<String>,
 }
 
 /// The changes that are in force, newest first.
-pub(crate) fn list(context: &Context) -> Result<Vec<Listed>> {
+pub(crate) fn list(context: &Context) -> Result<Vec<ListedChange>> {
     let store = super::open(context, Access::Existing)?;
     store.read(|| {
         let mut listed = Vec::new();
         for change in store.changes(context.now())? {
             if is_in_force(&change) {
-                listed.push(Listed { messages: store.messages_of(&change)?, change });
+                listed.push(ListedChange { messages: store.messages_of(&change)?, change });
             }
         }
         Ok(listed)
@@ -62,7 +65,7 @@ fn is_in_force(change: &Change) -> bool {
 }
 
 /// Reverses a change. Returns `None` if there is none to reverse.
-pub(crate) fn reverse(which: Which, context: &Context) -> Result<Option<Report>> {
+pub(crate) fn reverse(which: UndoTarget, context: &Context) -> Result<Option<UndoReport>> {
     let store = super::open(context, Access::Existing)?;
     let now = context.now();
     store.write(|| {
@@ -70,7 +73,7 @@ pub(crate) fn reverse(which: Which, context: &Context) -> Result<Option<Report>>
         let Some(change) = choose(which, &changes, &store)? else { return Ok(None) };
         take_back(&store, now)?;
         let undone = changes.iter().find(|undone| Some(undone.number) == change.reverses);
-        let mut report = Report {
+        let mut report = UndoReport {
             change: undone.unwrap_or(change).clone(),
             is_redone: change.command == UNDO,
             restored: Vec::new(),
@@ -95,12 +98,12 @@ pub(crate) fn reverse(which: Which, context: &Context) -> Result<Option<Report>>
     })
 }
 
-fn choose<'a>(which: Which, changes: &'a [Change], store: &Store) -> Result<Option<&'a Change>> {
+fn choose<'a>(which: UndoTarget, changes: &'a [Change], store: &Store) -> Result<Option<&'a Change>> {
     let mut in_force = changes.iter().filter(|change| is_in_force(change));
     let change = match which {
-        Which::Own => return Ok(in_force.find(|change| change.command != UNDO && change.command != SYNC)),
-        Which::Undo => in_force.find(|change| change.command == UNDO),
-        Which::Numbered(number) => {
+        UndoTarget::Own => return Ok(in_force.find(|change| change.command != UNDO && change.command != SYNC)),
+        UndoTarget::Undo => in_force.find(|change| change.command == UNDO),
+        UndoTarget::Numbered(number) => {
             let Some(change) = in_force.find(|change| change.number == number) else {
                 let cause = format!("there is no change {number} of the last {DAYS_KEPT} days that is not undone");
                 return Err(refuse(cause).hint("to see them: nudj undo --list").into());
@@ -112,7 +115,7 @@ fn choose<'a>(which: Which, changes: &'a [Change], store: &Store) -> Result<Opti
     for later in &store.changes_after(change)? {
         // A later change and its `undo` cancel out. And `redo` ignores a later sync, as a bare `undo` does.
         let undoes_a_later_change = later.reverses > Some(change.number);
-        let is_sync_before_redo = matches!(which, Which::Undo) && later.command == SYNC;
+        let is_sync_before_redo = matches!(which, UndoTarget::Undo) && later.command == SYNC;
         let is_harmless = !is_in_force(later) || undoes_a_later_change || is_sync_before_redo;
         if !is_harmless {
             let Change { number, command, .. } = later;
@@ -125,7 +128,7 @@ fn choose<'a>(which: Which, changes: &'a [Change], store: &Store) -> Result<Opti
 }
 
 /// Returns the ids of the reminders that are there afterwards.
-fn reverse_change(store: &Store, change: &Change, report: &mut Report, now: Instant) -> Result<Vec<ReminderId>> {
+fn reverse_change(store: &Store, change: &Change, report: &mut UndoReport, now: Instant) -> Result<Vec<ReminderId>> {
     let mut restored = Vec::new();
     for (id, touch) in store.touched_by(change)? {
         match (touch, store.load(id)?) {
@@ -163,7 +166,7 @@ fn as_before(number: i64, current: &Reminder, store: &Store) -> Result<Reminder>
     }
 }
 
-impl Report {
+impl UndoReport {
     pub(crate) fn is_of_an_erasure(&self) -> bool {
         self.change.command == ERASURE
     }

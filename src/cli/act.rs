@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use crate::app::answer::Report;
-use crate::app::change::{Outcome, Step};
+use crate::app::answer::AnswerReport;
+use crate::app::change::{ChangeOutcome, ChangeStep};
 use crate::base::english::count;
 use crate::reminder::{Entry, MAX_MISSED, Overdue, Reminder, ReminderId};
 use crate::ui::reminders::{MOST_IN_FULL, NAMED_OF_MANY, stretch};
@@ -21,7 +21,7 @@ pub struct Said {
 
 /// Prints what changed under a heading, and gives a note for what did not.
 pub fn print(
-    report: &Report,
+    report: &AnswerReport,
     verb: &str,
     said: impl Fn(&Reminder, &Entry, &Viewpoint) -> Said,
     view: &Viewpoint,
@@ -33,10 +33,10 @@ pub fn print(
     if report.outcomes.len() > MOST_IN_FULL {
         return print_in_short(report, verb, said, view, ui);
     }
-    for Outcome { reminder, step } in &report.outcomes {
+    for ChangeOutcome { reminder, step } in &report.outcomes {
         let said = match step {
-            Step::Changed(entry) => said(reminder, entry, view),
-            Step::Unchanged(why) => {
+            ChangeStep::Changed(entry) => said(reminder, entry, view),
+            ChangeStep::Unchanged(why) => {
                 ui.note(why);
                 continue;
             }
@@ -62,20 +62,20 @@ pub fn print(
 }
 
 fn print_in_short(
-    report: &Report,
+    report: &AnswerReport,
     verb: &str,
     said: impl Fn(&Reminder, &Entry, &Viewpoint) -> Said,
     view: &Viewpoint,
     ui: &mut Ui,
 ) -> Result<()> {
     let (mut changed, mut notes) = (Vec::new(), report.notes.clone());
-    for Outcome { reminder, step } in &report.outcomes {
+    for ChangeOutcome { reminder, step } in &report.outcomes {
         match step {
-            Step::Changed(entry) => {
+            ChangeStep::Changed(entry) => {
                 changed.push(reminder);
                 notes.extend(said(reminder, entry, view).notes);
             }
-            Step::Unchanged(why) => notes.push(why.clone()),
+            ChangeStep::Unchanged(why) => notes.push(why.clone()),
         }
     }
     if !ui.json {

@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use super::flags::{DetailFlags, ScheduleFlags, note_past_warnings, note_quiet_hours, print_notes};
-use crate::app::edit::{Edit, Edited, Removed};
+use crate::app::edit::{Edit, Edited, Removals};
 use crate::reminder::State;
 use crate::system::context::Context;
 use crate::ui::{Ui, json};
@@ -92,7 +92,7 @@ impl Args {
         if self.no_holidays {
             self.schedule.region.holidays = Some("none".into());
         }
-        let removed = Removed {
+        let removed = Removals {
             tags: self.untag,
             all_tags: self.no_tags,
             note: self.no_note,

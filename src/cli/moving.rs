@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use super::act::{self, Said};
-use crate::app::answer::Move;
+use crate::app::answer::MoveOccurrence;
 use crate::reminder::{Entry, Reminder};
 use crate::system::context::Context;
 use crate::ui::Ui;
@@ -30,7 +30,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        let report = Move { words: &self.ids, to: &self.to.join(" ") }.run(context)?;
+        let report = MoveOccurrence { words: &self.ids, to: &self.to.join(" ") }.run(context)?;
         act::print(&report, "Moved ", said, &context.view()?, ui)
     }
 }

@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use super::act::{self, Said};
-use crate::app::answer::{Chosen, Pause};
+use crate::app::answer::{Chosen, PauseReminders};
 use crate::reminder::{Entry, PauseEffect, Reminder};
 use crate::system::context::Context;
 use crate::ui::Ui;
@@ -44,7 +44,7 @@ impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let chosen = Chosen { words: &self.ids, tag: self.tag.as_deref(), all: self.all, ..Chosen::default() };
         let [from, length, until] = [&self.from, &self.length, &self.until].map(|words| words.join(" "));
-        let report = Pause { chosen, from: &from, length: &length, until: &until }.run(context)?;
+        let report = PauseReminders { chosen, from: &from, length: &length, until: &until }.run(context)?;
         act::print(&report, "Paused ", said, &context.view()?, ui)
     }
 }

@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use crate::app::undo::Which;
+use crate::app::undo::UndoTarget;
 use crate::system::context::Context;
 use crate::ui::Ui;
 
@@ -13,6 +13,6 @@ pub struct Args {}
 
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        super::undo::reverse(Which::Undo, context, ui)
+        super::undo::reverse(UndoTarget::Undo, context, ui)
     }
 }

@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use crate::app::answer::Report;
+use crate::app::answer::AnswerReport;
 use crate::app::review::{self, Decision};
 use crate::base::problem::{Fault, Problem, refuse};
 use crate::base::text::lines;
@@ -115,7 +115,7 @@ fn show(reminder: &Reminder, place: &str, context: &Context, ui: &mut Ui) -> Res
     ui.next_line(reminder, &view)
 }
 
-fn confirm(decision: &Decision, report: &Report, context: &Context, ui: &mut Ui) -> Result<()> {
+fn confirm(decision: &Decision, report: &AnswerReport, context: &Context, ui: &mut Ui) -> Result<()> {
     match decision {
         Decision::Done => ui.line("  done"),
         Decision::Skip => ui.line("  skipped"),

@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use super::act::{self, Said};
-use crate::app::answer::{Chosen, Skip};
+use crate::app::answer::{Chosen, SkipOccurrence};
 use crate::reminder::{Entry, Outcome, Reminder};
 use crate::system::context::Context;
 use crate::ui::Ui;
@@ -40,7 +40,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let chosen = Chosen { words: &self.ids, tag: self.tag.as_deref(), ..Chosen::default() };
-        let report = Skip { chosen, undo: self.undo }.run(context)?;
+        let report = SkipOccurrence { chosen, undo: self.undo }.run(context)?;
         act::print(&report, if self.undo { "Put back " } else { "Skipped " }, said, &context.view()?, ui)
     }
 }

@@ -2,7 +2,7 @@ use anyhow::Result;
 
 use super::act::{self, Said};
 use super::flags::BacklogFlags;
-use crate::app::answer::{Chosen, Report, Snooze};
+use crate::app::answer::{AnswerReport, Chosen, Snooze};
 use crate::reminder::{Act, Entry, Reminder};
 use crate::system::context::Context;
 use crate::ui::Ui;
@@ -55,7 +55,7 @@ impl Args {
     }
 }
 
-pub fn print(report: &Report, view: &Viewpoint, ui: &mut Ui) -> Result<()> {
+pub fn print(report: &AnswerReport, view: &Viewpoint, ui: &mut Ui) -> Result<()> {
     act::print(report, "Snoozed ", said, view, ui)
 }
 

@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use crate::app::undo::{self, Report, Which};
+use crate::app::undo::{self, UndoReport, UndoTarget};
 use crate::base::english::count;
 use crate::reminder::Reminder;
 use crate::store::{DAYS_KEPT, Loaded};
@@ -33,18 +33,18 @@ impl Args {
         if self.list {
             return ui.journal(&undo::list(context)?, &context.view()?);
         }
-        reverse(self.number.map_or(Which::Own, Which::Numbered), context, ui)
+        reverse(self.number.map_or(UndoTarget::Own, UndoTarget::Numbered), context, ui)
     }
 }
 
-pub fn reverse(which: Which, context: &Context, ui: &mut Ui) -> Result<()> {
+pub fn reverse(which: UndoTarget, context: &Context, ui: &mut Ui) -> Result<()> {
     let view = context.view()?;
     let report = undo::reverse(which, context)?;
     if ui.json {
         ui.value(&json::undone(report.as_ref(), &view))?;
     }
     match (report, which) {
-        (None, Which::Undo) => ui.note("there is nothing to redo"),
+        (None, UndoTarget::Undo) => ui.note("there is nothing to redo"),
         (None, _) => {
             ui.note(format!("there is nothing to undo; it reaches back {DAYS_KEPT} days, to your own changes"))
         }
@@ -67,7 +67,11 @@ pub fn reverse(which: Which, context: &Context, ui: &mut Ui) -> Result<()> {
     Ok(())
 }
 
-fn print(Report { change, is_redone, restored, removed, .. }: &Report, view: &Viewpoint, ui: &mut Ui) -> Result<()> {
+fn print(
+    UndoReport { change, is_redone, restored, removed, .. }: &UndoReport,
+    view: &Viewpoint,
+    ui: &mut Ui,
+) -> Result<()> {
     let verb = if *is_redone { "Redid" } else { "Undid" };
     ui.line(format_args!("{verb} `{}` from {}", change.command, view.when(change.at)))?;
     print_all("Restored ", restored, ui, |ui, verb, reminder| {

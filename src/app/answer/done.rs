@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::occurrence::{aim_within, more_than_one, offer_of};
-use super::{Answering, Chosen, NOTHING_WAITING, Report};
-use crate::app::change::Step;
+use super::{AnswerReport, Answering, Chosen, NOTHING_WAITING};
+use crate::app::change::ChangeStep;
 use crate::app::command_words::{AnswerCommand, command_for_early, spelt};
 use crate::app::names::{Among, Prefer};
 use crate::app::names_and_time::First;
@@ -34,7 +34,7 @@ struct DoneRequest {
 }
 
 impl Done<'_> {
-    pub(crate) fn run(&self, context: &Context) -> Result<Report> {
+    pub(crate) fn run(&self, context: &Context) -> Result<AnswerReport> {
         let answering = Answering::open(AnswerCommand::Done, context)?;
         let setting = context.setting()?;
         let now = answering.view.now;
@@ -70,7 +70,7 @@ impl Done<'_> {
         request: &DoneRequest,
         answering: &Answering,
         notes: &mut Vec<String>,
-    ) -> Result<Step> {
+    ) -> Result<ChangeStep> {
         let DoneRequest { by_name, occurrence, done_within } = request;
         let view = &answering.view;
         // The answer may be for an earlier occurrence, and only the whole ledger says what became of those.
@@ -136,7 +136,13 @@ impl Done<'_> {
     }
 
     /// Marks the occurrence as done at `at`. If there is none to mark, it refuses or says why nothing changed.
-    fn complete(&self, reminder: &mut Reminder, aim: Aim, at: Instant, view: &Viewpoint) -> Result<Step, Problem> {
+    fn complete(
+        &self,
+        reminder: &mut Reminder,
+        aim: Aim,
+        at: Instant,
+        view: &Viewpoint,
+    ) -> Result<ChangeStep, Problem> {
         let id = reminder.id;
         let now = view.now;
         if at < now.min(reminder.origin.created_at) && reminder.schedule().is_series() {
@@ -146,7 +152,7 @@ impl Done<'_> {
         // Each command that a hint suggests repeats the user's `--at`.
         let with_at = if self.at.is_empty() { String::new() } else { format!(" --at {}", self.at) };
         let why = match (reminder.target(aim, Verb::Done(at), now), aim) {
-            (Ok(picked), _) => return Ok(Step::Changed(reminder.done(picked, at, now)?)),
+            (Ok(picked), _) => return Ok(ChangeStep::Changed(reminder.done(picked, at, now)?)),
             (Err(NoTarget::Ambiguous { earlier, next }), _) => {
                 let cause =
                     format!("#{id} is nearly due again, and {} is not answered; say which", view.instant(earlier));
@@ -195,7 +201,7 @@ impl Done<'_> {
             }
             (Err(NoTarget::Nothing), aim) => nothing_to_complete(reminder, aim, view),
         };
-        Ok(Step::Unchanged(why))
+        Ok(ChangeStep::Unchanged(why))
     }
 }
 

@@ -11,12 +11,12 @@ mod snooze;
 use anyhow::Result;
 
 pub(crate) use done::Done;
-pub(crate) use moving::Move;
-pub(crate) use pause::{Pause, resume, stop};
-pub(crate) use skip::Skip;
+pub(crate) use moving::MoveOccurrence;
+pub(crate) use pause::{PauseReminders, resume, stop};
+pub(crate) use skip::SkipOccurrence;
 pub(crate) use snooze::{Snooze, SnoozeTime, read_snooze};
 
-use super::change::{self, Choice, Outcome, Step};
+use super::change::{self, ChangeOutcome, ChangeStep, Choice};
 use super::command_words::AnswerCommand;
 pub(crate) use super::command_words::spelt;
 use super::names::{Among, Names, Prefer};
@@ -62,8 +62,8 @@ impl Backlog {
 }
 
 #[derive(Default)]
-pub(crate) struct Report {
-    pub outcomes: Vec<Outcome>,
+pub(crate) struct AnswerReport {
+    pub outcomes: Vec<ChangeOutcome>,
     /// What there is to say of the command as a whole.
     pub notes: Vec<String>,
 }
@@ -91,11 +91,15 @@ impl Answering {
     }
 
     /// Applies an action to the reminders with these ids. With no ids, it is for the reminder of the last notification.
-    fn apply(&self, ids: &[ReminderId], action: impl FnMut(&mut Reminder, Aim) -> Result<Step>) -> Result<Report> {
+    fn apply(
+        &self,
+        ids: &[ReminderId],
+        action: impl FnMut(&mut Reminder, Aim) -> Result<ChangeStep>,
+    ) -> Result<AnswerReport> {
         let choice = if ids.is_empty() { Choice::LastShown(self.command) } else { Choice::Ids(ids) };
         let outcomes = change::apply(&self.store, self.command.name(), choice, &self.view, action);
         let outcomes = if ids.len() > 1 { outcomes.map_err(without_offers)? } else { outcomes? };
-        Ok(Report::new(outcomes, REMOVED))
+        Ok(AnswerReport::new(outcomes, REMOVED))
     }
 
     /// Applies an action to the live reminders that pass `test` and have the tag, if one is given. If there are none, the
@@ -105,8 +109,8 @@ impl Answering {
         tag: Option<&str>,
         test: impl Fn(&Reminder) -> bool,
         if_none: &str,
-        action: impl FnMut(&mut Reminder, Aim) -> Result<Step>,
-    ) -> Result<Report> {
+        action: impl FnMut(&mut Reminder, Aim) -> Result<ChangeStep>,
+    ) -> Result<AnswerReport> {
         if let Some(tag) = tag {
             // This refuses a tag that no reminder has, which is probably misspelt.
             self.names(Among::Live, Prefer::None).tagged(tag)?;
@@ -114,7 +118,7 @@ impl Answering {
         let is_wanted = |reminder: &Reminder| test(reminder) && tag.is_none_or(|tag| reminder.details.has_tag(tag));
         let outcomes =
             change::apply(&self.store, self.command.name(), Choice::Matching(&is_wanted), &self.view, action);
-        Ok(Report::new(outcomes.map_err(without_offers)?, if_none))
+        Ok(AnswerReport::new(outcomes.map_err(without_offers)?, if_none))
     }
 }
 
@@ -126,8 +130,8 @@ fn without_offers(mut error: anyhow::Error) -> anyhow::Error {
     error
 }
 
-impl Report {
-    fn new(outcomes: Vec<Outcome>, if_none: &str) -> Self {
+impl AnswerReport {
+    fn new(outcomes: Vec<ChangeOutcome>, if_none: &str) -> Self {
         let notes = if outcomes.is_empty() { vec![if_none.to_owned()] } else { Vec::new() };
         Self { outcomes, notes }
     }

@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::occurrence::{NamedOccurrence, aim_within, in_zone, more_than_one};
-use super::{Answering, Report};
-use crate::app::change::Step;
+use super::{AnswerReport, Answering};
+use crate::app::change::ChangeStep;
 use crate::app::command_words::AnswerCommand;
 use crate::app::names::{Among, Names, Prefer};
 use crate::app::names_and_time::First;
@@ -15,7 +15,7 @@ use crate::schedule::Setting;
 use crate::system::context::Context;
 use crate::zone::Viewpoint;
 
-pub(crate) struct Move<'a> {
+pub(crate) struct MoveOccurrence<'a> {
     pub words: &'a [String],
     /// What `--to` says. If it is empty, the words after the name are the new time, and not the occurrence.
     pub to: &'a str,
@@ -28,8 +28,8 @@ struct MoveRequest {
     to: String,
 }
 
-impl Move<'_> {
-    pub(crate) fn run(&self, context: &Context) -> Result<Report> {
+impl MoveOccurrence<'_> {
+    pub(crate) fn run(&self, context: &Context) -> Result<AnswerReport> {
         let answering = Answering::open(AnswerCommand::Move, context)?;
         let setting = context.setting()?;
         let now = answering.view.now;
@@ -50,7 +50,7 @@ impl Move<'_> {
                 notes.push(format!("#{id} has nothing waiting, so this moves its coming occurrence").into());
             }
             let entry = reminder.move_to(picked, in_zone(to, reminder.zone()), now)?;
-            Ok(Step::of(entry, || format!("#{id} is already due then, so nothing changed")))
+            Ok(ChangeStep::of(entry, || format!("#{id} is already due then, so nothing changed")))
         })?;
         report.add_notes(notes);
         Ok(report)

@@ -4,8 +4,8 @@ use anyhow::Result;
 use chrono::{Datelike, NaiveTime, TimeDelta};
 
 use super::occurrence::in_zone;
-use super::{Answering, Chosen, Report};
-use crate::app::change::Step;
+use super::{AnswerReport, Answering, Chosen};
+use crate::app::change::ChangeStep;
 use crate::app::command_words::AnswerCommand;
 use crate::app::names::{Among, Prefer};
 use crate::base::problem::{Problem, refuse};
@@ -16,15 +16,15 @@ use crate::system::context::Context;
 use crate::zone::Instant;
 
 /// `from`, `length` and `until` are what `--from`, `--for` and `--until` say. Each is empty if it is not given.
-pub(crate) struct Pause<'a> {
+pub(crate) struct PauseReminders<'a> {
     pub chosen: Chosen<'a>,
     pub from: &'a str,
     pub length: &'a str,
     pub until: &'a str,
 }
 
-impl Pause<'_> {
-    pub(crate) fn run(&self, context: &Context) -> Result<Report> {
+impl PauseReminders<'_> {
+    pub(crate) fn run(&self, context: &Context) -> Result<AnswerReport> {
         let answering = Answering::open(AnswerCommand::Pause, context)?;
         let setting = context.setting()?;
         let view = &answering.view;
@@ -44,7 +44,7 @@ impl Pause<'_> {
                 let planned = view.instant(planned);
                 notes.push(format!("this replaces the pause of #{id} from {planned}; to keep that: nudj undo"));
             }
-            Ok(Step::of(entry, || format!("#{id} is already paused")))
+            Ok(ChangeStep::of(entry, || format!("#{id} is already paused")))
         };
         let mut report = if self.chosen.is_a_group() {
             let is_active = |reminder: &Reminder| reminder.state(view.now) == State::Active;
@@ -106,12 +106,12 @@ impl Pause<'_> {
     }
 }
 
-pub(crate) fn resume(chosen: Chosen, context: &Context) -> Result<Report> {
+pub(crate) fn resume(chosen: Chosen, context: &Context) -> Result<AnswerReport> {
     let answering = Answering::open(AnswerCommand::Resume, context)?;
     let now = answering.view.now;
     let action = |reminder: &mut Reminder, _| {
         let id = reminder.id;
-        Ok(Step::of(reminder.resume(now)?, || format!("#{id} is already active, so nothing changed")))
+        Ok(ChangeStep::of(reminder.resume(now)?, || format!("#{id} is already active, so nothing changed")))
     };
     if chosen.is_a_group() {
         let has_a_pause = |reminder: &Reminder| reminder.pause_ahead(now).is_some();
@@ -121,11 +121,11 @@ pub(crate) fn resume(chosen: Chosen, context: &Context) -> Result<Report> {
     answering.apply(&ids, action)
 }
 
-pub(crate) fn stop(words: &[String], context: &Context) -> Result<Report> {
+pub(crate) fn stop(words: &[String], context: &Context) -> Result<AnswerReport> {
     let answering = Answering::open(AnswerCommand::Stop, context)?;
     let ids = answering.names(Among::All, Prefer::None).read(words)?.ids;
     answering.apply(&ids, |reminder, _| {
         let id = reminder.id;
-        Ok(Step::of(reminder.stop(answering.view.now)?, || format!("#{id} is already stopped")))
+        Ok(ChangeStep::of(reminder.stop(answering.view.now)?, || format!("#{id} is already stopped")))
     })
 }

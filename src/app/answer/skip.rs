@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::occurrence::{NamedOccurrence, aim_within, more_than_one};
-use super::{Answering, Chosen, Report};
-use crate::app::change::Step;
+use super::{AnswerReport, Answering, Chosen};
+use crate::app::change::ChangeStep;
 use crate::app::command_words::AnswerCommand;
 use crate::app::names::{Among, Named, Prefer};
 use crate::app::names_and_time::First;
@@ -13,14 +13,14 @@ use crate::reminder::{Aim, NoTarget, Reminder, Verb};
 use crate::schedule::Setting;
 use crate::system::context::Context;
 
-pub(crate) struct Skip<'a> {
+pub(crate) struct SkipOccurrence<'a> {
     pub chosen: Chosen<'a>,
     /// Whether to put back what was skipped.
     pub undo: bool,
 }
 
-impl Skip<'_> {
-    pub(crate) fn run(&self, context: &Context) -> Result<Report> {
+impl SkipOccurrence<'_> {
+    pub(crate) fn run(&self, context: &Context) -> Result<AnswerReport> {
         let command = if self.undo { AnswerCommand::Unskip } else { AnswerCommand::Skip };
         let answering = Answering::open(command, context)?;
         let setting = context.setting()?;
@@ -42,7 +42,7 @@ impl Skip<'_> {
         // In a group, a refusal for one reminder becomes a remark, and the others are still skipped.
         let action = |reminder: &mut Reminder, aim| match self.skip(reminder, aim, &occurrence, &answering) {
             Ok(step) => Ok(step),
-            Err(error) => Ok(Step::Unchanged(error.downcast::<Problem>()?.cause)),
+            Err(error) => Ok(ChangeStep::Unchanged(error.downcast::<Problem>()?.cause)),
         };
         answering.apply_to_group(tag, |_| true, "", action)
     }
@@ -61,25 +61,27 @@ impl Skip<'_> {
         shown: Aim,
         occurrence: &NamedOccurrence,
         answering: &Answering,
-    ) -> Result<Step> {
+    ) -> Result<ChangeStep> {
         let id = reminder.id;
         let now = answering.view.now;
         let aim = match occurrence.clone() {
-            NamedOccurrence::Within(days) if self.undo => return Ok(Step::Changed(reminder.unskip(Some(days), now)?)),
-            _ if self.undo => return Ok(Step::Changed(reminder.unskip(None, now)?)),
+            NamedOccurrence::Within(days) if self.undo => {
+                return Ok(ChangeStep::Changed(reminder.unskip(Some(days), now)?));
+            }
+            _ if self.undo => return Ok(ChangeStep::Changed(reminder.unskip(None, now)?)),
             NamedOccurrence::Within(days) => match reminder.skip_within(days.clone(), now) {
                 // The time is past, so it may name a missed occurrence. Finding one takes the whole ledger.
                 Err(_) if *days.end() < now && reminder.schedule().is_series() => {
                     *reminder = answering.store.with_whole_ledger(reminder.clone())?;
                     aim_within(&days)
                 }
-                skipped => return Ok(Step::Changed(skipped?)),
+                skipped => return Ok(ChangeStep::Changed(skipped?)),
             },
             NamedOccurrence::Next => Aim::Next,
             NamedOccurrence::Unsaid => shown,
         };
         let why = match (reminder.target(aim, Verb::Skip, now), aim) {
-            (Ok(picked), _) => return Ok(Step::Changed(reminder.skip(picked, now)?)),
+            (Ok(picked), _) => return Ok(ChangeStep::Changed(reminder.skip(picked, now)?)),
             (Err(_), Aim::Shown(_) | Aim::Warned(_)) => {
                 format!("the last notification, of #{id}, is no longer waiting")
             }
@@ -91,6 +93,6 @@ impl Skip<'_> {
             }
             (Err(_), _) => return Err(reminder.nothing_to_skip(now).into()),
         };
-        Ok(Step::Unchanged(format!("{why}, so nothing changed")))
+        Ok(ChangeStep::Unchanged(format!("{why}, so nothing changed")))
     }
 }

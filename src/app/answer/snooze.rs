@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::occurrence::in_zone;
-use super::{Answering, Chosen, NOTHING_WAITING, Report};
-use crate::app::change::Step;
+use super::{AnswerReport, Answering, Chosen, NOTHING_WAITING};
+use crate::app::change::ChangeStep;
 use crate::app::command_words::AnswerCommand;
 use crate::app::names::{Among, Named, Prefer};
 use crate::app::names_and_time::First;
@@ -40,7 +40,7 @@ impl SnoozeTime {
 }
 
 impl Snooze<'_> {
-    pub(crate) fn run(&self, context: &Context) -> Result<Report> {
+    pub(crate) fn run(&self, context: &Context) -> Result<AnswerReport> {
         let answering = Answering::open(AnswerCommand::Snooze, context)?;
         let setting = context.setting()?;
         let now = answering.view.now;
@@ -70,7 +70,7 @@ impl Snooze<'_> {
             let Ok(picked) = reminder.target(aim, Verb::Snooze, now) else {
                 return Err(nothing_to_snooze(reminder, aim, now).into());
             };
-            Ok(Step::Changed(reminder.snooze(picked, end.of(reminder), now)?))
+            Ok(ChangeStep::Changed(reminder.snooze(picked, end.of(reminder), now)?))
         };
         let mut report = if self.chosen.is_a_group() {
             answering.apply_to_group(
