@@ -119,8 +119,8 @@ impl Add {
     /// Whether running the same keyed `add` again should leave the schedule alone.
     ///
     /// That is so when the same words gave the reminder its schedule, and reading them afresh would lose something. A
-    /// repeat "5 times" would start its count again, and a one-off that is due and unanswered would be put off. A one-off
-    /// "in 2 hours" that has not come yet loses nothing, so it counts from now again.
+    /// repeat "5 times" would start its count again, and a one-off that is due and unanswered would be put off. A
+    /// one-off "in 2 hours" that has not come yet loses nothing, so it counts from now again.
     fn keeps_its_schedule(&self, words: &str, reminder: &Reminder, context: &Context) -> Result<bool> {
         let when_set = Setting { now: reminder.timing().set_at, ..context.setting()? };
         let Ok(first_reading) = self.schedule.read(words, when_set, None) else { return Ok(false) };

@@ -94,8 +94,8 @@ fn is_a_number(word: &str) -> bool {
 
 /// Whether a name occurs in a message at the start of a word. Both must be in lower case.
 fn has_name(message: &str, name: &str) -> bool {
-    // The scripts from Thai (U+0E00) on, such as Chinese, may have no spaces between words. The extended Latin and Greek
-    // letters lie in that range too, and are left out.
+    // The scripts from Thai (U+0E00) on, such as Chinese, may have no spaces between words. The extended Latin and
+    // Greek letters lie in that range too, and are left out.
     let can_start_anywhere =
         name.starts_with(|first: char| first >= '\u{0e00}' && !('\u{1e00}'..='\u{1fff}').contains(&first));
     message.match_indices(name).any(|(at, _)| can_start_anywhere || !message[..at].ends_with(char::is_alphanumeric))
@@ -106,7 +106,8 @@ fn has_a_hash(word: &str) -> bool {
     word.starts_with('#') && !word.contains(' ')
 }
 
-/// Separates ids from a name. In `4 7` both words are ids. In `pay 4 bills '#7'` only `#7` is, and the rest is one name.
+/// Separates ids from a name. In `4 7` both words are ids. In `pay 4 bills '#7'` only `#7` is, and the rest is one
+/// name.
 fn ids_and_name(words: &[String]) -> (Vec<&String>, Option<String>) {
     if words.iter().all(|word| is_id(word)) {
         return (words.iter().collect(), None);

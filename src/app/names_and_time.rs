@@ -62,8 +62,9 @@ impl Names<'_> {
 
     /// Decides whether `number` is an id or the start of the time, when the `rest` is a time both with and without it.
     ///
-    /// It is a part of the time in "7 pm", and when no reminder has that id. It is an id in "7 tomorrow", because an hour
-    /// needs "am", "pm" or "at", and in "7 march 3", because the month has its day already. Anything else is refused.
+    /// It is a part of the time in "7 pm", and when no reminder has that id. It is an id in "7 tomorrow", because an
+    /// hour needs "am", "pm" or "at", and in "7 march 3", because the month has its day already. Anything else is
+    /// refused.
     fn is_the_number_an_id<T: PartialEq>(
         &self,
         number: &str,

@@ -54,7 +54,8 @@ pub(crate) fn still_open(id: ReminderId, context: &Context) -> Result<Option<Rem
     Ok(found.filter(|reminder| open_since(reminder, context.now()).is_some()))
 }
 
-/// Applies a decision to the occurrence that the user was shown. Also returns the number of the change, for `take_back`.
+/// Applies a decision to the occurrence that the user was shown. Also returns the number of the change, for
+/// `take_back`.
 pub(crate) fn decide(shown: &Reminder, decision: &Decision, context: &Context) -> Result<(AnswerReport, i64)> {
     let now = context.now();
     match decision {

@@ -143,7 +143,8 @@ pub(crate) fn rest_after(outage: Option<&Outage>, job_file: &JobFile, now: Insta
 
 /// Records or clears the last failure, and returns whether to print it.
 ///
-/// Only the output of the scheduled job reaches a log. So that job prints each failure once, whichever sync met it first.
+/// Only the output of the scheduled job reaches a log. So that job prints each failure once, whichever sync met it
+/// first.
 pub(crate) fn remember(problems: &[Problem], trigger: Trigger, context: &Context) -> bool {
     let job_file = context.job_file().of_sync();
     let now = context.now();

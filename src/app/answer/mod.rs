@@ -102,8 +102,8 @@ impl Answering {
         Ok(AnswerReport::new(outcomes, REMOVED))
     }
 
-    /// Applies an action to the live reminders that pass `test` and have the tag, if one is given. If there are none, the
-    /// report has `if_none` as its note.
+    /// Applies an action to the live reminders that pass `test` and have the tag, if one is given. If there are none,
+    /// the report has `if_none` as its note.
     fn apply_to_group(
         &self,
         tag: Option<&str>,

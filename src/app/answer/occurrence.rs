@@ -9,7 +9,8 @@ use crate::reminder::{Aim, ReminderId, Stretch};
 use crate::schedule::{Moment, Occurrence, Setting};
 use crate::zone::{Instant, Viewpoint, Zone};
 
-/// A date with no year means the past one if that is less than `JUST_PAST` ago and the coming one is over `FAR_AHEAD` away.
+/// A date with no year means the past one if that is less than `JUST_PAST` ago and the coming one is over `FAR_AHEAD`
+/// away.
 const JUST_PAST: TimeDelta = TimeDelta::days(62);
 const FAR_AHEAD: TimeDelta = TimeDelta::days(300);
 

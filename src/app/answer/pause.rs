@@ -90,8 +90,8 @@ impl PauseReminders<'_> {
 
     /// Reads `--until`, which counts from now, except that a weekday counts from the start of the pause.
     ///
-    /// Typed on a Wednesday, "--from monday --until friday" ends on the Friday after that Monday, and not in two days. The
-    /// words are taken for a weekday if, read from the start, they give the same weekday within a week of it.
+    /// Typed on a Wednesday, "--from monday --until friday" ends on the Friday after that Monday, and not in two days.
+    /// The words are taken for a weekday if, read from the start, they give the same weekday within a week of it.
     fn read_until(&self, start: Instant, setting: &Setting) -> Result<(Occurrence, Vec<Note>), Problem> {
         let (soonest, notes) = phrase::read_moment(self.until, setting, NaiveTime::MIN)?;
         let at_the_start = Setting { now: start, ..setting.clone() };
