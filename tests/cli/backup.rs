@@ -57,7 +57,8 @@ fn a_truncated_newer_or_inconsistent_backup_is_refused() {
     new.refuses("import bad.json").says("truncated");
     let changes = [
         ("/version", json!(4), "upgrade"),
-        ("/reminders/0/timing/set_at", json!("+12000-01-01T00:00:00Z"), "#2 in the backup: a time is out of range"),
+        ("/reminders/0/timing/set_at", json!("0000-01-01T00:00:00Z"), "#2 in the backup: a time is out of range"),
+        ("/reminders/0/timing/set_at", json!("+12000-01-01T00:00:00Z"), "expected a date and time"),
         ("/reminders/0/details/nag", json!("1s"), "#2 in the backup: a nag repeats"),
         ("/reminders/1/id", json!(2), "twice"),
         ("/history/0/id", json!(99), "history"),
