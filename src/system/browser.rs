@@ -8,9 +8,10 @@ use wait_timeout::ChildExt;
 
 use crate::base::problem::{Problem, fail};
 
-/// `xdg-open` may stay for as long as the browser does, so only an early failure is seen.
+/// `xdg-open` may stay for as long as the browser does, so it is watched only long enough to see an early failure.
 const WATCHED_FOR: Duration = Duration::from_secs(2);
 
+/// `variables` are added to the environment of `xdg-open`.
 pub fn open(link: &str, variables: &[(String, String)]) -> Result<(), Problem> {
     let mut command = Command::new("xdg-open");
     command.arg(link).envs(variables.iter().cloned()).process_group(0);

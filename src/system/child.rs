@@ -2,14 +2,15 @@
 
 use std::io::{self, Read, Write};
 use std::process::{Command, ExitStatus};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process_group};
 use wait_timeout::ChildExt;
 
-/// How long a pipe may be silent after the program has ended. A process that it has left behind can hold one open.
+/// How long to wait for more output once the program has ended. The wait needs a limit, because a process that the
+/// program has left behind can hold the pipe open.
 const GRACE: Duration = Duration::from_millis(500);
 
 pub struct Limits {
@@ -20,7 +21,7 @@ pub struct Limits {
 
 pub enum Failure {
     CannotRun(io::Error),
-    /// It has been killed, with its process group if it has one.
+    /// The program ran too long and was killed, with its process group if it has one.
     TimedOut,
 }
 
@@ -30,27 +31,20 @@ pub struct Ended {
     pub stderr: Output,
 }
 
-/// What a program has written to a pipe, which is read by a thread that is never waited for.
+/// What a program writes to a pipe. A thread reads it, and nothing waits for that thread, since the pipe may never
+/// close.
 pub struct Output(Receiver<Vec<u8>>);
 
 impl Output {
     fn of(pipe: Option<impl Read + Send + 'static>, most_bytes: u64) -> Self {
         let (sender, pieces) = mpsc::channel();
         if let Some(pipe) = pipe {
-            thread::spawn(move || {
-                let mut wanted = pipe.take(most_bytes);
-                let mut piece = vec![0; 1 << 16];
-                while let Ok(length @ 1..) = wanted.read(&mut piece) {
-                    let _ = sender.send(piece[..length].to_vec());
-                }
-                drop(sender);
-                io::copy(&mut wanted.into_inner(), &mut io::sink())
-            });
+            thread::spawn(move || forward(pipe, most_bytes, sender));
         }
         Self(pieces)
     }
 
-    /// All that has come, and whether that is known to be the whole.
+    /// The bytes that have come, and whether the reading came to an end. If it did not, the pipe is still open.
     pub fn bytes(self) -> (Vec<u8>, bool) {
         let mut bytes = Vec::new();
         loop {
@@ -60,6 +54,18 @@ impl Output {
             }
         }
     }
+}
+
+/// Passes on the first `most_bytes` of a pipe. The rest is read and thrown away, so that the program does not block on
+/// it.
+fn forward(pipe: impl Read, most_bytes: u64, sender: Sender<Vec<u8>>) {
+    let mut wanted = pipe.take(most_bytes);
+    let mut piece = vec![0; 1 << 16];
+    while let Ok(length @ 1..) = wanted.read(&mut piece) {
+        let _ = sender.send(piece[..length].to_vec());
+    }
+    drop(sender);
+    let _ = io::copy(&mut wanted.into_inner(), &mut io::sink());
 }
 
 /// The caller chooses which streams are pipes. `input` goes to the standard input, if that is one.
@@ -74,6 +80,8 @@ pub fn run(command: &mut Command, input: Vec<u8>, limits: &Limits) -> Result<End
         return Ok(Ended { status, stdout, stderr });
     }
     let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
-    let _ = child.kill().and_then(|()| child.wait());
+    if child.kill().is_ok() {
+        let _ = child.wait();
+    }
     Err(Failure::TimedOut)
 }

@@ -3,7 +3,7 @@
 use std::cell::{Cell, OnceCell};
 use std::env;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use anyhow::{Context as _, Result};
@@ -19,7 +19,7 @@ use crate::system::zones::Zones;
 use crate::zone::{Instant, Viewpoint, Zone};
 
 pub struct Context {
-    /// Absolute, as are the other paths.
+    /// This and `config_path` are absolute.
     pub db: PathBuf,
     /// Whether the user named the database, in which case a missing one is a mistake.
     pub db_is_explicit: bool,
@@ -73,17 +73,21 @@ impl Environment {
 impl Context {
     /// The paths that are given win over those of the environment.
     pub fn new(db: Option<PathBuf>, config: Option<PathBuf>, environment: Environment) -> Result<Self> {
-        let db = db.or(environment.db.clone());
-        let config = config.or(environment.config.clone());
-        let place = |given: Option<PathBuf>, folder: fn(&BaseDirs) -> &Path, name: &str| -> Result<PathBuf> {
-            let path = given.map_or_else(|| folders().map(|dirs| folder(&dirs).join(name)), Ok)?;
-            Ok(std::path::absolute(path)?)
+        let config_path = match config.or(environment.config.clone()) {
+            Some(path) => path,
+            None => folders()?.config_dir().join("nudj/config.toml"),
         };
-        let config_path = place(config, BaseDirs::config_dir, "nudj/config.toml")?;
+        let config_path = std::path::absolute(config_path)?;
+        let named_db = db.or(environment.db.clone());
+        let db_is_explicit = named_db.is_some();
+        let db = match named_db {
+            Some(path) => path,
+            None => folders()?.data_dir().join("nudj/reminders.db"),
+        };
         let zones = Rc::new(Zones::new(environment.zone_folder.clone(), environment.machine_zone.clone()));
         Ok(Self {
-            db_is_explicit: db.is_some(),
-            db: place(db, BaseDirs::data_dir, "nudj/reminders.db")?,
+            db: std::path::absolute(db)?,
+            db_is_explicit,
             holidays: Rc::new(Holidays::new(config_path.clone(), zones.clone())),
             config_path,
             zones,
@@ -104,11 +108,15 @@ impl Context {
         Ok(Self { db_is_explicit: self.db_is_explicit, ..later })
     }
 
-    /// The same for a process that outlives ticks. `NUDJ_NOW` cannot change under it, so there the time is that of the
-    /// last tick.
+    /// Like [`later`](Self::later), for a process that outlives ticks. Such a process never sees a new value of
+    /// `NUDJ_NOW`, so under that variable it takes the time of the last tick.
     pub fn afresh(&self) -> Result<Self> {
         let fresh = self.later()?;
-        fresh.now.set(self.job_file().last_tick().filter(|_| self.is_clock_fixed()).unwrap_or(fresh.now()));
+        if self.is_clock_fixed()
+            && let Some(last_tick) = self.job_file().last_tick()
+        {
+            fresh.now.set(last_tick);
+        }
         Ok(fresh)
     }
 
@@ -117,26 +125,31 @@ impl Context {
         self.environment.now.is_some()
     }
 
-    /// When a scheduler's next tick will be running: the next whole minute, and on a real clock the time that cron and
-    /// systemd take to start one.
+    /// When a scheduler's next tick will be running. That is the next whole minute, and on a real clock two seconds
+    /// more, which cron and systemd take to start it.
     pub fn next_scheduled_tick(&self) -> Instant {
-        let (now, start_up) = if self.is_clock_fixed() { (self.now(), 0) } else { (Utc::now().trunc_subsecs(0), 2) };
-        now + TimeDelta::seconds(60 - i64::from(now.second()) + start_up)
+        if self.is_clock_fixed() {
+            next_whole_minute(self.now())
+        } else {
+            next_whole_minute(Utc::now().trunc_subsecs(0)) + TimeDelta::seconds(2)
+        }
     }
 
-    /// Sleeps, and reads the clock again. Under `NUDJ_NOW` the time slept is added to it. Returns false, at once, if the
-    /// clock is set back meanwhile.
+    /// Sleeps, and reads the clock again. Under `NUDJ_NOW` the time slept is added to it. Returns false, at once, if
+    /// the clock is set back meanwhile.
     pub fn sleep_until(&self, target: Instant) -> bool {
         if self.is_clock_fixed() {
-            std::thread::sleep((target - self.now.replace(target)).to_std().unwrap_or_default());
+            let before = self.now.replace(target);
+            std::thread::sleep((target - before).to_std().unwrap_or_default());
             return true;
         }
         loop {
             let now = Utc::now();
-            if now < self.now.replace(now.trunc_subsecs(0)) {
+            let before = self.now.replace(now.trunc_subsecs(0));
+            if now < before {
                 return false;
             }
-            // In short naps, so that a step of the clock or a suspend is seen.
+            // It sleeps in short naps, so that it notices a step of the clock or a suspend.
             match (target - now).min(TimeDelta::milliseconds(200)).to_std() {
                 Ok(nap) => std::thread::sleep(nap),
                 Err(_) => return true,
@@ -144,14 +157,14 @@ impl Context {
         }
     }
 
-    /// Quiet hours go by the machine's clock, which is the one that a scheduler sees.
+    /// Whether it is within the quiet hours. Those go by the machine's zone, which is the one that a scheduler sees.
     pub fn is_quiet(&self) -> bool {
-        self.config()
-            .quiet
-            .is_some_and(|quiet| self.zones.machine().is_ok_and(|zone| quiet.contains(zone.wall(self.now()).time())))
+        let Some(quiet) = self.config().quiet else { return false };
+        let Ok(zone) = self.zones.machine() else { return false };
+        quiet.contains(zone.wall(self.now()).time())
     }
 
-    /// Where the file has a fault, the default stands in.
+    /// The config file, with the default for each key that has a fault.
     pub fn config(&self) -> &Config {
         &self.loaded_config().0
     }
@@ -184,11 +197,13 @@ impl Context {
         })
     }
 
-    /// What a phrase is read against. Cron does not see `TZ`, so one that differs from the machine's zone pins.
+    /// What a phrase is read against. If `TZ` differs from the machine's zone, a new schedule is pinned to `TZ`,
+    /// because a tick from cron does not see that variable.
     pub fn setting(&self) -> Result<Setting, Problem> {
         let shown = self.display_zone()?;
         let machine = self.zones.machine().ok().filter(|machine| machine.same_rules(&shown));
-        let (zones, holidays) = (self.zones.clone(), self.holidays.clone());
+        let zones = self.zones.clone();
+        let holidays = self.holidays.clone();
         Ok(Setting {
             now: self.now(),
             pinned: machine.is_none(),
@@ -200,22 +215,28 @@ impl Context {
         })
     }
 
-    /// Tells the notification library of `bus_address`, if the environment names no bus or `overrides` it.
-    /// Call it before any thread is started.
+    /// Makes the config file's `bus_address` the session bus. A bus that the environment names is kept, unless
+    /// `overrides` is true. Call this before any thread is started.
     pub fn choose_bus(&self, overrides: bool) {
         const NAME: &str = "DBUS_SESSION_BUS_ADDRESS";
-        let address = self.config().bus_address.as_ref().filter(|address| !address.contains('\0'));
-        if let Some(address) = address.filter(|_| overrides || variable(NAME).is_none()) {
+        let Some(address) = &self.config().bus_address else { return };
+        // `set_var` panics on a NUL.
+        if !address.contains('\0') && (overrides || variable(NAME).is_none()) {
             // SAFETY: the process has one thread here. notify-rust takes the address in no other way.
             unsafe { env::set_var(NAME, address) };
         }
     }
 }
 
+fn next_whole_minute(now: Instant) -> Instant {
+    now + TimeDelta::seconds(60 - i64::from(now.second()))
+}
+
+/// Reads the value of `NUDJ_NOW`.
 fn fixed_time(text: &str) -> Result<Instant, Problem> {
-    let time = DateTime::parse_from_rfc3339(text).ok().filter(|time| (1000..9000).contains(&time.year()));
-    time.map(|time| time.to_utc()).ok_or_else(|| {
-        refuse(format!("NUDJ_NOW is not a time: \"{text}\""))
-            .hint("use RFC 3339, like 2027-01-15T17:00:00+01:00, or unset it")
-    })
+    match DateTime::parse_from_rfc3339(text) {
+        Ok(time) if (1000..9000).contains(&time.year()) => Ok(time.to_utc()),
+        _ => Err(refuse(format!("NUDJ_NOW is not a time: \"{text}\""))
+            .hint("use RFC 3339, like 2027-01-15T17:00:00+01:00, or unset it")),
+    }
 }

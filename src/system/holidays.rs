@@ -30,8 +30,8 @@ pub struct Holidays {
 struct OwnDays {
     days: DaysOff,
     first_fault: Option<Problem>,
-    /// The files that gave no day.
-    idle_files: Vec<PathBuf>,
+    /// The files that have no day off in them.
+    empty_files: Vec<PathBuf>,
 }
 
 impl Holidays {
@@ -39,13 +39,13 @@ impl Holidays {
         Self { config_path, zones, own: OnceCell::new(), loaded: RefCell::default() }
     }
 
-    /// The days of a region, or of none. Days off that cannot be read are left out, so that nothing is silenced.
+    /// The working days for a key. Days off that cannot be read count as working days, so that no reminder is silenced.
     pub fn of(&self, key: &WorkdaysKey) -> Workdays {
         let mut loaded = self.loaded.borrow_mut();
         loaded.entry(key.clone()).or_insert_with(|| Workdays::new(key, &self.own().days)).clone()
     }
 
-    /// The same, but only if all the days off that count can be read.
+    /// Like [`of`](Self::of), but it fails if the key counts the user's days off and some of those cannot be read.
     pub fn whole(&self, key: &WorkdaysKey) -> Result<Workdays, Problem> {
         match &self.own().first_fault {
             Some(fault) if key.whose == Whose::Own => Err(fault.clone()),
@@ -53,45 +53,52 @@ impl Holidays {
         }
     }
 
-    /// What is wrong with the days off, if anything has asked for them.
+    /// What is wrong with the days off. It does not read them, so it is `None` until something has needed them.
     pub fn fault(&self) -> Option<Problem> {
         self.own.get()?.first_fault.clone()
     }
 
-    /// Names each file that gives no day off, if anything has asked for them.
+    /// A note for each file that gives no day off. There are none until something has needed the days off.
     pub fn notes(&self) -> Vec<String> {
-        let files = self.own.get().map_or(&[][..], |own| &own.idle_files);
-        let note =
-            |file: &PathBuf| format!("days_off: {} has no event that covers a whole working day", file.display());
-        files.iter().map(note).collect()
+        let mut notes = Vec::new();
+        if let Some(own) = self.own.get() {
+            for file in &own.empty_files {
+                notes.push(format!("days_off: {} has no event that covers a whole working day", file.display()));
+            }
+        }
+        notes
     }
 
-    /// It changes when the table or a day off does.
+    /// A hash that changes when the table of holidays or a day off does.
     pub fn fingerprint(&self) -> String {
         let days: String = self.own().days.keys().map(ToString::to_string).collect();
         fingerprint(format!("{}{days}", holidays::version()).as_bytes())
     }
 
     fn own(&self) -> &OwnDays {
-        self.own.get_or_init(|| {
-            let (config, _) = Config::load(&self.config_path);
-            let mut own = OwnDays::default();
-            for entry in config.days_off {
-                match entry {
-                    DayOff::Dates(dates) => own.days.extend(dates.into_iter().map(|day| (day, String::new()))),
-                    DayOff::File(file) => match self.read(&file) {
-                        Ok(days) if days.is_empty() => own.idle_files.push(file),
-                        Ok(days) => own.days.extend(days),
-                        Err(problem) => drop(own.first_fault.get_or_insert(problem)),
-                    },
-                }
-            }
-            own
-        })
+        self.own.get_or_init(|| self.read_own())
     }
 
-    /// A relative path is from the config file's folder.
-    fn read(&self, written: &Path) -> Result<DaysOff, Problem> {
+    fn read_own(&self) -> OwnDays {
+        let (config, _) = Config::load(&self.config_path);
+        let mut own = OwnDays::default();
+        for entry in config.days_off {
+            match entry {
+                DayOff::Dates(dates) => own.days.extend(dates.into_iter().map(|day| (day, String::new()))),
+                DayOff::File(file) => match self.read_file(&file) {
+                    Ok(days) if days.is_empty() => own.empty_files.push(file),
+                    Ok(days) => own.days.extend(days),
+                    Err(problem) => {
+                        own.first_fault.get_or_insert(problem);
+                    }
+                },
+            }
+        }
+        own
+    }
+
+    /// Reads an iCalendar file, whose path is as the config file has it.
+    fn read_file(&self, written: &Path) -> Result<DaysOff, Problem> {
         let path = path_in(&self.config_path, written);
         let days = read_bytes(&path).and_then(|bytes| ical::days_off(bytes, &self.setting()));
         days.map_err(|problem| {

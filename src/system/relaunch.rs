@@ -1,4 +1,4 @@
-//! Starting this program again, as a process that outlives its starter and holds nothing of it.
+//! Starts this program again, as a process that outlives its starter and keeps none of the starter's files open.
 
 use std::io;
 use std::os::unix::process::CommandExt;
@@ -20,13 +20,17 @@ impl Relaunch {
 
     /// The command, with the same database and config file. Its subcommand should begin with [`detach`].
     pub fn command(&self) -> io::Result<Command> {
-        // Such as the lock of `flock FILE nudj tick`, or a pipe whose reader waits for its end.
+        // The new process must not inherit the lock of `flock FILE nudj tick`, or a pipe whose reader waits for its
+        // end.
         close_fds::set_fds_cloexec_threadsafe(3, &[]);
         let mut command = this_program();
         command.arg("--db").arg(&self.db).arg("--config").arg(&self.config);
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-        // Where a scheduler runs its jobs. It also keeps no other disk busy.
-        command.current_dir(variable("HOME").map(PathBuf::from).filter(|home| home.is_dir()).unwrap_or("/".into()));
+        // It runs in the home folder, as a scheduler's jobs do, so that it keeps no other disk from being unmounted.
+        match variable("HOME").map(PathBuf::from) {
+            Some(home) if home.is_dir() => command.current_dir(home),
+            _ => command.current_dir("/"),
+        };
         if let Some(folder) = variable("TZDIR") {
             command.env("TZDIR", std::path::absolute(folder)?);
         }

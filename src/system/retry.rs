@@ -1,6 +1,7 @@
 //! When something that has failed is tried again. Every such wait is here.
 //!
-//! A wait that ends further off than it could have been set for was begun under a wrong clock, and counts as over.
+//! If a wait has longer to go than it could ever have been set for, it was begun under a wrong clock, and counts as
+//! over.
 
 use chrono::TimeDelta;
 
@@ -10,7 +11,7 @@ use crate::zone::{DAY, Instant};
 /// A channel waits 1, 2, 4 and 8 minutes, and from then on this long. So does a summary that could not be sent.
 const LONGEST_BACK_OFF: TimeDelta = TimeDelta::minutes(15);
 
-/// After a 429 that names no time.
+/// The wait after a 429 that names no time.
 const AFTER_TOO_MANY_REQUESTS: TimeDelta = TimeDelta::minutes(15);
 
 /// Nextcloud blocks an address that has had ten refusals in half an hour.
@@ -31,7 +32,7 @@ pub enum Retry {
 /// What a tick tries at most once in a while.
 #[derive(Clone, Copy)]
 pub enum Chore {
-    /// Each try where there is no session leaves three lines in the journal.
+    /// Starting a notification server. Where there is no session, each try leaves three lines in the journal.
     StartTheServer,
     Summary,
     DailyCopy,
@@ -54,11 +55,12 @@ pub fn is_still_to_come(retry_at: Instant, now: Instant) -> bool {
     now < retry_at && retry_at <= now + DAY
 }
 
-/// When a channel is tried again that has just failed, after so many earlier failures.
+/// When to retry a channel that has just failed. The wait doubles with each earlier failure.
 pub fn channel_retry_at(earlier_failures: u32, now: Instant) -> Instant {
     now + TimeDelta::minutes(1 << earlier_failures.min(4)).min(LONGEST_BACK_OFF)
 }
 
+/// Whether a time that [`channel_retry_at`] gave has come.
 pub fn is_channel_due(retry_at: Instant, now: Instant) -> bool {
     retry_at <= now || retry_at - now > LONGEST_BACK_OFF
 }
@@ -76,10 +78,10 @@ impl JobFile {
 
     /// Notes how long this job's server is to be left alone.
     pub fn back_off(&self, retry: Retry, now: Instant) {
-        match (retry, retry.not_before(now)) {
-            (Retry::Seldom, _) => self.set_stamp(Stamp::LoginRefused, now),
-            (_, Some(retry_at)) => self.set_stamp(Stamp::RetryAt, retry_at),
-            (_, None) => {}
+        if retry == Retry::Seldom {
+            self.set_stamp(Stamp::LoginRefused, now);
+        } else if let Some(retry_at) = retry.not_before(now) {
+            self.set_stamp(Stamp::RetryAt, retry_at);
         }
     }
 

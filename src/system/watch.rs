@@ -10,10 +10,15 @@ use rustix::fs::inotify::{self, CreateFlags, WatchFlags};
 pub fn watch(path: &Path, mut on_change: impl FnMut() -> bool + Send + 'static) -> io::Result<()> {
     let watcher = inotify::init(CreateFlags::CLOEXEC)?;
     inotify::add_watch(&watcher, path, WatchFlags::MODIFY | WatchFlags::DELETE_SELF | WatchFlags::MOVE_SELF)?;
-    let read = move || {
+    std::thread::Builder::new().spawn(move || {
         let mut buffer = [MaybeUninit::uninit(); 1024];
         let mut events = inotify::Reader::new(&watcher, &mut buffer);
-        while events.next().is_ok() && (!events.is_buffer_empty() || on_change()) {}
-    };
-    std::thread::Builder::new().spawn(read).map(drop)
+        while events.next().is_ok() {
+            // One call serves for all the events that were read together.
+            if events.is_buffer_empty() && !on_change() {
+                break;
+            }
+        }
+    })?;
+    Ok(())
 }

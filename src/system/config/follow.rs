@@ -23,6 +23,7 @@ pub struct Follow {
     pub ca_file: Option<PathBuf>,
 }
 
+// This shows no field, since the source may be a secret.
 impl std::fmt::Debug for Follow {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Follow").finish_non_exhaustive()
@@ -35,10 +36,12 @@ impl Follow {
         if !is_plain || !(1..=MOST_NAME_CHARS).contains(&name.trim().chars().count()) {
             return Err(format!("the name of a source is up to {MOST_NAME_CHARS} letters, digits, spaces, - and _"));
         }
-        if self.source.is_some() != self.command.is_empty() {
+        let has_command = !self.command.is_empty();
+        if self.source.is_some() == has_command {
             return Err(format!("follow.{name} needs either a source or a command"));
         }
-        if self.user.is_some() == self.password_command.is_empty() {
+        let has_password = !self.password_command.is_empty();
+        if self.user.is_some() != has_password {
             return Err(format!("follow.{name} needs both user and password_command, or neither"));
         }
         Ok(())

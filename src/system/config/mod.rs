@@ -10,7 +10,9 @@ mod write;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use chrono::NaiveTime;
 use serde::Deserialize;
@@ -34,6 +36,8 @@ use crate::system::files::{decoded, with_home};
 
 const MAX_BYTES: u64 = 1024 * 1024;
 
+const USUAL_COMMAND_TIMEOUT: Duration = Duration::from_secs(20);
+
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
@@ -49,7 +53,7 @@ pub struct Config {
     pub bus_address: Option<String>,
     #[serde(deserialize_with = "values::snoozes")]
     snooze: Vec<String>,
-    /// That of new reminders.
+    /// The nag that a new reminder gets.
     #[serde(deserialize_with = "values::nag")]
     pub nag: Option<Span>,
     #[serde(deserialize_with = "values::summary")]
@@ -67,49 +71,66 @@ pub struct Config {
     pub follow: BTreeMap<String, Follow>,
 }
 
+/// What is wrong with the text of a config file, and where.
+struct ConfigFault {
+    cause: String,
+    bytes: Range<usize>,
+}
+
 impl Config {
-    /// All that is sound in the file, and its first fault. A missing file means the defaults.
+    /// Reads the keys that have no fault, and also returns the first fault. A missing file means the defaults.
     pub fn load(path: &Path) -> (Self, Option<Problem>) {
-        let fault = match read_text(path) {
-            Ok(text) if text.len() as u64 > MAX_BYTES => refuse(format!("{} is over 1 MiB", path.display())),
-            Ok(text) => match Self::parse(&text) {
-                Ok(config) => return (config, None),
-                Err((cause, bytes)) => return (Self::salvaged(&text), Some(located(path, &text, &cause, bytes))),
-            },
+        let text = match read_text(path) {
+            Ok(text) => text,
             Err(error) if error.kind() == ErrorKind::NotFound => return (Self::default(), None),
-            Err(error) => refuse(format!("cannot read {}: {error}", path.display()))
-                .hint("the config file is TOML, saved as UTF-8"),
+            Err(error) => {
+                let problem = refuse(format!("cannot read {}: {error}", path.display()));
+                return (Self::default(), Some(problem.hint("the config file is TOML, saved as UTF-8")));
+            }
         };
-        (Self::default(), Some(fault))
+        if text.len() as u64 > MAX_BYTES {
+            return (Self::default(), Some(refuse(format!("{} is over 1 MiB", path.display()))));
+        }
+        match Self::parse(&text) {
+            Ok(config) => (config, None),
+            Err(fault) => (Self::salvaged(&text), Some(fault.located(path, &text))),
+        }
     }
 
-    /// Leaves out each key that has a fault.
+    /// The config without the keys that have a fault, so that one slip does not turn off the user's channels. The keys
+    /// are added to an empty table one by one, and each is kept if the whole is still valid with it.
     fn salvaged(text: &str) -> Self {
         let (mut table, _) = DeTable::parse_recoverable(text);
         let mut entries = Vec::from_iter(std::mem::take(table.get_mut()));
-        // The channels are sound only once their command is there.
+        // `via` goes last, because it is valid only once the `command` or the `[ntfy]` that it names is there.
         entries.sort_by_key(|(key, _)| key.get_ref() == "via");
-        let mut sound = Self::default();
+        let mut salvaged = Self::default();
         for (key, value) in entries {
             let mut trial = table.clone();
             trial.get_mut().insert(key, value);
-            if let Ok(Ok(config)) = Self::deserialize(toml::Deserializer::from(trial.clone())).map(Self::checked) {
+            if let Ok(config) = Self::deserialize(toml::Deserializer::from(trial.clone()))
+                && config.check().is_ok()
+            {
                 table = trial;
-                sound = config;
+                salvaged = config;
             }
         }
-        sound
+        salvaged
     }
 
-    fn parse(text: &str) -> Result<Self, (String, std::ops::Range<usize>)> {
-        let config: Self = toml::from_str(text)
-            .map_err(|error| (error.message().replace("unknown field", "unknown key"), error.span().unwrap_or(0..0)))?;
-        config.checked()
+    fn parse(text: &str) -> Result<Self, ConfigFault> {
+        let config: Self = toml::from_str(text).map_err(|error| ConfigFault {
+            cause: error.message().replace("unknown field", "unknown key"),
+            bytes: error.span().unwrap_or(0..0),
+        })?;
+        config.check()?;
+        Ok(config)
     }
 
-    fn checked(self) -> Result<Self, (String, std::ops::Range<usize>)> {
+    /// Checks the keys of the channels, which depend on each other.
+    fn check(&self) -> Result<(), ConfigFault> {
         let has_program = self.command().first().is_some_and(|program| !program.is_empty());
-        let fault = match (&self.via, &self.command, &self.command_timeout) {
+        let (cause, bytes) = match (&self.via, &self.command, &self.command_timeout) {
             (Some(via), ..) if via.get_ref().is_empty() => ("via needs at least one channel", via.span()),
             (_, Some(command), _) if !has_program => ("command needs a program", command.span()),
             (Some(via), None, _) if via.get_ref().contains(&Via::Command) => {
@@ -121,9 +142,9 @@ impl Config {
             (.., Some(timeout)) if !(1..=120).contains(timeout.get_ref()) => {
                 ("command_timeout must be 1 to 120 seconds", timeout.span())
             }
-            _ => return Ok(self),
+            _ => return Ok(()),
         };
-        Err((fault.0.into(), fault.1))
+        Err(ConfigFault { cause: cause.into(), bytes })
     }
 
     pub fn defaults(&self) -> Defaults {
@@ -136,7 +157,7 @@ impl Config {
         }
     }
 
-    /// The lengths or times of the Snooze buttons. The first is also that of a `snooze` that names none.
+    /// The lengths or times of the Snooze buttons. The first is also the default of `nudj snooze`.
     pub fn snoozes(&self) -> Vec<String> {
         if self.snooze.is_empty() { vec!["10m".into()] } else { self.snooze.clone() }
     }
@@ -164,19 +185,28 @@ impl Config {
     }
 
     pub fn via(&self) -> &[Via] {
-        self.via.as_ref().map_or(&[Via::Desktop], |via| via.get_ref())
+        match &self.via {
+            Some(via) => via.get_ref(),
+            None => &[Via::Desktop],
+        }
     }
 
     pub fn command(&self) -> &[String] {
-        self.command.as_ref().map_or(&[], |command| command.get_ref())
+        match &self.command {
+            Some(command) => command.get_ref(),
+            None => &[],
+        }
     }
 
-    pub fn command_timeout(&self) -> std::time::Duration {
-        std::time::Duration::from_secs(self.command_timeout.as_ref().map_or(20, |seconds| *seconds.get_ref()).into())
+    pub fn command_timeout(&self) -> Duration {
+        match &self.command_timeout {
+            Some(seconds) => Duration::from_secs((*seconds.get_ref()).into()),
+            None => USUAL_COMMAND_TIMEOUT,
+        }
     }
 }
 
-/// At most a byte more than the limit.
+/// Reads at most one byte more than the limit, which is enough to tell that a file is too large.
 fn read_text(path: &Path) -> io::Result<String> {
     let mut bytes = Vec::new();
     decoded(File::open(path)?).take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
@@ -186,20 +216,30 @@ fn read_text(path: &Path) -> io::Result<String> {
     })
 }
 
-fn located(path: &Path, text: &str, cause: &str, bytes: std::ops::Range<usize>) -> Problem {
-    let at = text.floor_char_boundary(bytes.start);
-    let start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
-    let line = text[start..].lines().next().unwrap_or_default();
-    let number = text[..start].matches('\n').count() + 1;
-    let within = |byte: usize| line.floor_char_boundary(byte.saturating_sub(start));
-    // An address can be a secret, and this goes to logs and notifications.
-    let words: Vec<&str> = cause.split(' ').map(|word| if word.contains("://") { "…" } else { word }).collect();
-    let problem = refuse(format!("{}, line {number}: {}", path.display(), words.join(" ")));
-    let has_an_address = line.contains("://") || line.trim_start().starts_with("url") || line.contains("token");
-    if has_an_address { problem } else { problem.mark(line, within(at)..within(bytes.end)) }
+impl ConfigFault {
+    /// The fault as the user is to read it: with the number of its line, and that line with the place marked.
+    ///
+    /// The problem goes to logs and notifications, and an address can be a secret. So an address is left out of the
+    /// cause, and a line that may have one is not shown.
+    fn located(&self, path: &Path, text: &str) -> Problem {
+        let at = text.floor_char_boundary(self.bytes.start);
+        let line_start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+        let line = text[line_start..].lines().next().unwrap_or_default();
+        let number = text[..line_start].matches('\n').count() + 1;
+        let words: Vec<&str> =
+            self.cause.split(' ').map(|word| if word.contains("://") { "…" } else { word }).collect();
+        let problem = refuse(format!("{}, line {number}: {}", path.display(), words.join(" ")));
+        let may_have_a_secret = line.contains("://") || line.trim_start().starts_with("url") || line.contains("token");
+        if may_have_a_secret {
+            return problem;
+        }
+        let from = line.floor_char_boundary(at - line_start);
+        let to = line.floor_char_boundary(self.bytes.end.saturating_sub(line_start));
+        problem.mark(line, from..to)
+    }
 }
 
-/// A path in the config file. A relative one is from that file's folder.
+/// Resolves a path that the config file gives. A relative one starts from that file's folder.
 pub fn path_in(config_path: &Path, path: &Path) -> PathBuf {
     config_path.with_file_name("").join(with_home(path))
 }

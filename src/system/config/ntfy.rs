@@ -13,18 +13,19 @@ const MOST_AHEAD: TimeDelta = TimeDelta::hours(71);
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Ntfy {
-    /// With the topic, which is a secret.
+    /// The address of the topic, which is a secret.
     pub url: String,
     pub token_command: Option<Vec<String>>,
     /// How far ahead notifications are scheduled on the server.
     #[serde(default = "usually_ahead", deserialize_with = "ahead")]
     pub ahead: TimeDelta,
-    /// Whether messages and notes are sent.
+    /// Whether the messages and notes of reminders are sent, or only their ids and times.
     #[serde(default = "yes")]
     pub text: bool,
     pub ca_file: Option<PathBuf>,
 }
 
+// This shows no field, since the url is a secret.
 impl std::fmt::Debug for Ntfy {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Ntfy").finish_non_exhaustive()
@@ -42,14 +43,16 @@ fn yes() -> bool {
 fn ahead<'de, D: Deserializer<'de>>(deserializer: D) -> Result<TimeDelta, D::Error> {
     #[derive(Deserialize)]
     #[serde(untagged)]
-    enum Written {
+    enum WrittenAhead {
         Switch(bool),
         Length(String),
     }
-    let length = match Written::deserialize(deserializer) {
-        Ok(Written::Switch(true)) => Some(usually_ahead()),
-        Ok(Written::Switch(false)) => Some(TimeDelta::zero()),
-        Ok(Written::Length(text)) => phrase::read_span(&text).ok().map(|span| TimeDelta::seconds(span.rough_seconds())),
+    let length = match WrittenAhead::deserialize(deserializer) {
+        Ok(WrittenAhead::Switch(true)) => Some(usually_ahead()),
+        Ok(WrittenAhead::Switch(false)) => Some(TimeDelta::zero()),
+        Ok(WrittenAhead::Length(text)) => {
+            phrase::read_span(&text).ok().map(|span| TimeDelta::seconds(span.rough_seconds()))
+        }
         Err(_) => None,
     };
     match length {

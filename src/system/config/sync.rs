@@ -27,12 +27,16 @@ pub(super) fn usual_minutes() -> u32 {
 }
 
 fn minutes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
-    let span = String::deserialize(deserializer).ok().and_then(|text| phrase::read_span(&text).ok());
-    let minutes = span.map(|span| span.rough_seconds() / 60).filter(|minutes| (1..=DAY_MINUTES).contains(minutes));
-    // Cron cannot count 90 minutes.
-    let minutes = minutes.filter(|minutes| *minutes < 60 || minutes % 60 == 0);
-    let wanted = "every must be 1 to 59 minutes or 1 to 24 hours, in quotes, like \"5m\" or \"1 hour\"";
-    minutes.map(|minutes| minutes as u32).ok_or_else(|| de::Error::custom(wanted))
+    if let Ok(text) = String::deserialize(deserializer)
+        && let Ok(span) = phrase::read_span(&text)
+    {
+        let minutes = span.rough_seconds() / 60;
+        // Cron can count minutes within an hour, or whole hours, but not 90 minutes.
+        if (1..=DAY_MINUTES).contains(&minutes) && (minutes < 60 || minutes % 60 == 0) {
+            return Ok(minutes as u32);
+        }
+    }
+    Err(de::Error::custom("every must be 1 to 59 minutes or 1 to 24 hours, in quotes, like \"5m\" or \"1 hour\""))
 }
 
 impl Sync {

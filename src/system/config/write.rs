@@ -32,6 +32,7 @@ impl ConfigEditor {
             place = place[name].or_insert(Item::Table(new));
         }
         let mut value = value.into();
+        // The comment beside the old value is kept.
         if let Some(old) = place.get(key).and_then(Item::as_value) {
             *value.decor_mut() = old.decor().clone();
         }
@@ -46,23 +47,27 @@ impl ConfigEditor {
         }
     }
 
+    /// The config as it stands with the changes, or its first fault.
     pub fn config(&self) -> Result<Config> {
-        Ok(Config::parse(&self.0.to_string()).map_err(|(cause, _)| refuse(cause))?)
+        Ok(Config::parse(&self.0.to_string()).map_err(|fault| refuse(fault.cause))?)
     }
 
-    /// Replaces the file in one step. Only its owner can read it, since it may come to hold a secret address.
+    /// Replaces the file in one step, unless the changes have made it faulty.
     pub fn save(&self, path: &Path) -> Result<()> {
         self.config()?;
-        let save = || -> Result<()> {
-            let path = fs::canonicalize(path).unwrap_or(path.to_owned());
-            let folder = path.parent().context("it is no file")?;
-            fs::create_dir_all(folder)?;
-            let mut file = tempfile::NamedTempFile::new_in(folder)?;
-            file.write_all(self.0.to_string().as_bytes())?;
-            file.as_file().sync_all()?;
-            file.persist(&path)?;
-            Ok(())
-        };
-        save().with_context(|| format!("cannot write {}", path.display()))
+        replace_file(path, &self.0.to_string()).with_context(|| format!("cannot write {}", path.display()))
     }
+}
+
+/// A symbolic link is followed and stays a link. Only its owner can read the new file, since it may hold a secret
+/// address.
+fn replace_file(path: &Path, text: &str) -> Result<()> {
+    let path = fs::canonicalize(path).unwrap_or(path.to_owned());
+    let folder = path.parent().context("it is no file")?;
+    fs::create_dir_all(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(text.as_bytes())?;
+    file.as_file().sync_all()?;
+    file.persist(&path)?;
+    Ok(())
 }

@@ -12,14 +12,17 @@ use crate::zone::Instant;
 const STALE_AFTER: TimeDelta = TimeDelta::minutes(10);
 
 impl JobFile {
-    /// Records that a tick ran. Failing to must not keep reminders from being shown.
+    /// Records that a tick ran. An error is ignored, since it must not keep reminders from being shown.
     pub fn beat(&self, now: Instant) {
-        let _ = self.create().and_then(|file| file.set_modified(now.into()));
+        if let Ok(file) = self.create() {
+            let _ = file.set_modified(now.into());
+        }
     }
 
     pub fn last_tick(&self) -> Option<Instant> {
         let modified = fs::metadata(&self.lock).ok()?.modified().ok()?;
-        (modified != SystemTime::UNIX_EPOCH).then(|| Instant::from(modified).trunc_subsecs(0))
+        // A new file is dated at the epoch, to say that no tick has run.
+        if modified == SystemTime::UNIX_EPOCH { None } else { Some(Instant::from(modified).trunc_subsecs(0)) }
     }
 
     /// Whether a scheduler should have run a tick by now, and has not.

@@ -7,27 +7,28 @@ use std::time::{Duration, Instant as Stopwatch};
 use anyhow::{Context, Result};
 use chrono::TimeDelta;
 
+use super::stamps::NO_PROCESS;
 use super::{JobFile, Stamp};
 use crate::base::problem::{Problem, fail};
 use crate::zone::Instant;
 
-/// Longer than any one send can take.
+/// A holder that shows no progress for this long is stuck. No single send takes as long.
 const STUCK_AFTER: TimeDelta = TimeDelta::minutes(3);
 
 const BETWEEN_TRIES: Duration = Duration::from_millis(20);
 
-/// Held until it is dropped.
+/// The lock is held until this is dropped.
 pub struct Lock {
     job_file: JobFile,
     _file: File,
-    taken: (Instant, Stopwatch),
+    taken_at: Instant,
+    since_taken: Stopwatch,
 }
 
 impl Lock {
     /// Tells other ticks that this one is not stuck.
     pub fn show_progress(&self) {
-        let (at, stopwatch) = self.taken;
-        self.job_file.set_stamp(Stamp::Progress, at + stopwatch.elapsed());
+        self.job_file.set_stamp(Stamp::Progress, self.taken_at + self.since_taken.elapsed());
     }
 }
 
@@ -40,6 +41,7 @@ impl Drop for Lock {
 impl JobFile {
     fn try_lock_file(&self) -> Result<Option<File>> {
         let cause = || format!("cannot lock {}", self.lock.display());
+        // A file that cannot be written, as on a read-only mount, can still be locked.
         let file = self.create().or_else(|error| self.open_to_read().map_err(|_| error)).with_context(cause)?;
         match file.try_lock() {
             Ok(()) => Ok(Some(file)),
@@ -48,15 +50,15 @@ impl JobFile {
         }
     }
 
-    /// `None` if another process has it.
+    /// Takes the lock, or returns `None` if another process has it.
     pub fn try_lock(&self, now: Instant) -> Result<Option<Lock>> {
         let Some(file) = self.try_lock_file()? else { return Ok(None) };
-        let lock = Lock { job_file: self.clone(), _file: file, taken: (now, Stopwatch::now()) };
+        let lock = Lock { job_file: self.clone(), _file: file, taken_at: now, since_taken: Stopwatch::now() };
         lock.show_progress();
         Ok(Some(lock))
     }
 
-    /// Tries until it has the lock, or gives `None` once `goes_on` says no. That is told how long it has waited.
+    /// Tries to take the lock for as long as `goes_on`, given the time waited so far, returns true.
     pub fn lock_while(&self, now: Instant, mut goes_on: impl FnMut(Duration) -> Result<bool>) -> Result<Option<Lock>> {
         let began = Stopwatch::now();
         loop {
@@ -85,20 +87,32 @@ impl JobFile {
         if !is_held {
             return None;
         }
-        let is_alive = |process: u32| process == 0 || Path::new(&format!("/proc/{process}")).exists();
-        let stamp = self
-            .stamp_and_writer(Stamp::Progress)
-            .filter(|(at, process)| *at <= now + STUCK_AFTER && is_alive(*process));
-        let Some((at, process)) = stamp else {
-            // The holder is not a tick, or the clock has been set back: count from now.
-            self.set_stamp_for(0, Stamp::Progress, now);
-            return None;
-        };
+        match self.stamp_and_writer(Stamp::Progress) {
+            Some((at, process)) if at <= now + STUCK_AFTER && may_be_alive(process) => {
+                if now - at >= STUCK_AFTER {
+                    Some(self.stuck_problem(process))
+                } else {
+                    None
+                }
+            }
+            // The holder is not a tick, or the clock has been set back, so the time is counted from now.
+            _ => {
+                self.set_stamp_for(NO_PROCESS, Stamp::Progress, now);
+                None
+            }
+        }
+    }
+
+    fn stuck_problem(&self, process: u32) -> Problem {
         let cause = format!("the lock {} is held by a stuck process, so nothing is being shown", self.lock.display());
         let hint = match process {
-            0 => "find that process with `fuser`, and end it".into(),
+            NO_PROCESS => "find that process with `fuser`, and end it".into(),
             process => format!("end that tick with: kill -KILL {process}"),
         };
-        (now - at >= STUCK_AFTER).then(|| fail(cause).hint(hint))
+        fail(cause).hint(hint)
     }
+}
+
+fn may_be_alive(process: u32) -> bool {
+    process == NO_PROCESS || Path::new(&format!("/proc/{process}")).exists()
 }

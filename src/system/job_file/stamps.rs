@@ -3,10 +3,14 @@
 use std::fs::File;
 use std::ops::Range;
 
-use super::{FAILURE, JobFile, STAMP_BYTES, read, write};
+use super::{FAILURE, IfMissing, JobFile, STAMP_BYTES, read};
 use crate::zone::Instant;
 
-/// The times that the file keeps, each with the process that wrote it.
+/// This stands for the process of a stamp where that is unknown or of no interest.
+pub(super) const NO_PROCESS: u32 = 0;
+
+/// The times that the file keeps, each with the process that wrote it. The order gives each its place in the file, so
+/// it must not change.
 #[derive(Clone, Copy, Debug)]
 pub enum Stamp {
     /// A scheduler ran `tick --linger`.
@@ -14,9 +18,9 @@ pub enum Stamp {
     Installed,
     /// The holder of the lock got on with its work.
     Progress,
-    /// The start of the last failure for want of a desktop that `list` has mentioned.
+    /// `list` has mentioned that there is no desktop. The time is when that failure began.
     NoDesktopMentioned,
-    /// The user was told, through the channels, of what stops reminders.
+    /// An alarm was sent through the channels, to say that reminders are not being shown.
     AlarmTold,
     /// The server has asked for no sync before this.
     RetryAt,
@@ -42,6 +46,10 @@ impl Stamp {
     }
 }
 
+fn stamp_text(at: Instant, process: u32) -> String {
+    format!("{} {process}", at.timestamp())
+}
+
 fn read_stamp(file: &File, stamp: Stamp) -> Option<(Instant, u32)> {
     let text = read(file, stamp.place())?;
     let (at, process) = text.trim_end().split_once(' ')?;
@@ -57,28 +65,33 @@ impl JobFile {
         read_stamp(&self.open_to_read().ok()?, stamp)
     }
 
-    /// A stamp is only a help, so one that cannot be written is passed over.
+    /// Writes a stamp, and ignores any error, since no reminder depends on one.
     pub fn set_stamp(&self, stamp: Stamp, at: Instant) {
         self.set_stamp_for(std::process::id(), stamp, at);
     }
 
-    /// Says whether it could be written. What is done only once for each stamp would otherwise be done each minute.
+    /// Writes a stamp, and returns whether that worked. Work that a stamp keeps from being repeated should be left
+    /// undone if it did not, or it would be done each minute.
     pub fn try_stamp(&self, stamp: Stamp, at: Instant) -> bool {
         self.set_stamp(stamp, at);
         self.stamp(stamp) == Some(at)
     }
 
-    /// When the user was last told of what stops reminders. That may be the loss of this file's folder.
-    pub fn alarm_told(&self) -> Option<Instant> {
-        let spare = self.open_spare(false).ok().and_then(|file| read_stamp(&file, Stamp::AlarmTold));
-        spare.map(|(at, _)| at).or_else(|| self.stamp(Stamp::AlarmTold))
+    /// When the last alarm was sent. That may have been about the loss of this file's folder, so the spare file counts
+    /// too.
+    pub fn alarm_sent_at(&self) -> Option<Instant> {
+        if let Ok(spare) = self.open_spare(IfMissing::Fail)
+            && let Some((at, _)) = read_stamp(&spare, Stamp::AlarmTold)
+        {
+            return Some(at);
+        }
+        self.stamp(Stamp::AlarmTold)
     }
 
-    /// Says whether it could be written.
-    pub fn set_alarm_told(&self, at: Instant) -> bool {
-        let text = format!("{} 0", at.timestamp());
+    /// Returns whether the time could be written, to this file or else to the spare one.
+    pub fn set_alarm_sent_at(&self, at: Instant) -> bool {
         self.try_stamp(Stamp::AlarmTold, at)
-            || self.open_spare(true).and_then(|file| write(&file, Stamp::AlarmTold.place(), &text)).is_ok()
+            || self.write_spare(Stamp::AlarmTold.place(), &stamp_text(at, NO_PROCESS)).is_ok()
     }
 
     pub fn clear_stamps(&self, stamps: &[Stamp]) {
@@ -88,6 +101,8 @@ impl JobFile {
     }
 
     pub(super) fn set_stamp_for(&self, process: u32, stamp: Stamp, at: Instant) {
-        let _ = self.create().and_then(|_| self.rewrite(stamp.place(), &format!("{} {process}", at.timestamp())));
+        if self.create().is_ok() {
+            let _ = self.rewrite(stamp.place(), &stamp_text(at, process));
+        }
     }
 }
