@@ -1,4 +1,4 @@
-//! The proxy variables, as curl reads them. ureq's own reading goes around a proxy that it cannot use, and takes
+//! Reads the proxy variables as curl does. ureq's own reading would bypass a proxy that it cannot use, and would take
 //! `HTTP_PROXY` for https.
 
 use std::net::IpAddr;
@@ -10,13 +10,18 @@ use url::Url;
 use crate::base::problem::{Problem, fail};
 use crate::system::context::variable;
 
-/// The first of them that is set, and its value.
+/// The name and the value of the first of these variables that is set.
 fn first_of(names: &[&'static str]) -> Option<(&'static str, String)> {
-    names.iter().find_map(|name| Some((*name, variable(name)?.to_string_lossy().into_owned())))
+    for name in names {
+        if let Some(value) = variable(name) {
+            return Some((name, value.to_string_lossy().into_owned()));
+        }
+    }
+    None
 }
 
-pub fn for_url(url: &Url) -> Result<Option<Proxy>, Problem> {
-    // Plain http is only ever to this machine, and a proxy could read its password.
+pub(super) fn for_url(url: &Url) -> Result<Option<Proxy>, Problem> {
+    // Plain http only ever goes to this machine, and a proxy could read the password in it.
     if url.scheme() != "https" {
         return Ok(None);
     }
@@ -29,21 +34,25 @@ pub fn for_url(url: &Url) -> Result<Option<Proxy>, Problem> {
     }
     match Proxy::new(&address) {
         Ok(proxy) if matches!(proxy.protocol(), ProxyProtocol::Http | ProxyProtocol::Https) => Ok(Some(proxy)),
-        // Its value can hold a password.
+        // The value is not shown, since it can hold a password.
         _ => Err(fail(format!("{name} is not an http or https proxy, so nothing was sent"))
             .hint(format!("set https_proxy to one, or add {host} to no_proxy"))),
     }
 }
 
-/// An entry is a name, which covers those under it too, an address, or a network like 10.0.0.0/8.
+/// Whether the list in `no_proxy` covers a host.
 fn is_exempt(host: &str, list: &str) -> bool {
-    let covers = |entry: &str| match (host.parse::<IpAddr>(), entry.parse::<IpNet>()) {
-        (Ok(address), Ok(network)) => network.contains(&address),
-        (Ok(address), Err(_)) => entry.parse() == Ok(address),
-        (Err(_), _) => {
-            let name = entry.trim_matches('.').to_lowercase();
-            host == name || host.ends_with(&format!(".{name}"))
-        }
+    list.trim() == "*" || list.split([',', ' ']).any(|entry| !entry.is_empty() && covers(entry, host))
+}
+
+/// An entry is an IP address, a network like `10.0.0.0/8`, or a name, which also covers the names under it.
+fn covers(entry: &str, host: &str) -> bool {
+    let Ok(address) = host.parse::<IpAddr>() else {
+        let name = entry.trim_matches('.').to_lowercase();
+        return host == name || host.ends_with(&format!(".{name}"));
     };
-    list.trim() == "*" || list.split([',', ' ']).filter(|entry| !entry.is_empty()).any(covers)
+    match entry.parse::<IpNet>() {
+        Ok(network) => network.contains(&address),
+        Err(_) => entry.parse() == Ok(address),
+    }
 }

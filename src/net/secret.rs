@@ -9,11 +9,12 @@ use crate::system::child::{self, Failure, Limits};
 /// The time is long enough to unlock a keyring.
 const LIMITS: Limits = Limits { time: Duration::from_secs(60), bytes: 4096 };
 
-/// The first line that it prints. Nothing that it prints is ever repeated, since that may be the secret. `noun` is what
-/// the config file calls that.
-pub fn secret(command: &[String], noun: &str) -> Result<String, Problem> {
-    let (program, arguments) =
-        command.split_first().ok_or_else(|| refuse(format!("{noun}_command needs a program")))?;
+/// Runs a command and returns the first line that it prints. No error shows its output, since that may be the secret.
+/// `noun` is `password` or `token`, as in the name of the config file's key.
+pub(crate) fn secret(command: &[String], noun: &str) -> Result<String, Problem> {
+    let Some((program, arguments)) = command.split_first() else {
+        return Err(refuse(format!("{noun}_command needs a program")));
+    };
     let failed = |what: String| {
         fail(format!("{noun}_command {what}")).hint(format!("it should print the {noun}; give the program's full path"))
     };
@@ -21,9 +22,12 @@ pub fn secret(command: &[String], noun: &str) -> Result<String, Problem> {
     command.args(arguments).stdout(Stdio::piped()).stderr(Stdio::null());
     match child::run(&mut command, Vec::new(), &LIMITS) {
         Ok(ended) if ended.status.success() => {
-            let text = String::from_utf8(ended.stdout.bytes().0).unwrap_or_default();
-            let line = text.lines().next().filter(|line| !line.is_empty());
-            line.map(str::to_owned).ok_or_else(|| failed(format!("printed no {noun}")))
+            let (stdout, _) = ended.stdout.bytes();
+            let text = String::from_utf8(stdout).unwrap_or_default();
+            match text.lines().next() {
+                Some(line) if !line.is_empty() => Ok(line.to_owned()),
+                _ => Err(failed(format!("printed no {noun}"))),
+            }
         }
         Ok(ended) => Err(failed(format!("failed ({})", ended.status))),
         Err(Failure::CannotRun(error)) => Err(failed(format!("cannot run {program}: {error}"))),

@@ -23,7 +23,7 @@ use ureq::unversioned::transport::{LazyBuffers, NextTimeout, TcpConnector, Trans
 
 use crate::base::problem::{Problem, refuse};
 
-pub fn agent(config: ConfigBuilder<AgentScope>, ca_file: Option<&Path>) -> Result<Agent, Problem> {
+pub(super) fn agent(config: ConfigBuilder<AgentScope>, ca_file: Option<&Path>) -> Result<Agent, Problem> {
     #[allow(deprecated, reason = "it lacks only post-quantum key exchange, and builds with no more than a C compiler")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let Some(path) = ca_file else {
@@ -45,7 +45,7 @@ pub fn agent(config: ConfigBuilder<AgentScope>, ca_file: Option<&Path>) -> Resul
     Ok(Agent::with_parts(config.build(), connector, DefaultResolver::default()))
 }
 
-/// Also takes a server that shows one of the certificates itself, unless that is out of date.
+/// Verifies as usual, but also accepts a server whose own certificate is in `ca_file`, unless that is out of date.
 #[derive(Debug)]
 struct Verifier {
     usual: Arc<WebPkiServerVerifier>,
@@ -62,7 +62,8 @@ impl ServerCertVerifier for Verifier {
         now: UnixTime,
     ) -> Result<ServerCertVerified, rustls::Error> {
         match self.usual.verify_server_cert(own, chain, name, ocsp, now) {
-            // The dates are checked first, and have errors of their own.
+            // `Other` is the error for an authority's certificate. The dates are checked before that, and have their
+            // own.
             Err(rustls::Error::InvalidCertificate(CertificateError::Other(_))) if self.certificates.contains(own) => {
                 Ok(ServerCertVerified::assertion())
             }
@@ -93,6 +94,7 @@ impl ServerCertVerifier for Verifier {
     }
 }
 
+/// The last link in ureq's chain of connectors, which puts TLS on a plain connection.
 #[derive(Debug)]
 struct Handshake(Arc<ClientConfig>);
 
@@ -115,6 +117,7 @@ impl<Plain: Transport> Connector<Plain> for Handshake {
     }
 }
 
+/// A TLS connection, in the form that ureq reads and writes.
 struct Secure {
     buffers: LazyBuffers,
     stream: StreamOwned<ClientConnection, TransportAdapter>,
