@@ -11,20 +11,21 @@ use crate::system::context::variable;
 
 const NOT_SET: &str = "no command is set in the config file";
 
-/// How much is repeated of what a program that fails has said.
+/// How much of a failed program's stderr goes into the error.
 const COMPLAINT_BYTES: u64 = 300;
 
-pub fn send(words: &[String], timeout: Duration, notification: &Notification) -> Result<(), Rejection> {
-    let (program, arguments) = words.split_first().ok_or(NOT_SET.to_owned())?;
-    let input = serde_json::to_string(&notification.items).map_err(|error| error.to_string())? + "\n";
+pub(super) fn send(words: &[String], timeout: Duration, notification: &Notification) -> Result<(), Rejection> {
+    let Some((program, arguments)) = words.split_first() else { return Err(NOT_SET.to_owned().into()) };
+    let input = serde_json::to_string(&notification.notices).map_err(|error| error.to_string())? + "\n";
     let mut command = Command::new(program);
     command.args(arguments).env("NUDJ_TITLE", &notification.title).env("NUDJ_BODY", &notification.body);
     command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).process_group(0);
     match child::run(&mut command, input.into_bytes(), &Limits { time: timeout, bytes: COMPLAINT_BYTES }) {
         Ok(ended) if ended.status.success() => Ok(()),
         Ok(ended) => {
-            let said = String::from_utf8_lossy(&ended.stderr.bytes().0).into_owned();
-            Err(format!("{program} failed ({}) {}", ended.status, one_line(&said)).trim_end().to_owned().into())
+            let (stderr, _) = ended.stderr.bytes();
+            let cause = format!("{program} failed ({}) {}", ended.status, one_line(&String::from_utf8_lossy(&stderr)));
+            Err(RejectionKind::Failed.because(cause.trim_end()))
         }
         Err(Failure::CannotRun(error)) => Err(format!("cannot run {program}: {error}").into()),
         Err(Failure::TimedOut) => {
@@ -34,8 +35,9 @@ pub fn send(words: &[String], timeout: Duration, notification: &Notification) ->
     }
 }
 
-pub fn probe(words: &[String]) -> Result<String, Rejection> {
-    let program = words.first().ok_or(NOT_SET.to_owned())?;
+/// The file of the program, if it can be run.
+pub(super) fn probe(words: &[String]) -> Result<String, Rejection> {
+    let Some(program) = words.first() else { return Err(NOT_SET.to_owned().into()) };
     match which::which(program) {
         Ok(file) => Ok(file.display().to_string()),
         Err(_) => {

@@ -1,41 +1,48 @@
-//! The ways to reach the user.
+//! The ways to reach the user: the desktop, a command, stdout and ntfy.
+//!
+//! What is to be said about one reminder is a [`Notice`](crate::reminder::Notice). What a channel gets is a
+//! [`Notification`], which has one or more notices, each put into words as a [`WordedNotice`].
 
+mod body;
 mod command;
-pub mod desktop;
+pub(crate) mod desktop;
 mod notification;
-pub mod ntfy;
+pub(crate) mod ntfy;
 mod wording;
 
 use std::time::Duration;
 
-use notification::Room;
-pub use notification::{Manner, Notification, Subject};
-pub use wording::{WordedNotice, heads_up_in_words, remark_on_waiting, unanswered_in_words};
+pub(crate) use body::MOST_LISTED;
+pub(crate) use notification::{Manner, Notification, Urgency};
+pub(crate) use wording::{WordedNotice, heads_up_in_words, joined_status, remark_on_waiting, unanswered_in_words};
 
 use crate::reminder::Via;
 
+/// More reminders than this at one time become one digest. The desktop has a lower limit of its own.
+pub(crate) const MOST_SINGLY: usize = 5;
+
 /// Why a channel did not accept a notification.
 #[derive(Clone, Debug)]
-pub struct Rejection {
+pub(crate) struct Rejection {
     pub cause: String,
     pub kind: RejectionKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RejectionKind {
+pub(crate) enum RejectionKind {
     Failed,
     /// There is no session bus, or no notification server on it.
     NoDesktop,
     /// It cannot be shown just now, as in do-not-disturb. That is no failure.
     NotNow,
-    /// The channel did not answer before anything was sent.
+    /// The channel did not answer, and nothing was sent to it.
     Frozen,
     /// The channel did not answer, and the notification may still arrive.
     TimedOut,
 }
 
 impl RejectionKind {
-    pub fn because(self, cause: impl Into<String>) -> Rejection {
+    pub(crate) fn because(self, cause: impl Into<String>) -> Rejection {
         Rejection { cause: cause.into(), kind: self }
     }
 }
@@ -49,32 +56,34 @@ impl From<String> for Rejection {
 /// Proof that a channel accepted. Drop it once that is recorded: a popup's process waits for this before it looks at
 /// the database.
 #[derive(Debug, Default)]
-pub struct Receipt {
+pub(crate) struct Receipt {
     _popup: Option<std::process::ChildStdin>,
 }
 
-pub struct Channels {
+/// The channels of one run, and what has been learnt of them.
+pub(crate) struct Channels {
     desktop: desktop::Settings,
     command: Vec<String>,
     command_timeout: Duration,
-    /// Those that are no longer tried: one that hung once would hang for every reminder.
+    /// The channels that are no longer tried, each with its error. One that hung once would hang for every reminder.
     hung: Vec<(Via, String)>,
     /// The notification server, as it was when it was last asked.
     server: Option<desktop::Server>,
 }
 
 impl Channels {
-    pub fn new(desktop: desktop::Settings, command: &[String], command_timeout: Duration) -> Self {
+    pub(crate) fn new(desktop: desktop::Settings, command: &[String], command_timeout: Duration) -> Self {
         Self { desktop, command: command.to_vec(), command_timeout, hung: Vec::new(), server: None }
     }
 
     /// Has the notification server asked again at the next need, since its state may have changed.
-    pub fn forget_server(&mut self) {
+    pub(crate) fn forget_server(&mut self) {
         self.server = None;
     }
 
-    /// Asking first finds a frozen server without queueing a notification that it would show later.
-    pub fn server(&mut self) -> Result<desktop::Server, Rejection> {
+    /// The notification server. Asking before a send finds a frozen server without queueing a notification that it
+    /// would show later.
+    pub(crate) fn server(&mut self) -> Result<desktop::Server, Rejection> {
         if let Some(server) = &self.server {
             return Ok(server.clone());
         }
@@ -83,11 +92,12 @@ impl Channels {
     }
 
     /// Whether a notification server is running. Unlike asking one, this starts none.
-    pub fn is_server_running(&mut self) -> Result<bool, Rejection> {
+    pub(crate) fn is_server_running(&mut self) -> Result<bool, Rejection> {
         self.unless_hung(Via::Desktop, |_| desktop::is_running())
     }
 
-    pub fn unless_hung<T>(
+    /// Makes a call to a channel, unless that channel has hung before. If it hangs now, it is not called again.
+    pub(crate) fn unless_hung<T>(
         &mut self,
         via: Via,
         call: impl FnOnce(&Self) -> Result<T, Rejection>,
@@ -102,24 +112,29 @@ impl Channels {
         result
     }
 
-    /// Stdout and ntfy are the caller's to write to, which `write` does.
-    pub fn send(
+    /// Hands a notification to a channel. Stdout and ntfy need the terminal and the store, which this layer cannot
+    /// reach, so for those two the caller gives `write`, which does the sending.
+    pub(crate) fn send(
         &mut self,
         via: Via,
         notification: &Notification,
         write: impl FnOnce() -> Result<(), Rejection>,
     ) -> Result<Receipt, Rejection> {
-        let server = if via == Via::Desktop { Some(self.server()?) } else { None };
-        let accepted = |()| Receipt::default();
-        self.unless_hung(via, |own| match (server, via) {
-            (Some(server), _) => desktop::send(&own.desktop, &server, notification),
-            (None, Via::Command) => command::send(&own.command, own.command_timeout, notification).map(accepted),
-            (None, _) => write().map(accepted),
-        })
+        match via {
+            Via::Desktop => {
+                let server = self.server()?;
+                return self.unless_hung(via, |own| desktop::send(&own.desktop, &server, notification));
+            }
+            Via::Command => {
+                self.unless_hung(via, |own| command::send(&own.command, own.command_timeout, notification))?
+            }
+            Via::Stdout | Via::Ntfy => self.unless_hung(via, |_| write())?,
+        }
+        Ok(Receipt::default())
     }
 
     /// Says what a channel leads to, without sending anything.
-    pub fn probe(&self, via: Via) -> Result<String, Rejection> {
+    pub(crate) fn probe(&self, via: Via) -> Result<String, Rejection> {
         match via {
             Via::Desktop => desktop::probe(),
             Via::Command => command::probe(&self.command),

@@ -15,21 +15,21 @@ use crate::zone::Instant;
 
 const EXAMPLE: &str = "https://ntfy.example.org/a-long-random-topic";
 
-/// A topic has at most 64 characters, and that of the replies has this added.
+/// The topic of the replies is named like the main one, with this added.
 const REPLIES: &str = "-replies";
 const MOST_TOPIC_CHARS: usize = 64;
 
 /// A topic's address. Whoever knows it can read the topic, so it has no `Debug` and only its server is ever shown.
 #[derive(Clone)]
-pub struct Address {
+pub(crate) struct Address {
     /// It ends in a slash.
     pub root: Url,
     pub topic: String,
 }
 
-/// What is published, as the server takes it.
+/// A message to publish, in the JSON form that the server takes.
 #[derive(Clone, Default, Serialize)]
-pub struct Message {
+pub(crate) struct Message {
     pub topic: String,
     /// A later message with this id replaces it, on the server while it is pending and on the phone.
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -39,7 +39,7 @@ pub struct Message {
     pub message: String,
     /// From 1 to 5.
     pub priority: u8,
-    /// Unix seconds or a length, from 10 seconds to 3 days ahead.
+    /// When the server is to deliver it: Unix seconds or a length of time, from 10 seconds to 3 days ahead.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub delay: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -49,7 +49,7 @@ pub struct Message {
 /// A button, which has the phone post a body to an address.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Action {
+pub(crate) struct Action {
     pub action: String,
     pub label: String,
     pub url: String,
@@ -58,10 +58,10 @@ pub struct Action {
     pub clear: bool,
 }
 
-/// One line of a topic.
+/// One line of a poll: a message, or the deletion or clearing of one.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
-pub struct Event {
+pub(crate) struct Event {
     pub id: String,
     /// Empty on a server before 2.16.
     pub sequence_id: String,
@@ -79,21 +79,22 @@ pub struct Event {
     pub actions: Vec<Action>,
 }
 
-/// What the topics hold, with what is still to be delivered.
-pub struct Poll {
+/// All that the server holds for the topics, including the messages that it has yet to deliver.
+pub(crate) struct Poll {
     pub events: Vec<Event>,
-    /// By the server's clock.
+    /// The time of the poll, by the server's clock.
     pub at: Instant,
 }
 
-pub struct Topic {
+/// A client for one topic and its replies.
+pub(crate) struct Topic {
     pub address: Address,
     client: Client,
     now: Instant,
 }
 
 impl Address {
-    pub fn read(text: &str) -> Result<Self, Problem> {
+    pub(crate) fn read(text: &str) -> Result<Self, Problem> {
         let mut root = net::checked_url(text, "the ntfy url", EXAMPLE)?;
         let path = root.path().trim_end_matches('/').to_owned();
         let (folder, topic) = path.rsplit_once('/').unwrap_or_default();
@@ -106,15 +107,15 @@ impl Address {
         Ok(Self { root, topic: topic.to_owned() })
     }
 
-    pub fn server(&self) -> String {
+    pub(crate) fn server(&self) -> String {
         net::server_of(&self.root)
     }
 
-    pub fn topic_of_replies(&self) -> String {
+    pub(crate) fn topic_of_replies(&self) -> String {
         format!("{}{REPLIES}", &self.topic[..self.topic.len().min(MOST_TOPIC_CHARS - REPLIES.len())])
     }
 
-    pub fn url_of(&self, path: &str) -> Url {
+    pub(crate) fn url_of(&self, path: &str) -> Url {
         let mut url = self.root.clone();
         url.set_path(&format!("{}{path}", self.root.path()));
         url
@@ -123,7 +124,7 @@ impl Address {
 
 impl Topic {
     /// Asks for the token, and makes no request yet.
-    pub fn connect(
+    pub(crate) fn connect(
         config: &Ntfy,
         config_path: &Path,
         time_allowed: Option<Duration>,
@@ -135,12 +136,14 @@ impl Topic {
             None => Login::None,
         };
         let ca_file = config.ca_file.as_ref().map(|path| path_in(config_path, path));
-        Ok(Self { address, client: Client::new(login, ca_file.as_deref(), time_allowed, now)?, now })
+        let client = Client::new(login, ca_file.as_deref(), time_allowed, now)?;
+        Ok(Self { address, client, now })
     }
 
-    /// The body of an error can name the topic, so it is never repeated.
+    /// The body of an error can name the topic, so it is never shown.
     fn send(&self, method: &str, url: &Url, body: &str) -> Result<Reply, Outage> {
-        let (reply, server) = (self.client.send(method, url, &[], body)?, self.address.server());
+        let reply = self.client.send(method, url, &[], body)?;
+        let server = self.address.server();
         match reply.status {
             200 => Ok(reply),
             403 => {
@@ -156,16 +159,16 @@ impl Topic {
         }
     }
 
-    fn is_no_ntfy(&self) -> Problem {
+    fn not_an_ntfy_server(&self) -> Problem {
         fail(format!("{} does not answer as an ntfy server does", self.address.server())).hint("check url in [ntfy]")
     }
 
-    /// Both topics.
-    pub fn poll(&self) -> Result<Poll, Outage> {
+    /// Polls the topic and its replies in one request.
+    pub(crate) fn poll(&self) -> Result<Poll, Outage> {
         self.poll_of(&format!("{},{}", self.address.topic, self.address.topic_of_replies()))
     }
 
-    pub fn poll_replies(&self) -> Result<Poll, Outage> {
+    pub(crate) fn poll_replies(&self) -> Result<Poll, Outage> {
         self.poll_of(&self.address.topic_of_replies())
     }
 
@@ -173,51 +176,65 @@ impl Topic {
         let mut url = self.address.url_of(&format!("{topics}/json"));
         url.set_query(Some("poll=1&scheduled=1&since=all"));
         let reply = self.send("GET", &url, "")?;
-        let events: Result<Vec<Event>, _> = reply.text()?.lines().map(serde_json::from_str).collect();
-        let at = reply.header("date").and_then(|date| DateTime::parse_from_rfc2822(date).ok());
-        Ok(Poll { events: events.map_err(|_| self.is_no_ntfy())?, at: at.map_or(self.now, |at| at.to_utc()) })
+        let mut events = Vec::new();
+        for line in reply.text()?.lines() {
+            let Ok(event) = serde_json::from_str(line) else { return Err(self.not_an_ntfy_server().into()) };
+            events.push(event);
+        }
+        let at = match reply.header("date").map(DateTime::parse_from_rfc2822) {
+            Some(Ok(date)) => date.to_utc(),
+            _ => self.now,
+        };
+        Ok(Poll { events, at })
     }
 
     fn write(&self, method: &str, path: &str, body: &str) -> Result<Event, Outage> {
         let reply = self.send(method, &self.address.url_of(path), body)?;
-        let event = serde_json::from_str(reply.text()?).ok().filter(|event: &Event| !event.id.is_empty());
-        Ok(event.ok_or_else(|| self.is_no_ntfy())?)
+        match serde_json::from_str::<Event>(reply.text()?) {
+            Ok(event) if !event.id.is_empty() => Ok(event),
+            _ => Err(self.not_an_ntfy_server().into()),
+        }
     }
 
-    pub fn publish(&self, message: &Message) -> Result<Event, Outage> {
+    pub(crate) fn publish(&self, message: &Message) -> Result<Event, Outage> {
         self.write("POST", "", &message.json())
     }
 
     /// Calls off what is pending under an id, and takes its notification off the phone.
-    pub fn delete(&self, id: &str) -> Result<Event, Outage> {
+    pub(crate) fn delete(&self, id: &str) -> Result<Event, Outage> {
         self.write("DELETE", &format!("{}/{id}", self.address.topic), "")
     }
 
     /// Takes a notification off the phone, and calls nothing off.
-    pub fn clear(&self, id: &str) -> Result<Event, Outage> {
+    pub(crate) fn clear(&self, id: &str) -> Result<Event, Outage> {
         self.write("PUT", &format!("{}/{id}/clear", self.address.topic), "")
     }
 }
 
 impl Message {
-    pub fn json(&self) -> String {
+    pub(crate) fn json(&self) -> String {
         serde_json::to_string(self).unwrap_or_default()
     }
 }
 
 impl Action {
-    pub fn opening(link: &str) -> Self {
+    /// A button that opens a link.
+    pub(crate) fn opening(link: &str) -> Self {
         Self { action: "view".into(), label: "Open".into(), url: link.into(), ..Self::default() }
     }
 
-    /// One that publishes a message.
-    pub fn publishing(label: String, message: &Message, address: &Address) -> Self {
+    /// A button that publishes a message.
+    pub(crate) fn publishing(label: String, message: &Message, address: &Address) -> Self {
         Self { action: "http".into(), label, url: address.root.to_string(), body: message.json(), clear: true }
     }
 }
 
 impl Event {
-    pub fn is_a_message(&self) -> bool {
+    pub(crate) fn is_a_message(&self) -> bool {
         self.event == "message"
+    }
+
+    pub(crate) fn is_a_deletion(&self) -> bool {
+        self.event == "message_delete"
     }
 }

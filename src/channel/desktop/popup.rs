@@ -1,4 +1,4 @@
-//! One popup: what it shows, and what happens to it on the screen.
+//! Puts a popup on the screen, and finds out how it leaves.
 
 use std::sync::Arc;
 
@@ -7,29 +7,19 @@ use notify_rust::{CloseReason, Hint, NotificationHandle, NotificationResponse, U
 use serde::{Deserialize, Serialize};
 use zbus::{Connection, MessageStream};
 
-use super::server::{BUS, Family, NAME, Server};
-use super::{Settings, within_deadline};
-use crate::base::text::{links, markup};
-use crate::channel::{Manner, Notification, Rejection, RejectionKind, Room};
-use crate::phrase;
-use crate::reminder::NoticeKind;
-use crate::system::APPLICATION;
+use super::deadline::within_deadline;
+use super::server::{BUS, NAME};
+use crate::channel::{Rejection, RejectionKind};
 use crate::system::config::Sound;
 
-/// GNOME and Xfce cut a title near 42 characters.
-const TITLE_CHARS: usize = 40;
-
-/// How long a word about a press stays, since no process will withdraw it.
+/// How long a follow-up stays on the screen. It has to expire, since no process will withdraw it.
 const FOLLOW_UP_MILLISECONDS: i32 = 600_000;
 
-/// GNOME draws no more than this.
-const MOST_BUTTONS_ON_GNOME: usize = 3;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Button {
+pub(crate) enum Button {
     Done,
     Open,
-    /// With its place among the config file's snoozes.
+    /// It holds an index into the config file's snoozes.
     Snooze(usize),
 }
 
@@ -45,28 +35,34 @@ impl Button {
     }
 }
 
+/// A notification as it is laid out for one server.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Popup {
-    title: String,
-    body: String,
-    is_urgent: bool,
-    is_low: bool,
-    is_on_gnome: bool,
-    buttons: Vec<(Button, String)>,
-    /// Without a default action, a click on one of GNOME's notifications clears the others. Xfce would show it as a button.
-    has_default_action: bool,
-    sound: Sound,
-    application: Option<String>,
+pub(crate) struct Popup {
+    pub(super) title: String,
+    pub(super) body: String,
+    pub(super) is_urgent: bool,
+    /// Whether it is sent with low urgency, for which GNOME shows no banner.
+    pub(super) is_low: bool,
+    pub(super) is_on_gnome: bool,
+    /// Each button with its label.
+    pub(super) buttons: Vec<(Button, String)>,
+    /// Without a default action, a click on one of GNOME's notifications clears the others. Xfce would show it as a
+    /// button.
+    pub(super) has_default_action: bool,
+    pub(super) sound: Sound,
+    /// The name of the desktop file, for a server that wants one.
+    pub(super) application: Option<String>,
     /// The server's way of saying "until it is dismissed", in milliseconds.
-    forever: i32,
-    /// The next two stand in for the process that would withdraw it: when to expire, and what it replaces on dunst.
-    expires: Option<i32>,
-    tag: Option<String>,
+    pub(super) forever: i32,
+    /// If no process stays to withdraw it, it expires after so many milliseconds.
+    pub(super) expires: Option<i32>,
+    /// If no process stays to withdraw it, dunst replaces it by the next popup with this tag.
+    pub(super) tag: Option<String>,
 }
 
 /// How a popup's time on the screen ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
+pub(crate) enum Ending {
     Pressed(Button),
     /// A click beside the buttons, after which most servers close it.
     Clicked,
@@ -79,43 +75,12 @@ pub enum Ending {
 }
 
 /// A popup that this process sent, and that only it can withdraw on some desktops.
-pub struct OpenPopup(Arc<NotificationHandle>);
+pub(crate) struct OpenPopup(Arc<NotificationHandle>);
 
 impl Popup {
-    pub(super) fn new(notification: &Notification, server: &Server, settings: &Settings) -> Self {
-        let (title, names) = (&notification.title, notification.names().filter(|_| server.family == Family::Gnome));
-        // GNOME shows one line of the body, so that has what the title cannot say.
-        let lead = names.as_ref().or((title.chars().count() > TITLE_CHARS).then_some(title));
-        let room = if server.family == Family::Plasma && server.has_buttons { Room::Cramped } else { Room::Popup };
-        let mut body = lead.map(|lead| format!("{lead}\n")).unwrap_or_default() + &notification.body_in(room);
-        // Plasma refuses, and dunst merges, a notification with the same text as the one before.
-        body.extend(notification.nag_number().map(|number| format!(" · nag {number}")));
-        if server.has_markup {
-            body = if server.has_links { with_links(&body) } else { markup(&body) };
-        }
-        let buttons = buttons(notification, server, settings);
-        let popup = Self {
-            title: title.clone(),
-            body,
-            is_urgent: notification.urgent,
-            is_low: false,
-            is_on_gnome: server.family == Family::Gnome,
-            has_default_action: server.has_buttons && server.family != Family::Xfce && !notification.items.is_empty(),
-            buttons,
-            sound: if notification.manner == Manner::Aloud { settings.sound.clone() } else { Sound::Off },
-            application: (server.family == Family::Plasma).then(|| APPLICATION.into()),
-            // swaync reads 0 as ten seconds.
-            forever: if server.family == Family::Swaync { i32::MAX } else { 0 },
-            expires: notification
-                .superseded_in()
-                .map(|wait| wait.num_milliseconds().clamp(60_000, i32::MAX.into()) as i32),
-            tag: notification.nag_tag(),
-        };
-        if notification.manner == Manner::Unannounced { popup.unannounced() } else { popup }
-    }
-
-    /// The same popup with other words, of the program's own.
-    pub fn saying(&self, title: &str, body: &str) -> Self {
+    /// A popup like this one that says what has come of a press.
+    pub(crate) fn follow_up(&self, title: &str, body: &str) -> Self {
+        // The server may take these characters for markup.
         let body = body.replace(['<', '>', '&'], " ");
         Self {
             title: title.into(),
@@ -127,8 +92,8 @@ impl Popup {
         }
     }
 
-    /// The same with no sound, and on GNOME with no banner.
-    pub fn unannounced(&self) -> Self {
+    /// The same popup with no sound, and on GNOME with no banner.
+    pub(crate) fn unannounced(&self) -> Self {
         Self { sound: Sound::Off, is_low: self.is_on_gnome, ..self.clone() }
     }
 
@@ -154,7 +119,7 @@ impl Popup {
     }
 
     /// Shows it without buttons, since nothing will wait for them.
-    pub fn show_and_leave(&self) -> Result<(), Rejection> {
+    pub(crate) fn show_and_leave(&self) -> Result<(), Rejection> {
         let mut message = self.message();
         message.timeout(self.expires.unwrap_or(self.forever));
         if let Some(tag) = &self.tag {
@@ -164,7 +129,7 @@ impl Popup {
     }
 
     /// Shows it with its buttons, and calls `on_end` once, from another thread.
-    pub fn open(&self, on_end: impl FnOnce(Ending) + Send + 'static) -> Result<OpenPopup, Rejection> {
+    pub(crate) fn open(&self, on_end: impl FnOnce(Ending) + Send + 'static) -> Result<OpenPopup, Rejection> {
         let mut server_changes = zbus::block_on(changes_of_server()).map_err(|error| error.to_string())?;
         let mut message = self.message();
         if self.has_default_action {
@@ -174,22 +139,11 @@ impl Popup {
             message.action(&button.key(), label);
         }
         let handle = Arc::new(message.show().map_err(refused)?);
-        let (open, buttons) = (OpenPopup(handle.clone()), self.buttons.clone());
+        let open = OpenPopup(handle.clone());
+        let buttons = self.buttons.clone();
         std::thread::spawn(move || {
             let mut ending = Ending::Gone;
-            let answered = handle.wait_for_action_async(|response| {
-                ending = match response {
-                    NotificationResponse::Action(key) => {
-                        match buttons.iter().find(|(button, _)| button.key() == *key) {
-                            Some((button, _)) => Ending::Pressed(*button),
-                            None => Ending::Clicked,
-                        }
-                    }
-                    NotificationResponse::Closed(CloseReason::Expired) => Ending::Expired,
-                    NotificationResponse::Closed(_) => Ending::Closed,
-                    _ => Ending::Clicked,
-                }
-            });
+            let answered = handle.wait_for_action_async(|response| ending = ending_of(response, &buttons));
             // A restarted server drops its popups without a signal, and gives their ids to others.
             zbus::block_on(future::or(async { drop(server_changes.next().await) }, answered));
             on_end(ending);
@@ -198,50 +152,20 @@ impl Popup {
     }
 }
 
-fn buttons(notification: &Notification, server: &Server, settings: &Settings) -> Vec<(Button, String)> {
-    let subjects = notification.subjects();
-    let Some(first) = subjects.iter().find(|subject| subject.is_answerable).filter(|_| server.has_buttons) else {
-        return Vec::new();
-    };
-    let mut buttons = Vec::new();
-    // On a warning, "Done" alone could be read as "seen".
-    let is_a_warning = first.kind == NoticeKind::Warning;
-    let are_at_one_time =
-        subjects.iter().all(|it| it.is_answerable && it.due == first.due && it.kind != NoticeKind::Warning);
-    match subjects.len() {
-        1 => buttons.push((Button::Done, if is_a_warning { "Complete it now" } else { "Done" }.into())),
-        _ if are_at_one_time => buttons.push((Button::Done, "Done".into())),
-        _ => {}
+fn ending_of(response: &NotificationResponse, buttons: &[(Button, String)]) -> Ending {
+    match response {
+        NotificationResponse::Action(key) => match buttons.iter().find(|(button, _)| button.key() == *key) {
+            Some((button, _)) => Ending::Pressed(*button),
+            None => Ending::Clicked,
+        },
+        NotificationResponse::Closed(CloseReason::Expired) => Ending::Expired,
+        NotificationResponse::Closed(_) => Ending::Closed,
+        _ => Ending::Clicked,
     }
-    if notification.link().is_some() {
-        buttons.push((Button::Open, "Open".into()));
-    }
-    for (index, snooze) in settings.snoozes.iter().enumerate() {
-        let word = if phrase::read_span(snooze).is_ok() { "Snooze" } else { "Until" };
-        buttons.push((Button::Snooze(index), format!("{word} {snooze}")));
-    }
-    if server.family == Family::Gnome {
-        buttons.truncate(MOST_BUTTONS_ON_GNOME);
-    }
-    buttons
-}
-
-/// Text as markup, with each web address as a link.
-fn with_links(text: &str) -> String {
-    let mut marked = String::new();
-    let mut done = 0;
-    for place in links(text) {
-        let address = &text[place.clone()];
-        if !address.contains(['"', '…']) {
-            marked += &format!("{}<a href=\"{1}\">{1}</a>", markup(&text[done..place.start]), markup(address));
-            done = place.end;
-        }
-    }
-    marked + &markup(&text[done..])
 }
 
 impl OpenPopup {
-    pub fn withdraw(self) {
+    pub(crate) fn withdraw(self) {
         // A popup that cannot be withdrawn is left to the user.
         let _ = within_deadline(RejectionKind::Frozen, move || {
             zbus::block_on(self.0.close_async());
@@ -254,8 +178,9 @@ fn refused(error: notify_rust::error::Error) -> Rejection {
     format!("the notification server refused it: {error}").into()
 }
 
+/// A stream that yields when the notification server stops or is replaced.
 async fn changes_of_server() -> zbus::Result<MessageStream> {
     let bus = Connection::session().await?;
-    let rule = format!("type='signal',sender='{0}',interface='{0}',member='NameOwnerChanged',arg0='{NAME}'", BUS.0);
+    let rule = format!("type='signal',sender='{0}',interface='{0}',member='NameOwnerChanged',arg0='{NAME}'", BUS.name);
     MessageStream::for_match_rule(rule.as_str(), &bus, None).await
 }

@@ -6,25 +6,39 @@ use std::process::{Command, Stdio};
 use serde::Serialize;
 use zbus::{Connection, DynamicType, Message, OwnedVariant};
 
-use crate::channel::{Rejection, RejectionKind};
+use crate::channel::{Rejection, RejectionKind, Urgency};
 
-pub const NAME: &str = "org.freedesktop.Notifications";
+pub(super) const NAME: &str = "org.freedesktop.Notifications";
 const PATH: &str = "/org/freedesktop/Notifications";
 
-pub(super) const BUS: (&str, &str, &str) = ("org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus");
+/// Where a method is called on the bus.
+#[derive(Clone, Copy)]
+pub(super) struct Endpoint {
+    pub name: &'static str,
+    path: &'static str,
+    interface: &'static str,
+}
 
-/// Each with its path and its interface. The one that GNOME's shell owns needs no other process to be started.
-const SCREEN_LOCKS: [(&str, &str, &str); 6] = [
-    ("org.gnome.Shell", "/org/gnome/ScreenSaver", "org.gnome.ScreenSaver"),
-    ("org.gnome.ScreenSaver", "/org/gnome/ScreenSaver", "org.gnome.ScreenSaver"),
-    ("org.xfce.ScreenSaver", "/org/xfce/ScreenSaver", "org.xfce.ScreenSaver"),
-    ("org.mate.ScreenSaver", "/org/mate/ScreenSaver", "org.mate.ScreenSaver"),
-    ("org.cinnamon.ScreenSaver", "/org/cinnamon/ScreenSaver", "org.cinnamon.ScreenSaver"),
-    ("org.freedesktop.ScreenSaver", "/ScreenSaver", "org.freedesktop.ScreenSaver"),
+const fn endpoint(name: &'static str, path: &'static str, interface: &'static str) -> Endpoint {
+    Endpoint { name, path, interface }
+}
+
+pub(super) const BUS: Endpoint = endpoint("org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus");
+const NOTIFICATIONS: Endpoint = endpoint(NAME, PATH, NAME);
+
+/// The first of these that is running is asked. GNOME's shell is first, since it answers without starting another
+/// process.
+const SCREEN_LOCKS: [Endpoint; 6] = [
+    endpoint("org.gnome.Shell", "/org/gnome/ScreenSaver", "org.gnome.ScreenSaver"),
+    endpoint("org.gnome.ScreenSaver", "/org/gnome/ScreenSaver", "org.gnome.ScreenSaver"),
+    endpoint("org.xfce.ScreenSaver", "/org/xfce/ScreenSaver", "org.xfce.ScreenSaver"),
+    endpoint("org.mate.ScreenSaver", "/org/mate/ScreenSaver", "org.mate.ScreenSaver"),
+    endpoint("org.cinnamon.ScreenSaver", "/org/cinnamon/ScreenSaver", "org.cinnamon.ScreenSaver"),
+    endpoint("org.freedesktop.ScreenSaver", "/ScreenSaver", "org.freedesktop.ScreenSaver"),
 ];
 
 #[derive(Clone)]
-pub struct Server {
+pub(crate) struct Server {
     pub name: String,
     pub version: String,
     /// The bus's id and the server's name on it. A new login changes the first, and a restart the second.
@@ -35,13 +49,13 @@ pub struct Server {
     pub(super) has_buttons: bool,
     pub(super) has_markup: bool,
     pub(super) has_links: bool,
-    /// Known only of the servers that would discard a notification.
+    /// Whether do-not-disturb is on. Only the servers that would then discard a notification are asked.
     is_undisturbed: bool,
 }
 
-/// The servers that need something of their own.
+/// The servers that need special treatment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Family {
+pub(super) enum Family {
     Gnome,
     Plasma,
     Xfce,
@@ -51,47 +65,58 @@ pub enum Family {
     Other,
 }
 
+impl Family {
+    fn of(name: &str, vendor: &str) -> Self {
+        match (name, vendor) {
+            ("gnome-shell", _) => Self::Gnome,
+            ("Plasma", _) | (_, "KDE") => Self::Plasma,
+            ("Xfce Notify Daemon", _) | (_, "Xfce") => Self::Xfce,
+            (_, "MATE") => Self::Mate,
+            ("mako", _) => Self::Mako,
+            ("SwayNotificationCenter", _) => Self::Swaync,
+            _ => Self::Other,
+        }
+    }
+}
+
 impl Server {
     pub(super) fn ask() -> Result<Self, Rejection> {
         zbus::block_on(async {
             let bus = Connection::session().await.map_err(no_bus)?;
-            let ask = async |method| call(&bus, (NAME, PATH, NAME), method, &()).await;
-            let reply = match ask("GetCapabilities").await {
-                Err(_) if has_owner(&bus).await == Ok(false) => return Err(none_started()),
-                reply => reply.map_err(unreachable)?,
-            };
-            let capabilities: Vec<String> = reply.body().deserialize().map_err(unreachable)?;
-            let information = ask("GetServerInformation").await.and_then(|reply| reply.body().deserialize());
-            let (name, vendor, version, _specification): (String, String, String, String) =
-                information.map_err(unreachable)?;
-            let family = match (name.as_str(), vendor.as_str()) {
-                ("gnome-shell", _) => Family::Gnome,
-                ("Plasma", _) | (_, "KDE") => Family::Plasma,
-                ("Xfce Notify Daemon", _) | (_, "Xfce") => Family::Xfce,
-                (_, "MATE") => Family::Mate,
-                ("mako", _) => Family::Mako,
-                ("SwayNotificationCenter", _) => Family::Swaync,
-                _ => Family::Other,
-            };
-            let can = |capability: &str| capabilities.iter().any(|own| own == capability);
-            let id = call(&bus, BUS, "GetId", &()).await.and_then(|reply| reply.body().deserialize());
-            Ok(Self {
-                name,
-                version,
-                bus: id.map_err(unreachable)?,
-                owner: reply.header().sender().map(ToString::to_string).unwrap_or_default(),
-                is_locked: is_locked(&bus).await == Some(true),
-                family,
-                has_buttons: can("actions"),
-                has_markup: can("body-markup"),
-                has_links: can("body-hyperlinks"),
-                is_undisturbed: is_undisturbed(family, &bus).await == Some(true),
-            })
+            match call(&bus, NOTIFICATIONS, "GetCapabilities", &()).await {
+                Ok(reply) => Self::describe(&bus, &reply).await.map_err(unreachable),
+                Err(_) if has_owner(&bus).await == Ok(false) => Err(none_started()),
+                Err(error) => Err(unreachable(error)),
+            }
+        })
+    }
+
+    /// Finds out the rest about a server that has given this reply to `GetCapabilities`.
+    async fn describe(bus: &Connection, reply: &Message) -> zbus::Result<Self> {
+        let capabilities: Vec<String> = reply.body().deserialize()?;
+        let can = |capability: &str| capabilities.iter().any(|own| own == capability);
+        let information = call(bus, NOTIFICATIONS, "GetServerInformation", &()).await?;
+        let (name, vendor, version, _specification): (String, String, String, String) =
+            information.body().deserialize()?;
+        let family = Family::of(&name, &vendor);
+        let bus_id = call(bus, BUS, "GetId", &()).await?.body().deserialize()?;
+        Ok(Self {
+            name,
+            version,
+            bus: bus_id,
+            owner: reply.header().sender().map(ToString::to_string).unwrap_or_default(),
+            is_locked: is_locked(bus).await == Some(true),
+            family,
+            has_buttons: can("actions"),
+            has_markup: can("body-markup"),
+            has_links: can("body-hyperlinks"),
+            is_undisturbed: is_undisturbed(family, bus).await == Some(true),
         })
     }
 
     /// Why a notification has to wait, if it would be accepted and not seen.
-    pub fn holds_back(&self, is_urgent: bool) -> Option<&'static str> {
+    pub(crate) fn holds_back(&self, urgency: Urgency) -> Option<&'static str> {
+        let is_urgent = urgency == Urgency::Urgent;
         if self.is_undisturbed && (!is_urgent || self.family == Family::Mate) {
             Some("do not disturb is on")
         } else if self.is_locked && !is_urgent {
@@ -101,13 +126,14 @@ impl Server {
         }
     }
 
-    /// GNOME takes down a banner that is not urgent after four seconds, and says nothing of that.
-    pub fn hides(&self, is_urgent: bool) -> bool {
-        self.family == Family::Gnome && !is_urgent
+    /// Whether the server hides a popup without saying so. GNOME does that after four seconds, unless it is urgent.
+    pub(crate) fn hides(&self, urgency: Urgency) -> bool {
+        self.family == Family::Gnome && urgency == Urgency::Normal
     }
 
-    /// Xfce's ends when it has had nothing to show for a while, so that a new one is no sign of anything lost.
-    pub fn ends_when_idle(&self) -> bool {
+    /// Whether the server exits when it has had nothing to show for a while, as Xfce's does. A new one is then no sign
+    /// that popups were lost.
+    pub(crate) fn ends_when_idle(&self) -> bool {
         self.family == Family::Xfce
     }
 }
@@ -128,19 +154,21 @@ async fn has_owner(bus: &Connection) -> zbus::Result<bool> {
     call(bus, BUS, "NameHasOwner", &(NAME,)).await?.body().deserialize()
 }
 
-/// `None` where nothing says, as under sway.
+/// Whether the screen is locked, or `None` if nothing on the bus can say, as under sway.
 async fn is_locked(bus: &Connection) -> Option<bool> {
     let names: Vec<String> = call(bus, BUS, "ListNames", &()).await.ok()?.body().deserialize().ok()?;
-    let lock = SCREEN_LOCKS.into_iter().find(|(name, ..)| names.iter().any(|owned| owned == name))?;
+    let lock = SCREEN_LOCKS.into_iter().find(|lock| names.iter().any(|name| name == lock.name))?;
     call(bus, lock, "GetActive", &()).await.ok()?.body().deserialize().ok()
 }
 
-/// `None` where it cannot be asked, or the setting was never made.
+/// Whether do-not-disturb is on, or `None` if that cannot be asked or was never set.
 async fn is_undisturbed(family: Family, bus: &Connection) -> Option<bool> {
     let reply = match family {
-        Family::Plasma => call(bus, (NAME, PATH, "org.freedesktop.DBus.Properties"), "Get", &(NAME, "Inhibited")).await,
+        Family::Plasma => {
+            call(bus, endpoint(NAME, PATH, "org.freedesktop.DBus.Properties"), "Get", &(NAME, "Inhibited")).await
+        }
         Family::Xfce => {
-            let xfconf = ("org.xfce.Xfconf", "/org/xfce/Xfconf", "org.xfce.Xfconf");
+            let xfconf = endpoint("org.xfce.Xfconf", "/org/xfce/Xfconf", "org.xfce.Xfconf");
             call(bus, xfconf, "GetProperty", &("xfce4-notifyd", "/do-not-disturb")).await
         }
         Family::Mate => {
@@ -153,13 +181,13 @@ async fn is_undisturbed(family: Family, bus: &Connection) -> Option<bool> {
     bool::try_from(reply.ok()?.body().deserialize::<OwnedVariant>().ok()?).ok()
 }
 
-pub(super) async fn call(
+async fn call(
     bus: &Connection,
-    (name, path, interface): (&str, &str, &str),
+    to: Endpoint,
     method: &str,
     arguments: &(impl Serialize + DynamicType),
 ) -> zbus::Result<Message> {
-    bus.call_method(Some(name), path, Some(interface), method, arguments).await
+    bus.call_method(Some(to.name), to.path, Some(to.interface), method, arguments).await
 }
 
 const UNREACHABLE: &str = "cannot reach a notification server";
