@@ -1,25 +1,28 @@
 //! The phone, through ntfy. `docs/phone.md` has the rules.
 //!
-//! A sync takes the presses, and keeps a copy of each coming notification scheduled on the server for a minute after its
-//! time. A tick publishes the same id on time, which replaces that copy. The server is all that machines share here, so
-//! each first looks at what it holds.
+//! A sync (`sync.rs`) records the buttons that were pressed, and keeps a *copy* of each coming notification scheduled
+//! on the server for a minute after its time. That copy rings the phone if no machine is on. A tick (`publisher.rs`)
+//! publishes a message with the same id on time, which replaces the copy. Machines share nothing here but the server,
+//! so each first polls it to see what the others have done.
 
-mod board;
 mod compose;
-mod courier;
-mod names;
+mod copies;
+mod ids;
 mod plan;
 mod presses;
+mod publisher;
+mod quota;
+mod reply;
+mod server_state;
 mod setup;
-mod visit;
-mod wishes;
+mod sync;
 
 use std::time::Duration;
 
-pub use courier::{Courier, TIME_ALLOWED};
-pub use presses::Unmatched;
-pub use setup::{examine, set_up};
-pub use visit::{Tally, Visit, has_new_replies};
+pub(crate) use presses::Unmatched;
+pub(crate) use publisher::{Packing, Publisher, Publisher as Courier, TIME_ALLOWED};
+pub(crate) use setup::{examine, set_up};
+pub(crate) use sync::{PhoneSync as Visit, Tally, has_new_replies};
 
 use crate::base::problem::{Problem, refuse};
 use crate::channel::ntfy::Topic;
