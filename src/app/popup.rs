@@ -11,78 +11,111 @@ use super::punctual;
 use crate::base::english;
 use crate::base::problem::Problem;
 use crate::base::text::shorten;
-use crate::channel::desktop::{self, Button, Ending, OpenPopup, Order, Popup, Progress};
-use crate::channel::{Rejection, Subject};
+use crate::channel::Rejection;
+use crate::channel::desktop::{self, Button, Ending, OpenPopup, Popup, PopupOrder, PopupProgress, PopupTarget};
 use crate::reminder::{Aim, Reminder, ReminderId, Verb};
 use crate::store::Access;
 use crate::system::browser;
 use crate::system::context::Context;
 use crate::system::watch::watch;
 
-enum Event {
+enum PopupEvent {
     Ended(Ending),
     StoreChanged,
 }
 
-/// Reads an order from `input` and reports on `output`.
-pub fn serve(mut input: impl BufRead, mut output: impl Write, context: &Context) -> Result<()> {
-    let mut line = String::new();
-    input.read_line(&mut line)?;
-    let order: Order = serde_json::from_str(&std::mem::take(&mut line))?;
-    let mut report = |progress: Progress| -> io::Result<()> {
-        writeln!(output, "{}", serde_json::to_string(&progress)?).and_then(|()| output.flush())
-    };
+/// Reads an order from `input`, shows its popup, and reports on `output` how that went. It then stays until the popup
+/// is gone.
+pub(crate) fn serve(mut input: impl BufRead, mut output: impl Write, context: &Context) -> Result<()> {
+    let order = read_order(&mut input)?;
     let (sender, events) = mpsc::channel();
     let on_change = sender.clone();
-    let is_watching =
-        !order.subjects.is_empty() && watch(&context.db, move || on_change.send(Event::StoreChanged).is_ok()).is_ok();
-    report(Progress::Sending)?;
+    // Without a watch on the database, this process could not know when to withdraw the popup, so it does not stay.
+    let will_stay = !order.targets.is_empty()
+        && watch(&context.db, move || on_change.send(PopupEvent::StoreChanged).is_ok()).is_ok();
+    report(&mut output, &PopupProgress::Sending)?;
     let sent =
-        if is_watching { open(&order.popup, &sender).map(Some) } else { order.popup.show_and_leave().map(|()| None) };
-    // If the tick has died, the popup finds its delivery unrecorded and makes way for the repeat.
-    let _ = report(
-        sent.as_ref().map_or_else(|rejection| Progress::Rejected(rejection.cause.clone()), |_| Progress::Accepted),
-    );
-    let Ok(Some(mut popup)) = sent else { return Ok(()) };
+        if will_stay { open(&order.popup, &sender).map(Some) } else { order.popup.show_and_leave().map(|()| None) };
+    let progress = match &sent {
+        Ok(_) => PopupProgress::Accepted,
+        Err(rejection) => PopupProgress::Rejected(rejection.cause.clone()),
+    };
+    // This fails if the tick has died. The delivery is then not recorded, so the popup is withdrawn below, and the next
+    // tick shows it again.
+    let _ = report(&mut output, &progress);
+    let Ok(Some(popup)) = sent else { return Ok(()) };
+    // The tick closes the input once it has recorded the delivery.
     io::copy(&mut input, &mut io::sink())?;
+    stay_with(popup, &order, &sender, &events, context)
+}
+
+fn read_order(input: &mut impl BufRead) -> Result<PopupOrder> {
+    let mut line = String::new();
+    input.read_line(&mut line)?;
+    Ok(serde_json::from_str(&line)?)
+}
+
+fn report(output: &mut impl Write, progress: &PopupProgress) -> io::Result<()> {
+    writeln!(output, "{}", serde_json::to_string(progress)?)?;
+    output.flush()
+}
+
+/// Acts on what happens to a popup, until it has left the screen for good.
+fn stay_with(
+    mut popup: OpenPopup,
+    order: &PopupOrder,
+    sender: &Sender<PopupEvent>,
+    events: &Receiver<PopupEvent>,
+    context: &Context,
+) -> Result<()> {
     loop {
-        match wait(&order, &events, context) {
-            // Not every server can keep a popup through a click, so it is shown again.
-            // To open its link is no answer either.
-            Some(ending @ (Ending::Clicked | Ending::Pressed(Button::Open))) => {
+        let Some(ending) = wait(order, events, context) else {
+            popup.withdraw();
+            return leave(order, Ending::Closed, context);
+        };
+        match ending {
+            // Neither a click nor Open is an answer. Not every server can keep a popup through those, so it is shown
+            // again.
+            Ending::Clicked | Ending::Pressed(Button::Open) => {
                 popup.withdraw();
-                let link = order.link.as_deref().filter(|_| ending != Ending::Clicked);
-                if let Some(Err(problem)) = link.map(|link| browser::open(link, &desktop::variables_of_the_session())) {
-                    let _ = order.popup.saying("nudj could not open the link", &problem.cause).show_and_leave();
+                if ending == Ending::Pressed(Button::Open) {
+                    open_link(order);
                 }
-                popup = open(&order.popup.unannounced(), &sender).map_err(|rejection| anyhow!(rejection.cause))?;
+                popup = open(&order.popup.unannounced(), sender).map_err(|rejection| anyhow!(rejection.cause))?;
             }
-            Some(Ending::Pressed(button)) => {
-                let follow_up = press(&order, button, context);
+            Ending::Pressed(button) => {
+                let follow_up = press(order, button, context);
                 popup.withdraw();
-                follow_up.map_or(Ok(()), |it| it.show_and_leave()).map_err(|rejection| anyhow!(rejection.cause))?;
-                // If the answer could not be recorded, it comes again.
-                return leave(&order, Ending::Expired, context);
+                if let Some(follow_up) = follow_up {
+                    follow_up.show_and_leave().map_err(|rejection| anyhow!(rejection.cause))?;
+                }
+                // It leaves as if it had expired, so that it comes again if the answer could not be recorded.
+                return leave(order, Ending::Expired, context);
             }
-            Some(Ending::Gone) => return Ok(()),
-            Some(ending) => return leave(&order, ending, context),
-            None => {
-                popup.withdraw();
-                return leave(&order, Ending::Closed, context);
-            }
+            Ending::Closed | Ending::Expired => return leave(order, ending, context),
+            Ending::Gone => return Ok(()),
         }
     }
 }
 
-fn open(popup: &Popup, events: &Sender<Event>) -> Result<OpenPopup, Rejection> {
-    let events = events.clone();
-    popup.open(move |ending| drop(events.send(Event::Ended(ending))))
+fn open_link(order: &PopupOrder) {
+    let Some(link) = &order.link else { return };
+    if let Err(problem) = browser::open(link, &desktop::variables_of_the_session()) {
+        let _ = order.popup.follow_up("nudj could not open the link", &problem.cause).show_and_leave();
+    }
 }
 
-/// Tells the ticks that the popup is no longer on the screen. What the desktop took down by itself comes again.
-fn leave(order: &Order, ending: Ending, context: &Context) -> Result<()> {
+fn open(popup: &Popup, events: &Sender<PopupEvent>) -> Result<OpenPopup, Rejection> {
+    let events = events.clone();
+    popup.open(move |ending| drop(events.send(PopupEvent::Ended(ending))))
+}
+
+/// Records that the popup is no longer on the screen. If it was closed, it is forgotten. Otherwise a later tick may
+/// show it again.
+fn leave(order: &PopupOrder, ending: Ending, context: &Context) -> Result<()> {
     let context = context.afresh()?;
-    let (store, now) = (super::open(&context, Access::Existing)?, context.now());
+    let store = super::open(&context, Access::Existing)?;
+    let now = context.now();
     if !store.has_popup(order.number)? {
         return Ok(());
     }
@@ -99,49 +132,60 @@ fn leave(order: &Order, ending: Ending, context: &Context) -> Result<()> {
     })
 }
 
-/// Answers a press, and gives the popup that says so if it did not have its full effect.
-fn press(order: &Order, button: Button, context: &Context) -> Option<Popup> {
-    match context.afresh().and_then(|now| answer(order, button, &now)) {
+/// Records the answer that a button stands for. If that did not have its full effect, it returns a popup that says so.
+fn press(order: &PopupOrder, button: Button, context: &Context) -> Option<Popup> {
+    match context.afresh().and_then(|context| answer(order, button, &context)) {
         Ok(replaced) if replaced.is_empty() => None,
         Ok(replaced) => {
             let ids = english::list(replaced.iter().map(|id| format!("#{id}")), "and");
             let why =
                 format!("The next time of {} comes before the snooze ends, and takes its place.", shorten(&ids, 100));
-            Some(order.popup.saying("Snoozed until the next time", &why))
+            Some(order.popup.follow_up("Snoozed until the next time", &why))
         }
-        Err(error) => Some(order.popup.saying("nudj could not record your answer", &Problem::from(&error).cause)),
+        Err(error) => Some(order.popup.follow_up("nudj could not record your answer", &Problem::from(&error).cause)),
     }
 }
 
-/// `None` once its occurrences are answered elsewhere, or a later popup has taken its place.
-fn wait(order: &Order, events: &Receiver<Event>, context: &Context) -> Option<Ending> {
-    let mut event = Event::StoreChanged;
+/// Waits for the popup to end on the screen. Returns `None` if it is to be withdrawn first, because its occurrences
+/// were answered elsewhere or a later popup has taken its place.
+fn wait(order: &PopupOrder, events: &Receiver<PopupEvent>, context: &Context) -> Option<Ending> {
     loop {
-        for event in [event].into_iter().chain(events.try_iter()) {
-            if let Event::Ended(ending) = event {
+        // One look at the store serves for all the changes that have piled up.
+        for event in events.try_iter() {
+            if let PopupEvent::Ended(ending) = event {
                 return Some(ending);
             }
         }
         // A store that cannot be read just now is no reason to take a reminder off the screen.
-        if context.afresh().and_then(|now| still_stands(order, &now)).is_ok_and(|stands| !stands) {
+        if let Ok(false) = is_still_needed(order, context) {
             return None;
         }
-        event = events.recv().ok()?;
+        if let PopupEvent::Ended(ending) = events.recv().ok()? {
+            return Some(ending);
+        }
     }
 }
 
-fn still_stands(order: &Order, context: &Context) -> Result<bool> {
-    let (store, now) = (super::open(context, Access::Existing)?, context.now());
-    // What needs no answer does not keep a digest open.
-    let needs_an_answer = order.subjects.iter().any(|subject| subject.is_answerable);
+fn is_still_needed(order: &PopupOrder, context: &Context) -> Result<bool> {
+    let context = context.afresh()?;
+    let store = super::open(&context, Access::Existing)?;
+    let now = context.now();
+    let needs_an_answer = order.targets.iter().any(|target| target.is_answerable);
+    // Such a bulletin has nothing that could be answered, so it stays for as long as one of its reminders exists.
+    let is_only_to_be_read = order.is_bulletin && !needs_an_answer;
     store.read(|| {
         if !store.has_popup(order.number)? {
             return Ok(false);
         }
-        for Subject { id, uid, kind, due, .. } in order.subjects.iter().filter(|it| it.is_answerable == needs_an_answer)
-        {
-            let Some(reminder) = store.find(*id, now)?.filter(|reminder| reminder.origin.uid == *uid) else { continue };
-            if order.is_bulletin && !needs_an_answer || reminder.still_stands(*kind, *due, order.shown_at, now) {
+        for PopupTarget { id, uid, kind, due, is_answerable } in &order.targets {
+            // What needs no answer does not keep a digest open once the rest is answered.
+            if needs_an_answer && !is_answerable {
+                continue;
+            }
+            if let Some(reminder) = store.find(*id, now)?
+                && reminder.origin.uid == *uid
+                && (is_only_to_be_read || reminder.still_stands(*kind, *due, order.shown_at, now))
+            {
                 return Ok(true);
             }
         }
@@ -149,13 +193,17 @@ fn still_stands(order: &Order, context: &Context) -> Result<bool> {
     })
 }
 
-/// One change, for those of the popup's own occurrences that are still unanswered. Returns the reminders whose next
+/// Answers those of the popup's occurrences that are still unanswered, as one change. Returns the reminders whose next
 /// occurrence is going to replace the snooze.
-fn answer(order: &Order, button: Button, context: &Context) -> Result<Vec<ReminderId>> {
+fn answer(order: &PopupOrder, button: Button, context: &Context) -> Result<Vec<ReminderId>> {
     let now = context.now();
-    let subjects = order.subjects.iter().filter(|each| each.is_answerable);
-    let aims: Vec<_> = subjects.map(|each| (each.id, each.uid.as_str(), each.kind.aim(each.due))).collect();
-    let (command, verb, end) = match button {
+    let mut aims = Vec::new();
+    for target in &order.targets {
+        if target.is_answerable {
+            aims.push((target.id, target.uid.as_str(), target.kind.aim(target.due)));
+        }
+    }
+    let (command, verb, snooze_end) = match button {
         Button::Open => return Ok(Vec::new()),
         Button::Done => ("done", Verb::Done(now), None),
         Button::Snooze(index) => {
@@ -165,7 +213,7 @@ fn answer(order: &Order, button: Button, context: &Context) -> Result<Vec<Remind
     let mut replaced = Vec::new();
     let action = |reminder: &mut Reminder, aim: Aim| {
         let Ok(picked) = reminder.target(aim, verb, now) else { return Ok(Step::Unchanged(String::new())) };
-        let entry = match &end {
+        let entry = match &snooze_end {
             None => reminder.done(picked, now, now)?,
             Some(end) => reminder.snooze(picked, end.of(reminder), now)?,
         };

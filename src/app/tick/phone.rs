@@ -1,47 +1,70 @@
-//! The ntfy channel's part of a pass.
+//! Sends a queue through the ntfy channel, whose server may have rung the phone already.
 
 use anyhow::Result;
 
-use super::outgoing::Outgoing;
-use super::{Tick, batch};
-use crate::app::phone::{Courier, TIME_ALLOWED};
-use crate::channel::Channels;
+use super::Tick;
+use super::batch::{self, Batch};
+use super::queue::Queue;
+use crate::app::phone::{Packing, Publisher, TIME_ALLOWED};
+use crate::channel::Receipt;
 use crate::reminder::Via;
 use crate::system::job_file::Lock;
 
 impl Tick<'_> {
-    pub(super) fn send_to_the_phone(
-        &mut self,
-        queue: &mut [Outgoing],
-        version: i64,
-        lock: &Lock,
-        channels: &mut Channels,
-    ) -> Result<()> {
-        let (context, store) = (self.context, self.store);
-        let batches = batch::batches(queue, Via::Ntfy);
-        // A server can be slow, so if the desktop is about to have work, the phone's waits for that pass.
-        let is_in_the_way = |wake| wake < context.now() + TIME_ALLOWED;
-        if batches.is_empty() || store.next_wake(self.view.now)?.is_some_and(is_in_the_way) {
+    pub(super) fn send_to_the_phone(&mut self, queue: &mut Queue, lock: &Lock) -> Result<()> {
+        let batches = batch::batches(&queue.entries, Via::Ntfy);
+        if batches.is_empty() {
+            return Ok(());
+        }
+        // A server can be slow. If another pass is due before it has to answer, the phone waits for that pass, so that
+        // the desktop is not held up.
+        let next_wake = self.store.next_wake(self.view.now)?;
+        if next_wake.is_some_and(|wake| wake < self.context.now() + TIME_ALLOWED) {
             return Ok(());
         }
         lock.show_progress();
-        let courier = match channels.unless_hung(Via::Ntfy, |_| Courier::call(context, Some(store))) {
-            Ok(courier) => courier,
+        let publisher = match self.channels.unless_hung(Via::Ntfy, |_| Publisher::call(self.context, Some(self.store)))
+        {
+            Ok(publisher) => publisher,
             Err(rejection) => return self.rejected(queue, &batches.concat(), Via::Ntfy, &rejection),
         };
-        let mut there_already = Vec::new();
-        for batch in &batches {
-            for index in batch {
-                let (outgoing, head) = (&queue[*index], queue[*index].head());
-                if !outgoing.is_a_bulletin() && courier.has(&outgoing.reminder, head.kind, head.due, batch.len() == 1) {
-                    there_already.push(*index);
-                }
-            }
+        let already_there = already_on_the_phone(queue, &batches, &publisher);
+        let already_there = self.still_due(queue, already_there, Via::Ntfy)?;
+        if !already_there.is_empty() {
+            self.accepted(queue, already_there, Via::Ntfy, Receipt::default(), None)?;
         }
-        self.send(queue, there_already, Via::Ntfy, version, channels, &|_| Ok(()))?;
-        for batch in batch::batches(queue, Via::Ntfy) {
-            self.send(queue, batch, Via::Ntfy, version, channels, &|notification| courier.send(notification))?;
+        // What is left is grouped anew, since it may now be too little for a digest.
+        for batch in batch::batches(&queue.entries, Via::Ntfy) {
+            self.publish(queue, batch, &publisher)?;
         }
         Ok(())
     }
+
+    /// Sends one notification to the phone.
+    fn publish(&mut self, queue: &mut Queue, batch: Batch, publisher: &Publisher) -> Result<()> {
+        let batch = self.still_due(queue, batch, Via::Ntfy)?;
+        if batch.is_empty() {
+            return Ok(());
+        }
+        let notification = queue.notification(&batch, self.view.now);
+        match self.channels.send(Via::Ntfy, &notification, || publisher.send(&notification)) {
+            Ok(receipt) => self.accepted(queue, batch, Via::Ntfy, receipt, None),
+            Err(rejection) => self.rejected(queue, &batch, Via::Ntfy, &rejection),
+        }
+    }
+}
+
+/// The entries that the phone has had from a scheduled copy or from another machine, or is about to have.
+fn already_on_the_phone(queue: &Queue, batches: &[Batch], publisher: &Publisher) -> Batch {
+    let mut found = Batch::new();
+    for batch in batches {
+        let packing = if batch.len() == 1 { Packing::Single } else { Packing::Digest };
+        for index in batch {
+            let entry = &queue.entries[*index];
+            if !entry.is_a_bulletin() && publisher.has_delivered(&entry.reminder, entry.head(), packing) {
+                found.push(*index);
+            }
+        }
+    }
+    found
 }

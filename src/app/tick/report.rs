@@ -2,70 +2,57 @@
 
 use serde::Serialize;
 
-use super::outgoing::{Fate, Outgoing, Role};
+use super::queue::{QueueEntry, SendState};
 use crate::base::problem::Problem;
 use crate::channel::WordedNotice;
-use crate::reminder::NoticeKind;
 use crate::store::BadRow;
 use crate::system::job_file::Trouble;
 
 #[derive(Debug, Default)]
-pub struct Report {
-    /// What fired, but for that which was written to stdout as a delivery.
+pub(crate) struct Report {
+    /// The notices that fired, apart from those that stdout has had as a channel.
     pub fired: Vec<WordedNotice>,
-    /// What no channel accepted.
+    /// The notices that no channel accepted.
     pub failed: Vec<Failed>,
     /// Everything that went wrong, each once, even where another channel made up for it.
     pub problems: Vec<(Problem, Trouble)>,
-    pub has_delivered: bool,
-    /// The present pass has made something what a bare `done` means.
-    pub(super) has_shown: bool,
-    /// A channel that failed lately was not tried.
-    pub has_rested: bool,
-    /// Another tick held the lock, so this one knows nothing.
+    /// Another tick held the lock, so this one has learnt nothing about the channels.
     pub gave_way: bool,
+    /// A channel has accepted something.
+    pub(super) has_delivered: bool,
+    /// Something was left for a later tick, because its channel is backing off or is not read.
+    pub(super) has_deferred: bool,
+    /// The present pass has emptied the `shown` table, so its further notifications are added to what is there.
+    pub(super) has_replaced_last_shown: bool,
 }
 
+/// A row of `failed` in the JSON of `tick`.
 #[derive(Debug, Serialize)]
-pub struct Failed {
+pub(crate) struct Failed {
     #[serde(flatten)]
-    pub item: WordedNotice,
+    pub notice: WordedNotice,
     pub error: String,
 }
 
 impl Report {
-    pub(super) fn add_outgoing(&mut self, Outgoing { items, fate, errors, role, .. }: Outgoing) {
-        match fate {
-            Fate::Fired => self.fired.extend(items),
-            Fate::Unsent if !errors.is_empty() && matches!(role, Role::News) => {
-                self.failed.extend(items.into_iter().map(|item| Failed { item, error: errors.join("; ") }));
+    pub(super) fn add_entry(&mut self, entry: QueueEntry) {
+        match entry.state {
+            SendState::Fired => self.fired.extend(entry.worded),
+            SendState::Unsent if !entry.errors.is_empty() && entry.is_a_delivery() => {
+                for notice in entry.worded {
+                    self.failed.push(Failed { notice, error: entry.errors.join("; ") });
+                }
             }
-            Fate::Unsent | Fate::FiredBefore | Fate::Printed => {}
+            SendState::Unsent | SendState::FiredBefore | SendState::Printed => {}
         }
     }
 
     pub(super) fn add_bad_row(&mut self, BadRow { id, message, problem }: BadRow) {
-        let (note, status, is_late) = Default::default();
-        let item = WordedNotice {
-            url: None,
-            location: None,
-            small_print: None,
-            id,
-            message,
-            due: None,
-            missed: 0,
-            kind: NoticeKind::Due,
-            note,
-            urgent: false,
-            years: None,
-            status,
-            is_late,
-        };
-        self.failed.push(Failed { item, error: problem.cause.clone() });
+        self.failed.push(Failed { notice: WordedNotice::unreadable(id, message), error: problem.cause.clone() });
         self.add_problem(*problem, Trouble::Other);
     }
 
-    pub fn add_problem(&mut self, problem: Problem, trouble: Trouble) {
+    pub(crate) fn add_problem(&mut self, problem: Problem, trouble: Trouble) {
         if !self.problems.iter().any(|(known, _)| *known == problem) {
             self.problems.push((problem, trouble));
         }

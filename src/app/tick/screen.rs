@@ -1,4 +1,5 @@
-//! Keeps the desktop a view of what is waiting: what it has lost or hidden comes again, and few popups are open.
+//! Keeps the desktop in step with what is waiting: what it has lost or hidden is shown again, and only a few popups are
+//! open.
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
@@ -7,186 +8,233 @@ use anyhow::Result;
 
 use super::Tick;
 use super::batch::{self, Batch, MOST_POPUPS};
-use super::outgoing::{Outgoing, Role, Stop};
+use super::queue::{Destination, Purpose, QueueEntry};
 use crate::channel::desktop::Server;
-use crate::channel::{Channels, Manner, Notification};
-use crate::reminder::{Notice, NoticeKind, Via};
+use crate::channel::{Manner, Notification, Urgency};
+use crate::reminder::{Notice, NoticeKind, Reminder, ReminderId, Via};
 use crate::store::{Desk, OnScreen, Which};
 use crate::system::job_file::Stamp;
 use crate::system::retry::Chore;
 
-fn desk_of(server: &Server) -> Desk {
-    Desk { bus: server.bus.clone(), server: server.owner.clone() }
-}
-
-impl Tick<'_> {
-    /// The notification server, for what can wait until there is one.
-    pub(super) fn server_at_hand(&self, channels: &mut Channels) -> Option<Server> {
-        let (job_file, now) = (self.context.job_file(), self.view.now);
-        if !channels.is_server_running().ok()? {
-            if job_file.was_just_tried(Chore::StartTheServer, now) {
-                return None;
-            }
-            job_file.set_stamp(Stamp::ServerTried, now);
-        }
-        channels.server().ok()
-    }
-
-    /// Whether the desktop lacks something that is waiting. It writes nothing to the store.
-    pub(super) fn is_screen_out_of_date(&self, channels: &mut Channels) -> Result<bool> {
-        let store = self.store;
-        if !self.routes.uses(Via::Desktop) || !store.any(Which::Waiting)? {
-            return Ok(false);
-        }
-        let desk = store.desk()?;
-        if desk == Desk::default() && !self.routes.leads_to(Via::Desktop, &[]) {
-            return Ok(false);
-        }
-        let Some(server) = self.server_at_hand(channels) else { return Ok(false) };
-        let (does_any_return, is_any_urgent) = store.returns_to_screen(self.view.now)?;
-        Ok(desk != desk_of(&server)
-            || server.is_locked && store.awaits_an_unlock()?
-            || does_any_return && self.may_return(is_any_urgent, &server))
-    }
-
-    fn may_return(&self, is_urgent: bool, server: &Server) -> bool {
-        server.holds_back(is_urgent).is_none() && (is_urgent || !self.is_quiet)
-    }
-
-    /// The desktop's notifications. It adds a letter for each thing that is on the screen, or is to come back to it.
-    pub(super) fn popups(&mut self, queue: &mut Vec<Outgoing>, server: &Server) -> Result<Vec<Batch>> {
-        for outgoing in queue.iter_mut() {
-            if let Some(why) = server.holds_back(outgoing.reminder.details.urgent && !outgoing.is_a_bulletin())
-                && let Some(stop) = outgoing.stops.iter_mut().find(|stop| stop.via == Via::Desktop)
-            {
-                self.console.trace(format_args!("#{}: waits for the desktop: {why}", outgoing.reminder.id));
-                stop.is_resting = true;
-            }
-        }
-        let bulletins = self.store.write(|| {
-            self.follow_the_desk(server)?;
-            self.add_the_screen(queue, server)
-        })?;
-        Ok(batch::fitted(queue, MOST_POPUPS.saturating_sub(bulletins).max(1)))
-    }
-
-    /// A new login, or a restarted server, gets all that is waiting.
-    fn follow_the_desk(&self, server: &Server) -> Result<()> {
-        let (store, now) = (self.store, self.view.now);
-        store.take_back_screen(now)?;
-        let (old, new) = (store.desk()?, desk_of(server));
-        if old != new {
-            if !(server.ends_when_idle() && old.bus == new.bus) {
-                for reminder in store.all(Which::Waiting, now)?.into_iter().flatten() {
-                    if let Some(waiting) = reminder.waiting()
-                        && self.routes.leads_to(Via::Desktop, &reminder.details.via)
-                    {
-                        let notice = Notice::new(NoticeKind::Due, waiting.due);
-                        store.put_on_screen(&OnScreen::new(reminder.id, notice, now))?;
-                    }
-                }
-            }
-            store.move_to_desk(&new, now)?;
-        }
-        if server.is_locked { store.note_lock(now) } else { Ok(()) }
-    }
-
-    /// Drops the rows that are out of date, and returns how many bulletins are going to be open.
-    fn add_the_screen(&self, queue: &mut Vec<Outgoing>, server: &Server) -> Result<usize> {
-        let (store, now) = (self.store, self.view.now);
-        let is_for_the_desktop = |outgoing: &&Outgoing| outgoing.stop_at(Via::Desktop).is_some();
-        let new_bulletin = queue.iter().filter(is_for_the_desktop).find(|outgoing| outgoing.is_a_bulletin());
-        if let Some(bulletin) = new_bulletin {
-            store.forget_bulletins(bulletin.head().kind, now)?;
-        }
-        let mut bulletins: HashSet<Option<i64>> = HashSet::from_iter(new_bulletin.map(|_| None));
-        let news: HashMap<_, _> = queue
-            .iter()
-            .filter(is_for_the_desktop)
-            .filter(|it| !it.is_a_bulletin())
-            .map(|it| (it.reminder.id, it))
-            .collect();
-        let mut standing = Vec::new();
-        for row in store.screen()? {
-            let Notice { kind, due, .. } = row.notice;
-            let reminder = match news.get(&row.id) {
-                _ if row.is_bulletin => {
-                    bulletins.extend(row.popup.map(Some));
-                    continue;
-                }
-                Some(outgoing) if outgoing.notices.iter().any(|notice| notice.due == due) => None,
-                Some(outgoing) => Some(outgoing.reminder.clone()),
-                None => store.find(row.id, now).ok().flatten(),
-            };
-            match reminder.filter(|reminder| reminder.still_stands(kind, due, row.shown_at, now)) {
-                Some(reminder) => standing.push((row, reminder)),
-                None => store.take_off_screen(&row)?,
-            }
-        }
-        standing.sort_by_key(|(row, _)| Reverse(row.notice.due));
-        let returns = |row: &OnScreen, is_urgent| row.is_to_come_again(now) && self.may_return(is_urgent, server);
-        let mut returning = HashSet::new();
-        for (row, _) in standing.iter().filter(|(row, reminder)| returns(row, reminder.details.urgent)) {
-            returning.insert(row.popup);
-        }
-        let is_crowded =
-            news.len() + standing.len() + bulletins.len() > MOST_POPUPS && news.len() + returning.len() > 0;
-        for (mut row, reminder) in standing {
-            let is_urgent = reminder.details.urgent;
-            let role = if server.holds_back(is_urgent).is_some() {
-                // It cannot go into a digest now, so it makes room for what is urgent, and comes back later.
-                if is_crowded && row.popup.take().is_some() {
-                    store.put_on_screen(&OnScreen { again_at: Some(now), ..row })?;
-                }
-                continue;
-            } else if returns(&row, is_urgent) || row.popup.is_some() && returning.contains(&row.popup) {
-                Role::Returning(row.clone())
-            } else if row.popup.is_some() {
-                Role::Staying(row.clone())
-            } else {
-                continue;
-            };
-            // It was not late when it was first shown.
-            if row.notice.kind == NoticeKind::Due {
-                row.notice.kind = NoticeKind::Nag;
-            }
-            let stops = vec![Stop::once(Via::Desktop)];
-            queue.push(Outgoing { stops, role, ..Outgoing::again(reminder, vec![row.notice], self.view) });
-        }
-        Ok(bulletins.len())
-    }
-
-    /// Notes which popup has a letter.
-    pub(super) fn note_on_screen(&self, outgoing: &Outgoing, popup: &Sent) -> Result<()> {
-        let now = self.view.now;
-        let mut row = match &outgoing.role {
-            Role::Returning(row) | Role::Staying(row) => row.clone(),
-            _ => OnScreen::new(outgoing.reminder.id, outgoing.head().clone(), now),
-        };
-        row.is_bulletin = outgoing.is_a_bulletin();
-        row.popup = Some(popup.number);
-        if popup.is_announced {
-            row.has_come_again(now);
-            if popup.is_hidden {
-                row.goes_out_of_sight(&outgoing.reminder, now);
-            }
-        }
-        self.store.put_on_screen(&row)
-    }
-}
-
-/// A popup that the desktop has taken.
+/// What the `screen` table has to know of a popup that the desktop has accepted.
 #[derive(Default)]
-pub struct Sent {
+pub(super) struct SentPopup {
     number: i64,
     is_announced: bool,
     /// The desktop takes it down by itself.
     is_hidden: bool,
 }
 
-impl Sent {
-    pub fn new(notification: &Notification, server: &Server) -> Self {
-        let is_announced = notification.manner != Manner::Unannounced;
-        Self { number: notification.popup, is_announced, is_hidden: server.hides(notification.urgent) }
+impl SentPopup {
+    pub(super) fn new(notification: &Notification, server: &Server) -> Self {
+        Self {
+            number: notification.popup_number,
+            is_announced: notification.manner != Manner::Unannounced,
+            is_hidden: server.hides(notification.urgency),
+        }
+    }
+}
+
+fn desk_of(server: &Server) -> Desk {
+    Desk { bus: server.bus.clone(), server: server.owner.clone() }
+}
+
+impl Tick<'_> {
+    /// The notification server, for work that can wait until there is one. Asking for a server that is not running has
+    /// the bus try to start it, so that is done only once in a while.
+    pub(super) fn available_server(&mut self) -> Option<Server> {
+        let job_file = self.context.job_file();
+        if !self.channels.is_server_running().ok()? {
+            if job_file.was_just_tried(Chore::StartTheServer, self.view.now) {
+                return None;
+            }
+            job_file.set_stamp(Stamp::ServerTried, self.view.now);
+        }
+        self.channels.server().ok()
+    }
+
+    /// Whether the desktop lacks something that is waiting. It writes nothing to the store.
+    pub(super) fn is_screen_out_of_date(&mut self) -> Result<bool> {
+        let store = self.store;
+        if !self.routes.allows(Via::Desktop) || !store.any(Which::Waiting)? {
+            return Ok(false);
+        }
+        let desk = store.desk()?;
+        let has_never_used_the_desktop = desk == Desk::default();
+        if has_never_used_the_desktop && !self.routes.leads_to(Via::Desktop, &[]) {
+            return Ok(false);
+        }
+        let Some(server) = self.available_server() else { return Ok(false) };
+        let (is_any_to_come_again, is_any_urgent) = store.returns_to_screen(self.view.now)?;
+        let urgency = if is_any_urgent { Urgency::Urgent } else { Urgency::Normal };
+        Ok(desk != desk_of(&server)
+            || (server.is_locked && store.awaits_an_unlock()?)
+            || (is_any_to_come_again && self.may_show_again(urgency, &server)))
+    }
+
+    fn may_show_again(&self, urgency: Urgency, server: &Server) -> bool {
+        server.holds_back(urgency).is_none() && (urgency == Urgency::Urgent || !self.is_quiet)
+    }
+
+    /// The desktop's notifications. It defers the entries that would not be seen now, and adds an entry for each notice
+    /// that is on the screen or is to come back to it.
+    pub(super) fn plan_popups(&self, entries: &mut Vec<QueueEntry>, server: &Server) -> Result<Vec<Batch>> {
+        for entry in entries.iter_mut() {
+            let id = entry.reminder.id;
+            let urgency = if entry.is_a_bulletin() { Urgency::Normal } else { Urgency::of(&entry.reminder) };
+            if let Some(why) = server.holds_back(urgency)
+                && let Some(destination) = entry.destination_mut(Via::Desktop)
+            {
+                self.console.trace(format_args!("#{id}: waits for the desktop: {why}"));
+                destination.is_deferred = true;
+            }
+        }
+        let bulletins = self.store.write(|| {
+            self.follow_the_server(server)?;
+            self.add_screen_rows(entries, server)
+        })?;
+        let room = MOST_POPUPS.saturating_sub(bulletins).max(1);
+        Ok(batch::batches_for_the_screen(entries, room))
+    }
+
+    /// Updates the `screen` table for what has happened to the desktop. A new login or a restarted server has lost all
+    /// popups, so it gets all that is waiting.
+    fn follow_the_server(&self, server: &Server) -> Result<()> {
+        let store = self.store;
+        let now = self.view.now;
+        store.take_back_screen(now)?;
+        let old = store.desk()?;
+        let new = desk_of(server);
+        if old != new {
+            let has_lost_nothing = server.ends_when_idle() && old.bus == new.bus;
+            if !has_lost_nothing {
+                self.put_all_waiting_on_screen()?;
+            }
+            store.move_to_desk(&new, now)?;
+        }
+        if server.is_locked {
+            store.note_lock(now)?;
+        }
+        Ok(())
+    }
+
+    fn put_all_waiting_on_screen(&self) -> Result<()> {
+        let now = self.view.now;
+        for reminder in self.store.all(Which::Waiting, now)?.into_iter().flatten() {
+            if let Some(waiting) = reminder.waiting()
+                && self.routes.leads_to(Via::Desktop, &reminder.details.via)
+            {
+                let notice = Notice::new(NoticeKind::Due, waiting.due);
+                self.store.put_on_screen(&OnScreen::new(reminder.id, notice, now))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds an entry for each row of the `screen` table that is in an open popup or is to be shown again. Returns how
+    /// many bulletins are going to be open, since those take room too.
+    fn add_screen_rows(&self, entries: &mut Vec<QueueEntry>, server: &Server) -> Result<usize> {
+        let now = self.view.now;
+        let mut new_bulletin = None;
+        let mut incoming = HashMap::new();
+        for entry in entries.iter().filter(|entry| entry.is_ready_for(Via::Desktop)) {
+            if !entry.is_a_bulletin() {
+                incoming.insert(entry.reminder.id, entry);
+            } else if new_bulletin.is_none() {
+                new_bulletin = Some(entry.head().kind);
+            }
+        }
+        if let Some(kind) = new_bulletin {
+            self.store.forget_bulletins(kind, now)?;
+        }
+
+        let mut open_bulletins = HashSet::new();
+        let mut standing = Vec::new();
+        for row in self.store.screen()? {
+            if row.is_bulletin {
+                if let Some(popup) = row.popup {
+                    open_bulletins.insert(popup);
+                }
+            } else if let Some(reminder) = self.reminder_if_still_standing(&row, &incoming) {
+                standing.push((row, reminder));
+            } else {
+                self.store.take_off_screen(&row)?;
+            }
+        }
+        standing.sort_by_key(|(row, _)| Reverse(row.notice.due));
+        let bulletins = open_bulletins.len() + usize::from(new_bulletin.is_some());
+
+        let mut popups_to_repeat = HashSet::new();
+        for (row, reminder) in &standing {
+            if self.is_time_to_show_again(row, reminder, server) {
+                popups_to_repeat.insert(row.popup);
+            }
+        }
+        let is_sending_any = !incoming.is_empty() || !popups_to_repeat.is_empty();
+        let is_crowded = is_sending_any && incoming.len() + standing.len() + bulletins > MOST_POPUPS;
+        for (row, reminder) in standing {
+            let is_open = row.popup.is_some();
+            // If one row of a digest is shown again, the other rows go with it.
+            let is_in_a_repeated_popup = is_open && popups_to_repeat.contains(&row.popup);
+            if server.holds_back(Urgency::of(&reminder)).is_some() {
+                // It cannot be sent in a digest now, so its popup is closed to make room for what is urgent, and it
+                // comes back later.
+                if is_crowded && is_open {
+                    self.store.put_on_screen(&OnScreen { popup: None, again_at: Some(now), ..row })?;
+                }
+            } else if is_in_a_repeated_popup || self.is_time_to_show_again(&row, &reminder, server) {
+                entries.push(self.entry_on_screen(reminder, row.notice.clone(), Purpose::ShowAgain(row)));
+            } else if is_open {
+                entries.push(self.entry_on_screen(reminder, row.notice.clone(), Purpose::KeepOpen(row)));
+            }
+        }
+        Ok(bulletins)
+    }
+
+    /// The reminder of a row, or `None` if the row is out of date: its occurrence has been answered or replaced, or one
+    /// of the `incoming` entries is about to show it anew.
+    fn reminder_if_still_standing(
+        &self,
+        row: &OnScreen,
+        incoming: &HashMap<ReminderId, &QueueEntry>,
+    ) -> Option<Reminder> {
+        let Notice { kind, due, .. } = row.notice;
+        let reminder = match incoming.get(&row.id) {
+            Some(entry) if entry.notices.iter().any(|notice| notice.due == due) => return None,
+            Some(entry) => entry.reminder.clone(),
+            None => self.store.find(row.id, self.view.now).ok()??,
+        };
+        reminder.still_stands(kind, due, row.shown_at, self.view.now).then_some(reminder)
+    }
+
+    fn is_time_to_show_again(&self, row: &OnScreen, reminder: &Reminder, server: &Server) -> bool {
+        row.is_to_come_again(self.view.now) && self.may_show_again(Urgency::of(reminder), server)
+    }
+
+    fn entry_on_screen(&self, reminder: Reminder, mut notice: Notice, purpose: Purpose) -> QueueEntry {
+        // As a nag it reads "still waiting". It would otherwise read "late", which it was not when it was first shown.
+        if notice.kind == NoticeKind::Due {
+            notice.kind = NoticeKind::Nag;
+        }
+        let destinations = vec![Destination::once(Via::Desktop)];
+        QueueEntry { destinations, purpose, ..QueueEntry::recorded(reminder, vec![notice], &self.view) }
+    }
+
+    /// Records which popup shows an entry.
+    pub(super) fn note_on_screen(&self, entry: &QueueEntry, popup: &SentPopup) -> Result<()> {
+        let now = self.view.now;
+        let mut row = match &entry.purpose {
+            Purpose::ShowAgain(row) | Purpose::KeepOpen(row) => row.clone(),
+            Purpose::Deliver | Purpose::Bulletin(_) => OnScreen::new(entry.reminder.id, entry.head().clone(), now),
+        };
+        row.is_bulletin = entry.is_a_bulletin();
+        row.popup = Some(popup.number);
+        if popup.is_announced {
+            row.has_come_again(now);
+            if popup.is_hidden {
+                row.goes_out_of_sight(&entry.reminder, now);
+            }
+        }
+        self.store.put_on_screen(&row)
     }
 }
