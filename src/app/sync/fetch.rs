@@ -1,12 +1,12 @@
-//! Reads from the server what has changed, and lays it beside the last merge of each item.
+//! Reads what has changed on the server, and stores it with each item for a round to merge.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
-use super::round::ALWAYS;
-use crate::base::problem::{Fault, Problem, fail};
-use crate::base::text::shorten;
+use super::EVERY_SYNC;
+use super::report::left_alone;
+use crate::base::problem::{Fault, Problem};
 use crate::dav::{Cursor, Fetched, Listed, TaskList};
 use crate::net::Outage;
 use crate::store::{Mirrored, News, Store};
@@ -14,27 +14,28 @@ use crate::store::{Mirrored, News, Store};
 /// How many items one request asks for.
 const BATCH: usize = 100;
 
-/// About the most that is read before it is merged. The next round reads on.
+/// A round stops reading once it has this much, and leaves the rest to the next round.
 const MOST_BYTES: usize = 64 << 20;
 
 #[derive(Default)]
-pub struct Incoming {
+pub(super) struct Downloads {
     items: Vec<(String, Fetched)>,
-    /// Where the next listing starts, if all before that has been read.
+    /// Where the next listing starts, if every change in this one has been read.
     pub cursor: Option<Cursor>,
+    /// Some changes were left for the next round.
     pub has_more: bool,
     pub problems: Vec<Problem>,
 }
 
-impl Incoming {
-    /// `known` has the ETag of each item that the server is taken to have. `doubted` are read whatever the listing
-    /// says. What was read before an outage is kept.
-    pub fn fetch(
+impl Downloads {
+    /// Reads the items that have changed since the `cursor`, and the `outdated` ones whatever the listing says. `known`
+    /// has the ETag of each item that the server is taken to have. What was read before an outage is kept.
+    pub(super) fn fetch(
         &mut self,
         list: &dyn TaskList,
         cursor: &Cursor,
         known: &BTreeMap<String, Option<String>>,
-        doubted: BTreeSet<String>,
+        outdated: BTreeSet<String>,
         progress: &dyn Fn(&str, usize, usize),
     ) -> Result<(), Outage> {
         let mut listing = list.list(cursor)?;
@@ -42,7 +43,7 @@ impl Incoming {
             let unlisted = if listing.is_whole { Listed::Gone } else { Listed::Present(etag.clone()) };
             listing.items.entry(name.clone()).or_insert(unlisted);
         }
-        let mut wanted = doubted;
+        let mut wanted = outdated;
         for (name, listed) in listing.items {
             let has_changed = match listed {
                 Listed::Present(etag) => etag.is_none() || known.get(&name) != Some(&etag),
@@ -53,7 +54,8 @@ impl Incoming {
                 wanted.insert(name);
             }
         }
-        let (wanted, mut bytes) = (Vec::from_iter(wanted), 0);
+        let wanted = Vec::from_iter(wanted);
+        let mut bytes = 0;
         for (index, batch) in wanted.chunks(BATCH).enumerate() {
             progress("read", index * BATCH, wanted.len());
             if bytes > MOST_BYTES {
@@ -61,15 +63,17 @@ impl Incoming {
                 return Ok(());
             }
             let batch = list.fetch(batch)?;
-            // Every GET says the same of a list that is missing.
-            if batch.iter().any(|(_, fetched)| matches!(fetched, Fetched::Gone)) {
-                list.check()
-                    .map_err(|outage| Outage { problem: Problem { fault: Fault::Work, ..outage.problem }, ..outage })?;
+            // If the whole list is missing, every item seems to be gone, and that must not stop their reminders.
+            if batch.iter().any(|(_, fetched)| matches!(fetched, Fetched::Gone))
+                && let Err(mut outage) = list.check()
+            {
+                outage.problem.fault = Fault::Work;
+                return Err(outage);
             }
             for (name, fetched) in batch {
                 match &fetched {
                     Fetched::Item { body, .. } => bytes += body.len(),
-                    Fetched::Unreadable(problem) => self.problems.push(unreadable(&name, problem)),
+                    Fetched::Unreadable(problem) => self.problems.push(left_alone(&name, problem)),
                     Fetched::Gone => {}
                 }
                 self.items.push((name, fetched));
@@ -79,11 +83,12 @@ impl Incoming {
         Ok(())
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.items.is_empty()
     }
 
-    pub fn lay_in(&mut self, store: &Store) -> Result<()> {
+    /// Moves what was read into the store, as the news of each item.
+    pub(super) fn save(&mut self, store: &Store) -> Result<()> {
         for (name, fetched) in self.items.drain(..) {
             let known = store.mirrored(&name)?.unwrap_or(Mirrored { name, ..Mirrored::default() });
             let (item, is_there) = match fetched {
@@ -92,15 +97,8 @@ impl Incoming {
                 // With no ETag, it is read again by each sync.
                 Fetched::Unreadable(_) => (Mirrored { etag: None, ..known }, true),
             };
-            store.set_mirrored(&item, is_there, ALWAYS)?;
+            store.set_mirrored(&item, is_there, EVERY_SYNC)?;
         }
         Ok(())
-    }
-}
-
-pub fn unreadable(name: &str, problem: &Problem) -> Problem {
-    Problem {
-        hints: problem.hints.clone(),
-        ..fail(format!("the task {} is left alone, as {problem}", shorten(name, 80)))
     }
 }

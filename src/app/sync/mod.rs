@@ -1,11 +1,21 @@
-//! `nudj sync`, which is all of nudj's work on the network but a tick's own. `docs/sync.md` has the rules of CalDAV.
+//! `nudj sync`: the CalDAV list, the phone and the followed sources. Only a tick's own notifications use the network
+//! besides. `docs/sync.md` has the rules for CalDAV.
+//!
+//! An *item* is one resource of the list, as the store mirrors it, and a *task* is the VTODO in it. A task that no nudj
+//! has written is *foreign*. One that nudj has written holds the whole reminder in a *payload*, and the *link* is what
+//! the last sync remembers of a task.
+//!
+//! `list.rs` runs the rounds. In each, `fetch.rs` reads what has changed, `round.rs` merges it item by item, and
+//! `send.rs` writes the result.
 
 mod advance;
 mod erasure;
+mod examine;
 mod fetch;
+mod interpret;
 mod link;
 mod list;
-mod meaning;
+mod outside_change;
 mod payload;
 mod reconcile;
 mod released;
@@ -13,15 +23,15 @@ mod report;
 mod round;
 mod send;
 mod setup;
-mod step;
 mod successor;
+mod write_back;
 
 use std::time::Duration;
 
 use anyhow::Result;
 
-pub use report::{Moved, Report};
-pub use setup::Setup;
+pub(crate) use report::{Moved, Report};
+pub(crate) use setup::Setup;
 
 use super::follow;
 use super::phone::{Tally, Unmatched, Visit};
@@ -32,54 +42,61 @@ use crate::net::{self, Client, Login};
 use crate::store::{Access, Store};
 use crate::system::config::{Sync, path_in};
 use crate::system::context::Context;
-use report::Kind;
+use crate::zone::Instant;
+use report::SyncChange;
 
-/// A sync stops or deletes no more than this unless it is forced.
-const MOST_AT_ONCE: usize = 10;
+/// An item is examined again once its time has come, so one with this time is examined by every sync.
+const EVERY_SYNC: Option<Instant> = Some(Instant::UNIX_EPOCH);
 
 #[derive(Clone, Copy, Default)]
-pub struct Options {
+pub(crate) struct Options {
     pub is_dry_run: bool,
+    /// Reminders are stopped and tasks are deleted, however many there are.
     pub force: bool,
     /// What is gone from the server is put there again.
     pub resend: bool,
 }
 
-pub fn config(context: &Context) -> Result<&Sync, Problem> {
-    context.config().sync.as_ref().ok_or_else(|| {
-        context.config_fault().unwrap_or_else(|| {
-            refuse(format!("there is no [sync] table in {}", context.config_path.display()))
-                .hint("to write one: nudj sync --setup URL")
-                .hint("or, for a phone alone: nudj phone")
-                .hint("or, to follow a calendar: nudj follow SOURCE --name NAME")
-        })
-    })
+/// The `[sync]` table of the config file.
+pub(crate) fn config(context: &Context) -> Result<&Sync, Problem> {
+    if let Some(sync) = &context.config().sync {
+        return Ok(sync);
+    }
+    if let Some(fault) = context.config_fault() {
+        return Err(fault);
+    }
+    Err(refuse(format!("there is no [sync] table in {}", context.config_path.display()))
+        .hint("to write one: nudj sync --setup URL")
+        .hint("or, for a phone alone: nudj phone")
+        .hint("or, to follow a calendar: nudj follow SOURCE --name NAME"))
 }
 
 /// Asks for the password, and makes no request yet.
-pub fn connect(config: &Sync, context: &Context, time_allowed: Option<Duration>) -> Result<List, Problem> {
-    let (url, ca_file) =
-        (dav::checked_url(&config.url)?, config.ca_file.as_ref().map(|path| path_in(&context.config_path, path)));
+pub(crate) fn connect(config: &Sync, context: &Context, time_allowed: Option<Duration>) -> Result<List, Problem> {
+    let url = dav::checked_url(&config.url)?;
+    let ca_file = config.ca_file.as_ref().map(|path| path_in(&context.config_path, path));
     let login =
         Login::Password { user: config.user.clone(), password: net::secret(&config.password_command, "password")? };
     Ok(List { client: Client::new(login, ca_file.as_deref(), time_allowed, context.now())?, url })
 }
 
-pub struct Run<'a> {
+pub(crate) struct Run<'a> {
     pub context: &'a Context,
     pub options: Options,
     pub trigger: Trigger,
-    /// Is told the stage, how many items it has done, and of how many.
+    /// Is called with the stage, the number of items done and the total.
     pub progress: &'a dyn Fn(&str, usize, usize),
 }
 
 impl Run<'_> {
-    /// What was done before a failure is in the report too. `list` stands in for that of the config file.
-    pub fn run(&self, list: Option<&dyn TaskList>, report: &mut Report) -> Result<()> {
+    /// Syncs all that is set up. The report also has what was done before a failure. If a `list` is given, it is used
+    /// in place of the one in the config file.
+    pub(crate) fn run(&self, list: Option<&dyn TaskList>, report: &mut Report) -> Result<()> {
         let context = self.context;
         let store = super::open(context, if self.options.is_dry_run { Access::Existing } else { Access::Create })?;
-        // The presses come first, so that the list gets them, and the phone's schedule last, so that it has the list's news.
-        let visit = context.config().ntfy.as_ref().map(|_| self.visit_the_phone());
+        // The phone's button presses are taken first, so that the list gets them. The phone's schedule is written last,
+        // so that it has what the list and the sources have brought.
+        let visit = if context.config().ntfy.is_some() { Some(self.visit_the_phone()) } else { None };
         let mut synced = Ok(());
         if context.config().sync.is_some() {
             if let Some(Ok(visit)) = &visit {
@@ -98,15 +115,19 @@ impl Run<'_> {
         if let Some(visit) = visit {
             let tally = report.phone.insert(Tally::default());
             let finished = visit.and_then(|visit| visit.finish(&store, synced.is_ok(), self.options.is_dry_run, tally));
-            report.problems.extend(finished.err().map(|error| Problem::from(&error)));
+            if let Err(error) = finished {
+                report.problems.push(Problem::from(&error));
+            }
         }
         synced
     }
 
+    /// Just after a refused login, only a sync that the user has started tries again.
     fn visit_the_phone(&self) -> Result<Visit<'_>> {
-        let (job_file, now) = (self.context.job_file().of_the_phone(), self.context.now());
-        if let Some(failure) =
-            job_file.failure().filter(|_| self.trigger != Trigger::User && job_file.was_login_just_refused(now))
+        let job_file = self.context.job_file().of_the_phone();
+        if let Some(failure) = job_file.failure()
+            && self.trigger != Trigger::User
+            && job_file.was_login_just_refused(self.context.now())
         {
             return Err(fail(failure.cause).hint("see what to do with: nudj sync").into());
         }
@@ -116,7 +137,7 @@ impl Run<'_> {
     fn take_presses(&self, visit: &Visit, unmatched: Unmatched, store: &Store, report: &mut Report) -> Result<()> {
         if !self.options.is_dry_run {
             for (before, after) in visit.take_presses(store, unmatched)? {
-                report.received.push(Moved::new(&after, Kind::of_step(&before, &after, self.context.now())));
+                report.received.push(Moved::new(&after, SyncChange::between(&before, &after, self.context.now())));
             }
         }
         Ok(())

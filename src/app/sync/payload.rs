@@ -5,7 +5,7 @@ use anyhow::Result;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use serde::{Deserialize, Serialize};
 
-use super::released;
+use super::released::PayloadV1;
 use crate::app::backup::WrittenSchedule;
 use crate::base::problem::{Problem, fail};
 use crate::ical::Snapshot;
@@ -18,21 +18,21 @@ const VERSION: u32 = 2;
 /// DAVx5 drops an unknown property of more than 25,000 characters.
 const MOST_CHARACTERS: usize = 20_000;
 
-/// Far more answers than can fit, so that a long ledger is not deflated just to be cut.
+/// This is far more answers than can fit. It keeps a long ledger from being deflated whole just to be cut.
 const MOST_ANSWERS: usize = 1500;
 
 const MOST_INFLATED_BYTES: usize = 16 << 20;
 
 #[derive(Clone)]
-pub struct Payload {
-    /// With no id, and as a machine would have it that has shown nothing of it.
+pub(super) struct Payload {
+    /// It has no id, and nothing of it counts as shown, since neither is synced.
     pub reminder: Reminder,
-    /// What other programs were shown beside it, so that any machine can tell what they have changed.
-    pub face: Snapshot,
+    /// The task's standard properties at that time, so that any machine can tell what another program has changed.
+    pub snapshot: Snapshot,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Written {
+struct WrittenPayload {
     origin: Origin,
     details: Details,
     schedule: WrittenSchedule,
@@ -42,48 +42,62 @@ struct Written {
     answers: Vec<Answer>,
     /// The time of the latest answer that is left out.
     whole_from: Option<Instant>,
-    face: Snapshot,
+    #[serde(rename = "face")]
+    snapshot: Snapshot,
 }
 
 impl Payload {
-    /// `None` if another program has mangled it, which is the same as stripping it.
-    pub fn read(text: &str, context: &Context) -> Result<Option<Self>, Problem> {
+    /// Reads a payload of any version. One that another program has mangled gives `None`, as if it were stripped.
+    pub(super) fn read(text: &str, context: &Context) -> Result<Option<Self>, Problem> {
         let (version, encoded) = text.split_once('.').unwrap_or_default();
         let bytes = BASE64_URL_SAFE_NO_PAD.decode(encoded).unwrap_or_default();
         match version.parse() {
-            Ok(1) => return released::payload(&bytes, context),
-            Ok(VERSION) => {}
-            Ok(3..) => return Err(fail("it was written by a newer nudj").hint("upgrade nudj")),
-            _ => return Ok(None),
+            Ok(1) => Self::read_version_1(&bytes, context),
+            Ok(VERSION) => Self::read_version_2(&bytes, context),
+            Ok(3..) => Err(fail("it was written by a newer nudj").hint("upgrade nudj")),
+            _ => Ok(None),
         }
-        let json = miniz_oxide::inflate::decompress_to_vec_with_limit(&bytes, MOST_INFLATED_BYTES).unwrap_or_default();
-        let Ok(written) = serde_json::from_slice::<Written>(&json) else { return Ok(None) };
-        let Written { origin, details, timing, versions, face, .. } = written;
+    }
+
+    fn read_version_1(json: &[u8], context: &Context) -> Result<Option<Self>, Problem> {
+        let Ok(PayloadV1 { origin, version, snapshot }) = serde_json::from_slice(json) else { return Ok(None) };
+        let written_at = snapshot.stamped_at.unwrap_or(origin.created_at);
+        Ok(Some(Self { reminder: version.shared.restore(origin, written_at, context)?, snapshot }))
+    }
+
+    fn read_version_2(deflated: &[u8], context: &Context) -> Result<Option<Self>, Problem> {
+        let json =
+            miniz_oxide::inflate::decompress_to_vec_with_limit(deflated, MOST_INFLATED_BYTES).unwrap_or_default();
+        let Ok(written) = serde_json::from_slice::<WrittenPayload>(&json) else { return Ok(None) };
+        let WrittenPayload { origin, details, timing, versions, snapshot, .. } = written;
         let (schedule, zone) = written.schedule.restore(context)?;
         let mut ledger = Ledger::new(Vec::new(), written.counter, None);
         for answer in written.answers {
             ledger.insert(answer);
         }
         let mut delivery = Delivery::new(schedule.moment_at(context.now(), &zone), context.now());
-        delivery.gaps.extend(written.whole_from.map(|to| Gap { from: origin.created_at, to }));
+        if let Some(to) = written.whole_from {
+            delivery.gaps.push(Gap { from: origin.created_at, to });
+        }
         details.check()?;
         let reminder =
             Reminder::restore(Parts { origin, details, schedule, timing, versions, ledger, delivery }, zone)?;
-        Ok(Some(Self { reminder, face }))
+        Ok(Some(Self { reminder, snapshot }))
     }
 
-    pub fn is_of_a_released_version(text: &str) -> bool {
+    /// Whether release 0.2 wrote it.
+    pub(super) fn is_of_a_released_version(text: &str) -> bool {
         text.starts_with("1.")
     }
 
-    /// With all the answers that it has.
-    pub fn whole_text(&self) -> Result<String> {
-        write(&self.reminder, &self.face, self.reminder.ledger().answers().to_vec(), self.reminder.whole_from())
+    /// The text with every answer, however long that is. It is for a link, which stays on this machine.
+    pub(super) fn whole_text(&self) -> Result<String> {
+        write(&self.reminder, &self.snapshot, self.reminder.ledger().answers().to_vec(), self.reminder.whole_from())
     }
 }
 
 /// A reminder's payload. It has the answers that can still matter, and as many of the latest others as fit.
-pub fn text_of(reminder: &Reminder, face: &Snapshot) -> Result<String> {
+pub(super) fn text_of(reminder: &Reminder, snapshot: &Snapshot) -> Result<String> {
     let needed = reminder.short_ledger();
     let (needed, mut others): (Vec<Answer>, Vec<Answer>) =
         reminder.ledger().answers().iter().cloned().partition(|answer| needed.get(answer.serial).is_some());
@@ -93,16 +107,22 @@ pub fn text_of(reminder: &Reminder, face: &Snapshot) -> Result<String> {
         let whole_from = others.get(count).map(|left_out| left_out.at).max(reminder.whole_from());
         let mut answers = [&needed, &others[..count]].concat();
         answers.sort_by_key(|answer| answer.serial);
-        let text = write(reminder, face, answers, whole_from)?;
+        let text = write(reminder, snapshot, answers, whole_from)?;
         if text.len() <= MOST_CHARACTERS || count == 0 {
             return Ok(text);
         }
+        // Cut in proportion to the excess, and by at least a twentieth, so that few tries are needed.
         count = (count * MOST_CHARACTERS / text.len()).min(count * 19 / 20);
     }
 }
 
-fn write(reminder: &Reminder, face: &Snapshot, answers: Vec<Answer>, whole_from: Option<Instant>) -> Result<String> {
-    let written = Written {
+fn write(
+    reminder: &Reminder,
+    snapshot: &Snapshot,
+    answers: Vec<Answer>,
+    whole_from: Option<Instant>,
+) -> Result<String> {
+    let written = WrittenPayload {
         origin: reminder.origin.clone(),
         details: reminder.details.clone(),
         schedule: reminder.schedule_as_set().clone().into(),
@@ -111,7 +131,7 @@ fn write(reminder: &Reminder, face: &Snapshot, answers: Vec<Answer>, whole_from:
         counter: reminder.ledger().counter,
         answers,
         whole_from,
-        face: face.clone(),
+        snapshot: snapshot.clone(),
     };
     let deflated = miniz_oxide::deflate::compress_to_vec(&serde_json::to_vec(&written)?, 6);
     Ok(format!("{VERSION}.{}", BASE64_URL_SAFE_NO_PAD.encode(deflated)))

@@ -1,55 +1,58 @@
-//! The tasks and links that release 0.2 wrote. It merged states against the last sync, and had no versions or ledger.
+//! The payloads and links that release 0.2 wrote, which are only read. That release compared each side with the state
+//! at the last sync, and had neither a ledger nor versions for fields.
 
-use anyhow::Result;
 use serde::Deserialize;
 
-use super::link::{Link, ServerCopy};
-use super::payload::Payload;
 use crate::app::backup::{WrittenRow, WrittenSchedule};
 use crate::base::problem::Problem;
-use crate::base::text::fingerprint;
-use crate::ical::{Snapshot, Task};
+use crate::ical::Snapshot;
 use crate::reminder::{Delivery, Details, Origin, Reminder, Serial};
-use crate::schedule::{Moment, Setting};
+use crate::schedule::{Moment, Schedule};
 use crate::store::released::{Fate, Notes, Pause, Progress, Skipped, Slot, State, Waiting};
 use crate::system::context::Context;
 use crate::zone::{Instant, Zone};
 
-/// The counters of the changes since the last sync under that release. As then, the server's win.
-pub const OUR_CHANGES: i64 = 1;
-pub const THEIR_CHANGES: i64 = 2;
+/// The counters for the versions of fields that have changed since the last sync under that release. The server's is
+/// higher, so that its changes win, as they did then.
+pub(super) const OUR_CHANGES: i64 = 1;
+pub(super) const THEIR_CHANGES: i64 = 2;
 
 #[derive(Deserialize)]
-struct OldPayload {
-    origin: Origin,
-    version: Version,
-    face: Snapshot,
+pub(super) struct PayloadV1 {
+    pub origin: Origin,
+    pub version: VersionV1,
+    #[serde(rename = "face")]
+    pub snapshot: Snapshot,
 }
 
 #[derive(Deserialize)]
-struct OldLink {
-    body: Option<String>,
-    theirs: Version,
-    seen: Shared,
-    is_stale: bool,
+pub(super) struct LinkV1 {
+    pub body: Option<String>,
+    /// The reminder as the server had it.
+    pub theirs: VersionV1,
+    /// The reminder as this machine had it just after the sync.
+    pub seen: SharedState,
+    pub is_stale: bool,
 }
 
 #[derive(Deserialize)]
-struct Version {
-    shared: Shared,
-    /// Empty for a task that no nudj had written.
-    writes: Vec<String>,
+pub(super) struct VersionV1 {
+    pub shared: SharedState,
+    /// It is empty for a task that no nudj had written.
+    pub writes: Vec<String>,
 }
 
+/// All of a reminder that was synced.
 #[derive(Deserialize)]
-struct Shared {
+pub(super) struct SharedState {
     details: Details,
     schedule: WrittenSchedule,
     standing: State,
     pause: Option<Pause>,
     skips: Vec<Skipped>,
-    /// An unanswered one is open, whether or not it had rung.
-    marks: Vec<Slot>,
+    /// An unanswered one is `Fate::Open`, whether or not it had rung.
+    #[serde(rename = "marks")]
+    occurrences: Vec<Slot>,
     last_done: Option<Instant>,
     log: Vec<WrittenRow>,
     position: Position,
@@ -63,63 +66,43 @@ struct Position {
     heads_up_through: Option<Moment>,
 }
 
-pub fn payload(json: &[u8], context: &Context) -> Result<Option<Payload>, Problem> {
-    let Ok(OldPayload { origin, version, face }) = serde_json::from_slice(json) else { return Ok(None) };
-    let written_at = face.stamped_at.unwrap_or(origin.created_at);
-    Ok(Some(Payload { reminder: version.shared.restore(origin, written_at, context)?, face }))
+/// The answers that `earlier` has and `later` lacks, among those that stand for a state and not for a row of the
+/// history. Release 0.2 took back an answer, a skip or a pause by leaving it out, so these have to be retracted.
+pub(super) fn left_out(earlier: &Reminder, later: &Reminder) -> Vec<Serial> {
+    let mut serials = Vec::new();
+    for answer in earlier.ledger().in_force() {
+        if answer.entry.is_none() && !later.ledger().in_force().any(|kept| kept.serial == answer.serial) {
+            serials.push(answer.serial);
+        }
+    }
+    serials
 }
 
-pub fn link(text: &str, setting: &Setting, context: &Context) -> Result<Link> {
-    let OldLink { body, theirs, seen, is_stale } = serde_json::from_str(text)?;
-    let task = body.as_deref().map(|body| Task::read(body, setting)).transpose()?.flatten();
-    let Some(task) = task else { return Ok(Link::unsent()) };
-    let text = task.payload.as_deref().unwrap_or_default();
-    let origin = match Payload::read(text, context)? {
-        Some(payload) => payload.reminder.origin,
-        None => Origin::new(task.uid.clone(), setting.now),
-    };
-    let written_at = task.face.stamped_at.unwrap_or(origin.created_at);
-    let digest = if theirs.writes.is_empty() { None } else { Some(fingerprint(text.as_bytes())) };
-    Ok(Link {
-        theirs: Some(Payload {
-            reminder: theirs.shared.restore(origin.clone(), written_at, context)?,
-            face: task.face,
-        }),
-        copy: ServerCopy { body, digest, is_released: true, is_stale, known_edits: Vec::new() },
-        released: Some(seen.restore(origin, written_at, context)?),
-        has_gone_back: false,
-    })
-}
-
-/// The answers that stood for the state of a reminder at one time, and no longer do. That release took back an answer,
-/// a skip or a pause by leaving it out.
-pub fn left_out(earlier: &Reminder, later: &Reminder) -> Vec<Serial> {
-    let stands = |serial| later.ledger().in_force().any(|answer| answer.serial == serial);
-    let states = earlier.ledger().in_force().filter(|answer| answer.entry.is_none());
-    states.map(|answer| answer.serial).filter(|serial| !stands(*serial)).collect()
-}
-
-impl Shared {
-    fn restore(mut self, origin: Origin, written_at: Instant, context: &Context) -> Result<Reminder, Problem> {
+impl SharedState {
+    /// Converts it to a reminder with a ledger, by way of the `Progress` that the same release kept in its database.
+    pub(super) fn restore(
+        mut self,
+        origin: Origin,
+        written_at: Instant,
+        context: &Context,
+    ) -> Result<Reminder, Problem> {
         let (schedule, zone) = self.schedule.restore(context)?;
         let Position { opens, waiting, heads_up_through } = self.position;
-        let waiting = waiting.map(|key| take_waiting(key, &mut self.marks, &zone));
-        let has_rung = |mark: &Slot| {
-            let rings = mark.snoozed_until.or(mark.held_until).unwrap_or(mark.due).instant(&zone);
-            schedule.is_series() && opens.is_none_or(|opens| rings < opens.instant(&zone))
-        };
-        for mark in self.marks.iter_mut().filter(|mark| mark.fate == Fate::Open && has_rung(mark)) {
-            mark.fate = Fate::Passed;
+        let waiting = waiting.map(|key| take_waiting(key, &mut self.occurrences, &zone));
+        for occurrence in &mut self.occurrences {
+            if occurrence.fate == Fate::Open && has_rung(occurrence, opens, &schedule, &zone) {
+                occurrence.fate = Fate::Passed;
+            }
         }
         let start = schedule.moment_at(written_at, &zone);
         let progress = Progress {
             state: self.standing,
             waiting,
             pause: self.pause,
-            open_from: opens.filter(|_| self.standing != State::Finished),
+            open_from: if self.standing == State::Finished { None } else { opens },
             last: None,
             skips: self.skips,
-            slots: self.marks,
+            slots: self.occurrences,
             warned_through: start,
             warning: None,
             heads_up_through: heads_up_through.unwrap_or(start),
@@ -139,14 +122,21 @@ impl Shared {
     }
 }
 
-/// The snooze and the move of the waiting occurrence were among the marks.
-fn take_waiting(key: Moment, marks: &mut [Slot], zone: &Zone) -> Waiting {
+/// Whether an occurrence of a series was to ring before `opens`, the first time that had not rung yet.
+fn has_rung(occurrence: &Slot, opens: Option<Moment>, schedule: &Schedule, zone: &Zone) -> bool {
+    let ring = occurrence.snoozed_until.or(occurrence.held_until).unwrap_or(occurrence.due);
+    schedule.is_series() && opens.is_none_or(|opens| ring.instant(zone) < opens.instant(zone))
+}
+
+/// Builds the waiting occurrence. Its snooze and its move were kept with the other occurrences, so they are taken from
+/// there, and that entry is closed.
+fn take_waiting(key: Moment, occurrences: &mut [Slot], zone: &Zone) -> Waiting {
     let due = key.instant(zone);
     let mut waiting = Waiting { key, due, rang: key, told_at: due, nags: 0, snoozed_until: None };
-    if let Some(mark) = marks.iter_mut().find(|mark| mark.key.instant(zone) == due && mark.fate == Fate::Open) {
-        mark.fate = Fate::Passed;
-        waiting.due = mark.due.instant(zone);
-        waiting.snoozed_until = mark.snoozed_until;
+    if let Some(entry) = occurrences.iter_mut().find(|each| each.key.instant(zone) == due && each.fate == Fate::Open) {
+        entry.fate = Fate::Passed;
+        waiting.due = entry.due.instant(zone);
+        waiting.snoozed_until = entry.snoozed_until;
     }
     waiting
 }

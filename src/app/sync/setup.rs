@@ -8,7 +8,7 @@ use crate::dav::{Found, List};
 use crate::system::config::ConfigEditor;
 use crate::system::context::Context;
 
-pub struct Setup<'a> {
+pub(crate) struct Setup<'a> {
     context: &'a Context,
     draft: ConfigEditor,
     server: List,
@@ -16,7 +16,7 @@ pub struct Setup<'a> {
 
 impl<'a> Setup<'a> {
     /// Asks for the password, and makes no request yet.
-    pub fn new(
+    pub(crate) fn new(
         url: &str,
         user: &str,
         password_command: &[String],
@@ -35,20 +35,23 @@ impl<'a> Setup<'a> {
     }
 
     /// The address that was given, if that is itself a task list.
-    pub fn named_list(&self) -> Result<Option<Url>> {
+    pub(crate) fn named_list(&self) -> Result<Option<Url>> {
         let is_one = self.server.is_a_task_list().map_err(|outage| outage.problem)?;
-        Ok(is_one.then(|| self.server.url.clone()))
+        Ok(if is_one { Some(self.server.url.clone()) } else { None })
     }
 
-    pub fn find(&self) -> Result<Found> {
+    /// Finds the user's task lists on the server.
+    pub(crate) fn find(&self) -> Result<Found> {
         Ok(self.server.discover().map_err(|outage| outage.problem)?)
     }
 
-    pub fn make(&self, found: &Found, title: &str) -> Result<Url> {
+    /// Makes a new task list, and returns its address.
+    pub(crate) fn make(&self, found: &Found, title: &str) -> Result<Url> {
         Ok(self.server.make(&found.home, title).map_err(|outage| outage.problem)?)
     }
 
-    pub fn save(mut self, list: &Url) -> Result<()> {
+    /// Writes the `[sync]` table for a list.
+    pub(crate) fn save(mut self, list: &Url) -> Result<()> {
         self.draft.set(&["sync"], "url", list.as_str());
         self.draft.save(&self.context.config_path)
     }
