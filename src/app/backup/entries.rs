@@ -1,4 +1,4 @@
-//! The entries of a backup's two arrays, in versions 2 and 3.
+//! The entries of a backup's `reminders` and `history`, in versions 2 and 3.
 
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +16,7 @@ use crate::zone::Instant;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct WrittenReminder {
+pub(super) struct WrittenReminder {
     pub id: ReminderId,
     uid: String,
     source: Option<String>,
@@ -34,7 +34,7 @@ pub struct WrittenReminder {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct ReminderOfVersion2 {
+pub(super) struct ReminderOfVersion2 {
     pub id: ReminderId,
     uid: String,
     source: Option<String>,
@@ -48,7 +48,7 @@ pub struct ReminderOfVersion2 {
 /// A row of the history. Earlier versions have none of the last four fields.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct WrittenRow {
+pub(crate) struct WrittenRow {
     id: ReminderId,
     outcome: Option<Outcome>,
     due: Option<Instant>,
@@ -91,7 +91,7 @@ impl From<&Reminder> for WrittenReminder {
 }
 
 impl WrittenReminder {
-    pub fn restore(self, context: &Context) -> Result<Reminder, Problem> {
+    pub(super) fn restore(self, context: &Context) -> Result<Reminder, Problem> {
         let Self { uid, source, is_event, created_at, details, timing, versions, delivery, .. } = self;
         let (schedule, zone) = self.schedule.restore(context)?;
         let origin = Origin { uid, source, is_event, created_at };
@@ -101,7 +101,7 @@ impl WrittenReminder {
 }
 
 impl ReminderOfVersion2 {
-    pub fn restore(self, context: &Context) -> Result<Reminder, Problem> {
+    pub(super) fn restore(self, context: &Context) -> Result<Reminder, Problem> {
         let Self { uid, source, is_event, created_at, .. } = self;
         let (schedule, zone) = self.schedule.restore(context)?;
         self.progress.restore(Origin { uid, source, is_event, created_at }, self.details, schedule, zone)
@@ -109,16 +109,18 @@ impl ReminderOfVersion2 {
 }
 
 impl WrittenRow {
-    pub fn entry(&self) -> Option<Entry> {
+    /// It is `None` for a row that has no outcome.
+    pub(crate) fn entry(&self) -> Option<Entry> {
         Some(Entry { outcome: self.outcome?, due: self.due, missed: self.missed, until: self.until })
     }
 
-    pub fn is_in_range(&self) -> bool {
-        let is_in_range = |(serial, act): (Serial, Act)| {
-            Answer { serial, at: self.at, act, entry: None, message: String::new() }.is_in_range()
-        };
-        [Some(self.at), self.due, self.since, self.until].iter().flatten().all(in_range)
-            && self.answer.clone().is_none_or(is_in_range)
+    pub(super) fn is_in_range(&self) -> bool {
+        let times = [Some(self.at), self.due, self.since, self.until];
+        if !times.iter().flatten().all(in_range) {
+            return false;
+        }
+        let Some((serial, act)) = self.answer.clone() else { return true };
+        Answer { serial, at: self.at, act, entry: None, message: String::new() }.is_in_range()
     }
 }
 

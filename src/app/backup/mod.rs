@@ -11,8 +11,8 @@ mod spool;
 mod v1;
 
 pub(super) use entries::WrittenRow;
-pub use export::Export;
-pub use read::Backup;
+pub(crate) use export::Export;
+pub(crate) use read::Backup;
 pub(super) use schedule::WrittenSchedule;
 pub(super) use v1::digest;
 

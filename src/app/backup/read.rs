@@ -9,17 +9,18 @@ use serde_json::value::RawValue;
 
 use super::entries::{ReminderOfVersion2, WrittenReminder, WrittenRow};
 use super::spool::Spool;
-use super::{FORMAT, VERSION, v1};
+use super::v1::ReminderV1;
+use super::{FORMAT, VERSION};
 use crate::base::problem::{Problem, fail, refuse};
 use crate::reminder::{Reminder, ReminderId};
 use crate::system::context::Context;
 
 const HOW_TO_MAKE_ONE: &str = "make one with: nudj export --format json";
 
-/// Leaves room above for new ids.
+/// The highest id that a backup may have, which leaves room for new ones.
 const MAX_ID: i64 = 1 << 53;
 
-pub struct Backup {
+pub(crate) struct Backup {
     /// The highest id ever given, so that a restored store does not reuse that of a deleted reminder.
     pub(super) last_id: ReminderId,
     pub(super) reminders: Vec<Reminder>,
@@ -28,19 +29,21 @@ pub struct Backup {
     pub(super) is_released: bool,
 }
 
-/// The fields of the file, as far as they have come.
-struct Fields<'a> {
+/// The top-level fields of the file that have been read so far.
+struct BackupFields<'a> {
     format: Option<String>,
     version: Option<u32>,
     last_id: Option<ReminderId>,
-    /// As they are written, since the version may come after them.
+    /// They are kept as text, since the version may come after them.
     reminders: Option<Vec<Box<RawValue>>>,
     has_history: bool,
+    /// The name of a field that is unknown, or that is there twice.
     unknown: Option<String>,
-    history: History<'a>,
+    history: HistoryReader<'a>,
 }
 
-struct History<'a> {
+/// Checks each row of the history as it is parsed, and passes it to the spool.
+struct HistoryReader<'a> {
     spool: Spool,
     progress: &'a dyn Fn(&str, usize),
     /// Why the spool could not be written, which is no fault of the file.
@@ -56,9 +59,14 @@ fn no_room(error: io::Error) -> Problem {
 }
 
 impl Backup {
-    pub fn read(stream: impl io::Read, context: &Context, progress: &dyn Fn(&str, usize)) -> Result<Self, Problem> {
-        let history = History { spool: Spool::new(&context.db).map_err(no_room)?, progress, failure: None };
-        let mut fields = Fields {
+    /// Reads and checks all of a backup, without touching the store.
+    pub(crate) fn read(
+        stream: impl io::Read,
+        context: &Context,
+        progress: &dyn Fn(&str, usize),
+    ) -> Result<Self, Problem> {
+        let history = HistoryReader { spool: Spool::new(&context.db).map_err(no_room)?, progress, failure: None };
+        let mut fields = BackupFields {
             format: None,
             version: None,
             last_id: None,
@@ -69,69 +77,87 @@ impl Backup {
         };
         let mut json = serde_json::Deserializer::from_reader(stream);
         let outcome = json.deserialize_map(&mut fields).and_then(|()| json.end());
-        match (outcome, fields.history.failure.take()) {
-            (_, Some(failure)) => Err(no_room(failure)),
-            _ if fields.version > Some(VERSION) => {
-                Err(refuse(format!("this nudj reads backups up to version {VERSION}")).hint("upgrade nudj"))
-            }
-            (Err(error), _) if error.is_eof() => {
-                Err(refuse(format!("the backup is truncated: {error}")).hint(HOW_TO_MAKE_ONE))
-            }
-            (Err(error), _) => Err(invalid(error)),
-            _ if fields.format.as_deref() != Some(FORMAT) => {
-                Err(refuse("it is JSON, but not a nudj backup").hint(HOW_TO_MAKE_ONE))
-            }
-            _ => fields.check(context),
+        if let Some(failure) = fields.history.failure.take() {
+            return Err(no_room(failure));
         }
+        // A later version may well fail to parse, so this comes before any error of parsing.
+        if fields.version > Some(VERSION) {
+            return Err(refuse(format!("this nudj reads backups up to version {VERSION}")).hint("upgrade nudj"));
+        }
+        if let Err(error) = outcome {
+            if error.is_eof() {
+                return Err(refuse(format!("the backup is truncated: {error}")).hint(HOW_TO_MAKE_ONE));
+            }
+            return Err(invalid(error));
+        }
+        if fields.format.as_deref() != Some(FORMAT) {
+            return Err(refuse("it is JSON, but not a nudj backup").hint(HOW_TO_MAKE_ONE));
+        }
+        fields.check(context)
     }
 }
 
-impl Fields<'_> {
+impl BackupFields<'_> {
     fn check(self, context: &Context) -> Result<Backup, Problem> {
+        if let Some(name) = self.unknown {
+            return Err(invalid(format!("unknown field \"{name}\"")));
+        }
         let Self {
             version: Some(version @ 1..),
             last_id: Some(last_id),
             reminders: Some(written),
             has_history: true,
-            unknown: None,
             ..
         } = self
         else {
-            return Err(invalid(
-                self.unknown.map_or("a field is missing".into(), |name| format!("unknown field \"{name}\"")),
-            ));
+            return Err(invalid("a field is missing"));
         };
         let history = self.history.spool;
-        let (mut reminders, mut ids, mut uids) = (Vec::with_capacity(written.len()), HashSet::new(), HashSet::new());
+        let mut reminders = Vec::with_capacity(written.len());
+        let mut ids = HashSet::new();
+        let mut uids = HashSet::new();
         for text in written {
-            let (id, restored) = if version == 1 {
-                let each: v1::Reminder = serde_json::from_str(text.get()).map_err(invalid)?;
-                let gist = history.gists.get(&each.id).copied().unwrap_or_default();
-                (each.id, each.restore(gist, &context.zones))
-            } else if version == 2 {
-                let each: ReminderOfVersion2 = serde_json::from_str(text.get()).map_err(invalid)?;
-                (each.id, each.restore(context))
-            } else {
-                let each: WrittenReminder = serde_json::from_str(text.get()).map_err(invalid)?;
-                (each.id, each.restore(context))
-            };
-            let about = |problem: Problem| Problem { cause: format!("#{id} in the backup: {problem}"), ..problem };
-            let mut reminder = restored.map_err(about)?;
-            reminder.details.check().map_err(about)?;
+            let reminder = read_reminder(text.get(), version, &history, context)?;
+            let id = reminder.id;
             if !(1..=MAX_ID).contains(&id.0) || !ids.insert(id) || !uids.insert(reminder.origin.uid.clone()) {
-                return Err(about(refuse("its id or uid is out of range or used twice")));
+                return Err(about_reminder(id, refuse("its id or uid is out of range or used twice")));
             }
-            reminder.id = id;
             reminders.push(reminder);
         }
-        if !history.gists.keys().all(|id| ids.contains(id)) || !(0..=MAX_ID).contains(&last_id.0) {
+        if !history.summaries.keys().all(|id| ids.contains(id)) || !(0..=MAX_ID).contains(&last_id.0) {
             return Err(refuse("the backup's history or last_id does not fit its reminders"));
         }
         Ok(Backup { last_id, reminders, history, is_released: version < VERSION })
     }
 }
 
-impl<'de> Visitor<'de> for &mut Fields<'_> {
+fn read_reminder(json: &str, version: u32, history: &Spool, context: &Context) -> Result<Reminder, Problem> {
+    let (id, restored) = match version {
+        1 => {
+            let written: ReminderV1 = serde_json::from_str(json).map_err(invalid)?;
+            let summary = history.summaries.get(&written.id).copied().unwrap_or_default();
+            (written.id, written.restore(summary, &context.zones))
+        }
+        2 => {
+            let written: ReminderOfVersion2 = serde_json::from_str(json).map_err(invalid)?;
+            (written.id, written.restore(context))
+        }
+        _ => {
+            let written: WrittenReminder = serde_json::from_str(json).map_err(invalid)?;
+            (written.id, written.restore(context))
+        }
+    };
+    let mut reminder = restored.map_err(|problem| about_reminder(id, problem))?;
+    reminder.details.check().map_err(|problem| about_reminder(id, problem))?;
+    reminder.id = id;
+    Ok(reminder)
+}
+
+fn about_reminder(id: ReminderId, problem: Problem) -> Problem {
+    Problem { cause: format!("#{id} in the backup: {problem}"), ..problem }
+}
+
+impl<'de> Visitor<'de> for &mut BackupFields<'_> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -146,16 +172,20 @@ impl<'de> Visitor<'de> for &mut Fields<'_> {
                 "last_id" => self.last_id = Some(map.next_value()?),
                 "reminders" if self.reminders.is_none() => self.reminders = Some(map.next_value()?),
                 "history" if !self.has_history => {
-                    self.has_history = map.next_value_seed(&mut self.history).map(|()| true)?
+                    map.next_value_seed(&mut self.history)?;
+                    self.has_history = true;
                 }
-                _ => self.unknown = map.next_value().map(|IgnoredAny| Some(name))?,
+                _ => {
+                    map.next_value::<IgnoredAny>()?;
+                    self.unknown = Some(name);
+                }
             }
         }
         Ok(())
     }
 }
 
-impl<'de> DeserializeSeed<'de> for &mut History<'_> {
+impl<'de> DeserializeSeed<'de> for &mut HistoryReader<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
@@ -163,7 +193,7 @@ impl<'de> DeserializeSeed<'de> for &mut History<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for &mut History<'_> {
+impl<'de> Visitor<'de> for &mut HistoryReader<'_> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -176,8 +206,8 @@ impl<'de> Visitor<'de> for &mut History<'_> {
                 return Err(de::Error::custom("a time in its history is out of range"));
             }
             (self.progress)("read", self.spool.rows);
-            self.failure = self.spool.push(row.into()).err();
-            if self.failure.is_some() {
+            if let Err(error) = self.spool.push(row.into()) {
+                self.failure = Some(error);
                 return Err(de::Error::custom("its history cannot be kept"));
             }
         }

@@ -1,4 +1,5 @@
-//! Schedules as a backup and a task hold them.
+//! Schedules as a backup and a payload hold them. The types are apart from those of `crate::schedule`, so that a change
+//! there cannot change the format by accident.
 
 use std::collections::BTreeSet;
 
@@ -7,15 +8,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::problem::Problem;
 use crate::holidays::WorkdaysKey;
-use crate::schedule::{self, AfterDone, DstGap, Moment, Rule, Times};
+use crate::schedule::{AfterDone, DstGap, Exception, Moment, Repeat, Rule, Schedule, Series, Times};
 use crate::system::context::Context;
 use crate::zone::Zone;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct WrittenSchedule {
+pub(crate) struct WrittenSchedule {
     zone: Option<String>,
-    repeat: Repeat,
+    repeat: WrittenRepeat,
     dst_gap: DstGap,
     tells_short_months: bool,
     extra: BTreeSet<Moment>,
@@ -28,52 +29,52 @@ pub struct WrittenSchedule {
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-enum Repeat {
+enum WrittenRepeat {
     Never { due: Moment },
     AfterDone { due: Moment, repeat: AfterDone },
-    Series(Vec<Series>),
+    Series(Vec<WrittenSeries>),
     NoDate,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Series {
+#[serde(deny_unknown_fields, expecting = "struct Series")]
+struct WrittenSeries {
     anchor: Moment,
     rule: Rule,
     times: Option<Times>,
     shift: i32,
-    except: Vec<Exception>,
+    except: Vec<WrittenException>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Exception {
+#[serde(deny_unknown_fields, expecting = "struct Exception")]
+struct WrittenException {
     from: NaiveDate,
     rule: Rule,
     shift: i32,
+    /// The first and the last second of the day that it covers.
     seconds: [u32; 2],
 }
 
-impl From<schedule::Schedule> for WrittenSchedule {
-    fn from(own: schedule::Schedule) -> Self {
+impl From<Schedule> for WrittenSchedule {
+    fn from(own: Schedule) -> Self {
         let holidays = own.workdays().map(|workdays| workdays.key().to_string()).filter(|key| !key.is_empty());
-        let schedule::Schedule { zone, repeat, dst_gap, tells_short_months, extra, excluded, excluded_days, since } =
-            own;
+        let Schedule { zone, repeat, dst_gap, tells_short_months, extra, excluded, excluded_days, since } = own;
         let repeat = match repeat {
-            schedule::Repeat::NoDate => Repeat::NoDate,
-            schedule::Repeat::Never(due) => Repeat::Never { due },
-            schedule::Repeat::AfterDone(due, repeat) => Repeat::AfterDone { due, repeat },
-            schedule::Repeat::Series(all) => Repeat::Series(all.into_iter().map(Series::from).collect()),
+            Repeat::NoDate => WrittenRepeat::NoDate,
+            Repeat::Never(due) => WrittenRepeat::Never { due },
+            Repeat::AfterDone(due, repeat) => WrittenRepeat::AfterDone { due, repeat },
+            Repeat::Series(all) => WrittenRepeat::Series(all.into_iter().map(WrittenSeries::from).collect()),
         };
         Self { zone, repeat, dst_gap, tells_short_months, extra, excluded, excluded_days, holidays, since }
     }
 }
 
 impl WrittenSchedule {
-    /// With this machine's holidays and zone rules.
-    pub fn restore(self, context: &Context) -> Result<(schedule::Schedule, Zone), Problem> {
+    /// The schedule and its zone, with this machine's holidays and zone rules.
+    pub(crate) fn restore(self, context: &Context) -> Result<(Schedule, Zone), Problem> {
         let key = WorkdaysKey::from_stored(self.holidays.as_deref().unwrap_or_default());
-        let mut schedule = schedule::Schedule::from(self);
+        let mut schedule = Schedule::from(self);
         if schedule.workdays().is_some() {
             schedule.set_workdays(&context.holidays.of(&key));
         }
@@ -82,41 +83,41 @@ impl WrittenSchedule {
     }
 }
 
-impl From<WrittenSchedule> for schedule::Schedule {
+impl From<WrittenSchedule> for Schedule {
     fn from(written: WrittenSchedule) -> Self {
         let WrittenSchedule {
             zone, repeat, dst_gap, tells_short_months, extra, excluded, excluded_days, since, ..
         } = written;
         let repeat = match repeat {
-            Repeat::NoDate => schedule::Repeat::NoDate,
-            Repeat::Never { due } => schedule::Repeat::Never(due),
-            Repeat::AfterDone { due, repeat } => schedule::Repeat::AfterDone(due, repeat),
-            Repeat::Series(all) => schedule::Repeat::Series(all.into_iter().map(schedule::Series::from).collect()),
+            WrittenRepeat::NoDate => Repeat::NoDate,
+            WrittenRepeat::Never { due } => Repeat::Never(due),
+            WrittenRepeat::AfterDone { due, repeat } => Repeat::AfterDone(due, repeat),
+            WrittenRepeat::Series(all) => Repeat::Series(all.into_iter().map(Series::from).collect()),
         };
         Self { zone, repeat, dst_gap, tells_short_months, extra, excluded, excluded_days, since }
     }
 }
 
-impl From<schedule::Series> for Series {
-    fn from(schedule::Series { anchor, rule, times, shift, except }: schedule::Series) -> Self {
-        let written = |schedule::Exception { from, rule, shift, seconds }| Exception {
-            from,
-            rule,
-            shift,
-            seconds: [*seconds.start(), *seconds.end()],
-        };
-        Self { anchor, rule, times, shift, except: except.into_iter().map(written).collect() }
+impl From<Series> for WrittenSeries {
+    fn from(Series { anchor, rule, times, shift, except }: Series) -> Self {
+        Self { anchor, rule, times, shift, except: except.into_iter().map(WrittenException::from).collect() }
     }
 }
 
-impl From<Series> for schedule::Series {
-    fn from(Series { anchor, rule, times, shift, except }: Series) -> Self {
-        let read = |Exception { from, rule, shift, seconds: [first, last] }| schedule::Exception {
-            from,
-            rule,
-            shift,
-            seconds: first..=last,
-        };
-        Self { anchor, rule, times, shift, except: except.into_iter().map(read).collect() }
+impl From<WrittenSeries> for Series {
+    fn from(WrittenSeries { anchor, rule, times, shift, except }: WrittenSeries) -> Self {
+        Self { anchor, rule, times, shift, except: except.into_iter().map(Exception::from).collect() }
+    }
+}
+
+impl From<Exception> for WrittenException {
+    fn from(Exception { from, rule, shift, seconds }: Exception) -> Self {
+        Self { from, rule, shift, seconds: [*seconds.start(), *seconds.end()] }
+    }
+}
+
+impl From<WrittenException> for Exception {
+    fn from(WrittenException { from, rule, shift, seconds: [first, last] }: WrittenException) -> Self {
+        Self { from, rule, shift, seconds: first..=last }
     }
 }

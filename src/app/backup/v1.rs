@@ -5,31 +5,31 @@ use std::collections::BTreeSet;
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
-use super::spool::Gist;
+use super::spool::HistorySummary;
 use crate::base::problem::{Problem, refuse};
 use crate::base::text::fingerprint;
 use crate::ical::NoTimes;
-use crate::reminder::{self, Origin, Outcome, ReminderId};
-use crate::schedule::{self, DstGap, Moment, Rule, Series, Span, Times};
+use crate::reminder::{Details, Origin, Outcome, Reminder, ReminderId};
+use crate::schedule::{DstGap, Moment, Repeat, Rule, Schedule, Series, Span, Times};
 use crate::store::released::{self, Fate, Pause, Skipped, Slot, Warned};
 use crate::system::zones::Zones;
 use crate::zone::Instant;
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Reminder {
+#[serde(deny_unknown_fields, expecting = "struct Reminder")]
+pub(super) struct ReminderV1 {
     pub id: ReminderId,
     uid: String,
     source: Option<String>,
     created_at: Instant,
-    details: Details,
-    schedule: Schedule,
-    progress: Progress,
+    details: DetailsV1,
+    schedule: ScheduleV1,
+    progress: ProgressV1,
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Details {
+#[serde(deny_unknown_fields, expecting = "struct Details")]
+struct DetailsV1 {
     message: String,
     note: Option<String>,
     tags: Vec<String>,
@@ -39,12 +39,12 @@ struct Details {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Schedule {
+#[serde(deny_unknown_fields, expecting = "struct Schedule")]
+struct ScheduleV1 {
     anchor: Moment,
     zone: Option<String>,
-    repeat: Repeat,
-    dst_gap: Gap,
+    repeat: RepeatV1,
+    dst_gap: GapV1,
     extra: BTreeSet<Moment>,
     excluded: BTreeSet<Moment>,
     excluded_days: BTreeSet<NaiveDate>,
@@ -52,7 +52,7 @@ struct Schedule {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-enum Repeat {
+enum RepeatV1 {
     Never,
     ByRule { rule: Box<Rule>, times: Option<Times> },
     AfterDone(Span),
@@ -60,30 +60,30 @@ enum Repeat {
 
 #[derive(PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Gap {
+enum GapV1 {
     Skip,
     Shift,
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Progress {
-    state: State,
+#[serde(deny_unknown_fields, expecting = "struct Progress")]
+struct ProgressV1 {
+    state: StateV1,
     next: Option<Moment>,
     last: Option<Moment>,
-    waiting: Option<Waiting>,
+    waiting: Option<WaitingV1>,
     snoozed_until: Option<Moment>,
     paused_until: Option<Moment>,
     skips: Vec<Skipped>,
     warned_at: Instant,
-    /// Only a delay before sending again, which a restored store has no use for.
+    /// The back-off of a notification, which a restored store has no use for.
     retry: Option<serde::de::IgnoredAny>,
     changed_at: Instant,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum State {
+enum StateV1 {
     Active,
     Paused,
     Stopped,
@@ -91,48 +91,41 @@ enum State {
 }
 
 #[derive(Clone, Copy, Deserialize)]
-struct Waiting {
+#[serde(expecting = "struct Waiting")]
+struct WaitingV1 {
     due: Instant,
     told_at: Instant,
 }
 
-impl Reminder {
-    pub fn restore(self, gist: Gist, zones: &Zones) -> Result<reminder::Reminder, Problem> {
-        let Schedule { anchor, zone, repeat, dst_gap, extra, excluded, excluded_days } = self.schedule;
-        let dst_gap = if dst_gap == Gap::Shift { DstGap::Shift } else { DstGap::Tell };
+impl ReminderV1 {
+    pub(super) fn restore(self, summary: HistorySummary, zones: &Zones) -> Result<Reminder, Problem> {
+        let ScheduleV1 { anchor, zone, repeat, dst_gap, extra, excluded, excluded_days } = self.schedule;
+        let dst_gap = if dst_gap == GapV1::Shift { DstGap::Shift } else { DstGap::Tell };
         let repeat = match repeat {
-            Repeat::Never => schedule::Repeat::Never(anchor),
-            Repeat::AfterDone(span) => schedule::Repeat::AfterDone(anchor, span.into()),
-            Repeat::ByRule { rule, times } => {
-                schedule::Repeat::Series(vec![Series { anchor, rule: *rule, times, shift: 0, except: Vec::new() }])
+            RepeatV1::Never => Repeat::Never(anchor),
+            RepeatV1::AfterDone(span) => Repeat::AfterDone(anchor, span.into()),
+            RepeatV1::ByRule { rule, times } => {
+                Repeat::Series(vec![Series { anchor, rule: *rule, times, shift: 0, except: Vec::new() }])
             }
         };
-        let schedule = schedule::Schedule {
-            zone,
-            repeat,
-            dst_gap,
-            tells_short_months: true,
-            extra,
-            excluded,
-            excluded_days,
-            since: None,
-        };
+        let schedule =
+            Schedule { zone, repeat, dst_gap, tells_short_months: true, extra, excluded, excluded_days, since: None };
         let origin = Origin { source: self.source, ..Origin::new(self.uid, self.created_at) };
         let zone = zones.of(schedule.zone.as_deref())?;
-        let Details { message, note, tags, urgent, warn, nag } = self.details;
-        let details = reminder::Details { message, note, tags, urgent, warn, nag, ..Default::default() };
-        self.progress.upgrade(gist)?.restore(origin, details, schedule, zone)
+        let DetailsV1 { message, note, tags, urgent, warn, nag } = self.details;
+        let details = Details { message, note, tags, urgent, warn, nag, ..Default::default() };
+        self.progress.upgrade(summary)?.restore(origin, details, schedule, zone)
     }
 }
 
-impl Progress {
+impl ProgressV1 {
     fn check(&self) -> Result<(), Problem> {
-        let has_ended = matches!(self.state, State::Stopped | State::Finished);
+        let has_ended = matches!(self.state, StateV1::Stopped | StateV1::Finished);
         let cause = if has_ended && (self.next.is_some() || self.snoozed_until.is_some()) {
             "it has ended, but something is still to come"
-        } else if self.state == State::Stopped && (self.waiting.is_some() || self.retry.is_some()) {
+        } else if self.state == StateV1::Stopped && (self.waiting.is_some() || self.retry.is_some()) {
             "it is stopped, but also waiting or being sent"
-        } else if self.paused_until.is_some() && self.state != State::Paused {
+        } else if self.paused_until.is_some() && self.state != StateV1::Paused {
             "it has the end of a pause, but is not paused"
         } else {
             return Ok(());
@@ -140,9 +133,19 @@ impl Progress {
         Err(refuse(cause))
     }
 
-    fn upgrade(self, gist: Gist) -> Result<released::Progress, Problem> {
+    /// The warning of the next occurrence, if that is the last thing in the history.
+    fn last_warning(&self, summary: HistorySummary) -> Option<Warned> {
+        let (told_at, entry) = summary.latest?;
+        if entry.outcome != Outcome::Warned {
+            return None;
+        }
+        Some(Warned { key: self.next?, due: entry.due?, told_at, snoozed_until: None })
+    }
+
+    /// Converts it to the form of release 0.2, from which there is a conversion to a ledger.
+    fn upgrade(self, summary: HistorySummary) -> Result<released::Progress, Problem> {
         self.check()?;
-        let waiting = self.waiting.map(|Waiting { due, told_at }| released::Waiting {
+        let waiting = self.waiting.map(|WaitingV1 { due, told_at }| released::Waiting {
             key: Moment::Instant(due),
             due,
             rang: Moment::Instant(if self.next.is_some() { told_at.max(due) } else { due }),
@@ -151,12 +154,16 @@ impl Progress {
             snoozed_until: self.snoozed_until,
         });
         let state = match self.state {
-            State::Stopped => released::State::Stopped,
-            State::Finished if waiting.is_none() => released::State::Finished,
-            State::Active | State::Paused | State::Finished => released::State::Running,
+            StateV1::Stopped => released::State::Stopped,
+            StateV1::Finished if waiting.is_none() => released::State::Finished,
+            StateV1::Active | StateV1::Paused | StateV1::Finished => released::State::Running,
         };
         let mut slots = Vec::new();
-        if let (Some(key), Some(_), None) = (self.next, self.snoozed_until, waiting) {
+        // With nothing waiting, a snooze is of the next occurrence.
+        if let Some(key) = self.next
+            && self.snoozed_until.is_some()
+            && waiting.is_none()
+        {
             slots.push(Slot {
                 key,
                 due: key,
@@ -166,15 +173,12 @@ impl Progress {
                 fate: Fate::Open,
             });
         }
-        let warning =
-            gist.latest.filter(|(_, entry)| entry.outcome == Outcome::Warned).and_then(|(told_at, warned)| {
-                Some(Warned { key: self.next?, due: warned.due?, told_at, snoozed_until: None })
-            });
+        let warning = self.last_warning(summary);
         let pause = Pause { from: None, until: self.paused_until };
         Ok(released::Progress {
             state,
             waiting,
-            pause: if self.state == State::Paused { Some(pause) } else { None },
+            pause: if self.state == StateV1::Paused { Some(pause) } else { None },
             open_from: self.next,
             last: self.last,
             skips: self.skips,
@@ -182,27 +186,31 @@ impl Progress {
             warned_through: Moment::Instant(self.warned_at),
             warning,
             heads_up_through: Moment::Instant(self.changed_at),
-            last_done: gist.last_done,
+            last_done: summary.last_done,
             changed_at: self.changed_at,
         })
     }
 }
 
-/// The digest by which an import knows an unchanged item. Stored reminders hold digests of these shapes, so another
-/// would make every item look changed, and overwrite local edits.
-pub fn digest(
-    details: &reminder::Details,
-    timing: Result<&schedule::Schedule, &NoTimes>,
-) -> serde_json::Result<String> {
-    let timing = timing.map(|schedule| {
-        let schedule::Schedule { zone, dst_gap, extra, excluded, excluded_days, .. } = schedule.clone();
-        // A calendar item has one rule at most, and no repeat after done.
-        let repeat = schedule
-            .only_rule()
-            .map_or(Repeat::Never, |rule| Repeat::ByRule { rule: rule.clone().into(), times: None });
-        let dst_gap = if dst_gap == DstGap::Shift { Gap::Shift } else { Gap::Skip };
-        Schedule { anchor: schedule.anchor(), zone, repeat, dst_gap, extra, excluded, excluded_days }
-    });
-    let reminder::Details { message, note, tags, urgent, warn, nag, .. } = details.clone();
-    Ok(fingerprint(&serde_json::to_vec(&(Details { message, note, tags, urgent, warn, nag }, timing))?))
+/// The digest by which an import knows an unchanged item.
+///
+/// It is taken of the JSON of version 1, since stored reminders hold such digests. Any other form would make every item
+/// look changed, and overwrite the user's edits.
+pub(crate) fn digest(details: &Details, timing: Result<&Schedule, &NoTimes>) -> serde_json::Result<String> {
+    let Details { message, note, tags, urgent, warn, nag, .. } = details.clone();
+    let details = DetailsV1 { message, note, tags, urgent, warn, nag };
+    Ok(fingerprint(&serde_json::to_vec(&(details, timing.map(ScheduleV1::of_an_item)))?))
+}
+
+impl ScheduleV1 {
+    /// This loses nothing of a calendar's item, which has one rule at most, and no repeat after done.
+    fn of_an_item(schedule: &Schedule) -> Self {
+        let Schedule { zone, dst_gap, extra, excluded, excluded_days, .. } = schedule.clone();
+        let repeat = match schedule.only_rule() {
+            Some(rule) => RepeatV1::ByRule { rule: rule.clone().into(), times: None },
+            None => RepeatV1::Never,
+        };
+        let dst_gap = if dst_gap == DstGap::Shift { GapV1::Shift } else { GapV1::Skip };
+        Self { anchor: schedule.anchor(), zone, repeat, dst_gap, extra, excluded, excluded_days }
+    }
 }
