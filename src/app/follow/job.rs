@@ -13,12 +13,12 @@ use crate::system::context::Context;
 use crate::system::retry;
 use crate::zone::Instant;
 
-/// A job does not start on the second, so a source is due this long before its time.
+/// The scheduled job starts at slightly different times, so a source counts as due this much early.
 const LEEWAY: TimeDelta = TimeDelta::minutes(2);
 
 /// What a refresh has done to the reminders of one source.
 #[derive(Debug, Default, Serialize)]
-pub struct Refreshed {
+pub(crate) struct Refreshed {
     pub name: String,
     pub added: usize,
     pub updated: usize,
@@ -26,7 +26,7 @@ pub struct Refreshed {
 }
 
 /// Refreshes each source that is due. One that fails does not hold up the others.
-pub fn refresh_all(
+pub(crate) fn refresh_all(
     trigger: Trigger,
     is_dry_run: bool,
     store: &Store,
@@ -34,22 +34,26 @@ pub fn refresh_all(
 ) -> Result<(Vec<Refreshed>, Vec<Problem>)> {
     // A source may have been unfollowed while this sync waited for its turn.
     let context = &context.later()?;
-    let (mut refreshed, mut problems) = (Vec::new(), Vec::new());
+    let mut refreshed = Vec::new();
+    let mut problems = Vec::new();
     for (name, follow) in &context.config().follow {
-        let mut state = store.source_state(name)?;
+        let state = store.source_state(name)?;
         let outcome = if trigger == Trigger::User || is_due(&state, context.now()) {
-            Refresh { name, follow, context, is_dry_run }.run(trigger, &mut state, store)?.map(Some)
+            Refresh { name, follow, context, is_dry_run }.run(trigger, state, store)?
+        } else if let Some(cause) = state.failure {
+            Err(fail(cause).hint("see what to do with: nudj sync"))
         } else {
-            state.failure.map_or(Ok(None), |cause| Err(fail(cause).hint("see what to do with: nudj sync")))
+            continue;
         };
         match outcome {
-            Ok(counts) => refreshed.extend(counts),
+            Ok(counts) => refreshed.push(counts),
             Err(problem) => problems.push(Problem { fault: Fault::Work, ..problem.about(name) }),
         }
     }
     Ok((refreshed, problems))
 }
 
+/// A source that has failed is due again as soon as its back-off is over.
 fn is_due(state: &SourceState, now: Instant) -> bool {
     if state.retry_at.is_some_and(|until| retry::is_still_to_come(until, now)) {
         return false;
@@ -59,22 +63,23 @@ fn is_due(state: &SourceState, now: Instant) -> bool {
 }
 
 impl Refresh<'_> {
-    /// The outer error is the store's, and the inner one the source's.
-    fn run(&self, trigger: Trigger, state: &mut SourceState, store: &Store) -> Result<Result<Refreshed, Problem>> {
+    /// Refreshes the source, and notes how that went. The outer error is the store's, and the inner one the source's.
+    fn run(&self, trigger: Trigger, mut state: SourceState, store: &Store) -> Result<Result<Refreshed, Problem>> {
         let now = self.context.now();
         let mut counts = Refreshed { name: self.name.to_owned(), ..Refreshed::default() };
         let mut failure = None;
         state.retry_at = None;
-        match self.read(state, trigger.time_allowed()) {
+        match self.read(&state, trigger.time_allowed()) {
             Ok(None) => {}
             Ok(Some(items)) => {
                 failure = items.broken.clone();
-                match self.apply(items, state, store) {
+                match self.apply(items, &mut state, store) {
                     Ok((report, removed)) => {
                         counts = Refreshed { added: report.added, updated: report.updated, removed, ..counts }
                     }
                     Err(error) => {
-                        *state = store.source_state(self.name)?;
+                        // The transaction was rolled back, so what it changed in the state is taken back too.
+                        state = store.source_state(self.name)?;
                         failure = Some(Problem::from(&error));
                     }
                 }
@@ -89,8 +94,11 @@ impl Refresh<'_> {
             state.refreshed_at = Some(now);
         }
         if !self.is_dry_run {
-            store.write(|| store.set_source_state(self.name, state))?;
+            store.write(|| store.set_source_state(self.name, &state))?;
         }
-        Ok(failure.map_or(Ok(counts), Err))
+        match failure {
+            Some(problem) => Ok(Err(problem)),
+            None => Ok(Ok(counts)),
+        }
     }
 }

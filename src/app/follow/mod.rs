@@ -8,7 +8,7 @@ mod source;
 use anyhow::Result;
 use toml_edit::Array;
 
-pub use job::{Refreshed, refresh_all};
+pub(crate) use job::{Refreshed, refresh_all};
 
 use super::change::commit;
 use super::import_report::ImportReport;
@@ -19,37 +19,29 @@ use crate::base::text::shell_word;
 use crate::store::{Access, SourceState, Store};
 use crate::system::config::{ConfigEditor, Follow};
 use crate::system::context::Context;
-use refresh::Refresh;
+use refresh::{Refresh, running_reminders};
 use source::{Source, is_an_address};
 
 /// One line of a bare `nudj follow`.
-pub struct Listed {
+pub(crate) struct Listed {
     pub name: String,
     pub label: String,
-    /// Those that are active or paused.
+    /// How many of its reminders are active or paused.
     pub reminders: usize,
     pub state: SourceState,
 }
 
-/// The source is read first, so that one which does not work is not followed.
-pub fn start(name: &str, mut follow: Follow, context: &Context) -> Result<ImportReport> {
+/// Follows a source, and imports what it has. The source is read before anything is saved, so that one which does not
+/// work is not followed.
+pub(crate) fn start(name: &str, mut follow: Follow, context: &Context) -> Result<ImportReport> {
     follow.check(name).map_err(refuse)?;
     extra_details(&follow.tags, &follow.warn, context.config())?;
     make_absolute(&mut follow)?;
-    for (other_name, other) in &context.config().follow {
-        let is_the_same_source = other.source == follow.source && other.command == follow.command;
-        if is_the_same_source != (other_name == name) {
-            let cause = if is_the_same_source { "follows that already" } else { "follows another source" };
-            return Err(refuse(format!("{other_name} {cause}"))
-                .hint(format!("to change it and keep your answers, edit {}", context.config_path.display()))
-                .hint(format!("to start afresh: nudj unfollow {}", shell_word(other_name)))
-                .into());
-        }
-    }
+    refuse_a_clash(name, &follow, context)?;
     let refresh = Refresh { name, follow: &follow, context, is_dry_run: false };
     let label = Source::of(&follow, context)?.label();
     let items = refresh.read(&SourceState::default(), None).map_err(|outage| outage.problem.about(&label))?;
-    let items = items.ok_or_else(|| refuse("it gave nothing").about(&label))?;
+    let Some(items) = items else { return Err(refuse("it gave nothing").about(&label).into()) };
     if let Some(problem) = items.broken {
         return Err(problem.about(&label).into());
     }
@@ -58,20 +50,44 @@ pub fn start(name: &str, mut follow: Follow, context: &Context) -> Result<Import
     save(name, &follow, context)?;
     let extras = store.source_state(name)?.extras;
     let mut state = SourceState { refreshed_at: Some(context.now()), extras, ..SourceState::default() };
-    Ok(refresh.apply(items, &mut state, &store)?.0)
+    let (report, _) = refresh.apply(items, &mut state, &store)?;
+    Ok(report)
 }
 
-/// The job that refreshes it has another working directory and another PATH.
+/// A source has one name, and a name has one source. To follow the same source again under the same name is allowed.
+fn refuse_a_clash(name: &str, follow: &Follow, context: &Context) -> Result<(), Problem> {
+    for (other_name, other) in &context.config().follow {
+        let has_the_same_source = other.source == follow.source && other.command == follow.command;
+        let has_the_same_name = other_name == name;
+        let cause = match (has_the_same_source, has_the_same_name) {
+            (true, false) => "follows that already",
+            (false, true) => "follows another source",
+            _ => continue,
+        };
+        return Err(refuse(format!("{other_name} {cause}"))
+            .hint(format!("to change it and keep your answers, edit {}", context.config_path.display()))
+            .hint(format!("to start afresh: nudj unfollow {}", shell_word(other_name))));
+    }
+    Ok(())
+}
+
+/// Makes the paths of files and programs absolute, since the scheduled job has another working directory and PATH.
 fn make_absolute(follow: &mut Follow) -> Result<()> {
-    if let Some(source) = follow.source.as_mut().filter(|source| !is_an_address(source)) {
+    if let Some(source) = &mut follow.source
+        && !is_an_address(source)
+    {
         *source = std::path::absolute(&source)?.components().as_path().to_string_lossy().into_owned();
     }
-    for program in [follow.command.first_mut(), follow.password_command.first_mut()].into_iter().flatten() {
-        let found =
-            which::which(&program).map_err(|_| refuse(format!("{program} is not a program that can be run")))?;
+    for command in [&mut follow.command, &mut follow.password_command] {
+        let Some(program) = command.first_mut() else { continue };
+        let Ok(found) = which::which(&program) else {
+            return Err(refuse(format!("{program} is not a program that can be run")).into());
+        };
         *program = found.to_string_lossy().into_owned();
     }
-    follow.ca_file = follow.ca_file.as_ref().map(std::path::absolute).transpose()?;
+    if let Some(path) = &mut follow.ca_file {
+        *path = std::path::absolute(&path)?;
+    }
     Ok(())
 }
 
@@ -94,7 +110,7 @@ fn save(name: &str, follow: &Follow, context: &Context) -> Result<()> {
 }
 
 /// Removes a source with its reminders, and returns how many those were.
-pub fn stop(name: &str, context: &Context) -> Result<usize> {
+pub(crate) fn stop(name: &str, context: &Context) -> Result<usize> {
     let store = super::open(context, Access::Existing)?;
     let reminders = store.reminders_of(name)?;
     let is_in_the_config = context.config().follow.contains_key(name);
@@ -120,22 +136,22 @@ pub fn stop(name: &str, context: &Context) -> Result<usize> {
     Ok(removed)
 }
 
-pub fn list(context: &Context) -> Result<Vec<Listed>> {
+pub(crate) fn list(context: &Context) -> Result<Vec<Listed>> {
     let store = super::open(context, Access::Existing)?;
     let mut all = Vec::new();
     for (name, follow) in &context.config().follow {
-        all.push(Listed {
-            name: name.clone(),
-            label: Source::of(follow, context).map_or_else(|problem| problem.cause, |source| source.label()),
-            reminders: store.reminders_of(name)?.iter().filter(|(.., is_running)| *is_running).count(),
-            state: store.source_state(name)?,
-        });
+        let label = match Source::of(follow, context) {
+            Ok(source) => source.label(),
+            Err(problem) => problem.cause,
+        };
+        let reminders = running_reminders(name, &store)?.len();
+        all.push(Listed { name: name.clone(), label, reminders, state: store.source_state(name)? });
     }
     Ok(all)
 }
 
-/// Names each source that has left reminders and is not followed, as after a restore.
-pub fn left_behind(store: &Store, context: &Context) -> Result<Vec<Problem>> {
+/// A problem for each source that has reminders but is not followed, as after a restore.
+pub(crate) fn left_behind(store: &Store, context: &Context) -> Result<Vec<Problem>> {
     let mut problems = Vec::new();
     for name in store.sources_in_use()? {
         if !context.config().follow.contains_key(&name) {

@@ -32,7 +32,7 @@ const EMPTY_FOR: TimeDelta = DAY;
 /// A meeting that passed while the machine was off for longer than this does not ring.
 const MEETINGS_EXPIRE_AFTER: Span = Span { months: 0, days: 1, seconds: 0 };
 
-pub struct Refresh<'a> {
+pub(super) struct Refresh<'a> {
     pub name: &'a str,
     pub follow: &'a Follow,
     pub context: &'a Context,
@@ -40,25 +40,27 @@ pub struct Refresh<'a> {
 }
 
 /// All that could be read of a source.
-pub struct Items {
+pub(super) struct Items {
     events: Vec<ItemFamily>,
     version: Version,
-    /// What is wrong with one file of a folder. The others count, but nothing is taken to be gone.
+    /// What is wrong with one file of a folder. The other files are merged, but no item is taken to be gone.
     pub broken: Option<Problem>,
 }
 
 impl Refresh<'_> {
+    /// A digest of all that decides, besides its content, what a source's reminders are.
     fn settings(&self) -> String {
         let Follow { source, command, tags, warn, .. } = self.follow;
         let zone = self.context.zones.machine().unwrap_or_default();
         fingerprint(format!("{source:?}{command:?}{tags:?}{warn:?}{}", zone.name()).as_bytes())
     }
 
-    /// `None` if nothing has changed. Once a day it is read all the same, since what an item means depends on the date.
-    pub fn read(&self, state: &SourceState, time_allowed: Option<Duration>) -> Result<Option<Items>, Outage> {
+    /// Reads the source, or gives `None` if it has not changed. Once a day it is read even so, since what an item means
+    /// depends on the date.
+    pub(super) fn read(&self, state: &SourceState, time_allowed: Option<Duration>) -> Result<Option<Items>, Outage> {
         let now = self.context.now();
         let is_recent = state.merged_at.is_some_and(|at| at <= now && now < at + DAY);
-        let known = state.merged.as_ref().filter(|_| is_recent && state.settings == self.settings());
+        let known = if is_recent && state.settings == self.settings() { state.merged.as_ref() } else { None };
         let source = Source::of(self.follow, self.context)?;
         let Some(Content { documents, version }) = source.read(self.follow, known, time_allowed, self.context)? else {
             return Ok(None);
@@ -68,18 +70,21 @@ impl Refresh<'_> {
         let is_the_only_file = documents.len() == 1;
         let mut broken = None;
         for document in documents {
-            // The hints are those of an import.
-            match reader.read(document, |_| {}).map_err(|problem| refuse(problem.cause)) {
-                Err(problem) if is_the_only_file => return Err(problem.into()),
-                Err(problem) => broken = broken.or(Some(problem)),
-                Ok(()) => {}
+            if let Err(problem) = reader.read(document, |_| {}) {
+                // The hints are dropped, since they tell what to give to `import`.
+                let problem = refuse(problem.cause);
+                if is_the_only_file {
+                    return Err(problem.into());
+                }
+                broken.get_or_insert(problem);
             }
         }
-        Ok(Some(Items { events: reader.finish()?.0, version, broken }))
+        let (events, _) = reader.finish()?;
+        Ok(Some(Items { events, version, broken }))
     }
 
     /// Changes the reminders and the state in one transaction. Returns the report, and how many reminders have ended.
-    pub fn apply(&self, items: Items, state: &mut SourceState, store: &Store) -> Result<(ImportReport, usize)> {
+    pub(super) fn apply(&self, items: Items, state: &mut SourceState, store: &Store) -> Result<(ImportReport, usize)> {
         let now = self.context.now();
         let mut report = ImportReport::default();
         let work = || {
@@ -87,18 +92,20 @@ impl Refresh<'_> {
             store.set_source_state(self.name, state)?;
             Ok(ended)
         };
-        // A tick that had sent something could not record it during a long write, and would send it again.
+        // Ticks are held off, since one could not record what it had sent during a long write, and would send it again.
         let _lock = self.context.job_file().wait_for_lock(now)?;
         let ended = if self.is_dry_run { store.try_out(work)? } else { commit(store, REFRESH, now, work)? };
+        // The merger counts a reminder that has ended as updated.
         report.updated -= ended;
         Ok((report, ended))
     }
 
+    /// Returns how many reminders have ended because their items are gone.
     fn merge(&self, items: Items, state: &mut SourceState, store: &Store, report: &mut ImportReport) -> Result<usize> {
         let now = self.context.now();
-        let mut running = store.reminders_of(self.name)?;
-        running.retain(|(.., is_running)| *is_running);
+        let running = running_reminders(self.name, store)?;
         if items.events.is_empty() && !running.is_empty() && !has_been_empty_for_long(state, now) {
+            // The next refresh has to look at it again, though it may not have changed.
             state.merged = None;
             return Ok(0);
         }
@@ -113,15 +120,19 @@ impl Refresh<'_> {
         };
         let mut merger = Merger::new(store, extras, self.context.view()?, report)?;
         let known = store.followed(self.name)?;
-        let removed: HashSet<&str> =
-            known.iter().filter(|item| item.is_removed).map(|item| item.uid.as_str()).collect();
+        let mut removed = HashSet::new();
+        for item in &known {
+            if item.is_removed {
+                removed.insert(item.uid.as_str());
+            }
+        }
         let pairs = pair(&items.events, &known, &uid_prefix(self.name));
-        state.faults = items.events.iter().flat_map(|event| &event.problems).take(MOST_FAULTS).cloned().collect();
+        state.faults = first_faults(&items.events);
         for (mut event, pair) in items.events.into_iter().zip(&pairs) {
             if is_new && pair.known.is_none() {
                 take_over_an_import(&event.uid, &pair.uid, store, now)?;
             }
-            let source_uid = rename(&mut event, &pair.uid);
+            let source_uid = adopt(&mut event, &pair.uid);
             leave_out_what_was_removed(&mut event, &removed, store)?;
             let is_as_known = pair.known.is_some_and(|known| {
                 known.source_uid.as_ref() == Some(&source_uid) && known.likeness.as_ref() == Some(&pair.likeness)
@@ -131,15 +142,19 @@ impl Refresh<'_> {
                 store.note_followed(&pair.uid, &source_uid, &pair.likeness)?;
             }
         }
-        let present: HashSet<&str> = pairs.iter().map(|pair| pair.uid.as_str()).collect();
         let mut ended = 0;
-        for (id, uid, _) in running {
-            if items.broken.is_none() && !present.contains(uid.split(FAMILY).next().unwrap_or_default()) {
-                merger.end(&store.get(id, now)?)?;
-                ended += 1;
+        state.merged = None;
+        if items.broken.is_none() {
+            let present: HashSet<&str> = pairs.iter().map(|pair| pair.uid.as_str()).collect();
+            for (id, uid) in running {
+                let uid_of_its_series = uid.split(FAMILY).next().unwrap_or_default();
+                if !present.contains(uid_of_its_series) {
+                    merger.end(&store.get(id, now)?)?;
+                    ended += 1;
+                }
             }
+            state.merged = Some(items.version);
         }
-        state.merged = items.broken.is_none().then_some(items.version);
         state.merged_at = Some(now);
         state.settings = self.settings();
         state.empty_since = None;
@@ -147,22 +162,36 @@ impl Refresh<'_> {
     }
 }
 
+/// The id and the uid of each of a source's reminders that is active or paused.
+pub(super) fn running_reminders(source: &str, store: &Store) -> Result<Vec<(ReminderId, String)>> {
+    let mut running = Vec::new();
+    for (id, uid, is_running) in store.reminders_of(source)? {
+        if is_running {
+            running.push((id, uid));
+        }
+    }
+    Ok(running)
+}
+
+fn first_faults(events: &[ItemFamily]) -> Vec<String> {
+    let all = events.iter().flat_map(|event| &event.problems);
+    all.take(MOST_FAULTS).cloned().collect()
+}
+
+/// Notes when a source was first found empty, and says whether that is long enough ago to be believed.
 fn has_been_empty_for_long(state: &mut SourceState, now: Instant) -> bool {
     // Under a clock that is behind, the last refresh is the better guess at the time.
-    let since = *state.empty_since.get_or_insert(state.refreshed_at.map_or(now, |last| last.max(now)));
+    let latest = state.refreshed_at.unwrap_or(now).max(now);
+    let since = *state.empty_since.get_or_insert(latest);
     now - since >= EMPTY_FOR
 }
 
-fn take_extras_back(
-    old: &Details,
-    reminders: &[(ReminderId, String, bool)],
-    store: &Store,
-    now: Instant,
-) -> Result<()> {
+/// Removes the tags and warnings that the source's table in the config file used to give.
+fn take_extras_back(old: &Details, reminders: &[(ReminderId, String)], store: &Store, now: Instant) -> Result<()> {
     if old.tags.is_empty() && old.warn.is_empty() {
         return Ok(());
     }
-    for (id, ..) in reminders {
+    for (id, _) in reminders {
         let mut reminder = store.get(*id, now)?;
         let mut details = reminder.details.clone();
         details.tags.retain(|tag| !old.has_tag(tag));
@@ -173,8 +202,9 @@ fn take_extras_back(
     Ok(())
 }
 
-/// Makes an event that of a followed source, with the uid of its reminder, and returns the one that it has in its source.
-fn rename(event: &mut ItemFamily, uid: &str) -> String {
+/// Gives an event the uid of its reminder, and applies the rules in which following differs from an import. Returns the
+/// UID that the event has in its source.
+fn adopt(event: &mut ItemFamily, uid: &str) -> String {
     let source_uid = std::mem::replace(&mut event.uid, uid.to_owned());
     for draft in &mut event.drafts {
         draft.uid = draft.uid.replacen(&source_uid, uid, 1);
@@ -182,7 +212,7 @@ fn rename(event: &mut ItemFamily, uid: &str) -> String {
             draft.details.expire = Some(MEETINGS_EXPIRE_AFTER);
         }
     }
-    // A source has the whole of each series, and the last word even if nudj exported it.
+    // A source has the whole of each series. Its items replace the reminders even if nudj exported them.
     event.is_whole = true;
     event.echo = None;
     event.dropped_instances.clear();
@@ -190,12 +220,13 @@ fn rename(event: &mut ItemFamily, uid: &str) -> String {
     source_uid
 }
 
-/// The changed instances of a series that was removed are left out too. What `undo` has put back is there to stay.
+/// Drops the drafts whose reminders the user has removed, and all those of a series that was removed. A reminder that
+/// is in the store stays, since `undo` may have put it back.
 fn leave_out_what_was_removed(event: &mut ItemFamily, removed: &HashSet<&str>, store: &Store) -> Result<()> {
-    let is_removed = |uid: &str| -> Result<bool> { Ok(removed.contains(uid) && !store.has_uid(uid)?) };
-    let is_the_series_removed = is_removed(&event.uid)?;
+    let is_the_series_removed = removed.contains(event.uid.as_str()) && !store.has_uid(&event.uid)?;
     for draft in std::mem::take(&mut event.drafts) {
-        let is_left_out = if is_the_series_removed { !store.has_uid(&draft.uid)? } else { is_removed(&draft.uid)? };
+        let was_removed = is_the_series_removed || removed.contains(draft.uid.as_str());
+        let is_left_out = was_removed && !store.has_uid(&draft.uid)?;
         if !is_left_out {
             event.drafts.push(draft);
         }
@@ -203,8 +234,8 @@ fn leave_out_what_was_removed(event: &mut ItemFamily, removed: &HashSet<&str>, s
     Ok(())
 }
 
-/// What was imported from a source before it was followed would otherwise ring twice. What other machines have through
-/// a task list is not this one's to take.
+/// Moves to the source the reminders that were imported from it before it was followed, which would otherwise ring
+/// twice. Those on a task list are left, since other machines have them too.
 fn take_over_an_import(source_uid: &str, uid: &str, store: &Store, now: Instant) -> Result<()> {
     for mut imported in store.family(source_uid, FAMILY, now)? {
         let new_uid = imported.origin.uid.replacen(source_uid, uid, 1);

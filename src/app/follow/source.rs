@@ -19,23 +19,24 @@ use crate::system::context::Context;
 
 const COMMAND_LIMITS: Limits = Limits { time: Duration::from_secs(60), bytes: files::MOST_BYTES + 1 };
 
-pub enum Source<'a> {
+pub(super) enum Source<'a> {
     Address(Url),
     Path(PathBuf),
     Command(&'a [String]),
 }
 
-pub struct Content {
+pub(super) struct Content {
     pub documents: Vec<Document>,
     pub version: Version,
 }
 
-pub fn is_an_address(source: &str) -> bool {
+pub(super) fn is_an_address(source: &str) -> bool {
     source.contains("://")
 }
 
 impl<'a> Source<'a> {
-    pub fn of(follow: &'a Follow, context: &Context) -> Result<Self, Problem> {
+    /// The source that a table of the config file names.
+    pub(super) fn of(follow: &'a Follow, context: &Context) -> Result<Self, Problem> {
         let Some(source) = &follow.source else { return Ok(Self::Command(&follow.command)) };
         let Some((scheme, rest)) = source.trim().split_once("://") else {
             return Ok(Self::Path(path_in(&context.config_path, Path::new(source))));
@@ -45,8 +46,9 @@ impl<'a> Source<'a> {
         checked.map(Self::Address).map_err(|problem| problem.hint("a login is given by --user and --password-command"))
     }
 
-    /// Without the rest of an address or the arguments of a command, which may be secret.
-    pub fn label(&self) -> String {
+    /// How to name it to the user. The path of an address and the arguments of a command are left out, as they may be
+    /// secret.
+    pub(super) fn label(&self) -> String {
         match self {
             Self::Address(url) => format!("{}/…", net::server_of(url)),
             Self::Path(path) => path.display().to_string(),
@@ -54,8 +56,8 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// `None` if it is still at the `known` version.
-    pub fn read(
+    /// Its content, or `None` if it is still at the `known` version.
+    pub(super) fn read(
         &self,
         follow: &Follow,
         known: Option<&Version>,
@@ -74,10 +76,10 @@ impl<'a> Source<'a> {
                 documents_in(reply)?
             }
             Self::Path(path) if path.is_dir() => files::in_folder(path)?,
-            // To open a pipe would hold up every sync.
+            // Only a regular file is opened, since a named pipe would hold up every sync.
             Self::Path(path) if !path.is_file() => return Err(refuse("there is no such file or folder").into()),
             Self::Path(path) => Opened::path(path)?.documents()?,
-            Self::Command(words) => Opened::new(&output_of(words)?[..], 0)?.documents()?,
+            Self::Command(words) => files::in_bytes(&output_of(words)?)?,
         };
         let mut hasher = DefaultHasher::new();
         for document in &documents {
@@ -123,17 +125,21 @@ fn documents_in(reply: Reply) -> Result<Vec<Document>, Problem> {
         status => return Err(fail(format!("{server} answered with an error ({status})"))),
     }
     let content_type = reply.header("content-type").unwrap_or_default().to_lowercase();
-    let label = content_type.split(';').find_map(|parameter| parameter.trim().strip_prefix("charset="));
-    let charset = label.and_then(|label| Encoding::for_label(label.trim_matches('"').as_bytes())).unwrap_or(UTF_8);
+    let charset = charset_in(&content_type).unwrap_or(UTF_8);
     let mut bytes = reply.body?;
-    // Servers declare their default charset for UTF-8 too.
+    // Servers declare their default charset even for a file in UTF-8, so it counts only for one that is not.
     if charset != UTF_8 && str::from_utf8(&bytes).is_err() {
         bytes = charset.decode(&bytes).0.into_owned().into_bytes();
     }
-    Opened::new(&bytes[..], 0)?.documents()
+    files::in_bytes(&bytes)
 }
 
-/// What it says on stderr is not repeated, since that may hold a private address.
+fn charset_in(content_type: &str) -> Option<&'static Encoding> {
+    let label = content_type.split(';').find_map(|parameter| parameter.trim().strip_prefix("charset="))?;
+    Encoding::for_label(label.trim_matches('"').as_bytes())
+}
+
+/// Runs a command, and returns what it prints. Its stderr is dropped, since that may hold a private address.
 fn output_of(words: &[String]) -> Result<Vec<u8>, Problem> {
     let program = &words[0];
     let mut command = Command::new(program);
