@@ -1,16 +1,17 @@
 //! An import: every file is read and checked, and only then is the store touched.
 
-pub mod files;
+pub(super) mod files;
 mod merge;
 mod reader;
+mod source_digest;
 
 use std::io::{BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-pub use merge::{Extras, Merger};
-pub use reader::Reader;
+pub(super) use merge::{Extras, Merger};
+pub(super) use reader::Reader;
 
 use super::backup::Backup;
 use super::import_report::ImportReport;
@@ -21,26 +22,26 @@ use crate::store::Access;
 use crate::system::context::Context;
 use files::{KINDS, Opened};
 
-pub struct Import<'a> {
+pub(crate) struct Import<'a> {
     pub files: &'a [PathBuf],
     /// The tags and warnings that are given to everything.
     pub extras: &'a Details,
     pub is_dry_run: bool,
-    /// Is told the stage, and how many items it has done.
+    /// Is called with the stage and the number of items done.
     pub progress: &'a dyn Fn(&str, usize),
 }
 
 impl Import<'_> {
-    pub fn run(&self, context: &Context) -> Result<ImportReport> {
+    pub(crate) fn run(&self, context: &Context) -> Result<ImportReport> {
         let setting = context.setting()?;
         let mut reader = Reader::new(&setting);
         let mut backups = Vec::new();
         for path in self.files {
-            backups.extend(self.read(path, &mut reader, context).map_err(|problem| problem.about(path.display()))?);
+            self.read(path, &mut reader, &mut backups, context).map_err(|problem| problem.about(path.display()))?;
         }
         let (events, unused) = reader.finish()?;
         let store = super::open_anew(context, if self.is_dry_run { Access::Existing } else { Access::Create })?;
-        // A tick that had sent something could not record it during a long write, and would send it again.
+        // Ticks are held off, since one could not record what it had sent during a long write, and would send it again.
         let lock = if context.db.exists() { Some(context.job_file().wait_for_lock(context.now())?) } else { None };
         let progress = |stage: &str, done: usize| {
             if let Some(lock) = &lock
@@ -50,7 +51,10 @@ impl Import<'_> {
             }
             (self.progress)(stage, done);
         };
-        let mut report = ImportReport { would_add: self.is_dry_run.then(Vec::new), ..ImportReport::default() };
+        let mut report = ImportReport::default();
+        if self.is_dry_run {
+            report.would_add = Some(Vec::new());
+        }
         let work = || {
             for backup in backups {
                 backup.restore(&store, self.extras, &context.view()?, &mut report, &progress)?;
@@ -71,8 +75,14 @@ impl Import<'_> {
         Ok(report)
     }
 
-    /// A backup is returned, and anything else goes to the reader.
-    fn read(&self, path: &Path, reader: &mut Reader, context: &Context) -> Result<Option<Backup>, Problem> {
+    /// Reads one argument. A backup is added to `backups`, and anything else goes to the reader.
+    fn read(
+        &self,
+        path: &Path,
+        reader: &mut Reader,
+        backups: &mut Vec<Backup>,
+        context: &Context,
+    ) -> Result<(), Problem> {
         let documents = if path.is_dir() {
             files::in_folder(path)?
         } else {
@@ -80,7 +90,8 @@ impl Import<'_> {
             let start = file.start.trim_ascii_start();
             if start.starts_with(b"{") && !taskwarrior::is_export(start) {
                 let stream = BufReader::with_capacity(1 << 16, Cursor::new(file.start).chain(file.rest));
-                return Ok(Some(Backup::read(stream, context, self.progress)?));
+                backups.push(Backup::read(stream, context, self.progress)?);
+                return Ok(());
             }
             file.documents()?
         };
@@ -90,6 +101,6 @@ impl Import<'_> {
         for document in documents {
             reader.read(document, |done| (self.progress)("read", done))?;
         }
-        Ok(None)
+        Ok(())
     }
 }

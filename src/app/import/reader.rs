@@ -1,4 +1,4 @@
-//! Reads each document as what its content shows it to be.
+//! Tells by its content whether a document is a calendar, contacts or tasks, and reads it.
 
 use super::files::{Document, KINDS};
 use crate::base::problem::{Problem, refuse};
@@ -6,21 +6,21 @@ use crate::ical::{Budget, Calendars, ItemFamily, is_calendar};
 use crate::schedule::Setting;
 use crate::sources::{taskwarrior, vcard};
 
-pub struct Reader<'a> {
+pub(crate) struct Reader<'a> {
     setting: &'a Setting,
     budget: Budget,
-    /// The items of one event can be in several files, so these become events last.
+    /// The items of one event can be in several files, so these become events only once every file is read.
     calendars: Calendars<'a>,
     events: Vec<ItemFamily>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(setting: &'a Setting) -> Self {
+    pub(crate) fn new(setting: &'a Setting) -> Self {
         Self { setting, budget: Budget::default(), calendars: Calendars::new(setting), events: Vec::new() }
     }
 
-    /// `progress` is told how many items of a calendar have been read.
-    pub fn read(&mut self, Document { name, bytes }: Document, progress: impl Fn(usize)) -> Result<(), Problem> {
+    /// `progress` is called with the number of items of a calendar that have been read.
+    pub(crate) fn read(&mut self, Document { name, bytes }: Document, progress: impl Fn(usize)) -> Result<(), Problem> {
         let result = self.read_bytes(bytes, progress);
         if name.is_empty() { result } else { result.map_err(|problem| problem.about(name)) }
     }
@@ -43,8 +43,8 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// All the events, and a line for each kind of thing that none of them has a place for.
-    pub fn finish(mut self) -> Result<(Vec<ItemFamily>, Vec<String>), Problem> {
+    /// All the events, and a line of the report for each kind of thing in the calendars that a reminder cannot hold.
+    pub(crate) fn finish(mut self) -> Result<(Vec<ItemFamily>, Vec<String>), Problem> {
         let (events, unused) = self.calendars.into_events();
         // Each item is dropped as its event is made, so the events have the whole budget again.
         let mut budget = Budget::default();
