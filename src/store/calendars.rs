@@ -10,7 +10,17 @@ use crate::reminder::Reminder;
 /// The row of `zones` that stands for the holidays. The machine's zone has the empty name.
 const HOLIDAYS: &str = "(holidays)";
 
+/// The working days of one region.
+#[derive(Clone)]
+pub(super) struct RegionWorkdays {
+    /// The days that the stored occurrences were worked out from.
+    pub stored: Workdays,
+    /// The days as they are now, if they differ.
+    pub changed: Option<Workdays>,
+}
+
 impl Store {
+    /// Records the zone rules and the holidays that a reminder goes by, unless they are recorded already.
     pub(super) fn note_calendars(&self, reminder: &Reminder) -> Result<()> {
         let name = reminder.schedule().zone.as_deref().unwrap_or_default();
         let mut statement = self.db.prepare_cached("INSERT OR IGNORE INTO zones VALUES (?1, ?2)")?;
@@ -27,39 +37,57 @@ impl Store {
         Ok(())
     }
 
-    /// Those in use that are not as they were when the cached instants were worked out, with their new fingerprints.
-    pub fn changed_calendars(&self) -> Result<Vec<(String, String)>> {
+    /// Returns the name and the new fingerprint of each zone in use, and of the holidays, if it has changed since the
+    /// cached instants were worked out.
+    pub(crate) fn changed_calendars(&self) -> Result<Vec<(String, String)>> {
         let mut statement = self.db.prepare_cached("SELECT name, fingerprint FROM zones")?;
-        let known = statement.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?;
-        let changed = known.collect::<Result<Vec<(String, String)>, _>>()?.into_iter().filter_map(|(name, old)| {
-            // What cannot be read is reported elsewhere, and changes nothing here.
-            let new = match name.as_str() {
-                HOLIDAYS => Some(self.holidays.fingerprint()).filter(|_| self.holidays.fault().is_none())?,
-                "" => self.zones.machine().ok()?.fingerprint().to_owned(),
-                name => self.zones.get(name).ok()?.fingerprint().to_owned(),
-            };
-            (new != old).then_some((name, new))
-        });
-        Ok(changed.collect())
+        let mut rows = statement.query([])?;
+        let mut changed = Vec::new();
+        while let Some(row) = rows.next()? {
+            let name: String = row.get(0)?;
+            let old: String = row.get(1)?;
+            if let Some(new) = self.current_fingerprint(&name)
+                && new != old
+            {
+                changed.push((name, new));
+            }
+        }
+        Ok(changed)
     }
 
-    /// The days that a region's stored occurrences were worked out from, and those of today if they differ. While the
-    /// days off cannot be read, the stored ones stand.
-    pub(super) fn workdays(&self, region: &str) -> Result<(Workdays, Option<Workdays>)> {
+    /// Returns `None` for a zone or holidays that cannot be read. That is reported elsewhere, and changes nothing here.
+    fn current_fingerprint(&self, name: &str) -> Option<String> {
+        match name {
+            HOLIDAYS => {
+                let fingerprint = self.holidays.fingerprint();
+                if self.holidays.fault().is_some() { None } else { Some(fingerprint) }
+            }
+            "" => Some(self.zones.machine().ok()?.fingerprint().to_owned()),
+            name => Some(self.zones.get(name).ok()?.fingerprint().to_owned()),
+        }
+    }
+
+    /// Returns a region's working days. While the days off cannot be read, the stored ones count as unchanged.
+    pub(super) fn workdays(&self, region: &str) -> Result<RegionWorkdays> {
         if let Some(known) = self.known_workdays.borrow().get(region) {
             return Ok(known.clone());
         }
         let key = WorkdaysKey::from_stored(region);
-        let (today, sql) = (self.holidays.of(&key), "SELECT snapshot FROM holidays WHERE region = ?1");
-        let stored: Option<String> = self.db.query_row(sql, [region], |row| row.get(0)).optional()?;
-        let both = match stored.filter(|stored| *stored != today.snapshot()) {
-            Some(stored) => (Workdays::from_snapshot(&key, &stored), self.holidays.fault().is_none().then_some(today)),
-            None => (today, None),
+        let current = self.holidays.of(&key);
+        let sql = "SELECT snapshot FROM holidays WHERE region = ?1";
+        let snapshot: Option<String> = self.db.query_row(sql, [region], |row| row.get(0)).optional()?;
+        let workdays = match snapshot {
+            Some(snapshot) if snapshot != current.snapshot() => RegionWorkdays {
+                stored: Workdays::from_snapshot(&key, &snapshot),
+                changed: if self.holidays.fault().is_none() { Some(current) } else { None },
+            },
+            _ => RegionWorkdays { stored: current, changed: None },
         };
-        self.known_workdays.borrow_mut().insert(region.to_owned(), both.clone());
-        Ok(both)
+        self.known_workdays.borrow_mut().insert(region.to_owned(), workdays.clone());
+        Ok(workdays)
     }
 
+    /// Brings the stored reminders up to date with each zone that has changed, and with the holidays.
     pub(super) fn follow_calendars(&self) -> Result<()> {
         // Another process may have done this since the last transaction.
         self.known_workdays.borrow_mut().clear();
@@ -86,17 +114,19 @@ impl Store {
     }
 
     /// The zone that the machine has left, if the user has not been told what that does.
-    pub fn left_zone(&self) -> Result<Option<String>> {
+    pub(crate) fn left_zone(&self) -> Result<Option<String>> {
         Ok(self.db.query_row("SELECT left_zone FROM machine", [], |row| row.get(0))?)
     }
 
-    pub fn forget_left_zone(&self) -> Result<()> {
+    pub(crate) fn forget_left_zone(&self) -> Result<()> {
         self.db.execute("UPDATE machine SET left_zone = NULL", [])?;
         Ok(())
     }
 
+    /// Works out again the cached columns of the running reminders in a zone whose rules have changed.
     fn follow_zone(&self, name: &str) -> Result<()> {
-        let (mut derived, mut answered) = (Vec::new(), Vec::new());
+        let mut derived = Vec::new();
+        let mut answered = Vec::new();
         self.select("state = 'running' AND coalesce(zone, '') = ?1", [name], |loaded| match loaded {
             Ok(reminder) if reminder.ledger().settled.is_some() => answered.push(reminder),
             Ok(reminder) => derived.push((reminder.id, reminder.wake_at(), reminder.waiting().is_some())),
@@ -113,10 +143,14 @@ impl Store {
         Ok(())
     }
 
-    /// A reminder follows the change as it is read, so it only has to be written.
+    /// Stores again each reminder that goes by holidays. Reading a row already adapts it to the new days.
     fn follow_holidays(&self) -> Result<()> {
         let mut all = Vec::new();
-        self.select("holidays IS NOT NULL", [], |loaded| all.extend(loaded))?;
+        self.select("holidays IS NOT NULL", [], |loaded| {
+            if let Ok(reminder) = loaded {
+                all.push(reminder);
+            }
+        })?;
         self.db.execute("DELETE FROM holidays", [])?;
         self.known_workdays.borrow_mut().clear();
         for reminder in &all {

@@ -11,7 +11,7 @@ use crate::zone::Instant;
 /// How a source was last read.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct SourceState {
+pub(crate) struct SourceState {
     /// When it was last read whole, or found to be unchanged.
     pub refreshed_at: Option<Instant>,
     /// The version that the reminders were last brought up to.
@@ -29,27 +29,28 @@ pub struct SourceState {
     pub empty_since: Option<Instant>,
 }
 
-/// What tells one content of a source from the next.
+/// What tells whether the content of a source has changed.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Version {
+pub(crate) struct Version {
     pub digest: String,
     pub etag: Option<String>,
     pub last_modified: Option<String>,
 }
 
 /// An item that has become a reminder.
-pub struct Followed {
-    /// That of its reminder, which never changes.
+pub(crate) struct Followed {
+    /// The uid of its reminder, which never changes.
     pub uid: String,
-    /// The UID that it last had in its source, and a digest of its text and time. A changed instance has neither.
+    /// The UID that it last had in its source. A changed instance of a series has neither this nor a likeness.
     pub source_uid: Option<String>,
+    /// A digest of its text and time.
     pub likeness: Option<String>,
     /// The user has removed its reminder.
     pub is_removed: bool,
 }
 
 /// The start of the uids of a source's reminders.
-pub fn uid_prefix(source: &str) -> String {
+pub(crate) fn uid_prefix(source: &str) -> String {
     format!("{FOLLOWED}{source}/")
 }
 
@@ -58,13 +59,13 @@ fn uid_range(source: &str) -> [String; 2] {
 }
 
 impl Store {
-    pub fn source_state(&self, name: &str) -> Result<SourceState> {
+    pub(crate) fn source_state(&self, name: &str) -> Result<SourceState> {
         let sql = "SELECT state FROM sources WHERE name = ?1";
         let text: Option<String> = self.db.query_row(sql, [name], |row| row.get(0)).optional()?;
         Ok(text.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default())
     }
 
-    pub fn set_source_state(&self, name: &str, state: &SourceState) -> Result<()> {
+    pub(crate) fn set_source_state(&self, name: &str, state: &SourceState) -> Result<()> {
         self.db.execute("INSERT OR REPLACE INTO sources VALUES (?1, ?2)", [name, &serde_json::to_string(state)?])?;
         Ok(())
     }
@@ -76,13 +77,13 @@ impl Store {
     }
 
     /// The names of the sources that have active or paused reminders.
-    pub fn sources_in_use(&self) -> Result<Vec<String>> {
+    pub(crate) fn sources_in_use(&self) -> Result<Vec<String>> {
         let sql = "SELECT DISTINCT substr(uid, length(?1) + 1, instr(uid, '/') - length(?1) - 1) FROM reminders
             WHERE uid > ?1 AND uid < ?1 || char(1114111) AND state = 'running'";
         Ok(self.db.prepare(sql)?.query_map([FOLLOWED], |row| row.get(0))?.collect::<Result<_, _>>()?)
     }
 
-    pub fn followed(&self, source: &str) -> Result<Vec<Followed>> {
+    pub(crate) fn followed(&self, source: &str) -> Result<Vec<Followed>> {
         let sql = "SELECT uid, source_uid, likeness, is_removed FROM followed WHERE uid >= ?1 AND uid < ?2";
         let mut statement = self.db.prepare(sql)?;
         let rows = statement.query_and_then(uid_range(source), |row| {
@@ -91,14 +92,15 @@ impl Store {
         rows.collect()
     }
 
-    pub fn note_followed(&self, uid: &str, source_uid: &str, likeness: &str) -> Result<()> {
+    pub(crate) fn note_followed(&self, uid: &str, source_uid: &str, likeness: &str) -> Result<()> {
         let sql = "INSERT INTO followed (uid, source_uid, likeness) VALUES (?1, ?2, ?3)
             ON CONFLICT DO UPDATE SET source_uid = ?2, likeness = ?3";
         self.db.prepare_cached(sql)?.execute(params![uid, source_uid, likeness])?;
         Ok(())
     }
 
-    /// Keeps a refresh from bringing back what the user removes. One that was over may come back with a new time.
+    /// Keeps a refresh from bringing back a followed reminder that the user removes. One that had finished is not
+    /// noted, so that it can come back if its source gives it a new time.
     pub(super) fn note_removal_of_followed(&self, reminder: &Reminder) -> Result<()> {
         if reminder.origin.followed_source().is_some()
             && reminder.state(reminder.delivery().changed_at) != State::Finished
@@ -111,7 +113,7 @@ impl Store {
     }
 
     /// The id and the uid of each of a source's reminders, with whether it is active or paused.
-    pub fn reminders_of(&self, source: &str) -> Result<Vec<(ReminderId, String, bool)>> {
+    pub(crate) fn reminders_of(&self, source: &str) -> Result<Vec<(ReminderId, String, bool)>> {
         let sql = "SELECT id, uid, state = 'running' FROM reminders WHERE uid >= ?1 AND uid < ?2";
         let mut statement = self.db.prepare(sql)?;
         let rows = statement
@@ -119,7 +121,7 @@ impl Store {
         rows.collect()
     }
 
-    pub fn forget_source(&self, name: &str) -> Result<()> {
+    pub(crate) fn forget_source(&self, name: &str) -> Result<()> {
         self.db.execute("DELETE FROM sources WHERE name = ?1", [name])?;
         self.db.execute("DELETE FROM followed WHERE uid >= ?1 AND uid < ?2", uid_range(name))?;
         Ok(())

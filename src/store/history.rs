@@ -4,14 +4,15 @@ use anyhow::Result;
 use rusqlite::{OptionalExtension, Params, Row, params};
 
 use super::Store;
-use super::field::{Field, given, json, list, seconds, text};
+use super::field::{ColumnValue, given, json, list, seconds, text};
 use crate::reminder::{Act, Answer, CLOCK_TOLERANCE, Entry, Outcome, Reminder, ReminderId, Serial};
 use crate::zone::Instant;
 
 /// How many notifications of each reminder are kept at least. Its answers are all kept.
-pub const LOG_ROWS: u32 = 1000;
+pub(crate) const LOG_ROWS: u32 = 1000;
 
-/// A trim reads a reminder's whole log. This is a prime, so that no habit of answering keeps missing it.
+/// A trim reads a reminder's whole log, so it is done only when the revision is a multiple of this. It is a prime so
+/// that a regular pattern of ticks and answers cannot step over the multiples for ever.
 const REVISIONS_BETWEEN_TRIMS: i64 = 31;
 
 pub(super) const COLUMNS: &str =
@@ -19,20 +20,20 @@ pub(super) const COLUMNS: &str =
 
 /// A row that `history` shows.
 #[derive(Clone, Debug)]
-pub struct HistoryRow {
-    /// A later row has a higher one.
+pub(crate) struct HistoryRow {
+    /// The row's position in the history. A later row has a higher one.
     pub place: i64,
     pub id: ReminderId,
     pub at: Instant,
     pub entry: Entry,
-    /// As it then was.
+    /// The message that the reminder had at the time.
     pub message: String,
     pub remark: Option<String>,
 }
 
 /// Any row of the table, as a backup has it.
 #[derive(Clone, Debug)]
-pub struct StoredRow {
+pub(crate) struct StoredRow {
     pub id: ReminderId,
     pub at: Instant,
     pub entry: Option<Entry>,
@@ -42,34 +43,35 @@ pub struct StoredRow {
     pub is_retracted: bool,
 }
 
-/// Where a reminder's rows are.
+/// Which table has a reminder's history rows.
 #[derive(Clone, Copy)]
-pub(super) enum Place {
-    History,
-    /// With the change that removed it.
+pub(super) enum HistoryTable {
+    /// The reminder exists, so they are in `history`.
+    Current,
+    /// The change with this number removed the reminder, so they are in the journal.
     Journal(i64),
 }
 
-impl Place {
-    fn table(self) -> &'static str {
+impl HistoryTable {
+    fn name(self) -> &'static str {
         match self {
-            Self::History => "history",
+            Self::Current => "history",
             Self::Journal(_) => "former_history",
         }
     }
 
-    /// The condition that picks its rows from that table.
-    fn rows(self) -> String {
+    /// Returns the SQL condition that picks the right change's rows from the table.
+    fn condition(self) -> String {
         match self {
-            Self::History => "true".into(),
+            Self::Current => "true".into(),
             Self::Journal(change) => format!("change = {change}"),
         }
     }
 }
 
-/// From a row that starts with `COLUMNS`.
+/// Reads a row that starts with `COLUMNS`.
 pub(super) fn stored_row(row: &Row) -> Result<StoredRow> {
-    let field = |index: usize| row.get_ref(index).map(Field);
+    let field = |index: usize| row.get_ref(index).map(ColumnValue);
     let entry = match field(2)?.text()? {
         Some(outcome) => {
             Some(Entry { outcome, due: field(3)?.instant()?, missed: row.get(5)?, until: field(6)?.instant()? })
@@ -95,15 +97,15 @@ impl StoredRow {
 }
 
 impl Store {
-    /// An answer that is there already is left as it is.
-    pub fn add_row(&self, row: &StoredRow) -> Result<()> {
-        self.add_row_in(Place::History, row)
+    /// Adds a row, unless it is an answer that the history has already.
+    pub(crate) fn add_row(&self, row: &StoredRow) -> Result<()> {
+        self.add_row_in(HistoryTable::Current, row)
     }
 
-    fn add_row_in(&self, place: Place, row: &StoredRow) -> Result<()> {
-        let sql = match place {
-            Place::History => "INSERT OR IGNORE INTO history VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            Place::Journal(change) => {
+    fn add_row_in(&self, table: HistoryTable, row: &StoredRow) -> Result<()> {
+        let sql = match table {
+            HistoryTable::Current => "INSERT OR IGNORE INTO history VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            HistoryTable::Journal(change) => {
                 &format!("INSERT INTO former_history VALUES ({change}, NULL{})", ", ?".repeat(11))
             }
         };
@@ -125,30 +127,30 @@ impl Store {
     }
 
     /// Logs a notification.
-    pub fn log(&self, reminder: &Reminder, entry: Entry, at: Instant) -> Result<()> {
+    pub(crate) fn log(&self, reminder: &Reminder, entry: Entry, at: Instant) -> Result<()> {
         self.add_row(&StoredRow::logged(reminder, entry, at))
     }
 
-    pub fn log_overruled(&self, reminder: &Reminder, what: &str, at: Instant) -> Result<()> {
+    /// Logs an edit that lost to another in a sync. `what` says what it was.
+    pub(crate) fn log_overruled(&self, reminder: &Reminder, what: &str, at: Instant) -> Result<()> {
         let row = StoredRow::logged(reminder, Entry::new(Outcome::Overruled, None), at);
         self.add_row(&StoredRow { remark: Some(what.to_owned()), ..row })
     }
 
     /// Stores the answers that a reminder has gained since it was loaded.
-    pub(super) fn save_answers(&self, place: Place, reminder: &Reminder) -> Result<()> {
+    pub(super) fn save_answers(&self, table: HistoryTable, reminder: &Reminder) -> Result<()> {
         let ledger = reminder.ledger();
         for Answer { serial, at, act, entry, message } in ledger.added().cloned() {
             let answer = Some((serial, act));
-            self.add_row_in(
-                place,
-                &StoredRow { id: reminder.id, at, entry, message, remark: None, answer, is_retracted: false },
-            )?;
+            let row = StoredRow { id: reminder.id, at, entry, message, remark: None, answer, is_retracted: false };
+            self.add_row_in(table, &row)?;
         }
-        // Only a whole ledger has retractions.
+        // A ledger that has a retraction is a whole one, so it tells which of all the rows are retracted now.
         if ledger.added().next().is_some() && ledger.answers().iter().any(|it| matches!(it.act, Act::Retract(_))) {
-            let (table, rows) = (place.table(), place.rows());
+            let name = table.name();
+            let condition = table.condition();
             let sql = format!(
-                "UPDATE {table} SET is_retracted = NOT is_retracted WHERE {rows} AND reminder = ?1 AND serial IS NOT NULL
+                "UPDATE {name} SET is_retracted = NOT is_retracted WHERE {condition} AND reminder = ?1 AND serial IS NOT NULL
                  AND is_retracted <> (serial IN (SELECT value FROM json_each(?2)))"
             );
             self.db.execute(&sql, params![reminder.id.0, json(Some(&ledger.retracted()))?])?;
@@ -156,15 +158,15 @@ impl Store {
         Ok(())
     }
 
-    /// Makes an answer of a row that a released format had in its history.
-    pub(super) fn make_an_answer_of(&self, place: Place, row: i64, answer: &Answer) -> Result<()> {
-        let sql = format!("UPDATE {} SET serial = ?2, act = ?3 WHERE {} AND id = ?1", place.table(), place.rows());
+    /// Turns a history row of a released format into an answer, by giving it the answer's serial and act.
+    pub(super) fn make_an_answer_of(&self, table: HistoryTable, row: i64, answer: &Answer) -> Result<()> {
+        let sql = format!("UPDATE {} SET serial = ?2, act = ?3 WHERE {} AND id = ?1", table.name(), table.condition());
         self.db.prepare_cached(&sql)?.execute(params![row, answer.serial.to_string(), json(Some(&answer.act))?])?;
         Ok(())
     }
 
     /// The reminder with all its answers, and not only those that can still matter.
-    pub fn with_whole_ledger(&self, mut reminder: Reminder) -> Result<Reminder> {
+    pub(crate) fn with_whole_ledger(&self, mut reminder: Reminder) -> Result<Reminder> {
         if reminder.ledger().settled.is_none() {
             return Ok(reminder);
         }
@@ -180,7 +182,7 @@ impl Store {
     }
 
     /// Now and then, drops a reminder's oldest notifications.
-    pub fn trim_log(&self, reminder: &Reminder) -> Result<()> {
+    pub(crate) fn trim_log(&self, reminder: &Reminder) -> Result<()> {
         if reminder.revision % REVISIONS_BETWEEN_TRIMS != 0 {
             return Ok(());
         }
@@ -195,24 +197,26 @@ impl Store {
         Ok(())
     }
 
-    /// The rows that `history` shows, of those that meet the rest of a query.
-    fn shown_rows(&self, place: Place, rest: &str, values: impl Params) -> Result<Vec<HistoryRow>> {
-        let (table, rows) = (place.table(), place.rows());
-        let sql =
-            format!("SELECT {COLUMNS} FROM {table} WHERE {rows} AND outcome NOTNULL AND NOT is_retracted AND {rest}");
+    /// Returns the rows that `nudj history` shows. `rest` is the end of the query: a further condition and the order.
+    fn visible_rows(&self, table: HistoryTable, rest: &str, values: impl Params) -> Result<Vec<HistoryRow>> {
+        let name = table.name();
+        let condition = table.condition();
+        let sql = format!(
+            "SELECT {COLUMNS} FROM {name} WHERE {condition} AND outcome NOTNULL AND NOT is_retracted AND {rest}"
+        );
         let mut statement = self.db.prepare_cached(&sql)?;
         let mut rows = statement.query(values)?;
-        let mut shown = Vec::new();
+        let mut visible = Vec::new();
         while let Some(row) = rows.next()? {
             if let StoredRow { id, at, entry: Some(entry), message, remark, .. } = stored_row(row)? {
-                shown.push(HistoryRow { place: row.get(0)?, id, at, entry, message, remark });
+                visible.push(HistoryRow { place: row.get(0)?, id, at, entry, message, remark });
             }
         }
-        Ok(shown)
+        Ok(visible)
     }
 
-    /// The newest rows before a place in the history, of some reminders or of all.
-    pub fn history(
+    /// Returns up to `limit` rows whose `place` is less than `before`, newest first, of some reminders or of all.
+    pub(crate) fn history(
         &self,
         ids: Option<&[ReminderId]>,
         since: Option<Instant>,
@@ -222,33 +226,32 @@ impl Store {
         let (condition, ids) = match ids {
             None => ("?1 IS NULL", rusqlite::types::Value::Null),
             Some([only]) => ("reminder = ?1", only.0.into()),
+            // The plus keeps SQLite from using the index by reminder, after which it would have to sort all the rows.
             Some(ids) => ("+reminder IN (SELECT value FROM json_each('[' || ?1 || ']'))", list(ids)),
         };
         let rest = format!("{condition} AND at >= ?2 AND id < ?3 ORDER BY id DESC LIMIT ?4");
-        self.shown_rows(
-            Place::History,
-            &rest,
-            params![ids, since.map_or(i64::MIN, |since| since.timestamp()), before, limit],
-        )
+        let since = since.map_or(i64::MIN, |since| since.timestamp());
+        self.visible_rows(HistoryTable::Current, &rest, params![ids, since, before, limit])
     }
 
     /// One reminder's rows, oldest first.
-    pub(super) fn rows_in(&self, place: Place, id: ReminderId) -> Result<Vec<HistoryRow>> {
-        self.shown_rows(place, "reminder = ?1 ORDER BY id", [id.0])
+    pub(super) fn rows_in(&self, table: HistoryTable, id: ReminderId) -> Result<Vec<HistoryRow>> {
+        self.visible_rows(table, "reminder = ?1 ORDER BY id", [id.0])
     }
 
-    pub(super) fn log_rows(&self, place: Place, id: ReminderId) -> Result<Vec<HistoryRow>> {
-        self.shown_rows(place, "reminder = ?1 AND serial IS NULL ORDER BY id", [id.0])
+    pub(super) fn log_rows(&self, table: HistoryTable, id: ReminderId) -> Result<Vec<HistoryRow>> {
+        self.visible_rows(table, "reminder = ?1 AND serial IS NULL ORDER BY id", [id.0])
     }
 
     /// One reminder's rows that are no answers, oldest first.
-    pub fn log_of(&self, id: ReminderId) -> Result<Vec<HistoryRow>> {
-        self.log_rows(Place::History, id)
+    pub(crate) fn log_of(&self, id: ReminderId) -> Result<Vec<HistoryRow>> {
+        self.log_rows(HistoryTable::Current, id)
     }
 
-    /// Marks a reminder's notifications from the future as taken back. A firing whose time has come by now is not
-    /// repeated, so it stands, and is dated now.
-    pub fn take_back_log(&self, id: ReminderId, now: Instant) -> Result<()> {
+    /// Corrects the log after the clock has been set back. Notifications dated in the future are marked as taken back,
+    /// since they will be shown again. An occurrence that is due by now is not shown again, so its row stays and is
+    /// dated now.
+    pub(crate) fn take_back_log(&self, id: ReminderId, now: Instant) -> Result<()> {
         let future = "reminder = ?1 AND serial IS NULL AND at > ?2";
         let early =
             "outcome IN ('warned', 'nagged', 'heads-up') OR outcome = 'fired' AND coalesce(until_at, due_at) > ?3";

@@ -4,26 +4,29 @@ use anyhow::Result;
 use chrono::TimeDelta;
 use rusqlite::{OptionalExtension, Params, params};
 
-use super::field::{Field, instant, list, parse};
+use super::field::{ColumnValue, instant, list, parse};
 use super::{Loaded, Store, history, row};
 use crate::reminder::{Reminder, ReminderId, Serial};
 use crate::zone::Instant;
 
-pub const DAYS_KEPT: i64 = 30;
+/// How many days back `undo` reaches.
+pub(crate) const DAYS_KEPT: i64 = 30;
 
-/// A change is dropped when it is older than that by the time of this many changes ago, and not by the clock. So a
-/// few changes under a wrong clock cost nothing. Old ones are looked for once in as many changes.
+/// The age of a change is measured from the change that was made this many changes ago, and not from the clock. A few
+/// changes under a wrong clock thus cannot empty the journal. Old changes are also looked for once in this many.
 const CHANGES_AGO: i64 = 20;
 
-pub const ERASURE: &str = "rm --forever";
+/// The command under which an erasure is journalled.
+pub(crate) const ERASURE: &str = "rm --forever";
 
-/// What a followed source has changed. It is in the journal only so that an `undo` of something else leaves it be.
-pub const REFRESH: &str = "refresh";
+/// The command under which the changes from a followed source are journalled. They are in the journal only so that an
+/// `undo` of something else leaves them in place.
+pub(crate) const REFRESH: &str = "refresh";
 
 #[derive(Clone, Debug)]
-pub struct Change {
+pub(crate) struct Change {
     pub number: i64,
-    /// Like `done`.
+    /// The command that made it, like `done`.
     pub command: String,
     pub at: Instant,
     /// The change that an `undo` or a `redo` reversed.
@@ -32,16 +35,34 @@ pub struct Change {
 }
 
 /// What a change did to one reminder.
-pub enum Touch {
+pub(crate) enum Touch {
     Added,
-    /// With the answers that it added.
+    /// It changed the reminder, and added the answers with these serials.
     Changed(Vec<Serial>),
     Removed,
 }
 
+/// A `Touch` without its answers, as the `effect` column of `touched` holds it.
+#[derive(Clone, Copy)]
+pub(super) enum TouchKind {
+    Added,
+    Changed,
+    Removed,
+}
+
+impl TouchKind {
+    fn as_sql(self) -> &'static str {
+        match self {
+            Self::Added => "added",
+            Self::Changed => "changed",
+            Self::Removed => "removed",
+        }
+    }
+}
+
 impl Store {
     /// Runs `work`, within a transaction, as one change that `undo` can reverse. One that writes nothing is not kept.
-    pub fn journal<T>(
+    pub(crate) fn journal<T>(
         &self,
         command: &str,
         reverses: Option<i64>,
@@ -77,21 +98,22 @@ impl Store {
         Ok(())
     }
 
-    /// Notes that the change in progress touches a reminder, and returns that change if it had not before.
-    pub(super) fn touch(&self, id: ReminderId, effect: &str) -> Result<Option<i64>> {
+    /// Notes that the change in progress touches a reminder. Returns the number of the change if this is its first
+    /// touch of that reminder, and so the time to copy the row.
+    pub(super) fn touch(&self, id: ReminderId, kind: TouchKind) -> Result<Option<i64>> {
         let Some(change) = self.change.get() else { return Ok(None) };
         let sql = "SELECT 1 FROM former_reminders WHERE id = ?1";
         if self.is_refreshing.get() && !self.db.prepare_cached(sql)?.exists([id.0])? {
             return Ok(None);
         }
         let sql = "INSERT OR IGNORE INTO touched (change, reminder, effect) VALUES (?1, ?2, ?3)";
-        let is_the_first = self.db.prepare_cached(sql)?.execute(params![change, id.0, effect])? > 0;
+        let is_the_first = self.db.prepare_cached(sql)?.execute(params![change, id.0, kind.as_sql()])? > 0;
         Ok(is_the_first.then_some(change))
     }
 
     /// Copies a row that is about to change. The copy is made in SQL, so that an unreadable row has one too.
-    fn keep_former_row(&self, id: ReminderId, effect: &str) -> Result<()> {
-        let Some(change) = self.touch(id, effect)? else { return Ok(()) };
+    fn keep_former_row(&self, id: ReminderId, kind: TouchKind) -> Result<()> {
+        let Some(change) = self.touch(id, kind)? else { return Ok(()) };
         let sql = "INSERT INTO former_reminders SELECT ?1, * FROM reminders WHERE id = ?2";
         self.db.prepare_cached(sql)?.execute([change, id.0])?;
         Ok(())
@@ -99,7 +121,7 @@ impl Store {
 
     pub(super) fn journal_update(&self, reminder: &Reminder) -> Result<()> {
         let Some(change) = self.change.get() else { return Ok(()) };
-        self.keep_former_row(reminder.id, "changed")?;
+        self.keep_former_row(reminder.id, TouchKind::Changed)?;
         let sql = "UPDATE touched SET answers = concat_ws(',', answers, ?3) WHERE change = ?1 AND reminder = ?2 AND ?3 NOTNULL";
         let added = list(reminder.ledger().added().map(|answer| answer.serial));
         self.db.prepare_cached(sql)?.execute(params![change, reminder.id.0, added])?;
@@ -108,7 +130,7 @@ impl Store {
 
     pub(super) fn journal_removal(&self, id: ReminderId) -> Result<()> {
         let Some(change) = self.change.get() else { return Ok(()) };
-        self.keep_former_row(id, "removed")?;
+        self.keep_former_row(id, TouchKind::Removed)?;
         let sql = "INSERT INTO former_history SELECT ?1, * FROM history WHERE reminder = ?2";
         self.db.prepare_cached(sql)?.execute([change, id.0])?;
         Ok(())
@@ -128,34 +150,34 @@ impl Store {
         changes.collect()
     }
 
-    /// The changes of the last days, newest first.
-    pub fn changes(&self, now: Instant) -> Result<Vec<Change>> {
+    /// Returns the changes of the last `DAYS_KEPT` days, newest first.
+    pub(crate) fn changes(&self, now: Instant) -> Result<Vec<Change>> {
         self.select_changes("at >= ?1", [(now - TimeDelta::days(DAYS_KEPT)).timestamp()])
     }
 
     /// The later changes that touched any of a change's reminders, newest first.
-    pub fn changes_after(&self, change: &Change) -> Result<Vec<Change>> {
+    pub(crate) fn changes_after(&self, change: &Change) -> Result<Vec<Change>> {
         let condition = "id IN (SELECT change FROM touched WHERE change > ?1
             AND reminder IN (SELECT reminder FROM touched WHERE change = ?1))";
         self.select_changes(condition, [change.number])
     }
 
-    pub fn set_undone(&self, number: i64, is_undone: bool) -> Result<()> {
+    pub(crate) fn set_undone(&self, number: i64, is_undone: bool) -> Result<()> {
         self.db.execute("UPDATE changes SET is_undone = ?2 WHERE id = ?1", params![number, is_undone])?;
         Ok(())
     }
 
-    pub fn last_change_of(&self, id: ReminderId) -> Result<i64> {
+    pub(crate) fn last_change_of(&self, id: ReminderId) -> Result<i64> {
         Ok(self.db.query_row("SELECT max(change) FROM touched WHERE reminder = ?1", [id.0], |row| row.get(0))?)
     }
 
-    pub fn touched_by(&self, change: &Change) -> Result<Vec<(ReminderId, Touch)>> {
+    pub(crate) fn touched_by(&self, change: &Change) -> Result<Vec<(ReminderId, Touch)>> {
         let mut statement = self.db.prepare("SELECT reminder, effect, answers FROM touched WHERE change = ?1")?;
         let rows = statement.query_and_then([change.number], |row| {
             let touch = match row.get_ref(1)?.as_str()? {
                 "added" => Touch::Added,
                 "removed" => Touch::Removed,
-                _ => Touch::Changed(Field(row.get_ref(2)?).list(parse)?),
+                _ => Touch::Changed(ColumnValue(row.get_ref(2)?).list(parse)?),
             };
             Ok((ReminderId(row.get(0)?), touch))
         })?;
@@ -163,7 +185,7 @@ impl Store {
     }
 
     /// The messages of a change's reminders, as they were just after it or, for one that it removed, just before.
-    pub fn messages_of(&self, change: &Change) -> Result<Vec<String>> {
+    pub(crate) fn messages_of(&self, change: &Change) -> Result<Vec<String>> {
         let sql = "SELECT coalesce(
                 (SELECT message FROM former_reminders WHERE id = reminder AND change >= ?1 + (effect <> 'removed') ORDER BY change),
                 (SELECT message FROM reminders WHERE id = reminder), ''
@@ -172,7 +194,7 @@ impl Store {
     }
 
     /// A reminder as it was before the first change from this one on that touched it.
-    pub fn former(&self, id: ReminderId, from_change: i64) -> Result<Option<Loaded>> {
+    pub(crate) fn former(&self, id: ReminderId, from_change: i64) -> Result<Option<Loaded>> {
         let sql =
             format!("SELECT {} FROM former_reminders WHERE id = ?1 AND change >= ?2 ORDER BY change", *row::COLUMNS);
         let mut statement = self.db.prepare_cached(&sql)?;
@@ -181,12 +203,12 @@ impl Store {
 
     /// Puts back a reminder and its history as they were when it was last removed. If a sync or an import has brought
     /// it back under another id, nothing changes and that id is returned.
-    pub fn put_back(&self, id: ReminderId) -> Result<Option<ReminderId>> {
+    pub(crate) fn put_back(&self, id: ReminderId) -> Result<Option<ReminderId>> {
         let sql = "SELECT max(change), (SELECT id FROM reminders WHERE uid = former.uid) FROM former_reminders AS former WHERE id = ?1";
-        let (change, twin): (i64, Option<i64>) =
+        let (change, other_id): (i64, Option<i64>) =
             self.db.prepare_cached(sql)?.query_row([id.0], |row| row.try_into())?;
-        if twin.is_some() {
-            return Ok(twin.map(ReminderId));
+        if other_id.is_some() {
+            return Ok(other_id.map(ReminderId));
         }
         let sql = format!(
             "INSERT INTO reminders SELECT {} FROM former_reminders WHERE change = ?1 AND id = ?2",
@@ -198,25 +220,25 @@ impl Store {
             history::COLUMNS
         );
         self.db.prepare_cached(&sql)?.execute([change, id.0])?;
-        self.touch(id, "added")?;
+        self.touch(id, TouchKind::Added)?;
         self.forget_versions_of_sources()?;
         Ok(None)
     }
 
     /// The uid of a reminder that is in the store or in the journal.
-    pub fn uid_of(&self, id: ReminderId) -> Result<Option<String>> {
+    pub(crate) fn uid_of(&self, id: ReminderId) -> Result<Option<String>> {
         let sql = "SELECT uid FROM reminders WHERE id = ?1 UNION SELECT uid FROM former_reminders WHERE id = ?1";
         Ok(self.db.query_row(sql, [id.0], |row| row.get(0)).optional()?)
     }
 
     /// The ids that a reminder has, or had before it was removed.
-    pub fn ids_of(&self, uid: &str) -> Result<Vec<ReminderId>> {
+    pub(crate) fn ids_of(&self, uid: &str) -> Result<Vec<ReminderId>> {
         let sql = "SELECT id FROM reminders WHERE uid = ?1 UNION SELECT id FROM former_reminders WHERE uid = ?1";
         Ok(self.db.prepare(sql)?.query_map([uid], |row| row.get(0).map(ReminderId))?.collect::<Result<_, _>>()?)
     }
 
-    /// Takes a reminder out of every change, and says whether it was in any.
-    pub fn forget(&self, id: ReminderId) -> Result<bool> {
+    /// Takes a reminder out of the journal and the mirror, and returns whether any change had touched it.
+    pub(crate) fn forget(&self, id: ReminderId) -> Result<bool> {
         self.erase_mirrored(id)?;
         self.db.execute("DELETE FROM former_reminders WHERE id = ?1", [id.0])?;
         self.db.execute("DELETE FROM former_history WHERE reminder = ?1", [id.0])?;
@@ -227,13 +249,8 @@ impl Store {
     }
 
     /// Adds a change that restores nothing, so that an `undo` meant for an erasure does not reverse something else.
-    pub fn note_erasure(&self, now: Instant) -> Result<()> {
+    pub(crate) fn note_erasure(&self, now: Instant) -> Result<()> {
         self.db.execute("INSERT INTO changes (command, at) VALUES (?1, ?2)", params![ERASURE, now.timestamp()])?;
         Ok(())
-    }
-
-    /// Rewrites the file without its free pages, which still hold what was deleted. Not within a transaction.
-    pub fn vacuum(&self) -> Result<()> {
-        Ok(self.db.execute_batch("VACUUM")?)
     }
 }

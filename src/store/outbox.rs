@@ -1,20 +1,22 @@
-//! The `outbox` table: what each channel is still owed, and when one that failed is tried again.
+//! The `outbox` table: the notices that are pending for each channel, and when a channel that failed is retried.
 
 use anyhow::Result;
 use rusqlite::{OptionalExtension, Row, params};
 
 use super::Store;
-use super::field::{Field, given, instant};
+use super::field::{ColumnValue, given, instant};
 use crate::reminder::{Notice, ReminderId, Via};
 use crate::system::retry;
 use crate::zone::Instant;
 
+/// A notice that is pending for one channel.
 #[derive(Clone, Debug)]
-pub struct Owed {
+pub(crate) struct Owed {
     pub id: ReminderId,
     pub via: Via,
     pub notice: Notice,
-    /// Another channel has accepted it. Until then the reminder is still due, and the row only delays the next try.
+    /// Whether another channel has accepted it. Until then the reminder is still due, and the row only delays the
+    /// retry.
     pub has_fired: bool,
     /// The last try timed out.
     pub may_have_arrived: bool,
@@ -22,16 +24,16 @@ pub struct Owed {
 }
 
 impl Owed {
-    pub fn is_due_for_a_retry(&self, now: Instant) -> bool {
+    pub(crate) fn is_due_for_a_retry(&self, now: Instant) -> bool {
         self.retry_at.is_none_or(|at| retry::is_channel_due(at, now))
     }
 }
 
-/// From a row of this table or of `screen`.
+/// Reads the notice in a row of `outbox` or of `screen`.
 pub(super) fn notice(row: &Row) -> Result<Notice> {
     Ok(Notice {
-        kind: given(Field(row.get_ref("kind")?).text())?,
-        due: given(Field(row.get_ref("due_at")?).instant())?,
+        kind: given(ColumnValue(row.get_ref("kind")?).text())?,
+        due: given(ColumnValue(row.get_ref("due_at")?).instant())?,
         missed: row.get("missed")?,
         remark: row.get("remark")?,
         absence: None,
@@ -40,14 +42,14 @@ pub(super) fn notice(row: &Row) -> Result<Notice> {
 }
 
 impl Store {
-    pub fn owes_anything(&self) -> Result<bool> {
+    pub(crate) fn owes_anything(&self) -> Result<bool> {
         Ok(self.db.prepare("SELECT 1 FROM outbox")?.exists([])?)
     }
 
-    pub fn outbox(&self) -> Result<Vec<Owed>> {
+    pub(crate) fn outbox(&self) -> Result<Vec<Owed>> {
         let mut statement = self.db.prepare("SELECT * FROM outbox")?;
         let rows = statement.query_and_then([], |row| {
-            let field = |name: &str| row.get_ref(name).map(Field);
+            let field = |name: &str| row.get_ref(name).map(ColumnValue);
             Ok(Owed {
                 id: ReminderId(row.get("reminder")?),
                 via: given(field("channel")?.text())?,
@@ -60,16 +62,16 @@ impl Store {
         rows.collect()
     }
 
-    /// Notes that a channel is owed what another has accepted. A rest that it is taking goes on.
-    pub fn owe(&self, id: ReminderId, via: Via, notice: &Notice) -> Result<()> {
+    /// Notes that a notice which another channel has accepted is pending for this one. Any back-off goes on.
+    pub(crate) fn owe(&self, id: ReminderId, via: Via, notice: &Notice) -> Result<()> {
         self.put_in_outbox(id, via, notice)?;
         let sql = "UPDATE outbox SET has_fired = true WHERE reminder = ? AND channel = ? AND due_at = ?";
         self.db.prepare_cached(sql)?.execute(params![id.0, via.to_string(), notice.due.timestamp()])?;
         Ok(())
     }
 
-    /// Has a channel that failed wait, for longer each time.
-    pub fn back_off(
+    /// Notes that a channel has failed, and puts off its retry, for longer after each failure.
+    pub(crate) fn back_off(
         &self,
         id: ReminderId,
         via: Via,
@@ -78,7 +80,8 @@ impl Store {
         now: Instant,
     ) -> Result<()> {
         self.put_in_outbox(id, via, notice)?;
-        let (channel, due) = (via.to_string(), notice.due.timestamp());
+        let channel = via.to_string();
+        let due = notice.due.timestamp();
         let sql = "SELECT attempts FROM outbox WHERE reminder = ? AND channel = ? AND due_at = ?";
         let failures =
             self.db.prepare_cached(sql)?.query_row(params![id.0, channel, due], |row| row.get(0)).optional()?;
@@ -89,13 +92,13 @@ impl Store {
         Ok(())
     }
 
-    /// Has the next tick try all that a channel is owed, since it has just accepted something else.
-    pub fn end_rest(&self, via: Via) -> Result<()> {
+    /// Ends a channel's back-off, since it has just accepted something else. The next tick retries all that is pending.
+    pub(crate) fn end_rest(&self, via: Via) -> Result<()> {
         self.db.execute("UPDATE outbox SET retry_at = NULL WHERE channel = ?1", [via.to_string()])?;
         Ok(())
     }
 
-    /// Adds nothing for a reminder that has been removed.
+    /// Adds a row or updates its notice. It adds nothing for a reminder that has been removed.
     fn put_in_outbox(&self, id: ReminderId, via: Via, Notice { kind, due, missed, remark, .. }: &Notice) -> Result<()> {
         let sql = "INSERT INTO outbox (reminder, channel, due_at, kind, missed, remark)
             SELECT id, ?2, ?3, ?4, ?5, ?6 FROM reminders WHERE id = ?1
@@ -105,18 +108,19 @@ impl Store {
         Ok(())
     }
 
-    pub fn take_out_of_outbox(&self, id: ReminderId, via: Via, due: Instant) -> Result<()> {
+    pub(crate) fn take_out_of_outbox(&self, id: ReminderId, via: Via, due: Instant) -> Result<()> {
         let sql = "DELETE FROM outbox WHERE reminder = ? AND channel = ? AND due_at = ?";
         self.db.prepare_cached(sql)?.execute(params![id.0, via.to_string(), due.timestamp()])?;
         Ok(())
     }
 
     /// When a nag was last shown, of any reminder.
-    pub fn last_nag(&self) -> Result<Option<Instant>> {
-        self.db.query_row("SELECT at FROM last_nag", [], |row| row.get(0)).optional()?.map(instant).transpose()
+    pub(crate) fn last_nag(&self) -> Result<Option<Instant>> {
+        let seconds = self.db.query_row("SELECT at FROM last_nag", [], |row| row.get(0)).optional()?;
+        seconds.map(instant).transpose()
     }
 
-    pub fn set_last_nag(&self, at: Instant) -> Result<()> {
+    pub(crate) fn set_last_nag(&self, at: Instant) -> Result<()> {
         self.db
             .prepare_cached("INSERT OR REPLACE INTO last_nag (rowid, at) VALUES (1, ?1)")?
             .execute([at.timestamp()])?;

@@ -10,15 +10,15 @@ use super::Store;
 use super::field::{instant, seconds};
 use crate::zone::Instant;
 
-/// A reply lasts 84 hours on the server.
+/// An event is remembered for longer than the 84 hours that a reply lasts on the server, so that none is taken twice.
 const EVENTS_KEPT: TimeDelta = TimeDelta::days(5);
 
-/// A message that this machine has put on the server, or has found there as it would have put it.
+/// A message that this machine has put on the server, or that it found there with just the content it would have sent.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Published {
-    /// A digest of what it says and when.
+pub(crate) struct Published {
+    /// A hash of what it says and when it rings.
     pub content: String,
-    /// The ids of the notifications that it stands for. That is its own, unless it is a digest.
+    /// The ids of the notifications that it stands for: its own id or, for a digest of several, theirs.
     pub covers: Vec<String>,
     pub rings_at: Instant,
     /// When the server forgets it. `None` until the server is known to have taken it.
@@ -26,8 +26,8 @@ pub struct Published {
 }
 
 impl Store {
-    /// By their ids.
-    pub fn published(&self) -> Result<BTreeMap<String, Published>> {
+    /// Returns the published messages by their ids.
+    pub(crate) fn published(&self) -> Result<BTreeMap<String, Published>> {
         let mut statement = self.db.prepare("SELECT id, content, covers, rings_at, expires_at FROM phone_messages")?;
         let rows = statement.query_and_then([], |row| {
             let covers = row.get::<_, String>(2)?.split(',').map(String::from).collect();
@@ -37,7 +37,7 @@ impl Store {
         rows.collect()
     }
 
-    pub fn note_published(
+    pub(crate) fn note_published(
         &self,
         id: &str,
         Published { content, covers, rings_at, expires_at }: &Published,
@@ -47,36 +47,30 @@ impl Store {
         Ok(())
     }
 
-    pub fn forget_published(&self, id: &str) -> Result<()> {
+    pub(crate) fn forget_published(&self, id: &str) -> Result<()> {
         self.db.prepare_cached("DELETE FROM phone_messages WHERE id = ?1")?.execute([id])?;
         Ok(())
     }
 
     /// The events that have been seen, each with whether it has been taken as a press.
-    pub fn phone_events(&self) -> Result<HashMap<String, bool>> {
+    pub(crate) fn phone_events(&self) -> Result<HashMap<String, bool>> {
         let mut statement = self.db.prepare("SELECT id, is_taken FROM phone_events")?;
         Ok(statement.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?)
     }
 
-    pub fn note_phone_event(&self, id: &str, is_taken: bool, now: Instant) -> Result<()> {
+    pub(crate) fn note_phone_event(&self, id: &str, is_taken: bool, now: Instant) -> Result<()> {
         let sql = "INSERT INTO phone_events VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET is_taken = is_taken OR ?3";
         self.db.prepare_cached(sql)?.execute(params![id, now.timestamp(), is_taken])?;
         Ok(())
     }
 
-    pub fn drop_old_phone_events(&self, now: Instant) -> Result<()> {
+    pub(crate) fn drop_old_phone_events(&self, now: Instant) -> Result<()> {
         self.db.execute("DELETE FROM phone_events WHERE seen_at < ?1", [(now - EVENTS_KEPT).timestamp()])?;
         Ok(())
     }
 
-    pub fn count_phone_events(&self, since: Instant) -> Result<usize> {
+    pub(crate) fn count_phone_events(&self, since: Instant) -> Result<usize> {
         let sql = "SELECT count(*) FROM phone_events WHERE seen_at >= ?1";
         Ok(self.db.query_row(sql, [since.timestamp()], |row| row.get::<_, u32>(0))? as usize)
-    }
-
-    /// The uid of each reminder, and of each removed one that `undo` can bring back.
-    pub fn all_uids(&self) -> Result<Vec<String>> {
-        let mut statement = self.db.prepare("SELECT uid FROM reminders UNION SELECT uid FROM former_reminders")?;
-        Ok(statement.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
     }
 }

@@ -1,8 +1,12 @@
-//! A reminder's progress as release 0.2 kept it, in its database, its backup and its tasks, and what that is today.
+//! A reminder's progress as release 0.2 kept it, in its database, its backup and its tasks, and its conversion to a
+//! timing, a ledger and a delivery.
 //!
 //! That release kept a cursor, and no answers. Here its state becomes answers that have no row in the history, and its
-//! history becomes answers that do nothing. The serials depend only on what is said, so two machines that upgrade the
-//! same reminder get the same answers.
+//! history becomes answers that do nothing. The serials depend only on the content of the answers, so two machines that
+//! upgrade the same reminder get the same ones.
+//!
+//! The field names are those of the released format, and must not change. Each `expecting` keeps the suffix of a
+//! type's name out of the error that a user sees for a malformed backup.
 
 use std::collections::HashSet;
 
@@ -16,6 +20,11 @@ use crate::reminder::{
 use crate::schedule::{Key, Moment, Schedule, in_range};
 use crate::zone::{Instant, SECOND, Zone};
 
+// `app::backup` and `app::sync` import these types without their suffix.
+pub(crate) use self::{
+    FateV2 as Fate, PauseV2 as Pause, ProgressV2 as Progress, SlotV2 as Slot, StateV2 as State, WaitingV2 as Waiting,
+};
+
 /// How far a change of zone can move a wall-clock time against an instant.
 const ZONE_SPREAD: chrono::TimeDelta = chrono::TimeDelta::hours(26);
 
@@ -24,7 +33,7 @@ const HISTORY_ROWS: usize = 1000;
 
 /// The counters of the answers that stand for a state, in the order in which they have to be replayed.
 #[derive(Clone, Copy)]
-pub enum Order {
+pub(super) enum ReplayOrder {
     MoveOutOfASkip = 1,
     Skip,
     Place,
@@ -33,21 +42,22 @@ pub enum Order {
     Pause,
     Stop,
     Record,
-    /// Those of the retractions between one state and the next begin here.
+    /// The counters of the retractions between one state and the next begin here.
     Retraction,
 }
 
 #[derive(Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Progress {
-    pub state: State,
-    pub waiting: Option<Waiting>,
-    pub pause: Option<Pause>,
-    /// The calendar's occurrences before this had had their turn, and all of them if there is none.
+#[serde(deny_unknown_fields, expecting = "struct Progress")]
+pub(crate) struct ProgressV2 {
+    pub state: StateV2,
+    pub waiting: Option<WaitingV2>,
+    pub pause: Option<PauseV2>,
+    /// The calendar's occurrences before this were in the past of the cursor. With `None`, all of them were.
     pub open_from: Option<Moment>,
     pub last: Option<Moment>,
     pub skips: Vec<Skipped>,
-    pub slots: Vec<Slot>,
+    /// The occurrences that were set apart from the calendar, by a move, a snooze or an early answer.
+    pub slots: Vec<SlotV2>,
     pub warned_through: Moment,
     pub warning: Option<Warned>,
     pub heads_up_through: Moment,
@@ -57,7 +67,7 @@ pub struct Progress {
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum State {
+pub(crate) enum StateV2 {
     Running,
     Stopped,
     /// A task says "ended".
@@ -66,8 +76,8 @@ pub enum State {
 }
 
 #[derive(Clone, Copy, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Waiting {
+#[serde(deny_unknown_fields, expecting = "struct Waiting")]
+pub(crate) struct WaitingV2 {
     pub key: Moment,
     pub due: Instant,
     pub rang: Moment,
@@ -77,36 +87,36 @@ pub struct Waiting {
 }
 
 #[derive(Clone, Copy, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Pause {
+#[serde(deny_unknown_fields, expecting = "struct Pause")]
+pub(crate) struct PauseV2 {
     pub from: Option<Moment>,
     pub until: Option<Moment>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Skipped {
+pub(crate) struct Skipped {
     first: Moment,
     last: Moment,
 }
 
 /// One occurrence that was set apart from the calendar.
 #[derive(Clone, Copy, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Slot {
+#[serde(deny_unknown_fields, expecting = "struct Slot")]
+pub(crate) struct SlotV2 {
     pub key: Moment,
     pub due: Moment,
     pub snoozed_until: Option<Moment>,
     pub held_until: Option<Moment>,
     pub missed: u32,
-    pub fate: Fate,
+    pub fate: FateV2,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Fate {
+pub(crate) enum FateV2 {
     Open,
-    /// It had had its turn, and was not answered.
+    /// It had rung, and was not answered.
     Passed,
     Done,
     Skipped,
@@ -114,15 +124,16 @@ pub enum Fate {
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Warned {
+pub(crate) struct Warned {
     pub key: Moment,
     pub due: Instant,
     pub told_at: Instant,
     pub snoozed_until: Option<Moment>,
 }
 
+/// Works out the answers that stand for an old state.
 struct Conversion<'a> {
-    old: &'a Progress,
+    old: &'a ProgressV2,
     schedule: &'a Schedule,
     zone: &'a Zone,
     created_at: Instant,
@@ -130,17 +141,20 @@ struct Conversion<'a> {
     answers: Vec<Answer>,
 }
 
-impl Progress {
-    /// The reminder of a backup. A state that the release could not have written is refused.
-    pub fn restore(
+impl ProgressV2 {
+    /// Makes the reminder of a backup. A state that the release could not have written is refused.
+    pub(crate) fn restore(
         &self,
         origin: Origin,
         details: Details,
         schedule: Schedule,
         zone: Zone,
     ) -> Result<Reminder, Problem> {
-        let shown = self.waiting.iter().flat_map(|waiting| [waiting.due, waiting.told_at]);
-        if !shown.chain([self.changed_at, origin.created_at]).all(|at| in_range(&at)) || !schedule.is_sound() {
+        let mut times = vec![self.changed_at, origin.created_at];
+        if let Some(waiting) = self.waiting {
+            times.extend([waiting.due, waiting.told_at]);
+        }
+        if !times.iter().all(in_range) || !schedule.is_sound() {
             return Err(refuse("a time is out of range, or the schedule is an impossible one"));
         }
         self.check(&zone)?;
@@ -148,24 +162,45 @@ impl Progress {
     }
 
     fn check(&self, zone: &Zone) -> Result<(), Problem> {
-        let is_early =
-            |until: Option<Moment>, due: Instant| until.is_some_and(|it| it.instant(zone) + ZONE_SPREAD < due);
-        let open = || self.slots.iter().filter(|slot| slot.fate == Fate::Open);
-        if self.state != State::Running && (self.waiting.is_some() || self.pause.is_some()) {
+        if self.state != StateV2::Running && (self.waiting.is_some() || self.pause.is_some()) {
             return Err(refuse("it has ended, but is also waiting or paused"));
         }
-        if self.state == State::Running && self.open_from.is_none() && self.waiting.is_none() && open().count() == 0 {
+        if self.state == StateV2::Running
+            && self.open_from.is_none()
+            && self.waiting.is_none()
+            && self.open_slots().count() == 0
+        {
             return Err(refuse("it is active, but nothing is waiting or to come"));
         }
-        if self.waiting.is_some_and(|waiting| is_early(waiting.snoozed_until, waiting.due))
-            || open().any(|slot| is_early(slot.snoozed_until.or(slot.held_until), slot.due.instant(zone)))
-        {
+        if self.has_an_early_snooze(zone) {
             return Err(refuse("a snooze ends before its occurrence is due"));
         }
         Ok(())
     }
 
-    pub fn convert(&self, origin: Origin, details: Details, schedule: Schedule, zone: &Zone) -> Parts {
+    /// Whether a snooze ends before its occurrence is due, by more than a change of zone can explain.
+    fn has_an_early_snooze(&self, zone: &Zone) -> bool {
+        if let Some(waiting) = self.waiting
+            && let Some(until) = waiting.snoozed_until
+            && until.instant(zone) + ZONE_SPREAD < waiting.due
+        {
+            return true;
+        }
+        for slot in self.open_slots() {
+            if let Some(until) = slot.snoozed_until.or(slot.held_until)
+                && until.instant(zone) + ZONE_SPREAD < slot.due.instant(zone)
+            {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn open_slots(&self) -> impl Iterator<Item = &SlotV2> {
+        self.slots.iter().filter(|slot| slot.fate == FateV2::Open)
+    }
+
+    pub(crate) fn convert(&self, origin: Origin, details: Details, schedule: Schedule, zone: &Zone) -> Parts {
         let timing = self.timing(&schedule, zone, origin.created_at);
         let mut conversion = Conversion {
             old: self,
@@ -187,18 +222,25 @@ impl Progress {
     fn timing(&self, schedule: &Schedule, zone: &Zone, created_at: Instant) -> Timing {
         let after = |at: Instant| schedule.moment_at(at + SECOND, zone);
         let spent = self.last.map_or(self.changed_at, |last| last.instant(zone).max(self.changed_at));
-        let is_answered = self.slots.iter().any(|slot| matches!(slot.fate, Fate::Done | Fate::Skipped));
-        let is_cut_short = match schedule.is_series() {
-            true => schedule.after(spent, zone).next().is_some(),
-            false => schedule.is_one_off() && !is_answered,
+        let is_answered = self.slots.iter().any(|slot| matches!(slot.fate, FateV2::Done | FateV2::Skipped));
+        // Whether the schedule had more to give. If the reminder has finished all the same, it was ended early.
+        let is_cut_short = if schedule.is_series() {
+            schedule.after(spent, zone).next().is_some()
+        } else {
+            schedule.is_one_off() && !is_answered
+        };
+        let opens = match (self.open_from, schedule.due()) {
+            (Some(open_from), _) => open_from,
+            (None, Some(due)) if !schedule.is_series() => due,
+            (None, _) => after(spent),
         };
         let heads_up_through = self.heads_up_through.instant(zone);
         Timing {
             set_at: created_at,
-            opens: self.open_from.or(schedule.due().filter(|_| !schedule.is_series())).unwrap_or(after(spent)),
-            start: Some(heads_up_through).filter(|through| *through > self.changed_at).map(after),
+            opens,
+            start: if heads_up_through > self.changed_at { Some(after(heads_up_through)) } else { None },
             answers_after: 0,
-            is_ended: self.state == State::Finished && self.open_from.is_none() && is_cut_short,
+            is_ended: self.state == StateV2::Finished && self.open_from.is_none() && is_cut_short,
         }
     }
 
@@ -240,7 +282,7 @@ impl Conversion<'_> {
         Target { key: self.key(time), was_due: false }
     }
 
-    fn add(&mut self, order: Order, act: Act) {
+    fn add(&mut self, order: ReplayOrder, act: Act) {
         self.answers.push(Answer::new(order as i64, self.created_at, act, None, String::new()));
     }
 
@@ -248,10 +290,11 @@ impl Conversion<'_> {
         let old = self.old;
         for Skipped { first, last } in old.skips.iter().copied() {
             if first == last && self.schedule.has(self.at(first), self.zone) {
-                self.add(Order::Skip, Act::Skip(self.target(first)));
+                self.add(ReplayOrder::Skip, Act::Skip(self.target(first)));
             } else {
-                let [from, through] = [first, last].map(|end| self.schedule.key(end, self.zone));
-                self.add(Order::Skip, Act::SkipAll { from, through, current: None });
+                let from = self.schedule.key(first, self.zone);
+                let through = self.schedule.key(last, self.zone);
+                self.add(ReplayOrder::Skip, Act::SkipAll { from, through, current: None });
             }
         }
         for slot in &old.slots {
@@ -261,87 +304,105 @@ impl Conversion<'_> {
             self.convert_waiting(&waiting);
         }
         if let Some(Warned { key, snoozed_until: Some(until), .. }) = old.warning {
-            self.add(Order::Snooze, Act::SnoozeWarning { key: self.key(key), until });
+            self.add(ReplayOrder::Snooze, Act::SnoozeWarning { key: self.key(key), until });
         }
-        if let Some(Pause { from, until }) = old.pause {
-            self.add(Order::Pause, Act::Pause { start: from.map_or(PauseStart::Unknown, PauseStart::At), until });
+        if let Some(PauseV2 { from, until }) = old.pause {
+            self.add(ReplayOrder::Pause, Act::Pause { start: from.map_or(PauseStart::Unknown, PauseStart::At), until });
         }
-        if old.state == State::Stopped {
+        if old.state == StateV2::Stopped {
             let act = Act::Stop { dropped: None, is_for_a_deleted_task: false };
-            let stop = Answer::new(Order::Stop as i64, self.created_at, act, None, String::new());
+            let stop = Answer::new(ReplayOrder::Stop as i64, self.created_at, act, None, String::new());
             self.answers.push(Answer { at: old.changed_at, ..stop });
         }
         if let Some(at) = old.last_done {
-            self.answers.push(Answer::new(Order::Record as i64, at, Act::WasDone, None, String::new()));
+            self.answers.push(Answer::new(ReplayOrder::Record as i64, at, Act::WasDone, None, String::new()));
         }
     }
 
-    fn convert_slot(&mut self, slot: &Slot) {
+    /// Adds the answers for one occurrence that was set apart: a move if its time differs from its key, and then a
+    /// snooze, a done or a skip according to its fate. For example, Monday's occurrence that was moved to Tuesday and
+    /// done there becomes a `Move` and a `Done`. One that is still open behind the cursor needs a `Keep`, or it would
+    /// be lost.
+    fn convert_slot(&mut self, slot: &SlotV2) {
         let target = self.target(slot.key);
         let is_waiting = self.old.waiting.is_some_and(|waiting| self.at(waiting.key) == self.at(slot.key));
         let is_behind = self.at(slot.key) < self.at(self.opens);
-        if slot.fate == Fate::Passed && !is_waiting {
+        if slot.fate == FateV2::Passed && !is_waiting {
             // It was moved earlier and has rung, so its place on the calendar stays empty.
             if !is_behind && self.schedule.is_series() {
-                self.add(Order::Close, Act::Skip(target));
+                self.add(ReplayOrder::Close, Act::Skip(target));
             }
             return;
         }
         if slot.due != slot.key {
             let is_in_a_skip = |skip: &Skipped| (self.at(skip.first)..=self.at(skip.last)).contains(&self.at(slot.key));
-            let order = if self.old.skips.iter().any(is_in_a_skip) { Order::MoveOutOfASkip } else { Order::Place };
+            let order =
+                if self.old.skips.iter().any(is_in_a_skip) { ReplayOrder::MoveOutOfASkip } else { ReplayOrder::Place };
             self.add(order, Act::Move { target, to: slot.due });
         }
         match slot.fate {
-            Fate::Passed => {}
-            Fate::Open => {
+            FateV2::Passed => {}
+            FateV2::Open => {
                 if is_behind && slot.due == slot.key {
                     self.add(
-                        Order::Place,
+                        ReplayOrder::Place,
                         Act::Keep { key: target.key, due: slot.due, missed: slot.missed.min(MAX_MISSED) },
                     );
                 }
                 if let Some(until) = slot.snoozed_until.or(slot.held_until) {
-                    self.add(Order::Snooze, Act::Snooze { target, until, passes_over: slot.snoozed_until.is_some() });
+                    self.add(
+                        ReplayOrder::Snooze,
+                        Act::Snooze { target, until, passes_over: slot.snoozed_until.is_some() },
+                    );
                 }
             }
-            Fate::Done | Fate::Skipped => {
-                let mut open = self.old.waiting.iter().map(|waiting| waiting.due).chain(self.open_slots());
-                let target = Target { was_due: is_behind && open.all(|due| due > self.at(slot.due)), ..target };
-                drop(open);
-                self.add(Order::Close, if slot.fate == Fate::Done { Act::Done(target) } else { Act::Skip(target) });
+            FateV2::Done | FateV2::Skipped => {
+                let was_due = is_behind && self.is_before_all_unanswered(self.at(slot.due));
+                let target = Target { was_due, ..target };
+                self.add(
+                    ReplayOrder::Close,
+                    if slot.fate == FateV2::Done { Act::Done(target) } else { Act::Skip(target) },
+                );
             }
         }
     }
 
-    fn open_slots(&self) -> impl Iterator<Item = Instant> {
-        self.old.slots.iter().filter(|slot| slot.fate == Fate::Open).map(|slot| self.at(slot.due))
+    /// Whether a time is before the waiting occurrence, and before each open one that was set apart.
+    fn is_before_all_unanswered(&self, time: Instant) -> bool {
+        self.old.waiting.is_none_or(|waiting| waiting.due > time)
+            && self.old.open_slots().all(|slot| self.at(slot.due) > time)
     }
 
-    /// The user was told that its snooze passes over later occurrences, so it still does.
-    fn convert_waiting(&mut self, waiting: &Waiting) {
+    /// Keeps the waiting occurrence. In that release a snooze passed over later occurrences, and the user was told so,
+    /// so the converted one does too.
+    fn convert_waiting(&mut self, waiting: &WaitingV2) {
         let target = Target { was_due: true, ..self.target(waiting.key) };
         let due = self.schedule.moment_at(waiting.due, self.zone);
-        self.add(Order::Snooze, Act::Keep { key: target.key, due, missed: 0 });
+        self.add(ReplayOrder::Snooze, Act::Keep { key: target.key, due, missed: 0 });
         if let Some(until) = waiting.snoozed_until {
-            self.add(Order::Close, Act::Snooze { target, until, passes_over: true });
+            self.add(ReplayOrder::Close, Act::Snooze { target, until, passes_over: true });
         }
     }
 }
 
 /// Makes answers of the history rows that say what the user did.
 #[derive(Default)]
-pub struct Notes {
+pub(crate) struct Notes {
     taken: HashSet<Serial>,
-    /// The last that was given to a row which is just like an earlier one.
+    /// The serial that the last row's content gave, and the one that it got. A run of identical rows goes on from
+    /// there, and so need not search through the taken serials again.
     last_repeat: Option<(Serial, Serial)>,
 }
 
 impl Notes {
-    pub fn answer(&mut self, at: Instant, entry: Entry, message: &str) -> Answer {
+    /// Makes the answer for a row. Identical rows would get the same serial, so each later one takes the next free
+    /// digest.
+    pub(crate) fn answer(&mut self, at: Instant, entry: Entry, message: &str) -> Answer {
         let mut answer = Answer::new(at.timestamp().max(0), at, Act::Note, Some(entry), message.to_owned());
         let first = answer.serial;
-        if let Some((_, last)) = self.last_repeat.filter(|(of, _)| *of == first) {
+        if let Some((repeated, last)) = self.last_repeat
+            && repeated == first
+        {
             answer.serial = last;
         }
         while !self.taken.insert(answer.serial) {
@@ -352,8 +413,9 @@ impl Notes {
     }
 }
 
-/// The answer that keeps the misses of a whole history, which is given oldest first with the time of each row.
-pub fn misses_in(history: &[(Instant, Entry)], parts: &Parts, zone: &Zone) -> Option<Answer> {
+/// Returns the answer that records which occurrences of a series were shown, so that those without an answer still
+/// count as missed. `history` is the reminder's whole history, oldest first, with the time of each row.
+pub(super) fn misses_in(history: &[(Instant, Entry)], parts: &Parts, zone: &Zone) -> Option<Answer> {
     if !parts.schedule.is_series() || parts.origin.is_event {
         return None;
     }
@@ -379,11 +441,12 @@ pub fn misses_in(history: &[(Instant, Entry)], parts: &Parts, zone: &Zone) -> Op
     let times = shown.into_iter().map(|due| Key::exact(parts.schedule.moment_at(due, zone))).collect();
     let through = parts.timing.opens.instant(zone) - SECOND;
     let act = Act::Passed { times, from: from.min(through), through };
-    Some(Answer::new(Order::Record as i64, parts.origin.created_at, act, None, String::new()))
+    Some(Answer::new(ReplayOrder::Record as i64, parts.origin.created_at, act, None, String::new()))
 }
 
-/// The cursor that a history gives, for a reminder with nothing waiting. An `undo` can open an occurrence before it.
-pub fn last_shown_in(history: &[(Instant, Entry)], schedule: &Schedule, zone: &Zone) -> Option<Shown> {
+/// Finds in the history what was last shown, for a reminder with nothing waiting. It is needed because an `undo` can
+/// open an earlier occurrence, which must not be shown again.
+pub(super) fn last_shown_in(history: &[(Instant, Entry)], schedule: &Schedule, zone: &Zone) -> Option<Shown> {
     let (told_at, fired) = history.iter().rfind(|(_, entry)| entry.outcome == Outcome::Fired)?;
     let due = fired.due?;
     let through = fired.until.unwrap_or(due);

@@ -6,23 +6,26 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use chrono::NaiveDate;
 use rusqlite::types::Value;
-use rusqlite::{Connection, OpenFlags, Row, params_from_iter};
+use rusqlite::{Connection, ErrorCode, OpenFlags, Row, Statement, params_from_iter};
 use serde::Serialize;
 
 use super::open::{BUSY_TIMEOUT, apply_migrations, create, has_content, version_in_header};
+use super::transaction::prepare_to_write;
 use super::{DailyCopy, salvage};
 use crate::base::problem::{Problem, fail};
 
-/// In an order in which each finds the rows that it refers to. The journal is left out, as a part of it would undo wrongly.
-/// So is the mirror of a CalDAV list: without it, a sync brings back a lost reminder instead of deleting its task.
+/// The tables that are salvaged row by row, each after those that it refers to.
+///
+/// The journal is left out, since `undo` would go wrong on a part of it. So is the mirror of a CalDAV list: without it,
+/// a sync brings back a lost reminder instead of deleting its task.
 const TABLES: [&str; 4] = ["reminders", "history", "holidays", "store"];
 
 /// Small tables with no rowid, which are copied up to the first damage.
 const KEYED_TABLES: [&str; 5] = ["zones", "shown", "outbox", "screen", "followed"];
 
 #[derive(Default, Serialize)]
-pub struct Repaired {
-    /// `None` if the file was gone.
+pub(crate) struct Repaired {
+    /// Where the damaged file now is, or `None` if the file was gone.
     pub set_aside: Option<PathBuf>,
     pub reminders: u32,
     pub history_rows: u32,
@@ -32,34 +35,44 @@ pub struct Repaired {
     pub copy: Option<NaiveDate>,
 }
 
-/// The damaged file stays beside it, with the suffix. `None` if nothing in it can be read.
-pub fn repair(path: &Path, suffix: &str, copy: Option<&DailyCopy>) -> Result<Option<Repaired>> {
+/// Replaces a damaged database with all that can be read of it, filling gaps from `copy`. The damaged file stays beside
+/// it, with the suffix. Returns `None`, and changes nothing, if nothing in it can be read.
+pub(crate) fn repair(path: &Path, suffix: &str, copy: Option<&DailyCopy>) -> Result<Option<Repaired>> {
     let Ok(Some(version)) = version_in_header(path) else { return Ok(None) };
     let old = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
     old.busy_timeout(BUSY_TIMEOUT)?;
-    // The first lets a file be read that has lost its end, and the second keeps others from writing what would be lost.
-    match old.execute_batch("PRAGMA writable_schema = ON; BEGIN IMMEDIATE").map_err(anyhow::Error::from) {
-        Err(error) if !salvage::is_damage(&error) => return Err(error),
-        begun if begun.is_err() || old.prepare("SELECT 1 FROM reminders").is_err() => return Ok(None),
-        _ => {}
+    // `writable_schema` lets SQLite read a file that has lost its end. The transaction keeps other processes from
+    // writing
+    // to the old file, where their changes would be lost.
+    if let Err(error) = old.execute_batch("PRAGMA writable_schema = ON; BEGIN IMMEDIATE") {
+        let error = anyhow::Error::from(error);
+        return if salvage::is_damage(&error) { Ok(None) } else { Err(error) };
     }
+    if old.prepare("SELECT 1 FROM reminders").is_err() {
+        return Ok(None);
+    }
+    // Only a copy in the same format has the same columns.
     let copy = copy.filter(|copy| version_in_header(&copy.path).is_ok_and(|own| own == Some(version)));
     replace(path, suffix, |rebuilt| rebuild(&old, rebuilt, version, copy)).map(Some)
 }
 
 /// Puts a copy in the place of a database that is gone, or of which nothing can be read.
-pub fn restore(path: &Path, suffix: &str, copy: &DailyCopy) -> Result<Repaired> {
+pub(crate) fn restore(path: &Path, suffix: &str, copy: &DailyCopy) -> Result<Repaired> {
     replace(path, suffix, |rebuilt| {
         fs::copy(&copy.path, rebuilt)?;
         File::open(rebuilt)?.sync_all()?;
         // SQLite would play the old file's journal back into the new one.
-        let _ = fs::remove_file([path.as_os_str(), "-journal".as_ref()].join("".as_ref()));
-        let repaired = Repaired { incomplete: TABLES[..2].to_vec(), copy: Some(copy.day), ..Repaired::default() };
+        let mut journal = path.as_os_str().to_owned();
+        journal.push("-journal");
+        let _ = fs::remove_file(journal);
+        let repaired =
+            Repaired { incomplete: vec!["reminders", "history"], copy: Some(copy.day), ..Repaired::default() };
         counted(&Connection::open(rebuilt)?, repaired)
     })
 }
 
-/// A crash leaves the path with the old file or with the new one.
+/// Has `build` write a new database, sets the old file aside, and renames the new one into its place. A crash leaves
+/// the path with the old file or with the new one.
 fn replace(path: &Path, suffix: &str, build: impl FnOnce(&Path) -> Result<Repaired>) -> Result<Repaired> {
     let path = fs::canonicalize(path).unwrap_or(path.to_owned());
     let rebuilt = path.with_added_extension("rebuilt");
@@ -67,18 +80,39 @@ fn replace(path: &Path, suffix: &str, build: impl FnOnce(&Path) -> Result<Repair
         let _ = fs::remove_file(stale);
     }
     create(&rebuilt)?;
-    let mut repaired = build(&rebuilt).inspect_err(|_| drop(fs::remove_file(&rebuilt)))?;
+    let mut repaired = match build(&rebuilt) {
+        Ok(repaired) => repaired,
+        Err(error) => {
+            let _ = fs::remove_file(&rebuilt);
+            return Err(error);
+        }
+    };
     if has_content(&path) {
-        let name = |nth| path.with_added_extension(if nth == 1 { suffix.into() } else { format!("{suffix}-{nth}") });
-        let aside = (1..).map(name).find(|name| !name.exists()).unwrap_or_default();
-        fs::hard_link(&path, &aside).or_else(|_| fs::copy(&path, &aside).map(drop))?;
+        let aside = unused_name(&path, suffix);
+        if fs::hard_link(&path, &aside).is_err() {
+            fs::copy(&path, &aside)?;
+        }
         repaired.set_aside = Some(aside);
     }
     fs::rename(&rebuilt, &path)?;
-    path.parent().map(|folder| File::open(folder)?.sync_all()).transpose()?;
+    if let Some(folder) = path.parent() {
+        File::open(folder)?.sync_all()?;
+    }
     Ok(repaired)
 }
 
+/// Returns the first of `NAME.SUFFIX`, `NAME.SUFFIX-2`, `NAME.SUFFIX-3` and so on that does not exist.
+fn unused_name(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.with_added_extension(suffix);
+    let mut number = 1;
+    while name.exists() {
+        number += 1;
+        name = path.with_added_extension(format!("{suffix}-{number}"));
+    }
+    name
+}
+
+/// Fills in how many reminders and history rows the new database has.
 fn counted(db: &Connection, repaired: Repaired) -> Result<Repaired> {
     let count = |rows: &str| db.query_row(&format!("SELECT count(*) FROM {rows}"), [], |row| row.get::<_, u32>(0));
     Ok(Repaired { reminders: count("reminders")?, history_rows: count("history")?, ..repaired })
@@ -86,7 +120,7 @@ fn counted(db: &Connection, repaired: Repaired) -> Result<Repaired> {
 
 fn rebuild(old: &Connection, path: &Path, version: usize, copy: Option<&DailyCopy>) -> Result<Repaired> {
     let mut new = Connection::open(path)?;
-    super::prepare_to_write(&new)?;
+    prepare_to_write(&new)?;
     if let Some(copy) = copy {
         new.execute("ATTACH CAST(?1 AS TEXT) AS copy", [copy.path.as_os_str().as_encoded_bytes()])?;
     }
@@ -94,30 +128,9 @@ fn rebuild(old: &Connection, path: &Path, version: usize, copy: Option<&DailyCop
     apply_migrations(&new, 0..version)?;
     let mut repaired = Repaired::default();
     for table in TABLES.into_iter().chain(KEYED_TABLES) {
-        // An older format lacks some.
+        // An older format lacks some of the tables.
         let Ok(columns) = new.prepare(&format!("SELECT * FROM {table}")).map(|it| it.column_count()) else { continue };
-        let values = |row: &Row| {
-            (0..columns)
-                .map(|index| row.get(index))
-                .collect::<Result<Vec<Value>, _>>()
-                .map_err(|error| fail(error.to_string()))
-        };
-        let rows: Box<dyn Iterator<Item = Result<_, Problem>>> = match KEYED_TABLES.contains(&table) {
-            true => Box::new(until_damage(old, table, values).into_iter().map(Ok)),
-            false => Box::new(salvage::rows(old, table, "*", values)),
-        };
-        let mut insert =
-            new.prepare(&format!("INSERT OR REPLACE INTO {table} VALUES ({})", vec!["?"; columns].join(", ")))?;
-        let mut is_whole = true;
-        for row in rows {
-            match row.map(|row| insert.execute(params_from_iter(row))) {
-                Ok(Ok(_)) => {}
-                Ok(Err(error)) if error.sqlite_error_code() != Some(rusqlite::ErrorCode::ConstraintViolation) => {
-                    return Err(error.into());
-                }
-                _ => is_whole = false,
-            }
-        }
+        let is_whole = copy_table(old, &new, table, columns)?;
         if is_whole {
             continue;
         }
@@ -130,16 +143,54 @@ fn rebuild(old: &Connection, path: &Path, version: usize, copy: Option<&DailyCop
     let last_id =
         old.query_row("SELECT seq FROM sqlite_sequence WHERE name = 'reminders'", [], |row| row.get::<_, i64>(0));
     new.execute("UPDATE sqlite_sequence SET seq = max(seq, ?1) WHERE name = 'reminders'", [last_id.unwrap_or(0)])?;
+    // An empty fingerprint has the next write work out every `wake_at` again.
     new.execute("INSERT OR REPLACE INTO zones SELECT DISTINCT coalesce(zone, ''), '' FROM reminders", [])?;
     let repaired = counted(&new, repaired)?;
     new.commit()?;
     Ok(repaired)
 }
 
+/// Copies the rows of a table that can be read, and returns whether none is known to be lost.
+fn copy_table(old: &Connection, new: &Connection, table: &str, columns: usize) -> Result<bool> {
+    let placeholders = vec!["?"; columns].join(", ");
+    let mut insert = new.prepare(&format!("INSERT OR REPLACE INTO {table} VALUES ({placeholders})"))?;
+    if KEYED_TABLES.contains(&table) {
+        insert_rows(&mut insert, rows_until_damage(old, table, columns).into_iter().map(Ok))
+    } else {
+        insert_rows(&mut insert, salvage::rows(old, table, "*", |row| values_of(row, columns)))
+    }
+}
+
+/// Returns whether every row went in. One that could not be read, or that breaks a constraint, is left out.
+fn insert_rows(insert: &mut Statement, rows: impl Iterator<Item = Result<Vec<Value>, Problem>>) -> Result<bool> {
+    let mut is_whole = true;
+    for row in rows {
+        let Ok(values) = row else {
+            is_whole = false;
+            continue;
+        };
+        match insert.execute(params_from_iter(values)) {
+            Ok(_) => {}
+            Err(error) if error.sqlite_error_code() == Some(ErrorCode::ConstraintViolation) => is_whole = false,
+            Err(error) => return Err(error.into()),
+        }
+    }
+    Ok(is_whole)
+}
+
+fn values_of(row: &Row, columns: usize) -> Result<Vec<Value>, Problem> {
+    let mut values = Vec::with_capacity(columns);
+    for index in 0..columns {
+        values.push(row.get(index).map_err(|error| fail(error.to_string()))?);
+    }
+    Ok(values)
+}
+
 /// Adds the rows that a table has lost, as far as the attached copy has them.
 fn take_from_the_copy(new: &Connection, table: &str) -> Result<()> {
     Ok(new.execute_batch(match table {
-        // A row of the copy lacks the later answers in the history. With these marks, the next write loads them.
+        // A row from the copy lacks the answers that the history has gained since. Setting `settled` marks its
+        // ledger as incomplete, so that the next write loads the whole ledger from the history.
         "reminders" => {
             "INSERT OR IGNORE INTO main.reminders SELECT * FROM copy.reminders;
              UPDATE main.reminders SET settled = '1970-01-01T00:00:00Z' WHERE settled IS NULL"
@@ -153,8 +204,14 @@ fn take_from_the_copy(new: &Connection, table: &str) -> Result<()> {
     })?)
 }
 
-fn until_damage<T>(old: &Connection, table: &str, read: impl Fn(&Row) -> Result<T, Problem>) -> Vec<T> {
+fn rows_until_damage(old: &Connection, table: &str, columns: usize) -> Vec<Vec<Value>> {
     let Ok(mut statement) = old.prepare(&format!("SELECT * FROM {table}")) else { return Vec::new() };
-    let rows = statement.query_map([], |row| Ok(read(row)));
-    rows.into_iter().flatten().map_while(|row| row.ok()?.ok()).collect()
+    let Ok(mut rows) = statement.query([]) else { return Vec::new() };
+    let mut readable = Vec::new();
+    while let Ok(Some(row)) = rows.next()
+        && let Ok(values) = values_of(row, columns)
+    {
+        readable.push(values);
+    }
+    readable
 }

@@ -7,7 +7,7 @@ use rusqlite::types::{Value, ValueRef};
 use rusqlite::{Connection, Row};
 
 use super::Store;
-use super::field::{Field, given, json, lines, list, parse, seconds, text};
+use super::field::{ColumnValue, given, json, lines, list, parse, seconds, text};
 use crate::base::problem::{Fault, Problem, fail};
 use crate::holidays::Workdays;
 use crate::reminder::{Details, Ledger, Origin, Parts, Reminder, ReminderId, State};
@@ -31,41 +31,49 @@ columns! {
     PROGRESS: counter, settled, answers, delivery, state, is_waiting, changed_at, wake_at;
 }
 
-/// Every column, as `read` expects them.
-pub static COLUMNS: LazyLock<String> = LazyLock::new(|| names(&[GUARD, DEFINITION, TIMING, PROGRESS]).join(", "));
+/// Every column, in the order of `Column`, which is the order that `read` expects.
+pub(super) static COLUMNS: LazyLock<String> =
+    LazyLock::new(|| names(&[GUARD, DEFINITION, TIMING, PROGRESS]).join(", "));
 
 type Group = &'static [(Column, &'static str)];
 
 fn names(groups: &[Group]) -> Vec<&'static str> {
-    groups.iter().copied().flatten().map(|(_, name)| *name).collect()
+    groups.concat().into_iter().map(|(_, name)| name).collect()
 }
 
+/// A reminder, or why its row cannot be used. One bad row never hides the others.
+pub(crate) type Loaded = Result<Reminder, BadRow>;
+
+/// A row that cannot be read as a reminder.
 #[derive(Clone, Debug)]
-pub struct BadRow {
+pub(crate) struct BadRow {
     pub id: ReminderId,
     pub message: String,
     pub problem: Box<Problem>,
 }
 
 impl BadRow {
-    pub fn into_problem(self) -> Problem {
+    pub(crate) fn into_problem(self) -> Problem {
         *self.problem
     }
 }
 
-pub fn read(row: &Row, store: &Store) -> Result<Reminder, BadRow> {
+pub(super) fn read(row: &Row, store: &Store) -> Loaded {
     let columns = Columns(row);
-    columns.details().and_then(|details| columns.reminder(details, store)).map_err(|error| bad_row(row, &error))
+    let details = columns.details().map_err(|error| bad_row(row, &error))?;
+    columns.reminder(details, store).map_err(|error| bad_row(row, &error))
 }
 
-/// `None` if its details are not wanted.
-pub fn read_if(row: &Row, store: &Store, is_wanted: &dyn Fn(&Details) -> bool) -> Option<Result<Reminder, BadRow>> {
+/// Reads a row, or returns `None` if its details are not wanted.
+pub(super) fn read_if(row: &Row, store: &Store, is_wanted: &dyn Fn(&Details) -> bool) -> Option<Loaded> {
     let columns = Columns(row);
-    let read = match columns.details() {
-        Ok(details) if !is_wanted(&details) => return None,
-        details => details.and_then(|details| columns.reminder(details, store)),
-    };
-    Some(read.map_err(|error| bad_row(row, &error)))
+    match columns.details() {
+        Ok(details) if is_wanted(&details) => {
+            Some(columns.reminder(details, store).map_err(|error| bad_row(row, &error)))
+        }
+        Ok(_) => None,
+        Err(error) => Some(Err(bad_row(row, &error))),
+    }
 }
 
 fn bad_row(row: &Row, error: &anyhow::Error) -> BadRow {
@@ -81,8 +89,8 @@ fn bad_row(row: &Row, error: &anyhow::Error) -> BadRow {
 struct Columns<'a>(&'a Row<'a>);
 
 impl<'a> Columns<'a> {
-    fn get(&self, column: Column) -> Field<'a> {
-        Field(self.0.get_ref(column as usize).unwrap_or(ValueRef::Null))
+    fn get(&self, column: Column) -> ColumnValue<'a> {
+        ColumnValue(self.0.get_ref(column as usize).unwrap_or(ValueRef::Null))
     }
 
     fn reminder(&self, details: Details, store: &Store) -> Result<Reminder> {
@@ -103,7 +111,7 @@ impl<'a> Columns<'a> {
         reminder.id = ReminderId(given(self.get(Column::id).number())?);
         reminder.revision = given(self.get(Column::revision).number())?;
         if let Some(region) = self.get(Column::holidays).0.as_str_or_null()?
-            && let (_, Some(changed)) = store.workdays(region)?
+            && let Some(changed) = store.workdays(region)?.changed
         {
             reminder = store.with_whole_ledger(reminder)?;
             reminder.follow_holidays(&changed);
@@ -155,28 +163,30 @@ impl<'a> Columns<'a> {
         })
     }
 
-    /// With the holidays that the row was worked out from.
+    /// Reads the schedule, with the holidays that the row was worked out from. They may have changed since.
     fn schedule_with_holidays(&self, store: &Store) -> Result<Schedule> {
         let mut schedule = self.schedule()?;
         if let Some(region) = self.get(Column::holidays).0.as_str_or_null()? {
-            schedule.set_workdays(&store.workdays(region)?.0);
+            schedule.set_workdays(&store.workdays(region)?.stored);
         }
         Ok(schedule)
     }
 }
 
-pub fn definition(row: &Row, store: &Store) -> Result<(Origin, Details, Schedule)> {
+/// Reads only the columns that the upgrade to format 3 carries over as they are.
+pub(super) fn definition(row: &Row, store: &Store) -> Result<(Origin, Details, Schedule)> {
     let columns = Columns(row);
     Ok((columns.origin()?, columns.details()?, columns.schedule_with_holidays(store)?))
 }
 
-/// `ledger` is the reminder's short one.
+/// Returns what is stored in one column. `ledger` is the reminder's short ledger, which the caller works out once.
 fn value(reminder: &Reminder, ledger: &Ledger, column: Column) -> Result<Value> {
     let Reminder { origin, details, .. } = reminder;
     let schedule = reminder.schedule_as_set();
     Ok(match column {
-        // NULL has SQLite give the next id.
-        Column::id => Some(reminder.id.0).filter(|id| *id != 0).into(),
+        // A new reminder has the id 0, and NULL has SQLite give it the next one.
+        Column::id if reminder.id.0 == 0 => Value::Null,
+        Column::id => reminder.id.0.into(),
         Column::revision => reminder.revision.into(),
         Column::uid => origin.uid.clone().into(),
         Column::source => origin.source.clone().into(),
@@ -205,10 +215,12 @@ fn value(reminder: &Reminder, ledger: &Ledger, column: Column) -> Result<Value> 
         Column::holidays => text(schedule.workdays().map(Workdays::key)),
         Column::since => schedule.since.into(),
         Column::timing => json(Some(reminder.timing()))?,
-        Column::versions => json(Some(reminder.versions()).filter(|versions| !versions.is_empty()))?,
+        Column::versions if reminder.versions().is_empty() => Value::Null,
+        Column::versions => json(Some(reminder.versions()))?,
         Column::counter => ledger.counter.into(),
         Column::settled => text(ledger.settled),
-        Column::answers => json(Some(&ledger.answers()).filter(|answers| !answers.is_empty()))?,
+        Column::answers if ledger.answers().is_empty() => Value::Null,
+        Column::answers => json(Some(&ledger.answers()))?,
         Column::delivery => json(Some(reminder.delivery()))?,
         Column::state => text(Some(match reminder.state(reminder.delivery().changed_at) {
             State::Active | State::Paused => "running",
@@ -231,14 +243,14 @@ fn execute(db: &Connection, sql: &str, reminder: &Reminder, groups: &[Group]) ->
     Ok(statement.raw_execute()?)
 }
 
-/// An UPDATE that is guarded by the id and the revision. OR FAIL spares SQLite a journal for each statement; an error
-/// undoes the whole transaction anyway.
+/// Builds an UPDATE that changes a row only if it still has the id and the revision that were read. OR FAIL spares
+/// SQLite a journal for each statement; an error undoes the whole transaction anyway.
 fn guarded_update(groups: &[Group]) -> String {
     let assignments = names(groups).join(" = ?, ");
     format!("UPDATE OR FAIL reminders SET revision = revision + 1, {assignments} = ? WHERE id = ? AND revision = ?")
 }
 
-pub fn insert(db: &Connection, reminder: &Reminder) -> Result<()> {
+pub(super) fn insert(db: &Connection, reminder: &Reminder) -> Result<()> {
     const ALL: &[Group] = &[GUARD, DEFINITION, TIMING, PROGRESS];
     static SQL: LazyLock<String> = LazyLock::new(|| {
         format!("INSERT OR FAIL INTO reminders ({}) VALUES ({})", *COLUMNS, vec!["?"; names(ALL).len()].join(", "))
@@ -246,20 +258,20 @@ pub fn insert(db: &Connection, reminder: &Reminder) -> Result<()> {
     execute(db, &SQL, reminder, ALL).map(drop)
 }
 
-pub fn update(db: &Connection, reminder: &Reminder) -> Result<()> {
+pub(super) fn update(db: &Connection, reminder: &Reminder) -> Result<()> {
     static SQL: LazyLock<String> = LazyLock::new(|| guarded_update(&[DEFINITION, TIMING, PROGRESS]));
     let changed = execute(db, &SQL, reminder, &[DEFINITION, TIMING, PROGRESS, GUARD])?;
     anyhow::ensure!(changed == 1, "#{} changed while it was being written", reminder.id);
     Ok(())
 }
 
-pub fn advance(db: &Connection, reminder: &Reminder) -> Result<bool> {
+pub(super) fn advance(db: &Connection, reminder: &Reminder) -> Result<bool> {
     static SQL: LazyLock<String> = LazyLock::new(|| guarded_update(&[PROGRESS]));
     Ok(execute(db, &SQL, reminder, &[PROGRESS, GUARD])? == 1)
 }
 
 /// Writes the progress of a row that is being upgraded or, with a change, of the journal's copy of it.
-pub fn convert(db: &Connection, change: Option<i64>, id: ReminderId, reminder: &Reminder) -> Result<()> {
+pub(super) fn convert(db: &Connection, change: Option<i64>, id: ReminderId, reminder: &Reminder) -> Result<()> {
     let assignments = names(&[TIMING, PROGRESS]).join(" = ?, ");
     let sql = match change {
         Some(change) => format!("UPDATE former_reminders SET {assignments} = ? WHERE id = {id} AND change = {change}"),

@@ -7,22 +7,29 @@ use std::collections::VecDeque;
 use anyhow::Result;
 use rusqlite::{Connection, ErrorCode, Row};
 
-use super::{Store, StoredRow, caught_up, history, row};
+use super::query::caught_up;
+use super::{Store, StoredRow, history, row};
 use crate::base::problem::{Problem, fail};
 use crate::reminder::Reminder;
 use crate::zone::Instant;
 
 const PAGE_ROWS: usize = 500;
 
-/// Past damage, each id is tried this many times before the step doubles.
+/// How many tries in a row may find only damage before the step between the ids that are tried doubles.
 const TRIES_OF_A_STEP: u32 = 2000;
 
-pub const HOW_TO_REPAIR: &str = "to set it aside and keep all that can be read: nudj doctor --repair";
+pub(crate) const HOW_TO_REPAIR: &str = "to set it aside and keep all that can be read: nudj doctor --repair";
 
 /// Whether SQLite found the file itself at fault.
-pub fn is_damage(error: &anyhow::Error) -> bool {
-    let mut codes = error.chain().filter_map(|cause| cause.downcast_ref::<rusqlite::Error>()?.sqlite_error_code());
-    codes.any(|code| matches!(code, ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
+pub(crate) fn is_damage(error: &anyhow::Error) -> bool {
+    for cause in error.chain() {
+        if let Some(error) = cause.downcast_ref::<rusqlite::Error>()
+            && let Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) = error.sqlite_error_code()
+        {
+            return true;
+        }
+    }
+    false
 }
 
 pub(super) struct Rows<'a, T, F> {
@@ -31,14 +38,14 @@ pub(super) struct Rows<'a, T, F> {
     sql: String,
     read: F,
     page: VecDeque<Result<T, Problem>>,
-    /// `None` once the table has ended.
+    /// The id after which the next page starts, or `None` once the table has ended.
     after: Option<i64>,
     /// How many tries in a row have found nothing but damage.
     failures: u32,
     is_damaged: bool,
 }
 
-/// The rows in order of id. Each damaged table gives one problem among them.
+/// Returns a table's rows in order of id. If the table is damaged, one problem among them says so.
 pub(super) fn rows<'a, T, F>(db: &'a Connection, table: &'a str, columns: &str, read: F) -> Rows<'a, T, F>
 where
     F: Fn(&Row) -> Result<T, Problem>,
@@ -52,14 +59,18 @@ where
 impl<T, F: Fn(&Row) -> Result<T, Problem>> Rows<'_, T, F> {
     fn read_page(&mut self, after: i64) -> Result<()> {
         let mut statement = self.db.prepare_cached(&self.sql)?;
-        let place = statement.column_count() - 1;
+        let rowid_column = statement.column_count() - 1;
         let mut rows = statement.query([after])?;
         let mut last = after;
         while let Some(row) = rows.next()? {
             // A damaged page can give rows out of order, which would be read again and again.
-            if let Some(next) = row.get(place).ok().filter(|next| *next > last) {
+            if let Ok(rowid) = row.get::<_, i64>(rowid_column)
+                && rowid > last
+            {
                 self.page.push_back((self.read)(row));
-                (last, self.after, self.failures) = (next, Some(next), 0);
+                last = rowid;
+                self.after = Some(rowid);
+                self.failures = 0;
             }
         }
         if last == after {
@@ -68,17 +79,27 @@ impl<T, F: Fn(&Row) -> Result<T, Problem>> Rows<'_, T, F> {
         Ok(())
     }
 
+    /// Moves on after a page could not be read. Any error but damage ends the table.
+    ///
+    /// Nothing tells where the damage ends, so the ids after it are tried: 2,000 in steps of one, 2,000 in steps of
+    /// two, then of four, and so on. A small gap thus costs no readable row, and damage that runs to the end of the
+    /// table is left when the id overflows.
     fn step_over(&mut self, error: &anyhow::Error) {
         if !is_damage(error) {
             self.after = None;
-            return self.page.push_back(Err(Problem::from(error)));
+            self.page.push_back(Err(Problem::from(error)));
+            return;
         }
-        if !std::mem::replace(&mut self.is_damaged, true) {
+        if !self.is_damaged {
+            self.is_damaged = true;
             let cause = format!("the database is damaged, and a part of its {} cannot be read", self.table);
             self.page.push_back(Err(fail(cause).hint(HOW_TO_REPAIR)));
         }
         let step = 2i64.checked_pow(self.failures / TRIES_OF_A_STEP);
-        self.after = self.after.zip(step).and_then(|(after, step)| after.checked_add(step));
+        self.after = match (self.after, step) {
+            (Some(after), Some(step)) => after.checked_add(step),
+            _ => None,
+        };
         self.failures += 1;
     }
 }
@@ -98,14 +119,13 @@ impl<T, F: Fn(&Row) -> Result<T, Problem>> Iterator for Rows<'_, T, F> {
 
 impl Store {
     /// Every reminder as it stands at `now`, or why one cannot be read.
-    pub fn salvage_reminders(&self, now: Instant) -> impl Iterator<Item = Result<Reminder, Problem>> {
-        let read =
-            move |row: &Row| row::read(row, self).map(|each| caught_up(each, now)).map_err(row::BadRow::into_problem);
+    pub(crate) fn salvage_reminders(&self, now: Instant) -> impl Iterator<Item = Result<Reminder, Problem>> {
+        let read = move |row: &Row| caught_up(row::read(row, self), now);
         rows(&self.db, "reminders", &row::COLUMNS, read)
     }
 
-    /// Oldest first.
-    pub fn salvage_history(&self) -> impl Iterator<Item = Result<StoredRow, Problem>> {
+    /// Returns every row of the history, oldest first, or why one cannot be read.
+    pub(crate) fn salvage_history(&self) -> impl Iterator<Item = Result<StoredRow, Problem>> {
         let read = |row: &Row| {
             history::stored_row(row).map_err(|error| fail(format!("a row of the history cannot be read: {error}")))
         };

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use rusqlite::params;
 
-use super::field::{Field, given, list};
-use super::history::Place;
-use super::released::{self, Notes, Order, Progress};
+use super::field::{ColumnValue, given, list};
+use super::history::HistoryTable;
+use super::released::{self, Notes, ProgressV2, ReplayOrder};
 use super::{Store, row};
 use crate::reminder::{Act, Answer, Entry, Ledger, Parts, Reminder, ReminderId, Serial};
 use crate::zone::{Instant, Zone};
@@ -19,7 +19,7 @@ struct Stage {
     zone: Zone,
 }
 
-/// For each change, the id of the history row before its first, and that of its last.
+/// For each change, the history rows that it wrote: those with an id above the first number, through the second.
 type HistoryRanges = BTreeMap<i64, (i64, i64)>;
 
 impl Store {
@@ -33,34 +33,43 @@ impl Store {
         Ok(())
     }
 
-    /// For each reminder and change, the history rows that the change wrote: after one id, and through another.
+    /// Reads the ranges that the migration has left in `touched.answers`, and clears that column for the serials.
     fn take_history_ranges(&self) -> Result<BTreeMap<ReminderId, HistoryRanges>> {
-        let mut ranges: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
+        let mut ranges: BTreeMap<ReminderId, HistoryRanges> = BTreeMap::new();
         let mut statement = self.db.prepare("SELECT reminder, change, answers FROM touched")?;
         let mut rows = statement.query([])?;
         while let Some(row) = rows.next()? {
             let range: String = row.get(2)?;
             let (after, last) = range.split_once(',').unwrap_or_default();
-            ranges.entry(ReminderId(row.get(0)?)).or_default().insert(row.get(1)?, (after.parse()?, last.parse()?));
+            let of_reminder = ranges.entry(ReminderId(row.get(0)?)).or_default();
+            of_reminder.insert(row.get(1)?, (after.parse()?, last.parse()?));
         }
         self.db.execute("UPDATE touched SET answers = NULL", [])?;
         Ok(ranges)
     }
 
-    /// Each change in the journal gets the answers that lead from the state before it to the next state, so that `undo`
-    /// reverses it like any other.
+    /// Converts a reminder and the journal's copies of it.
+    ///
+    /// Each change in the journal gets the answers that lead from the stage before it to the next stage, so that `undo`
+    /// reverses it like any other. For example, if the copy before change 7 is not paused and the next stage is, change
+    /// 7 is given the pause. If the stage after that is running again, the next change is given a retraction of it.
     fn upgrade_reminder(&self, id: ReminderId, ranges: HistoryRanges) -> Result<()> {
         let mut stages = self.stages(id)?;
         let Some(last) = stages.pop() else { return Ok(()) };
-        let place = last.change.map_or(Place::History, Place::Journal);
-        let notes = self.make_notes(place, id)?;
+        let table = last.change.map_or(HistoryTable::Current, HistoryTable::Journal);
+        let notes = self.make_notes(table, id)?;
         let mut ledger = Ledger::default();
         let mut previous_change = None;
         for stage in stages.iter().chain([&last]) {
             let mut added = step_to(&mut ledger, stage.parts.ledger.answers(), stage.parts.origin.created_at);
-            if let Some((change, (after, through))) = previous_change.and_then(|change| ranges.get_key_value(&change)) {
-                added
-                    .extend(notes.iter().filter(|(row, _)| row > after && row <= through).map(|(_, note)| note.serial));
+            if let Some(change) = previous_change
+                && let Some((after, through)) = ranges.get(&change)
+            {
+                for (row, note) in &notes {
+                    if row > after && row <= through {
+                        added.push(note.serial);
+                    }
+                }
                 let sql = "UPDATE touched SET answers = ?3 WHERE change = ?1 AND reminder = ?2";
                 self.db.execute(sql, params![change, id.0, list(added)])?;
             }
@@ -72,10 +81,11 @@ impl Store {
             }
         }
         let notes = notes.into_iter().map(|(_, note)| note).collect();
-        self.finish_upgrade(place, id, Parts { ledger, ..last.parts }, last.zone, notes)
+        self.finish_upgrade(table, id, Parts { ledger, ..last.parts }, last.zone, notes)
     }
 
-    /// A row that cannot be read is left out. It stays in the table, and is reported by each command as it was before.
+    /// Returns the stages of a reminder, oldest first. A copy in the journal that cannot be read is left out. If the
+    /// reminder's own row cannot be read, there are none: the row stays, and each command reports it as it did before.
     fn stages(&self, id: ReminderId) -> Result<Vec<Stage>> {
         let columns = &*row::COLUMNS;
         let mut statement = self.db.prepare_cached(&format!(
@@ -86,8 +96,9 @@ impl Store {
         let mut stages = Vec::new();
         while let Some(row) = rows.next()? {
             let change: Option<i64> = row.get("change")?;
-            let progress: Result<Progress> = given(Field(row.get_ref("delivery")?).json());
-            let (Ok(progress), Ok((origin, details, schedule))) = (progress, row::definition(row, self)) else {
+            let progress: Result<ProgressV2> = given(ColumnValue(row.get_ref("delivery")?).json());
+            let definition = row::definition(row, self);
+            let (Ok(progress), Ok((origin, details, schedule))) = (progress, definition) else {
                 if change.is_none() {
                     return Ok(Vec::new());
                 }
@@ -101,26 +112,30 @@ impl Store {
     }
 
     /// Gives a serial to each row of what the user did. Returns the answers, each with the id of its row.
-    fn make_notes(&self, place: Place, id: ReminderId) -> Result<Vec<(i64, Answer)>> {
+    fn make_notes(&self, table: HistoryTable, id: ReminderId) -> Result<Vec<(i64, Answer)>> {
         let mut notes = Notes::default();
         let mut made = Vec::new();
-        for row in self.log_rows(place, id)?.into_iter().filter(|row| row.entry.outcome.is_the_users()) {
+        for row in self.log_rows(table, id)? {
+            if !row.entry.outcome.is_the_users() {
+                continue;
+            }
             let note = notes.answer(row.at, row.entry, &row.message);
-            self.make_an_answer_of(place, row.place, &note)?;
+            self.make_an_answer_of(table, row.place, &note)?;
             made.push((row.place, note));
         }
         Ok(made)
     }
 
+    /// Adds what only the history knows, which is the misses and what was last shown, and stores the reminder.
     fn finish_upgrade(
         &self,
-        place: Place,
+        table: HistoryTable,
         id: ReminderId,
         mut parts: Parts,
         zone: Zone,
         notes: Vec<Answer>,
     ) -> Result<()> {
-        let history: Vec<(Instant, Entry)> = self.rows_in(place, id)?.iter().map(|row| (row.at, row.entry)).collect();
+        let history: Vec<(Instant, Entry)> = self.rows_in(table, id)?.iter().map(|row| (row.at, row.entry)).collect();
         if let Some(misses) = released::misses_in(&history, &parts, &zone) {
             parts.ledger.insert(misses);
         }
@@ -129,18 +144,18 @@ impl Store {
         }
         let Ok(mut reminder) = Reminder::restore(parts, zone) else { return Ok(()) };
         reminder.id = id;
-        self.save_answers(place, &reminder)?;
+        self.save_answers(table, &reminder)?;
         reminder.take_whole_ledger(notes);
-        let change = if let Place::Journal(change) = place { Some(change) } else { None };
+        let change = if let HistoryTable::Journal(change) = table { Some(change) } else { None };
         row::convert(&self.db, change, id, &reminder)
     }
 
     /// Finishes a reminder of a released backup, once that and its history are in the store.
-    pub fn upgrade_restored(&self, id: ReminderId) -> Result<()> {
+    pub(crate) fn upgrade_restored(&self, id: ReminderId) -> Result<()> {
         let Some(Ok(reminder)) = self.load(id)? else { return Ok(()) };
-        let notes = self.make_notes(Place::History, id)?.into_iter().map(|(_, note)| note).collect();
+        let notes = self.make_notes(HistoryTable::Current, id)?.into_iter().map(|(_, note)| note).collect();
         let zone = reminder.zone().clone();
-        self.finish_upgrade(Place::History, id, self.with_whole_ledger(reminder)?.into_parts(), zone, notes)
+        self.finish_upgrade(HistoryTable::Current, id, self.with_whole_ledger(reminder)?.into_parts(), zone, notes)
     }
 }
 
@@ -148,7 +163,13 @@ impl Store {
 fn step_to(ledger: &mut Ledger, wanted: &[Answer], at: Instant) -> Vec<Serial> {
     let is_wanted = |serial: Serial| wanted.iter().any(|answer| answer.serial == serial);
     let retracted = ledger.retracted();
-    let mut to_retract: Vec<Serial> = ledger.in_force().map(|it| it.serial).filter(|it| !is_wanted(*it)).collect();
+    let mut to_retract = Vec::new();
+    for answer in ledger.in_force() {
+        if !is_wanted(answer.serial) {
+            to_retract.push(answer.serial);
+        }
+    }
+    // A wanted answer that an earlier stage retracted comes back by the retraction of that retraction.
     for answer in ledger.answers() {
         if matches!(answer.act, Act::Retract(of) if is_wanted(of)) && !retracted.contains(&answer.serial) {
             to_retract.push(answer.serial);
@@ -156,7 +177,7 @@ fn step_to(ledger: &mut Ledger, wanted: &[Answer], at: Instant) -> Vec<Serial> {
     }
     let mut added = Vec::new();
     for serial in to_retract {
-        let counter = (ledger.counter + 1).max(Order::Retraction as i64);
+        let counter = (ledger.counter + 1).max(ReplayOrder::Retraction as i64);
         let retraction = Answer::new(counter, at, Act::Retract(serial), None, String::new());
         added.push(retraction.serial);
         ledger.insert(retraction);
