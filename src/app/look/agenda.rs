@@ -15,18 +15,19 @@ use crate::zone::{DAY, Instant, SECOND, Viewpoint};
 
 const MOST_ROWS: usize = 2_000_000;
 
-pub struct AgendaQuery<'a> {
+pub(crate) struct AgendaQuery<'a> {
     /// The first and the last day, in English. Either may be empty.
     pub from: &'a str,
     pub to: &'a str,
     pub tags: &'a [String],
     pub has_warnings: bool,
+    /// Whether to fill in `Agenda::waiting`.
     pub has_what_is_waiting: bool,
 }
 
 /// One time at which a reminder will ring.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct AgendaRow {
+pub(crate) struct AgendaRow {
     pub at: Instant,
     /// An index into the agenda's reminders.
     pub reminder: usize,
@@ -35,20 +36,21 @@ pub struct AgendaRow {
 }
 
 #[derive(Debug, Default)]
-pub struct Agenda {
-    /// Each with its due time, oldest first.
+pub(crate) struct Agenda {
+    /// The reminders that are waiting, each with its due time and message, oldest first.
     pub waiting: Vec<(Instant, ReminderId, String)>,
+    /// The id and the message of each reminder that has a row.
     pub reminders: Vec<(ReminderId, String)>,
     /// In time order.
     pub rows: Vec<AgendaRow>,
     pub end: Instant,
-    /// How many reminders the next tick will show besides.
+    /// How many reminders are overdue. The next tick shows them, though no row has that time.
     pub overdue: usize,
     pub bad_rows: Vec<Problem>,
 }
 
 impl AgendaQuery<'_> {
-    pub fn run(&self, view: &Viewpoint, context: &Context) -> Result<Agenda> {
+    pub(crate) fn run(&self, view: &Viewpoint, context: &Context) -> Result<Agenda> {
         let (start, end) = self.start_and_end(view, context)?;
         if end < view.now {
             let last_day = english::date(view.zone.wall(end).date());
@@ -85,6 +87,7 @@ impl AgendaQuery<'_> {
         Ok(all)
     }
 
+    /// Adds a reminder's rings and warnings to the agenda. It stops once there are too many rows, which `run` refuses.
     fn add(&self, reminder: Reminder, start: Instant, now: Instant, agenda: &mut Agenda) {
         let index = agenda.reminders.len();
         let rows_before = agenda.rows.len();
@@ -110,22 +113,30 @@ impl AgendaQuery<'_> {
         }
     }
 
+    /// Reads `from` and `to`. The agenda starts no earlier than now, and without `to` it has seven days.
+    ///
+    /// Both are read from today, which can put the end before the start: on a Wednesday, "--from monday --to friday"
+    /// gives next Monday and this Friday. `to` is then read again from the start. That reading is taken only if it is
+    /// the same weekday about a week later, so that a date like "3 March" does not move on by a year.
     fn start_and_end(&self, view: &Viewpoint, context: &Context) -> Result<(Instant, Instant)> {
         let read = |text: &str, now| phrase::read_stretch(text, &Setting { now, ..context.setting()? });
-        let start = if self.from.is_empty() { view.now } else { view.now.max(*read(self.from, view.now)?.start()) };
+        let mut start = view.now;
+        if !self.from.is_empty() {
+            start = start.max(*read(self.from, view.now)?.start());
+        }
         if self.to.is_empty() {
             return Ok((start, view.zone.end_of(view.zone.wall(start).date() + DAY * 6)));
         }
-        let soonest = *read(self.to, view.now)?.end();
-        if soonest >= start || self.from.is_empty() {
-            return Ok((start, soonest));
+        let end_from_now = *read(self.to, view.now)?.end();
+        if end_from_now >= start || self.from.is_empty() {
+            return Ok((start, end_from_now));
         }
-        // In "--from monday --to friday" the weekday comes after the start, even when typed on a Wednesday.
-        if let Ok(later) = read(self.to, start).map(|day| *day.end())
-            && view.zone.wall(later).weekday() == view.zone.wall(soonest).weekday()
-            && later - start <= DAY * 8
-        {
-            return Ok((start, later));
+        if let Ok(last_day) = read(self.to, start) {
+            let end = *last_day.end();
+            let is_same_weekday = view.zone.wall(end).weekday() == view.zone.wall(end_from_now).weekday();
+            if is_same_weekday && end - start <= DAY * 8 {
+                return Ok((start, end));
+            }
         }
         Err(refuse("--to is before --from").hint("give both as dates").into())
     }

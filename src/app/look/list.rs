@@ -11,8 +11,8 @@ use crate::store::{Access, Store, Which};
 use crate::system::context::Context;
 use crate::zone::{DAY, Instant};
 
-pub struct ListQuery<'a> {
-    /// In lower case. It may be empty.
+pub(crate) struct ListQuery<'a> {
+    /// The text to search for, in lower case. It may be empty.
     pub text: &'a str,
     pub tags: &'a [String],
     pub has_ended_ones: bool,
@@ -21,7 +21,7 @@ pub struct ListQuery<'a> {
 }
 
 /// What `list` has found, with each reminder in the form that the caller has made of it.
-pub struct Listing<T> {
+pub(crate) struct ReminderListing<T> {
     /// What wants attention comes first, and then the soonest.
     pub rows: Vec<T>,
     pub bad_rows: Vec<Problem>,
@@ -31,6 +31,7 @@ pub struct Listing<T> {
     pub left_behind: Vec<Problem>,
 }
 
+/// The sort key: whether the reminder does not want attention, its next ring, and its id.
 type ListOrder = (bool, Instant, ReminderId);
 
 fn order_of(reminder: &Reminder, now: Instant) -> ListOrder {
@@ -38,7 +39,7 @@ fn order_of(reminder: &Reminder, now: Instant) -> ListOrder {
 }
 
 impl ListQuery<'_> {
-    pub fn is_filtered(&self) -> bool {
+    pub(crate) fn is_filtered(&self) -> bool {
         self.is_only_waiting || !self.tags.is_empty() || !self.text.is_empty()
     }
 
@@ -46,8 +47,12 @@ impl ListQuery<'_> {
         details.has_tags(self.tags) && (self.text.is_empty() || details.mentions(self.text))
     }
 
-    /// `row_of` is called as each reminder is read, so that they need not all be kept.
-    pub fn run<T>(&self, context: &Context, mut row_of: impl FnMut(Reminder) -> T) -> Result<Listing<T>> {
+    /// Finds and sorts the reminders. `row_of` is called as each is read, so that they need not all be kept.
+    pub(crate) fn run<T>(
+        &self,
+        context: &Context,
+        mut row_of: impl FnMut(Reminder) -> T,
+    ) -> Result<ReminderListing<T>> {
         let store = app::open(context, Access::Existing)?;
         let now = context.now();
         let mut found = Vec::new();
@@ -68,7 +73,7 @@ impl ListQuery<'_> {
         found.sort_by_cached_key(|(order, _)| *order);
         found.truncate(self.most.unwrap_or(usize::MAX));
         let syncs = context.config().sync.is_some();
-        Ok(Listing {
+        Ok(ReminderListing {
             rows: found.into_iter().map(|(_, row)| row).collect(),
             bad_rows,
             stopped_by_sync: if syncs { store.stopped_without_item(now - DAY * 2)? } else { Vec::new() },
@@ -76,7 +81,12 @@ impl ListQuery<'_> {
         })
     }
 
-    /// For `-n`, some reminders among which are the first so many. `None` if all have to be read to tell.
+    /// For `-n`, finds the first reminders without reading every row. It may return a few more, in any order. It
+    /// returns `None` if all rows have to be read after all.
+    ///
+    /// Those that want attention come first. For the rest it goes through the rows in order of waking, and keeps the
+    /// soonest rings so far in a heap. With `-n 2` and rings at 09:00 and 10:00 in the heap, it stops at the first row
+    /// that wakes after 10:00. A row that wakes at 09:30 for a warning is still read, though it may ring much later.
     fn first_by_the_index(&self, store: &Store, now: Instant) -> Result<Option<Vec<Reminder>>> {
         let Some(most) = self.most else { return Ok(None) };
         if self.is_filtered() || !store.changed_calendars()?.is_empty() {
@@ -88,7 +98,7 @@ impl ListQuery<'_> {
         let wanted = most.saturating_sub(found.len());
         let mut soonest = BinaryHeap::new();
         store.in_order_of_waking(now, |wakes_at, reminder| {
-            // Nothing rings before it wakes, so no later row can be among the first.
+            // A reminder never rings before it wakes, so this row and all later ones ring after those in the heap.
             if soonest.len() == wanted && soonest.peek().is_none_or(|last| *last < wakes_at) {
                 return false;
             }
@@ -103,6 +113,7 @@ impl ListQuery<'_> {
             }
             true
         })?;
-        Ok((soonest.len() == wanted).then_some(found))
+        // If the index had too few, the rest are reminders that never wake, such as those with no date.
+        Ok(if soonest.len() == wanted { Some(found) } else { None })
     }
 }

@@ -1,8 +1,8 @@
-//! What the commands that only read have to find. Each returns what is wrong with the rows that it could not read.
+//! The queries of the commands that only read. A row that cannot be read never hides the others.
 
-pub mod agenda;
-pub mod list;
-pub mod status;
+pub(crate) mod agenda;
+pub(crate) mod list;
+pub(crate) mod status;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -16,10 +16,10 @@ use crate::store::{Access, Which};
 use crate::system::context::Context;
 use crate::zone::{DAY, Instant, SECOND, Viewpoint};
 
-pub type BusyDays = BTreeMap<NaiveDate, Vec<ReminderId>>;
+pub(crate) type BusyDays = BTreeMap<NaiveDate, Vec<ReminderId>>;
 
 /// The reminders that will ring on each day of the month that starts on `first`.
-pub fn busy_days(first: NaiveDate, view: &Viewpoint, context: &Context) -> Result<(BusyDays, Vec<Problem>)> {
+pub(crate) fn busy_days(first: NaiveDate, view: &Viewpoint, context: &Context) -> Result<(BusyDays, Vec<Problem>)> {
     let store = super::open(context, Access::Existing)?;
     let end = view.zone.start_of(first + Months::new(1));
     let mut busy = BusyDays::new();
@@ -31,11 +31,14 @@ pub fn busy_days(first: NaiveDate, view: &Viewpoint, context: &Context) -> Resul
     Ok((busy, bad_rows))
 }
 
+/// Returns the days on which a reminder rings, from `start` until `end`.
 fn days_of(reminder: &Reminder, start: Instant, end: Instant, view: &Viewpoint) -> Vec<NaiveDate> {
     let mut days = Vec::new();
     let mut times = reminder.forecast(start);
     let mut times_on_the_day = 0;
-    while let Some(at) = times.next().filter(|at| *at < end) {
+    while let Some(at) = times.next()
+        && at < end
+    {
         let day = view.zone.wall(at).date();
         if days.last() != Some(&day) {
             days.push(day);
@@ -52,13 +55,13 @@ fn days_of(reminder: &Reminder, start: Instant, end: Instant, view: &Viewpoint) 
 
 /// What a shell can offer for an id or a tag.
 #[derive(Default)]
-pub struct Completions {
+pub(crate) struct Completions {
     pub messages: Vec<(ReminderId, String)>,
     pub tags: BTreeSet<String>,
 }
 
-/// It never writes or waits for a lock.
-pub fn completions(among: Among, context: &Context) -> Result<Completions> {
+/// Finds the ids among some reminders, and the tags of all. It never writes or waits for a lock.
+pub(crate) fn completions(among: Among, context: &Context) -> Result<Completions> {
     let mut found = Completions::default();
     super::open(context, Access::Glance)?.each_readable(Which::All, context.now(), |reminder| {
         if among.includes(&reminder, context.now()) {
