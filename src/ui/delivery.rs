@@ -18,33 +18,34 @@ impl Console for Ui {
         }
     }
 
-    fn deliver(&mut self, items: &[&WordedNotice]) -> io::Result<()> {
+    fn deliver(&mut self, notices: &[&WordedNotice]) -> io::Result<()> {
         let mut text = Vec::new();
-        for (index, item) in (self.delivered..).zip(items) {
+        for (index, notice) in (self.delivered..).zip(notices) {
             if self.json {
                 text.extend(if index == 0 { "{\"fired\":[" } else { "," }.bytes());
-                json::write(&mut text, item)?;
+                json::write(&mut text, notice)?;
             } else {
-                writeln!(text, "{}", self.item(item))?;
+                writeln!(text, "{}", self.notice_line(notice))?;
             }
         }
-        // Past the buffer, so that what failed is not written later after all.
+        // This bypasses the buffer. Text left there after a failure would be written later, though it counts as unsent.
         let stdout = self.out.get_mut();
-        stdout.write_all(&text).and_then(|()| stdout.flush())?;
-        self.delivered += items.len();
+        stdout.write_all(&text)?;
+        stdout.flush()?;
+        self.delivered += notices.len();
         Ok(())
     }
 }
 
 impl Ui {
-    /// `#4 Pay rent (due Sun 31 Jan 09:00): the note`.
-    pub fn item(&self, item: &WordedNotice) -> String {
-        let note = item.note.as_deref().map(|note| format!(": {}", one_line(note))).unwrap_or_default();
-        format!("#{} {} ({}){note}", item.id, self.paint(BOLD, one_line(&item.message)), item.status)
+    /// Words a notice as one line, like `#4 Pay rent (due Sun 31 Jan 09:00): the note`.
+    pub(crate) fn notice_line(&self, notice: &WordedNotice) -> String {
+        let note = notice.note.as_deref().map(|note| format!(": {}", one_line(note))).unwrap_or_default();
+        format!("#{} {} ({}){note}", notice.id, self.paint(BOLD, one_line(&notice.message)), notice.status)
     }
 
     /// Ends a tick's JSON, with whatever was delivered by other channels only.
-    pub fn finish_tick(&mut self, report: &Report) -> anyhow::Result<()> {
+    pub(crate) fn finish_tick(&mut self, report: &Report) -> anyhow::Result<()> {
         if !self.json {
             return Ok(());
         }

@@ -9,7 +9,7 @@ use crate::base::english;
 use crate::holidays::{Region, Workdays};
 
 #[derive(Serialize)]
-struct Day<'a> {
+struct DayJson<'a> {
     date: NaiveDate,
     name: &'a str,
     /// It is a weekend day that is worked.
@@ -22,22 +22,29 @@ pub(super) fn name_of_day_off(name: &str) -> &str {
 }
 
 impl Ui {
-    pub fn days_off(&mut self, workdays: &Workdays, year: i32) -> Result<()> {
-        let off = workdays.holidays().map(|(date, name)| Day { date, name: name_of_day_off(name), working: false });
-        let worked =
-            workdays.worked_weekends().iter().map(|date| Day { date: *date, name: "Working day", working: true });
-        let mut days: Vec<Day> = off.chain(worked).filter(|day| day.date.year() == year).collect();
+    pub(crate) fn days_off(&mut self, workdays: &Workdays, year: i32) -> Result<()> {
+        let mut days = Vec::new();
+        for (date, name) in workdays.holidays() {
+            days.push(DayJson { date, name: name_of_day_off(name), working: false });
+        }
+        for &date in workdays.worked_weekends() {
+            days.push(DayJson { date, name: "Working day", working: true });
+        }
+        days.retain(|day| day.date.year() == year);
         days.sort_by_key(|day| day.date);
         if self.json {
             return self.value(&days);
         }
         if !self.is_terminal() {
-            return days.iter().try_for_each(|day| self.line(format_args!("{}\t{}", day.date, day.name)));
+            for DayJson { date, name, .. } in &days {
+                self.line(format_args!("{date}\t{name}"))?;
+            }
+            return Ok(());
         }
         let place =
             workdays.region().map(|region| format!(" in {} ({})", region.name, region.code)).unwrap_or_default();
         self.line(self.paint(BOLD, format_args!("Days off{place}, {year}")))?;
-        for Day { date, name, .. } in &days {
+        for DayJson { date, name, .. } in &days {
             self.hanging(
                 &format!("  {} {:>2} {}  ", date.weekday(), date.day(), &english::month(date.month())[..3]),
                 name,
@@ -47,15 +54,22 @@ impl Ui {
         self.line(self.paint(DIM, format_args!("  and every {weekend}")))
     }
 
-    pub fn regions(&mut self, regions: &[Region]) -> Result<()> {
+    pub(crate) fn regions(&mut self, regions: &[Region]) -> Result<()> {
         if self.json {
-            let json = |region: &Region| serde_json::json!({ "code": region.code, "name": region.name, "last_year": region.last_year });
-            return self.value(&regions.iter().map(json).collect::<Vec<_>>());
+            let mut all = Vec::new();
+            for Region { code, name, last_year, .. } in regions {
+                all.push(serde_json::json!({ "code": code, "name": name, "last_year": last_year }));
+            }
+            return self.value(&all);
         }
-        let width = regions.iter().map(|region| region.code.len()).max().filter(|_| self.is_terminal());
-        regions.iter().try_for_each(|Region { code, name, .. }| match width {
-            Some(width) => self.line(format_args!("{code:width$}  {name}")),
-            None => self.line(format_args!("{code}\t{name}")),
-        })
+        let width = regions.iter().map(|region| region.code.len()).max().unwrap_or_default();
+        for Region { code, name, .. } in regions {
+            if self.is_terminal() {
+                self.line(format_args!("{code:width$}  {name}"))?;
+            } else {
+                self.line(format_args!("{code}\t{name}"))?;
+            }
+        }
+        Ok(())
     }
 }

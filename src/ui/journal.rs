@@ -1,15 +1,15 @@
-//! `undo --list`.
+//! The list of changes that `undo --list` prints.
 
 use anyhow::Result;
 use comfy_table::Cell;
 use serde::Serialize;
 
 use super::Ui;
-use super::json::Time;
-use super::reminders::rfc3339;
+use super::json::JsonTime;
+use super::wording::rfc3339;
 use crate::app::undo::Listed;
 use crate::base::text::{one_line, shorten};
-use crate::store::DAYS_KEPT;
+use crate::store::{Change, DAYS_KEPT};
 use crate::zone::Viewpoint;
 
 /// How many of a change's reminders a line names.
@@ -19,12 +19,12 @@ const MOST_NAMED: usize = 3;
 struct ChangeJson<'a> {
     number: i64,
     command: &'a str,
-    at: Time,
+    at: JsonTime,
     messages: &'a [String],
 }
 
 impl Ui {
-    pub fn journal(&mut self, changes: &[Listed], view: &Viewpoint) -> Result<()> {
+    pub(crate) fn journal(&mut self, changes: &[Listed], view: &Viewpoint) -> Result<()> {
         if self.json {
             let mut all = Vec::new();
             for Listed { change, messages } in changes {
@@ -43,7 +43,8 @@ impl Ui {
         }
         let mut rows = Vec::new();
         for Listed { change, messages } in changes {
-            let (number, command, names) = (change.number, &change.command, names(messages));
+            let Change { number, command, .. } = change;
+            let names = names(messages);
             if self.is_terminal() {
                 rows.push(vec![
                     Cell::new(number),
@@ -60,8 +61,10 @@ impl Ui {
 }
 
 fn names(messages: &[String]) -> String {
-    let mut names: Vec<String> =
-        messages.iter().take(MOST_NAMED).map(|each| shorten(&one_line(each), 40).into()).collect();
+    let mut names = Vec::new();
+    for message in messages.iter().take(MOST_NAMED) {
+        names.push(shorten(&one_line(message), 40).into_owned());
+    }
     if messages.len() > MOST_NAMED {
         names.push(format!("and {} more", messages.len() - MOST_NAMED));
     }

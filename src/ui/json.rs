@@ -14,34 +14,34 @@ use crate::schedule::{DstGap, Rule, ShortMonth, Span};
 use crate::store::HistoryRow;
 use crate::zone::{self, Viewpoint};
 
-pub type Time = DateTime<FixedOffset>;
+pub(crate) type JsonTime = DateTime<FixedOffset>;
 
 #[derive(Serialize)]
-pub struct ReminderJson<'a> {
+pub(crate) struct ReminderJson<'a> {
     id: ReminderId,
     message: &'a str,
     state: State,
     schedule: String,
     zone: Option<String>,
-    next: Option<Time>,
+    next: Option<JsonTime>,
     note: Option<&'a str>,
     tags: &'a [String],
     urgent: bool,
     warn: &'a [Span],
     nag: Option<Span>,
-    waiting: Option<Time>,
-    snoozed_until: Option<Time>,
-    paused_until: Option<Time>,
+    waiting: Option<JsonTime>,
+    snoozed_until: Option<JsonTime>,
+    paused_until: Option<JsonTime>,
     rrule: Option<String>,
     dst_gap: DstGap,
     short_month: ShortMonth,
     uid: &'a str,
-    created: Time,
-    paused_from: Option<Time>,
-    last_done: Option<Time>,
+    created: JsonTime,
+    paused_from: Option<JsonTime>,
+    last_done: Option<JsonTime>,
     nag_limit: Option<u32>,
     expire: Option<Span>,
-    unanswered: Option<Time>,
+    unanswered: Option<JsonTime>,
     via: &'a [Via],
     holidays: Option<&'a str>,
     since: Option<i32>,
@@ -52,8 +52,9 @@ pub struct ReminderJson<'a> {
     follows: Option<&'a str>,
 }
 
-pub fn reminder<'a>(reminder: &'a Reminder, view: &Viewpoint) -> ReminderJson<'a> {
-    let (Reminder { details, origin, .. }, schedule) = (reminder, reminder.schedule());
+pub(crate) fn reminder<'a>(reminder: &'a Reminder, view: &Viewpoint) -> ReminderJson<'a> {
+    let Reminder { details, origin, .. } = reminder;
+    let schedule = reminder.schedule();
     let local = |at| view.zone.local(at);
     let (paused_from, paused_until) = reminder.pause_ahead(view.now).unwrap_or_default();
     ReminderJson {
@@ -92,40 +93,44 @@ pub fn reminder<'a>(reminder: &'a Reminder, view: &Viewpoint) -> ReminderJson<'a
     }
 }
 
-pub fn reminders<'a>(all: impl IntoIterator<Item = &'a Reminder>, view: &Viewpoint) -> Vec<ReminderJson<'a>> {
+pub(crate) fn reminders<'a>(all: impl IntoIterator<Item = &'a Reminder>, view: &Viewpoint) -> Vec<ReminderJson<'a>> {
     all.into_iter().map(|each| reminder(each, view)).collect()
 }
 
 #[derive(Default, Serialize)]
-pub struct UndoneJson<'a> {
+pub(crate) struct UndoneJson<'a> {
     command: Option<&'a str>,
-    at: Option<Time>,
+    at: Option<JsonTime>,
     restored: Vec<ReminderJson<'a>>,
     removed: Vec<ReminderJson<'a>>,
 }
 
-pub fn undone<'a>(report: Option<&'a undo::Report>, view: &Viewpoint) -> UndoneJson<'a> {
-    report.map_or_else(UndoneJson::default, |report| UndoneJson {
+pub(crate) fn undone<'a>(report: Option<&'a undo::Report>, view: &Viewpoint) -> UndoneJson<'a> {
+    let Some(report) = report else { return UndoneJson::default() };
+    UndoneJson {
         command: Some(&report.change.command),
         at: Some(view.zone.local(report.change.at)),
         restored: reminders(report.restored.iter().flatten(), view),
         removed: reminders(report.removed.iter().flatten(), view),
-    })
+    }
 }
 
 #[derive(Serialize)]
-pub struct EntryJson<'a> {
+pub(crate) struct EntryJson<'a> {
     id: ReminderId,
     message: &'a str,
-    due: Option<Time>,
-    at: Time,
+    due: Option<JsonTime>,
+    at: JsonTime,
     outcome: Outcome,
     missed: u32,
-    until: Option<Time>,
+    until: Option<JsonTime>,
     remark: Option<&'a str>,
 }
 
-pub fn entry<'a>(HistoryRow { id, at, entry, message, remark, .. }: &'a HistoryRow, view: &Viewpoint) -> EntryJson<'a> {
+pub(crate) fn entry<'a>(
+    HistoryRow { id, at, entry, message, remark, .. }: &'a HistoryRow,
+    view: &Viewpoint,
+) -> EntryJson<'a> {
     let local = |at| view.zone.local(at);
     let Entry { outcome, due, missed, until } = *entry;
     EntryJson {
@@ -141,27 +146,31 @@ pub fn entry<'a>(HistoryRow { id, at, entry, message, remark, .. }: &'a HistoryR
 }
 
 /// One value as text, for an array that is sorted after its values are made.
-pub fn text(value: &ReminderJson) -> String {
+pub(crate) fn text(value: &ReminderJson) -> String {
     let mut bytes = Vec::with_capacity(768);
     write(&mut bytes, value).expect("a reminder can be written to memory");
     String::from_utf8(bytes).expect("JSON is UTF-8")
 }
 
-/// Writes JSON in which no character that a terminal would act on stands raw. serde_json escapes only the first 32.
 pub(super) fn write(out: impl io::Write, value: &impl Serialize) -> io::Result<()> {
-    struct Inert;
-    impl Formatter for Inert {
-        fn write_string_fragment<W: ?Sized + io::Write>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
-            if fragment.bytes().all(|byte| byte < 0x7f) {
-                return out.write_all(fragment.as_bytes());
-            }
-            for piece in fragment.split_inclusive(is_active) {
-                let text = piece.strip_suffix(is_active).unwrap_or(piece);
-                out.write_all(text.as_bytes())?;
-                piece[text.len()..].chars().try_for_each(|active| write!(out, "\\u{:04x}", u32::from(active)))?;
-            }
-            Ok(())
+    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, TerminalSafe))?)
+}
+
+/// Escapes every character that a terminal would act on. serde_json by itself escapes only the first 32.
+struct TerminalSafe;
+
+impl Formatter for TerminalSafe {
+    fn write_string_fragment<W: ?Sized + io::Write>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
+        if fragment.bytes().all(|byte| byte < 0x7f) {
+            return out.write_all(fragment.as_bytes());
         }
+        for piece in fragment.split_inclusive(is_active) {
+            let text = piece.strip_suffix(is_active).unwrap_or(piece);
+            out.write_all(text.as_bytes())?;
+            if let Some(active) = piece[text.len()..].chars().next() {
+                write!(out, "\\u{:04x}", u32::from(active))?;
+            }
+        }
+        Ok(())
     }
-    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, Inert))?)
 }

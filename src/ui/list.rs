@@ -4,8 +4,8 @@ use anyhow::Result;
 use comfy_table::{Cell, Color};
 
 use super::records::record;
-use super::reminders::{MESSAGE_CHARS, schedule_of, status};
 use super::table::width_of;
+use super::wording::{MESSAGE_CHARS, StatusWord, schedule_of};
 use super::{Ui, json};
 use crate::base::text::{one_line, shorten};
 use crate::channel::remark_on_waiting;
@@ -17,21 +17,31 @@ const HEADINGS: [&str; 4] = ["ID", "Message", "When", "Schedule"];
 /// A terminal shows this many of the one-offs that have been waiting for over a day.
 const OLD_ONES_SHOWN: usize = 5;
 
-pub struct ListRow {
+/// How much the "When" column says.
+#[derive(Clone, Copy)]
+enum WhenColumn {
+    /// The time, the status and how far off the time is.
+    Full,
+    /// Only the time and the status.
+    Brief,
+}
+
+/// The texts of one reminder in the table.
+pub(crate) struct ListRow {
     id: ReminderId,
     /// Its due time, if it has been waiting for over a day and has no next one.
     old_since: Option<Instant>,
     message: String,
     /// The time that it is waiting for, or else its next.
     time: Option<String>,
-    status: &'static str,
+    status: StatusWord,
     how_far: Option<String>,
     schedule: String,
 }
 
 impl Ui {
-    /// Some reminders in their order, as JSON, as a table or for a pipe.
-    pub fn reminders(&mut self, reminders: &[Reminder], if_none: &str, view: &Viewpoint) -> Result<()> {
+    /// Writes some reminders in the order given, as JSON, as a table or for a pipe.
+    pub(crate) fn reminders(&mut self, reminders: &[Reminder], if_none: &str, view: &Viewpoint) -> Result<()> {
         if self.json {
             return self.value(&json::reminders(reminders, view));
         }
@@ -49,8 +59,8 @@ impl Ui {
         self.list(&Vec::from_iter(&rows))
     }
 
-    /// The list with all but the newest few of the old waiting reminders folded into one line.
-    pub fn list_without_the_oldest(&mut self, rows: &[ListRow]) -> Result<()> {
+    /// Writes the table, with all but the newest few of the old waiting reminders folded into one line.
+    pub(crate) fn list_without_the_oldest(&mut self, rows: &[ListRow]) -> Result<()> {
         let mut old: Vec<_> = rows.iter().filter_map(|row| Some((row.old_since?, row.id))).collect();
         old.sort_unstable();
         // One line in place of one row would hide it for nothing.
@@ -63,38 +73,49 @@ impl Ui {
         self.line(format_args!("and {folded} older ones are waiting; see them with: nudj list --waiting"))
     }
 
-    /// A line each, where the terminal has room. How far off each time is goes first to make that room.
-    pub fn list(&mut self, rows: &[&ListRow]) -> Result<()> {
-        let fits = |is_brief| {
-            let texts = rows.iter().map(|row| {
-                [&*row.id.to_string(), &row.message, &row.when(is_brief, "  "), &row.schedule].map(width_of)
-            });
-            self.has_room_for(&HEADINGS, texts)
-        };
-        let is_brief = !fits(false);
-        if is_brief && self.is_narrow() && !fits(true) {
+    /// Writes the table, with one line for each reminder if the terminal has room. If not, it leaves out how far off
+    /// each time is. If a narrow terminal has no room even then, the schedule goes under the message.
+    pub(crate) fn list(&mut self, rows: &[&ListRow]) -> Result<()> {
+        let when = if self.fits(rows, WhenColumn::Full) {
+            WhenColumn::Full
+        } else if !self.is_narrow() || self.fits(rows, WhenColumn::Brief) {
+            WhenColumn::Brief
+        } else {
             return self.table(&HEADINGS[..3], &[0, 2], rows.iter().map(|row| row.stacked()).collect());
-        }
-        self.table(&HEADINGS, &[0, 2], rows.iter().map(|row| row.side_by_side(is_brief)).collect())
+        };
+        self.table(&HEADINGS, &[0, 2], rows.iter().map(|row| row.side_by_side(when)).collect())
+    }
+
+    /// Whether each row fits on one line.
+    fn fits(&self, rows: &[&ListRow], when: WhenColumn) -> bool {
+        let widths = rows
+            .iter()
+            .map(|row| [&*row.id.to_string(), &row.message, &row.when(when, "  "), &row.schedule].map(width_of));
+        self.has_room_for(&HEADINGS, widths)
     }
 }
 
 impl ListRow {
-    pub fn new(reminder: &Reminder, view: &Viewpoint) -> Self {
-        let (details, next) = (&reminder.details, reminder.next());
+    pub(crate) fn new(reminder: &Reminder, view: &Viewpoint) -> Self {
+        let details = &reminder.details;
+        let next = reminder.next();
         let tags: String = details.tags.iter().map(|tag| format!(" [{}]", one_line(tag))).collect();
         let mark = if details.urgent { "! " } else { "" };
-        let status = status(reminder, next, view.now);
-        let waiting = reminder
-            .waiting()
-            .filter(|_| reminder.wants_attention(view.now) && next.is_none_or(|next| next >= view.now));
-        let at = waiting.map(|fired| fired.due).or(next);
+        let status = StatusWord::of(reminder, next, view.now);
+        // An overdue time is shown in preference to one that is waiting.
+        let is_overdue = next.is_some_and(|next| next < view.now);
+        let waiting_since = match reminder.waiting() {
+            Some(waiting) if reminder.wants_attention(view.now) && !is_overdue => Some(waiting.due),
+            _ => None,
+        };
+        let at = waiting_since.or(next);
+        let is_old = waiting_since.is_some() && next.is_none() && !reminder.is_pressing(view.now);
         // The time already says all there is to say of a plain one-off.
         let is_plain = reminder.schedule().is_one_off() && reminder.schedule().zone.is_none() && at.is_some();
         let remark = remark_on_waiting(reminder, view).map(|remark| format!(" ({remark})")).unwrap_or_default();
         Self {
             id: reminder.id,
-            old_since: at.filter(|_| waiting.is_some() && next.is_none() && !reminder.is_pressing(view.now)),
+            old_since: if is_old { waiting_since } else { None },
             message: format!("{mark}{}{tags}{remark}", shorten(&one_line(&details.message), MESSAGE_CHARS)),
             time: at.map(|at| view.instant(at)),
             status,
@@ -103,28 +124,39 @@ impl ListRow {
         }
     }
 
-    fn when(&self, is_brief: bool, between: &str) -> String {
-        let status = Some(self.status).filter(|status| *status != "active");
-        let remarks =
-            Vec::from_iter(status.into_iter().chain(self.how_far.as_deref().filter(|_| !is_brief))).join(", ");
-        let parts = self.time.iter().chain(Some(&remarks).filter(|remarks| !remarks.is_empty()));
-        parts.map(String::as_str).collect::<Vec<_>>().join(between)
+    /// Returns the text of the "When" column: the time, then `between`, then remarks like `waiting, 2 hours ago`.
+    fn when(&self, column: WhenColumn, between: &str) -> String {
+        let mut remarks = Vec::new();
+        if self.status != StatusWord::Active {
+            remarks.push(self.status.as_str());
+        }
+        if let WhenColumn::Full = column
+            && let Some(how_far) = &self.how_far
+        {
+            remarks.push(how_far);
+        }
+        let remarks = remarks.join(", ");
+        match self.time.as_deref() {
+            Some(time) if remarks.is_empty() => time.to_owned(),
+            Some(time) => [time, &remarks].join(between),
+            None => remarks,
+        }
     }
 
     fn in_its_colour(&self, text: String) -> Cell {
         let cell = Cell::new_owned(text);
         match self.status {
-            "overdue" => cell.fg(Color::Red),
-            "waiting" | "nagging" => cell.fg(Color::Yellow),
+            StatusWord::Overdue => cell.fg(Color::Red),
+            StatusWord::Waiting | StatusWord::Nagging => cell.fg(Color::Yellow),
             _ => cell,
         }
     }
 
-    fn side_by_side(&self, is_brief: bool) -> Vec<Cell> {
+    fn side_by_side(&self, when: WhenColumn) -> Vec<Cell> {
         vec![
             Cell::new(self.id),
             Cell::new(&self.message),
-            self.in_its_colour(self.when(is_brief, "  ")),
+            self.in_its_colour(self.when(when, "  ")),
             Cell::new(&self.schedule),
         ]
     }
@@ -133,7 +165,7 @@ impl ListRow {
         vec![
             Cell::new(self.id),
             Cell::new(format!("{}\n· {}", self.message, self.schedule)),
-            self.in_its_colour(self.when(false, "\n")),
+            self.in_its_colour(self.when(WhenColumn::Full, "\n")),
         ]
     }
 }

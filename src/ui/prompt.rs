@@ -13,8 +13,9 @@ use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{Cmd, ConditionalEventHandler, Config, Editor, Event, EventContext, EventHandler, Helper};
 use rustyline::{KeyCode, KeyEvent, Modifiers, RepeatCount};
 
-use super::reminders::{next_times, schedule_of};
-use super::{ALERT, Ui, hang};
+use super::wording::{next_times, schedule_of};
+use super::wrap::hang;
+use super::{ALERT, Ui};
 use crate::base::problem::{Offer, Problem};
 use crate::base::text::one_line;
 use crate::reminder::Reminder;
@@ -22,7 +23,7 @@ use crate::zone::Viewpoint;
 
 /// The user has left a question unanswered, so nothing changed.
 #[derive(Debug)]
-pub struct Declined;
+pub(crate) struct Declined;
 
 impl fmt::Display for Declined {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -33,10 +34,10 @@ impl fmt::Display for Declined {
 impl std::error::Error for Declined {}
 
 /// The reminder that a line would make, or why it would not, and the time at which that was worked out.
-pub type Draft<'a> = &'a dyn Fn(&str) -> Option<(Result<Reminder>, Viewpoint)>;
+pub(crate) type Draft<'a> = &'a dyn Fn(&str) -> Option<(Result<Reminder>, Viewpoint)>;
 
 /// Reads keys and lines. What is typed ahead is kept for the next of them.
-pub struct Keyboard {
+pub(crate) struct Keyboard {
     editor: Editor<(), MemHistory>,
     pressed: Arc<Mutex<Option<char>>>,
 }
@@ -57,12 +58,12 @@ fn editor<H: Helper>() -> Result<Editor<H, MemHistory>> {
 }
 
 impl Keyboard {
-    pub fn new() -> Result<Self> {
+    pub(crate) fn new() -> Result<Self> {
         Ok(Self { editor: editor()?, pressed: Arc::default() })
     }
 
-    /// Enter counts as a space.
-    pub fn key(&mut self, prompt: &str) -> Option<char> {
+    /// Reads one key, and gives a space for Enter. Returns `None` where `line` does.
+    pub(crate) fn key(&mut self, prompt: &str) -> Option<char> {
         let handler = EventHandler::Conditional(Box::new(FirstKey(self.pressed.clone())));
         self.editor.bind_sequence(Event::Any, handler);
         let line = self.line(prompt);
@@ -72,18 +73,26 @@ impl Keyboard {
         Some(self.pressed.lock().ok()?.take().or(typed).unwrap_or(' '))
     }
 
-    /// `None` after Ctrl-C or Ctrl-D, or once the terminal is gone.
-    pub fn line(&mut self, prompt: &str) -> Option<String> {
+    /// Reads a line. Returns `None` after Ctrl-C or Ctrl-D, or once the terminal is gone.
+    pub(crate) fn line(&mut self, prompt: &str) -> Option<String> {
         self.editor.readline(prompt).ok()
     }
 }
 
+/// Shows, as the user types, the reminder that the line would add.
 struct Previewer<'a> {
     draft: Draft<'a>,
     width: Option<usize>,
 }
 
-/// Shown under the line, and never taken into it.
+impl Previewer<'_> {
+    /// Returns text to show under the prompt, starting with the line break.
+    fn line_below(&self, heading: &str, text: &str) -> String {
+        format!("\n{}", hang(heading, &one_line(text), self.width))
+    }
+}
+
+/// Text that is shown under the line being typed. Unlike a usual hint, no key completes the line with it.
 struct Preview(String);
 
 impl Hint for Preview {
@@ -110,7 +119,9 @@ impl Hinter for Previewer<'_> {
                 let tags: String = reminder.details.tags.iter().map(|tag| format!(" [{tag}]")).collect();
                 rows.push(("message   ", format!("{}{tags}", reminder.details.message)));
                 rows.push(("schedule  ", schedule_of(&reminder, &view)));
-                rows.extend(next_times(&reminder, &view).map(|times| ("next      ", times)));
+                if let Some(times) = next_times(&reminder, &view) {
+                    rows.push(("next      ", times));
+                }
             }
             Err(error) => {
                 let problem = Problem::from(&error);
@@ -120,9 +131,11 @@ impl Hinter for Previewer<'_> {
                 }
             }
         }
-        let row =
-            |(label, text): (&str, String)| format!("\n{}", hang(&format!("  {label}"), &one_line(&text), self.width));
-        Some(Preview(rows.into_iter().map(row).collect()))
+        let mut preview = String::new();
+        for (label, text) in rows {
+            preview += &self.line_below(&format!("  {label}"), &text);
+        }
+        Some(Preview(preview))
     }
 }
 
@@ -130,17 +143,17 @@ impl Hinter for Previewer<'_> {
 impl Validator for Previewer<'_> {
     fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
         let line = context.input();
-        Ok(match (self.draft)(line) {
-            Some((Err(error), _)) if !line.trim().is_empty() && Problem::from(&error).offers.is_empty() => {
-                let Problem { cause, hints, .. } = Problem::from(&error);
-                let lines = [cause]
-                    .into_iter()
-                    .chain(hints)
-                    .map(|text| format!("\n{}", hang("  ", &one_line(&text), self.width)));
-                ValidationResult::Invalid(Some(lines.collect()))
-            }
-            _ => ValidationResult::Valid(None),
-        })
+        let Some((Err(error), _)) = (self.draft)(line) else { return Ok(ValidationResult::Valid(None)) };
+        let problem = Problem::from(&error);
+        // An empty line leaves the prompt, and a refusal that has offers becomes a question.
+        if line.trim().is_empty() || !problem.offers.is_empty() {
+            return Ok(ValidationResult::Valid(None));
+        }
+        let mut message = self.line_below("  ", &problem.cause);
+        for hint in &problem.hints {
+            message += &self.line_below("  ", hint);
+        }
+        Ok(ValidationResult::Invalid(Some(message)))
     }
 }
 
@@ -161,20 +174,24 @@ fn described(offer: &Offer, view: &Viewpoint) -> String {
 
 impl Ui {
     /// Whether a person is there to answer.
-    pub fn can_ask(&self) -> bool {
+    pub(crate) fn can_ask(&self) -> bool {
         self.is_terminal && !self.json && io::stdin().is_terminal() && io::stderr().is_terminal()
     }
 
-    /// Asks which of a refusal's offers was meant, and gives its index.
-    pub fn choose(&mut self, problem: &Problem, view: &Viewpoint) -> Result<Option<usize>> {
+    /// Asks which of a refusal's offers was meant. Returns its index, or `None` if the user chose none.
+    pub(crate) fn choose(&mut self, problem: &Problem, view: &Viewpoint) -> Result<Option<usize>> {
         self.hanging(&self.paint(ALERT, "? "), &one_line(&problem.cause))?;
         for (index, offer) in problem.offers.iter().enumerate() {
             self.hanging(&format!("  {}  ", index + 1), &one_line(&described(offer, view)))?;
         }
         self.flush()?;
         let mut keyboard = Keyboard::new()?;
-        while let Some(line) = keyboard.line("Type a number, or Enter for none: ").filter(|it| !it.trim().is_empty()) {
-            if let Some(number) = line.trim().parse().ok().filter(|it| (1..=problem.offers.len()).contains(it)) {
+        while let Some(line) = keyboard.line("Type a number, or Enter for none: ")
+            && !line.trim().is_empty()
+        {
+            if let Ok(number) = line.trim().parse::<usize>()
+                && (1..=problem.offers.len()).contains(&number)
+            {
                 return Ok(Some(number - 1));
             }
         }
@@ -183,7 +200,7 @@ impl Ui {
     }
 
     /// Reads one line, and shows under it what it would add.
-    pub fn compose(&mut self, draft: Draft) -> Result<String> {
+    pub(crate) fn compose(&mut self, draft: Draft) -> Result<String> {
         let mut editor = editor()?;
         // The last column is left empty, since terminals differ on where the cursor goes after it.
         editor.set_helper(Some(Previewer { draft, width: self.width().map(|width| width - 1) }));

@@ -6,7 +6,7 @@ use anyhow::Result;
 use chrono::{NaiveDate, Weekday};
 use serde::Serialize;
 
-use super::json::Time;
+use super::json::JsonTime;
 use super::{ALERT, BAD, BOLD, DIM, GOOD, Ui};
 use crate::app::report::{Record, Report};
 use crate::base::text::{one_line, shorten};
@@ -14,13 +14,14 @@ use crate::reminder::{Fate, ReminderId};
 use crate::zone::{DAY, Viewpoint};
 
 /// A day with more occurrences than this shows how many of them were done.
-const MOST_MARKS: usize = 4;
+const MOST_SYMBOLS: usize = 4;
 
 const CELL_WIDTH: usize = 6;
 
-/// More than this would fill pages. The JSON has them all.
+/// The most missed times that are listed, since more would fill pages. The JSON has them all.
 const MOST_MISSED_LISTED: usize = 100;
 
+/// Each fate, with its word in the counts and its symbol in the grid.
 const FATES: [(Fate, &str, &str); 4] = [
     (Fate::Done, "done", "✓"),
     (Fate::Skipped, "skipped", "-"),
@@ -38,16 +39,16 @@ struct RecordJson<'a> {
 
 #[derive(Serialize)]
 struct OccurrenceJson<'a> {
-    due: Time,
-    at: Option<Time>,
+    due: JsonTime,
+    at: Option<JsonTime>,
     outcome: Fate,
     message: &'a str,
 }
 
 #[derive(Serialize)]
 struct GapJson {
-    from: Time,
-    to: Time,
+    from: JsonTime,
+    to: JsonTime,
 }
 
 fn as_json<'a>(record: &'a Record, view: &Viewpoint) -> RecordJson<'a> {
@@ -66,7 +67,7 @@ fn as_json<'a>(record: &'a Record, view: &Viewpoint) -> RecordJson<'a> {
 }
 
 impl Ui {
-    pub fn report(&mut self, report: &Report, view: &Viewpoint) -> Result<()> {
+    pub(crate) fn report(&mut self, report: &Report, view: &Viewpoint) -> Result<()> {
         if self.json {
             return self.value(&report.records.iter().map(|record| as_json(record, view)).collect::<Vec<_>>());
         }
@@ -81,7 +82,7 @@ impl Ui {
             self.record(record, view)?;
         }
         if self.is_terminal() && report.records.iter().any(has_a_grid) {
-            let legend = FATES.map(|(_, word, mark)| format!("{mark} {word}")).join("  ");
+            let legend = FATES.map(|(_, word, symbol)| format!("{symbol} {word}")).join("  ");
             self.line(format_args!("\n{}", self.paint(DIM, legend)))?;
         }
         Ok(())
@@ -96,8 +97,11 @@ impl Ui {
             }
         }
         self.hanging("  ", &format!("{} due: {}", record.occurrences.len(), counts.join(", ")))?;
+        // Each earlier wording of the message gets a line.
         for run in record.occurrences.chunk_by(|one, next| one.message == next.message) {
-            if let Some(last) = run.last().filter(|last| last.message != record.message) {
+            if let Some(last) = run.last()
+                && last.message != record.message
+            {
                 let message = one_line(&last.message);
                 self.hanging(
                     "  was     ",
@@ -107,7 +111,8 @@ impl Ui {
         }
         self.missed_times(record, view)?;
         for gap in &record.gaps {
-            let (from, to) = (view.instant(gap.from), view.instant(gap.to));
+            let from = view.instant(gap.from);
+            let to = view.instant(gap.to);
             self.hanging("  gap     ", &format!("from {from} to {to}, the record may lack answers and misses"))?;
         }
         if self.is_terminal() && has_a_grid(record) {
@@ -116,7 +121,7 @@ impl Ui {
         Ok(())
     }
 
-    /// A line for each day.
+    /// Writes the missed times, with a line for each day.
     fn missed_times(&mut self, record: &Record, view: &Viewpoint) -> Result<()> {
         let missed = record.occurrences.iter().filter(|each| each.fate == Fate::Missed);
         let missed: Vec<_> = missed.map(|each| view.zone.wall(each.due)).collect();
@@ -132,7 +137,7 @@ impl Ui {
         if lines.is_empty() { Ok(()) } else { self.hanging("  missed  ", &lines.join("\n")) }
     }
 
-    /// A row for each week that has an occurrence.
+    /// Writes the grid of days, with a row for each week that has an occurrence.
     fn grid(&mut self, record: &Record, view: &Viewpoint) -> Result<()> {
         let mut days: BTreeMap<NaiveDate, Vec<Fate>> = BTreeMap::new();
         for each in &record.occurrences {
@@ -153,12 +158,19 @@ impl Ui {
         Ok(())
     }
 
+    /// Returns one day of the grid, padded, in the colour of its worst fate.
     fn cell(&self, fates: &[Fate]) -> String {
-        let text = if fates.len() > MOST_MARKS {
-            format!("{}/{}", fates.iter().filter(|fate| **fate == Fate::Done).count(), fates.len())
+        let mut text = String::new();
+        if fates.len() > MOST_SYMBOLS {
+            let done = fates.iter().filter(|fate| **fate == Fate::Done).count();
+            text = format!("{done}/{}", fates.len());
         } else {
-            fates.iter().flat_map(|fate| FATES.iter().find(|(each, ..)| each == fate)).map(|(.., mark)| *mark).collect()
-        };
+            for fate in fates {
+                if let Some((_, _, symbol)) = FATES.iter().find(|(each, ..)| each == fate) {
+                    text += symbol;
+                }
+            }
+        }
         let padding = " ".repeat(CELL_WIDTH.saturating_sub(text.chars().count()).max(1));
         match fates {
             [] => padding,
@@ -169,7 +181,7 @@ impl Ui {
     }
 }
 
-/// One occurrence needs none.
+/// A record with only one occurrence needs no grid.
 fn has_a_grid(record: &Record) -> bool {
     record.occurrences.len() > 1
 }

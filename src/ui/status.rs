@@ -15,26 +15,22 @@ const PROBLEM_CHARS: usize = 60;
 const MOST_IN_A_TOOLTIP: usize = 10;
 
 impl Ui {
-    pub fn status(&mut self, status: &Status, view: &Viewpoint) -> Result<()> {
+    pub(crate) fn status(&mut self, status: &Status, view: &Viewpoint) -> Result<()> {
         if self.json {
             let next = status.next.as_ref().map(|next| super::json::reminder(next, view));
-            return self
-                .value(&json!({ "waiting": status.waiting.len(), "overdue": status.overdue.len(), "next": next, "problem": status.problem }));
+            return self.value(&json!({
+                "waiting": status.waiting.len(),
+                "overdue": status.overdue.len(),
+                "next": next,
+                "problem": status.problem,
+            }));
         }
         let line = line(status, view);
         if line.is_empty() { Ok(()) } else { self.line(line) }
     }
 
-    pub fn waybar(&mut self, status: &Status, view: &Viewpoint) -> Result<()> {
-        let waiting = status.waiting.iter().map(|each| ("Waiting", each, each.waiting().map(|fired| fired.due)));
-        let overdue = status.overdue.iter().map(|each| ("Overdue", each, each.next()));
-        let next = status.next.iter().map(|each| ("Next", each, each.next()));
-        let row = |(label, reminder, at): (&str, &Reminder, Option<Instant>)| {
-            let at = at.map(|at| view.instant(at)).unwrap_or_default();
-            format!("{label}: #{} {}, {at}", reminder.id, shorten(&one_line(&reminder.details.message), 80))
-        };
-        let mut tooltip = Vec::from_iter(status.problem.as_deref().map(|problem| one_line(problem).into_owned()));
-        tooltip.extend(waiting.chain(overdue).take(MOST_IN_A_TOOLTIP).chain(next).map(row));
+    /// Writes the JSON that a custom module of waybar reads.
+    pub(crate) fn waybar(&mut self, status: &Status, view: &Viewpoint) -> Result<()> {
         let class = match status {
             Status { problem: Some(_), .. } => "problem",
             Status { overdue, .. } if !overdue.is_empty() => "overdue",
@@ -42,9 +38,9 @@ impl Ui {
             Status { next: Some(_), .. } => "upcoming",
             Status { next: None, .. } => "none",
         };
-        self.value(
-            &json!({ "text": markup(&line(status, view)), "tooltip": markup(&tooltip.join("\n")), "class": class }),
-        )
+        let text = markup(&line(status, view));
+        let tooltip = markup(&tooltip(status, view));
+        self.value(&json!({ "text": text, "tooltip": tooltip, "class": class }))
     }
 }
 
@@ -62,7 +58,10 @@ fn line(status: &Status, view: &Viewpoint) -> String {
             several => parts.push(format!("{} {label}", several.len())),
         }
     }
-    if let Some((next, at)) = status.next.as_ref().and_then(|next| Some((next, view.zone.wall(next.next()?)))) {
+    if let Some(next) = &status.next
+        && let Some(at) = next.next()
+    {
+        let at = view.zone.wall(at);
         let when = match (at.date() - view.today()).num_days() {
             0 => view.clock_format.time(at.time()).to_string(),
             1..7 => format!("{} {}", at.format("%a"), view.clock_format.time(at.time())),
@@ -71,4 +70,27 @@ fn line(status: &Status, view: &Viewpoint) -> String {
         parts.push(format!("next: {}, {when}", name(next)));
     }
     parts.join(" · ")
+}
+
+/// Gives a line for any problem, for each of the first reminders that are waiting or overdue, and for the next one.
+fn tooltip(status: &Status, view: &Viewpoint) -> String {
+    let mut lines = Vec::new();
+    for reminder in status.waiting.iter().take(MOST_IN_A_TOOLTIP) {
+        lines.push(tooltip_line("Waiting", reminder, reminder.waiting().map(|waiting| waiting.due), view));
+    }
+    for reminder in status.overdue.iter().take(MOST_IN_A_TOOLTIP - lines.len()) {
+        lines.push(tooltip_line("Overdue", reminder, reminder.next(), view));
+    }
+    if let Some(reminder) = &status.next {
+        lines.push(tooltip_line("Next", reminder, reminder.next(), view));
+    }
+    if let Some(problem) = &status.problem {
+        lines.insert(0, one_line(problem).into_owned());
+    }
+    lines.join("\n")
+}
+
+fn tooltip_line(label: &str, reminder: &Reminder, at: Option<Instant>, view: &Viewpoint) -> String {
+    let at = at.map(|at| view.instant(at)).unwrap_or_default();
+    format!("{label}: #{} {}, {at}", reminder.id, shorten(&one_line(&reminder.details.message), 80))
 }

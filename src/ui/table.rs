@@ -8,6 +8,7 @@ use super::Ui;
 /// Below this many columns a table stacks what it would put side by side.
 const NARROW: usize = 72;
 
+/// The spaces between two columns.
 const GAP: usize = 2;
 
 /// No column is wrapped to less than this.
@@ -18,7 +19,7 @@ impl Ui {
         self.width().is_some_and(|width| width < NARROW)
     }
 
-    /// Each row is the widths of its cells.
+    /// Whether a table fits the terminal without wrapping. Each row is given as the widths of its cells.
     pub(super) fn has_room_for<const N: usize>(
         &self,
         headings: &[&str; N],
@@ -33,7 +34,7 @@ impl Ui {
         self.width().is_none_or(|width| widths.iter().sum::<usize>() + GAP * widths.len().saturating_sub(1) <= width)
     }
 
-    /// The columns named in `rigid` are never wrapped. A column headed `ID` is set to the right.
+    /// Writes a table. The columns whose indexes are in `rigid` are never wrapped. One headed `ID` is set to the right.
     pub(super) fn table(&mut self, headings: &[&str], rigid: &[usize], rows: Vec<Vec<Cell>>) -> anyhow::Result<()> {
         let header: Vec<Cell> =
             headings.iter().map(|heading| Cell::new(heading).add_attribute(Attribute::Bold)).collect();
@@ -57,17 +58,20 @@ impl Ui {
     }
 }
 
-/// Of one line of plain text.
+/// Returns how many columns one line of plain text takes.
 pub(super) fn width_of(text: &str) -> usize {
     if text.is_ascii() { text.len() } else { display_width(text) }
 }
 
+/// Returns the width that each column needs if nothing is wrapped.
 fn natural_widths<'a>(rows: impl IntoIterator<Item = &'a Vec<Cell>>) -> Vec<usize> {
     let mut widths = Vec::new();
     for row in rows {
         widths.resize(row.len(), 0);
         for (width, cell) in widths.iter_mut().zip(row) {
-            *width = cell.content().lines().map(width_of).fold(*width, usize::max);
+            for line in cell.content().lines() {
+                *width = width_of(line).max(*width);
+            }
         }
     }
     widths
@@ -76,9 +80,12 @@ fn natural_widths<'a>(rows: impl IntoIterator<Item = &'a Vec<Cell>>) -> Vec<usiz
 /// Narrows the widest of the columns that can be wrapped, until all fit.
 fn fitted(mut widths: Vec<usize>, rigid: &[usize], room: usize) -> Vec<usize> {
     for _ in room..widths.iter().sum() {
-        let flexible = widths.iter_mut().enumerate().filter(|(index, _)| !rigid.contains(index));
-        if let Some(widest) = flexible.map(|(_, width)| width).max().filter(|widest| **widest > LEAST_WIDTH) {
-            *widest -= 1;
+        // Of several that are equally wide, the last is narrowed.
+        let flexible = (0..widths.len()).filter(|index| !rigid.contains(index));
+        if let Some(widest) = flexible.max_by_key(|index| widths[*index])
+            && widths[widest] > LEAST_WIDTH
+        {
+            widths[widest] -= 1;
         }
     }
     widths
