@@ -1,14 +1,16 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::flags::{DetailFlags, ScheduleFlags, note_past_warnings, note_quiet_hours, note_silence, print_notes};
+use super::flags::{DetailFlags, ScheduleFlags};
+use super::notes::{note_if_not_running, note_past_warnings, note_quiet_hours, note_silence, print_notes};
 use super::sentence;
 use crate::app::add::{Add, Added, Effect};
 use crate::base::problem::refuse;
 use crate::phrase::{self, Sentence};
-use crate::reminder::State;
+use crate::reminder::Reminder;
 use crate::system::context::Context;
 use crate::ui::{Ui, json};
+use crate::zone::Viewpoint;
 
 /// Add a reminder
 ///
@@ -23,7 +25,7 @@ use crate::ui::{Ui, json};
     "nudj add call mum tomorrow at 5pm +family",
     "nudj add buy milk",
 ))]
-pub struct Args {
+pub(super) struct Args {
     /// What to be reminded of, or a whole sentence; in quotes before a schedule, it is never searched for dates
     message: Option<String>,
 
@@ -73,8 +75,8 @@ impl Typed {
         // A dash at its start would make it an option.
         let line = line.trim_start_matches(['-', ' ']);
         let (quoted, rest) = line.strip_prefix('"').and_then(|rest| rest.split_once('"')).unwrap_or(("", line));
-        let is_an_option = |at: &usize| rest[at + 3..].starts_with(char::is_alphabetic);
-        let options_from = rest.match_indices(" --").map(|(at, _)| at).find(is_an_option).unwrap_or(rest.len());
+        let options_from = start_of_options(rest);
+        // Options with a quote that is not closed stay part of the text.
         let (rest, options) = match shlex::split(&rest[options_from..]) {
             Some(options) => (&rest[..options_from], options),
             None => (rest, Vec::new()),
@@ -86,35 +88,50 @@ impl Typed {
     }
 }
 
+/// Returns where the first ` --` before a letter is, or the length of the text if it has none.
+fn start_of_options(text: &str) -> usize {
+    for (at, dashes) in text.match_indices(" --") {
+        if text[at + dashes.len()..].starts_with(char::is_alphabetic) {
+            return at;
+        }
+    }
+    text.len()
+}
+
 impl Args {
-    /// On a terminal, a bare `add` asks for its sentence, and this gives it as arguments. `None` if there is nothing to ask.
-    pub fn prompt(&self, context: &Context, ui: &mut Ui) -> Option<Result<Vec<String>>> {
+    /// On a terminal, asks for the sentence of a bare `add`, and returns it as arguments. Returns `None` if there is
+    /// nothing to ask.
+    pub(super) fn prompt(&self, context: &Context, ui: &mut Ui) -> Result<Option<Vec<String>>> {
         if self.message.is_some() || !ui.can_ask() {
-            return None;
+            return Ok(None);
         }
         let add = self.clone().into_add();
-        let preview = |line: &str| {
-            let context = context.later().ok()?;
-            let Typed { first, words, .. } = Typed::read(line);
-            let sentence = Self { words, ..self.clone() }.sentence(&first, &context);
-            Some((sentence.and_then(|sentence| Ok(add.draft(&sentence, &context)?.reminder)), context.view().ok()?))
-        };
-        Some(ui.compose(&preview).map(|line| {
-            let Typed { first, words, options } = Typed::read(&line);
-            [vec![first], words, options].concat()
-        }))
+        let line = ui.compose(&|line| self.preview(line, &add, context))?;
+        let Typed { first, words, options } = Typed::read(&line);
+        Ok(Some([vec![first], words, options].concat()))
     }
 
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    /// Works out the reminder that a line of the prompt would add at this moment.
+    fn preview(&self, line: &str, add: &Add, context: &Context) -> Option<(Result<Reminder>, Viewpoint)> {
+        let context = context.later().ok()?;
+        let Typed { first, words, .. } = Typed::read(line);
+        let sentence = Self { words, ..self.clone() }.sentence(&first, &context);
+        let reminder = sentence.and_then(|sentence| Ok(add.draft(&sentence, &context)?.reminder));
+        Some((reminder, context.view().ok()?))
+    }
+
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let Some(first) = &self.message else {
             return Err(refuse("there is no message").hint("like: nudj add call mum tomorrow at 5pm").into());
         };
         let sentence = self.sentence(first, context)?;
         let is_as_given = sentence.message == *first;
-        let (is_quiet, add) = (self.quiet, self.into_add());
-        let added = add.run(&sentence, context);
-        let added =
-            if is_as_given { added? } else { added.map_err(|error| sentence::explain(error, &sentence, context))? };
+        let is_quiet = self.quiet;
+        let added = match self.into_add().run(&sentence, context) {
+            Ok(added) => added,
+            Err(error) if is_as_given => return Err(error),
+            Err(error) => return Err(sentence::explain(error, &sentence, context)),
+        };
         if is_quiet && !ui.json {
             ui.line(added.reminder.id)?;
         } else {
@@ -123,6 +140,7 @@ impl Args {
         print_notes_on(&added, context, ui)
     }
 
+    /// Splits the arguments into a message and a schedule. `first` is the first of them.
     fn sentence(&self, first: &str, context: &Context) -> Result<Sentence> {
         let words = self.words.join(" ");
         if self.no_date || !self.when.is_empty() {
@@ -143,7 +161,7 @@ impl Args {
     }
 }
 
-pub fn print(Added { reminder, effect, .. }: &Added, context: &Context, ui: &mut Ui) -> Result<()> {
+pub(super) fn print(Added { reminder, effect, .. }: &Added, context: &Context, ui: &mut Ui) -> Result<()> {
     let view = context.view()?;
     if ui.json {
         return ui.value(&AddedJson { reminder: json::reminder(reminder, &view), change: *effect });
@@ -156,11 +174,9 @@ pub fn print(Added { reminder, effect, .. }: &Added, context: &Context, ui: &mut
     ui.summary(verb, reminder, &view)
 }
 
-pub fn print_notes_on(Added { reminder, effect, notes }: &Added, context: &Context, ui: &mut Ui) -> Result<()> {
+pub(super) fn print_notes_on(Added { reminder, effect, notes }: &Added, context: &Context, ui: &mut Ui) -> Result<()> {
     let view = context.view()?;
-    if let state @ (State::Stopped | State::Paused) = reminder.state(view.now) {
-        ui.note(format!("it is still {state}; to start it now: nudj resume {}", reminder.id));
-    }
+    note_if_not_running(reminder, &view, ui);
     if *effect != Effect::Unchanged {
         print_notes(notes, reminder, ui);
         note_past_warnings(reminder, &view, ui);

@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use super::fail_with;
+use super::exit::fail_with;
 use crate::app::look::agenda::AgendaQuery;
 use crate::base::english::count;
 use crate::system::context::Context;
@@ -11,7 +11,7 @@ use crate::ui::Ui;
 /// When piped, each occurrence is one line of tab-separated id, message and due time.
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj agenda", "nudj agenda --to friday", "nudj agenda --from 1 Feb --to 14 Feb --tag work"))]
-pub struct Args {
+pub(super) struct Args {
     /// The first day to show [default: today]
     #[arg(long, value_name = "DATE", num_args = 1..)]
     pub from: Vec<String>,
@@ -25,7 +25,7 @@ pub struct Args {
 }
 
 #[derive(clap::Args)]
-pub struct RowFlags {
+pub(super) struct RowFlags {
     /// Only those with this tag; repeat it to need several
     #[arg(long, value_name = "TAG", value_delimiter = ',')]
     pub tag: Vec<String>,
@@ -38,7 +38,7 @@ pub struct RowFlags {
 /// Show tomorrow's agenda
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj tomorrow", "nudj tomorrow --tag work"))]
-pub struct Tomorrow {
+pub(super) struct Tomorrow {
     #[command(flatten)]
     rows: RowFlags,
 }
@@ -46,38 +46,38 @@ pub struct Tomorrow {
 /// Show the agenda of the next seven days
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj week", "nudj week --tag work"))]
-pub struct Week {
+pub(super) struct Week {
     #[command(flatten)]
     rows: RowFlags,
 }
 
 impl Tomorrow {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         print(&self.rows.query("tomorrow", "tomorrow", ui), context, ui)
     }
 }
 
 impl Week {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         print(&self.rows.query("", "", ui), context, ui)
     }
 }
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         print(&self.rows.query(&self.from.join(" "), &self.to.join(" "), ui), context, ui)
     }
 }
 
 impl RowFlags {
-    pub fn query<'a>(&'a self, from: &'a str, to: &'a str, ui: &Ui) -> AgendaQuery<'a> {
+    pub(super) fn query<'a>(&'a self, from: &'a str, to: &'a str, ui: &Ui) -> AgendaQuery<'a> {
         // A script counts on one row for each occurrence.
         let has_warnings = self.warnings || ui.is_terminal() && !ui.json;
         AgendaQuery { from, to, tags: &self.tag, has_warnings, has_what_is_waiting: false }
     }
 }
 
-pub fn print(query: &AgendaQuery, context: &Context, ui: &mut Ui) -> Result<()> {
+pub(super) fn print(query: &AgendaQuery, context: &Context, ui: &mut Ui) -> Result<()> {
     let view = context.view()?;
     let agenda = query.run(&view, context)?;
     ui.agenda(&agenda, &view)?;

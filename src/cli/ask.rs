@@ -11,7 +11,8 @@ use crate::zone::Viewpoint;
 /// The most offers that one digit chooses among.
 const MOST_OFFERS: usize = 9;
 
-pub enum Reply {
+/// What came of asking.
+pub(super) enum AskOutcome {
     /// The command line to run in place of the refused one.
     Meant(Vec<OsString>),
     /// The user has seen the refusal, and chosen none of its offers.
@@ -20,23 +21,32 @@ pub enum Reply {
     NotAsked,
 }
 
-pub fn instead(problem: &Problem, arguments: &[OsString], view: &Viewpoint, ui: &mut Ui) -> Result<Reply> {
-    let lines: Option<Vec<_>> = problem.offers.iter().map(|offer| retyped(arguments, offer)).collect();
-    let Some(mut lines) = lines.filter(|lines| (1..=MOST_OFFERS).contains(&lines.len())) else {
-        return Ok(Reply::NotAsked);
-    };
+/// Asks which of a refusal's offers was meant. It asks only if every offer can be made into a command line.
+pub(super) fn instead(problem: &Problem, arguments: &[OsString], view: &Viewpoint, ui: &mut Ui) -> Result<AskOutcome> {
+    if !(1..=MOST_OFFERS).contains(&problem.offers.len()) {
+        return Ok(AskOutcome::NotAsked);
+    }
+    let mut lines = Vec::new();
+    for offer in &problem.offers {
+        let Some(line) = retyped(arguments, offer) else { return Ok(AskOutcome::NotAsked) };
+        lines.push(line);
+    }
     Ok(match ui.choose(problem, view)? {
-        Some(index) => Reply::Meant(lines.swap_remove(index)),
-        None => Reply::Declined,
+        Some(index) => AskOutcome::Meant(lines.swap_remove(index)),
+        None => AskOutcome::Declined,
     })
 }
 
-/// `None` if the words that the offer replaces cannot be found.
+/// Returns the command line with an offer in place of the words that it replaces, or `None` if those are not found.
 fn retyped(arguments: &[OsString], offer: &Offer) -> Option<Vec<OsString>> {
-    let mut line: Vec<String> = arguments.iter().map(|it| it.to_str().map(str::to_owned)).collect::<Option<_>>()?;
-    let Some(typed) = offer.typed.as_ref().filter(|typed| !typed.is_empty()) else {
+    let mut line = Vec::new();
+    for argument in arguments {
+        line.push(argument.to_str()?.to_owned());
+    }
+    let typed = offer.typed.as_deref().unwrap_or_default();
+    if typed.is_empty() {
         return with_other_words(line, offer);
-    };
+    }
     // The words may be several arguments, and they are looked for from the end since a name comes before its time.
     for start in (1..line.len()).rev() {
         let end = (start + 1..=line.len()).find(|end| line[start..*end].join(" ").trim() == typed.trim());
@@ -48,7 +58,10 @@ fn retyped(arguments: &[OsString], offer: &Offer) -> Option<Vec<OsString>> {
     None
 }
 
-/// Keeps the options, and puts the offer in place of the other arguments.
+/// Puts an offer that names no words to replace just after the command, and keeps the options.
+///
+/// If `offer.typed` is `None`, the offer takes the place of all the positional arguments: `nudj remind me to call may
+/// --urgent` can become `nudj add "call may" --urgent`. If it is empty, those arguments stay and the offer is added.
 fn with_other_words(mut line: Vec<String>, offer: &Offer) -> Option<Vec<OsString>> {
     let definition = super::definition();
     let matches = definition.clone().try_get_matches_from(&line).ok()?;
@@ -58,10 +71,12 @@ fn with_other_words(mut line: Vec<String>, offer: &Offer) -> Option<Vec<OsString
         words.extend(given.get_raw(argument.get_id().as_str()).into_iter().flatten());
     }
     let command = line.iter().skip(1).position(|word| word == name)? + 1;
-    let mut from = command + 1;
-    for word in words.into_iter().filter(|_| offer.typed.is_none()) {
-        from += line[from..].iter().position(|each| word == each.as_str())?;
-        line.remove(from);
+    if offer.typed.is_none() {
+        let mut from = command + 1;
+        for word in words {
+            from += line[from..].iter().position(|each| word == each.as_str())?;
+            line.remove(from);
+        }
     }
     line.retain(|word| word != "--");
     if name == "remind" {

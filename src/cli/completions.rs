@@ -16,13 +16,13 @@ enum Shell {
     "nudj completions zsh > ~/.zfunc/_nudj    # a folder in $fpath",
     "nudj completions fish > ~/.config/fish/completions/nudj.fish",
 ))]
-pub struct Args {
+pub(super) struct Args {
     /// The shell
     shell: Shell,
 }
 
 impl Args {
-    pub fn run(self, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, ui: &mut Ui) -> Result<()> {
         let script = match self.shell {
             Shell::Bash => include_str!("../../completions/nudj.bash"),
             Shell::Zsh => include_str!("../../completions/_nudj"),

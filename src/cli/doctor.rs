@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use super::Reported;
+use super::exit::Reported;
 use crate::app::{doctor, repair};
 use crate::base::english::{count, date, list};
 use crate::base::text::one_line;
@@ -14,7 +14,7 @@ use crate::ui::{BAD, GOOD, Ui};
 /// there is a problem.
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj doctor", "nudj doctor --notify", "nudj doctor --repair"))]
-pub struct Args {
+pub(super) struct Args {
     /// Also send a test through each channel
     #[arg(long)]
     notify: bool,
@@ -33,13 +33,13 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         if let Some(trial) = self.as_job {
             let checks = doctor::as_job(context, trial, self.own_bus);
             return ui.value(&checks);
         }
         if self.repair {
-            return report(repair::repair(context)?, context, ui);
+            return print_repair(repair::repair(context)?, context, ui);
         }
         let checks = doctor::examine(context, self.notify);
         if ui.json {
@@ -55,7 +55,7 @@ impl Args {
     }
 }
 
-fn report(repaired: Option<Repaired>, context: &Context, ui: &mut Ui) -> Result<()> {
+fn print_repair(repaired: Option<Repaired>, context: &Context, ui: &mut Ui) -> Result<()> {
     if ui.json {
         return ui.value(&repaired);
     }
@@ -63,7 +63,9 @@ fn report(repaired: Option<Repaired>, context: &Context, ui: &mut Ui) -> Result<
         return ui.line("The database is not damaged, and is left as it is");
     };
     let mut lines = vec![format!("kept {} and {}", count(reminders, "reminder"), count(history_rows, "history row"))];
-    lines.extend(set_aside.map(|path| format!("the damaged file is now {}", path.display())));
+    if let Some(path) = set_aside {
+        lines.push(format!("the damaged file is now {}", path.display()));
+    }
     if let Some(day) = copy {
         let age = match (context.view()?.today() - day).num_days() {
             ..=0 => "today".to_owned(),

@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use super::act::{self, Said};
+use super::act::{self, Explanation};
 use super::flags::BacklogFlags;
 use crate::app::answer::{Chosen, Done, spelt};
 use crate::base::english::count;
@@ -23,7 +23,7 @@ use crate::zone::Viewpoint;
     "nudj done 4 --at 8:10am",
     "nudj done 4 yesterday 8pm   # that occurrence",
 ))]
-pub struct Args {
+pub(super) struct Args {
     /// The reminders, by id or by words of the message, and then the day or time of an occurrence [default: the last
     /// notification; with an id, what is due or waiting]
     #[arg(value_name = "ID|DATE", conflicts_with_all = ["waiting", "older_than"])]
@@ -50,28 +50,36 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let backlog = self.backlog.read(&context.view()?)?;
         let chosen = Chosen { words: &self.ids, tag: self.tag.as_deref(), all: self.all, backlog };
         let report = Done { chosen, early: self.early, at: &self.at.join(" ") }.run(context)?;
-        act::print(&report, "Done ", said, &context.view()?, ui)
+        act::print(&report, "Done ", explain, &context.view()?, ui)
     }
 }
 
-fn said(reminder: &Reminder, entry: &Entry, view: &Viewpoint) -> Said {
+fn explain(reminder: &Reminder, entry: &Entry, view: &Viewpoint) -> Explanation {
     let id = reminder.id;
-    let mut said = Said::default();
-    said.lines.extend(entry.due.map(|due| format!("due   {}", view.instant(due))));
-    let latest = reminder.ledger().added().last();
-    if let Some(answer) = latest.filter(|answer| answer.at != view.now) {
-        said.lines.push(format!("done  {}", view.instant(answer.at)));
+    let mut explanation = Explanation::default();
+    if let Some(due) = entry.due {
+        explanation.lines.push(format!("due   {}", view.instant(due)));
+    }
+    // The time of the answer is worth a line only if `--at` gave it.
+    if let Some(answer) = reminder.ledger().added().last()
+        && answer.at != view.now
+    {
+        explanation.lines.push(format!("done  {}", view.instant(answer.at)));
     }
     if entry.missed > 0 {
-        said.notes.push(format!("{} of #{id} passed before it, unshown", count(entry.missed, "earlier occurrence")));
+        explanation
+            .notes
+            .push(format!("{} of #{id} passed before it, unshown", count(entry.missed, "earlier occurrence")));
     }
     if let Some(waiting) = reminder.waiting() {
         let due = view.instant(waiting.due);
-        said.notes.push(format!("{due} is still waiting; to answer it: nudj done {id} {}", spelt(waiting.due, view)));
+        explanation
+            .notes
+            .push(format!("{due} is still waiting; to answer it: nudj done {id} {}", spelt(waiting.due, view)));
     }
-    said
+    explanation
 }

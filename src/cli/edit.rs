@@ -1,8 +1,8 @@
 use anyhow::Result;
 
-use super::flags::{DetailFlags, ScheduleFlags, note_past_warnings, note_quiet_hours, print_notes};
+use super::flags::{DetailFlags, ScheduleFlags};
+use super::notes::{note_if_not_running, note_past_warnings, note_quiet_hours, print_notes};
 use crate::app::edit::{Edit, Edited, Removals};
-use crate::reminder::State;
 use crate::system::context::Context;
 use crate::ui::{Ui, json};
 
@@ -19,7 +19,7 @@ use crate::ui::{Ui, json};
     "nudj edit 4 7 --tag health",
     "nudj edit 4 --message \"Pay the rent\" --warn 3d --no-nag",
 ))]
-pub struct Args {
+pub(super) struct Args {
     /// The reminders, by id or by words of the message, and then any new schedule
     #[arg(value_name = "ID|PHRASE", required = true)]
     ids: Vec<String>,
@@ -88,7 +88,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(mut self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(mut self, context: &Context, ui: &mut Ui) -> Result<()> {
         if self.no_holidays {
             self.schedule.region.holidays = Some("none".into());
         }
@@ -145,8 +145,6 @@ fn print_notes_on(
     if !edit.details.warn.is_empty() || !edit.when.is_empty() || edit.removed.urgent {
         note_quiet_hours(reminder, context, &view, ui)?;
     }
-    if let state @ (State::Stopped | State::Paused) = reminder.state(view.now) {
-        ui.note(format!("it is still {state}; to start it now: nudj resume {}", reminder.id));
-    }
+    note_if_not_running(reminder, &view, ui);
     Ok(())
 }

@@ -1,12 +1,12 @@
 use anyhow::Result;
 
-use super::fail_with;
+use super::exit::fail_with;
 use crate::app::export::{CalendarExport, Exporter};
 use crate::system::context::Context;
 use crate::ui::Ui;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Format {
+enum ExportFormat {
     /// What is to come, as iCalendar events for other programs
     Ics,
     /// A backup of everything, history included, for `nudj import`
@@ -16,16 +16,16 @@ enum Format {
 /// Write the reminders to standard output, as a calendar or a backup
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj export > reminders.ics", "nudj export --format json > backup.json"))]
-pub struct Args {
+pub(super) struct Args {
     /// The format [default: ics, or json with --json]
     #[arg(long)]
-    format: Option<Format>,
+    format: Option<ExportFormat>,
 }
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let export = Exporter::open(context)?;
-        if self.format.map_or(ui.json, |format| format == Format::Json) {
+        if self.format.map_or(ui.json, |format| format == ExportFormat::Json) {
             let backup = export.backup();
             ui.value(&backup)?;
             return fail_with(&backup.into_problems(), ui);
@@ -36,7 +36,9 @@ impl Args {
         } else {
             ui.raw(&text)?
         }
-        losses.iter().for_each(|loss| ui.note(loss));
+        for loss in &losses {
+            ui.note(loss);
+        }
         fail_with(&bad_rows, ui)
     }
 }

@@ -8,18 +8,14 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::app::answer::Backlog;
 use crate::app::options::{DetailOptions, ScheduleOptions};
-use crate::base::problem::Problem;
-use crate::base::problem::refuse;
-use crate::phrase::{self, Note};
-use crate::reminder::{NoticeKind, Reminder, Via};
+use crate::base::problem::{Problem, refuse};
+use crate::phrase;
+use crate::reminder::Via;
 use crate::schedule::{DstGap, ShortMonth};
-use crate::system::context::Context;
 use crate::system::files::with_home;
-use crate::system::job_file::Stamp;
-use crate::ui::Ui;
 use crate::zone::{Instant, Viewpoint};
 
-/// Reads one of some words as a type of the pure half, which does not know clap.
+/// Parses one of some words as a type from the lower layers, which do not depend on clap.
 fn one_of<T>(words: &'static [&'static str]) -> impl TypedValueParser<Value = T>
 where
     T: FromStr<Err = serde_plain::Error> + Clone + Send + Sync + 'static,
@@ -27,12 +23,12 @@ where
     PossibleValuesParser::new(words).try_map(|word| word.parse())
 }
 
-pub fn channel() -> impl TypedValueParser<Value = Via> {
+pub(super) fn channel() -> impl TypedValueParser<Value = Via> {
     one_of(&["desktop", "stdout", "command", "ntfy"])
 }
 
 #[derive(clap::Args, Clone)]
-pub struct ScheduleFlags {
+pub(super) struct ScheduleFlags {
     /// Repeat by an RFC 5545 rule; the schedule words then give only the start
     #[arg(long, value_name = "RULE")]
     pub rrule: Option<String>,
@@ -54,7 +50,7 @@ pub struct ScheduleFlags {
 }
 
 #[derive(clap::Args, Clone)]
-pub struct RegionFlag {
+pub(super) struct RegionFlag {
     /// Whose weekend and public holidays to go by, like US or GB-ENG, or none [default: `holidays` in the config file]
     #[arg(long, value_name = "REGION")]
     pub holidays: Option<String>,
@@ -67,7 +63,7 @@ impl From<ScheduleFlags> for ScheduleOptions {
 }
 
 #[derive(clap::Args, Clone)]
-pub struct DetailFlags {
+pub(super) struct DetailFlags {
     /// Text to show under the message
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub note: Option<String>,
@@ -116,7 +112,7 @@ impl From<DetailFlags> for DetailOptions {
 }
 
 #[derive(clap::Args)]
-pub struct BacklogFlags {
+pub(super) struct BacklogFlags {
     /// Everything that has fired and is not answered, however old
     #[arg(long)]
     waiting: bool,
@@ -127,7 +123,7 @@ pub struct BacklogFlags {
 }
 
 impl BacklogFlags {
-    pub fn read(&self, view: &Viewpoint) -> Result<Backlog, Problem> {
+    pub(super) fn read(&self, view: &Viewpoint) -> Result<Backlog, Problem> {
         let Some(text) = &self.older_than else {
             return Ok(if self.waiting { Backlog::Waiting } else { Backlog::NotAsked });
         };
@@ -135,68 +131,12 @@ impl BacklogFlags {
     }
 }
 
-/// Prints notes, each with the command that changes what it is about.
-pub fn print_notes(notes: &[Note], reminder: &Reminder, ui: &mut Ui) {
-    for note in notes {
-        ui.note(&note.text);
-        if let Some((purpose, option)) = &note.remedy {
-            ui.hint(format!("{purpose}: nudj edit {} {option}", reminder.id));
-        }
+/// Splits the value of a flag into a program and its arguments. No shell will run it, so `~/` is expanded here.
+pub(super) fn program_words(command: &str) -> Result<Vec<String>> {
+    let mut words = shlex::split(command).unwrap_or_default();
+    if words.is_empty() {
+        return Err(refuse("that command is empty, or has a quote that is not closed").into());
     }
-    for lead in reminder.details.warn.iter().filter(|lead| reminder.is_longer_than_the_repeat(**lead)) {
-        ui.note(format!(
-            "it repeats within {}, so that warning comes only when no other time lies in between, as before the first",
-            lead.english()
-        ));
-    }
-}
-
-/// Says which warnings of the first occurrence are not given, because their time has passed.
-pub fn note_past_warnings(reminder: &Reminder, view: &Viewpoint, ui: &mut Ui) {
-    let Some(first) = reminder.forecast(view.now).next() else { return };
-    for lead in &reminder.details.warn {
-        if let Some(at) = lead.before(first, reminder.zone()).filter(|at| *at <= view.now) {
-            let (lead, at) = (lead.english(), view.instant(at));
-            ui.note(format!("the warning {lead} before is already past ({at}), so it is not given this time"));
-        }
-    }
-}
-
-/// Says when quiet hours will hold back an occurrence or a warning.
-pub fn note_quiet_hours(reminder: &Reminder, context: &Context, view: &Viewpoint, ui: &mut Ui) -> Result<(), Problem> {
-    let Some(quiet) = context.config().quiet else { return Ok(()) };
-    if let Some((kind, at)) = reminder.first_held_by(quiet, &context.zones.machine()?, view.now) {
-        let (at, end) = (view.instant(at), view.clock_format.time(quiet.to));
-        ui.note(match kind {
-            NoticeKind::Warning => {
-                format!("the warning of {at} is in quiet hours: it comes at {end}, if that is before it is due")
-            }
-            _ => format!("times like {at} are in quiet hours, and wait until {end}"),
-        });
-        ui.hint(format!("to have it on time: nudj edit {} --urgent", reminder.id));
-    }
-    Ok(())
-}
-
-/// Says in one line when reminders are not being delivered.
-pub fn note_silence(context: &Context, view: &Viewpoint, ui: &mut Ui) {
-    let job_file = context.job_file();
-    if !job_file.is_stale(view.now) {
-        return;
-    }
-    ui.note(match (job_file.last_tick(), job_file.stamp(Stamp::Installed)) {
-        (None, None) => "no tick has run yet, so nothing will be shown; set it up with: nudj install".into(),
-        (None, Some(_)) => "no tick has run since `nudj install`; see why with: nudj doctor".into(),
-        (Some(last), _) => {
-            format!("the last tick ran {}, so nothing is being shown; see why with: nudj doctor", view.relative(last))
-        }
-    });
-}
-
-/// A program and its arguments. No shell will run it, so `~/` is spelt out here.
-pub fn program_words(command: &str) -> Result<Vec<String>> {
-    let words = shlex::split(command).filter(|words| !words.is_empty());
-    let mut words = words.ok_or_else(|| refuse("that command is empty, or has a quote that is not closed"))?;
     for word in &mut words {
         if word.starts_with("~/") {
             *word = with_home(Path::new(word)).to_string_lossy().into_owned();

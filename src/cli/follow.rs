@@ -27,7 +27,7 @@ use crate::zone::Viewpoint;
     "nudj follow",
 ))]
 #[command(group = clap::ArgGroup::new("what").args(["source", "command"]).requires("name"))]
-pub struct Args {
+pub(super) struct Args {
     /// An https or webcal address, a file, or a folder of .ics or .vcf files
     #[arg(value_hint = ValueHint::AnyPath)]
     source: Option<String>,
@@ -57,16 +57,15 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let Some(name) = &self.name else { return print_list(&follow::list(context)?, &context.view()?, ui) };
-        let words = |command: Option<String>| command.as_deref().map_or(Ok(Vec::new()), program_words);
         let follow = Follow {
             source: self.source,
-            command: words(self.command)?,
+            command: words_if_given(self.command.as_deref())?,
             tags: self.extras.tag,
             warn: self.extras.warn,
             user: self.user,
-            password_command: words(self.password_command)?,
+            password_command: words_if_given(self.password_command.as_deref())?,
             ca_file: self.ca_file,
         };
         let report = follow::start(name, follow, context)?;
@@ -78,16 +77,28 @@ impl Args {
     }
 }
 
+fn words_if_given(command: Option<&str>) -> Result<Vec<String>> {
+    match command {
+        Some(command) => program_words(command),
+        None => Ok(Vec::new()),
+    }
+}
+
+fn source_json(Listed { name, label, reminders, state }: &Listed, view: &Viewpoint) -> serde_json::Value {
+    json!({
+        "name": name,
+        "source": label,
+        "reminders": reminders,
+        "refreshed": state.refreshed_at.map(|at| view.zone.local(at)),
+        "failure": state.failure,
+        "empty_since": state.empty_since.map(|at| view.zone.local(at)),
+        "problems": state.faults,
+    })
+}
+
 fn print_list(all: &[Listed], view: &Viewpoint, ui: &mut Ui) -> Result<()> {
     if ui.json {
-        let value = |Listed { name, label, reminders, state }: &Listed| {
-            let local = |at: Option<_>| at.map(|at| view.zone.local(at));
-            json!({
-                "name": name, "source": label, "reminders": reminders, "refreshed": local(state.refreshed_at),
-                "failure": state.failure, "empty_since": local(state.empty_since), "problems": state.faults,
-            })
-        };
-        return ui.value(&all.iter().map(value).collect::<Vec<_>>());
+        return ui.value(&all.iter().map(|source| source_json(source, view)).collect::<Vec<_>>());
     }
     if all.is_empty() {
         ui.note("nothing is followed; to begin: nudj follow SOURCE --name NAME");

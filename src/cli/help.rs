@@ -1,8 +1,9 @@
 //! The layout of the help: examples first, and the commands in groups.
 
+use std::fmt::Write;
+
 use clap::Command;
 use clap::builder::StyledStr;
-use std::fmt::Write;
 
 const EXAMPLES_FIRST: &str = "{about-with-newline}\n{before-help}{usage-heading} {usage}\n\n";
 
@@ -23,7 +24,8 @@ const GROUPS: [(&str, &[&str]); 5] = [
 const WIDTH: usize = 100;
 const NAME_WIDTH: usize = 13;
 
-pub fn laid_out(whole: Command) -> Command {
+/// Gives the program and each of its commands their help templates.
+pub(super) fn laid_out(whole: Command) -> Command {
     let header = *whole.get_styles().get_header();
     // A command has no description until it is built.
     let mut built = whole.clone();
@@ -33,8 +35,10 @@ pub fn laid_out(whole: Command) -> Command {
     whole.help_template(template).mut_subcommands(|command| command.help_template(&of_each))
 }
 
+/// Lists the commands under the headings of `GROUPS`, which clap cannot do by itself.
 fn commands(whole: &Command) -> StyledStr {
-    let (header, literal) = (whole.get_styles().get_header(), whole.get_styles().get_literal());
+    let header = whole.get_styles().get_header();
+    let literal = whole.get_styles().get_literal();
     let width = terminal_size::terminal_size().map_or(WIDTH, |(width, _)| usize::from(width.0).clamp(40, WIDTH));
     // Writing to a string cannot fail.
     let mut text = StyledStr::new();

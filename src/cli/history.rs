@@ -11,7 +11,7 @@ use crate::ui::Ui;
 /// tab-separated id, message, due time, actual time, outcome and missed count.
 #[derive(clap::Args)]
 #[command(visible_alias = "log", before_help = examples!("nudj history", "nudj history 4 -n 10", "nudj history --missed --since monday"))]
-pub struct Args {
+pub(super) struct Args {
     /// Only these reminders, by id or by words of the message
     #[arg(value_name = "ID")]
     ids: Vec<String>,
@@ -34,15 +34,17 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let view = context.view()?;
         let query = Query::new(&self.ids, self.tag.as_deref(), &self.since.join(" "), context)?;
         let most = self.count.map_or(usize::MAX, |count| count as usize);
-        let (written, never_shown) = if self.missed {
+        let mut never_shown = 0;
+        let written = if self.missed {
             let missed = query.missed()?;
-            (ui.history(missed.rows.into_iter().take(most).map(Ok), &view)?, missed.never_shown)
+            never_shown = missed.never_shown;
+            ui.history(missed.rows.into_iter().take(most).map(Ok), &view)?
         } else {
-            (ui.history(query.rows().take(most), &view)?, 0)
+            ui.history(query.rows().take(most), &view)?
         };
         if written == 0 && ui.is_terminal() && !ui.json {
             ui.note(match (self.missed, query.since) {

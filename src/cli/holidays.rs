@@ -17,7 +17,7 @@ use crate::ui::Ui;
     "nudj holidays 2028 --holidays DE-BY",
     "nudj holidays --regions GB",
 ))]
-pub struct Args {
+pub(super) struct Args {
     /// The year [default: this year]
     #[arg(value_parser = clap::value_parser!(i32).range(i64::from(Region::FIRST_YEAR)..=9999))]
     year: Option<i32>,
@@ -35,7 +35,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         if let Some(country) = &self.regions {
             return ui.regions(&regions(country.as_deref())?);
         }
@@ -57,8 +57,11 @@ impl Args {
     }
 }
 
+/// Returns a country and its regions or, if none is given, all the countries.
 fn regions(country: Option<&str>) -> Result<Vec<Region>, Problem> {
     let Some(country) = country else { return Ok(Region::all().filter(|region| !region.code.contains('-')).collect()) };
     let country: Region = country.parse()?;
-    Ok([country.clone()].into_iter().chain(country.subdivisions()).collect())
+    let mut regions = vec![country.clone()];
+    regions.extend(country.subdivisions());
+    Ok(regions)
 }

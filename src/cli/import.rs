@@ -10,7 +10,7 @@ use crate::base::english::count;
 use crate::system::context::Context;
 use crate::ui::Ui;
 
-/// Progress is shown after each this many items.
+/// How many items there are between two updates of the progress line.
 const PROGRESS_STEP: usize = 2000;
 
 /// Bring in calendars, contacts' birthdays or Taskwarrior's tasks, or restore a backup
@@ -24,7 +24,7 @@ const PROGRESS_STEP: usize = 2000;
     "nudj import tasks.json    # from `task export`",
     "nudj import backup.json",
 ))]
-pub struct Args {
+pub(super) struct Args {
     /// An .ics or .vcf file, a folder or a zip of those, a Taskwarrior export or a JSON backup; - is standard input
     #[arg(value_name = "FILE", required = true, value_hint = ValueHint::AnyPath)]
     files: Vec<PathBuf>,
@@ -38,7 +38,7 @@ pub struct Args {
 }
 
 #[derive(clap::Args)]
-pub struct ExtraFlags {
+pub(super) struct ExtraFlags {
     /// Add this tag to every item
     #[arg(long, value_name = "TAG", value_delimiter = ',')]
     pub tag: Vec<String>,
@@ -49,7 +49,7 @@ pub struct ExtraFlags {
 }
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let extras = extra_details(&self.extras.tag, &self.extras.warn, context.config())?;
         let progress = |stage: &str, done: usize| {
             if done > 0 && done.is_multiple_of(PROGRESS_STEP) {
@@ -63,7 +63,7 @@ impl Args {
     }
 }
 
-pub fn print_report(heading: &str, report: &ImportReport, ui: &mut Ui) -> Result<()> {
+pub(super) fn print_report(heading: &str, report: &ImportReport, ui: &mut Ui) -> Result<()> {
     if ui.json {
         return ui.value(report);
     }
@@ -74,7 +74,7 @@ pub fn print_report(heading: &str, report: &ImportReport, ui: &mut Ui) -> Result
     if *waiting > 0 {
         ui.line(format_args!("Waiting: {}; see: nudj list --waiting", count(waiting, "overdue task")))?;
     }
-    let reasons = [
+    let counts = [
         (left_out.past, "past"),
         (left_out.completed, "completed"),
         (left_out.cancelled, "cancelled"),
@@ -82,8 +82,12 @@ pub fn print_report(heading: &str, report: &ImportReport, ui: &mut Ui) -> Result
         (left_out.unreadable, "unreadable"),
         (left_out.removed, "removed"),
     ];
-    let reasons: Vec<String> =
-        reasons.iter().filter(|(count, _)| *count > 0).map(|(count, why)| format!("{count} {why}")).collect();
+    let mut reasons = Vec::new();
+    for (number, why) in counts {
+        if number > 0 {
+            reasons.push(format!("{number} {why}"));
+        }
+    }
     if !reasons.is_empty() {
         ui.line(format_args!("Left out: {}", reasons.join(", ")))?;
     }

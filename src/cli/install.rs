@@ -15,7 +15,7 @@ use crate::ui::Ui;
 /// program or the database moves.
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj install", "nudj install --scheduler cron --dry-run"))]
-pub struct Args {
+pub(super) struct Args {
     /// The scheduler to use [default: systemd if it is running, else cron]
     #[arg(long)]
     scheduler: Option<Scheduler>,
@@ -26,41 +26,24 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        context.config().sync.as_ref().map(|sync| dav::checked_url(&sync.url)).transpose()?;
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+        if let Some(sync) = &context.config().sync {
+            dav::checked_url(&sync.url)?;
+        }
         let sync = context.config().sync_minutes();
         let job = Job::new(&context.db, &context.config_path, sync)?;
         let scheduler = self.scheduler.unwrap_or_else(Scheduler::best);
         let plan = scheduler.plan(&job)?;
         let mut changes = Vec::new();
         if !self.dry_run {
-            let is_new = !context.db.exists();
-            app::create_the_database(context)?;
-            changes.extend(is_new.then(|| format!("created {}", job.db)));
-            changes.extend(scheduler.install(&job)?);
-            changes.extend(desktop_entry::install()?);
-            context.job_file().set_stamp(Stamp::Installed, context.now());
-            match sync {
-                Some(_) => context.job_file().of_sync().set_stamp(Stamp::Installed, context.now()),
-                None => context.job_file().of_sync().clear_stamps(&[Stamp::Installed]),
-            }
-            // One job is enough. The other scheduler need not even be usable.
-            let is_other = |other: &Scheduler| *other != scheduler && matches!(other.installed(), Ok(Some(_)));
-            for other in Scheduler::ALL.into_iter().filter(is_other) {
-                if other.is_in_reach() {
-                    changes.extend(other.uninstall()?);
-                } else {
-                    ui.note(format!(
-                        "the {other} job is left as it is, since its manager does not answer here; two jobs do no harm"
-                    ));
+            changes = install(scheduler, &job, context)?;
+            changes.extend(uninstall_others(scheduler, ui)?);
+            if let Some(problem) = app::doctor::reach(scheduler.installed()?.as_ref(), context) {
+                ui.warning(&problem.cause);
+                for hint in &problem.hints {
+                    ui.hint(hint);
                 }
             }
-        }
-        let out_of_reach =
-            if self.dry_run { None } else { app::doctor::reach(scheduler.installed()?.as_ref(), context) };
-        if let Some(problem) = &out_of_reach {
-            ui.warning(&problem.cause);
-            problem.hints.iter().for_each(|hint| ui.hint(hint));
         }
         if ui.json {
             let files: Vec<_> =
@@ -68,7 +51,10 @@ impl Args {
             return ui.value(&serde_json::json!({ "scheduler": scheduler, "changes": changes, "files": files }));
         }
         if self.dry_run {
-            return plan.iter().try_for_each(|(path, text)| ui.raw(&format!("# {}\n{text}", path.display())));
+            for (path, text) in &plan {
+                ui.raw(&format!("# {}\n{text}", path.display()))?;
+            }
+            return Ok(());
         }
         let heading = if changes.is_empty() { "Already installed; nothing changed" } else { "Installed" };
         let sync =
@@ -79,11 +65,50 @@ impl Args {
     }
 }
 
+/// Installs the job with all that it needs, and returns a line for each thing that changed.
+fn install(scheduler: Scheduler, job: &Job, context: &Context) -> Result<Vec<String>> {
+    let mut changes = Vec::new();
+    let is_new = !context.db.exists();
+    app::create_the_database(context)?;
+    if is_new {
+        changes.push(format!("created {}", job.db));
+    }
+    changes.extend(scheduler.install(job)?);
+    if let Some(change) = desktop_entry::install()? {
+        changes.push(change);
+    }
+    context.job_file().set_stamp(Stamp::Installed, context.now());
+    match context.config().sync_minutes() {
+        Some(_) => context.job_file().of_sync().set_stamp(Stamp::Installed, context.now()),
+        None => context.job_file().of_sync().clear_stamps(&[Stamp::Installed]),
+    }
+    Ok(changes)
+}
+
+/// Removes the job of any other scheduler, since one is enough. A scheduler that cannot be used here is no error.
+fn uninstall_others(chosen: Scheduler, ui: &mut Ui) -> Result<Vec<String>> {
+    let mut changes = Vec::new();
+    for other in Scheduler::ALL {
+        if other == chosen || !matches!(other.installed(), Ok(Some(_))) {
+            continue;
+        }
+        if other.is_in_reach() {
+            changes.extend(other.uninstall()?);
+        } else {
+            ui.note(format!(
+                "the {other} job is left as it is, since its manager does not answer here; two jobs do no harm"
+            ));
+        }
+    }
+    Ok(changes)
+}
+
 /// Gives the scheduler that already runs this database's ticks the sync job that the config file needs.
 /// Says whether there is such a scheduler.
-pub fn update_the_sync_job(context: &Context) -> Result<bool> {
+pub(super) fn update_the_sync_job(context: &Context) -> Result<bool> {
     for scheduler in Scheduler::ALL {
-        let Some(job) = scheduler.installed().ok().flatten().and_then(|installed| installed.job) else { continue };
+        let Ok(Some(installed)) = scheduler.installed() else { continue };
+        let Some(job) = installed.job else { continue };
         if context.db.to_str() == Some(&job.db) && context.config_path.to_str() == Some(&job.config) {
             scheduler.install(&Job { sync_minutes: context.config().sync_minutes(), ..job })?;
             context.job_file().of_sync().set_stamp(Stamp::Installed, context.now());

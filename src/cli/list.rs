@@ -1,8 +1,8 @@
 use anyhow::Result;
 
-use super::fail_with;
-use super::flags::note_silence;
-use crate::app::look::list::{ListQuery, Listing};
+use super::exit::fail_with;
+use super::notes::note_silence;
+use crate::app::look::list::{ListQuery, ReminderListing};
 use crate::channel::remark_on_waiting;
 use crate::system::context::Context;
 use crate::system::job_file::{Failure, Stamp, Trouble};
@@ -16,7 +16,7 @@ use crate::zone::Viewpoint;
 /// tab-separated id, message, next time, schedule and status.
 #[derive(clap::Args, Default)]
 #[command(visible_aliases = ["ls", "search"], before_help = examples!("nudj list", "nudj list rent", "nudj list --tag health --waiting"))]
-pub struct Args {
+pub(super) struct Args {
     /// Only those with this text in the message or note, in any letter case
     text: Vec<String>,
 
@@ -38,7 +38,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let view = context.view()?;
         let query = ListQuery {
             text: &self.text.join(" ").to_lowercase(),
@@ -84,8 +84,8 @@ fn print_table(rows: &[ListRow], query: &ListQuery, ui: &mut Ui) -> Result<()> {
     Ok(())
 }
 
-/// Says what keeps reminders from the user. A job in the background has told nobody.
-fn finish<T>(listing: &Listing<T>, context: &Context, view: &Viewpoint, ui: &mut Ui) -> Result<()> {
+/// Warns of whatever keeps reminders from the user. A job that fails in the background has no other way to say so.
+fn finish<T>(listing: &ReminderListing<T>, context: &Context, view: &Viewpoint, ui: &mut Ui) -> Result<()> {
     mention_failure(context, view, ui);
     if context.config().sync_minutes().is_some()
         && let Some(Failure { since, cause, .. }) = context.job_file().of_sync().failure()
@@ -108,7 +108,7 @@ fn finish<T>(listing: &Listing<T>, context: &Context, view: &Viewpoint, ui: &mut
     fail_with(&listing.bad_rows, ui)
 }
 
-/// A machine with no desktop is told so once: it is no news at the next `list`.
+/// Warns that ticks are failing. That there is no desktop is said only once, since on a server it stays so.
 fn mention_failure(context: &Context, view: &Viewpoint, ui: &mut Ui) {
     let job_file = context.job_file();
     let Some(Failure { since, trouble, cause }) = job_file.failure() else { return };

@@ -10,11 +10,13 @@ mod add;
 mod agenda;
 mod ask;
 mod cal;
+mod command;
 mod complete;
 mod completions;
 mod doctor;
 mod done;
 mod edit;
+mod exit;
 mod export;
 mod flags;
 mod follow;
@@ -26,6 +28,7 @@ mod install;
 mod list;
 mod moving;
 mod next;
+mod notes;
 mod open;
 mod overdue;
 mod pause;
@@ -59,16 +62,15 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, ValueHint};
+use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, ValueHint};
 
-use crate::app::punctual;
-use crate::base::problem::{Fault, Problem};
+use crate::base::problem::Problem;
 use crate::dav::TaskList;
-use crate::store::{HOW_TO_REPAIR, is_damage};
 use crate::system::context::{Context, Environment};
 use crate::ui::prompt::Declined;
-use crate::ui::{ClosedPipe, Ui};
-use ask::Reply;
+use crate::ui::{OutputOptions, Ui};
+use ask::AskOutcome;
+use command::CliCommand;
 
 /// Reminders that are right or asked, never lost, and never a flood
 #[derive(Parser)]
@@ -82,7 +84,7 @@ use ask::Reply;
 ))]
 struct Cli {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<CliCommand>,
 
     /// The database [env: NUDJ_DB] [default: nudj/reminders.db in the data directory]
     #[arg(long, global = true, value_name = "PATH", value_hint = ValueHint::FilePath, help_heading = GLOBAL)]
@@ -107,104 +109,6 @@ struct Cli {
 
 const GLOBAL: &str = "Global options";
 
-#[derive(Subcommand)]
-#[command(defer = true)]
-enum Command {
-    Add(add::Args),
-    Remind(remind::Args),
-    When(when::Args),
-    List(list::Args),
-    Show(show::Args),
-    Open(open::Args),
-    Edit(edit::Args),
-    Done(done::Args),
-    Snooze(snooze::Args),
-    Skip(skip::Args),
-    Move(moving::Args),
-    Pause(pause::Args),
-    Stop(stop::Args),
-    Resume(resume::Args),
-    Rm(rm::Args),
-    Undo(undo::Args),
-    Redo(redo::Args),
-    Review(review::Args),
-    Today(today::Args),
-    Tomorrow(agenda::Tomorrow),
-    Week(agenda::Week),
-    Overdue(overdue::Args),
-    Next(next::Args),
-    Status(status::Args),
-    Agenda(agenda::Args),
-    Cal(cal::Args),
-    Holidays(holidays::Args),
-    History(history::Args),
-    Report(report::Args),
-    Tick(tick::Args),
-    Install(install::Args),
-    Uninstall(uninstall::Args),
-    Doctor(doctor::Args),
-    Phone(phone::Args),
-    Sync(sync::Args),
-    Follow(follow::Args),
-    Unfollow(unfollow::Args),
-    Import(import::Args),
-    Export(export::Args),
-    Completions(completions::Args),
-    #[command(name = "__complete", hide = true)]
-    Complete(complete::Args),
-    #[command(name = "__popup", hide = true)]
-    Popup(popup::Args),
-}
-
-impl Command {
-    /// Whether it reads a schedule, which a fault in the config file could give another meaning for good.
-    fn stores_a_reading(&self) -> bool {
-        use Command::*;
-        matches!(self, Add(_) | Remind(_) | Edit(_) | When(_) | Import(_) | Follow(_) | Unfollow(_))
-    }
-
-    fn changes_reminders(&self) -> bool {
-        use Command::*;
-        matches!(
-            self,
-            Add(_)
-                | Remind(_)
-                | Edit(_)
-                | Done(_)
-                | Snooze(_)
-                | Skip(_)
-                | Move(_)
-                | Pause(_)
-                | Stop(_)
-                | Resume(_)
-                | Rm(_)
-                | Undo(_)
-                | Redo(_)
-                | Import(_)
-                | Follow(_)
-                | Unfollow(_)
-        )
-    }
-}
-
-/// The work failed, and the command has already said all that it should.
-#[derive(Debug)]
-struct Reported;
-
-impl std::fmt::Display for Reported {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("the work failed")
-    }
-}
-
-impl std::error::Error for Reported {}
-
-/// Prints the problems that a command worked around, and fails if there were any.
-fn fail_with(problems: &[Problem], ui: &mut Ui) -> Result<()> {
-    problems.iter().for_each(|problem| ui.problem(problem));
-    if problems.is_empty() { Ok(()) } else { Err(Reported.into()) }
-}
-
 /// The definition of the whole command line, for parsing, completion and the man pages.
 pub fn definition() -> clap::Command {
     let mut whole = help::laid_out(Cli::command());
@@ -212,8 +116,8 @@ pub fn definition() -> clap::Command {
     whole
 }
 
-/// The same with only the commands that some arguments name. clap copies the global options into each command, which for
-/// all of them is a quarter of an idle tick.
+/// Returns a definition with only the commands that some arguments name. clap copies the global options into each
+/// command, and doing that for all of them takes a quarter of an idle tick.
 fn definition_for(arguments: &[OsString]) -> clap::Command {
     let whole = Cli::command();
     let is_named = |command: &&clap::Command| arguments.iter().any(|argument| argument == command.get_name());
@@ -224,46 +128,70 @@ pub fn main() -> ExitCode {
     let mut arguments: Vec<OsString> = std::env::args_os().collect();
     loop {
         let parsed = parse(&arguments);
-        let mut ui = match &parsed {
-            Ok(cli) => Ui::new(cli.json, cli.color, cli.verbose),
-            Err(_) => Ui::new(arguments.iter().any(|it| it == "--json"), ColorChoice::Auto, false),
+        let options = match &parsed {
+            Ok(cli) => OutputOptions { json: cli.json, color: cli.color, verbose: cli.verbose },
+            Err(_) => {
+                let json = arguments.iter().any(|argument| argument == "--json");
+                OutputOptions { json, color: ColorChoice::Auto, verbose: false }
+            }
         };
-        match attempt(parsed, &arguments, &mut ui) {
-            Ok(Some(meant)) => arguments = meant,
-            result => return ExitCode::from(finish(result.map(drop), &mut ui)),
-        }
+        let mut ui = Ui::new(options);
+        let result = match attempt(parsed, &arguments, &mut ui) {
+            Ok(Some(meant)) => {
+                arguments = meant;
+                continue;
+            }
+            Ok(None) => Ok(()),
+            Err(error) => Err(error),
+        };
+        return ExitCode::from(exit::finish(result, &mut ui));
     }
 }
 
-/// Help, and the errors that clap words well, end the process here.
+/// Parses a command line. Help, and the errors that clap words well, end the process here.
 fn parse(arguments: &[OsString]) -> Result<Cli, Problem> {
-    let parse_with =
-        |definition: clap::Command| Cli::from_arg_matches_mut(&mut definition.try_get_matches_from(arguments)?);
-    // Help and errors need the whole definition.
-    let parsed = parse_with(definition_for(arguments)).or_else(|_| parse_with(definition()));
-    parsed.map_err(|error| unknown::refusal(&error, arguments).unwrap_or_else(|| error.exit()))
+    if let Ok(cli) = parse_with(definition_for(arguments), arguments) {
+        return Ok(cli);
+    }
+    // Help, errors and aliases need the whole definition.
+    match parse_with(definition(), arguments) {
+        Ok(cli) => Ok(cli),
+        Err(error) => Err(unknown::refusal(&error, arguments).unwrap_or_else(|| error.exit())),
+    }
+}
+
+fn parse_with(definition: clap::Command, arguments: &[OsString]) -> Result<Cli, clap::Error> {
+    Cli::from_arg_matches_mut(&mut definition.try_get_matches_from(arguments)?)
 }
 
 /// Runs a command line. If the user was asked what it means, this gives the one to run in its place.
 fn attempt(parsed: Result<Cli, Problem>, arguments: &[OsString], ui: &mut Ui) -> Result<Option<Vec<OsString>>> {
-    let (db, config) = parsed.as_ref().map(|cli| (cli.db.clone(), cli.config.clone())).unwrap_or_default();
-    let context = Context::new(db, config, Environment::of_the_process()?)?;
-    if let Ok(Cli { command: Some(Command::Add(add)), .. }) = &parsed
+    let environment = Environment::of_the_process()?;
+    let context = match &parsed {
+        Ok(cli) => Context::new(cli.db.clone(), cli.config.clone(), environment)?,
+        Err(_) => Context::new(None, None, environment)?,
+    };
+    if let Ok(Cli { command: Some(CliCommand::Add(add)), .. }) = &parsed
         && context.config_fault().is_none()
-        && let Some(typed) = add.prompt(&context, ui)
+        && let Some(typed) = add.prompt(&context, ui)?
     {
         let after_add = arguments.iter().position(|it| it == "add").map_or(0, |add| add + 1);
-        let typed: Vec<OsString> = typed?.into_iter().map(OsString::from).collect();
+        let typed: Vec<OsString> = typed.into_iter().map(OsString::from).collect();
         return Ok(Some([&arguments[..after_add], &typed, &arguments[after_add..]].concat()));
     }
-    let Err(error) = parsed.map_err(anyhow::Error::from).and_then(|cli| run(cli.command, &context, None, ui)) else {
-        return Ok(None);
+    let result = match parsed {
+        Ok(cli) => command::run(cli.command, &context, None, ui),
+        Err(problem) => Err(problem.into()),
     };
-    let Some(problem) = error.downcast_ref::<Problem>().filter(|_| ui.can_ask()) else { return Err(error) };
+    let Err(error) = result else { return Ok(None) };
+    let Some(problem) = error.downcast_ref::<Problem>() else { return Err(error) };
+    if !ui.can_ask() {
+        return Err(error);
+    }
     match ask::instead(problem, arguments, &context.view()?, ui)? {
-        Reply::Meant(arguments) => Ok(Some(arguments)),
-        Reply::Declined => Err(Declined.into()),
-        Reply::NotAsked => Err(error),
+        AskOutcome::Meant(arguments) => Ok(Some(arguments)),
+        AskOutcome::Declined => Err(Declined.into()),
+        AskOutcome::NotAsked => Err(error),
     }
 }
 
@@ -283,100 +211,7 @@ impl Invocation<'_> {
         let cli = Cli::try_parse_from(["nudj".to_owned()].iter().chain(self.arguments))?;
         let mut ui = Ui::piped(cli.json, self.out, self.errors);
         let context = Context::new(cli.db, cli.config, self.environment);
-        let result = context.and_then(|context| run(cli.command, &context, Some(self.list), &mut ui));
-        Ok(finish(result, &mut ui))
-    }
-}
-
-/// Prints any error, and gives the exit status.
-fn finish(result: Result<()>, ui: &mut Ui) -> u8 {
-    match result.and(ui.flush()) {
-        Ok(()) => 0,
-        Err(error) if error.is::<ClosedPipe>() => 0,
-        Err(error) if error.is::<Reported>() => 1,
-        Err(error) if error.is::<Declined>() => 2,
-        Err(error) => {
-            let mut problem = Problem::from(&error);
-            problem.hints.extend(is_damage(&error).then(|| HOW_TO_REPAIR.into()));
-            ui.problem(&problem);
-            if problem.fault == Fault::Input { 2 } else { 1 }
-        }
-    }
-}
-
-fn run(command: Option<Command>, context: &Context, list: Option<&dyn TaskList>, ui: &mut Ui) -> Result<()> {
-    let command = command.unwrap_or_else(|| Command::List(list::Args::default()));
-    // The first two report it as a fault, and `status` never warns.
-    let mentions_faults = !matches!(command, Command::Tick(_) | Command::Doctor(_) | Command::Status(_));
-    if let Some(fault) = context.config_fault() {
-        if command.stores_a_reading() {
-            return Err(fault.into());
-        }
-        if mentions_faults && !matches!(command, Command::Complete(_) | Command::Completions(_) | Command::Sync(_)) {
-            ui.warning(format!("{fault}; the default stands in for that"));
-        }
-    }
-    let reads_days_off = command.stores_a_reading() || matches!(command, Command::Holidays(_));
-    match command {
-        command if command.changes_reminders() => {
-            punctual::followed_up(context, || dispatch(command, context, list, ui))?
-        }
-        command => dispatch(command, context, list, ui)?,
-    }
-    if let Some(fault) = context.holidays.fault().filter(|_| mentions_faults) {
-        ui.warning(format!("{fault}; reminders go by the days off that were last read"));
-    }
-    if reads_days_off {
-        for note in context.holidays.notes() {
-            ui.note(note);
-        }
-    }
-    Ok(())
-}
-
-fn dispatch(command: Command, context: &Context, list: Option<&dyn TaskList>, ui: &mut Ui) -> Result<()> {
-    match command {
-        Command::Add(args) => args.run(context, ui),
-        Command::Remind(args) => args.run(context, ui),
-        Command::When(args) => args.run(context, ui),
-        Command::List(args) => args.run(context, ui),
-        Command::Show(args) => args.run(context, ui),
-        Command::Edit(args) => args.run(context, ui),
-        Command::Done(args) => args.run(context, ui),
-        Command::Snooze(args) => args.run(context, ui),
-        Command::Skip(args) => args.run(context, ui),
-        Command::Move(args) => args.run(context, ui),
-        Command::Pause(args) => args.run(context, ui),
-        Command::Stop(args) => args.run(context, ui),
-        Command::Resume(args) => args.run(context, ui),
-        Command::Rm(args) => args.run(context, ui),
-        Command::Undo(args) => args.run(context, ui),
-        Command::Redo(args) => args.run(context, ui),
-        Command::Review(args) => args.run(context, ui),
-        Command::Today(args) => args.run(context, ui),
-        Command::Tomorrow(args) => args.run(context, ui),
-        Command::Week(args) => args.run(context, ui),
-        Command::Overdue(args) => args.run(context, ui),
-        Command::Next(args) => args.run(context, ui),
-        Command::Status(args) => args.run(context, ui),
-        Command::Agenda(args) => args.run(context, ui),
-        Command::Cal(args) => args.run(context, ui),
-        Command::Holidays(args) => args.run(context, ui),
-        Command::History(args) => args.run(context, ui),
-        Command::Report(args) => args.run(context, ui),
-        Command::Tick(args) => args.run(context, ui),
-        Command::Install(args) => args.run(context, ui),
-        Command::Uninstall(args) => args.run(context, ui),
-        Command::Doctor(args) => args.run(context, ui),
-        Command::Sync(args) => punctual::around(context, || args.run(context, list, ui)),
-        Command::Phone(args) => args.run(context, ui),
-        Command::Follow(args) => args.run(context, ui),
-        Command::Unfollow(args) => args.run(context, ui),
-        Command::Open(args) => args.run(context, ui),
-        Command::Import(args) => args.run(context, ui),
-        Command::Export(args) => args.run(context, ui),
-        Command::Completions(args) => args.run(ui),
-        Command::Complete(args) => args.run(context, ui),
-        Command::Popup(args) => args.run(context),
+        let result = context.and_then(|context| command::run(cli.command, &context, Some(self.list), &mut ui));
+        Ok(exit::finish(result, &mut ui))
     }
 }

@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use super::act::{self, Said};
+use super::act::{self, Explanation};
 use crate::app::answer::MoveOccurrence;
 use crate::reminder::{Entry, Reminder};
 use crate::system::context::Context;
@@ -17,7 +17,7 @@ use crate::zone::Viewpoint;
     "nudj move 4 next --to 3pm",
     "nudj move 4 25 December --to 23 December 5pm",
 ))]
-pub struct Args {
+pub(super) struct Args {
     /// The reminder, by id or by words of the message, and then its new time. With --to, that is instead the day or time
     /// of the occurrence, or `next` [default: what has just fired, or else the next]
     #[arg(value_name = "ID|DATE", required = true)]
@@ -29,19 +29,25 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let report = MoveOccurrence { words: &self.ids, to: &self.to.join(" ") }.run(context)?;
-        act::print(&report, "Moved ", said, &context.view()?, ui)
+        act::print(&report, "Moved ", explain, &context.view()?, ui)
     }
 }
 
-fn said(reminder: &Reminder, entry: &Entry, view: &Viewpoint) -> Said {
-    let mut said = Said::default();
-    said.lines.extend(entry.due.map(|from| format!("from  {}", view.instant(from))));
-    said.lines.extend(entry.until.map(|to| format!("to    {}", view.instant(to))));
-    said.notes.extend(reminder.waiting().map(|waiting| format!("{} is still waiting", view.instant(waiting.due))));
-    if entry.due <= Some(view.now) && reminder.schedule().is_series() {
-        said.hint = Some(format!("to move the coming one: nudj move {} next --to ...", reminder.id));
+fn explain(reminder: &Reminder, entry: &Entry, view: &Viewpoint) -> Explanation {
+    let mut explanation = Explanation::default();
+    if let Some(from) = entry.due {
+        explanation.lines.push(format!("from  {}", view.instant(from)));
     }
-    said
+    if let Some(to) = entry.until {
+        explanation.lines.push(format!("to    {}", view.instant(to)));
+    }
+    if let Some(waiting) = reminder.waiting() {
+        explanation.notes.push(format!("{} is still waiting", view.instant(waiting.due)));
+    }
+    if entry.due <= Some(view.now) && reminder.schedule().is_series() {
+        explanation.hint = Some(format!("to move the coming one: nudj move {} next --to ...", reminder.id));
+    }
+    explanation
 }

@@ -9,10 +9,10 @@ use crate::ui::Ui;
 /// When piped or with --json, it has the form of `nudj list`.
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj next"))]
-pub struct Args {}
+pub(super) struct Args {}
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let next = app::look::status::next(context)?;
         ui.reminders(next.as_slice(), "nothing is to come", &context.view()?)
     }

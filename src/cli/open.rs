@@ -12,14 +12,14 @@ use crate::ui::Ui;
 /// That is its --url, the link of its event, or the first link in its message.
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj open 4", "nudj open standup"))]
-pub struct Args {
+pub(super) struct Args {
     /// The reminder, by id or by words of the message
     #[arg(value_name = "ID", required = true)]
     ids: Vec<String>,
 }
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let (reminder, _) = app::history::show(&self.ids, 0, context)?;
         let id = reminder.id;
         let Some(link) = reminder.details.link() else {

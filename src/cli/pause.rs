@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use super::act::{self, Said};
+use super::act::{self, Explanation};
 use crate::app::answer::{Chosen, PauseReminders};
 use crate::reminder::{Entry, PauseEffect, Reminder};
 use crate::system::context::Context;
@@ -14,7 +14,7 @@ use crate::zone::Viewpoint;
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj pause 4", "nudj pause --tag work --until monday", "nudj pause --all --from 20 Feb --for 2 weeks"))]
 #[command(group = clap::ArgGroup::new("which").required(true).args(["ids", "all", "tag"]))]
-pub struct Args {
+pub(super) struct Args {
     /// The reminders, by id or by words of the message
     #[arg(value_name = "ID")]
     ids: Vec<String>,
@@ -41,35 +41,54 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let chosen = Chosen { words: &self.ids, tag: self.tag.as_deref(), all: self.all, ..Chosen::default() };
-        let [from, length, until] = [&self.from, &self.length, &self.until].map(|words| words.join(" "));
-        let report = PauseReminders { chosen, from: &from, length: &length, until: &until }.run(context)?;
-        act::print(&report, "Paused ", said, &context.view()?, ui)
+        let pause = PauseReminders {
+            chosen,
+            from: &self.from.join(" "),
+            length: &self.length.join(" "),
+            until: &self.until.join(" "),
+        };
+        let report = pause.run(context)?;
+        act::print(&report, "Paused ", explain, &context.view()?, ui)
     }
 }
 
-fn said(reminder: &Reminder, entry: &Entry, view: &Viewpoint) -> Said {
-    let (id, mut said) = (reminder.id, Said::default());
-    let from = reminder.pause_ahead(view.now).and_then(|(from, _)| from);
-    said.lines.extend(from.map(|from| format!("from  {}", view.instant(from))));
-    said.lines.push(format!("until {}", entry.until.map_or(format!("nudj resume {id}"), |at| view.instant(at))));
-    let Some(PauseEffect { passed_over, keeps_last, released }) = reminder.pause_effect(view.now) else { return said };
-    let (first, all) = (view.instant(passed_over.first.due), act::occurrences(&passed_over, id, view));
-    let which = |due| match due {
-        _ if passed_over.first == passed_over.last => "it".into(),
-        due if due == passed_over.last.due => "the last".into(),
-        due => format!("that of {}", view.instant(due)),
-    };
-    said.notes.push(match (entry.until, released) {
-        (_, Some((due, at))) => {
-            format!("the pause passes over {all}; {} fires {} instead", which(due), view.instant(at))
-        }
-        (Some(_), None) => format!("the pause passes over {all}, which will not fire"),
-        (None, None) if keeps_last => {
-            format!("the pause holds #{id} from {first} on; the latest that it passes over fires when it ends")
-        }
-        (None, None) => format!("the pause passes over #{id} from {first} on, and those will not fire"),
+fn explain(reminder: &Reminder, entry: &Entry, view: &Viewpoint) -> Explanation {
+    let mut explanation = Explanation::default();
+    if let Some((Some(from), _)) = reminder.pause_ahead(view.now) {
+        explanation.lines.push(format!("from  {}", view.instant(from)));
+    }
+    explanation.lines.push(match entry.until {
+        Some(until) => format!("until {}", view.instant(until)),
+        None => format!("until nudj resume {}", reminder.id),
     });
-    said
+    if let Some(note) = note_on_effect(reminder, entry, view) {
+        explanation.notes.push(note);
+    }
+    explanation
+}
+
+/// Says which occurrences the pause passes over, and whether one of them rings when it ends.
+fn note_on_effect(reminder: &Reminder, entry: &Entry, view: &Viewpoint) -> Option<String> {
+    let PauseEffect { passed_over, keeps_last, released } = reminder.pause_effect(view.now)?;
+    let id = reminder.id;
+    let first = view.instant(passed_over.first.due);
+    let all = act::occurrences(&passed_over, id, view);
+    Some(if let Some((due, rings_at)) = released {
+        let which = if passed_over.first == passed_over.last {
+            "it".into()
+        } else if due == passed_over.last.due {
+            "the last".into()
+        } else {
+            format!("that of {}", view.instant(due))
+        };
+        format!("the pause passes over {all}; {which} fires {} instead", view.instant(rings_at))
+    } else if entry.until.is_some() {
+        format!("the pause passes over {all}, which will not fire")
+    } else if keeps_last {
+        format!("the pause holds #{id} from {first} on; the latest that it passes over fires when it ends")
+    } else {
+        format!("the pause passes over #{id} from {first} on, and those will not fire")
+    })
 }

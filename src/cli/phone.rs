@@ -17,7 +17,7 @@ use crate::ui::Ui;
 /// it shows the same topic.
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj phone", "nudj phone --server https://ntfy.example.org"))]
-pub struct Args {
+pub(super) struct Args {
     /// The ntfy server [default: that of the config file, or https://ntfy.sh]
     #[arg(long, value_name = "URL")]
     server: Option<String>,
@@ -35,29 +35,24 @@ fn link(address: &Address) -> String {
 }
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         if let Some(fault) = context.config_fault() {
             return Err(fault.into());
         }
         let token_command = self.token_command.as_deref().map(program_words).transpose()?;
         let set_up = phone::set_up(self.server.as_deref(), token_command.as_deref(), context)?;
-        let (context, address) = (context.later()?, &set_up.address);
+        // The config file has just changed, so it is read again.
+        let context = context.later()?;
+        let address = &set_up.address;
         let is_installed = update_the_sync_job(&context)?;
         sync_job::push_soon(&context);
-        let (url, server) = (address.url_of(&address.topic), address.server());
+        let url = address.url_of(&address.topic);
+        let server = address.server();
         if ui.json {
             ui.value(&json!({ "url": url.as_str(), "config": context.config_path }))?;
         } else {
             ui.line("Scan this, or subscribe in the ntfy app to the topic under it. A test message is waiting there.")?;
-            let code = QrCode::new(link(address))
-                .map_err(anyhow::Error::msg)?
-                .render()
-                .dark_color(Dense1x2::Light)
-                .light_color(Dense1x2::Dark)
-                .build();
-            for row in code.lines() {
-                ui.line(ui.paint(AnsiColor::BrightWhite.on(AnsiColor::Black), row))?;
-            }
+            print_qr_code(&link(address), ui)?;
             ui.line(url)?;
         }
         if set_up.has_text {
@@ -77,4 +72,14 @@ impl Args {
         }
         Ok(())
     }
+}
+
+/// Prints a QR code with its light parts in white on black, so that it can be scanned whatever the terminal's colours.
+fn print_qr_code(text: &str, ui: &mut Ui) -> Result<()> {
+    let code = QrCode::new(text).map_err(anyhow::Error::msg)?;
+    let picture = code.render().dark_color(Dense1x2::Light).light_color(Dense1x2::Dark).build();
+    for row in picture.lines() {
+        ui.line(ui.paint(AnsiColor::BrightWhite.on(AnsiColor::Black), row))?;
+    }
+    Ok(())
 }

@@ -9,10 +9,10 @@ use crate::system::context::Context;
 use crate::system::relaunch::detach;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub(super) struct Args {}
 
 impl Args {
-    pub fn run(self, context: &Context) -> Result<()> {
+    pub(super) fn run(self, context: &Context) -> Result<()> {
         detach();
         app::popup::serve(io::stdin().lock(), io::stdout(), context)
     }

@@ -9,10 +9,10 @@ use crate::ui::Ui;
 /// Repeat it for those before. It is refused if you have changed the same reminder since.
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj redo"))]
-pub struct Args {}
+pub(super) struct Args {}
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         super::undo::reverse(UndoTarget::Undo, context, ui)
     }
 }

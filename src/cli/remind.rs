@@ -16,7 +16,7 @@ use crate::ui::Ui;
     "nudj remind me to water the plants every 3 days",
     "nudj remind me in 20 minutes to check the oven",
 ))]
-pub struct Args {
+pub(super) struct Args {
     /// The sentence, from "me" on; it needs no quotes
     #[arg(required = true)]
     words: Vec<String>,
@@ -29,7 +29,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let words = self.words.join(" ");
         let says_me = words.split_whitespace().next().is_some_and(|first| first.eq_ignore_ascii_case("me"));
         let text = format!("{} {words}", if says_me { "remind" } else { "remind me" });

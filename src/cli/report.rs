@@ -11,7 +11,7 @@ use crate::ui::Ui;
 /// entered later, or answered on another machine, is not missed. It says where its record has a gap.
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj report", "nudj report pills --since 3 months ago", "nudj report --tag health"))]
-pub struct Args {
+pub(super) struct Args {
     /// Only these reminders, by id or by words of the message
     #[arg(value_name = "ID")]
     ids: Vec<String>,
@@ -26,7 +26,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let query = Query::new(&self.ids, self.tag.as_deref(), &self.since.join(" "), context)?;
         ui.report(&report(&query, context)?, &context.view()?)
     }

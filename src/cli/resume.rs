@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use super::act::{self, Said};
+use super::act::{self, Explanation};
 use crate::app::answer::{Chosen, resume};
 use crate::system::context::Context;
 use crate::ui::Ui;
@@ -12,7 +12,7 @@ use crate::ui::Ui;
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj resume 4", "nudj resume --tag work", "nudj resume --all"))]
 #[command(group = clap::ArgGroup::new("which").required(true).args(["ids", "all", "tag"]))]
-pub struct Args {
+pub(super) struct Args {
     /// The reminders, by id or by words of the message
     #[arg(value_name = "ID")]
     ids: Vec<String>,
@@ -27,9 +27,9 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let report =
             resume(Chosen { words: &self.ids, tag: self.tag.as_deref(), all: self.all, ..Chosen::default() }, context)?;
-        act::print(&report, "Resumed ", |_, _, _| Said::default(), &context.view()?, ui)
+        act::print(&report, "Resumed ", |_, _, _| Explanation::default(), &context.view()?, ui)
     }
 }

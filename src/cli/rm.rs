@@ -11,7 +11,7 @@ use crate::ui::{Ui, json};
 /// `nudj undo` brings them back. To end a reminder and keep it, use `stop`; to acknowledge one occurrence, `done`.
 #[derive(clap::Args)]
 #[command(visible_alias = "delete", before_help = examples!("nudj rm 4", "nudj rm 4 7 10-15", "nudj rm --finished", "nudj rm 4 --forever"))]
-pub struct Args {
+pub(super) struct Args {
     /// The reminders, by id or by words of the message
     #[arg(value_name = "ID", required_unless_present_any = ["finished", "tag", "waiting", "older_than"])]
     #[arg(conflicts_with_all = ["waiting", "older_than"])]
@@ -34,7 +34,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let view = context.view()?;
         let backlog = self.backlog.read(&view)?;
         let remove = Remove {
@@ -52,10 +52,10 @@ impl Args {
                 "nothing has been waiting for that long, so nothing changed"
             });
         }
-        if ui.json {
-            return ui.value(&json::reminders(removed.iter().filter_map(|(_, reminder)| reminder.as_ref()), &view));
-        }
         let readable: Vec<&Reminder> = removed.iter().filter_map(|(_, reminder)| reminder.as_ref()).collect();
+        if ui.json {
+            return ui.value(&json::reminders(readable, &view));
+        }
         ui.headlines("Removed ", &readable)?;
         for (id, _) in removed.iter().filter(|(_, reminder)| reminder.is_none()) {
             ui.line(format_args!("Removed #{id}"))?;

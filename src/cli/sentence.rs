@@ -1,4 +1,4 @@
-//! What is said of a sentence that is refused: each thing that it could mean, as a command.
+//! Words the refusal of a sentence, with each thing that it could mean as a command to type.
 
 use crate::base::problem::{Offer, Problem, refuse};
 use crate::base::text::{one_line, shell_word};
@@ -6,7 +6,8 @@ use crate::phrase::{self, Sentence, Unsplit};
 use crate::schedule::Setting;
 use crate::system::context::Context;
 
-pub fn refusal(Unsplit { cause, ways }: Unsplit, setting: &Setting) -> Problem {
+/// Refuses a sentence that cannot be split in just one way, with a hint and an offer for each way.
+pub(super) fn refusal(Unsplit { cause, ways }: Unsplit, setting: &Setting) -> Problem {
     let mut problem = refuse(cause);
     for way in ways {
         let offer = offer(&way, setting);
@@ -20,21 +21,27 @@ pub fn refusal(Unsplit { cause, ways }: Unsplit, setting: &Setting) -> Problem {
     }
 }
 
-/// A fault in a schedule that was found in a sentence may be that it is a part of the message. Its offers have to keep
-/// that message.
-pub fn explain(error: anyhow::Error, sentence: &Sentence, context: &Context) -> anyhow::Error {
-    let (mut problem, setting) = match (error.downcast::<Problem>(), context.setting()) {
-        (Ok(problem), Ok(setting)) if problem.marked.is_some() => (problem, setting),
-        (Ok(problem), _) => return problem.into(),
-        (Err(other), _) => return other,
+/// Adds to the refusal of a schedule that was found in a sentence.
+///
+/// The words at fault may really belong to the message, so a hint says how to give that. The offers name only a
+/// schedule, so each is made into the arguments for the whole sentence, message included.
+pub(super) fn explain(error: anyhow::Error, sentence: &Sentence, context: &Context) -> anyhow::Error {
+    let mut problem = match error.downcast::<Problem>() {
+        Ok(problem) => problem,
+        Err(other) => return other,
     };
+    let Ok(setting) = context.setting() else { return problem.into() };
+    if problem.marked.is_none() {
+        return problem.into();
+    }
     for each in &mut problem.offers {
         *each = offer(&Sentence { schedule: Some(each.arguments.join(" ")), ..sentence.clone() }, &setting);
     }
     problem.hint("if that is a part of the message, give the message first, in quotes, to `nudj add`").into()
 }
 
-pub fn command(arguments: &[String]) -> String {
+/// Returns the `nudj add` command with these arguments, quoted for a shell.
+pub(super) fn command(arguments: &[String]) -> String {
     format!("nudj add {}", arguments.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" "))
 }
 
@@ -48,9 +55,13 @@ fn offer(way: &Sentence, setting: &Setting) -> Offer {
     }
 }
 
-/// The arguments of `add` that give just this sentence.
+/// Returns the arguments of `add` that give just this sentence. It adds `--when` or `--no-date` only if the plain words
+/// would be read in another way.
 fn arguments(way: &Sentence, setting: &Setting) -> Vec<String> {
-    let mut words: Vec<String> = way.schedule.iter().flat_map(|words| words.split(' ')).map(str::to_owned).collect();
+    let mut words: Vec<String> = match &way.schedule {
+        Some(schedule) => schedule.split(' ').map(str::to_owned).collect(),
+        None => Vec::new(),
+    };
     let read_back = phrase::from_arguments(&way.message, &words, setting);
     if !read_back.is_ok_and(|it| it.message == way.message && it.schedule == way.schedule) {
         words.insert(0, if way.schedule.is_some() { "--when" } else { "--no-date" }.to_owned());

@@ -21,7 +21,7 @@ const USUAL_TITLE: &str = "Reminders";
 #[derive(clap::Args)]
 #[group(skip)]
 #[command(next_help_heading = "Setting up")]
-pub struct Args {
+pub(super) struct Args {
     /// Find the task lists of this server, and put one in the config file
     #[arg(long = "setup", value_name = "URL", conflicts_with_all = ["dry_run", "force", "resend", "quiet"])]
     pub url: Option<String>,
@@ -43,15 +43,21 @@ pub struct Args {
     ca_file: Option<PathBuf>,
 }
 
-/// Enter takes the usual answer, if there is one.
+/// Asks for a line. An empty one takes the usual answer, or declines if there is none.
 fn ask(question: &str, usual: Option<&str>) -> Result<String> {
-    let prompt = usual.map_or(format!("{question}: "), |usual| format!("{question} [{usual}]: "));
+    let prompt = match usual {
+        Some(usual) => format!("{question} [{usual}]: "),
+        None => format!("{question}: "),
+    };
     let line = Keyboard::new()?.line(&prompt).ok_or(Declined)?;
-    Ok(if line.trim().is_empty() { usual.ok_or(Declined)? } else { line.trim() }.to_owned())
+    match line.trim() {
+        "" => Ok(usual.ok_or(Declined)?.to_owned()),
+        answer => Ok(answer.to_owned()),
+    }
 }
 
 impl Args {
-    pub fn run(&self, url: &str, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(&self, url: &str, context: &Context, ui: &mut Ui) -> Result<()> {
         if let Some(fault) = context.config_fault() {
             return Err(fault.into());
         }
@@ -73,7 +79,8 @@ impl Args {
         Ok(())
     }
 
-    /// The login in the config file is taken only for the server that it is of.
+    /// Returns the user and the password command: from the flags, or else from the config file, or else by asking. The
+    /// login in the config file is used only for its own server, so that its password goes to no other.
     fn login(&self, url: &Url, context: &Context, ui: &mut Ui) -> Result<(String, Vec<String>)> {
         let is_this_server = |own: &str| dav::checked_url(own).is_ok_and(|own| own.origin() == url.origin());
         let known = context.config().sync.as_ref().filter(|known| is_this_server(&known.url));
@@ -101,6 +108,7 @@ impl Args {
         Ok((user, program_words(&command)?))
     }
 
+    /// Returns the list that `--list` names or that the user picks, and makes it if the server has none such.
     fn choose(&self, setup: &Setup, context: &Context, ui: &mut Ui) -> Result<Url> {
         let found = setup.find()?;
         let Found { lists, .. } = &found;
@@ -120,7 +128,9 @@ impl Args {
         if !ui.can_ask() {
             return Err(problem.into());
         }
-        match lists.get(ui.choose(&problem, &context.view()?)?.ok_or(Declined)?) {
+        let chosen = ui.choose(&problem, &context.view()?)?.ok_or(Declined)?;
+        // The offer after the last list is the new one.
+        match lists.get(chosen) {
             Some((url, _)) => Ok(url.clone()),
             None => setup.make(&found, &ask("Its title", Some(USUAL_TITLE))?),
         }

@@ -1,11 +1,11 @@
 use anyhow::Result;
 
-use super::act::{self, Said};
+use super::act::{self, Explanation};
 use crate::app::answer::{Chosen, SkipOccurrence};
 use crate::reminder::{Entry, Outcome, Reminder};
 use crate::system::context::Context;
 use crate::ui::Ui;
-use crate::ui::reminders::stretch;
+use crate::ui::wording::stretch;
 use crate::zone::Viewpoint;
 
 /// Drop the waiting occurrence, the next one, or those on a day
@@ -22,7 +22,7 @@ use crate::zone::Viewpoint;
     "nudj skip 4 --undo",
 ))]
 #[command(group = clap::ArgGroup::new("which").multiple(true).args(["ids", "tag"]))]
-pub struct Args {
+pub(super) struct Args {
     /// The reminders, by id or by words of the message, and then a day, a time, a range of days or `next` [default: the
     /// last notification; with an id, what is waiting or due, or else the next occurrence]
     #[arg(value_name = "ID|DATE")]
@@ -38,21 +38,21 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let chosen = Chosen { words: &self.ids, tag: self.tag.as_deref(), ..Chosen::default() };
         let report = SkipOccurrence { chosen, undo: self.undo }.run(context)?;
-        act::print(&report, if self.undo { "Put back " } else { "Skipped " }, said, &context.view()?, ui)
+        act::print(&report, if self.undo { "Put back " } else { "Skipped " }, explain, &context.view()?, ui)
     }
 }
 
-fn said(reminder: &Reminder, entry: &Entry, view: &Viewpoint) -> Said {
-    let mut said = Said::default();
-    let Some(first) = entry.due else { return said };
+fn explain(reminder: &Reminder, entry: &Entry, view: &Viewpoint) -> Explanation {
+    let mut explanation = Explanation::default();
+    let Some(first) = entry.due else { return explanation };
     let last = entry.until.unwrap_or(first);
     let label = if entry.outcome == Outcome::Skipped { "skip" } else { "from" };
-    said.lines.push(format!("{label}  {}", stretch(first, last, view)));
+    explanation.lines.push(format!("{label}  {}", stretch(first, last, view)));
     if last <= view.now && reminder.schedule().is_series() && reminder.next().is_some() {
-        said.hint = Some(format!("to skip the coming one: nudj skip {} next", reminder.id));
+        explanation.hint = Some(format!("to skip the coming one: nudj skip {} next", reminder.id));
     }
-    said
+    explanation
 }

@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use super::act::{self, Said};
+use super::act::{self, Explanation};
 use super::flags::BacklogFlags;
 use crate::app::answer::{AnswerReport, Chosen, Snooze};
 use crate::reminder::{Act, Entry, Reminder};
@@ -21,7 +21,7 @@ use crate::zone::Viewpoint;
     "nudj snooze 4 7 --for 2h",
     "nudj snooze --all --until tomorrow 8am",
 ))]
-pub struct Args {
+pub(super) struct Args {
     /// The reminders, by id or by words of the message, and then how long or until when [default: that of the last notification]
     #[arg(value_name = "ID|TIME")]
     ids: Vec<String>,
@@ -47,7 +47,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let backlog = self.backlog.read(&context.view()?)?;
         let chosen = Chosen { words: &self.ids, tag: self.tag.as_deref(), all: self.all, backlog };
         let report = Snooze { chosen, length: &self.length.join(" "), until: &self.until.join(" ") }.run(context)?;
@@ -55,33 +55,44 @@ impl Args {
     }
 }
 
-pub fn print(report: &AnswerReport, view: &Viewpoint, ui: &mut Ui) -> Result<()> {
-    act::print(report, "Snoozed ", said, view, ui)
+pub(super) fn print(report: &AnswerReport, view: &Viewpoint, ui: &mut Ui) -> Result<()> {
+    act::print(report, "Snoozed ", explain, view, ui)
 }
 
-fn said(reminder: &Reminder, entry: &Entry, view: &Viewpoint) -> Said {
-    let (id, mut said) = (reminder.id, Said::default());
+fn explain(reminder: &Reminder, entry: &Entry, view: &Viewpoint) -> Explanation {
+    let id = reminder.id;
+    let mut explanation = Explanation::default();
     let is_of_a_warning = reminder.ledger().added().any(|answer| matches!(answer.act, Act::SnoozeWarning { .. }));
-    if let (true, Some(due), Some(until)) = (is_of_a_warning, entry.due, entry.until) {
+    if is_of_a_warning
+        && let Some(due) = entry.due
+        && let Some(until) = entry.until
+    {
         if until < due {
-            said.lines.push(format!("warn  again {}", view.when(until)));
+            explanation.lines.push(format!("warn  again {}", view.when(until)));
         } else {
-            said.notes.push(format!("#{id} is due before the snooze would end, and fires then"));
+            explanation.notes.push(format!("#{id} is due before the snooze would end, and fires then"));
         }
-        said.hint = Some(format!("the deadline stays; to change it: nudj move {id} --to ..."));
-        return said;
+        explanation.hint = Some(format!("the deadline stays; to change it: nudj move {id} --to ..."));
+        return explanation;
     }
-    said.lines.extend(entry.due.map(|due| format!("due   {}", view.instant(due))));
-    if let Some(due) = entry.due.filter(|due| *due > view.now) {
-        said.notes
-            .push(format!("#{id} has nothing waiting, so this postpones its coming occurrence, {}", view.instant(due)));
-    }
-    if let Some(next) = entry.due.and_then(|due| reminder.replacement_of_snooze(due)) {
-        let next = view.instant(next.rings);
-        said.notes.push(format!("#{id} is due again by then: {next} rings on time, and takes the place of this one"));
+    if let Some(due) = entry.due {
+        let due_text = view.instant(due);
+        explanation.lines.push(format!("due   {due_text}"));
+        if due > view.now {
+            explanation
+                .notes
+                .push(format!("#{id} has nothing waiting, so this postpones its coming occurrence, {due_text}"));
+        }
+        if let Some(next) = reminder.replacement_of_snooze(due) {
+            let next = view.instant(next.rings);
+            let note = format!("#{id} is due again by then: {next} rings on time, and takes the place of this one");
+            explanation.notes.push(note);
+        }
     }
     if let Some(run) = reminder.passed_over_by_snooze(view.now) {
-        said.notes.push(format!("the snooze passes over {}, which will not fire", act::occurrences(&run, id, view)));
+        explanation
+            .notes
+            .push(format!("the snooze passes over {}, which will not fire", act::occurrences(&run, id, view)));
     }
-    said
+    explanation
 }

@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use super::Reported;
+use super::exit::Reported;
 use crate::app;
 use crate::system::context::Context;
 use crate::ui::Ui;
@@ -12,26 +12,26 @@ use crate::zone::Viewpoint;
 /// If the database cannot be read, it exits 1.
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj status", "nudj status --json", "nudj status --format waybar"))]
-pub struct Args {
+pub(super) struct Args {
     /// A plain line, or waybar's JSON
     #[arg(long, value_name = "FORMAT", default_value = "line")]
-    format: Format,
+    format: StatusFormat,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
+enum StatusFormat {
     Line,
     Waybar,
 }
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let clock_format = context.config().defaults().clock_format;
         let view = Viewpoint { now: context.now(), zone: context.display_zone().map_err(|_| Reported)?, clock_format };
         let status = app::look::status::status(context);
         match self.format {
-            Format::Line => ui.status(&status, &view)?,
-            Format::Waybar => ui.waybar(&status, &view)?,
+            StatusFormat::Line => ui.status(&status, &view)?,
+            StatusFormat::Waybar => ui.waybar(&status, &view)?,
         }
         if status.is_whole { Ok(()) } else { Err(Reported.into()) }
     }

@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use super::act::{self, Said};
+use super::act::{self, Explanation};
 use crate::app::answer::stop;
 use crate::system::context::Context;
 use crate::ui::Ui;
@@ -11,14 +11,14 @@ use crate::ui::Ui;
 /// acknowledge one occurrence, `done`; to delete, `rm`.
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj stop 4", "nudj stop 4 7"))]
-pub struct Args {
+pub(super) struct Args {
     /// The reminders, by id or by words of the message
     #[arg(value_name = "ID", required = true)]
     ids: Vec<String>,
 }
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        act::print(&stop(&self.ids, context)?, "Stopped ", |_, _, _| Said::default(), &context.view()?, ui)
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+        act::print(&stop(&self.ids, context)?, "Stopped ", |_, _, _| Explanation::default(), &context.view()?, ui)
     }
 }

@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use super::Reported;
+use super::exit::Reported;
 use crate::app::follow::Refreshed;
 use crate::app::sync::{self, Moved, Options, Report, Run};
 use crate::app::sync_job::{self, Trigger};
@@ -16,7 +16,7 @@ use crate::ui::Ui;
 const MOST_PRINTED: usize = 20;
 
 /// Progress is shown from this many items on.
-const LONG: usize = 20;
+const LEAST_FOR_PROGRESS: usize = 20;
 
 /// Sync both ways with a CalDAV task list, for other machines and a phone
 ///
@@ -25,7 +25,7 @@ const LONG: usize = 20;
 /// and refreshes what `nudj follow` follows.
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj sync --setup https://cloud.example.org/", "nudj sync", "nudj sync --dry-run"))]
-pub struct Args {
+pub(super) struct Args {
     /// Print what would be sent and received, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -55,7 +55,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context, list: Option<&dyn TaskList>, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, context: &Context, list: Option<&dyn TaskList>, ui: &mut Ui) -> Result<()> {
         if let Some(url) = &self.setup.url {
             return self.setup.run(url, context, ui);
         }
@@ -68,8 +68,13 @@ impl Args {
             detach();
         }
         if context.config().sync_minutes().is_none() {
-            // A job can outlive its table, and a fault in the file is the tick's to report.
-            return if trigger == Trigger::User { sync::config(context).map(drop).map_err(Into::into) } else { Ok(()) };
+            // Only the user is told that there is nothing to sync. A job can outlive its table in the config file, and
+            // a
+            // fault in that file is for the tick to report.
+            if trigger == Trigger::User {
+                sync::config(context)?;
+            }
+            return Ok(());
         }
         if self.if_replies && !crate::app::phone::has_new_replies(context)? {
             return Ok(());
@@ -80,23 +85,28 @@ impl Args {
         let mut report = Report::default();
         let Some(outcome) = self.sync(trigger, context, list, ui, &mut report)? else { return Ok(()) };
         ui.progress("");
-        let failure = outcome.err().map(|error| Problem::from(&error));
-        if let Some(refusal) = failure.as_ref().filter(|it| it.fault == Fault::Input && trigger == Trigger::User) {
-            return Err(refusal.clone().into());
+        if let Err(error) = outcome {
+            let problem = Problem::from(&error);
+            if problem.fault == Fault::Input && trigger == Trigger::User {
+                return Err(problem.into());
+            }
+            report.problems.insert(0, problem);
         }
         let has_moved = !report.sent.is_empty() || !report.received.is_empty() || !report.followed.is_empty();
-        report.problems.splice(..0, failure);
         let is_news = self.dry_run || sync_job::remember(&report.problems, trigger, context);
         if trigger == Trigger::User && (ui.json || has_moved || report.problems.is_empty()) {
             self.print(&report, context, ui)?;
         }
         if is_news {
-            report.problems.iter().take(MOST_PRINTED).for_each(|problem| ui.problem(problem));
+            for problem in report.problems.iter().take(MOST_PRINTED) {
+                ui.problem(problem);
+            }
         }
         if report.problems.is_empty() { Ok(()) } else { Err(Reported.into()) }
     }
 
-    /// `None` if it was left to another sync.
+    /// Takes the lock and runs the sync. The outer error is a failure to start, and the inner one that of the sync.
+    /// Returns `None` if the work was left to another sync.
     fn sync(
         &self,
         trigger: Trigger,
@@ -115,7 +125,7 @@ impl Args {
             Some(lock)
         };
         let progress = |stage: &str, done: usize, all: usize| {
-            if all >= LONG {
+            if all >= LEAST_FOR_PROGRESS {
                 ui.progress(&format!("{stage} {done} of {all} tasks"));
             }
         };
@@ -134,26 +144,43 @@ impl Args {
         for Refreshed { name, added, updated, removed } in &report.followed {
             ui.line(format_args!("{heading} {name}: {added} added, {updated} updated, {removed} removed"))?;
         }
-        if let Some(phone) = report.phone.as_ref().filter(|phone| phone.scheduled + phone.withdrawn > 0) {
+        if let Some(phone) = &report.phone
+            && phone.scheduled + phone.withdrawn > 0
+        {
             ui.line(format_args!("Phone: {} scheduled, {} withdrawn", phone.scheduled, phone.withdrawn))?;
         }
-        let line = |Moved { id, message, change }: &Moved| {
-            let id = id.filter(|_| !self.dry_run).map(|id| format!("#{id} ")).unwrap_or_default();
-            format!("{:7}  {id}{}", change.to_string(), shorten(message, 60))
-        };
-        let lists = [
-            ("Sent:", report.sent.iter().map(line).collect()),
-            ("Received:", report.received.iter().map(line).collect()),
-            ("Edited on both sides; `nudj history` keeps what gave way:", report.overruled.clone()),
-        ];
-        for (heading, mut lines) in lists.into_iter().filter(|(_, lines): &(_, Vec<String>)| !lines.is_empty()) {
-            let rest = lines.drain(MOST_PRINTED.min(lines.len())..).count();
-            lines.extend((rest > 0).then(|| format!("and {}", count(rest, "other"))));
-            ui.changes(heading, &lines)?;
-        }
+        print_list("Sent:", self.lines_of(&report.sent), ui)?;
+        print_list("Received:", self.lines_of(&report.received), ui)?;
+        print_list("Edited on both sides; `nudj history` keeps what gave way:", report.overruled.clone(), ui)?;
         if report.has_met_an_older_copy {
             ui.note("the server had older copies, as after a restore; what is newer here stands");
         }
         Ok(())
     }
+
+    fn lines_of(&self, all: &[Moved]) -> Vec<String> {
+        let mut lines = Vec::new();
+        for Moved { id, message, change } in all {
+            // The ids that a dry run gives are not kept.
+            let id = match id {
+                Some(id) if !self.dry_run => format!("#{id} "),
+                _ => String::new(),
+            };
+            lines.push(format!("{:7}  {id}{}", change.to_string(), shorten(message, 60)));
+        }
+        lines
+    }
+}
+
+/// Prints the first lines under a heading, and the number of the others. With no lines it prints nothing.
+fn print_list(heading: &str, mut lines: Vec<String>, ui: &mut Ui) -> Result<()> {
+    if lines.is_empty() {
+        return Ok(());
+    }
+    if lines.len() > MOST_PRINTED {
+        let others = lines.len() - MOST_PRINTED;
+        lines.truncate(MOST_PRINTED);
+        lines.push(format!("and {}", count(others, "other")));
+    }
+    ui.changes(heading, &lines)
 }

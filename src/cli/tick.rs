@@ -1,7 +1,7 @@
 use anyhow::Result;
 
+use super::exit::{Reported, fail_with};
 use super::flags::channel;
-use super::{Reported, fail_with};
 use crate::app::tick::{Mode, Report, Routes, Run, Stdout, remember};
 use crate::base::english::count;
 use crate::base::problem::Problem;
@@ -18,7 +18,7 @@ use crate::ui::Ui;
 /// stays due until a channel accepts that. When stdout is a terminal, it is a channel too.
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj tick", "nudj tick --via desktop,stdout", "nudj tick --dry-run"))]
-pub struct Args {
+pub(super) struct Args {
     /// Try these channels once, in place of the configured ones and each reminder's own
     #[arg(long, value_name = "CHANNEL", value_delimiter = ',', value_parser = channel())]
     via: Vec<Via>,
@@ -45,51 +45,48 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         if self.on_demand {
             detach();
         }
         context.choose_bus(self.own_bus || self.on_demand);
-        let (routes, mode, mut report) = (self.routes(context.config(), ui), self.mode(), Report::default());
+        let routes = self.routes(context.config(), ui);
+        let mode = self.mode();
+        let mut report = Report::default();
         let outcome = Run { context, routes, mode, report: &mut report, console: ui }.run();
-        // A broken config file must not silence reminders.
-        let mut faults = Vec::from_iter(
-            context.config_fault().map(|it| it.hint("until it is mended, the default stands in for that")),
-        );
-        faults.extend(
-            context
-                .holidays
-                .fault()
-                .map(|fault| fault.hint("until then, ticks go by the days off that were last read")),
-        );
+        // Faults are reported only after the run, since a broken config file must not silence reminders.
+        let faults = faults_of(context);
         let has_failed = outcome.is_err() || !faults.is_empty() || !report.failed.is_empty();
-        faults.into_iter().for_each(|fault| report.add_problem(fault, Trouble::Other));
+        for fault in faults {
+            report.add_problem(fault, Trouble::Other);
+        }
         if let Err(error) = &outcome {
             report.add_problem(Problem::from(error), Trouble::Fatal);
         }
         if self.dry_run && !ui.json {
-            report.fired.iter().try_for_each(|item| ui.line(format!("would show {}", ui.item(item))))?;
+            for notice in &report.fired {
+                ui.line(format!("would show {}", ui.notice_line(notice)))?;
+            }
         }
         let printed = ui.finish_tick(&report);
         // Nobody reads an on-demand tick, so a failure is left for the next scheduled one to report.
         let is_news = self.dry_run || self.on_demand || report.gave_way || remember(&report, context);
         let problems: Vec<Problem> = report.problems.into_iter().map(|(problem, _)| problem).collect();
-        match (has_failed, is_news || !self.quiet) {
-            (true, true) => {
-                let failed = fail_with(&problems, ui);
-                if !report.failed.is_empty() {
-                    let how_many = count(report.failed.len(), "reminder");
-                    ui.hint(format!("{how_many} still due, to be shown when this is mended; see: nudj doctor"));
-                }
-                failed
-            }
-            (true, false) => Err(Reported.into()),
-            (false, true) => {
-                problems.iter().for_each(|problem| ui.warning(&problem.cause));
-                printed
-            }
-            (false, false) => printed,
+        if self.quiet && !is_news {
+            return if has_failed { Err(Reported.into()) } else { printed };
         }
+        if !has_failed {
+            for problem in &problems {
+                ui.warning(&problem.cause);
+            }
+            return printed;
+        }
+        let failed = fail_with(&problems, ui);
+        if !report.failed.is_empty() {
+            let how_many = count(report.failed.len(), "reminder");
+            ui.hint(format!("{how_many} still due, to be shown when this is mended; see: nudj doctor"));
+        }
+        failed
     }
 
     fn mode(&self) -> Mode {
@@ -102,11 +99,25 @@ impl Args {
     }
 
     fn routes(&self, config: &Config, ui: &Ui) -> Routes {
-        let stdout = match (self.on_demand, ui.is_terminal()) {
-            (true, _) => Stdout::Unread,
-            (_, true) => Stdout::Terminal,
-            _ => Stdout::Other,
+        let stdout = if self.on_demand {
+            Stdout::Unread
+        } else if ui.is_terminal() {
+            Stdout::Terminal
+        } else {
+            Stdout::Other
         };
         Routes { configured: config.via().to_vec(), named: self.via.clone(), stdout }
     }
+}
+
+/// Returns what is wrong with the config file and with the days off.
+fn faults_of(context: &Context) -> Vec<Problem> {
+    let mut faults = Vec::new();
+    if let Some(fault) = context.config_fault() {
+        faults.push(fault.hint("until it is mended, the default stands in for that"));
+    }
+    if let Some(fault) = context.holidays.fault() {
+        faults.push(fault.hint("until then, ticks go by the days off that were last read"));
+    }
+    faults
 }

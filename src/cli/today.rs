@@ -10,13 +10,13 @@ use crate::ui::Ui;
 /// When piped or with --json, it has the rows of `nudj agenda`. Those that are waiting come first, with their due times.
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj today", "nudj today --tag work"))]
-pub struct Args {
+pub(super) struct Args {
     #[command(flatten)]
     rows: agenda::RowFlags,
 }
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let query = AgendaQuery { has_what_is_waiting: true, ..self.rows.query("", "today", ui) };
         agenda::print(&query, context, ui)
     }

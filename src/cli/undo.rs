@@ -18,7 +18,7 @@ const MOST_PRINTED: usize = 20;
 /// the change again.
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj undo", "nudj undo --list", "nudj undo 12"))]
-pub struct Args {
+pub(super) struct Args {
     /// The change with this number in the list, unless a later one has touched its reminders
     #[arg(value_name = "N")]
     number: Option<i64>,
@@ -29,7 +29,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         if self.list {
             return ui.journal(&undo::list(context)?, &context.view()?);
         }
@@ -37,7 +37,7 @@ impl Args {
     }
 }
 
-pub fn reverse(which: UndoTarget, context: &Context, ui: &mut Ui) -> Result<()> {
+pub(super) fn reverse(which: UndoTarget, context: &Context, ui: &mut Ui) -> Result<()> {
     let view = context.view()?;
     let report = undo::reverse(which, context)?;
     if ui.json {

@@ -11,13 +11,13 @@ use crate::ui::Ui;
 /// Stop following a source, and remove its reminders
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj unfollow work"))]
-pub struct Args {
+pub(super) struct Args {
     /// The source, as `nudj follow` lists it
     name: String,
 }
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let removed = follow::stop(&self.name, context)?;
         update_the_sync_job(&context.later()?)?;
         if ui.json {

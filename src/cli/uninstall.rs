@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use super::fail_with;
+use super::exit::fail_with;
 use crate::base::problem::Problem;
 use crate::install::{Scheduler, desktop_entry};
 use crate::system::context::Context;
@@ -10,19 +10,24 @@ use crate::ui::Ui;
 /// Undo `nudj install`, keeping the reminders
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj uninstall"))]
-pub struct Args {}
+pub(super) struct Args {}
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         context.job_file().clear_stamps(&[Stamp::Installed, Stamp::Lingered]);
         context.job_file().of_sync().clear_stamps(&[Stamp::Installed]);
-        let (mut changes, mut problems) = (Vec::new(), Vec::new());
-        let jobs = Scheduler::ALL.map(Scheduler::uninstall);
-        for outcome in jobs.into_iter().chain([desktop_entry::uninstall().map(Vec::from_iter)]) {
-            match outcome {
+        let mut changes = Vec::new();
+        let mut problems = Vec::new();
+        for scheduler in Scheduler::ALL {
+            match scheduler.uninstall() {
                 Ok(made) => changes.extend(made),
                 Err(error) => problems.push(Problem::from(&error)),
             }
+        }
+        match desktop_entry::uninstall() {
+            Ok(Some(change)) => changes.push(change),
+            Ok(None) => {}
+            Err(error) => problems.push(Problem::from(&error)),
         }
         if ui.json {
             ui.value(&serde_json::json!({ "changes": changes }))?;

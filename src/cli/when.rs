@@ -14,7 +14,7 @@ use crate::zone::{self, SECOND};
     "nudj when -n 20 every 45 minutes between 9 and 17 on weekdays",
     "nudj when --rrule \"FREQ=YEARLY;BYWEEKNO=20;BYDAY=MO\" today 10am",
 ))]
-pub struct Args {
+pub(super) struct Args {
     /// The schedule, in English; it needs no quotes
     #[arg(required_unless_present = "rrule")]
     when: Vec<String>,
@@ -28,17 +28,14 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
+    pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
         let view = context.view()?;
         let reading = ScheduleOptions::from(self.schedule).read(&self.when.join(" "), context.setting()?, None)?;
-        let (schedule, zone) = (&reading.schedule, &reading.zone);
-        let times: Vec<_> =
-            schedule.after(reading.first.at - SECOND, zone).take(self.count as usize).map(|next| next.at).collect();
-        let spell = |note: &Note| match &note.remedy {
-            Some((purpose, option)) => format!("{}; {purpose}, add {option}", note.text),
-            None => note.text.clone(),
-        };
-        let notes: Vec<String> = reading.notes.iter().map(spell).collect();
+        let schedule = &reading.schedule;
+        let zone = &reading.zone;
+        let occurrences = schedule.after(reading.first.at - SECOND, zone).take(self.count as usize);
+        let times: Vec<_> = occurrences.map(|occurrence| occurrence.at).collect();
+        let notes: Vec<String> = reading.notes.iter().map(with_its_remedy).collect();
         if ui.json {
             return ui.value(&serde_json::json!({
                 "schedule": describe(schedule, zone, view.now, view.clock_format),
@@ -48,7 +45,17 @@ impl Args {
             }));
         }
         ui.preview(schedule, zone, &times, &view)?;
-        notes.iter().for_each(|note| ui.note(note));
+        for note in &notes {
+            ui.note(note);
+        }
         Ok(())
+    }
+}
+
+/// Returns the text of a note, followed by the option that changes what it is about.
+fn with_its_remedy(note: &Note) -> String {
+    match &note.remedy {
+        Some((purpose, option)) => format!("{}; {purpose}, add {option}", note.text),
+        None => note.text.clone(),
     }
 }
