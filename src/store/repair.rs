@@ -23,6 +23,9 @@ const TABLES: [&str; 4] = ["reminders", "history", "holidays", "store"];
 /// Small tables with no rowid, which are copied up to the first damage.
 const KEYED_TABLES: [&str; 5] = ["zones", "shown", "outbox", "screen", "followed"];
 
+/// The tables that hold only how far a delivery has got. What is waiting comes back without them.
+const PASSING_TABLES: [&str; 4] = ["zones", "shown", "outbox", "screen"];
+
 #[derive(Default, Serialize)]
 pub(crate) struct Repaired {
     /// Where the damaged file now is, or `None` if the file was gone.
@@ -42,8 +45,7 @@ pub(crate) fn repair(path: &Path, suffix: &str, copy: Option<&DailyCopy>) -> Res
     let old = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
     old.busy_timeout(BUSY_TIMEOUT)?;
     // `writable_schema` lets SQLite read a file that has lost its end. The transaction keeps other processes from
-    // writing
-    // to the old file, where their changes would be lost.
+    // writing to the old file, where their changes would be lost.
     if let Err(error) = old.execute_batch("PRAGMA writable_schema = ON; BEGIN IMMEDIATE") {
         let error = anyhow::Error::from(error);
         return if salvage::is_damage(&error) { Ok(None) } else { Err(error) };
@@ -131,7 +133,7 @@ fn rebuild(old: &Connection, path: &Path, version: usize, copy: Option<&DailyCop
         // An older format lacks some of the tables.
         let Ok(columns) = new.prepare(&format!("SELECT * FROM {table}")).map(|it| it.column_count()) else { continue };
         let is_whole = copy_table(old, &new, table, columns)?;
-        if is_whole {
+        if is_whole || PASSING_TABLES.contains(&table) {
             continue;
         }
         repaired.incomplete.push(table);
@@ -155,7 +157,7 @@ fn copy_table(old: &Connection, new: &Connection, table: &str, columns: usize) -
     let placeholders = vec!["?"; columns].join(", ");
     let mut insert = new.prepare(&format!("INSERT OR REPLACE INTO {table} VALUES ({placeholders})"))?;
     if KEYED_TABLES.contains(&table) {
-        insert_rows(&mut insert, rows_until_damage(old, table, columns).into_iter().map(Ok))
+        insert_rows(&mut insert, rows_until_damage(old, table, columns).into_iter())
     } else {
         insert_rows(&mut insert, salvage::rows(old, table, "*", |row| values_of(row, columns)))
     }
@@ -199,19 +201,24 @@ fn take_from_the_copy(new: &Connection, table: &str) -> Result<()> {
             "INSERT OR IGNORE INTO main.history
              SELECT * FROM copy.history WHERE reminder IN (SELECT id FROM main.reminders)"
         }
+        "followed" => "INSERT OR IGNORE INTO main.followed SELECT * FROM copy.followed",
         "store" => "INSERT OR REPLACE INTO main.store SELECT * FROM copy.store",
         _ => "",
     })?)
 }
 
-fn rows_until_damage(old: &Connection, table: &str, columns: usize) -> Vec<Vec<Value>> {
-    let Ok(mut statement) = old.prepare(&format!("SELECT * FROM {table}")) else { return Vec::new() };
-    let Ok(mut rows) = statement.query([]) else { return Vec::new() };
+/// The rows that can be read, and then an error if that is not all of them.
+fn rows_until_damage(old: &Connection, table: &str, columns: usize) -> Vec<Result<Vec<Value>, Problem>> {
     let mut readable = Vec::new();
-    while let Ok(Some(row)) = rows.next()
-        && let Ok(values) = values_of(row, columns)
-    {
-        readable.push(values);
+    let read = old.prepare(&format!("SELECT * FROM {table}")).and_then(|mut statement| {
+        let mut rows = statement.query([])?;
+        while let Some(row) = rows.next()? {
+            readable.push(values_of(row, columns));
+        }
+        Ok(())
+    });
+    if let Err(error) = read {
+        readable.push(Err(fail(error.to_string())));
     }
     readable
 }

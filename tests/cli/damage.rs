@@ -116,6 +116,20 @@ fn a_repair_keeps_the_reminders_around_a_damaged_page_or_before_a_lost_end() {
 }
 
 #[test]
+fn a_repair_keeps_what_was_removed_from_a_followed_source_from_coming_back() {
+    let home = Home::new();
+    home.add_many(600);
+    home.ok("follow many.ics --name many");
+    home.ok("rm 1-600");
+    home.tick("01-13 10:00");
+    damage(&home, "followed", false);
+    assert_eq!(home.json("doctor --repair")["incomplete"], serde_json::json!(["followed"]));
+    home.write("many.ics", home.read("many.ics").replace("T11", "T12"));
+    home.ok("sync");
+    assert_eq!(home.json("list"), serde_json::json!([]));
+}
+
+#[test]
 fn a_repair_takes_what_it_cannot_read_from_the_newest_copy() {
     let home = Home::new();
     home.add_many(600);
