@@ -1,5 +1,7 @@
 //! The parts of the `nudj` command. `docs/architecture.md` says how they fit; this is not a stable library interface.
 
+#![warn(unreachable_pub)]
+
 mod app;
 pub mod base;
 mod channel;

@@ -8,7 +8,7 @@ use super::options::{DetailOptions, ScheduleOptions, refuse_expiry_after_done};
 use crate::base::problem::{Problem, refuse};
 use crate::base::text::is_active;
 use crate::phrase::{Note, Previous, Sentence};
-use crate::reminder::{Details, Origin, Reminder, Start};
+use crate::reminder::{Details, Origin, Reminder, ScheduleStart};
 use crate::schedule::{Repeat, Setting};
 use crate::store::{Access, Store};
 use crate::system::context::Context;
@@ -74,8 +74,13 @@ impl Add {
             None => Origin::new(uuid::Uuid::new_v4().to_string(), now),
         };
         let Some(words) = &sentence.schedule else {
-            let reminder =
-                Reminder::new(origin, details, Repeat::NoDate.into(), context.zones.machine()?, Start::default());
+            let reminder = Reminder::new(
+                origin,
+                details,
+                Repeat::NoDate.into(),
+                context.zones.machine()?,
+                ScheduleStart::default(),
+            );
             return Ok(Added { reminder, effect: Effect::Added, notes: Vec::new() });
         };
         let reading = self.schedule.read(words, context.setting()?, None)?;
@@ -105,7 +110,7 @@ impl Add {
             }
             // It was set with no date. If a snooze has given it one since, it keeps that.
             None if reminder.schedule_as_set().has_no_date() => {}
-            None => reminder.reschedule(Repeat::NoDate.into(), context.zones.machine()?, Start::default(), now),
+            None => reminder.reschedule(Repeat::NoDate.into(), context.zones.machine()?, ScheduleStart::default(), now),
         }
         refuse_expiry_after_done(&reminder)?;
         // Every edit raises the counter.

@@ -5,11 +5,8 @@ use anyhow::Result;
 use super::command_words::AnswerCommand;
 use super::last_shown::{find_with_uid, last_shown};
 use crate::reminder::{Aim, Entry, Reminder, ReminderId};
-use crate::store::{Store, Which};
+use crate::store::{Selection, Store};
 use crate::zone::{Instant, Viewpoint};
-
-/// The name by which `popup.rs` imports it.
-pub(super) use ChangeStep as Step;
 
 /// Which reminders an action is for.
 pub(crate) enum Choice<'a> {
@@ -58,7 +55,7 @@ pub(crate) fn commit<T>(store: &Store, command: &str, now: Instant, work: impl F
 /// Mends the reminders that were changed under a clock that ran ahead, and returns their ids.
 pub(crate) fn take_back(store: &Store, now: Instant) -> Result<Vec<ReminderId>> {
     let mut mended = Vec::new();
-    for reminder in store.all(Which::FromTheFuture(now), now)?.into_iter().flatten() {
+    for reminder in store.all(Selection::FromTheFuture(now), now)?.into_iter().flatten() {
         let mut reminder = store.with_whole_ledger(reminder)?;
         let log: Vec<(Instant, Entry)> = store.log_of(reminder.id)?.iter().map(|row| (row.at, row.entry)).collect();
         reminder.take_back(&log, now);
@@ -101,7 +98,7 @@ fn choose(store: &Store, choice: Choice, view: &Viewpoint) -> Result<Vec<(Remind
             }
         }
         Choice::Matching(is_wanted) => {
-            for reminder in store.all(Which::Live, now)?.into_iter().flatten() {
+            for reminder in store.all(Selection::Live, now)?.into_iter().flatten() {
                 if is_wanted(&reminder) {
                     chosen.push((reminder, Aim::Current));
                 }

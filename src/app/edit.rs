@@ -10,7 +10,7 @@ use crate::base::english;
 use crate::base::problem::{Problem, refuse};
 use crate::holidays::{DayKind, Workdays, WorkdaysKey};
 use crate::phrase::{self, Note, Previous, Reading};
-use crate::reminder::{Details, Loss, Reminder, ReminderId, Start, State};
+use crate::reminder::{Details, Loss, Reminder, ReminderId, ScheduleStart, State};
 use crate::schedule::{Repeat, Rule, Setting, ShortMonth};
 use crate::store::{Access, Store};
 use crate::system::config::Config;
@@ -210,7 +210,12 @@ impl Edit {
             if self.has_phrase() {
                 return Err(refuse("--no-date does not go with a schedule").hint("keep one of them"));
             }
-            reminder.reschedule(Repeat::NoDate.into(), context.zones.machine()?, Start::default(), context.now());
+            reminder.reschedule(
+                Repeat::NoDate.into(),
+                context.zones.machine()?,
+                ScheduleStart::default(),
+                context.now(),
+            );
             return Ok(Vec::new());
         }
         let changes_zone = self.removed.tz || options.tz.is_some();
@@ -239,7 +244,7 @@ impl Edit {
             schedule.set_short_month(policy, &zone);
         }
         let had_more = reminder.pending().is_some_and(|pending| pending.rings > now);
-        reminder.reschedule(schedule, zone.clone(), Start::default(), now);
+        reminder.reschedule(schedule, zone.clone(), ScheduleStart::default(), now);
         if had_more && reminder.pending().is_none() {
             return Err(refuse("that would leave nothing to come").hint("give a new time as well, with --when"));
         }

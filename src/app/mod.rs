@@ -43,7 +43,7 @@ use crate::system::relaunch::Relaunch;
 pub(crate) fn open(context: &Context, access: Access) -> Result<Store> {
     match repair::loss(context) {
         Some(problem) => Err(problem.into()),
-        None => open_anew(context, access),
+        None => open_even_if_lost(context, access),
     }
 }
 
@@ -54,7 +54,7 @@ pub(crate) fn create_the_database(context: &Context) -> Result<()> {
 }
 
 /// Opens the database without the check for a loss. An import uses this to restore a backup in place of a lost one.
-fn open_anew(context: &Context, access: Access) -> Result<Store> {
+fn open_even_if_lost(context: &Context, access: Access) -> Result<Store> {
     Store::open(&context.db, access, context.zones.clone(), context.holidays.clone())
 }
 
@@ -72,6 +72,6 @@ fn send_plain(
     channels: &mut Channels,
     context: &Context,
 ) -> Result<(), Rejection> {
-    channels.send(via, notification, || phone::Courier::call(context, None)?.send(notification))?;
+    channels.send(via, notification, || phone::Publisher::connect(context, None)?.send(notification))?;
     Ok(())
 }

@@ -10,7 +10,7 @@ use crate::base::english::count;
 use crate::base::problem::{Offer, Problem, refuse};
 use crate::base::text::{one_line, shorten};
 use crate::reminder::{Reminder, ReminderId, State};
-use crate::store::{Store, Which};
+use crate::store::{Selection, Store};
 use crate::zone::Instant;
 
 /// How many reminders a refusal lists when it asks which one is meant.
@@ -181,7 +181,7 @@ impl Names<'_> {
     /// The reminders with a tag. It is an error if there are none.
     pub(crate) fn tagged(&self, tag: &str) -> Result<Vec<ReminderId>> {
         let mut ids = Vec::new();
-        let which = if self.among == Among::Live { Which::Live } else { Which::All };
+        let which = if self.among == Among::Live { Selection::Live } else { Selection::All };
         self.store.each_readable_if(which, self.now, &|details| details.has_tag(tag), |reminder| {
             if self.among.includes(&reminder, self.now) {
                 ids.push(reminder.id);

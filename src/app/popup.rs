@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use anyhow::{Result, anyhow};
 
 use super::answer::read_snooze;
-use super::change::{self, Choice, Step};
+use super::change::{self, ChangeStep, Choice};
 use super::punctual;
 use crate::base::english;
 use crate::base::problem::Problem;
@@ -212,7 +212,7 @@ fn answer(order: &PopupOrder, button: Button, context: &Context) -> Result<Vec<R
     };
     let mut replaced = Vec::new();
     let action = |reminder: &mut Reminder, aim: Aim| {
-        let Ok(picked) = reminder.target(aim, verb, now) else { return Ok(Step::Unchanged(String::new())) };
+        let Ok(picked) = reminder.target(aim, verb, now) else { return Ok(ChangeStep::Unchanged(String::new())) };
         let entry = match &snooze_end {
             None => reminder.done(picked, now, now)?,
             Some(end) => reminder.snooze(picked, end.of(reminder), now)?,
@@ -220,7 +220,7 @@ fn answer(order: &PopupOrder, button: Button, context: &Context) -> Result<Vec<R
         if reminder.replacement_of_snooze(picked.ring().due).is_some() {
             replaced.push(reminder.id);
         }
-        Ok(Step::Changed(entry))
+        Ok(ChangeStep::Changed(entry))
     };
     punctual::followed_up(context, || {
         let store = super::open(context, Access::Existing)?;

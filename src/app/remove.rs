@@ -7,7 +7,7 @@ use super::change::commit;
 use super::erase::{RemovedReminder, erase};
 use super::names::{Among, Names, Prefer};
 use crate::reminder::State;
-use crate::store::{Access, Which};
+use crate::store::{Access, Selection};
 use crate::system::context::Context;
 
 pub(crate) struct Remove<'a> {
@@ -31,7 +31,7 @@ impl Remove<'_> {
         };
         if self.finished || self.backlog != Backlog::NotAsked {
             ids.clear();
-            store.each_readable(Which::All, now, |each| {
+            store.each_readable(Selection::All, now, |each| {
                 let is_wanted = match self.backlog.includes(&each, now) {
                     Some(is_in_the_backlog) => is_in_the_backlog,
                     None => each.state(now) == State::Finished,

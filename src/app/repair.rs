@@ -51,7 +51,7 @@ pub(crate) fn repair(context: &Context) -> Result<Option<Repaired>> {
         note_lost_answers(context)?;
     }
     job_file.clear_failure();
-    job_file.clear_stamps(&[Stamp::AlarmTold]);
+    job_file.clear_stamps(&[Stamp::AlarmSent]);
     Ok(Some(repaired))
 }
 
@@ -74,7 +74,7 @@ fn note_lost_answers(context: &Context) -> Result<()> {
     let store = super::open(context, store::Access::Existing)?;
     let now = context.now();
     store.write(|| {
-        for mut reminder in store.all(store::Which::Awake(now), now)?.into_iter().flatten() {
+        for mut reminder in store.all(store::Selection::Awake(now), now)?.into_iter().flatten() {
             reminder.note_lost_answers(now);
             store.update(&reminder)?;
         }

@@ -8,9 +8,6 @@ use crate::reminder::{Fate, Gap, Recorded, ReminderId};
 use crate::system::context::Context;
 use crate::zone::{DAY, Instant};
 
-/// The name by which `ui/` imports it.
-pub(crate) use OccurrenceReport as Report;
-
 /// How many days a report covers without `--since`, counting today.
 const USUAL_DAYS: i32 = 30;
 

@@ -8,7 +8,7 @@ use super::command_words::AnswerCommand;
 use super::{punctual, undo};
 use crate::base::problem::{Problem, refuse};
 use crate::reminder::{Aim, Entry, Picked, Reminder, ReminderId, Verb};
-use crate::store::{Access, Which};
+use crate::store::{Access, Selection};
 use crate::system::context::Context;
 use crate::zone::Instant;
 
@@ -34,7 +34,7 @@ pub(crate) fn backlog(tags: &[String], context: &Context) -> Result<Vec<Reminder
     let store = super::open(context, Access::Existing)?;
     let now = context.now();
     let mut open = Vec::new();
-    for which in [Which::Waiting, Which::NoDate] {
+    for which in [Selection::Waiting, Selection::NoDate] {
         store.each_readable(which, now, |reminder| {
             if let Some(since) = open_since(&reminder, now)
                 && reminder.details.has_tags(tags)

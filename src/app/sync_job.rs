@@ -94,7 +94,7 @@ pub(crate) fn lasting_failure(context: &Context) -> Option<Problem> {
 ///
 /// The scheduled sync never waits. The user's always does. Of the syncs that changes start, only one waits, because it
 /// will send the later changes too.
-pub(crate) fn take_turn(context: &Context, trigger: Trigger, on_waiting: impl Fn()) -> Result<Option<Lock>> {
+pub(crate) fn wait_for_the_lock(context: &Context, trigger: Trigger, on_waiting: impl Fn()) -> Result<Option<Lock>> {
     let job_file = context.job_file().of_sync();
     let now = context.now();
     let _place_in_line = match trigger {
@@ -118,7 +118,7 @@ pub(crate) fn take_turn(context: &Context, trigger: Trigger, on_waiting: impl Fn
 
 /// Fails while nudj is backing off from the server. A background sync repeats the failure that began the back-off, so
 /// that it is not logged as a new one. The user's own sync may try a refused login again at once.
-pub(crate) fn refuse_during_a_rest(job_file: &JobFile, trigger: Trigger, context: &Context) -> Result<()> {
+pub(crate) fn refuse_during_back_off(job_file: &JobFile, trigger: Trigger, context: &Context) -> Result<()> {
     let now = context.now();
     let retry_at = job_file.retry_at(now);
     let was_refused = job_file.was_login_just_refused(now);
@@ -134,7 +134,7 @@ pub(crate) fn refuse_during_a_rest(job_file: &JobFile, trigger: Trigger, context
 }
 
 /// Records how long to back off after a sync that ended in this outage, or in none.
-pub(crate) fn rest_after(outage: Option<&Outage>, job_file: &JobFile, now: Instant) {
+pub(crate) fn update_back_off(outage: Option<&Outage>, job_file: &JobFile, now: Instant) {
     match outage.map(|outage| outage.retry) {
         Some(retry @ (Retry::After(_) | Retry::Seldom)) => job_file.back_off(retry, now),
         Some(Retry::AnyTime | Retry::Later) | None => job_file.clear_stamps(&[Stamp::LoginRefused]),

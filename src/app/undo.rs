@@ -9,9 +9,6 @@ use crate::store::{Access, Change, DAYS_KEPT, ERASURE, Loaded, REFRESH, Store, T
 use crate::system::context::Context;
 use crate::zone::Instant;
 
-/// The names by which `ui/` imports them.
-pub(crate) use {ListedChange as Listed, UndoReport as Report};
-
 // The names under which the journal stores these changes.
 const UNDO: &str = "undo";
 const REDO: &str = "redo";
@@ -83,9 +80,9 @@ pub(crate) fn reverse(which: UndoTarget, context: &Context) -> Result<Option<Und
         let command = if report.is_redone { REDO } else { UNDO };
         let restored =
             store.journal(command, Some(change.number), now, || reverse_change(&store, change, &mut report, now))?;
-        store.set_undone(change.number, true)?;
+        store.mark_as_undone(change.number)?;
         if let Some(undone) = change.reverses {
-            store.set_undone(undone, false)?;
+            store.mark_as_redone(undone)?;
         }
         // A reminder that was removed under a clock that ran ahead comes back with times in the future.
         take_back(&store, now)?;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::{Notification, Rejection, RejectionKind};
 use crate::base::text::one_line;
-use crate::system::child::{self, Failure, Limits};
+use crate::system::child::{self, ChildError, Limits};
 use crate::system::context::variable;
 
 const NOT_SET: &str = "no command is set in the config file";
@@ -27,8 +27,8 @@ pub(super) fn send(words: &[String], timeout: Duration, notification: &Notificat
             let cause = format!("{program} failed ({}) {}", ended.status, one_line(&String::from_utf8_lossy(&stderr)));
             Err(RejectionKind::Failed.because(cause.trim_end()))
         }
-        Err(Failure::CannotRun(error)) => Err(format!("cannot run {program}: {error}").into()),
-        Err(Failure::TimedOut) => {
+        Err(ChildError::CannotRun(error)) => Err(format!("cannot run {program}: {error}").into()),
+        Err(ChildError::TimedOut) => {
             let cause = format!("{program} timed out and was killed after {} seconds", timeout.as_secs());
             Err(RejectionKind::TimedOut.because(cause))
         }

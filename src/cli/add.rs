@@ -15,8 +15,8 @@ use crate::zone::Viewpoint;
 /// Add a reminder
 ///
 /// The schedule is understood whole or asked about: no word of it is passed over. With no time at all, the reminder has
-/// no date, and stays in `list` and the daily summary. On a terminal, a bare `nudj add` shows what it would store as you
-/// type. nudj-schedule(7) lists what can be typed.
+/// no date, and stays in `list` and the daily summary. On a terminal, a bare `nudj add` shows what it would store as
+/// you type. nudj-schedule(7) lists what can be typed.
 #[derive(clap::Args, Clone)]
 #[command(before_help = examples!(
     "nudj add \"Send the status report\" every friday at 5pm",

@@ -37,7 +37,8 @@ pub(super) struct ScheduleFlags {
     #[arg(long, value_name = "ZONE", allow_hyphen_values = true)]
     pub tz: Option<String>,
 
-    /// For a time that a clock change jumps over: tell you and skip it, skip it silently, or shift it to after the change
+    /// For a time that a clock change jumps over: tell you and skip it, skip it silently, or shift it to after the
+    /// change
     #[arg(long, value_name = "POLICY", value_parser = one_of::<DstGap>(&["tell", "skip", "shift"]))]
     pub dst_gap: Option<DstGap>,
 

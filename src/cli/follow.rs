@@ -7,7 +7,7 @@ use serde_json::json;
 use super::flags::program_words;
 use super::import::{ExtraFlags, print_report};
 use super::install::update_the_sync_job;
-use crate::app::follow::{self, Listed};
+use crate::app::follow::{self, FollowedSource};
 use crate::base::english::count;
 use crate::base::text::one_line;
 use crate::system::config::Follow;
@@ -17,8 +17,8 @@ use crate::zone::Viewpoint;
 
 /// Keep reminders in step with a calendar, contacts or Taskwarrior
 ///
-/// `nudj sync` reads the source again, and its job does so every 15 minutes. Your answers, nags, pauses and removals stay.
-/// With no source, this lists those that are followed.
+/// `nudj sync` reads the source again, and its job does so every 15 minutes. Your answers, nags, pauses and removals
+/// stay. With no source, this lists those that are followed.
 #[derive(clap::Args)]
 #[command(before_help = examples!(
     "nudj follow https://example.org/work.ics --name work --warn 10m",
@@ -84,7 +84,10 @@ fn words_if_given(command: Option<&str>) -> Result<Vec<String>> {
     }
 }
 
-fn source_json(Listed { name, label, reminders, state }: &Listed, view: &Viewpoint) -> serde_json::Value {
+fn source_json(
+    FollowedSource { name, label, reminders, state }: &FollowedSource,
+    view: &Viewpoint,
+) -> serde_json::Value {
     json!({
         "name": name,
         "source": label,
@@ -96,14 +99,14 @@ fn source_json(Listed { name, label, reminders, state }: &Listed, view: &Viewpoi
     })
 }
 
-fn print_list(all: &[Listed], view: &Viewpoint, ui: &mut Ui) -> Result<()> {
+fn print_list(all: &[FollowedSource], view: &Viewpoint, ui: &mut Ui) -> Result<()> {
     if ui.json {
         return ui.value(&all.iter().map(|source| source_json(source, view)).collect::<Vec<_>>());
     }
     if all.is_empty() {
         ui.note("nothing is followed; to begin: nudj follow SOURCE --name NAME");
     }
-    for Listed { name, label, reminders, state } in all {
+    for FollowedSource { name, label, reminders, state } in all {
         let last = state.refreshed_at.map_or("not refreshed yet".into(), |at| format!("refreshed {}", view.when(at)));
         let mut lines = vec![format!("{}, {last}", count(reminders, "reminder"))];
         if let Some(cause) = &state.failure {

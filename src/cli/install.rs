@@ -10,9 +10,9 @@ use crate::ui::Ui;
 
 /// Have `nudj tick` run each minute
 ///
-/// This sets up a systemd user timer where a user manager runs, and otherwise adds one line to your crontab. With a [sync]
-/// or an [ntfy] table in the config file, a second job runs `nudj sync`. It is safe to run again, and must be run again if the
-/// program or the database moves.
+/// This sets up a systemd user timer where a user manager runs, and otherwise adds one line to your crontab. With a
+/// [sync] or an [ntfy] table in the config file, a second job runs `nudj sync`. It is safe to run again, and must be
+/// run again if the program or the database moves.
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj install", "nudj install --scheduler cron --dry-run"))]
 pub(super) struct Args {

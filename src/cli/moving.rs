@@ -18,8 +18,8 @@ use crate::zone::Viewpoint;
     "nudj move 4 25 December --to 23 December 5pm",
 ))]
 pub(super) struct Args {
-    /// The reminder, by id or by words of the message, and then its new time. With --to, that is instead the day or time
-    /// of the occurrence, or `next` [default: what has just fired, or else the next]
+    /// The reminder, by id or by words of the message, and then its new time. With --to, that is instead the day or
+    /// time of the occurrence, or `next` [default: what has just fired, or else the next]
     #[arg(value_name = "ID|DATE", required = true)]
     ids: Vec<String>,
 

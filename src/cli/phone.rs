@@ -13,8 +13,8 @@ use crate::ui::Ui;
 
 /// Have a phone ring, with Done and Snooze, even while this machine is off
 ///
-/// It makes a random topic on an ntfy server, puts that in the config file, and shows a code for the ntfy app. Run again,
-/// it shows the same topic.
+/// It makes a random topic on an ntfy server, puts that in the config file, and shows a code for the ntfy app. Run
+/// again, it shows the same topic.
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj phone", "nudj phone --server https://ntfy.example.org"))]
 pub(super) struct Args {

@@ -10,8 +10,8 @@ use crate::zone::Viewpoint;
 
 /// Put off what fired, or postpone the coming occurrence
 ///
-/// The series keeps its calendar, and a later occurrence rings on time and takes the snooze's place. Only a repeat of an
-/// hour or less waits until the snooze ends. After a warning it repeats the warning, and the deadline stays. With
+/// The series keeps its calendar, and a later occurrence rings on time and takes the snooze's place. Only a repeat of
+/// an hour or less waits until the snooze ends. After a warning it repeats the warning, and the deadline stays. With
 /// nothing shown, --for is counted from the coming occurrence's time.
 #[derive(clap::Args)]
 #[command(before_help = examples!(
@@ -22,7 +22,8 @@ use crate::zone::Viewpoint;
     "nudj snooze --all --until tomorrow 8am",
 ))]
 pub(super) struct Args {
-    /// The reminders, by id or by words of the message, and then how long or until when [default: that of the last notification]
+    /// The reminders, by id or by words of the message, and then how long or until when [default: that of the last
+    /// notification]
     #[arg(value_name = "ID|TIME")]
     ids: Vec<String>,
 

@@ -8,8 +8,8 @@ use crate::zone::Viewpoint;
 
 /// Print one short line of what is waiting and what is next, for a prompt or a bar
 ///
-/// It prints nothing if there is nothing, and begins with whatever stops reminders. It never writes or waits for a lock.
-/// If the database cannot be read, it exits 1.
+/// It prints nothing if there is nothing, and begins with whatever stops reminders. It never writes or waits for a
+/// lock. If the database cannot be read, it exits 1.
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj status", "nudj status --json", "nudj status --format waybar"))]
 pub(super) struct Args {

@@ -2,7 +2,7 @@ use anyhow::Result;
 
 use super::exit::Reported;
 use crate::app::follow::Refreshed;
-use crate::app::sync::{self, Moved, Options, Report, Run};
+use crate::app::sync::{self, Options, SyncReport, SyncRun, Transfer};
 use crate::app::sync_job::{self, Trigger};
 use crate::base::english::count;
 use crate::base::problem::{Fault, Problem};
@@ -20,9 +20,9 @@ const LEAST_FOR_PROGRESS: usize = 20;
 
 /// Sync both ways with a CalDAV task list, for other machines and a phone
 ///
-/// `--setup` writes the [sync] table that it needs in the config file. `nudj install` then has it run every few minutes,
-/// and after each change. It also reads the presses on a phone that `nudj phone` has set up, schedules what is coming there,
-/// and refreshes what `nudj follow` follows.
+/// `--setup` writes the [sync] table that it needs in the config file. `nudj install` then has it run every few
+/// minutes, and after each change. It also reads the presses on a phone that `nudj phone` has set up, schedules what is
+/// coming there, and refreshes what `nudj follow` follows.
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj sync --setup https://cloud.example.org/", "nudj sync", "nudj sync --dry-run"))]
 pub(super) struct Args {
@@ -69,8 +69,7 @@ impl Args {
         }
         if context.config().sync_minutes().is_none() {
             // Only the user is told that there is nothing to sync. A job can outlive its table in the config file, and
-            // a
-            // fault in that file is for the tick to report.
+            // a fault in that file is for the tick to report.
             if trigger == Trigger::User {
                 sync::config(context)?;
             }
@@ -82,7 +81,7 @@ impl Args {
         if let Some(list) = &context.config().sync {
             crate::dav::checked_url(&list.url)?;
         }
-        let mut report = Report::default();
+        let mut report = SyncReport::default();
         let Some(outcome) = self.sync(trigger, context, list, ui, &mut report)? else { return Ok(()) };
         ui.progress("");
         if let Err(error) = outcome {
@@ -113,13 +112,14 @@ impl Args {
         context: &Context,
         list: Option<&dyn TaskList>,
         ui: &Ui,
-        report: &mut Report,
+        report: &mut SyncReport,
     ) -> Result<Option<Result<()>>> {
         let _lock = if self.dry_run {
             None
         } else {
             crate::app::create_the_database(context)?;
-            let Some(lock) = sync_job::take_turn(context, trigger, || ui.progress("waiting for another sync"))? else {
+            let Some(lock) = sync_job::wait_for_the_lock(context, trigger, || ui.progress("waiting for another sync"))?
+            else {
                 return Ok(None);
             };
             Some(lock)
@@ -130,10 +130,10 @@ impl Args {
             }
         };
         let options = Options { is_dry_run: self.dry_run, force: self.force, resend: self.resend };
-        Ok(Some(Run { context, options, trigger, progress: &progress }.run(list, report)))
+        Ok(Some(SyncRun { context, options, trigger, progress: &progress }.run(list, report)))
     }
 
-    fn print(&self, report: &Report, context: &Context, ui: &mut Ui) -> Result<()> {
+    fn print(&self, report: &SyncReport, context: &Context, ui: &mut Ui) -> Result<()> {
         if ui.json {
             return ui.value(report);
         }
@@ -158,9 +158,9 @@ impl Args {
         Ok(())
     }
 
-    fn lines_of(&self, all: &[Moved]) -> Vec<String> {
+    fn lines_of(&self, all: &[Transfer]) -> Vec<String> {
         let mut lines = Vec::new();
-        for Moved { id, message, change } in all {
+        for Transfer { id, message, change } in all {
             // The ids that a dry run gives are not kept.
             let id = match id {
                 Some(id) if !self.dry_run => format!("#{id} "),

@@ -2,7 +2,7 @@ use anyhow::Result;
 
 use super::exit::{Reported, fail_with};
 use super::flags::channel;
-use crate::app::tick::{Mode, Report, Routes, Run, Stdout, remember};
+use crate::app::tick::{Mode, Routes, Stdout, TickReport, TickRun, remember};
 use crate::base::english::count;
 use crate::base::problem::Problem;
 use crate::reminder::Via;
@@ -52,8 +52,8 @@ impl Args {
         context.choose_bus(self.own_bus || self.on_demand);
         let routes = self.routes(context.config(), ui);
         let mode = self.mode();
-        let mut report = Report::default();
-        let outcome = Run { context, routes, mode, report: &mut report, console: ui }.run();
+        let mut report = TickReport::default();
+        let outcome = TickRun { context, routes, mode, report: &mut report, console: ui }.run();
         // Faults are reported only after the run, since a broken config file must not silence reminders.
         let faults = faults_of(context);
         let has_failed = outcome.is_err() || !faults.is_empty() || !report.failed.is_empty();

@@ -7,7 +7,8 @@ use crate::ui::Ui;
 
 /// Show what is waiting, and what is still to come today
 ///
-/// When piped or with --json, it has the rows of `nudj agenda`. Those that are waiting come first, with their due times.
+/// When piped or with --json, it has the rows of `nudj agenda`. Those that are waiting come first, with their due
+/// times.
 #[derive(clap::Args)]
 #[command(before_help = examples!("nudj today", "nudj today --tag work"))]
 pub(super) struct Args {

@@ -132,7 +132,7 @@ fn listed(reminder: &Reminder, times: &[Instant]) -> Vec<EventTimes> {
 /// The times that are overdue, moved or added, and so come from no rule.
 fn singles(reminder: &Reminder, floor: Instant, now: Instant) -> Vec<Instant> {
     let mut singles: Vec<Instant> = reminder.upcoming(now).take_while(|at| *at <= now.min(floor)).collect();
-    singles.extend(reminder.rings_apart(now));
+    singles.extend(reminder.rings_off_calendar(now));
     for extra in &reminder.schedule().extra {
         let at = extra.instant(reminder.zone());
         let has_passed_since_the_start = floor < at && at <= now;

@@ -4,7 +4,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use crate::base::problem::{Problem, fail, refuse};
-use crate::system::child::{self, Failure, Limits};
+use crate::system::child::{self, ChildError, Limits};
 
 /// The time is long enough to unlock a keyring.
 const LIMITS: Limits = Limits { time: Duration::from_secs(60), bytes: 4096 };
@@ -30,7 +30,7 @@ pub(crate) fn secret(command: &[String], noun: &str) -> Result<String, Problem> 
             }
         }
         Ok(ended) => Err(failed(format!("failed ({})", ended.status))),
-        Err(Failure::CannotRun(error)) => Err(failed(format!("cannot run {program}: {error}"))),
-        Err(Failure::TimedOut) => Err(failed(format!("did not end in {} seconds", LIMITS.time.as_secs()))),
+        Err(ChildError::CannotRun(error)) => Err(failed(format!("cannot run {program}: {error}"))),
+        Err(ChildError::TimedOut) => Err(failed(format!("did not end in {} seconds", LIMITS.time.as_secs()))),
     }
 }

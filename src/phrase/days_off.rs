@@ -2,14 +2,14 @@
 
 use chrono::{Datelike, NaiveDate};
 
-use super::tree::{Date, Day, Stretch};
+use super::tree::{Date, Day, DayOrRange};
 use super::{check_length, syntax};
 use crate::holidays::OWN_YEARS;
 
 /// Reads a date or a range of dates, and returns each of its days. One without a year stands for every year.
 pub fn read_days_off(text: &str) -> Option<Vec<NaiveDate>> {
     check_length(text).ok()?;
-    let Stretch { first, last } = syntax::stretch(text, None).ok()?.root;
+    let DayOrRange { first, last } = syntax::stretch(text, None).ok()?.root;
     if !first.times.is_empty() {
         return None;
     }

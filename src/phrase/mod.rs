@@ -23,13 +23,13 @@ pub use sentence::{Sentence, Unsplit, from_arguments, split};
 
 use crate::base::problem::{Problem, refuse};
 use crate::holidays::{Whose, Workdays};
-use crate::reminder::{Reminder, Start};
+use crate::reminder::{Reminder, ScheduleStart};
 use crate::schedule::{Defaults, Moment, Occurrence, Rule, Schedule, Setting, Span, time_at};
 use crate::zone::{Instant, Zone, names};
 use lower::Lowering;
-use refusal::{Fault, Refusal, refusal};
+use refusal::{Refusal, RefusalKind, refusal};
 use syntax::Tree;
-use tree::{Point, Stretch, Time};
+use tree::{DayOrRange, Point, Time};
 
 pub const MAX_PHRASE_BYTES: usize = 1024;
 
@@ -52,7 +52,7 @@ impl<'a> Previous<'a> {
             Some(ring) => Some(ring.scheduled),
             None => None,
         };
-        Self { schedule, zone: reminder.zone(), last: reminder.last_turn(now), next }
+        Self { schedule, zone: reminder.zone(), last: reminder.last_occurrence(now), next }
     }
 }
 
@@ -77,7 +77,7 @@ pub struct Reading {
     pub zone: Zone,
     /// The first occurrence. It is later than now, unless the phrase says "now".
     pub first: Occurrence,
-    pub start: Start,
+    pub start: ScheduleStart,
     pub notes: Vec<Note>,
     /// The calendar that was used, if the phrase names working days or holidays.
     pub workdays: Option<Workdays>,
@@ -162,7 +162,7 @@ fn only_meaning(text: &str, setting: &Setting, previous: Option<Previous>) -> Re
             }
             Ok((reading, idle)) if idle == fewest_idle => best.push(reading),
             Ok(_) => {}
-            Err(refusal) if refusal.fault == Fault::Idle => idle_refusal = idle_refusal.or(Some(refusal)),
+            Err(refusal) if refusal.fault == RefusalKind::Idle => idle_refusal = idle_refusal.or(Some(refusal)),
             Err(refusal) => return Err(refusal),
         }
     }
@@ -187,7 +187,7 @@ fn only_meaning(text: &str, setting: &Setting, previous: Option<Previous>) -> Re
 }
 
 /// Parses one day or time, or a range of days, and returns it with the `Lowering` that will find its dates.
-fn parse_stretch<'a>(text: &'a str, setting: &Setting) -> Result<(Lowering<'a>, Stretch), Refusal> {
+fn parse_stretch<'a>(text: &'a str, setting: &Setting) -> Result<(Lowering<'a>, DayOrRange), Refusal> {
     let tree = syntax::stretch(text, Some(setting))?;
     Ok((Lowering::new(text, &tree, setting, None)?, tree.root))
 }
@@ -207,7 +207,7 @@ pub fn read_rule(rule: &str, start: &str, setting: &Setting, previous: Option<Pr
         }
         let only_a_start = refusal("with --rrule, the schedule words give only the start").at(&(0..start.len()));
         match parse_stretch(start, setting) {
-            Ok((lowering, Stretch { first, last: None }))
+            Ok((lowering, DayOrRange { first, last: None }))
                 if first.days.as_ref().is_none_or(|days| days.value.is_single()) =>
             {
                 lowering.rule(rule.clone(), Some(&first))
@@ -256,7 +256,7 @@ pub fn read_stretch(text: &str, setting: &Setting) -> Result<RangeInclusive<Inst
 /// The start of one time, day, week or month. Today counts.
 pub fn read_start(text: &str, setting: &Setting) -> Result<Instant, Problem> {
     explained(text, |text| match parse_stretch(text, setting)? {
-        (lowering, stretch @ Stretch { last: None, .. }) => lowering.start_of(&stretch),
+        (lowering, stretch @ DayOrRange { last: None, .. }) => lowering.start_of(&stretch),
         _ => Err(refusal(format!("\"{text}\" is more than a start"))
             .hint("give the end by itself, like: --from 20 Feb --until 28 Feb, or --from 20 Feb --for 1 week")),
     })
@@ -300,10 +300,12 @@ pub fn read_zone(text: &str, setting: &Setting) -> Result<String, Problem> {
 pub fn read_time(text: &str) -> Option<NaiveTime> {
     check_length(text).ok()?;
     match syntax::stretch(text, None).ok()? {
-        Tree { root: Stretch { first: Point { days: None, times }, last: None }, zone: None, .. } => match &times[..] {
-            [Time::Clock(clock, None)] => Some(time_at(clock.offset())),
-            _ => None,
-        },
+        Tree { root: DayOrRange { first: Point { days: None, times }, last: None }, zone: None, .. } => {
+            match &times[..] {
+                [Time::Clock(clock, None)] => Some(time_at(clock.offset())),
+                _ => None,
+            }
+        }
         _ => None,
     }
 }

@@ -8,7 +8,7 @@ const EXAMPLES: &str = "a schedule looks like: tomorrow 9am, in 20 minutes, ever
 
 /// The kind of a refusal, which tells the caller whether to try something else.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Fault {
+pub(crate) enum RefusalKind {
     /// A word belongs to no clause, so the text may be no schedule at all.
     Stray,
     /// Under this reading some words do nothing, so another reading is the better one.
@@ -20,7 +20,7 @@ pub(crate) enum Fault {
 /// A problem with a phrase, with the bytes that it is about and the words that could replace them.
 #[derive(Clone, Debug)]
 pub(crate) struct Refusal {
-    pub fault: Fault,
+    pub fault: RefusalKind,
     problem: Box<Problem>,
     bytes: Option<Bytes>,
     replacement: Option<Box<Replacement>>,
@@ -41,7 +41,7 @@ pub(crate) fn refusal(cause: impl Into<String>) -> Refusal {
 
 impl From<Problem> for Refusal {
     fn from(problem: Problem) -> Self {
-        Self { fault: Fault::Meaning, problem: Box::new(problem), bytes: None, replacement: None }
+        Self { fault: RefusalKind::Meaning, problem: Box::new(problem), bytes: None, replacement: None }
     }
 }
 
@@ -61,7 +61,7 @@ impl Refusal {
         Self { bytes: Some(bytes.clone()), ..self }
     }
 
-    pub(crate) fn because(self, fault: Fault) -> Self {
+    pub(crate) fn because(self, fault: RefusalKind) -> Self {
         Self { fault, ..self }
     }
 

@@ -70,7 +70,7 @@ impl Reminder {
         let from = match (picked, self.delivery.shown) {
             (Picked::Occurrence(coming), _) if !target.was_due => coming.last.rings,
             // A clock that is a little behind must not end the snooze before the cursor.
-            (_, Some(shown)) if shown.told_at <= now + CLOCK_TOLERANCE => now.max(shown.told_at),
+            (_, Some(shown)) if shown.shown_at <= now + CLOCK_TOLERANCE => now.max(shown.shown_at),
             _ => now,
         };
         let until = self.end_of_snooze(end, from)?;

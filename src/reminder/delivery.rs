@@ -45,7 +45,7 @@ pub struct Shown {
     pub due: Instant,
     /// When it was last shown.
     #[serde(with = "super::instant_text")]
-    pub told_at: Instant,
+    pub shown_at: Instant,
     /// How many times it has nagged since it rang.
     pub nags: u32,
 }
@@ -58,7 +58,7 @@ pub struct Warning {
     #[serde(with = "super::instant_text")]
     pub due: Instant,
     #[serde(with = "super::instant_text")]
-    pub told_at: Instant,
+    pub shown_at: Instant,
 }
 
 /// A stretch of time for which this machine may lack answers, because the server no longer had them.
@@ -86,11 +86,11 @@ impl Delivery {
 
     pub(super) fn is_in_range(&self) -> bool {
         if let Some(shown) = self.shown
-            && ![shown.through, shown.through_wall.and_utc(), shown.due, shown.told_at].iter().all(in_range)
+            && ![shown.through, shown.through_wall.and_utc(), shown.due, shown.shown_at].iter().all(in_range)
         {
             return false;
         }
-        self.warning.is_none_or(|warning| in_range(&warning.due) && in_range(&warning.told_at))
+        self.warning.is_none_or(|warning| in_range(&warning.due) && in_range(&warning.shown_at))
             && self.noticed.iter().all(|(_, noticed_at)| in_range(noticed_at))
             && self.gaps.iter().all(|gap| in_range(&gap.from) && in_range(&gap.to))
             && in_range(&self.changed_at)
@@ -143,7 +143,7 @@ impl Reminder {
             through_wall: self.zone.wall(ring.rings),
             due_moment: ring.due_moment,
             due: ring.due,
-            told_at: now,
+            shown_at: now,
             nags,
         };
         if let Some(earlier) = self.delivery.shown {
@@ -175,7 +175,7 @@ impl Reminder {
     pub fn take_back(&mut self, log: &[(Instant, Entry)], now: Instant) {
         self.delivery.changed_at = now;
         if let Some(shown) = &mut self.delivery.shown {
-            shown.told_at = shown.told_at.min(now);
+            shown.shown_at = shown.shown_at.min(now);
             if shown.through > now {
                 self.delivery.shown = self.last_shown_in_time(log, now);
             }
@@ -194,7 +194,7 @@ impl Reminder {
         if let Some(warning) = self.delivery.warning.take()
             && self.lead_times(warning.due).any(|at| at <= now)
         {
-            self.delivery.warning = Some(Warning { told_at: warning.told_at.min(now), ..warning });
+            self.delivery.warning = Some(Warning { shown_at: warning.shown_at.min(now), ..warning });
         }
         self.settle(now);
     }
@@ -206,8 +206,8 @@ impl Reminder {
             let through = entry.until.unwrap_or(due);
             if through <= now || *at <= now + CLOCK_TOLERANCE {
                 let through_wall = self.zone.wall(through);
-                let told_at = now.min(*at);
-                return Some(Shown { through, through_wall, due_moment: self.moment_at(due), due, told_at, nags: 0 });
+                let shown_at = now.min(*at);
+                return Some(Shown { through, through_wall, due_moment: self.moment_at(due), due, shown_at, nags: 0 });
             }
         }
         None

@@ -37,7 +37,7 @@ pub struct Waiting {
     pub ring: Ring,
     pub due: Instant,
     /// When it was last shown.
-    pub told_at: Instant,
+    pub shown_at: Instant,
     pub nags: u32,
     pub snoozed_until: Option<Instant>,
 }
@@ -213,12 +213,12 @@ impl Reminder {
 
     fn waiting_for(&self, ring: Ring, snoozes: &[Ring]) -> Waiting {
         let snooze = snoozes.iter().find(|snooze| snooze.scheduled == ring.scheduled);
-        let (told_at, nags) = match self.delivery.shown {
-            Some(shown) if shown.due_moment == ring.due_moment => (shown.told_at, shown.nags),
-            Some(other) => (other.told_at.max(ring.rings), 0),
+        let (shown_at, nags) = match self.delivery.shown {
+            Some(shown) if shown.due_moment == ring.due_moment => (shown.shown_at, shown.nags),
+            Some(other) => (other.shown_at.max(ring.rings), 0),
             None => (ring.rings, 0),
         };
-        Waiting { ring, due: ring.due, told_at, nags, snoozed_until: snooze.map(|snooze| snooze.rings) }
+        Waiting { ring, due: ring.due, shown_at, nags, snoozed_until: snooze.map(|snooze| snooze.rings) }
     }
 
     /// For a series that is monthly or rarer, the latest unanswered occurrence before `later` on a timeline. It is

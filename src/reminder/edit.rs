@@ -28,7 +28,7 @@ pub struct Timing {
 
 /// How a new schedule begins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Start {
+pub struct ScheduleStart {
     /// It fires at this very second, as "now" does.
     pub includes_now: bool,
     /// The start that was named, if one was.
@@ -36,7 +36,7 @@ pub struct Start {
 }
 
 impl Timing {
-    pub fn new(schedule: &Schedule, zone: &Zone, start: Start, now: Instant) -> Self {
+    pub fn new(schedule: &Schedule, zone: &Zone, start: ScheduleStart, now: Instant) -> Self {
         let opens = if start.includes_now { now } else { now + SECOND };
         let start = match start.named {
             Some(named) if named > now => Some(schedule.moment_at(named, zone)),
@@ -108,7 +108,7 @@ impl Reminder {
 
     /// Takes a new schedule, unless it changes nothing. A stop or a pause stays in force, and answers follow their
     /// occurrences by their keys. The whole ledger has to be loaded.
-    pub fn reschedule(&mut self, schedule: Schedule, zone: Zone, start: Start, now: Instant) {
+    pub fn reschedule(&mut self, schedule: Schedule, zone: Zone, start: ScheduleStart, now: Instant) {
         if schedule.goes_on_like(self.schedule(), now, &zone) && !start.includes_now && !self.timing.is_ended {
             return;
         }
@@ -133,7 +133,7 @@ impl Reminder {
     }
 
     /// Has the schedule count from now, without bringing back the answers that are ignored.
-    pub(super) fn restart_the_timing(&mut self, start: Start, now: Instant) {
+    pub(super) fn restart_the_timing(&mut self, start: ScheduleStart, now: Instant) {
         let timing = Timing::new(&self.schedule, &self.zone, start, now);
         self.timing = Timing { answers_after: self.timing.answers_after, ..timing };
     }
@@ -145,7 +145,7 @@ impl Reminder {
     }
 
     /// Carries over from the `old` reminder what a new series keeps: a start that is ahead, and what is unanswered.
-    fn take_over_as_a_series(&mut self, old: &Self, start: Start, now: Instant) {
+    fn take_over_as_a_series(&mut self, old: &Self, start: ScheduleStart, now: Instant) {
         if start.named.is_none() && old.start_ahead(now).is_some() {
             self.timing.start = old.timing.start;
         }
@@ -233,7 +233,7 @@ impl Reminder {
 
     /// Starts afresh with a single time, or with none. The earlier answers no longer count, unless the time is the
     /// same.
-    fn take_over_as_one_time(&mut self, old: &Self, start: Start, now: Instant) {
+    fn take_over_as_one_time(&mut self, old: &Self, start: ScheduleStart, now: Instant) {
         let Some(due) = self.schedule.due() else {
             self.timing.answers_after = self.ledger.counter;
             return;

@@ -43,7 +43,7 @@ pub(super) struct OccurrenceState {
     pub resolution: Resolution,
     /// When it was last answered.
     pub answered_at: Option<Instant>,
-    pub placement: Placement,
+    pub placement: DueSource,
     pub snooze: Option<Snoozed>,
     /// How many earlier occurrences passed unshown before an edit kept it.
     pub missed: u32,
@@ -63,7 +63,7 @@ pub(super) enum Resolution {
 
 /// What gives an occurrence its due time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Placement {
+pub(super) enum DueSource {
     /// The schedule does.
     OnCalendar,
     /// The schedule changed while it was unanswered, and it has kept the time that it had.
@@ -120,7 +120,7 @@ impl OccurrenceState {
             due: scheduled,
             resolution: Resolution::Open,
             answered_at: None,
-            placement: Placement::OnCalendar,
+            placement: DueSource::OnCalendar,
             snooze: None,
             missed: 0,
         }
@@ -131,11 +131,11 @@ impl OccurrenceState {
     }
 
     pub(super) fn is_moved(&self) -> bool {
-        self.placement == Placement::Moved
+        self.placement == DueSource::Moved
     }
 
     pub(super) fn is_on_calendar(&self) -> bool {
-        self.placement == Placement::OnCalendar
+        self.placement == DueSource::OnCalendar
     }
 
     /// Whether it is still open, or was left open by a stop.

@@ -89,7 +89,7 @@ impl Reminder {
         }
         let expires_at = self.expires_at(&waiting.ring, timeline);
         if self.origin.is_event && self.details.nag.is_none() {
-            return earlier_of(expires_at, Some(waiting.told_at + DAY));
+            return earlier_of(expires_at, Some(waiting.shown_at + DAY));
         }
         expires_at
     }

@@ -6,7 +6,7 @@ use crate::zone::{DAY, Instant, SECOND, Zone};
 
 /// A result of a change of zone that the user should hear of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Upset {
+pub enum ZoneSurprise {
     /// A one-off keeps its time of day. It would have rung at this instant.
     Moved { from: Instant },
     /// The wait since the last occurrence, which was at this instant, has grown by half or more.
@@ -14,8 +14,8 @@ pub enum Upset {
 }
 
 impl Reminder {
-    /// What leaving the zone `left` has upset, with the time at which the reminder now rings.
-    pub fn upset_by_leaving(&self, left: &Zone, now: Instant) -> Option<(Instant, Upset)> {
+    /// What is surprising about leaving the zone `left`, with the time at which the reminder now rings.
+    pub fn surprise_on_leaving(&self, left: &Zone, now: Instant) -> Option<(Instant, ZoneSurprise)> {
         if self.schedule.zone.is_some() {
             return None;
         }
@@ -26,7 +26,7 @@ impl Reminder {
             if !was_still_open || from == self.at(due) {
                 return None;
             }
-            return Some((self.at(due), Upset::Moved { from }));
+            return Some((self.at(due), ZoneSurprise::Moved { from }));
         }
         if self.state(now) != State::Active {
             return None;
@@ -38,9 +38,9 @@ impl Reminder {
             if from == next.due {
                 return None;
             }
-            return Some((next.rings, Upset::Moved { from }));
+            return Some((next.rings, ZoneSurprise::Moved { from }));
         }
-        let last = self.last_turn(now.max(next.due - SECOND))?.wall(&self.zone);
+        let last = self.last_occurrence(now.max(next.due - SECOND))?.wall(&self.zone);
         let since = left.instant(last);
         let usual_gap = wall - last;
         let real_gap = next.due - since;
@@ -48,6 +48,6 @@ impl Reminder {
         if usual_gap > DAY * 2 || real_gap * 2 < usual_gap * 3 {
             return None;
         }
-        Some((next.rings, Upset::LongGap { since }))
+        Some((next.rings, ZoneSurprise::LongGap { since }))
     }
 }

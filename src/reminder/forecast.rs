@@ -65,7 +65,7 @@ impl Reminder {
     }
 
     /// The coming times at which it rings off the calendar.
-    pub fn rings_apart(&self, now: Instant) -> impl Iterator<Item = Instant> {
+    pub fn rings_off_calendar(&self, now: Instant) -> impl Iterator<Item = Instant> {
         self.derived.timeline.off_calendar.iter().map(|ring| ring.rings).filter(move |at| *at > now)
     }
 

@@ -7,14 +7,14 @@ use crate::zone::{DAY, Instant};
 
 impl Reminder {
     /// The time after which it has every answer, if it lacks some.
-    pub fn whole_from(&self) -> Option<Instant> {
+    pub fn complete_since(&self) -> Option<Instant> {
         self.delivery.gaps.iter().map(|gap| gap.to).max()
     }
 
     /// Notes a gap if another copy has had to leave out an answer that this one lacks, and says whether it did.
     pub(super) fn note_what_is_missing(&mut self, theirs: &Self) -> bool {
-        let Some(to) = theirs.whole_from() else { return false };
-        if Some(to) <= self.whole_from() {
+        let Some(to) = theirs.complete_since() else { return false };
+        if Some(to) <= self.complete_since() {
             return false;
         }
         let answer_times = self.ledger.answers().iter().map(|answer| answer.at);

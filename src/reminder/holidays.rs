@@ -57,7 +57,7 @@ impl Reminder {
         for (_, occurrence) in self.derived.effects.occurrences.range(since..) {
             times.push(occurrence.scheduled);
         }
-        if let Some(last) = self.last_turn(now)
+        if let Some(last) = self.last_occurrence(now)
             && !times.contains(&last)
         {
             times.push(last);
@@ -76,7 +76,7 @@ impl Reminder {
         if Some(due.at) < self.derived.timeline.opens
             && !self.schedule.leaves_out(due.moment, &self.zone)
             && !self.derived.effects.occurrences.contains_key(&due.at)
-            && old.last_turn(now) != Some(due.moment)
+            && old.last_occurrence(now) != Some(due.moment)
         {
             self.keep_due(due, now);
             self.derive(now);

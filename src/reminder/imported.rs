@@ -1,7 +1,7 @@
 //! What another program's data does to a reminder, beyond an edit or an answer.
 
-use super::effects::Placement;
-use super::{Act, Acted, Aim, Field, Outcome, Reminder, Ring, Start, State, Target, Verb};
+use super::effects::DueSource;
+use super::{Act, Acted, Aim, Field, Outcome, Reminder, Ring, ScheduleStart, State, Target, Verb};
 use crate::base::problem::Problem;
 use crate::schedule::{Occurrence, Schedule};
 use crate::zone::{Instant, SECOND, Zone};
@@ -109,7 +109,7 @@ impl Reminder {
             return;
         }
         let old = self.clone();
-        let start = Start { named: Some(schedule.anchor().instant(&zone)), ..Start::default() };
+        let start = ScheduleStart { named: Some(schedule.anchor().instant(&zone)), ..ScheduleStart::default() };
         self.reschedule(schedule, zone, start, now);
         // The counter moves on with every edit, so this means that the schedule was as good as the same.
         if self.ledger.counter == old.ledger.counter {
@@ -159,7 +159,7 @@ impl Reminder {
             }
             if !self.schedule.has(scheduled, &self.zone) {
                 self.add_answer(Act::Skip(Target { key: occurrence.key, was_due: false }), None, now, now);
-            } else if occurrence.placement == Placement::Kept && scheduled > now {
+            } else if occurrence.placement == DueSource::Kept && scheduled > now {
                 self.keep_due(occurrence.scheduled.resolve(&self.zone), now);
             }
         }
@@ -181,7 +181,7 @@ impl Reminder {
 
     /// Starts a reminder again from now, after the calendar that it came from had ended it.
     pub(super) fn open_again(&mut self, now: Instant) {
-        self.restart_the_timing(Start::default(), now);
+        self.restart_the_timing(ScheduleStart::default(), now);
         self.give_a_version(&Field::Schedule, now);
         self.settle(now);
     }

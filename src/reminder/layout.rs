@@ -1,6 +1,6 @@
 //! Laying the effects of the answers over the schedule, which gives a timeline of rings.
 
-use super::effects::{Effects, OccurrenceState, Placement};
+use super::effects::{DueSource, Effects, OccurrenceState};
 use super::timeline::{Cause, Timeline};
 use super::{CLOCK_TOLERANCE, Reminder, Ring};
 use crate::schedule::Moment;
@@ -79,9 +79,9 @@ impl Reminder {
     fn still_exists(&self, occurrence: &OccurrenceState, scheduled: Instant, opens: Instant) -> bool {
         match occurrence.placement {
             // The heads-up for a missing day can be snoozed, though the schedule has no such time.
-            Placement::OnCalendar if self.delivery.missing_day == Some(occurrence.scheduled) => true,
-            Placement::OnCalendar => scheduled >= opens && self.schedule.has(scheduled, &self.zone),
-            Placement::Kept | Placement::Moved => {
+            DueSource::OnCalendar if self.delivery.missing_day == Some(occurrence.scheduled) => true,
+            DueSource::OnCalendar => scheduled >= opens && self.schedule.has(scheduled, &self.zone),
+            DueSource::Kept | DueSource::Moved => {
                 self.schedule.is_series() || self.schedule.anchor() == occurrence.scheduled
             }
         }
@@ -91,7 +91,7 @@ impl Reminder {
     /// stretches, and those that snoozes have silenced, become holes.
     fn add_the_calendar(&self, timeline: &mut Timeline, opens: Instant, effects: &Effects) {
         let settled = self.ledger.settled.map(|settled| settled.reached_at(&self.zone));
-        timeline.opens = Some(opens).max(effects.replaced_before.calendar).max(settled).max(self.whole_from());
+        timeline.opens = Some(opens).max(effects.replaced_before.calendar).max(settled).max(self.complete_since());
         timeline.holes.extend(effects.skips.iter().map(|skip| skip.stretch.clone()));
         timeline.holes.extend_from_slice(&effects.snoozed_over);
         timeline.holes.retain(|hole| Some(*hole.end()) >= timeline.opens);
@@ -131,7 +131,7 @@ impl Reminder {
             }
         };
         let until = self.at(snooze.until);
-        let was_shown_since = shown.is_some_and(|shown| shown.told_at >= until);
+        let was_shown_since = shown.is_some_and(|shown| shown.shown_at >= until);
         let is_shown = was_shown_since || self.is_before_the_cursor(snooze.until, effects);
         if snooze.was_due && (ring.is_shown || due <= now) {
             timeline.off_calendar.push(Ring { rings: ring.due, is_shown: true, ..ring });
@@ -152,7 +152,7 @@ impl Reminder {
         }
         let Some(shown) = self.delivery.shown else { return false };
         // A `done` that is entered late can give a next time that is before the cursor, and has never been shown.
-        if effects.counted_by.is_some_and(|serial| serial.counter >= shown.told_at.timestamp()) {
+        if effects.counted_by.is_some_and(|serial| serial.counter >= shown.shown_at.timestamp()) {
             return false;
         }
         match time {

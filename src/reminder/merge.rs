@@ -110,10 +110,10 @@ impl Reminder {
         if self.versions != theirs.versions || self.details != theirs.details || self.schedule != theirs.schedule {
             return true;
         }
-        let whole_from = theirs.whole_from();
+        let complete_since = theirs.complete_since();
         for answer in self.ledger.answers() {
             let is_the_users = answer.entry.is_some() || matches!(answer.act, Act::Retract(_));
-            if is_the_users && Some(answer.at) > whole_from && theirs.ledger.get(answer.serial).is_none() {
+            if is_the_users && Some(answer.at) > complete_since && theirs.ledger.get(answer.serial).is_none() {
                 return true;
             }
         }

@@ -20,7 +20,6 @@
 
 mod actions;
 mod answer;
-mod calls;
 mod delivery;
 mod derived;
 mod details;
@@ -38,6 +37,7 @@ mod imported;
 mod instant_text;
 mod layout;
 mod ledger;
+mod listed_occurrence;
 mod losses;
 mod merge;
 mod notice;
@@ -46,10 +46,10 @@ mod quiet;
 mod record;
 mod replay;
 mod short_ledger;
-mod showing;
 mod skip;
 mod state;
 mod target;
+mod timed_notices;
 mod timeline;
 mod versions;
 mod via;
@@ -59,24 +59,24 @@ use chrono::NaiveDate;
 
 pub use actions::{Acted, SnoozeEnd};
 pub use answer::{Act, Answer, PauseStart, Serial, Target};
-pub use calls::Call;
 pub use delivery::{CLOCK_TOLERANCE, Delivery, Gap, Shown, Warning};
 pub use derived::Waiting;
 pub use details::{Details, MAX_WARNINGS};
-pub use edit::{Start, Timing};
-pub use flight::Upset;
+pub use edit::{ScheduleStart, Timing};
+pub use flight::ZoneSurprise;
 pub use history::{Entry, Outcome};
 pub use identity::{FOLLOWED, Origin, ReminderId};
 pub use ledger::Ledger;
+pub use listed_occurrence::ListedOccurrence;
 pub use losses::Loss;
 pub use merge::Merged;
 pub use notice::{Notice, NoticeKind};
 pub use pause::PauseEffect;
 pub use quiet::Quiet;
 pub use record::{Fate, Recorded};
-pub use showing::Showing;
 pub use state::State;
 pub use target::{Aim, NoTarget, Picked, Verb};
+pub use timed_notices::TimedNotice;
 pub use timeline::{MAX_MISSED, Overdue, Ring, Stretch};
 pub use versions::{Field, Versions};
 pub use via::Via;
@@ -117,7 +117,7 @@ pub struct Reminder {
 }
 
 impl Reminder {
-    pub fn new(origin: Origin, details: Details, schedule: Schedule, zone: Zone, start: Start) -> Self {
+    pub fn new(origin: Origin, details: Details, schedule: Schedule, zone: Zone, start: ScheduleStart) -> Self {
         let now = origin.created_at;
         let timing = Timing::new(&schedule, &zone, start, now);
         let delivery = Delivery::new(schedule.moment_at(now, &zone), now);

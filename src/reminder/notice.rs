@@ -95,7 +95,7 @@ impl Reminder {
         if has_nagged_enough || waiting.snoozed_until.is_some() {
             return None;
         }
-        let mut at = self.at(nag.after(waiting.told_at, &self.zone)?).max(now);
+        let mut at = self.at(nag.after(waiting.shown_at, &self.zone)?).max(now);
         if let Some(pause) = self.pause_at(at) {
             at = pause.until?;
         }
@@ -167,12 +167,12 @@ impl Reminder {
             (NoticeKind::Warning, _) => self.warning_still_stands(due, shown_at),
             (NoticeKind::Summary, _) if self.awaits_a_date(now) => true,
             (NoticeKind::Due | NoticeKind::Nag | NoticeKind::Snoozed, Some(waiting)) => {
-                waiting.told_at <= shown_at && waiting.snoozed_until.is_none()
+                waiting.shown_at <= shown_at && waiting.snoozed_until.is_none()
             }
             (NoticeKind::HeadsUp | NoticeKind::Summary, Some(waiting)) => waiting.snoozed_until.is_none(),
             // A heads-up that does not wait for an answer stands until the next occurrence.
             (NoticeKind::HeadsUp, None) => {
-                self.lacking_at(due).is_some() && self.last_turn(now).is_none_or(|last| self.at(last) < due)
+                self.lacking_at(due).is_some() && self.last_occurrence(now).is_none_or(|last| self.at(last) < due)
             }
             (NoticeKind::Due | NoticeKind::Nag | NoticeKind::Snoozed | NoticeKind::Summary, None) => false,
         }
@@ -180,7 +180,7 @@ impl Reminder {
 
     fn warning_still_stands(&self, due: Instant, shown_at: Instant) -> bool {
         let Some(ring) = self.announced(due) else { return false };
-        let is_repeated = self.delivery.warning.is_some_and(|last| last.due == due && last.told_at > shown_at);
+        let is_repeated = self.delivery.warning.is_some_and(|last| last.due == due && last.shown_at > shown_at);
         !is_repeated && self.warning_snoozed_until(&ring).is_none() && !self.details.warn.is_empty()
     }
 
@@ -198,7 +198,7 @@ impl Reminder {
                 self.note_shown(&overdue.last, 0, now);
             }
             if notice.kind == NoticeKind::Warning {
-                self.delivery.warning = Some(Warning { due: notice.due, told_at: now });
+                self.delivery.warning = Some(Warning { due: notice.due, shown_at: now });
             }
             if notice.overdue.is_some() || notice.kind == NoticeKind::Warning {
                 self.drop_past_warnings(now);

@@ -41,7 +41,7 @@ pub enum Fate {
     Waiting,
 }
 
-/// What `Key::turn` gives. It is the same for the keys that one occurrence has under different schedules.
+/// What `Key::identity` gives. It is the same for the keys that one occurrence has under different schedules.
 type Identity = (NaiveDateTime, Option<(usize, usize)>);
 
 /// What the ledger says about which occurrences belong among the unanswered ones.
@@ -175,7 +175,7 @@ impl Reminder {
             let due = self.at(occurrence.due);
             let is_skipped_with_others = occurrence.resolution == Resolution::Skipped
                 && !mentions.answered_times.contains(&due)
-                && !mentions.accounted_for.contains(&occurrence.key.turn());
+                && !mentions.accounted_for.contains(&occurrence.key.identity());
             let exists = !occurrence.is_on_calendar() || scheduled >= derived_from;
             let is_unanswered = if self.schedule.is_series() {
                 occurrence.is_unanswered_off_calendar()
@@ -216,7 +216,7 @@ impl Reminder {
                         mentions.answered_times.insert(due);
                     }
                     mentions.answered_times.insert(self.at(target.key.time));
-                    mentions.accounted_for.insert(target.key.turn());
+                    mentions.accounted_for.insert(target.key.identity());
                 }
                 Act::Note if matches!(answer.outcome(), Some(Outcome::Done | Outcome::Skipped | Outcome::Moved)) => {
                     if let Some(due) = answer.entry_due() {
@@ -266,7 +266,7 @@ impl Reminder {
             if !is_over || is_in_the_present_schedule || mentions.answered_times.contains(&due) {
                 continue;
             }
-            if mentions.accounted_for.insert(key.turn()) {
+            if mentions.accounted_for.insert(key.identity()) {
                 times.insert(due, key.time);
             }
         }

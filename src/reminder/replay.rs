@@ -1,7 +1,7 @@
 //! Replaying a ledger: what each kind of answer does to the `Effects`.
 
 use super::effects::{
-    Effects, OccurrenceState, Placement, ReplacedBefore, Resolution, SkippedStretch, Snoozed, Suspension,
+    DueSource, Effects, OccurrenceState, ReplacedBefore, Resolution, SkippedStretch, Snoozed, Suspension,
 };
 use super::{Act, Answer, CLOCK_TOLERANCE, PauseStart, Reminder, Serial, Stretch, Target};
 use crate::schedule::{Key, Moment};
@@ -106,7 +106,7 @@ impl Replay<'_> {
                 self.close(target, Resolution::Open, at);
                 let occurrence = self.occurrence(&target.key);
                 occurrence.due = to;
-                occurrence.placement = Placement::Moved;
+                occurrence.placement = DueSource::Moved;
             }
             Act::Keep { key, due, missed } => self.keep(&key, due, missed),
             Act::Follow { from, to } => self.follow(from, to),
@@ -167,10 +167,10 @@ impl Replay<'_> {
     /// of its own, and is over only if that is before both.
     fn replace_those_before(&mut self, occurrence: &OccurrenceState, key: &Key, at: Instant) {
         let fell_due = match occurrence.placement {
-            Placement::OnCalendar => key.time,
+            DueSource::OnCalendar => key.time,
             // It was answered on a machine that had not heard of the move.
-            Placement::Moved if self.at(occurrence.due) > at => Moment::Instant(at),
-            Placement::Moved | Placement::Kept => occurrence.due,
+            DueSource::Moved if self.at(occurrence.due) > at => Moment::Instant(at),
+            DueSource::Moved | DueSource::Kept => occurrence.due,
         };
         if !self.has_come(fell_due) {
             return;
@@ -267,7 +267,7 @@ impl Replay<'_> {
             return;
         }
         occurrence.due = due;
-        occurrence.placement = Placement::Kept;
+        occurrence.placement = DueSource::Kept;
         // It had replaced the earlier times of its day. They must not ring again if the edit has put them later.
         let scheduled = occurrence.scheduled;
         if self.has_come(due) {
@@ -285,7 +285,7 @@ impl Replay<'_> {
             new.due = to;
             new.resolution = new.resolution.max(Resolution::Vacated);
         } else if old.is_on_calendar() {
-            new.placement = Placement::Kept;
+            new.placement = DueSource::Kept;
         }
         old.resolution = old.resolution.max(Resolution::Vacated);
         old.snooze = None;

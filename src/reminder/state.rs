@@ -64,7 +64,7 @@ impl Reminder {
 
     /// Whether it wants attention, and also was shown in the last day, is nagging, or cannot go on until it is done.
     pub fn is_pressing(&self, now: Instant) -> bool {
-        let is_fresh = self.waiting().is_some_and(|waiting| now - waiting.told_at < DAY);
+        let is_fresh = self.waiting().is_some_and(|waiting| now - waiting.shown_at < DAY);
         self.wants_attention(now) && (is_fresh || self.is_nagging(now) || self.schedule.after_done().is_some())
     }
 
@@ -144,7 +144,7 @@ impl Reminder {
     }
 
     /// The scheduled time of the latest occurrence that has been shown, or has come and is answered.
-    pub fn last_turn(&self, now: Instant) -> Option<Moment> {
+    pub fn last_occurrence(&self, now: Instant) -> Option<Moment> {
         let answered = self.last_answered(now);
         let waiting = self.waiting_ring().map(|ring| ring.scheduled);
         let shown = match self.delivery.shown {

@@ -129,7 +129,7 @@ impl Reminder {
             return Some(unshown);
         }
         if let Some(waiting) = self.waiting()
-            && (now - waiting.told_at < DAY || waiting.snoozed_until.is_some())
+            && (now - waiting.shown_at < DAY || waiting.snoozed_until.is_some())
         {
             return Some(waiting.alone());
         }

@@ -163,7 +163,7 @@ impl Reminder {
     /// The occurrence of a standing warning, unless a waiting occurrence has been shown since.
     pub(super) fn warning_shown_last(&self, now: Instant) -> Option<Ring> {
         let warning = self.standing_warning(now)?;
-        if self.waiting().is_some_and(|waiting| waiting.told_at >= warning.told_at) {
+        if self.waiting().is_some_and(|waiting| waiting.shown_at >= warning.shown_at) {
             return None;
         }
         self.announced(warning.due)

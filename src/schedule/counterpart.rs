@@ -43,7 +43,7 @@ impl Key {
 
     /// A value for telling whether two keys name one occurrence: the day and "nth of so many", or else the exact time.
     /// It stays the same when the times of day are edited, as long as their number does.
-    pub fn turn(&self) -> (NaiveDateTime, Option<(usize, usize)>) {
+    pub fn identity(&self) -> (NaiveDateTime, Option<(usize, usize)>) {
         match self.place {
             Some(PlaceInDay { nth, of, .. }) => (self.time.naive().date().into(), Some((nth, of))),
             None => (self.time.naive(), None),

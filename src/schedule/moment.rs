@@ -105,7 +105,8 @@ pub fn in_range(date: &impl Datelike) -> bool {
     (1..=LAST_YEAR).contains(&date.year())
 }
 
-/// chrono writes a character at a time, which a JSON writer would check and escape one by one. So it gets the whole text.
+/// chrono writes a character at a time, which a JSON writer would check and escape one by one. So it gets the whole
+/// text.
 impl serde::Serialize for Moment {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(&self.to_string())

@@ -15,7 +15,7 @@ pub(crate) struct SourceState {
     /// When it was last read whole, or found to be unchanged.
     pub refreshed_at: Option<Instant>,
     /// The version that the reminders were last brought up to.
-    pub merged: Option<Version>,
+    pub merged: Option<SourceVersion>,
     pub merged_at: Option<Instant>,
     /// A digest of its table in the config file at that time, and of the machine's zone.
     pub settings: String,
@@ -31,7 +31,7 @@ pub(crate) struct SourceState {
 
 /// What tells whether the content of a source has changed.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Version {
+pub(crate) struct SourceVersion {
     pub digest: String,
     pub etag: Option<String>,
     pub last_modified: Option<String>,

@@ -162,8 +162,13 @@ impl Store {
         self.select_changes(condition, [change.number])
     }
 
-    pub(crate) fn set_undone(&self, number: i64, is_undone: bool) -> Result<()> {
-        self.db.execute("UPDATE changes SET is_undone = ?2 WHERE id = ?1", params![number, is_undone])?;
+    pub(crate) fn mark_as_undone(&self, number: i64) -> Result<()> {
+        self.db.execute("UPDATE changes SET is_undone = true WHERE id = ?1", [number])?;
+        Ok(())
+    }
+
+    pub(crate) fn mark_as_redone(&self, number: i64) -> Result<()> {
+        self.db.execute("UPDATE changes SET is_undone = false WHERE id = ?1", [number])?;
         Ok(())
     }
 

@@ -83,6 +83,13 @@ fn optional_instant(row: &Row, index: usize) -> rusqlite::Result<Option<Instant>
     Ok(seconds.and_then(Instant::from_timestamp_secs))
 }
 
+/// Whether the server has an item.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Presence {
+    OnServer,
+    Absent,
+}
+
 impl Store {
     /// The list that was last synced.
     pub(crate) fn mirrored_list(&self) -> Result<Option<MirroredList>> {
@@ -155,9 +162,9 @@ impl Store {
         Ok(self.db.prepare_cached(sql)?.query_map([message], |row| row.get(0))?.collect::<Result<_, _>>()?)
     }
 
-    /// Saves an item, to be examined again at `look_at` or when its reminder changes. `is_there` is whether the
-    /// server has it.
-    pub(crate) fn set_mirrored(&self, item: &Mirrored, is_there: bool, look_at: Option<Instant>) -> Result<()> {
+    /// Saves an item, to be examined again at `look_at` or when its reminder changes.
+    pub(crate) fn set_mirrored(&self, item: &Mirrored, presence: Presence, look_at: Option<Instant>) -> Result<()> {
+        let is_there = presence == Presence::OnServer;
         let Mirrored { name, uid, etag, news, link, was_linked, erasure } = item;
         let newer = if let Some(News::Body(body)) = news { Some(body) } else { None };
         let sql = format!(
@@ -215,20 +222,20 @@ impl Store {
     }
 
     /// Notes that a sync has stopped a reminder that was to ring at `due`. The note stays until a tick has shown it.
-    pub(crate) fn note_untold_stop(&self, id: ReminderId, due: Option<Instant>) -> Result<()> {
+    pub(crate) fn note_unshown_stop(&self, id: ReminderId, due: Option<Instant>) -> Result<()> {
         self.db
             .prepare_cached("INSERT OR REPLACE INTO untold_stops VALUES (?1, ?2)")?
             .execute(params![id.0, seconds(due)])?;
         Ok(())
     }
 
-    pub(crate) fn untold_stops(&self) -> Result<Vec<(ReminderId, Option<Instant>)>> {
+    pub(crate) fn unshown_stops(&self) -> Result<Vec<(ReminderId, Option<Instant>)>> {
         let mut statement = self.db.prepare("SELECT reminder, due_at FROM untold_stops")?;
         let stop = |row: &Row| Ok((ReminderId(row.get(0)?), optional_instant(row, 1)?));
         Ok(statement.query_map([], stop)?.collect::<Result<_, _>>()?)
     }
 
-    pub(crate) fn forget_untold_stop(&self, id: ReminderId) -> Result<()> {
+    pub(crate) fn forget_unshown_stop(&self, id: ReminderId) -> Result<()> {
         self.db.prepare_cached("DELETE FROM untold_stops WHERE reminder = ?1")?.execute([id.0])?;
         Ok(())
     }

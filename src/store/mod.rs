@@ -29,18 +29,18 @@ use std::rc::Rc;
 use rusqlite::Connection;
 
 pub(crate) use copies::{Copies, DailyCopy};
-pub(crate) use followed::{Followed, SourceState, Version, uid_prefix};
+pub(crate) use followed::{Followed, SourceState, SourceVersion, uid_prefix};
 pub(crate) use history::{HistoryRow, LOG_ROWS, StoredRow};
 pub(crate) use journal::{Change, DAYS_KEPT, ERASURE, REFRESH, Touch};
-pub(crate) use mirror::{Erasure, Mirrored, MirroredList, News};
+pub(crate) use mirror::{Erasure, Mirrored, MirroredList, News, Presence};
 pub(crate) use open::{Access, has_content, is_foreign, is_sound_at_a_glance};
-pub(crate) use outbox::Owed;
-pub(crate) use phone::Published;
-pub(crate) use query::Which;
+pub(crate) use outbox::PendingNotice;
+pub(crate) use phone::{PhoneEvent, Published};
+pub(crate) use query::Selection;
 pub(crate) use repair::{Repaired, repair, restore};
 pub(crate) use row::{BadRow, Loaded};
 pub(crate) use salvage::{HOW_TO_REPAIR, is_damage};
-pub(crate) use screen::{Desk, OnScreen};
+pub(crate) use screen::{DesktopSession, OnScreen};
 pub(crate) use shown::LastShown;
 
 use calendars::RegionWorkdays;

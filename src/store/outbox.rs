@@ -11,7 +11,7 @@ use crate::zone::Instant;
 
 /// A notice that is pending for one channel.
 #[derive(Clone, Debug)]
-pub(crate) struct Owed {
+pub(crate) struct PendingNotice {
     pub id: ReminderId,
     pub via: Via,
     pub notice: Notice,
@@ -23,7 +23,7 @@ pub(crate) struct Owed {
     retry_at: Option<Instant>,
 }
 
-impl Owed {
+impl PendingNotice {
     pub(crate) fn is_due_for_a_retry(&self, now: Instant) -> bool {
         self.retry_at.is_none_or(|at| retry::is_channel_due(at, now))
     }
@@ -42,15 +42,15 @@ pub(super) fn notice(row: &Row) -> Result<Notice> {
 }
 
 impl Store {
-    pub(crate) fn owes_anything(&self) -> Result<bool> {
+    pub(crate) fn has_pending(&self) -> Result<bool> {
         Ok(self.db.prepare("SELECT 1 FROM outbox")?.exists([])?)
     }
 
-    pub(crate) fn outbox(&self) -> Result<Vec<Owed>> {
+    pub(crate) fn outbox(&self) -> Result<Vec<PendingNotice>> {
         let mut statement = self.db.prepare("SELECT * FROM outbox")?;
         let rows = statement.query_and_then([], |row| {
             let field = |name: &str| row.get_ref(name).map(ColumnValue);
-            Ok(Owed {
+            Ok(PendingNotice {
                 id: ReminderId(row.get("reminder")?),
                 via: given(field("channel")?.text())?,
                 notice: notice(row)?,
@@ -63,7 +63,7 @@ impl Store {
     }
 
     /// Notes that a notice which another channel has accepted is pending for this one. Any back-off goes on.
-    pub(crate) fn owe(&self, id: ReminderId, via: Via, notice: &Notice) -> Result<()> {
+    pub(crate) fn add_pending(&self, id: ReminderId, via: Via, notice: &Notice) -> Result<()> {
         self.put_in_outbox(id, via, notice)?;
         let sql = "UPDATE outbox SET has_fired = true WHERE reminder = ? AND channel = ? AND due_at = ?";
         self.db.prepare_cached(sql)?.execute(params![id.0, via.to_string(), notice.due.timestamp()])?;
@@ -93,7 +93,7 @@ impl Store {
     }
 
     /// Ends a channel's back-off, since it has just accepted something else. The next tick retries all that is pending.
-    pub(crate) fn end_rest(&self, via: Via) -> Result<()> {
+    pub(crate) fn end_back_off(&self, via: Via) -> Result<()> {
         self.db.execute("UPDATE outbox SET retry_at = NULL WHERE channel = ?1", [via.to_string()])?;
         Ok(())
     }

@@ -25,6 +25,15 @@ pub(crate) struct Published {
     pub expires_at: Option<Instant>,
 }
 
+/// What nudj has done with a message on the server.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum PhoneEvent {
+    /// It only counts towards the quota.
+    Seen,
+    /// It is a press that has been dealt with, and is not to be read again.
+    Taken,
+}
+
 impl Store {
     /// Returns the published messages by their ids.
     pub(crate) fn published(&self) -> Result<BTreeMap<String, Published>> {
@@ -58,7 +67,8 @@ impl Store {
         Ok(statement.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?)
     }
 
-    pub(crate) fn note_phone_event(&self, id: &str, is_taken: bool, now: Instant) -> Result<()> {
+    pub(crate) fn note_phone_event(&self, id: &str, event: PhoneEvent, now: Instant) -> Result<()> {
+        let is_taken = event == PhoneEvent::Taken;
         let sql = "INSERT INTO phone_events VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET is_taken = is_taken OR ?3";
         self.db.prepare_cached(sql)?.execute(params![id, now.timestamp(), is_taken])?;
         Ok(())

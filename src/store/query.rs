@@ -11,7 +11,7 @@ use crate::zone::Instant;
 
 /// Which reminders to read.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Which {
+pub(crate) enum Selection {
     All,
     /// Those that are active or paused.
     Live,
@@ -32,7 +32,7 @@ pub(crate) enum Which {
     FromTheFuture(Instant),
 }
 
-impl Which {
+impl Selection {
     /// Returns the SQL condition, and the value of its parameter if it has one.
     fn condition(self) -> (&'static str, Option<i64>) {
         match self {
@@ -83,13 +83,13 @@ impl Store {
     }
 
     /// Visits reminders as they stand at `now`. `All` and `Live` come in order of id.
-    pub(crate) fn each(&self, which: Which, now: Instant, visit: impl FnMut(Loaded)) -> Result<()> {
+    pub(crate) fn each(&self, which: Selection, now: Instant, visit: impl FnMut(Loaded)) -> Result<()> {
         self.each_if(which, now, &|_| true, visit)
     }
 
     fn each_if(
         &self,
-        which: Which,
+        which: Selection,
         now: Instant,
         is_wanted: &dyn Fn(&Details) -> bool,
         mut visit: impl FnMut(Loaded),
@@ -99,7 +99,7 @@ impl Store {
             if let Ok(reminder) = &mut loaded {
                 reminder.catch_up(now);
                 // The row says "running", but the reminder has finished by itself since it was stored.
-                if matches!(which, Which::Live) && reminder.state(now) == State::Finished {
+                if matches!(which, Selection::Live) && reminder.state(now) == State::Finished {
                     return;
                 }
             }
@@ -110,7 +110,7 @@ impl Store {
     /// Visits the reminders that can be read, and returns what is wrong with the others.
     pub(crate) fn each_readable(
         &self,
-        which: Which,
+        which: Selection,
         now: Instant,
         visit: impl FnMut(Reminder),
     ) -> Result<Vec<Problem>> {
@@ -120,7 +120,7 @@ impl Store {
     /// Does what `each_readable` does, for only those reminders whose details pass a test.
     pub(crate) fn each_readable_if(
         &self,
-        which: Which,
+        which: Selection,
         now: Instant,
         is_wanted: &dyn Fn(&Details) -> bool,
         mut visit: impl FnMut(Reminder),
@@ -135,8 +135,8 @@ impl Store {
 
     /// Selects at least the reminders that ring by `end`. The index on `wake_at` narrows them down, unless it is out of
     /// date because a zone or the holidays have changed since the last write.
-    pub(crate) fn all_that_may_ring_by(&self, end: Instant) -> Result<Which> {
-        Ok(if self.changed_calendars()?.is_empty() { Which::WakingBy(end) } else { Which::Live })
+    pub(crate) fn all_that_may_ring_by(&self, end: Instant) -> Result<Selection> {
+        Ok(if self.changed_calendars()?.is_empty() { Selection::WakingBy(end) } else { Selection::Live })
     }
 
     /// Visits the readable reminders that a tick will have work for, soonest first and each with that time, until
@@ -160,13 +160,13 @@ impl Store {
         Ok(())
     }
 
-    pub(crate) fn all(&self, which: Which, now: Instant) -> Result<Vec<Loaded>> {
+    pub(crate) fn all(&self, which: Selection, now: Instant) -> Result<Vec<Loaded>> {
         let mut all = Vec::new();
         self.each(which, now, |loaded| all.push(loaded))?;
         Ok(all)
     }
 
-    pub(crate) fn any(&self, which: Which) -> Result<bool> {
+    pub(crate) fn any(&self, which: Selection) -> Result<bool> {
         let (condition, value) = which.condition();
         let mut statement = self.db.prepare(&format!("SELECT 1 FROM reminders WHERE {condition}"))?;
         Ok(statement.exists(params_from_iter(value))?)

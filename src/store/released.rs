@@ -20,11 +20,6 @@ use crate::reminder::{
 use crate::schedule::{Key, Moment, Schedule, in_range};
 use crate::zone::{Instant, SECOND, Zone};
 
-// `app::backup` and `app::sync` import these types without their suffix.
-pub(crate) use self::{
-    FateV2 as Fate, PauseV2 as Pause, ProgressV2 as Progress, SlotV2 as Slot, StateV2 as State, WaitingV2 as Waiting,
-};
-
 /// How far a change of zone can move a wall-clock time against an instant.
 const ZONE_SPREAD: chrono::TimeDelta = chrono::TimeDelta::hours(26);
 
@@ -250,14 +245,14 @@ impl ProgressV2 {
             through_wall: waiting.rang.wall(zone),
             due_moment: schedule.moment_at(waiting.due, zone),
             due: waiting.due,
-            told_at: waiting.told_at,
+            shown_at: waiting.told_at,
             nags: waiting.nags,
         });
         Delivery {
             missing_day: None,
             shown,
             warned_through: self.warned_through,
-            warning: self.warning.map(|warned| Warning { due: warned.due, told_at: warned.told_at }),
+            warning: self.warning.map(|warned| Warning { due: warned.due, shown_at: warned.told_at }),
             ..Delivery::new(
                 schedule.moment_at(self.heads_up_through.instant(zone).min(self.changed_at), zone),
                 self.changed_at,
@@ -447,9 +442,9 @@ pub(super) fn misses_in(history: &[(Instant, Entry)], parts: &Parts, zone: &Zone
 /// Finds in the history what was last shown, for a reminder with nothing waiting. It is needed because an `undo` can
 /// open an earlier occurrence, which must not be shown again.
 pub(super) fn last_shown_in(history: &[(Instant, Entry)], schedule: &Schedule, zone: &Zone) -> Option<Shown> {
-    let (told_at, fired) = history.iter().rfind(|(_, entry)| entry.outcome == Outcome::Fired)?;
+    let (shown_at, fired) = history.iter().rfind(|(_, entry)| entry.outcome == Outcome::Fired)?;
     let due = fired.due?;
     let through = fired.until.unwrap_or(due);
     let due_moment = schedule.moment_at(due, zone);
-    Some(Shown { through, through_wall: zone.wall(through), due_moment, due, told_at: *told_at, nags: 0 })
+    Some(Shown { through, through_wall: zone.wall(through), due_moment, due, shown_at: *shown_at, nags: 0 })
 }

@@ -15,7 +15,7 @@ const COMES_AGAIN_AFTER: [TimeDelta; 2] = [TimeDelta::minutes(5), TimeDelta::min
 
 /// A desktop session. It tells one login, and one run of a notification server, from another.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Desk {
+pub(crate) struct DesktopSession {
     pub bus: String,
     pub server: String,
 }
@@ -77,14 +77,14 @@ impl OnScreen {
 }
 
 impl Store {
-    pub(crate) fn desk(&self) -> Result<Desk> {
-        let read = |row: &rusqlite::Row| Ok(Desk { bus: row.get(0)?, server: row.get(1)? });
+    pub(crate) fn session(&self) -> Result<DesktopSession> {
+        let read = |row: &rusqlite::Row| Ok(DesktopSession { bus: row.get(0)?, server: row.get(1)? });
         Ok(self.db.query_row("SELECT bus, server FROM machine", [], read)?)
     }
 
     /// Notes a new desktop session. All that was on the old one, except bulletins, is to be shown again now.
-    pub(crate) fn move_to_desk(&self, desk: &Desk, now: Instant) -> Result<()> {
-        self.db.execute("UPDATE machine SET bus = ?, server = ?", [&desk.bus, &desk.server])?;
+    pub(crate) fn move_to_session(&self, session: &DesktopSession, now: Instant) -> Result<()> {
+        self.db.execute("UPDATE machine SET bus = ?, server = ?", [&session.bus, &session.server])?;
         self.db.execute("DELETE FROM screen WHERE is_bulletin", [])?;
         let sql = "UPDATE screen SET popup = NULL, shown_at = ?1, repeats = 0, again_at = ?1, awaits_unlock = false";
         self.db.execute(sql, [now.timestamp()])?;

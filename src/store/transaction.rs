@@ -24,7 +24,7 @@ impl Store {
 
     /// Runs `work` and keeps nothing that it writes, as a dry run needs. Unlike `read`, it takes the write lock first,
     /// so that its writes cannot fail because another process is writing too.
-    pub(crate) fn try_out<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub(crate) fn dry_run<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let _transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
         work()
     }

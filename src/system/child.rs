@@ -19,7 +19,7 @@ pub struct Limits {
     pub bytes: u64,
 }
 
-pub enum Failure {
+pub enum ChildError {
     CannotRun(io::Error),
     /// The program ran too long and was killed, with its process group if it has one.
     TimedOut,
@@ -69,19 +69,19 @@ fn forward(pipe: impl Read, most_bytes: u64, sender: Sender<Vec<u8>>) {
 }
 
 /// The caller chooses which streams are pipes. `input` goes to the standard input, if that is one.
-pub fn run(command: &mut Command, input: Vec<u8>, limits: &Limits) -> Result<Ended, Failure> {
-    let mut child = command.spawn().map_err(Failure::CannotRun)?;
+pub fn run(command: &mut Command, input: Vec<u8>, limits: &Limits) -> Result<Ended, ChildError> {
+    let mut child = command.spawn().map_err(ChildError::CannotRun)?;
     if let Some(mut stdin) = child.stdin.take() {
         thread::spawn(move || stdin.write_all(&input));
     }
     let stdout = Output::of(child.stdout.take(), limits.bytes);
     let stderr = Output::of(child.stderr.take(), limits.bytes);
-    if let Some(status) = child.wait_timeout(limits.time).map_err(Failure::CannotRun)? {
+    if let Some(status) = child.wait_timeout(limits.time).map_err(ChildError::CannotRun)? {
         return Ok(Ended { status, stdout, stderr });
     }
     let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
     if child.kill().is_ok() {
         let _ = child.wait();
     }
-    Err(Failure::TimedOut)
+    Err(ChildError::TimedOut)
 }

@@ -7,7 +7,7 @@ use std::fmt;
 use std::io::{self, Write};
 
 use super::{BOLD, Ui, json, written};
-use crate::app::tick::{Console, Report};
+use crate::app::tick::{Console, TickReport};
 use crate::base::text::one_line;
 use crate::channel::WordedNotice;
 
@@ -45,7 +45,7 @@ impl Ui {
     }
 
     /// Ends a tick's JSON, with whatever was delivered by other channels only.
-    pub(crate) fn finish_tick(&mut self, report: &Report) -> anyhow::Result<()> {
+    pub(crate) fn finish_tick(&mut self, report: &TickReport) -> anyhow::Result<()> {
         if !self.json {
             return Ok(());
         }

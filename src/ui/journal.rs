@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::Ui;
 use super::json::JsonTime;
 use super::wording::rfc3339;
-use crate::app::undo::Listed;
+use crate::app::undo::ListedChange;
 use crate::base::text::{one_line, shorten};
 use crate::store::{Change, DAYS_KEPT};
 use crate::zone::Viewpoint;
@@ -24,10 +24,10 @@ struct ChangeJson<'a> {
 }
 
 impl Ui {
-    pub(crate) fn journal(&mut self, changes: &[Listed], view: &Viewpoint) -> Result<()> {
+    pub(crate) fn journal(&mut self, changes: &[ListedChange], view: &Viewpoint) -> Result<()> {
         if self.json {
             let mut all = Vec::new();
-            for Listed { change, messages } in changes {
+            for ListedChange { change, messages } in changes {
                 all.push(ChangeJson {
                     number: change.number,
                     command: &change.command,
@@ -42,7 +42,7 @@ impl Ui {
             return Ok(());
         }
         let mut rows = Vec::new();
-        for Listed { change, messages } in changes {
+        for ListedChange { change, messages } in changes {
             let Change { number, command, .. } = change;
             let names = names(messages);
             if self.is_terminal() {

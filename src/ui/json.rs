@@ -105,7 +105,7 @@ pub(crate) struct UndoneJson<'a> {
     removed: Vec<ReminderJson<'a>>,
 }
 
-pub(crate) fn undone<'a>(report: Option<&'a undo::Report>, view: &Viewpoint) -> UndoneJson<'a> {
+pub(crate) fn undone<'a>(report: Option<&'a undo::UndoReport>, view: &Viewpoint) -> UndoneJson<'a> {
     let Some(report) = report else { return UndoneJson::default() };
     UndoneJson {
         command: Some(&report.change.command),

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::json::JsonTime;
 use super::{ALERT, BAD, BOLD, DIM, GOOD, Ui};
-use crate::app::report::{Record, Report};
+use crate::app::report::{OccurrenceReport, Record};
 use crate::base::text::{one_line, shorten};
 use crate::reminder::{Fate, ReminderId};
 use crate::zone::{DAY, Viewpoint};
@@ -67,7 +67,7 @@ fn as_json<'a>(record: &'a Record, view: &Viewpoint) -> RecordJson<'a> {
 }
 
 impl Ui {
-    pub(crate) fn report(&mut self, report: &Report, view: &Viewpoint) -> Result<()> {
+    pub(crate) fn report(&mut self, report: &OccurrenceReport, view: &Viewpoint) -> Result<()> {
         if self.json {
             return self.value(&report.records.iter().map(|record| as_json(record, view)).collect::<Vec<_>>());
         }

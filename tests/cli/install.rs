@@ -6,7 +6,8 @@ use crate::home::{Home, NUDJ, Ran};
 
 const AWKWARD: &str = "my 100% \\%d 'own' \"$HOME\" \\\\ ;/r.db";
 
-/// The command of a crontab line as Debian's cron hands it to the shell: up to the first bare `%`, with `\%` and `\\` unescaped.
+/// The command of a crontab line as Debian's cron hands it to the shell: up to the first bare `%`, with `\%` and `\\`
+/// unescaped.
 fn as_cron_runs_it(line: &str) -> String {
     let (mut command, mut chars) = (String::new(), line.strip_prefix("* * * * * ").unwrap().chars().peekable());
     while let Some(c) = chars.next().filter(|c| *c != '%') {

@@ -13,6 +13,7 @@ mod phrase_laws;
 mod phrases;
 mod sentence_laws;
 mod support;
+mod tidiness;
 mod working_days;
 #[path = "../support/zones.rs"]
 mod zones;

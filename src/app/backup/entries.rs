@@ -10,7 +10,7 @@ use crate::reminder::{
 };
 use crate::schedule::{Moment, in_range};
 use crate::store::StoredRow;
-use crate::store::released::Progress;
+use crate::store::released::ProgressV2;
 use crate::system::context::Context;
 use crate::zone::Instant;
 
@@ -42,7 +42,7 @@ pub(super) struct ReminderOfVersion2 {
     created_at: Instant,
     details: Details,
     schedule: WrittenSchedule,
-    progress: Progress,
+    progress: ProgressV2,
 }
 
 /// A row of the history. Earlier versions have none of the last four fields.

@@ -9,7 +9,7 @@ use crate::app::differences::differences;
 use crate::app::import_report::ImportReport;
 use crate::ical::name;
 use crate::reminder::{Details, Entry, NoticeKind, Outcome, Reminder, ReminderId};
-use crate::store::{LastShown, Store, Which};
+use crate::store::{LastShown, Selection, Store};
 use crate::zone::{Instant, Viewpoint};
 
 /// The new id and the message of each reminder that was added, by its id in the backup.
@@ -26,7 +26,7 @@ impl Backup {
         report: &mut ImportReport,
         progress: &dyn Fn(&str, usize),
     ) -> Result<()> {
-        let is_empty = !store.any(Which::All)?;
+        let is_empty = !store.any(Selection::All)?;
         if is_empty && store.last_shown()?.is_empty() {
             self.restore_last_shown(store)?;
         }

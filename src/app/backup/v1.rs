@@ -11,7 +11,7 @@ use crate::base::text::fingerprint;
 use crate::ical::NoTimes;
 use crate::reminder::{Details, Origin, Outcome, Reminder, ReminderId};
 use crate::schedule::{DstGap, Moment, Repeat, Rule, Schedule, Series, Span, Times};
-use crate::store::released::{self, Fate, Pause, Skipped, Slot, Warned};
+use crate::store::released::{self, FateV2, PauseV2, Skipped, SlotV2, Warned};
 use crate::system::zones::Zones;
 use crate::zone::Instant;
 
@@ -143,9 +143,9 @@ impl ProgressV1 {
     }
 
     /// Converts it to the form of release 0.2, from which there is a conversion to a ledger.
-    fn upgrade(self, summary: HistorySummary) -> Result<released::Progress, Problem> {
+    fn upgrade(self, summary: HistorySummary) -> Result<released::ProgressV2, Problem> {
         self.check()?;
-        let waiting = self.waiting.map(|WaitingV1 { due, told_at }| released::Waiting {
+        let waiting = self.waiting.map(|WaitingV1 { due, told_at }| released::WaitingV2 {
             key: Moment::Instant(due),
             due,
             rang: Moment::Instant(if self.next.is_some() { told_at.max(due) } else { due }),
@@ -154,9 +154,9 @@ impl ProgressV1 {
             snoozed_until: self.snoozed_until,
         });
         let state = match self.state {
-            StateV1::Stopped => released::State::Stopped,
-            StateV1::Finished if waiting.is_none() => released::State::Finished,
-            StateV1::Active | StateV1::Paused | StateV1::Finished => released::State::Running,
+            StateV1::Stopped => released::StateV2::Stopped,
+            StateV1::Finished if waiting.is_none() => released::StateV2::Finished,
+            StateV1::Active | StateV1::Paused | StateV1::Finished => released::StateV2::Running,
         };
         let mut slots = Vec::new();
         // With nothing waiting, a snooze is of the next occurrence.
@@ -164,18 +164,18 @@ impl ProgressV1 {
             && self.snoozed_until.is_some()
             && waiting.is_none()
         {
-            slots.push(Slot {
+            slots.push(SlotV2 {
                 key,
                 due: key,
                 snoozed_until: self.snoozed_until,
                 held_until: None,
                 missed: 0,
-                fate: Fate::Open,
+                fate: FateV2::Open,
             });
         }
         let warning = self.last_warning(summary);
-        let pause = Pause { from: None, until: self.paused_until };
-        Ok(released::Progress {
+        let pause = PauseV2 { from: None, until: self.paused_until };
+        Ok(released::ProgressV2 {
             state,
             waiting,
             pause: if self.state == StateV1::Paused { Some(pause) } else { None },

@@ -15,7 +15,7 @@ use crate::channel::{Notification, RejectionKind};
 use crate::dav::TaskList;
 use crate::install::{Installed, bare_environment};
 use crate::reminder::Via;
-use crate::store::{Access, Which};
+use crate::store::{Access, Selection};
 use crate::system::context::Context;
 use crate::system::relaunch::this_program;
 
@@ -74,7 +74,8 @@ pub(crate) fn as_job(context: &Context, trial: Trial, has_own_bus: bool) -> Vec<
     // The reminders are read here as well as in the shell, to find one whose zone only the job cannot load. A database
     // that cannot be read at all is left to the shell's check.
     if let Ok(store) = app::open(context, Access::Existing)
-        && let Ok(bad_rows) = store.each_readable(Which::Live, context.now(), |each| in_use.extend(each.details.via))
+        && let Ok(bad_rows) =
+            store.each_readable(Selection::Live, context.now(), |each| in_use.extend(each.details.via))
         && let Some(problem) = bad_rows.into_iter().next()
     {
         checks.push(Check::new("job", Err(problem), "nudj install"));

@@ -11,7 +11,7 @@ use crate::base::english::{self, count};
 use crate::base::problem::fail;
 use crate::holidays::WorkdaysKey;
 use crate::reminder::NoticeKind;
-use crate::store::{Access, Which};
+use crate::store::{Access, Selection};
 use crate::system::context::Context;
 use crate::zone::{Instant, Viewpoint};
 
@@ -26,7 +26,7 @@ pub(super) fn reminders(context: &Context, now: Instant) -> Result<String> {
     let is_quiet = context.is_quiet();
     let mut scheduled = 0;
     let mut overdue = Vec::new();
-    let bad_rows = app::open(context, Access::Existing)?.each_readable(Which::All, now, |reminder| {
+    let bad_rows = app::open(context, Access::Existing)?.each_readable(Selection::All, now, |reminder| {
         let Some(next) = reminder.next() else { return };
         scheduled += 1;
         let is_held_back = is_quiet && reminder.waits_out_quiet_hours(NoticeKind::Due);
@@ -59,7 +59,7 @@ fn regions_in_use(context: &Context, now: Instant) -> BTreeSet<String> {
     }
     // Errors are ignored here, because the check of the database reports them.
     if let Ok(store) = app::open(context, Access::Existing) {
-        let _ = store.each_readable(Which::Live, now, |reminder| {
+        let _ = store.each_readable(Selection::Live, now, |reminder| {
             if let Some(code) = reminder.schedule().region() {
                 codes.insert(code.to_owned());
             }

@@ -13,7 +13,7 @@ pub(crate) use job::{Refreshed, refresh_all};
 use super::change::commit;
 use super::import_report::ImportReport;
 use super::options::extra_details;
-use super::sync_job::{Trigger, take_turn};
+use super::sync_job::{Trigger, wait_for_the_lock};
 use crate::base::problem::{Problem, fail, refuse};
 use crate::base::text::shell_word;
 use crate::store::{Access, SourceState, Store};
@@ -23,7 +23,7 @@ use refresh::{Refresh, running_reminders};
 use source::{Source, is_an_address};
 
 /// One line of a bare `nudj follow`.
-pub(crate) struct Listed {
+pub(crate) struct FollowedSource {
     pub name: String,
     pub label: String,
     /// How many of its reminders are active or paused.
@@ -46,7 +46,7 @@ pub(crate) fn start(name: &str, mut follow: Follow, context: &Context) -> Result
         return Err(problem.about(&label).into());
     }
     let store = super::open(context, Access::Create)?;
-    let _turn = take_turn(context, Trigger::User, || {})?;
+    let _lock = wait_for_the_lock(context, Trigger::User, || {})?;
     save(name, &follow, context)?;
     let extras = store.source_state(name)?.extras;
     let mut state = SourceState { refreshed_at: Some(context.now()), extras, ..SourceState::default() };
@@ -117,7 +117,7 @@ pub(crate) fn stop(name: &str, context: &Context) -> Result<usize> {
     if !is_in_the_config && reminders.is_empty() {
         return Err(refuse(format!("no source is called \"{name}\"")).hint("to list them: nudj follow").into());
     }
-    let _turn = take_turn(context, Trigger::User, || {})?;
+    let _lock = wait_for_the_lock(context, Trigger::User, || {})?;
     if is_in_the_config {
         let mut draft = ConfigEditor::of(&context.config_path)?;
         draft.remove("follow", &[name]);
@@ -136,7 +136,7 @@ pub(crate) fn stop(name: &str, context: &Context) -> Result<usize> {
     Ok(removed)
 }
 
-pub(crate) fn list(context: &Context) -> Result<Vec<Listed>> {
+pub(crate) fn list(context: &Context) -> Result<Vec<FollowedSource>> {
     let store = super::open(context, Access::Existing)?;
     let mut all = Vec::new();
     for (name, follow) in &context.config().follow {
@@ -145,7 +145,7 @@ pub(crate) fn list(context: &Context) -> Result<Vec<Listed>> {
             Err(problem) => problem.cause,
         };
         let reminders = running_reminders(name, &store)?.len();
-        all.push(Listed { name: name.clone(), label, reminders, state: store.source_state(name)? });
+        all.push(FollowedSource { name: name.clone(), label, reminders, state: store.source_state(name)? });
     }
     Ok(all)
 }

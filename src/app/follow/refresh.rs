@@ -18,7 +18,7 @@ use crate::ical::{FAMILY, ItemFamily, Nature};
 use crate::net::Outage;
 use crate::reminder::{Details, ReminderId};
 use crate::schedule::Span;
-use crate::store::{REFRESH, SourceState, Store, Version, uid_prefix};
+use crate::store::{REFRESH, SourceState, SourceVersion, Store, uid_prefix};
 use crate::system::config::Follow;
 use crate::system::context::Context;
 use crate::zone::{DAY, Instant};
@@ -42,7 +42,7 @@ pub(super) struct Refresh<'a> {
 /// All that could be read of a source.
 pub(super) struct Items {
     events: Vec<ItemFamily>,
-    version: Version,
+    version: SourceVersion,
     /// What is wrong with one file of a folder. The other files are merged, but no item is taken to be gone.
     pub broken: Option<Problem>,
 }
@@ -94,7 +94,7 @@ impl Refresh<'_> {
         };
         // Ticks are held off, since one could not record what it had sent during a long write, and would send it again.
         let _lock = self.context.job_file().wait_for_lock(now)?;
-        let ended = if self.is_dry_run { store.try_out(work)? } else { commit(store, REFRESH, now, work)? };
+        let ended = if self.is_dry_run { store.dry_run(work)? } else { commit(store, REFRESH, now, work)? };
         // The merger counts a reminder that has ended as updated.
         report.updated -= ended;
         Ok((report, ended))

@@ -12,8 +12,8 @@ use url::Url;
 use crate::app::import::files::{self, Document, Opened};
 use crate::base::problem::{Problem, fail, refuse};
 use crate::net::{self, Client, Login, Outage, Reply};
-use crate::store::Version;
-use crate::system::child::{self, Failure, Limits};
+use crate::store::SourceVersion;
+use crate::system::child::{self, ChildError, Limits};
 use crate::system::config::{Follow, path_in};
 use crate::system::context::Context;
 
@@ -27,7 +27,7 @@ pub(super) enum Source<'a> {
 
 pub(super) struct Content {
     pub documents: Vec<Document>,
-    pub version: Version,
+    pub version: SourceVersion,
 }
 
 pub(super) fn is_an_address(source: &str) -> bool {
@@ -60,11 +60,11 @@ impl<'a> Source<'a> {
     pub(super) fn read(
         &self,
         follow: &Follow,
-        known: Option<&Version>,
+        known: Option<&SourceVersion>,
         time_allowed: Option<Duration>,
         context: &Context,
     ) -> Result<Option<Content>, Outage> {
-        let mut version = Version::default();
+        let mut version = SourceVersion::default();
         let documents = match self {
             Self::Address(url) => {
                 let reply = download(url, follow, known, time_allowed, context)?;
@@ -94,7 +94,7 @@ impl<'a> Source<'a> {
 fn download(
     url: &Url,
     follow: &Follow,
-    known: Option<&Version>,
+    known: Option<&SourceVersion>,
     time_allowed: Option<Duration>,
     context: &Context,
 ) -> Result<Reply, Outage> {
@@ -107,8 +107,8 @@ fn download(
     let ca_file = follow.ca_file.as_ref().map(|path| path_in(&context.config_path, path));
     let mut headers = vec![("Accept", "text/calendar, text/vcard, */*;q=0.1")];
     match known {
-        Some(Version { etag: Some(etag), .. }) => headers.push(("If-None-Match", etag)),
-        Some(Version { last_modified: Some(time), .. }) => headers.push(("If-Modified-Since", time)),
+        Some(SourceVersion { etag: Some(etag), .. }) => headers.push(("If-None-Match", etag)),
+        Some(SourceVersion { last_modified: Some(time), .. }) => headers.push(("If-Modified-Since", time)),
         _ => {}
     }
     Client::new(login, ca_file.as_deref(), time_allowed, context.now())?.send("GET", url, &headers, "")
@@ -150,8 +150,8 @@ fn output_of(words: &[String]) -> Result<Vec<u8>, Problem> {
             (_, false) => format!("{program} ended before its output did"),
         },
         Ok(ended) => format!("{program} failed ({})", ended.status),
-        Err(Failure::CannotRun(error)) => format!("cannot run {program}: {error}"),
-        Err(Failure::TimedOut) => format!("{program} did not end in {} seconds", COMMAND_LIMITS.time.as_secs()),
+        Err(ChildError::CannotRun(error)) => format!("cannot run {program}: {error}"),
+        Err(ChildError::TimedOut) => format!("{program} did not end in {} seconds", COMMAND_LIMITS.time.as_secs()),
     };
     Err(fail(cause).hint("to see why, run the command by hand"))
 }

@@ -9,9 +9,9 @@ use super::source_digest::{DigestParts, FROM_NUDJ, OUTDATED, source_of};
 use crate::app::differences::differences;
 use crate::app::import_report::ImportReport;
 use crate::ical::{Echo, FAMILY, Incoming, Instance, ItemFamily, Nature, NoTimes, PART, name};
-use crate::reminder::{Details, Origin, Reminder, ReminderId, Start, State};
+use crate::reminder::{Details, Origin, Reminder, ReminderId, ScheduleStart, State};
 use crate::schedule::Occurrence;
-use crate::store::{Store, Which};
+use crate::store::{Selection, Store};
 use crate::zone::{Instant, SECOND, Viewpoint};
 
 /// An event is taken to last at least this long, which is more than the wait for a refresh.
@@ -155,7 +155,7 @@ impl<'a> Merger<'a> {
             return Ok(());
         }
         let mut head = self.store.with_whole_ledger(before.clone())?;
-        head.reschedule(schedule, before.zone().clone(), Start::default(), self.view.now);
+        head.reschedule(schedule, before.zone().clone(), ScheduleStart::default(), self.view.now);
         head.origin.source = Some(OUTDATED.into());
         self.store_update(&before, &head)
     }
@@ -194,8 +194,13 @@ impl<'a> Merger<'a> {
         draft.details.check()?;
         let is_event = matches!(draft.nature, Nature::Event { .. });
         let origin = Origin { source: Some(source), is_event, ..Origin::new(draft.uid, now) };
-        let mut reminder =
-            Reminder::new(origin, draft.details, schedule, zone, Start { named: Some(due.at), ..Start::default() });
+        let mut reminder = Reminder::new(
+            origin,
+            draft.details,
+            schedule,
+            zone,
+            ScheduleStart { named: Some(due.at), ..ScheduleStart::default() },
+        );
         match (overdue, draft.nature) {
             (Some(overdue), _) => reminder.fall_due(overdue, now),
             (None, Nature::Task { open: Some(open), alarm }) if open.at <= now => {
@@ -230,7 +235,7 @@ impl<'a> Merger<'a> {
     fn report_if_a_double(&mut self, new: &Reminder) -> Result<()> {
         if self.earlier.is_none() {
             let earlier = self.earlier.insert(HashMap::new());
-            self.store.each_readable(Which::Live, self.view.now, |each| {
+            self.store.each_readable(Selection::Live, self.view.now, |each| {
                 earlier.insert(message_and_time(&each), each.id);
             })?;
         }

@@ -40,7 +40,7 @@ impl Import<'_> {
             self.read(path, &mut reader, &mut backups, context).map_err(|problem| problem.about(path.display()))?;
         }
         let (events, unused) = reader.finish()?;
-        let store = super::open_anew(context, if self.is_dry_run { Access::Existing } else { Access::Create })?;
+        let store = super::open_even_if_lost(context, if self.is_dry_run { Access::Existing } else { Access::Create })?;
         // Ticks are held off, since one could not record what it had sent during a long write, and would send it again.
         let lock = if context.db.exists() { Some(context.job_file().wait_for_lock(context.now())?) } else { None };
         let progress = |stage: &str, done: usize| {

@@ -9,7 +9,7 @@ use crate::base::problem::{Problem, refuse};
 use crate::phrase;
 use crate::reminder::{Reminder, ReminderId};
 use crate::schedule::Setting;
-use crate::store::{Access, Store, Which};
+use crate::store::{Access, Selection, Store};
 use crate::system::context::Context;
 use crate::zone::{DAY, Instant, SECOND, Viewpoint};
 
@@ -75,7 +75,7 @@ impl AgendaQuery<'_> {
 
     fn waiting(&self, store: &Store, now: Instant) -> Result<Vec<(Instant, ReminderId, String)>> {
         let mut all = Vec::new();
-        store.each_readable(Which::Waiting, now, |reminder| {
+        store.each_readable(Selection::Waiting, now, |reminder| {
             if let Some(waiting) = reminder.waiting()
                 && reminder.wants_attention(now)
                 && reminder.details.has_tags(self.tags)

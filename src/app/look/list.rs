@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::app;
 use crate::base::problem::Problem;
 use crate::reminder::{Details, Reminder, ReminderId};
-use crate::store::{Access, Store, Which};
+use crate::store::{Access, Selection, Store};
 use crate::system::context::Context;
 use crate::zone::{DAY, Instant};
 
@@ -63,7 +63,7 @@ impl ListQuery<'_> {
                 visit(reminder);
             }
         } else {
-            let which = if self.has_ended_ones { Which::All } else { Which::Live };
+            let which = if self.has_ended_ones { Selection::All } else { Selection::Live };
             bad_rows = store.each_readable_if(which, now, &|details| self.selects(details), |reminder| {
                 if !self.is_only_waiting || reminder.waiting().is_some() {
                     visit(reminder);
@@ -92,7 +92,7 @@ impl ListQuery<'_> {
         if self.is_filtered() || !store.changed_calendars()?.is_empty() {
             return Ok(None);
         }
-        let mut found: Vec<Reminder> = store.all(Which::Waiting, now)?.into_iter().flatten().collect();
+        let mut found: Vec<Reminder> = store.all(Selection::Waiting, now)?.into_iter().flatten().collect();
         found.retain(|reminder| reminder.wants_attention(now));
         let waiting: HashSet<ReminderId> = found.iter().map(|reminder| reminder.id).collect();
         let wanted = most.saturating_sub(found.len());

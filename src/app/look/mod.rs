@@ -12,7 +12,7 @@ use chrono::{Months, NaiveDate};
 use super::names::Among;
 use crate::base::problem::Problem;
 use crate::reminder::{Reminder, ReminderId};
-use crate::store::{Access, Which};
+use crate::store::{Access, Selection};
 use crate::system::context::Context;
 use crate::zone::{DAY, Instant, SECOND, Viewpoint};
 
@@ -63,7 +63,7 @@ pub(crate) struct Completions {
 /// Finds the ids among some reminders, and the tags of all. It never writes or waits for a lock.
 pub(crate) fn completions(among: Among, context: &Context) -> Result<Completions> {
     let mut found = Completions::default();
-    super::open(context, Access::Glance)?.each_readable(Which::All, context.now(), |reminder| {
+    super::open(context, Access::Glance)?.each_readable(Selection::All, context.now(), |reminder| {
         if among.includes(&reminder, context.now()) {
             found.messages.push((reminder.id, reminder.details.message));
         }

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::app;
 use crate::reminder::{Reminder, State};
-use crate::store::{self, Access, Store, Which};
+use crate::store::{self, Access, Selection, Store};
 use crate::system::context::Context;
 use crate::system::job_file::Trouble;
 use crate::zone::Instant;
@@ -81,7 +81,7 @@ pub(crate) fn past_due(context: &Context) -> Result<Vec<Reminder>> {
 
 fn read(store: &Store, now: Instant) -> Result<Status> {
     let mut status = Status::default();
-    store.each_readable(Which::Waiting, now, |reminder| {
+    store.each_readable(Selection::Waiting, now, |reminder| {
         if reminder.wants_attention(now) {
             status.waiting.push(reminder);
         }

@@ -9,7 +9,7 @@ use crate::base::text::{lines, one_line};
 use crate::channel::ntfy::{Action, Address, Message};
 use crate::channel::{MOST_LISTED, Manner, Notification, joined_status};
 use crate::phrase;
-use crate::reminder::{Call, NoticeKind, Reminder};
+use crate::reminder::{NoticeKind, Reminder, TimedNotice};
 use crate::schedule::Span;
 use crate::system::config::Config;
 
@@ -32,7 +32,7 @@ const URGENT: u8 = 5;
 /// yet.
 pub(super) struct MessagePart<'a> {
     pub reminder: &'a Reminder,
-    pub call: Call,
+    pub timed: TimedNotice,
     /// Like `due Fri 15 Jan 17:00`.
     pub status: String,
 }
@@ -41,8 +41,8 @@ pub(super) struct MessagePart<'a> {
 pub(super) fn parts_of<'a>(notification: &Notification<'a>) -> Vec<MessagePart<'a>> {
     let mut parts = Vec::with_capacity(notification.reminders.len());
     for (reminder, notices) in &notification.reminders {
-        let call = reminder.latest_call(notices[0].kind, notices[0].due_or_added(reminder), notification.at);
-        parts.push(MessagePart { reminder, call, status: joined_status(notices) });
+        let timed = reminder.timed_notice(notices[0].kind, notices[0].due_or_added(reminder), notification.at);
+        parts.push(MessagePart { reminder, timed, status: joined_status(notices) });
     }
     parts
 }
@@ -97,11 +97,11 @@ impl<'a> Composer<'a> {
 
     /// The id that each part would have as a message by itself.
     pub(super) fn ids(&self, parts: &[MessagePart]) -> Vec<String> {
-        parts.iter().map(|part| ids::of_call(part.reminder, &part.call, self.address)).collect()
+        parts.iter().map(|part| ids::of_notice(part.reminder, &part.timed, self.address)).collect()
     }
 
     fn single(&self, part: &MessagePart, priority: u8) -> Message {
-        let MessagePart { reminder, call, status } = part;
+        let MessagePart { reminder, timed, status } = part;
         let title = self.name(reminder);
         let mut body = status.clone();
         // A title that has to be cut is repeated in the body.
@@ -111,8 +111,8 @@ impl<'a> Composer<'a> {
         if let Some(small_print) = self.small_print(reminder) {
             body += &format!("\n{small_print}");
         }
-        let plain = self.plain(ids::of_call(reminder, call, self.address), &title, &body, priority);
-        let mut snoozes = match call.kind {
+        let plain = self.plain(ids::of_notice(reminder, timed, self.address), &title, &body, priority);
+        let mut snoozes = match timed.kind {
             NoticeKind::Due | NoticeKind::Nag | NoticeKind::Snoozed => MOST_SNOOZES,
             NoticeKind::Warning | NoticeKind::HeadsUp | NoticeKind::Summary => 0,
         };
@@ -138,7 +138,7 @@ impl<'a> Composer<'a> {
         // Done must not answer a reminder that the digest does not name.
         let are_all_named = parts.len() <= MOST_LISTED;
         let are_due_together =
-            parts.iter().all(|part| part.call.due == parts[0].call.due && part.call.kind != NoticeKind::Warning);
+            parts.iter().all(|part| part.timed.due == parts[0].timed.due && part.timed.kind != NoticeKind::Warning);
         if are_all_named
             && are_due_together
             && let Some(done) = self.done_button(parts, TimeDelta::zero())
@@ -208,14 +208,14 @@ impl<'a> Composer<'a> {
     }
 
     fn done_button(&self, parts: &[MessagePart], snoozed_for: TimeDelta) -> Option<Action> {
-        let label = match parts[0].call.kind {
+        let label = match parts[0].timed.kind {
             NoticeKind::Due | NoticeKind::Nag | NoticeKind::Snoozed => "Done",
             NoticeKind::Warning => "Complete it now",
             NoticeKind::HeadsUp | NoticeKind::Summary => return None,
         };
         let mut replies = Vec::new();
-        for MessagePart { reminder, call, .. } in parts {
-            let occurrence = ids::of_occurrence(reminder, call, self.address);
+        for MessagePart { reminder, timed, .. } in parts {
+            let occurrence = ids::of_occurrence(reminder, timed, self.address);
             replies.push(DoneReply::write(&occurrence, snoozed_for, &reminder.origin.uid));
         }
         Some(Action::publishing(label.into(), &self.reply(replies.join("\n")), self.address))

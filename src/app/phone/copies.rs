@@ -9,8 +9,8 @@ use super::compose::{Composer, MessagePart};
 use super::ids;
 use crate::channel::ntfy::{Address, Message};
 use crate::channel::{MOST_SINGLY, WordedNotice};
-use crate::reminder::{Call, Notice, NoticeKind, Reminder, ReminderId, Via};
-use crate::store::{Published, Store, Which};
+use crate::reminder::{Notice, NoticeKind, Reminder, ReminderId, TimedNotice, Via};
+use crate::store::{Published, Selection, Store};
 use crate::system::context::Context;
 use crate::zone::{DAY, Instant, Viewpoint};
 
@@ -36,7 +36,7 @@ impl Importance {
 
     /// A message is essential if any of its parts is.
     pub(super) fn of_parts(parts: &[MessagePart]) -> Self {
-        parts.iter().map(|part| Self::of(part.reminder, part.call.kind)).min().unwrap_or(Self::Essential)
+        parts.iter().map(|part| Self::of(part.reminder, part.timed.kind)).min().unwrap_or(Self::Essential)
     }
 }
 
@@ -110,23 +110,23 @@ impl Wanted {
             if !is_for_the_phone(reminder, context) {
                 continue;
             }
-            for call in reminder.calls_through(horizon, now) {
-                if call.at <= now {
-                    current.insert(ids::of_call(reminder, &call, address));
+            for timed in reminder.timed_notices_through(horizon, now) {
+                if timed.at <= now {
+                    current.insert(ids::of_notice(reminder, &timed, address));
                 }
-                let at = after_quiet_hours(reminder, &call, context);
-                let is_too_late_to_warn = call.kind == NoticeKind::Warning && at >= call.due;
+                let at = after_quiet_hours(reminder, &timed, context);
+                let is_too_late_to_warn = timed.kind == NoticeKind::Warning && at >= timed.due;
                 if at <= now || at > horizon || is_too_late_to_warn {
                     continue;
                 }
-                let notice = Notice::new(call.kind, call.due);
+                let notice = Notice::new(timed.kind, timed.due);
                 let status = WordedNotice::new(reminder, &notice, &Viewpoint { now: at, ..view.clone() }).status;
                 let group = groups.entry((at, reminder.details.urgent)).or_default();
                 // If quiet hours hold back several notices of one reminder and kind, only the latest is sent.
                 group.pop_if(|last| {
-                    last.reminder.id == reminder.id && last.call.kind == call.kind && last.call.at < call.at
+                    last.reminder.id == reminder.id && last.timed.kind == timed.kind && last.timed.at < timed.at
                 });
-                group.push(MessagePart { reminder, call, status });
+                group.push(MessagePart { reminder, timed, status });
             }
         }
 
@@ -152,7 +152,7 @@ fn candidates(store: &Store, now: Instant, horizon: Instant) -> Result<BTreeMap<
             wake <= horizon
         })?;
         // One that is waiting, or has had its warning, is on the phone even if it does not wake again for long.
-        for which in [Which::Waiting, Which::Warned] {
+        for which in [Selection::Waiting, Selection::Warned] {
             store.each_readable(which, now, |reminder| {
                 reminders.insert(reminder.id, reminder);
             })?;
@@ -169,14 +169,14 @@ pub(super) fn is_for_the_phone(reminder: &Reminder, context: &Context) -> bool {
 }
 
 /// When a notice is shown: at its own time, or at the end of the quiet hours that it has to wait out.
-fn after_quiet_hours(reminder: &Reminder, call: &Call, context: &Context) -> Instant {
+fn after_quiet_hours(reminder: &Reminder, timed: &TimedNotice, context: &Context) -> Instant {
     let zone = context.zones.machine().unwrap_or_default();
-    let wall = zone.wall(call.at);
+    let wall = zone.wall(timed.at);
     match context.config().quiet {
-        Some(quiet) if quiet.contains(wall.time()) && reminder.waits_out_quiet_hours(call.kind) => {
+        Some(quiet) if quiet.contains(wall.time()) && reminder.waits_out_quiet_hours(timed.kind) => {
             let day = if quiet.to > wall.time() { wall.date() } else { wall.date() + DAY };
             zone.instant(day.and_time(quiet.to))
         }
-        _ => call.at,
+        _ => timed.at,
     }
 }

@@ -3,7 +3,7 @@
 use sha2::{Digest, Sha256};
 
 use crate::channel::ntfy::Address;
-use crate::reminder::{Call, NoticeKind, Reminder};
+use crate::reminder::{NoticeKind, Reminder, TimedNotice};
 use crate::schedule::ical_time;
 
 /// The id of a message that needs no answer starts with this. Such a message is never taken off the phone.
@@ -22,17 +22,17 @@ pub(super) fn alias(uid: &str, address: &Address) -> String {
 
 /// The alias and the due time, like `1f0c5be27a9d3c44-20270113T080000`. An occurrence keeps this id through its nags
 /// and snoozes, so that each takes the place of the last on the phone.
-pub(super) fn of_occurrence(reminder: &Reminder, call: &Call, address: &Address) -> String {
-    let due = reminder.schedule().moment_at(call.due, reminder.zone());
+pub(super) fn of_occurrence(reminder: &Reminder, timed: &TimedNotice, address: &Address) -> String {
+    let due = reminder.schedule().moment_at(timed.due, reminder.zone());
     format!("{}-{}", alias(&reminder.origin.uid, address), ical_time(due))
 }
 
 /// The id of one reminder's message. A warning has an id of its own, since it is scheduled while its occurrence is too.
-pub(super) fn of_call(reminder: &Reminder, call: &Call, address: &Address) -> String {
-    let occurrence = of_occurrence(reminder, call, address);
-    match call.kind {
+pub(super) fn of_notice(reminder: &Reminder, timed: &TimedNotice, address: &Address) -> String {
+    let occurrence = of_occurrence(reminder, timed, address);
+    match timed.kind {
         NoticeKind::Due | NoticeKind::Nag | NoticeKind::Snoozed => occurrence,
-        NoticeKind::Warning => format!("{occurrence}-w{}", (call.due - call.at).num_minutes()),
+        NoticeKind::Warning => format!("{occurrence}-w{}", (timed.due - timed.at).num_minutes()),
         NoticeKind::HeadsUp | NoticeKind::Summary => format!("{NOTE_PREFIX}{occurrence}"),
     }
 }

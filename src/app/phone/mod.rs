@@ -20,9 +20,9 @@ mod sync;
 use std::time::Duration;
 
 pub(crate) use presses::Unmatched;
-pub(crate) use publisher::{Packing, Publisher, Publisher as Courier, TIME_ALLOWED};
+pub(crate) use publisher::{Packing, Publisher, TIME_ALLOWED};
 pub(crate) use setup::{examine, set_up};
-pub(crate) use sync::{PhoneSync as Visit, Tally, has_new_replies};
+pub(crate) use sync::{Freshness, PhoneSync, Tally, has_new_replies};
 
 use crate::base::problem::{Problem, refuse};
 use crate::channel::ntfy::Topic;

@@ -10,7 +10,7 @@ use super::reply::{Press, presses_in};
 use crate::app::change::commit;
 use crate::channel::ntfy::{Address, Poll};
 use crate::reminder::{Aim, Reminder, SnoozeEnd, Verb};
-use crate::store::Store;
+use crate::store::{PhoneEvent, Store};
 use crate::zone::{DAY, Instant};
 
 /// What becomes of a press that answers nothing on this machine.
@@ -77,7 +77,8 @@ pub(super) fn record(
         }
         store.drop_old_phone_events(poll.at)?;
         for event in &poll.events {
-            store.note_phone_event(&event.id, handled.contains(event.id.as_str()), poll.at)?;
+            let fate = if handled.contains(event.id.as_str()) { PhoneEvent::Taken } else { PhoneEvent::Seen };
+            store.note_phone_event(&event.id, fate, poll.at)?;
         }
         Ok(changed)
     })
@@ -114,7 +115,7 @@ fn mark_done(reminder: &mut Reminder, due: Instant, pressed_at: Instant, now: In
 }
 
 fn snooze(reminder: &mut Reminder, due: Instant, pressed_at: Instant, until: Instant) -> Option<()> {
-    let was_shown_since = reminder.waiting().is_some_and(|waiting| waiting.told_at >= until);
+    let was_shown_since = reminder.waiting().is_some_and(|waiting| waiting.shown_at >= until);
     if was_shown_since || reminder.snoozed_until() == Some(until) {
         return None;
     }

@@ -16,8 +16,8 @@ use super::server_state::{IMMINENT, ServerState};
 use crate::base::problem::Problem;
 use crate::channel::ntfy::{Event, Topic};
 use crate::channel::{Notification, Rejection, RejectionKind};
-use crate::reminder::{CLOCK_TOLERANCE, Call, Notice, NoticeKind, Reminder};
-use crate::store::{Published, Store};
+use crate::reminder::{CLOCK_TOLERANCE, Notice, NoticeKind, Reminder, TimedNotice};
+use crate::store::{PhoneEvent, Published, Store};
 use crate::system::context::Context;
 use crate::zone::Instant;
 
@@ -66,7 +66,7 @@ fn rejection(problem: impl Into<Problem>) -> Rejection {
 
 impl<'a> Publisher<'a> {
     /// Connects to the server, and polls it.
-    pub(crate) fn call(context: &'a Context, store: Option<&'a Store>) -> Result<Self, Rejection> {
+    pub(crate) fn connect(context: &'a Context, store: Option<&'a Store>) -> Result<Self, Rejection> {
         let topic = super::connect(context, Some(TIME_ALLOWED)).map_err(rejection)?;
         let poll = topic.poll().map_err(|outage| rejection(outage.problem))?;
         let published = match store {
@@ -80,13 +80,13 @@ impl<'a> Publisher<'a> {
     /// Whether the phone has had a notice, from a copy or from another machine, or is about to have it. A pending copy
     /// counts too, unless the notice is going to replace it with a message of its own.
     pub(crate) fn has_delivered(&self, reminder: &Reminder, notice: &Notice, packing: Packing) -> bool {
-        let call = reminder.latest_call(notice.kind, notice.due, self.context.now());
-        let id = ids::of_call(reminder, &call, &self.topic.address);
+        let timed = reminder.timed_notice(notice.kind, notice.due, self.context.now());
+        let id = ids::of_notice(reminder, &timed, &self.topic.address);
         // If this machine's clock is fast, the copy will ring at the right time.
-        if call.at > self.server.now + CLOCK_TOLERANCE && self.server.pending(&id).is_some() {
+        if timed.at > self.server.now + CLOCK_TOLERANCE && self.server.pending(&id).is_some() {
             return true;
         }
-        let since = self.counts_from(reminder, &call);
+        let since = self.counts_from(reminder, &timed);
         // A digest has another id, so it would not replace the copy. An optional notice is not worth a second message.
         let is_essential = Importance::of(reminder, notice.kind) == Importance::Essential;
         let copy = if packing == Packing::Single && is_essential { PendingCopy::Replace } else { PendingCopy::LetRing };
@@ -102,10 +102,10 @@ impl<'a> Publisher<'a> {
         false
     }
 
-    /// The time, by the server's clock, from which a message counts as the delivery of a call. The id alone does not
+    /// The time, by the server's clock, from which a message counts as the delivery of a notice. The id alone does not
     /// say, because an occurrence keeps it through its nags and snoozes.
-    fn counts_from(&self, reminder: &Reminder, call: &Call) -> Instant {
-        if call.kind == NoticeKind::Nag
+    fn counts_from(&self, reminder: &Reminder, timed: &TimedNotice) -> Instant {
+        if timed.kind == NoticeKind::Nag
             && let Some(nag) = reminder.details.nag
         {
             // Machines do not nag in step, so any message within the last interval will do. The interval is shortened a
@@ -113,7 +113,7 @@ impl<'a> Publisher<'a> {
             let interval = TimeDelta::seconds(nag.rough_seconds());
             return self.server.now - interval + (COPY_DELAY * 2).min(interval / 2);
         }
-        call.at + self.skew.min(TimeDelta::zero()) - SLACK
+        timed.at + self.skew.min(TimeDelta::zero()) - SLACK
     }
 
     /// Whether a message with this id has reached the phone since a time, or is about to.
@@ -170,7 +170,7 @@ impl<'a> Publisher<'a> {
 
     /// Whether another machine has sent the same digest.
     fn has_digest_rung(&self, id: &str, parts: &[MessagePart]) -> bool {
-        let since = parts.iter().map(|part| self.counts_from(part.reminder, &part.call)).max();
+        let since = parts.iter().map(|part| self.counts_from(part.reminder, &part.timed)).max();
         since.is_some_and(|since| self.has_rung(id, since, PendingCopy::LetRing))
     }
 
@@ -194,7 +194,7 @@ impl<'a> Publisher<'a> {
         let record =
             Published { content: String::new(), covers, rings_at: event.time, expires_at: Some(event.expires) };
         store.write(|| {
-            store.note_phone_event(&event.id, false, self.server.now)?;
+            store.note_phone_event(&event.id, PhoneEvent::Seen, self.server.now)?;
             if !id.starts_with(ids::NOTE_PREFIX) {
                 store.note_published(id, &record)?;
             }

@@ -17,7 +17,7 @@ use crate::base::problem::{Problem, fail};
 use crate::channel::ntfy::{Event, Message, Poll, Topic};
 use crate::net::Outage;
 use crate::reminder::{CLOCK_TOLERANCE, Reminder};
-use crate::store::{Access, Published, Store};
+use crate::store::{Access, PhoneEvent, Published, Store};
 use crate::system::context::Context;
 use crate::system::job_file::{Stamp, Trouble};
 
@@ -31,6 +31,13 @@ const TIME_FOR_REPLIES: Duration = Duration::from_secs(30);
 pub(crate) struct Tally {
     pub scheduled: usize,
     pub withdrawn: usize,
+}
+
+/// Whether this machine's reminders have just been synced with those of all the others.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Freshness {
+    UpToDate,
+    Behind,
 }
 
 /// The phone's part of a sync. It is begun before the reminders are synced with other machines, and finished after.
@@ -63,9 +70,15 @@ impl<'a> PhoneSync<'a> {
         presses::record(&self.poll, &self.topic.address, store, unmatched, self.context.later()?.now())
     }
 
-    /// Brings the server up to date with the reminders. `is_up_to_date` says whether those have just been synced with
-    /// all other machines.
-    pub(crate) fn finish(&self, store: &Store, is_up_to_date: bool, is_dry_run: bool, tally: &mut Tally) -> Result<()> {
+    /// Brings the server up to date with the reminders.
+    pub(crate) fn finish(
+        &self,
+        store: &Store,
+        freshness: Freshness,
+        is_dry_run: bool,
+        tally: &mut Tally,
+    ) -> Result<()> {
+        let is_up_to_date = freshness == Freshness::UpToDate;
         let context = &self.context.later()?;
         self.clock_check.clone()?;
         let server = ServerState::of(&self.poll, &self.topic.address);
@@ -133,7 +146,7 @@ impl<'a> PhoneSync<'a> {
         }
         let probe = Composer::new(&self.topic.address, self.context.config()).reply(PROBE.into());
         let event = self.or_back_off(self.topic.publish(&Message { sequence_id: PROBE.into(), ..probe }))?;
-        store.write(|| store.note_phone_event(&event.id, false, self.poll.at))?;
+        store.write(|| store.note_phone_event(&event.id, PhoneEvent::Seen, self.poll.at))?;
         Ok(!event.sequence_id.is_empty())
     }
 
@@ -163,7 +176,7 @@ impl<'a> PhoneSync<'a> {
     /// Counts an event against the quota, and stores what the server now has under an id, which may be nothing.
     fn record(&self, id: &str, event: &Event, published: Option<Published>, store: &Store) -> Result<()> {
         store.write(|| {
-            store.note_phone_event(&event.id, false, self.poll.at)?;
+            store.note_phone_event(&event.id, PhoneEvent::Seen, self.poll.at)?;
             match published {
                 Some(published) => store.note_published(id, &published),
                 None => store.forget_published(id),

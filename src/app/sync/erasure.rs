@@ -5,12 +5,12 @@ use anyhow::Result;
 
 use super::EVERY_SYNC;
 use super::payload::Payload;
-use super::report::Moved;
+use super::report::Transfer;
 use super::round::Round;
 use super::send::{ServerWrite, WriteKind};
 use crate::ical::{Task, marker};
 use crate::reminder::{Origin, Reminder};
-use crate::store::{Erasure, Mirrored, News};
+use crate::store::{Erasure, Mirrored, News, Presence};
 use crate::zone::Instant;
 
 /// A marker's payload is this, and then the second at which the reminder was added.
@@ -51,15 +51,16 @@ impl Round<'_> {
             None => item.erasure.is_some_and(|erasure| erasure.is_marked),
         };
         let is_there = item.etag.is_some() || matches!(item.news, Some(News::Body(_)));
+        let presence = if is_there { Presence::OnServer } else { Presence::Absent };
         let erased = Mirrored { erasure: Some(Erasure { added, is_marked }), link: None, was_linked: false, ..item };
-        let moved = Moved::removed("(erased)".into());
+        let moved = Transfer::removed("(erased)".into());
         let copies_here = if is_new_here { Vec::new() } else { self.store.ids_of(&uid)? };
         if !copies_here.is_empty() {
             // Erasing cannot be done within a transaction, so it follows this round, and the next examines the item
             // again.
             self.to_erase.extend(copies_here);
             self.report.received.push(moved);
-            self.store.set_mirrored(&erased, is_there, EVERY_SYNC)?;
+            self.store.set_mirrored(&erased, presence, EVERY_SYNC)?;
             return Ok(None);
         }
         if is_new_there {
@@ -74,7 +75,7 @@ impl Round<'_> {
             self.writes.push(ServerWrite { name: erased.name.clone(), kind, moved });
         }
         let look_at = if is_marked { None } else { EVERY_SYNC };
-        self.store.set_mirrored(&Mirrored { news: None, ..erased }, is_there, look_at)?;
+        self.store.set_mirrored(&Mirrored { news: None, ..erased }, presence, look_at)?;
         Ok(None)
     }
 }

@@ -7,14 +7,14 @@ use super::interpret::interpret;
 use super::link::TaskLink;
 use super::payload::Payload;
 use super::released::THEIR_CHANGES;
-use super::report::{Moved, SyncChange};
+use super::report::{SyncChange, Transfer};
 use super::round::{IfGone, Round};
 use super::send::{ServerWrite, WriteKind};
 use crate::base::problem::fail;
 use crate::base::text::fingerprint;
 use crate::ical::{Task, TaskStatus};
 use crate::reminder::Reminder;
-use crate::store::{Mirrored, News};
+use crate::store::{Mirrored, News, Presence};
 
 impl Round<'_> {
     /// Gives a new item the UID of its task. If the item that had this UID is gone, the task has only been renamed, and
@@ -28,11 +28,11 @@ impl Round<'_> {
             _ => task.uid,
         };
         match self.store.mirrored_by_uid(&uid)? {
-            None => self.store.set_mirrored(&Mirrored { uid: Some(uid), ..item }, true, EVERY_SYNC),
+            None => self.store.set_mirrored(&Mirrored { uid: Some(uid), ..item }, Presence::OnServer, EVERY_SYNC),
             Some(old) if old.etag.is_none() => {
                 self.store.drop_mirrored(&old.name)?;
                 let renamed = Mirrored { name: item.name, etag: item.etag, news: item.news, ..old };
-                self.store.set_mirrored(&renamed, true, EVERY_SYNC)
+                self.store.set_mirrored(&renamed, Presence::OnServer, EVERY_SYNC)
             }
             Some(_) => Ok(()),
         }
@@ -57,7 +57,9 @@ impl Round<'_> {
         let Some((item, task)) = self.follow_erasure(item, task, reminder.as_ref())? else { return Ok(()) };
         let link = self.link_of(&item, reminder.as_ref())?;
         match (&item.news, task, reminder) {
-            (Some(News::Body(_)), None, None) => self.store.set_mirrored(&Mirrored { news: None, ..item }, true, None),
+            (Some(News::Body(_)), None, None) => {
+                self.store.set_mirrored(&Mirrored { news: None, ..item }, Presence::OnServer, None)
+            }
             (Some(News::Body(_)), None, Some(_)) => Err(fail("it is no longer a task").into()),
             (_, Some(_), _) if item.uid.is_none() => Err(fail("another task has its UID").into()),
             (Some(News::Gone), _, None) => match link {
@@ -100,8 +102,8 @@ impl Round<'_> {
             ..Mirrored::default()
         };
         let old = Mirrored { name: random_name(), etag: None, news: Some(News::Gone), ..item };
-        self.store.set_mirrored(&old, false, EVERY_SYNC)?;
-        self.store.set_mirrored(&new, true, EVERY_SYNC)?;
+        self.store.set_mirrored(&old, Presence::Absent, EVERY_SYNC)?;
+        self.store.set_mirrored(&new, Presence::OnServer, EVERY_SYNC)?;
         self.identify(&new.name)?;
         match self.store.mirrored(&new.name)? {
             Some(identified) => self.examine(identified, IfGone::Count),
@@ -117,7 +119,7 @@ impl Round<'_> {
         let now = self.view.now;
         let Some(News::Body(body)) = &item.news else { return Ok(()) };
         let Some(mut link) = interpret(task, body, known.as_ref(), &self.setting, self.context)? else {
-            return self.store.set_mirrored(&item, true, None);
+            return self.store.set_mirrored(&item, Presence::OnServer, None);
         };
         let is_foreign = link.is_foreign();
         let Some(Payload { reminder: theirs, .. }) = &mut link.theirs else { return Ok(()) };
@@ -134,11 +136,11 @@ impl Round<'_> {
             }
         }
         let item = Mirrored { link: None, was_linked: false, ..item };
-        if is_foreign && task.face.status != TaskStatus::Open {
-            return self.store.set_mirrored(&item, true, None);
+        if is_foreign && task.snapshot.status != TaskStatus::Open {
+            return self.store.set_mirrored(&item, Presence::OnServer, None);
         }
         if self.config.excludes(&theirs.details) || (is_foreign && self.absorb_successor(&item, task)?) {
-            return self.store.set_mirrored(&item, true, EVERY_SYNC);
+            return self.store.set_mirrored(&item, Presence::OnServer, EVERY_SYNC);
         }
         if is_foreign {
             theirs.keep_only_the_first_overdue(now);
@@ -151,7 +153,7 @@ impl Round<'_> {
             reminder.wait_unannounced(None, now);
         }
         self.store.insert(&mut reminder)?;
-        self.report.received.push(Moved::new(&reminder, SyncChange::Added));
+        self.report.received.push(Transfer::new(&reminder, SyncChange::Added));
         self.save_and_send(item, link, &reminder)
     }
 
@@ -171,7 +173,7 @@ impl Round<'_> {
         let is_removed = !self.store.has_uid(item.uid.as_deref().unwrap_or_default())?;
         let kept_link = if is_removed { Some((link.text_once_deleted()?, self.forget_at())) } else { None };
         let kind = WriteKind::Delete { etag, is_foreign: link.is_foreign(), kept_link };
-        self.writes.push(ServerWrite { name: item.name, kind, moved: Moved::removed(message) });
+        self.writes.push(ServerWrite { name: item.name, kind, moved: Transfer::removed(message) });
         Ok(())
     }
 

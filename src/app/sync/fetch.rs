@@ -9,7 +9,7 @@ use super::report::left_alone;
 use crate::base::problem::{Fault, Problem};
 use crate::dav::{Cursor, Fetched, Listed, TaskList};
 use crate::net::Outage;
-use crate::store::{Mirrored, News, Store};
+use crate::store::{Mirrored, News, Presence, Store};
 
 /// How many items one request asks for.
 const BATCH: usize = 100;
@@ -91,13 +91,15 @@ impl Downloads {
     pub(super) fn save(&mut self, store: &Store) -> Result<()> {
         for (name, fetched) in self.items.drain(..) {
             let known = store.mirrored(&name)?.unwrap_or(Mirrored { name, ..Mirrored::default() });
-            let (item, is_there) = match fetched {
-                Fetched::Item { etag, body } => (Mirrored { etag, news: Some(News::Body(body)), ..known }, true),
-                Fetched::Gone => (Mirrored { etag: None, news: Some(News::Gone), ..known }, false),
+            let (item, presence) = match fetched {
+                Fetched::Item { etag, body } => {
+                    (Mirrored { etag, news: Some(News::Body(body)), ..known }, Presence::OnServer)
+                }
+                Fetched::Gone => (Mirrored { etag: None, news: Some(News::Gone), ..known }, Presence::Absent),
                 // With no ETag, it is read again by each sync.
-                Fetched::Unreadable(_) => (Mirrored { etag: None, ..known }, true),
+                Fetched::Unreadable(_) => (Mirrored { etag: None, ..known }, Presence::OnServer),
             };
-            store.set_mirrored(&item, is_there, EVERY_SYNC)?;
+            store.set_mirrored(&item, presence, EVERY_SYNC)?;
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ use super::payload::Payload;
 use crate::base::problem::{Problem, fail};
 use crate::base::text::fingerprint;
 use crate::ical::{Earlier, Snapshot, Task, TaskStatus};
-use crate::reminder::{Origin, Reminder, Start};
+use crate::reminder::{Origin, Reminder, ScheduleStart};
 use crate::schedule::{Moment, Setting};
 use crate::system::context::Context;
 use crate::zone::Instant;
@@ -28,7 +28,7 @@ pub(super) fn interpret(
     context: &Context,
 ) -> Result<Option<TaskLink>, Problem> {
     if let Some(fault) = &task.fault
-        && task.face.status == TaskStatus::Open
+        && task.snapshot.status == TaskStatus::Open
     {
         return Err(fail(fault));
     }
@@ -46,7 +46,7 @@ pub(super) fn interpret(
         snoozes: &before.snoozes,
     };
     let reread = Task::read_again(body, &earlier, setting)?;
-    let lag = match (task.face.due, reread.as_ref().and_then(|reread| reread.face.due)) {
+    let lag = match (task.snapshot.due, reread.as_ref().and_then(|reread| reread.snapshot.due)) {
         (Some(on_the_phone), Some(here)) => here.instant(reminder.zone()) - on_the_phone.instant(reminder.zone()),
         _ => TimeDelta::zero(),
     };
@@ -63,7 +63,7 @@ pub(super) fn interpret(
         age => age,
     };
     let counter = reminder.ledger().counter;
-    let has_lost_a_write = task.face.stamped_at == before.stamped_at
+    let has_lost_a_write = task.snapshot.stamped_at == before.stamped_at
         && known.and_then(TaskLink::their_reminder).is_some_and(|known| known.ledger().counter > counter);
     let mut change = OutsideChange {
         reminder: &mut reminder,
@@ -82,9 +82,9 @@ pub(super) fn interpret(
     let has_lost_its_alarms = !task.has_alarms() && !before.warn.is_empty() && !reminder.details.warn.is_empty();
     copy.is_stale |= (is_ours && (!has_a_payload || has_changed || age == Age::Unaware))
         || age == Age::Older
-        || (has_lost_its_alarms && task.face.status == TaskStatus::Open);
+        || (has_lost_its_alarms && task.snapshot.status == TaskStatus::Open);
     copy.body = Some(body.to_owned());
-    let theirs = Some(Payload { reminder, snapshot: task.face.clone() });
+    let theirs = Some(Payload { reminder, snapshot: task.snapshot.clone() });
     Ok(Some(TaskLink { theirs, copy, released: None, has_gone_back: age == Age::Older || has_lost_a_write }))
 }
 
@@ -139,9 +139,9 @@ fn age_of(task: &Task, before: &Snapshot, now: Instant) -> Age {
     if written_at > now {
         return Age::Newer;
     }
-    if task.face.stamped_at.is_some_and(|at| at < written_at) {
+    if task.snapshot.stamped_at.is_some_and(|at| at < written_at) {
         Age::Older
-    } else if task.face.status != before.status && task.changed_at.is_some_and(|at| at < written_at) {
+    } else if task.snapshot.status != before.status && task.changed_at.is_some_and(|at| at < written_at) {
         Age::Unaware
     } else {
         Age::Newer
@@ -153,7 +153,7 @@ fn unanswered(task: &Task, setting: &Setting) -> Option<Payload> {
     let (schedule, zone) = task.timing.clone()?;
     let first = schedule.all(&zone).next();
     let origin = Origin::new(task.uid.clone(), setting.now);
-    let mut reminder = Reminder::new(origin, task.details.clone(), schedule, zone, Start::default());
+    let mut reminder = Reminder::new(origin, task.details.clone(), schedule, zone, ScheduleStart::default());
     if let Some(first) = first {
         reminder.open_at(first, setting.now);
     }
@@ -162,7 +162,7 @@ fn unanswered(task: &Task, setting: &Setting) -> Option<Payload> {
         instances: Vec::new(),
         snoozes: Vec::new(),
         stamped_at: None,
-        ..task.face.clone()
+        ..task.snapshot.clone()
     };
     Some(Payload { reminder, snapshot })
 }

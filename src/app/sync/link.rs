@@ -72,11 +72,11 @@ impl TaskLink {
             Some(payload) => payload.reminder.origin,
             None => Origin::new(task.uid.clone(), setting.now),
         };
-        let written_at = task.face.stamped_at.unwrap_or(origin.created_at);
+        let written_at = task.snapshot.stamped_at.unwrap_or(origin.created_at);
         let digest = if theirs.writes.is_empty() { None } else { Some(fingerprint(payload_text.as_bytes())) };
         let reminder = theirs.shared.restore(origin.clone(), written_at, context)?;
         Ok(Self {
-            theirs: Some(Payload { reminder, snapshot: task.face }),
+            theirs: Some(Payload { reminder, snapshot: task.snapshot }),
             copy: ServerCopy { body: Some(body), digest, is_released: true, is_stale, known_edits: Vec::new() },
             released: Some(seen.restore(origin, written_at, context)?),
             has_gone_back: false,

@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use super::fetch::Downloads;
 use super::round::{Round, RoundResult};
-use super::{Report, Run, config, connect, send};
+use super::{SyncReport, SyncRun, config, connect, send};
 use crate::app::sync_job;
 use crate::base::problem::fail;
 use crate::dav::{Cursor, TaskList};
@@ -30,12 +30,17 @@ enum Reach {
     Everything,
 }
 
-impl Run<'_> {
+impl SyncRun<'_> {
     /// Without a `list`, it connects to that of the config file.
-    pub(super) fn sync_the_list(&self, list: Option<&dyn TaskList>, store: &Store, report: &mut Report) -> Result<()> {
+    pub(super) fn sync_the_list(
+        &self,
+        list: Option<&dyn TaskList>,
+        store: &Store,
+        report: &mut SyncReport,
+    ) -> Result<()> {
         let context = self.context;
         let job_file = context.job_file().of_sync();
-        sync_job::refuse_during_a_rest(&job_file, self.trigger, context)?;
+        sync_job::refuse_during_back_off(&job_file, self.trigger, context)?;
         let list = match list {
             Some(list) => list,
             None => &connect(config(context)?, context, self.trigger.time_allowed())?,
@@ -45,7 +50,7 @@ impl Run<'_> {
             store.write(|| store.doubt_all_mirrored())?;
         }
         let outage = self.rounds(list, store, report)?;
-        sync_job::rest_after(outage.as_ref(), &job_file, context.now());
+        sync_job::update_back_off(outage.as_ref(), &job_file, context.now());
         match outage {
             Some(outage) => Err(outage.problem.into()),
             None => Ok(()),
@@ -53,7 +58,7 @@ impl Run<'_> {
     }
 
     /// Runs rounds until nothing is left to do, or until the outage that it returns.
-    fn rounds(&self, list: &dyn TaskList, store: &Store, report: &mut Report) -> Result<Option<Outage>> {
+    fn rounds(&self, list: &dyn TaskList, store: &Store, report: &mut SyncReport) -> Result<Option<Outage>> {
         let is_first = known_list(list, store)?.is_none();
         if is_first && let Err(outage) = list.check() {
             return Ok(Some(outage));
@@ -143,7 +148,7 @@ impl Run<'_> {
         list: &dyn TaskList,
         store: &Store,
         reach: Reach,
-        report: &mut Report,
+        report: &mut SyncReport,
         is_first: bool,
     ) -> Result<RoundResult> {
         // The clock is read again, since a request can be slow, and what the user has done meanwhile must not seem to
@@ -179,7 +184,7 @@ impl Run<'_> {
             Ok(result)
         };
         if self.options.is_dry_run {
-            store.try_out(work)
+            store.dry_run(work)
         } else {
             crate::app::change::commit(store, "sync", context.now(), work)
         }

@@ -30,11 +30,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-pub(crate) use report::{Moved, Report};
+pub(crate) use report::{SyncReport, Transfer};
 pub(crate) use setup::Setup;
 
 use super::follow;
-use super::phone::{Tally, Unmatched, Visit};
+use super::phone::{Freshness, PhoneSync, Tally, Unmatched};
 use super::sync_job::Trigger;
 use crate::base::problem::{Problem, fail, refuse};
 use crate::dav::{self, List, TaskList};
@@ -80,7 +80,7 @@ pub(crate) fn connect(config: &Sync, context: &Context, time_allowed: Option<Dur
     Ok(List { client: Client::new(login, ca_file.as_deref(), time_allowed, context.now())?, url })
 }
 
-pub(crate) struct Run<'a> {
+pub(crate) struct SyncRun<'a> {
     pub context: &'a Context,
     pub options: Options,
     pub trigger: Trigger,
@@ -88,33 +88,34 @@ pub(crate) struct Run<'a> {
     pub progress: &'a dyn Fn(&str, usize, usize),
 }
 
-impl Run<'_> {
+impl SyncRun<'_> {
     /// Syncs all that is set up. The report also has what was done before a failure. If a `list` is given, it is used
     /// in place of the one in the config file.
-    pub(crate) fn run(&self, list: Option<&dyn TaskList>, report: &mut Report) -> Result<()> {
+    pub(crate) fn run(&self, list: Option<&dyn TaskList>, report: &mut SyncReport) -> Result<()> {
         let context = self.context;
         let store = super::open(context, if self.options.is_dry_run { Access::Existing } else { Access::Create })?;
         // The phone's button presses are taken first, so that the list gets them. The phone's schedule is written last,
         // so that it has what the list and the sources have brought.
-        let visit = if context.config().ntfy.is_some() { Some(self.visit_the_phone()) } else { None };
+        let phone = if context.config().ntfy.is_some() { Some(self.begin_with_the_phone()) } else { None };
         let mut synced = Ok(());
         if context.config().sync.is_some() {
-            if let Some(Ok(visit)) = &visit {
-                self.take_presses(visit, Unmatched::TryAgain, &store, report)?;
+            if let Some(Ok(phone)) = &phone {
+                self.take_presses(phone, Unmatched::TryAgain, &store, report)?;
             }
             synced = self.sync_the_list(list, &store, report);
         }
-        if let Some(Ok(visit)) = &visit {
-            self.take_presses(visit, Unmatched::Drop, &store, report)?;
+        if let Some(Ok(phone)) = &phone {
+            self.take_presses(phone, Unmatched::Drop, &store, report)?;
         }
         if !context.config().follow.is_empty() {
             let (refreshed, problems) = follow::refresh_all(self.trigger, self.options.is_dry_run, &store, context)?;
             report.followed = refreshed;
             report.problems.extend(problems);
         }
-        if let Some(visit) = visit {
+        if let Some(phone) = phone {
             let tally = report.phone.insert(Tally::default());
-            let finished = visit.and_then(|visit| visit.finish(&store, synced.is_ok(), self.options.is_dry_run, tally));
+            let freshness = if synced.is_ok() { Freshness::UpToDate } else { Freshness::Behind };
+            let finished = phone.and_then(|phone| phone.finish(&store, freshness, self.options.is_dry_run, tally));
             if let Err(error) = finished {
                 report.problems.push(Problem::from(&error));
             }
@@ -123,7 +124,7 @@ impl Run<'_> {
     }
 
     /// Just after a refused login, only a sync that the user has started tries again.
-    fn visit_the_phone(&self) -> Result<Visit<'_>> {
+    fn begin_with_the_phone(&self) -> Result<PhoneSync<'_>> {
         let job_file = self.context.job_file().of_the_phone();
         if let Some(failure) = job_file.failure()
             && self.trigger != Trigger::User
@@ -131,13 +132,19 @@ impl Run<'_> {
         {
             return Err(fail(failure.cause).hint("see what to do with: nudj sync").into());
         }
-        Ok(Visit::begin(self.context, self.trigger.time_allowed())?)
+        Ok(PhoneSync::begin(self.context, self.trigger.time_allowed())?)
     }
 
-    fn take_presses(&self, visit: &Visit, unmatched: Unmatched, store: &Store, report: &mut Report) -> Result<()> {
+    fn take_presses(
+        &self,
+        phone: &PhoneSync,
+        unmatched: Unmatched,
+        store: &Store,
+        report: &mut SyncReport,
+    ) -> Result<()> {
         if !self.options.is_dry_run {
-            for (before, after) in visit.take_presses(store, unmatched)? {
-                report.received.push(Moved::new(&after, SyncChange::between(&before, &after, self.context.now())));
+            for (before, after) in phone.take_presses(store, unmatched)? {
+                report.received.push(Transfer::new(&after, SyncChange::between(&before, &after, self.context.now())));
             }
         }
         Ok(())

@@ -168,7 +168,7 @@ impl OutsideChange<'_> {
     /// Gives the reminder the answers and edits that the change stands for.
     pub(super) fn apply(&mut self) {
         let before = self.before;
-        let after = &self.task.face;
+        let after = &self.task.snapshot;
         let (was, is) = self.due_times();
         let advanced = self.advanced_occurrence(was, is);
         let has_new_status_or_due = before.status != after.status || was != is;
@@ -211,7 +211,7 @@ impl OutsideChange<'_> {
         let schedule = self.reminder.schedule();
         let stand_in = if schedule.has_no_date() { Some(schedule.anchor()) } else { None };
         let was = self.before.due.or(stand_in).map(|due| self.exact(self.instant(due)));
-        let is = self.task.face.due.or(stand_in).map(|due| self.instant(due));
+        let is = self.task.snapshot.due.or(stand_in).map(|due| self.instant(due));
         if is.map(minute_of) == was.map(minute_of) { (was, was) } else { (was, is) }
     }
 
@@ -249,7 +249,7 @@ impl OutsideChange<'_> {
             _ => TimeDelta::zero(),
         };
         let mut latest = None;
-        for &until in &self.task.face.snoozes {
+        for &until in &self.task.snapshot.snoozes {
             let is_known = self.before.snoozes.contains(&until) || self.reminder.snoozed_until() == Some(until);
             let is_shifted =
                 !shift.is_zero() && self.before.snoozes.iter().any(|&old| (old + shift - until).num_minutes() == 0);
@@ -263,7 +263,7 @@ impl OutsideChange<'_> {
     /// Takes the edits of the message, the note, the urgency, the warnings and the tags.
     fn take_details(&mut self, is_answered: bool) {
         let before = self.before;
-        let after = &self.task.face;
+        let after = &self.task.snapshot;
         let theirs = &self.task.details;
         let mut details = self.reminder.details.clone();
         if after.message != before.message && !are_alike(&theirs.message, &details.message) {
@@ -312,7 +312,7 @@ impl OutsideChange<'_> {
         match (was, is) {
             (Some(was), Some(is)) if was != is => self.move_one(was, is),
             (Some(_), None)
-                if self.task.face.status == TaskStatus::Open && self.reminder.state(self.at) == State::Active =>
+                if self.task.snapshot.status == TaskStatus::Open && self.reminder.state(self.at) == State::Active =>
             {
                 let _ = self.reminder.pause(None, None, self.at);
             }
@@ -331,10 +331,10 @@ impl OutsideChange<'_> {
     /// Whether the user has changed the RRULE. A program changes it too when it completes an occurrence: it may lower
     /// the count, or drop the rule from a completed task or from one that has reached its last occurrence.
     fn has_new_rule(&self, was: Option<Instant>, is: Option<Instant>) -> bool {
-        if self.task.face.status != TaskStatus::Open {
+        if self.task.snapshot.status != TaskStatus::Open {
             return false;
         }
-        match (&self.before.rule, &self.task.face.rule) {
+        match (&self.before.rule, &self.task.snapshot.rule) {
             (Some(old), Some(new)) => {
                 let has_new_count = old.count != new.count && (was == is || old.count.is_none() || new.count.is_none());
                 let has_same_pattern = self.have_same_pattern(old, new, was)
@@ -364,7 +364,7 @@ impl OutsideChange<'_> {
     /// Takes the new EXDATEs as skips, and each newly changed instance as an answer to its occurrence.
     fn take_instances(&mut self) {
         let before = self.before;
-        let after = &self.task.face;
+        let after = &self.task.snapshot;
         for excluded in &after.excluded {
             if !before.excluded.contains(excluded) {
                 self.skip(self.instant(*excluded));

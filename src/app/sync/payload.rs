@@ -41,7 +41,7 @@ struct WrittenPayload {
     counter: i64,
     answers: Vec<Answer>,
     /// The time of the latest answer that is left out.
-    whole_from: Option<Instant>,
+    complete_since: Option<Instant>,
     #[serde(rename = "face")]
     snapshot: Snapshot,
 }
@@ -76,7 +76,7 @@ impl Payload {
             ledger.insert(answer);
         }
         let mut delivery = Delivery::new(schedule.moment_at(context.now(), &zone), context.now());
-        if let Some(to) = written.whole_from {
+        if let Some(to) = written.complete_since {
             delivery.gaps.push(Gap { from: origin.created_at, to });
         }
         details.check()?;
@@ -92,7 +92,7 @@ impl Payload {
 
     /// The text with every answer, however long that is. It is for a link, which stays on this machine.
     pub(super) fn whole_text(&self) -> Result<String> {
-        write(&self.reminder, &self.snapshot, self.reminder.ledger().answers().to_vec(), self.reminder.whole_from())
+        write(&self.reminder, &self.snapshot, self.reminder.ledger().answers().to_vec(), self.reminder.complete_since())
     }
 }
 
@@ -104,10 +104,10 @@ pub(super) fn text_of(reminder: &Reminder, snapshot: &Snapshot) -> Result<String
     others.sort_by_key(|answer| std::cmp::Reverse(answer.at));
     let mut count = others.len().min(MOST_ANSWERS);
     loop {
-        let whole_from = others.get(count).map(|left_out| left_out.at).max(reminder.whole_from());
+        let complete_since = others.get(count).map(|left_out| left_out.at).max(reminder.complete_since());
         let mut answers = [&needed, &others[..count]].concat();
         answers.sort_by_key(|answer| answer.serial);
-        let text = write(reminder, snapshot, answers, whole_from)?;
+        let text = write(reminder, snapshot, answers, complete_since)?;
         if text.len() <= MOST_CHARACTERS || count == 0 {
             return Ok(text);
         }
@@ -120,7 +120,7 @@ fn write(
     reminder: &Reminder,
     snapshot: &Snapshot,
     answers: Vec<Answer>,
-    whole_from: Option<Instant>,
+    complete_since: Option<Instant>,
 ) -> Result<String> {
     let written = WrittenPayload {
         origin: reminder.origin.clone(),
@@ -130,7 +130,7 @@ fn write(
         versions: reminder.versions().clone(),
         counter: reminder.ledger().counter,
         answers,
-        whole_from,
+        complete_since,
         snapshot: snapshot.clone(),
     };
     let deflated = miniz_oxide::deflate::compress_to_vec(&serde_json::to_vec(&written)?, 6);

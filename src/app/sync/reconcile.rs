@@ -5,14 +5,14 @@ use anyhow::Result;
 use super::interpret::interpret;
 use super::link::TaskLink;
 use super::payload::Payload;
-use super::report::{Moved, SyncChange};
+use super::report::{SyncChange, Transfer};
 use super::round::{IfGone, Round};
 use super::{EVERY_SYNC, released};
 use crate::app::differences::field_in_words;
 use crate::base::text::shorten;
 use crate::ical::{Task, name};
 use crate::reminder::{Field, Reminder, State};
-use crate::store::{Mirrored, News};
+use crate::store::{Mirrored, News, Presence};
 
 impl Round<'_> {
     /// Brings a reminder and its task to agree. `known` is the link of the last sync, and `task` is the server's copy
@@ -36,7 +36,8 @@ impl Round<'_> {
             }
             // Only a task that has lost the tag on the server is merged.
             if task.as_ref().is_none_or(|task| self.config.excludes(&task.details)) {
-                return self.store.set_mirrored(&item, item.etag.is_some(), EVERY_SYNC);
+                let presence = if item.etag.is_some() { Presence::OnServer } else { Presence::Absent };
+                return self.store.set_mirrored(&item, presence, EVERY_SYNC);
             }
         }
         let mut reminder = self.store.with_whole_ledger(reminder)?;
@@ -65,7 +66,7 @@ impl Round<'_> {
             }
         }
         if reminder.has_news_for(&before) {
-            self.report.received.push(Moved::new(&reminder, SyncChange::between(&before, &reminder, now)));
+            self.report.received.push(Transfer::new(&reminder, SyncChange::between(&before, &reminder, now)));
         }
         // A machine that has removed the reminder takes it back only for an edit, since a restored server brings back
         // tasks too. So putting a deleted task back is recorded as an edit.
@@ -82,7 +83,7 @@ impl Round<'_> {
         // The next tick says that the sync has stopped something that was still to come.
         let was_to_come = before.is_live() && (before.next().is_some() || before.awaits_a_date(now));
         if was_to_come && reminder.state(now) == State::Stopped {
-            self.store.note_untold_stop(reminder.id, before.forecast(now).next().or(before.next()))?;
+            self.store.note_unshown_stop(reminder.id, before.forecast(now).next().or(before.next()))?;
         }
         self.save_and_send(item, link, &reminder)
     }

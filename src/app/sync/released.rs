@@ -8,7 +8,7 @@ use crate::base::problem::Problem;
 use crate::ical::Snapshot;
 use crate::reminder::{Delivery, Details, Origin, Reminder, Serial};
 use crate::schedule::{Moment, Schedule};
-use crate::store::released::{Fate, Notes, Pause, Progress, Skipped, Slot, State, Waiting};
+use crate::store::released::{FateV2, Notes, PauseV2, ProgressV2, Skipped, SlotV2, StateV2, WaitingV2};
 use crate::system::context::Context;
 use crate::zone::{Instant, Zone};
 
@@ -47,12 +47,12 @@ pub(super) struct VersionV1 {
 pub(super) struct SharedState {
     details: Details,
     schedule: WrittenSchedule,
-    standing: State,
-    pause: Option<Pause>,
+    standing: StateV2,
+    pause: Option<PauseV2>,
     skips: Vec<Skipped>,
     /// An unanswered one is `Fate::Open`, whether or not it had rung.
     #[serde(rename = "marks")]
-    occurrences: Vec<Slot>,
+    occurrences: Vec<SlotV2>,
     last_done: Option<Instant>,
     log: Vec<WrittenRow>,
     position: Position,
@@ -79,7 +79,7 @@ pub(super) fn left_out(earlier: &Reminder, later: &Reminder) -> Vec<Serial> {
 }
 
 impl SharedState {
-    /// Converts it to a reminder with a ledger, by way of the `Progress` that the same release kept in its database.
+    /// Converts it to a reminder with a ledger, by way of the `ProgressV2` that the same release kept in its database.
     pub(super) fn restore(
         mut self,
         origin: Origin,
@@ -90,16 +90,16 @@ impl SharedState {
         let Position { opens, waiting, heads_up_through } = self.position;
         let waiting = waiting.map(|key| take_waiting(key, &mut self.occurrences, &zone));
         for occurrence in &mut self.occurrences {
-            if occurrence.fate == Fate::Open && has_rung(occurrence, opens, &schedule, &zone) {
-                occurrence.fate = Fate::Passed;
+            if occurrence.fate == FateV2::Open && has_rung(occurrence, opens, &schedule, &zone) {
+                occurrence.fate = FateV2::Passed;
             }
         }
         let start = schedule.moment_at(written_at, &zone);
-        let progress = Progress {
+        let progress = ProgressV2 {
             state: self.standing,
             waiting,
             pause: self.pause,
-            open_from: if self.standing == State::Finished { None } else { opens },
+            open_from: if self.standing == StateV2::Finished { None } else { opens },
             last: None,
             skips: self.skips,
             slots: self.occurrences,
@@ -123,18 +123,19 @@ impl SharedState {
 }
 
 /// Whether an occurrence of a series was to ring before `opens`, the first time that had not rung yet.
-fn has_rung(occurrence: &Slot, opens: Option<Moment>, schedule: &Schedule, zone: &Zone) -> bool {
+fn has_rung(occurrence: &SlotV2, opens: Option<Moment>, schedule: &Schedule, zone: &Zone) -> bool {
     let ring = occurrence.snoozed_until.or(occurrence.held_until).unwrap_or(occurrence.due);
     schedule.is_series() && opens.is_none_or(|opens| ring.instant(zone) < opens.instant(zone))
 }
 
 /// Builds the waiting occurrence. Its snooze and its move were kept with the other occurrences, so they are taken from
 /// there, and that entry is closed.
-fn take_waiting(key: Moment, occurrences: &mut [Slot], zone: &Zone) -> Waiting {
+fn take_waiting(key: Moment, occurrences: &mut [SlotV2], zone: &Zone) -> WaitingV2 {
     let due = key.instant(zone);
-    let mut waiting = Waiting { key, due, rang: key, told_at: due, nags: 0, snoozed_until: None };
-    if let Some(entry) = occurrences.iter_mut().find(|each| each.key.instant(zone) == due && each.fate == Fate::Open) {
-        entry.fate = Fate::Passed;
+    let mut waiting = WaitingV2 { key, due, rang: key, told_at: due, nags: 0, snoozed_until: None };
+    if let Some(entry) = occurrences.iter_mut().find(|each| each.key.instant(zone) == due && each.fate == FateV2::Open)
+    {
+        entry.fate = FateV2::Passed;
         waiting.due = entry.due.instant(zone);
         waiting.snoozed_until = entry.snoozed_until;
     }

@@ -10,9 +10,9 @@ use crate::reminder::{Reminder, ReminderId, State};
 use crate::zone::Instant;
 
 #[derive(Debug, Default, Serialize)]
-pub(crate) struct Report {
-    pub sent: Vec<Moved>,
-    pub received: Vec<Moved>,
+pub(crate) struct SyncReport {
+    pub sent: Vec<Transfer>,
+    pub received: Vec<Transfer>,
     pub followed: Vec<Refreshed>,
     /// The edits that lost to later edits of the same field.
     pub overruled: Vec<String>,
@@ -29,7 +29,7 @@ pub(crate) struct Report {
 
 /// One change that was sent or received.
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct Moved {
+pub(crate) struct Transfer {
     /// `None` if there is no such reminder here.
     pub id: Option<ReminderId>,
     pub message: String,
@@ -64,7 +64,7 @@ impl SyncChange {
     }
 }
 
-impl Moved {
+impl Transfer {
     pub(super) fn new(reminder: &Reminder, change: SyncChange) -> Self {
         Self { id: Some(reminder.id), message: reminder.details.message.clone(), change }
     }

@@ -5,13 +5,13 @@ use anyhow::Result;
 use chrono::TimeDelta;
 
 use super::Options;
-use super::report::{Report, left_alone};
+use super::report::{SyncReport, left_alone};
 use super::send::ServerWrite;
 use crate::base::english::count;
 use crate::base::problem::{Problem, fail};
 use crate::reminder::ReminderId;
 use crate::schedule::Setting;
-use crate::store::{DAYS_KEPT, Mirrored, Store};
+use crate::store::{DAYS_KEPT, Mirrored, Presence, Store};
 use crate::system::config::Sync;
 use crate::system::context::Context;
 use crate::zone::{Instant, Viewpoint};
@@ -28,7 +28,7 @@ pub(super) struct Round<'a> {
     pub view: Viewpoint,
     /// This store has not synced with the list before.
     pub is_first: bool,
-    pub report: &'a mut Report,
+    pub report: &'a mut SyncReport,
     pub writes: Vec<ServerWrite>,
     /// The items that are gone from the server, and whose reminders are stopped unless there are too many.
     pub to_stop: Vec<Mirrored>,
@@ -131,7 +131,7 @@ impl Round<'_> {
             for deletion in spared {
                 // With nothing known of it, the next sync reads it as a new task.
                 let forgotten = Mirrored { name: deletion.name, ..Mirrored::default() };
-                self.store.set_mirrored(&forgotten, true, None)?;
+                self.store.set_mirrored(&forgotten, Presence::OnServer, None)?;
             }
             return Ok(());
         }

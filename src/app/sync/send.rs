@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::report::{Moved, Report};
+use super::report::{SyncReport, Transfer};
 use crate::base::problem::Problem;
 use crate::base::text::shorten;
 use crate::dav::{TaskList, Written};
@@ -20,7 +20,7 @@ pub(super) struct ServerWrite {
     pub name: String,
     pub kind: WriteKind,
     /// What the report says once the server has accepted it.
-    pub moved: Moved,
+    pub moved: Transfer,
 }
 
 pub(super) enum WriteKind {
@@ -76,7 +76,7 @@ pub(super) fn send(
     writes: &[ServerWrite],
     list: &dyn TaskList,
     store: &Store,
-    report: &mut Report,
+    report: &mut SyncReport,
     progress: &dyn Fn(&str, usize, usize),
 ) -> Result<SendResult> {
     let mut result = SendResult::default();

@@ -3,7 +3,7 @@
 
 use anyhow::Result;
 
-use super::report::Moved;
+use super::report::Transfer;
 use super::round::Round;
 use super::send::{ServerWrite, WriteKind};
 use crate::ical::Task;
@@ -38,7 +38,7 @@ impl Round<'_> {
                 // copies that this machine never saw.
                 reminder.complete_between(done, first, now, now)?;
                 self.store.update(&reminder)?;
-                let moved = Moved::removed(format!("a copy of {}", task.details.message));
+                let moved = Transfer::removed(format!("a copy of {}", task.details.message));
                 let kind = WriteKind::Delete { etag, is_foreign: false, kept_link: None };
                 self.writes.push(ServerWrite { name: item.name.clone(), kind, moved });
             }

@@ -4,14 +4,14 @@ use anyhow::Result;
 
 use super::advance::minute_of;
 use super::link::{ServerCopy, TaskLink};
-use super::report::{Moved, SyncChange};
+use super::report::{SyncChange, Transfer};
 use super::round::Round;
 use super::send::{ServerWrite, WriteKind};
 use super::{EVERY_SYNC, payload};
 use crate::base::text::fingerprint;
 use crate::ical::{Patch, Task, TaskStatus};
 use crate::reminder::{CLOCK_TOLERANCE, Reminder};
-use crate::store::Mirrored;
+use crate::store::{Mirrored, Presence};
 use crate::zone::Instant;
 
 impl Round<'_> {
@@ -24,7 +24,7 @@ impl Round<'_> {
         };
         let is_there = link.copy.body.is_some();
         // A task that nudj writes shows one occurrence, and has to move on to the next at this time.
-        let moves_on_at = reminder.showing(now).and_then(|showing| showing.lasts_until);
+        let moves_on_at = reminder.listed_occurrence(now).and_then(|listed_occurrence| listed_occurrence.lasts_until);
         let mut look_at = if is_there && !link.is_foreign() { moves_on_at } else { None };
         link.copy.known_edits = reminder.edits();
         if needs_writing(&link, on_server.as_ref(), reminder, now) {
@@ -36,7 +36,8 @@ impl Round<'_> {
             look_at = EVERY_SYNC;
         }
         let item = Mirrored { news: None, link: Some(link.text()?), was_linked: true, ..item };
-        self.store.set_mirrored(&item, is_there, look_at)
+        let presence = if is_there { Presence::OnServer } else { Presence::Absent };
+        self.store.set_mirrored(&item, presence, look_at)
     }
 
     /// The write that puts a reminder on the server. It keeps the properties of the task there that nudj does not use.
@@ -50,7 +51,7 @@ impl Round<'_> {
     ) -> Result<ServerWrite> {
         let their_details = link.their_reminder().map(|theirs| &theirs.details);
         let patched = Patch { reminder, over: on_server.zip(their_details), setting: &self.setting }.apply()?;
-        let payload = payload::text_of(reminder, &patched.face)?;
+        let payload = payload::text_of(reminder, &patched.snapshot)?;
         let body = patched.with_payload(&payload);
         let sent = ServerCopy {
             body: Some(body.clone()),
@@ -64,7 +65,7 @@ impl Round<'_> {
         };
         let link = TaskLink::text_once_sent(payload, sent)?;
         let kind = WriteKind::Put { etag: item.etag.clone(), body, link, look_at };
-        Ok(ServerWrite { name: item.name.clone(), kind, moved: Moved::new(reminder, change) })
+        Ok(ServerWrite { name: item.name.clone(), kind, moved: Transfer::new(reminder, change) })
     }
 }
 
@@ -78,24 +79,24 @@ fn needs_writing(link: &TaskLink, on_server: Option<&Task>, reminder: &Reminder,
         return true;
     }
     // Another program has completed one occurrence, and the series goes on.
-    if is_open && task.face.status == TaskStatus::Completed && reminder.schedule().is_series() {
+    if is_open && task.snapshot.status == TaskStatus::Completed && reminder.schedule().is_series() {
         return true;
     }
     // The passing of time is no reason to write a task that no nudj has written.
     if link.is_foreign() {
         return false;
     }
-    let is_a_past_event = !is_open && task.face.status == TaskStatus::Open && reminder.origin.is_event;
+    let is_a_past_event = !is_open && task.snapshot.status == TaskStatus::Open && reminder.origin.is_event;
     is_a_past_event || shows_the_wrong_occurrence(task, reminder, now)
 }
 
 /// DUE is only moved forwards, so that machines in different zones do not keep rewriting each other's task. The
 /// exception is a task that was written under a clock that ran ahead.
 fn shows_the_wrong_occurrence(task: &Task, reminder: &Reminder, now: Instant) -> bool {
-    let Some(showing) = reminder.showing(now) else { return false };
-    let Some(listed) = task.face.due else { return true };
+    let Some(listed_occurrence) = reminder.listed_occurrence(now) else { return false };
+    let Some(listed) = task.snapshot.due else { return true };
     let listed = minute_of(listed.instant(reminder.zone()));
-    let due = minute_of(showing.due);
-    let is_from_the_future = task.face.stamped_at > Some(now + CLOCK_TOLERANCE);
+    let due = minute_of(listed_occurrence.due);
+    let is_from_the_future = task.snapshot.stamped_at > Some(now + CLOCK_TOLERANCE);
     due > listed || (due < listed && is_from_the_future)
 }

@@ -7,7 +7,7 @@ use crate::base::problem::Problem;
 use crate::base::text::{one_line, shorten};
 use crate::channel::{Notification, RejectionKind};
 use crate::reminder::Via;
-use crate::store::{Access, Which};
+use crate::store::{Access, Selection};
 use crate::system::context::Context;
 use crate::system::job_file::JobFile;
 use crate::zone::DAY;
@@ -56,7 +56,7 @@ fn due_lines(context: &Context) -> Vec<String> {
     let now = context.now();
     let mut lines = Vec::new();
     let Ok(store) = app::open(context, Access::Existing) else { return lines };
-    let _ = store.each_readable(Which::Awake(now), now, |reminder| {
+    let _ = store.each_readable(Selection::Awake(now), now, |reminder| {
         // A reminder with channels of its own may not be meant for those that the alarm goes to.
         if reminder.is_overdue(now) && reminder.details.via.is_empty() && lines.len() < MOST_NAMED {
             lines.push(format!("Due: #{} {}", reminder.id, shorten(&one_line(&reminder.details.message), 80)));

@@ -1,12 +1,12 @@
 //! Keeps the last failure of `tick` in the job file, for `list`, `doctor` and `--quiet`.
 
-use super::report::Report;
+use super::report::TickReport;
 use crate::system::context::Context;
 use crate::system::job_file::Trouble;
 
 /// Stores the failure of a run, or clears the last one if the run shows that it is over. Returns whether there is a new
 /// one.
-pub(crate) fn remember(report: &Report, context: &Context) -> bool {
+pub(crate) fn remember(report: &TickReport, context: &Context) -> bool {
     let job_file = context.job_file();
     if let Some(worst) = report.problems.iter().map(|(_, trouble)| *trouble).max() {
         let causes: Vec<&str> = report.problems.iter().map(|(problem, _)| problem.cause.as_str()).collect();

@@ -9,7 +9,7 @@ use super::Tick;
 use super::queue::{Destination, QueueEntry};
 use crate::app::change::take_back;
 use crate::reminder::{Reminder, ReminderId};
-use crate::store::{Owed, Which};
+use crate::store::{PendingNotice, Selection};
 use crate::zone::Instant;
 
 /// Nags share one notification in this time, unless a reminder asks for a shorter nag.
@@ -46,7 +46,7 @@ impl Tick<'_> {
         let now = self.view.now;
         let mut entries = Vec::new();
         let mut idle = Vec::new();
-        self.store.each(Which::Awake(now), now, |loaded| match loaded {
+        self.store.each(Selection::Awake(now), now, |loaded| match loaded {
             Ok(reminder) => {
                 let notices = reminder.notices(now);
                 if notices.is_empty() {
@@ -137,7 +137,7 @@ impl Tick<'_> {
     /// The entry for a row of the outbox, or `None` if its occurrence is answered or replaced, or its channel is no
     /// longer wanted. `queued` is its reminder as another entry of the queue is about to leave it, which is newer than
     /// the stored one.
-    fn entry_for_retry(&self, row: &Owed, queued: Option<&Reminder>) -> Option<QueueEntry> {
+    fn entry_for_retry(&self, row: &PendingNotice, queued: Option<&Reminder>) -> Option<QueueEntry> {
         let now = self.view.now;
         let reminder = match queued {
             Some(reminder) => reminder.clone(),
@@ -157,7 +157,7 @@ impl Tick<'_> {
     }
 
     /// Notes on an entry that is still due that a channel has failed to take it before.
-    fn apply_back_off(&self, entry: &mut QueueEntry, row: &Owed) {
+    fn apply_back_off(&self, entry: &mut QueueEntry, row: &PendingNotice) {
         let Some(destination) = entry.destination_mut(row.via) else { return };
         destination.is_in_outbox = true;
         // A channel that the user names is tried at once, unless that could show the same thing each minute.

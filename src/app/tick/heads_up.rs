@@ -6,8 +6,8 @@ use anyhow::Result;
 use super::Tick;
 use super::queue::{Destination, Queue, QueueEntry};
 use crate::base::english::count;
-use crate::reminder::{Notice, NoticeKind, Reminder, State, Upset, Via};
-use crate::store::Which;
+use crate::reminder::{Notice, NoticeKind, Reminder, State, Via, ZoneSurprise};
+use crate::store::Selection;
 use crate::system::job_file::Lock;
 use crate::zone::{self, Instant, Zone};
 
@@ -31,7 +31,7 @@ impl Tick<'_> {
         let now = self.view.now;
         let mut dealt_with = Vec::new();
         let mut entries = Vec::new();
-        for (id, due) in store.untold_stops()? {
+        for (id, due) in store.unshown_stops()? {
             // There is nothing to say of one that has been resumed or removed since.
             if let Ok(Some(reminder)) = store.find(id, now)
                 && reminder.state(now) == State::Stopped
@@ -55,7 +55,7 @@ impl Tick<'_> {
         }
         store.write(|| {
             for id in dealt_with {
-                store.forget_untold_stop(id)?;
+                store.forget_unshown_stop(id)?;
             }
             Ok(())
         })
@@ -91,22 +91,22 @@ impl Tick<'_> {
         let view = &self.view;
         let title = format!("The time zone is now {}", zone::label(self.context.zones.machine()?.name()));
         // The change itself can have made a one-off expire.
-        let just_changed = self.store.all(Which::ChangedSince(view.now), view.now)?.into_iter().flatten();
+        let just_changed = self.store.all(Selection::ChangedSince(view.now), view.now)?.into_iter().flatten();
         let just_expired = just_changed.filter(|reminder| !reminder.is_live());
-        let live = self.store.all(Which::Live, view.now)?.into_iter().flatten();
+        let live = self.store.all(Selection::Live, view.now)?.into_iter().flatten();
         let mut entries = Vec::new();
         for reminder in just_expired.chain(live) {
-            let Some((due, upset)) = reminder.upset_by_leaving(old_zone, view.now) else { continue };
+            let Some((due, surprise)) = reminder.surprise_on_leaving(old_zone, view.now) else { continue };
             let id = reminder.id;
             let time = view.instant(due);
             let zone = zone::label(old_zone.name());
-            let remark = match upset {
-                Upset::Moved { from } => format!(
+            let remark = match surprise {
+                ZoneSurprise::Moved { from } => format!(
                     "{} {time} here; for that time in {zone}, which is {} here: nudj edit {id} --tz {zone}",
                     if due > view.now { "rings" } else { "has expired, since it was due" },
                     view.instant(from)
                 ),
-                Upset::LongGap { since } => {
+                ZoneSurprise::LongGap { since } => {
                     format!("next {time}, which is {} after the last", count((due - since).num_hours(), "hour"))
                 }
             };

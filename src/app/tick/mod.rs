@@ -27,12 +27,12 @@ use std::{fmt, io};
 use anyhow::{Context as _, Result};
 
 pub(crate) use failure::remember;
-pub(crate) use report::Report;
+pub(crate) use report::TickReport;
 pub(crate) use routes::{Routes, Stdout};
-pub(crate) use run::{Mode, Run};
+pub(crate) use run::{Mode, TickRun};
 
 use crate::channel::{Channels, WordedNotice};
-use crate::store::{Store, Which};
+use crate::store::{Selection, Store};
 use crate::system::context::Context;
 use crate::system::job_file::Lock;
 use crate::zone::Viewpoint;
@@ -58,7 +58,7 @@ struct Tick<'a> {
     channels: &'a mut Channels,
     /// Whether the pass is within the quiet hours.
     is_quiet: bool,
-    report: &'a mut Report,
+    report: &'a mut TickReport,
     console: &'a mut dyn Console,
 }
 
@@ -77,7 +77,7 @@ impl Tick<'_> {
         let now = self.view.now;
         let mut entries = Vec::new();
         // Every live reminder is read, because the index is out of date if a zone has changed.
-        for loaded in self.store.all(Which::Live, now)? {
+        for loaded in self.store.all(Selection::Live, now)? {
             match loaded {
                 Ok(reminder) => {
                     let notices = reminder.notices(now);

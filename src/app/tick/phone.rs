@@ -23,11 +23,11 @@ impl Tick<'_> {
             return Ok(());
         }
         lock.show_progress();
-        let publisher = match self.channels.unless_hung(Via::Ntfy, |_| Publisher::call(self.context, Some(self.store)))
-        {
-            Ok(publisher) => publisher,
-            Err(rejection) => return self.rejected(queue, &batches.concat(), Via::Ntfy, &rejection),
-        };
+        let publisher =
+            match self.channels.unless_hung(Via::Ntfy, |_| Publisher::connect(self.context, Some(self.store))) {
+                Ok(publisher) => publisher,
+                Err(rejection) => return self.rejected(queue, &batches.concat(), Via::Ntfy, &rejection),
+            };
         let already_there = already_on_the_phone(queue, &batches, &publisher);
         let already_there = self.still_due(queue, already_there, Via::Ntfy)?;
         if !already_there.is_empty() {

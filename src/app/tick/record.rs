@@ -56,7 +56,7 @@ impl Tick<'_> {
         for other in &entry.destinations {
             if other.is_retried && other.via != via {
                 for notice in &entry.notices {
-                    store.owe(reminder.id, other.via, notice)?;
+                    store.add_pending(reminder.id, other.via, notice)?;
                 }
             }
         }

@@ -9,7 +9,7 @@ use crate::store::BadRow;
 use crate::system::job_file::Trouble;
 
 #[derive(Debug, Default)]
-pub(crate) struct Report {
+pub(crate) struct TickReport {
     /// The notices that fired, apart from those that stdout has had as a channel.
     pub fired: Vec<WordedNotice>,
     /// The notices that no channel accepted.
@@ -34,7 +34,7 @@ pub(crate) struct Failed {
     pub error: String,
 }
 
-impl Report {
+impl TickReport {
     pub(super) fn add_entry(&mut self, entry: QueueEntry) {
         match entry.state {
             SendState::Fired => self.fired.extend(entry.worded),

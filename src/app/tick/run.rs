@@ -5,11 +5,11 @@ use std::time::Duration;
 use anyhow::Result;
 use chrono::{NaiveDate, TimeDelta};
 
-use super::{Console, Report, Routes, Tick, alarm};
+use super::{Console, Routes, Tick, TickReport, alarm};
 use crate::app;
 use crate::base::problem::{Problem, fail};
 use crate::channel::Channels;
-use crate::store::{Access, Copies, HOW_TO_REPAIR, Store, Which, has_content, is_damage, is_foreign};
+use crate::store::{Access, Copies, HOW_TO_REPAIR, Selection, Store, has_content, is_damage, is_foreign};
 use crate::system::context::Context;
 use crate::system::job_file::{JobFile, Lock, Stamp, Trouble};
 use crate::system::retry::Chore;
@@ -34,15 +34,15 @@ pub(crate) enum Mode {
     OnDemand,
 }
 
-pub(crate) struct Run<'a> {
+pub(crate) struct TickRun<'a> {
     pub context: &'a Context,
     pub routes: Routes,
     pub mode: Mode,
-    pub report: &'a mut Report,
+    pub report: &'a mut TickReport,
     pub console: &'a mut dyn Console,
 }
 
-impl Run<'_> {
+impl TickRun<'_> {
     pub(crate) fn run(&mut self) -> Result<()> {
         match self.make_passes() {
             Ok(()) => {
@@ -140,7 +140,7 @@ impl Run<'_> {
         let context = self.context;
         if last_tick.is_some_and(|last| context.now() - last > ASLEEP_AFTER) {
             app::sync_job::catch_up(context);
-        } else if context.config().ntfy.is_some() && store.any(Which::Waiting)? {
+        } else if context.config().ntfy.is_some() && store.any(Selection::Waiting)? {
             app::sync_job::look_for_replies(context);
         }
         Ok(())
@@ -229,11 +229,11 @@ impl Run<'_> {
 /// Whether the database has any work for a tick. It reads a few indexes and writes nothing.
 fn has_work(store: &Store, now: Instant) -> Result<bool> {
     store.read(|| {
-        Ok(store.any(Which::Awake(now))?
-            || store.any(Which::FromTheFuture(now))?
-            || store.owes_anything()?
+        Ok(store.any(Selection::Awake(now))?
+            || store.any(Selection::FromTheFuture(now))?
+            || store.has_pending()?
             || !store.changed_calendars()?.is_empty()
             || store.left_zone()?.is_some()
-            || !store.untold_stops()?.is_empty())
+            || !store.unshown_stops()?.is_empty())
     })
 }

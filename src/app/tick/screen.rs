@@ -12,7 +12,7 @@ use super::queue::{Destination, Purpose, QueueEntry};
 use crate::channel::desktop::Server;
 use crate::channel::{Manner, Notification, Urgency};
 use crate::reminder::{Notice, NoticeKind, Reminder, ReminderId, Via};
-use crate::store::{Desk, OnScreen, Which};
+use crate::store::{DesktopSession, OnScreen, Selection};
 use crate::system::job_file::Stamp;
 use crate::system::retry::Chore;
 
@@ -35,8 +35,8 @@ impl SentPopup {
     }
 }
 
-fn desk_of(server: &Server) -> Desk {
-    Desk { bus: server.bus.clone(), server: server.owner.clone() }
+fn session_of(server: &Server) -> DesktopSession {
+    DesktopSession { bus: server.bus.clone(), server: server.owner.clone() }
 }
 
 impl Tick<'_> {
@@ -56,18 +56,18 @@ impl Tick<'_> {
     /// Whether the desktop lacks something that is waiting. It writes nothing to the store.
     pub(super) fn is_screen_out_of_date(&mut self) -> Result<bool> {
         let store = self.store;
-        if !self.routes.allows(Via::Desktop) || !store.any(Which::Waiting)? {
+        if !self.routes.allows(Via::Desktop) || !store.any(Selection::Waiting)? {
             return Ok(false);
         }
-        let desk = store.desk()?;
-        let has_never_used_the_desktop = desk == Desk::default();
+        let session = store.session()?;
+        let has_never_used_the_desktop = session == DesktopSession::default();
         if has_never_used_the_desktop && !self.routes.leads_to(Via::Desktop, &[]) {
             return Ok(false);
         }
         let Some(server) = self.available_server() else { return Ok(false) };
         let (is_any_to_come_again, is_any_urgent) = store.returns_to_screen(self.view.now)?;
         let urgency = if is_any_urgent { Urgency::Urgent } else { Urgency::Normal };
-        Ok(desk != desk_of(&server)
+        Ok(session != session_of(&server)
             || (server.is_locked && store.awaits_an_unlock()?)
             || (is_any_to_come_again && self.may_show_again(urgency, &server)))
     }
@@ -103,14 +103,14 @@ impl Tick<'_> {
         let store = self.store;
         let now = self.view.now;
         store.take_back_screen(now)?;
-        let old = store.desk()?;
-        let new = desk_of(server);
+        let old = store.session()?;
+        let new = session_of(server);
         if old != new {
             let has_lost_nothing = server.ends_when_idle() && old.bus == new.bus;
             if !has_lost_nothing {
                 self.put_all_waiting_on_screen()?;
             }
-            store.move_to_desk(&new, now)?;
+            store.move_to_session(&new, now)?;
         }
         if server.is_locked {
             store.note_lock(now)?;
@@ -120,7 +120,7 @@ impl Tick<'_> {
 
     fn put_all_waiting_on_screen(&self) -> Result<()> {
         let now = self.view.now;
-        for reminder in self.store.all(Which::Waiting, now)?.into_iter().flatten() {
+        for reminder in self.store.all(Selection::Waiting, now)?.into_iter().flatten() {
             if let Some(waiting) = reminder.waiting()
                 && self.routes.leads_to(Via::Desktop, &reminder.details.via)
             {

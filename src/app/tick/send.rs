@@ -170,7 +170,7 @@ impl Tick<'_> {
             }
             // The channel works again, so nothing that is pending for it has to back off any longer.
             if self.report.has_deferred {
-                self.store.end_rest(via)?;
+                self.store.end_back_off(via)?;
             }
             for index in &batch {
                 self.record(&entries[*index], via, popup)?;

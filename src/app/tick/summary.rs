@@ -10,7 +10,7 @@ use super::queue::{Destination, Queue, QueueEntry};
 use crate::base::english::count;
 use crate::channel::Urgency;
 use crate::reminder::{Notice, NoticeKind, Reminder, Via};
-use crate::store::Which;
+use crate::store::Selection;
 use crate::system::job_file::{Lock, Stamp};
 use crate::system::retry::Chore;
 use crate::zone::{DAY, Instant, Zone};
@@ -156,7 +156,7 @@ impl Tick<'_> {
     /// The reminders that may belong in the summary, in order of id. An imported event never does.
     fn candidates(&self, since: Instant) -> Result<Vec<Reminder>> {
         let mut reminders = Vec::new();
-        for which in [Which::ChangedSince(since), Which::Waiting, Which::NoDate] {
+        for which in [Selection::ChangedSince(since), Selection::Waiting, Selection::NoDate] {
             reminders.extend(self.store.all(which, self.view.now)?.into_iter().flatten());
         }
         reminders.retain(|reminder| !reminder.origin.is_event);
@@ -179,7 +179,7 @@ impl Tick<'_> {
             return Some(Notice::new(NoticeKind::Summary, added).with_remark(remark));
         }
         let waiting = reminder.waiting()?;
-        let is_from_before_today = waiting.due < today && (waiting.told_at < today || waiting.nags > 0);
+        let is_from_before_today = waiting.due < today && (waiting.shown_at < today || waiting.nags > 0);
         if !is_from_before_today || !reminder.wants_attention(view.now) || !reminder.schedule().is_rare() {
             return None;
         }

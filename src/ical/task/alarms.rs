@@ -70,8 +70,8 @@ pub(super) fn patch(task: &mut Component, old: &Task, new: &Task, reminder: &Rem
     let zone = reminder.zone();
     let old_alarms = alarms_of(old, reminder);
     let new_alarms = alarms_of(new, reminder);
-    let rings = new.face.status == TaskStatus::Open && new.face.due.is_some();
-    let has_new_warnings = old.face.warn != new.face.warn;
+    let rings = new.snapshot.status == TaskStatus::Open && new.snapshot.due.is_some();
+    let has_new_warnings = old.snapshot.warn != new.snapshot.warn;
     let has_a_nag = reminder.details.nag.is_some() || details.nag.is_some();
     // Programs differ on the hour at which a whole day is due, so such a task is given no alarm unasked.
     let lacks_the_due_time =
@@ -86,11 +86,11 @@ pub(super) fn patch(task: &mut Component, old: &Task, new: &Task, reminder: &Rem
     for (alarm, role) in old_alarms {
         // An alarm that is set by place needs no due time, so it stays for as long as the task is open.
         let is_kept = match role {
-            AlarmRole::NotByTime => new.face.status == TaskStatus::Open,
+            AlarmRole::NotByTime => new.snapshot.status == TaskStatus::Open,
             _ => rings && !is_replaced(role),
         };
         if is_kept {
-            task.inner.push(moved(alarm, old.face.due.zip(new.face.due), zone));
+            task.inner.push(moved(alarm, old.snapshot.due.zip(new.snapshot.due), zone));
         }
     }
     task.remove_prefixed(SNOOZE);
@@ -99,7 +99,7 @@ pub(super) fn patch(task: &mut Component, old: &Task, new: &Task, reminder: &Rem
             task.inner.push(alarm.clone());
         }
     }
-    if let Some(until) = new.face.snoozes.last() {
+    if let Some(until) = new.snapshot.snoozes.last() {
         write_snooze(task, *until, new, old.head_start.unwrap_or_default(), zone);
     }
 }
@@ -123,10 +123,10 @@ fn moved(alarm: &Component, dues: Option<(Moment, Moment)>, zone: &Zone) -> Comp
 fn write_snooze(task: &mut Component, until: Instant, new: &Task, head_start: TimeDelta, zone: &Zone) {
     let until = until.format(UTC_TIME).to_string();
     task.set(SNOOZE, &until);
-    if new.face.rule.is_none() {
+    if new.snapshot.rule.is_none() {
         return;
     }
-    let due = match new.face.due {
+    let due = match new.snapshot.due {
         Some(Moment::Wall(wall)) => wall.and_utc(),
         Some(due) => due.instant(zone),
         None => return,

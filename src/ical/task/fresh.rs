@@ -7,7 +7,7 @@ use crate::base::text::one_line;
 use crate::ical::lines::{Lines, UTC_TIME, duration, trigger};
 use crate::ical::parts::{EventTimes, parts};
 use crate::ical::write_zone::{write_zone, zone_id};
-use crate::reminder::{Reminder, Showing, State};
+use crate::reminder::{ListedOccurrence, Reminder, State};
 use crate::schedule::{Frequency, Moment, Rule, Span};
 use crate::zone::Instant;
 
@@ -28,18 +28,19 @@ impl TaskStatus {
 }
 
 /// The RRULE that gives exactly its times from the one shown, if there is one that phones can follow.
-fn rule(reminder: &Reminder, showing: Showing, now: Instant) -> Option<Rule> {
+fn rule(reminder: &Reminder, listed_occurrence: ListedOccurrence, now: Instant) -> Option<Rule> {
     let schedule = reminder.schedule();
     let zone = reminder.zone();
-    if !showing.is_on_calendar || schedule.series().len() != 1 || !schedule.has(showing.due, zone) {
+    if !listed_occurrence.is_on_calendar || schedule.series().len() != 1 || !schedule.has(listed_occurrence.due, zone) {
         return None;
     }
     let (parts, None) = parts(reminder, now) else { return None };
     let [EventTimes { rule: Some(rule), extra, excluded, .. }] = &parts[..] else { return None };
     // A task gets no RDATE or EXDATE, so nothing may be added or left out ahead. A snooze is written as an alarm.
-    let is_ahead = |moment: &Moment| moment.instant(zone) > showing.due;
+    let is_ahead = |moment: &Moment| moment.instant(zone) > listed_occurrence.due;
     let adds = extra.iter().any(|moment| is_ahead(moment) && Some(moment.instant(zone)) != reminder.snoozed_until());
-    let leaves_out = excluded.iter().any(is_ahead) || reminder.silences().any(|silence| *silence.start() > showing.due);
+    let leaves_out =
+        excluded.iter().any(is_ahead) || reminder.silences().any(|silence| *silence.start() > listed_occurrence.due);
     let is_by_the_clock = schedule.goes_by_the_clock() || rule.frequency < Frequency::Daily;
     if adds || leaves_out || rule.names_times() || !is_by_the_clock {
         return None;
@@ -48,21 +49,22 @@ fn rule(reminder: &Reminder, showing: Showing, now: Instant) -> Option<Rule> {
         return Some(rule.clone());
     }
     let end = reminder.falls_silent_at().unwrap_or(Instant::MAX_UTC);
-    let count = 1 + schedule.after(showing.due, zone).take_while(|next| next.at <= end).take(MOST_COUNTED).count();
+    let count =
+        1 + schedule.after(listed_occurrence.due, zone).take_while(|next| next.at <= end).take(MOST_COUNTED).count();
     (count <= MOST_COUNTED).then(|| Rule { count: Some(count as u32), ..rule.endless() })
 }
 
 /// A calendar with the reminder as its one task, and a placeholder for the payload.
 pub(super) fn fresh(reminder: &Reminder, now: Instant) -> String {
-    let showing = reminder.showing(now);
+    let listed_occurrence = reminder.listed_occurrence(now);
     let schedule = reminder.schedule();
     let zone = reminder.zone();
     let status = TaskStatus::of(reminder, now);
     let due = match status {
         _ if schedule.has_no_date() => None,
-        TaskStatus::Open => showing.map(|showing| schedule.moment_at(showing.due, zone)),
+        TaskStatus::Open => listed_occurrence.map(|listed_occurrence| schedule.moment_at(listed_occurrence.due, zone)),
         TaskStatus::Completed | TaskStatus::Cancelled => {
-            schedule.due().or(reminder.last_turn(now)).or(Some(schedule.anchor()))
+            schedule.due().or(reminder.last_occurrence(now)).or(Some(schedule.anchor()))
         }
     };
     let zone_id = if schedule.zone.is_some() { Some(zone_id(zone)) } else { None };
@@ -85,15 +87,15 @@ pub(super) fn fresh(reminder: &Reminder, now: Instant) -> String {
     if let Some(due) = due {
         out.time(Property::Dtstart, due, zone_id.as_deref());
         out.time(Property::Due, due, zone_id.as_deref());
-        if let Some(showing) = showing
-            && let Some(rule) = rule(reminder, showing, now)
+        if let Some(listed_occurrence) = listed_occurrence
+            && let Some(rule) = rule(reminder, listed_occurrence, now)
         {
             out.text(Property::Rrule, rule.to_string());
         }
         if status == TaskStatus::Open
-            && let Some(showing) = showing
+            && let Some(listed_occurrence) = listed_occurrence
         {
-            write_alarms(&mut out, reminder, showing, now);
+            write_alarms(&mut out, reminder, listed_occurrence, now);
         }
     }
     out.end("VTODO");
@@ -147,9 +149,9 @@ fn most_nags(reminder: &Reminder, nag: Span) -> i64 {
 
 /// Writes an alarm for each warning, one at the due time that repeats for the nags, and one for a snooze. The snooze of
 /// a warning is a property, since an alarm before the due time would be read back as another warning.
-fn write_alarms(out: &mut Lines, reminder: &Reminder, showing: Showing, now: Instant) {
+fn write_alarms(out: &mut Lines, reminder: &Reminder, listed_occurrence: ListedOccurrence, now: Instant) {
     let details = &reminder.details;
-    if let Some(until) = reminder.end_of_a_warnings_snooze(showing.due, now) {
+    if let Some(until) = reminder.end_of_a_warnings_snooze(listed_occurrence.due, now) {
         out.0 += &format!("{SNOOZE}:{}\r\n", until.format(UTC_TIME));
     }
     for lead in details.warn.iter().chain([&Span::default()]) {
@@ -165,7 +167,7 @@ fn write_alarms(out: &mut Lines, reminder: &Reminder, showing: Showing, now: Ins
         }
         out.end("VALARM");
     }
-    if let Some(until) = showing.snoozed_until {
+    if let Some(until) = listed_occurrence.snoozed_until {
         out.begin_alarm(details);
         out.0 += &format!("TRIGGER;VALUE=DATE-TIME:{}\r\n", until.format(UTC_TIME));
         out.end("VALARM");

@@ -40,7 +40,7 @@ pub struct Task {
     pub timing: Option<(Schedule, Zone)>,
     /// The first alarm that is still to come, if it is overdue.
     pub alarm: Option<Instant>,
-    pub face: Snapshot,
+    pub snapshot: Snapshot,
     /// When it was completed, or else last modified, by its own account.
     pub changed_at: Option<Instant>,
     /// Each completed instance, with the time of its completion.
@@ -234,7 +234,7 @@ impl Task {
             details: draft.details,
             timing: draft.timing.ok(),
             alarm,
-            face: snapshot,
+            snapshot,
             changed_at,
             completions,
             payload,

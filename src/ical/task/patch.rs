@@ -24,7 +24,7 @@ pub struct Patch<'a> {
 
 /// The patched task, still without its payload. That is added last, because it holds the snapshot.
 pub struct Patched {
-    pub face: Snapshot,
+    pub snapshot: Snapshot,
     document: Component,
 }
 
@@ -44,14 +44,14 @@ impl Patch<'_> {
         let (old, details) = self.over.unwrap_or((&new, &self.reminder.details));
         let mut document = old.document.clone();
         if let Some((task, wanted)) = document.task_mut().zip(new.document.task()) {
-            patch_texts(task, wanted, &old.face, &new.face);
+            patch_texts(task, wanted, &old.snapshot, &new.snapshot);
             alarms::patch(task, old, &new, self.reminder, details);
         }
-        if self.has_new_times(old, &new.face) {
+        if self.has_new_times(old, &new.snapshot) {
             self.patch_times(&mut document, old, &new)?;
         }
-        self.drop_answered_instances(&mut document, old, &new.face);
-        Ok(Patched { face: self.read(&document.text())?.face, document })
+        self.drop_answered_instances(&mut document, old, &new.snapshot);
+        Ok(Patched { snapshot: self.read(&document.text())?.snapshot, document })
     }
 
     fn read(&self, body: &str) -> Result<Task, Problem> {
@@ -66,7 +66,7 @@ impl Patch<'_> {
     fn has_new_times(&self, old: &Task, new: &Snapshot) -> bool {
         let has_ended = new.status != TaskStatus::Open && self.reminder.schedule().is_series();
         let has_a_due = old.document.task().is_some_and(|task| task.line("DUE").is_some());
-        !has_ended && (old.face.due != new.due || old.face.rule != new.rule || has_a_due != new.due.is_some())
+        !has_ended && (old.snapshot.due != new.due || old.snapshot.rule != new.rule || has_a_due != new.due.is_some())
     }
 
     fn patch_times(&self, document: &mut Component, old: &Task, new: &Task) -> Result<(), Problem> {
@@ -84,7 +84,7 @@ impl Patch<'_> {
         let Ok(due) = NaiveDateTime::parse_from_str(due.trim_end_matches('Z'), TIME) else { return Ok(()) };
         // A task that was due on a whole day stays so while its time of day does.
         let is_all_day =
-            old.is_all_day && old.face.due.is_some_and(|was| was.wall(self.reminder.zone()).time() == due.time());
+            old.is_all_day && old.snapshot.due.is_some_and(|was| was.wall(self.reminder.zone()).time() == due.time());
         let line = |name: &str, time: NaiveDateTime| {
             if is_all_day {
                 format!("{name};VALUE=DATE:{}", time.format("%Y%m%d"))
@@ -96,7 +96,7 @@ impl Patch<'_> {
         task.lines.push(line("DUE", due));
         // A rule needs a start, so a task that gains a rule gets one. A task that already has a rule and no start is
         // left so: Tasks.org writes such tasks, and would hide one until its start.
-        let gains_a_rule = old.face.rule.is_none() && new.face.rule.is_some();
+        let gains_a_rule = old.snapshot.rule.is_none() && new.snapshot.rule.is_some();
         if old.head_start.is_some() || gains_a_rule {
             let head_start = old.head_start.unwrap_or_default();
             task.lines.push(line("DTSTART", due - head_start.max(TimeDelta::zero())));
@@ -107,8 +107,8 @@ impl Patch<'_> {
     /// Puts back the task's own RRULE if it still gives the right times. Another program's rule may name the days of
     /// the start, where ours names those of DUE.
     fn keep_its_own_rule(&self, document: &mut Component, old: &Task, new: &Task) -> Result<(), Problem> {
-        let Some(mut own) = old.face.rule.clone() else { return Ok(()) };
-        let Some(wanted) = &new.face.rule else { return Ok(()) };
+        let Some(mut own) = old.snapshot.rule.clone() else { return Ok(()) };
+        let Some(wanted) = &new.snapshot.rule else { return Ok(()) };
         if own.count.is_some() {
             own.count = wanted.count;
         }
@@ -131,7 +131,7 @@ impl Patch<'_> {
                 return true;
             }
             match replaced.next() {
-                Some(Some(was)) => self.is_open_and_ahead(*was, &old.face, new),
+                Some(Some(was)) => self.is_open_and_ahead(*was, &old.snapshot, new),
                 Some(None) => false,
                 // This instance came without its series, and is the task itself.
                 None => true,

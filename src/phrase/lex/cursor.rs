@@ -24,7 +24,7 @@ use chrono::Weekday;
 
 use super::token::{Kind, Token, tokens};
 use super::words;
-use crate::phrase::refusal::{Fault, Refusal, ambiguous, refusal};
+use crate::phrase::refusal::{Refusal, RefusalKind, ambiguous, refusal};
 use crate::phrase::tree::{Bytes, Said};
 use crate::schedule::{DateOrder, Setting};
 use crate::zone::names;
@@ -376,7 +376,7 @@ impl<'a> TokenCursor<'a> {
     }
 
     fn stray(&self, cause: impl Into<String>) -> Refusal {
-        self.wrong(self.at, cause).because(Fault::Stray)
+        self.wrong(self.at, cause).because(RefusalKind::Stray)
     }
 }
 

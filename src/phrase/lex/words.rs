@@ -157,7 +157,7 @@ fn time_words() -> impl Iterator<Item = &'static str> {
 }
 
 /// Whether a word of the grammar says a day, a time or a repeat by itself.
-pub(crate) fn is_telling(word: &str) -> bool {
+pub(crate) fn says_when(word: &str) -> bool {
     time_words().any(|each| each == word)
 }
 

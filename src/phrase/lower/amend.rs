@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use chrono::{NaiveDate, NaiveTime};
 
 use super::{Lowered, Lowering};
-use crate::phrase::tree::{Point, Stretch, Time};
+use crate::phrase::tree::{DayOrRange, Point, Time};
 use crate::phrase::{Previous, Reading};
 use crate::schedule::{Frequency, Moment, Repeat, Schedule, Series, Times, Until, time_at};
 
@@ -63,7 +63,7 @@ impl Lowering<'_> {
     }
 
     /// Ends each series on a day, or at a time.
-    pub(crate) fn end_at(self, last: &Stretch, previous: Previous) -> Lowered<Reading> {
+    pub(crate) fn end_at(self, last: &DayOrRange, previous: Previous) -> Lowered<Reading> {
         let within = self.clone().stretch(last)?;
         let first = self.zone.wall(*within.start());
         let end = self.zone.wall(*within.end());

@@ -11,7 +11,7 @@ use chrono::NaiveDate;
 
 impl Lowering<'_> {
     /// Gives a rule the move of its series, as in "or the next working day".
-    pub(super) fn set_move(&mut self, tree: &tree::Series, rule: &mut Rule) -> Lowered<()> {
+    pub(super) fn set_move(&mut self, tree: &tree::SeriesClauses, rule: &mut Rule) -> Lowered<()> {
         let Some(said) = &tree.moved else { return Ok(()) };
         let wrong = |cause: &str, hint: &str| Err(refusal(cause).at(&said.bytes).hint(hint));
         let moved = said.value.moved;
@@ -36,7 +36,7 @@ impl Lowering<'_> {
     }
 
     /// Gives a rule the cycle of its series, as in "21 days on, 7 days off". Its first day is settled with the anchor.
-    pub(super) fn set_cycle(&mut self, tree: &tree::Series, rule: &mut Rule) -> Lowered<()> {
+    pub(super) fn set_cycle(&mut self, tree: &tree::SeriesClauses, rule: &mut Rule) -> Lowered<()> {
         let Some(said) = &tree.cycle else { return Ok(()) };
         let Turns { on, off, counts } = said.value;
         if rule.interval > 1 && (counts.is_some() || rule.frequency > Frequency::Daily)

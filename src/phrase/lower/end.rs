@@ -19,11 +19,11 @@ pub(super) fn end_alike(a: &AnchoredSeries, b: &AnchoredSeries) -> bool {
 }
 
 /// Returns the days of a series' start, if it names any.
-fn start_days(tree: &tree::Series) -> Option<&Day> {
+fn start_days(tree: &tree::SeriesClauses) -> Option<&Day> {
     Some(&tree.start.as_ref()?.point.days.as_ref()?.value)
 }
 
-fn names_its_first_day(tree: &tree::Series) -> bool {
+fn names_its_first_day(tree: &tree::SeriesClauses) -> bool {
     start_days(tree).is_some_and(|day| !day.gives_the_time() && *day != Day::Today(0))
 }
 
@@ -108,7 +108,7 @@ impl Lowering<'_> {
     /// earlier than the series' `first_day`.
     fn until_point(
         &mut self,
-        tree: &tree::Series,
+        tree: &tree::SeriesClauses,
         end: &Point,
         from: NaiveDate,
         first_day: NaiveDate,
@@ -179,7 +179,7 @@ impl Lowering<'_> {
     ///
     /// A lone series with no exception and no other end keeps the count as an RRULE's COUNT. Otherwise the occurrences
     /// are counted here, and each series ends at the last of them.
-    pub(super) fn set_count(&mut self, tree: &tree::Series, all: &mut [Series]) -> Lowered<()> {
+    pub(super) fn set_count(&mut self, tree: &tree::SeriesClauses, all: &mut [Series]) -> Lowered<()> {
         let Some(Said { value: End::Count(count, counted), ref bytes }) = tree.end else { return Ok(()) };
         let has_cycles = tree.cycle.as_ref().is_some_and(|cycle| cycle.value.counts.is_none());
         if has_cycles && counted != Counted::InAll {

@@ -11,7 +11,7 @@ use super::sets::{DateRange, merged};
 use super::time::seconds;
 use super::{Lowered, Lowering};
 use crate::base::english;
-use crate::phrase::refusal::{Fault, Refusal, ambiguous, refusal};
+use crate::phrase::refusal::{Refusal, RefusalKind, ambiguous, refusal};
 use crate::phrase::tree::{
     self, Bytes, Cadence, Clock, Day, DayPart, Days, Form, HALF_DAY, Pick, Said, Time, WEEKEND, WHOLE_DAY, WORKDAYS,
 };
@@ -24,7 +24,7 @@ const LONGEST: TimeDelta = TimeDelta::days(3660);
 impl Lowering<'_> {
     /// Applies each exception of the phrase to the series that have it.
     pub(super) fn leave_out(&mut self, anchored: &mut [AnchoredSeries]) -> Lowered<()> {
-        let mut all: Vec<&Said<tree::Exception>> = anchored.iter().flat_map(|each| &each.tree.except).collect();
+        let mut all: Vec<&Said<tree::ExceptClause>> = anchored.iter().flat_map(|each| &each.tree.except).collect();
         all.sort_by_key(|said| said.bytes.start);
         all.dedup_by_key(|said| said.bytes.start);
         for said in &all {
@@ -56,7 +56,7 @@ impl Lowering<'_> {
     /// repeat, and a date may well fall on a day that is free anyway. `clause_count` is the number of exceptions typed.
     fn check_idle_exception(
         &self,
-        said: &Said<tree::Exception>,
+        said: &Said<tree::ExceptClause>,
         clause_count: usize,
         own: &[Series],
         exceptions: &[Exception],
@@ -78,10 +78,10 @@ impl Lowering<'_> {
 
     /// Refuses an idle exception. "Except Sundays at 10am" is often meant as another time for those days, so that is
     /// offered.
-    fn takes_nothing(&self, said: &Said<tree::Exception>) -> Refusal {
+    fn takes_nothing(&self, said: &Said<tree::ExceptClause>) -> Refusal {
         let idle = refusal("there is nothing here to leave out")
             .at(&said.bytes)
-            .because(Fault::Idle)
+            .because(RefusalKind::Idle)
             .hint("an exception only takes away; another time on some days is a part of its own");
         let start = said.bytes.start;
         match &said.value.days {
@@ -104,12 +104,12 @@ impl Lowering<'_> {
     }
 
     /// Lowers one exception clause of some series, giving an exception for each pair of its days and its times.
-    fn exceptions(&mut self, said: &Said<tree::Exception>, series: &[Series]) -> Lowered<Vec<Exception>> {
+    fn exceptions(&mut self, said: &Said<tree::ExceptClause>, series: &[Series]) -> Lowered<Vec<Exception>> {
         let schedule = self.schedule_of(series.iter().cloned());
         let begins = schedule.anchor().wall(&self.zone).date();
         let from = self.exception_start(&said.bytes, begins);
         let ends = schedule.end(&self.zone).map(|end| self.zone.wall(end).date());
-        let tree::Exception { cadence, days, times, .. } = &said.value;
+        let tree::ExceptClause { cadence, days, times, .. } = &said.value;
         if cadence.is_none() {
             self.check_picks(&said.value, series)?;
         }
@@ -138,7 +138,7 @@ impl Lowering<'_> {
 
     /// Refuses ordinals that have two meanings. In "Mondays except the second" it may be the second Monday or the 2nd
     /// of the month, and "except every second Friday" may be every other Friday.
-    fn check_picks(&self, exception: &tree::Exception, series: &[Series]) -> Lowered<()> {
+    fn check_picks(&self, exception: &tree::ExceptClause, series: &[Series]) -> Lowered<()> {
         let Some(days @ Days { value: Day::Picks(picks), .. }) = &exception.days else { return Ok(()) };
         let typed = &self.text[days.bytes.clone()];
         let weekdays = &series[0].rule.weekdays;

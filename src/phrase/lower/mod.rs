@@ -31,7 +31,7 @@ use super::syntax::Tree;
 use super::tree::{Bytes, Day, Part, Point, Said, Starting, What, When};
 use super::{Note, Previous, Reading};
 use crate::holidays::{Workdays, WorkdaysKey};
-use crate::reminder::Start;
+use crate::reminder::ScheduleStart;
 use crate::schedule::{Defaults, LoadWorkdays, Moment, Schedule, Setting, ShortMonth, Span};
 use crate::zone::{Instant, SECOND, Viewpoint, Zone};
 use after_done::OldCount;
@@ -57,7 +57,7 @@ pub(super) struct Lowering<'a> {
     /// Today in the user's zone, which may be another date.
     users_today: NaiveDate,
     previous: Option<Previous<'a>>,
-    start: Start,
+    start: ScheduleStart,
     notes: Vec<Note>,
     /// For each exception that has been met, the day that its dates roll forward from.
     exception_starts: Vec<Said<NaiveDate>>,
@@ -109,7 +109,7 @@ impl<'a> Lowering<'a> {
             today: zone.wall(setting.now).date(),
             users_today: setting.zone.wall(setting.now).date(),
             previous,
-            start: Start::default(),
+            start: ScheduleStart::default(),
             notes: Vec::new(),
             exception_starts: Vec::new(),
             idle_clauses: None,

@@ -7,7 +7,7 @@ use super::{Lowered, Lowering};
 use crate::base::english;
 use crate::holidays::DayKind;
 use crate::phrase::refusal::{Refusal, ambiguous, refusal};
-use crate::phrase::tree::{Bytes, Cadence, Day, Days, Pick, Series, Shift, WEEKEND, WORKDAYS};
+use crate::phrase::tree::{Bytes, Cadence, Day, Days, Pick, SeriesClauses, Shift, WEEKEND, WORKDAYS};
 use crate::schedule::{ByDay, Frequency, MAX_SHIFT, Rule, Span};
 use crate::zone::DAY;
 
@@ -201,7 +201,7 @@ fn whole_days(span: Span) -> Option<i32> {
 
 /// Whether a series is on one day of each month that it names. "Every March" and "monthly in March" are, but "every
 /// hour in March" and "every morning in March" are not.
-fn is_by_month(series: &Series) -> bool {
+fn is_by_month(series: &SeriesClauses) -> bool {
     match &series.cadence {
         Some(cadence) => cadence.value.frequency >= Frequency::Monthly,
         None => series.step.is_none() && series.end.is_none() && series.times.iter().all(|time| time.part().is_none()),
@@ -214,7 +214,7 @@ fn names_only_months(set: &DaySet) -> bool {
 
 impl Lowering<'_> {
     /// The patterns of a series, which together give its days.
-    pub(super) fn patterns(&mut self, series: &Series) -> Lowered<Vec<Pattern>> {
+    pub(super) fn patterns(&mut self, series: &SeriesClauses) -> Lowered<Vec<Pattern>> {
         let cadence = series.cadence.as_ref().map(|cadence| cadence.value);
         let Some(days) = &series.days else { return Ok(vec![pattern(&DaySet::default(), cadence, &(0..0))?]) };
         self.check_reading(series, days)?;
@@ -243,7 +243,7 @@ impl Lowering<'_> {
     }
 
     /// Refuses "every second saturday", and says when a repeat was inferred or may last longer than was meant.
-    fn check_reading(&mut self, series: &Series, days: &Days) -> Lowered<()> {
+    fn check_reading(&mut self, series: &SeriesClauses, days: &Days) -> Lowered<()> {
         let typed = &self.text[days.bytes.clone()];
         if let (Day::Picks(picks), None) = (&days.value, &series.cadence)
             && let [Pick::Weekday(nth @ 2.., day)] = picks[..]

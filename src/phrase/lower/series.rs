@@ -27,7 +27,7 @@ pub(super) enum Handover {
 /// One series before it has an anchor.
 pub(super) struct SeriesDraft<'t> {
     pub part: &'t Part,
-    pub tree: &'t tree::Series,
+    pub tree: &'t tree::SeriesClauses,
     pub pattern: Pattern,
     /// This is `None` for a step that runs around the clock, like "every 8 hours".
     pub times: Option<Times>,
@@ -37,7 +37,7 @@ pub(super) struct SeriesDraft<'t> {
 /// merged.
 pub(super) struct AnchoredSeries<'t> {
     pub part: &'t Part,
-    pub tree: &'t tree::Series,
+    pub tree: &'t tree::SeriesClauses,
     pub series: Series,
     /// The day that an end rolls forward from.
     pub from: NaiveDate,
@@ -67,7 +67,7 @@ impl Lowering<'_> {
     }
 
     /// Returns a draft for each pair of a part's patterns of days and its lists or windows of times.
-    fn drafts<'t>(&mut self, part: &'t Part, tree: &'t tree::Series) -> Lowered<Vec<SeriesDraft<'t>>> {
+    fn drafts<'t>(&mut self, part: &'t Part, tree: &'t tree::SeriesClauses) -> Lowered<Vec<SeriesDraft<'t>>> {
         let mut drafts = Vec::new();
         for mut pattern in self.patterns(tree)? {
             self.set_move(tree, &mut pattern.rule)?;
@@ -109,7 +109,7 @@ impl Lowering<'_> {
 }
 
 /// Returns the hourly or minutely rule for a step like "every 8 hours", if it has no window and runs on every day.
-fn around_the_clock(tree: &tree::Series, days: &Rule) -> Option<Rule> {
+fn around_the_clock(tree: &tree::SeriesClauses, days: &Rule) -> Option<Rule> {
     let step = tree.step?;
     // "Every morning" or "until 10pm every day" is half of a window, not the start or end of one long run.
     let is_daily = tree.cadence.is_some() && tree.per_period.is_none();
@@ -127,13 +127,13 @@ fn around_the_clock(tree: &tree::Series, days: &Rule) -> Option<Rule> {
 }
 
 /// Whether a series starts or ends at a time with no day, as in "from 9am" or "until 10pm".
-pub(super) fn has_half_a_window(tree: &tree::Series) -> bool {
+pub(super) fn has_half_a_window(tree: &tree::SeriesClauses) -> bool {
     matches!(&tree.start, Some(start) if start.point.days.is_none())
         || matches!(&tree.end, Some(Said { value: End::Until(Point { days: None, .. }), .. }))
 }
 
 /// Refuses a count like "twice a day" or "3 times a week" that the days and times given do not add up to.
-fn check_per_period(tree: &tree::Series, drafts: &[SeriesDraft]) -> Lowered<()> {
+fn check_per_period(tree: &tree::SeriesClauses, drafts: &[SeriesDraft]) -> Lowered<()> {
     let Some(wanted) = &tree.per_period else { return Ok(()) };
     let frequency = tree.cadence.as_ref().map(|cadence| cadence.value.frequency);
     let wanted_count = wanted.value as usize;
@@ -167,7 +167,7 @@ fn check_per_period(tree: &tree::Series, drafts: &[SeriesDraft]) -> Lowered<()> 
 }
 
 /// Returns how many days each period of a series has, and how many times each of those days has.
-pub(super) fn per_period(tree: &tree::Series, rule: &Rule, times: Option<&Times>) -> (usize, usize) {
+pub(super) fn per_period(tree: &tree::SeriesClauses, rule: &Rule, times: Option<&Times>) -> (usize, usize) {
     let named =
         if rule.positions.is_empty() { rule.month_days.len().max(rule.weekdays.len()) } else { rule.positions.len() };
     let each_day = times.map_or(1, |times| times.offsets().len());

@@ -18,7 +18,7 @@ impl Lowering<'_> {
     /// The wall-clock time before which a series with this start has nothing. `offsets` are its times of day.
     pub(super) fn earliest(
         &mut self,
-        tree: &tree::Series,
+        tree: &tree::SeriesClauses,
         start: &tree::Start,
         offsets: &[u32],
     ) -> Lowered<NaiveDateTime> {
@@ -142,7 +142,7 @@ impl Lowering<'_> {
     }
 
     /// An interval with no start and no days could begin now or one interval later, so this notes how to get the other.
-    pub(super) fn note_the_other_start(&mut self, tree: &tree::Series, series: &Series) {
+    pub(super) fn note_the_other_start(&mut self, tree: &tree::SeriesClauses, series: &Series) {
         if tree.start.is_some() || tree.days.is_some() || tree.cycle.is_some() || self.previous.is_some() {
             return;
         }

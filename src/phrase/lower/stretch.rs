@@ -7,7 +7,7 @@ use chrono::{NaiveDate, TimeDelta};
 
 use super::{Lowered, Lowering, at};
 use crate::phrase::refusal::Refusal;
-use crate::phrase::tree::{Day, Days, Pick, Point, Stretch, Time, Which};
+use crate::phrase::tree::{Day, DayOrRange, Days, Pick, Point, Time, Which};
 use crate::schedule::Span;
 use crate::zone::{DAY, Instant};
 
@@ -19,7 +19,7 @@ const FAST_WATCH: TimeDelta = TimeDelta::minutes(15);
 
 impl Lowering<'_> {
     /// Returns the coming time that a phrase covers. A time of day is a range of one instant.
-    pub(crate) fn stretch(mut self, Stretch { first, last }: &Stretch) -> Lowered<RangeInclusive<Instant>> {
+    pub(crate) fn stretch(mut self, DayOrRange { first, last }: &DayOrRange) -> Lowered<RangeInclusive<Instant>> {
         let dates = match (&first.days, &first.times[..], last) {
             (Some(days), [Time::Part(part)], _) if days.value.is_single() => {
                 let day = *self.dates(days, self.today)?.start();
@@ -38,7 +38,7 @@ impl Lowering<'_> {
 
     /// Returns the start of a stretch. Here "tomorrow morning" is the morning's usual time, and not all of it from
     /// midnight.
-    pub(crate) fn start_of(mut self, stretch: &Stretch) -> Lowered<Instant> {
+    pub(crate) fn start_of(mut self, stretch: &DayOrRange) -> Lowered<Instant> {
         if stretch.first.times.is_empty() {
             return Ok(*self.stretch(stretch)?.start());
         }
@@ -62,7 +62,7 @@ impl Lowering<'_> {
     /// Returns the latest day or time that fits a phrase and has begun.
     pub(crate) fn past_stretch(
         mut self,
-        Stretch { first: Point { days, times }, last }: &Stretch,
+        DayOrRange { first: Point { days, times }, last }: &DayOrRange,
     ) -> Lowered<RangeInclusive<Instant>> {
         if last.is_some()
             || days.as_ref().is_some_and(|days| !days.value.is_single())

@@ -7,7 +7,7 @@ use super::{Lowered, Lowering};
 use crate::base::english::ClockFormat;
 use crate::phrase::Previous;
 use crate::phrase::refusal::{ambiguous, refusal};
-use crate::phrase::tree::{Clock, DayPart, Form, HALF_DAY, Series, Time, WHOLE_DAY};
+use crate::phrase::tree::{Clock, DayPart, Form, HALF_DAY, SeriesClauses, Time, WHOLE_DAY};
 use crate::schedule::{self, Frequency, Rule, Times, time_at};
 
 /// Spells a time of day as it would be typed, like `5pm` or `5:30pm`.
@@ -140,7 +140,7 @@ impl Lowering<'_> {
 
     /// Returns the windows and lists of times of a series that goes by days. Each comes with the number of days after
     /// the named day on which it falls, which is 1 for the 1am of "Fridays at 10pm and 1am".
-    pub(super) fn times_of(&mut self, tree: &Series, rule: &Rule) -> Lowered<Vec<(Times, i32)>> {
+    pub(super) fn times_of(&mut self, tree: &SeriesClauses, rule: &Rule) -> Lowered<Vec<(Times, i32)>> {
         let (windows, others): (Vec<Time>, Vec<Time>) =
             tree.times.iter().cloned().partition(|time| time.is_window() && tree.step.is_some());
         let mut all = Vec::new();

@@ -3,7 +3,7 @@
 use super::passage::{Passage, PassageRole, passages};
 use super::word::{Word, has_at, joined, words_of};
 use super::{Sentence, Unsplit, edge, frame, is_schedule, leftover, split, unclear};
-use crate::phrase::refusal::Fault;
+use crate::phrase::refusal::RefusalKind;
 use crate::phrase::{MAX_PHRASE_BYTES, only_meaning};
 use crate::schedule::Setting;
 
@@ -49,7 +49,7 @@ fn is_after_one_word(message: &Word, schedule: &[Word], unsplit: &Unsplit, setti
     let text = joined(schedule);
     if let Err(refusal) = only_meaning(&text, setting, None) {
         let is_misspelt =
-            refusal.fault == Fault::Stray && refusal.corrected(&text).is_some_and(|it| is_schedule(&it, setting));
+            refusal.fault == RefusalKind::Stray && refusal.corrected(&text).is_some_and(|it| is_schedule(&it, setting));
         let opens_firmly = schedule[0].is_one_of("every each daily weekly monthly yearly in at on tomorrow today next");
         return is_misspelt || opens_firmly && unsplit.ways.is_empty();
     }

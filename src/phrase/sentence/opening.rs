@@ -167,7 +167,7 @@ impl WordRun<'_> {
             let is_next_to_a_time = self.words.get(1).is_some_and(|next| {
                 words::month(next.spelling()).is_some()
                     || next.is_one_of("am pm of to")
-                    || words::is_telling(next.spelling())
+                    || words::says_when(next.spelling())
             });
             let has_minutes = first.plain.split(':').nth(1).is_some_and(|minutes| minutes.len() >= 2);
             let is_marked =
@@ -184,7 +184,7 @@ impl WordRun<'_> {
                 is_led(self.words) && !first.is_one_of("the") || first.is_one_of("from starting until between");
             let is_a_repeat =
                 first.plain.starts_with("bi") || first.plain.starts_with("semi") || first.is_one_of("twice half");
-            is_a_lead || is_a_repeat || words::is_telling(first.spelling()) && !first.is_one_of(UNITS)
+            is_a_lead || is_a_repeat || words::says_when(first.spelling()) && !first.is_one_of(UNITS)
         };
         let is_a_rest = self.has("off break") && !self.has("on every daily");
         if is_meant && !is_a_rest { Side::Schedule } else { Side::Message }

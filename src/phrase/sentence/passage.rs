@@ -9,7 +9,7 @@ use super::word::{Word, follows, has_at, joined, starting};
 use crate::phrase::MAX_PHRASE_BYTES;
 use crate::phrase::lex::token::Kind;
 use crate::phrase::lex::words;
-use crate::phrase::refusal::Fault;
+use crate::phrase::refusal::RefusalKind;
 use crate::phrase::syntax::{self, Item};
 use crate::schedule::Setting;
 
@@ -211,7 +211,7 @@ fn read_from(all: &[Word], start: usize, end: usize, setting: &Setting) -> Optio
             Ok(items) => items,
             Err(refusal) => {
                 let stopped_at = refusal.start().map(word_at);
-                has_a_fault |= refusal.fault != Fault::Stray && stopped_at.is_some_and(|word| word <= start + 1);
+                has_a_fault |= refusal.fault != RefusalKind::Stray && stopped_at.is_some_and(|word| word <= start + 1);
                 end = stopped_at.unwrap_or(end).min(end - 1);
                 continue;
             }

@@ -7,8 +7,8 @@ use super::settle::settle;
 use super::take::{RangeOf, only, take};
 use crate::phrase::refusal::{Refusal, refusal};
 use crate::phrase::tree::{
-    Cadence, Clock, Day, Days, End, Exception, Link, Moving, Part, Point, Said, Series, Shift, Start, Starting,
-    Stretch, Time, What, When, Which,
+    Cadence, Clock, Day, DayOrRange, Days, End, ExceptClause, Link, Moving, Part, Point, Said, SeriesClauses, Shift,
+    Start, Starting, Time, What, When, Which,
 };
 use crate::schedule::AfterDone;
 
@@ -207,7 +207,7 @@ fn once(group: ClauseGroup) -> Result<Point, Refusal> {
 }
 
 /// With `is_one_day`, a weekday in the singular is the coming one and not each one.
-fn series(group: ClauseGroup, is_one_day: bool) -> Result<Series, Refusal> {
+fn series(group: ClauseGroup, is_one_day: bool) -> Result<SeriesClauses, Refusal> {
     let is_inferred = !says_a_repeat(&group);
     let mut clauses = group.own;
     let season = clauses.take_season(RangeOf::Series);
@@ -230,7 +230,7 @@ fn series(group: ClauseGroup, is_one_day: bool) -> Result<Series, Refusal> {
         ends.push(Said { value: End::Until(last), bytes });
     }
     let minutes = only(take!(clauses, Clause::Minutes(minutes) => minutes.clone()), "the minute")?;
-    let mut series = Series {
+    let mut series = SeriesClauses {
         cadence,
         step: take!(clauses, Clause::Step(minutes) => *minutes).pop().map(|step| step.value),
         minutes: minutes.map_or(Vec::new(), |said| said.value),
@@ -259,7 +259,7 @@ fn pin_to_this_week(days: &mut Option<Days>) {
     }
 }
 
-fn exceptions(groups: Vec<Clauses>) -> Result<Vec<Said<Exception>>, Refusal> {
+fn exceptions(groups: Vec<Clauses>) -> Result<Vec<Said<ExceptClause>>, Refusal> {
     let mut all = Vec::new();
     for clauses in groups {
         all.push(exception(clauses)?);
@@ -275,7 +275,7 @@ fn exceptions(groups: Vec<Clauses>) -> Result<Vec<Said<Exception>>, Refusal> {
     Ok(all)
 }
 
-fn exception(mut clauses: Clauses) -> Result<Said<Exception>, Refusal> {
+fn exception(mut clauses: Clauses) -> Result<Said<ExceptClause>, Refusal> {
     let bytes = clauses.bytes();
     let mut range = clauses.take_season(RangeOf::Exception);
     for Said { value: (first, last), bytes } in clauses.take_ranges() {
@@ -299,11 +299,11 @@ fn exception(mut clauses: Clauses) -> Result<Said<Exception>, Refusal> {
     if days.is_none() && !is_a_daily_time {
         return Err(refusal("which days are left out?").at(&bytes).hint("name them, like: except every other friday"));
     }
-    Ok(Said { value: Exception { cadence, has_every, days, times }, bytes })
+    Ok(Said { value: ExceptClause { cadence, has_every, days, times }, bytes })
 }
 
 /// One day or time, or from one day to another.
-pub(super) fn stretch(groups: Vec<ClauseGroup>) -> Result<Stretch, Refusal> {
+pub(super) fn stretch(groups: Vec<ClauseGroup>) -> Result<DayOrRange, Refusal> {
     const CAUSE: &str = "one day, time or range of days is needed here";
     const HINT: &str = "like friday, or 24 Dec to 2 Jan";
     let mut clauses = groups[0].own.clone();
@@ -325,5 +325,5 @@ pub(super) fn stretch(groups: Vec<ClauseGroup>) -> Result<Stretch, Refusal> {
     if is_empty || is_a_timed_range || first.times.len() > 1 {
         return Err(refusal(CAUSE).at(&groups[0].own.bytes()).hint(HINT));
     }
-    Ok(Stretch { first, last: last.and_then(|last| last.days) })
+    Ok(DayOrRange { first, last: last.and_then(|last| last.days) })
 }

@@ -23,7 +23,7 @@ pub(crate) use clause::{Clause, Item};
 
 use super::lex::cursor::TokenCursor;
 use super::refusal::{Refusal, refusal};
-use super::tree::{Bytes, Said, Stretch, When};
+use super::tree::{Bytes, DayOrRange, Said, When};
 use crate::holidays::Whose;
 use crate::schedule::{Setting, Span};
 use crate::zone::names;
@@ -72,7 +72,7 @@ fn build_readings(text: &str, groupings: Vec<Vec<ClauseGroup>>) -> Result<Vec<Wh
 }
 
 /// A phrase that is one day or time, or runs from one day to another.
-pub(crate) fn stretch(text: &str, setting: Option<&Setting>) -> Result<Tree<Stretch>, Refusal> {
+pub(crate) fn stretch(text: &str, setting: Option<&Setting>) -> Result<Tree<DayOrRange>, Refusal> {
     let tree = parse(text, setting, |mut groupings| build::stretch(groupings.remove(0)))?;
     if tree.or_last_day {
         return Err(refusal("\"or the last day\" needs a monthly repeat").hint("name one day"));

@@ -4,11 +4,11 @@
 use std::mem::take;
 
 use crate::phrase::refusal::{Refusal, refusal};
-use crate::phrase::tree::{Cadence, Clock, Day, End, Period, Point, Said, Series, Start, Starting, Time};
+use crate::phrase::tree::{Cadence, Clock, Day, End, Period, Point, Said, SeriesClauses, Start, Starting, Time};
 use crate::schedule::Frequency;
 
 /// `every` is the part's bare "every" or "always", if it has one.
-pub(super) fn settle(series: &mut Series, every: Option<Said<()>>) -> Result<(), Refusal> {
+pub(super) fn settle(series: &mut SeriesClauses, every: Option<Said<()>>) -> Result<(), Refusal> {
     if series.step.is_none() {
         if let Some(every) = every {
             infer_cadence_from_every(series, every)?;
@@ -24,7 +24,7 @@ pub(super) fn settle(series: &mut Series, every: Option<Said<()>>) -> Result<(),
 }
 
 /// "Always on 3 March" is yearly, and "every Tuesday 19 January" weekly.
-fn infer_cadence_from_every(series: &mut Series, every: Said<()>) -> Result<(), Refusal> {
+fn infer_cadence_from_every(series: &mut SeriesClauses, every: Said<()>) -> Result<(), Refusal> {
     let (Some(days), None) = (&series.days, &series.cadence) else { return Ok(()) };
     // After dates, as in "3 and 4 March, each morning", it means each of those days and adds no cadence.
     if every.bytes.start > days.bytes.start && days.value.is_dated() {
@@ -43,7 +43,7 @@ fn infer_cadence_from_every(series: &mut Series, every: Said<()>) -> Result<(), 
 }
 
 /// "3 March since 1961" is yearly. "Every year since 1961" lacks its day, and is refused.
-fn infer_cadence_from_since(series: &mut Series) -> Result<(), Refusal> {
+fn infer_cadence_from_since(series: &mut SeriesClauses) -> Result<(), Refusal> {
     let Some(Start { how: Starting::Since, point }) = &series.start else { return Ok(()) };
     let is_a_year = matches!(point.days, Some(Said { value: Day::Years(_), .. }));
     match (&series.days, &series.cadence) {
@@ -59,7 +59,7 @@ fn infer_cadence_from_since(series: &mut Series) -> Result<(), Refusal> {
 }
 
 /// In "Jan 20, every 3 days" and "tomorrow at 6am every 6 hours", the day is the start.
-fn start_on_a_named_day(series: &mut Series) -> Result<(), Refusal> {
+fn start_on_a_named_day(series: &mut SeriesClauses) -> Result<(), Refusal> {
     let Some(days) = &series.days else { return Ok(()) };
     if !is_one_dated_day(&days.value) || !goes_on_after(series, &days.value) {
         return Ok(());
@@ -90,7 +90,7 @@ fn is_one_dated_day(days: &Day) -> bool {
 }
 
 /// Whether the series only starts on its one named day. Otherwise it is confined to that day, or has it each year.
-fn goes_on_after(series: &Series, day: &Day) -> bool {
+fn goes_on_after(series: &SeriesClauses, day: &Day) -> bool {
     match &series.cadence {
         Some(cadence) if cadence.value.frequency == Frequency::Yearly => {
             let recurs_yearly = day.yearless_dates().is_some()
@@ -113,7 +113,7 @@ fn is_a_time(end: &End) -> bool {
 }
 
 /// "Starting at 8am, every hour until 8pm" has a window, and no start or end.
-fn join_halves_of_a_window(series: &mut Series) {
+fn join_halves_of_a_window(series: &mut SeriesClauses) {
     if series.times.is_empty()
         && let Some(start) = &series.start
         && let Some(Said { value: End::Until(end), .. }) = &series.end
@@ -136,7 +136,7 @@ fn only_clock(point: &Point) -> Option<Clock> {
 }
 
 /// A clock time beside a bound is the series' own if the series has no other: "every morning until Friday at 7am".
-fn take_a_time_from_a_bound(series: &mut Series) {
+fn take_a_time_from_a_bound(series: &mut SeriesClauses) {
     let start = series.start.as_mut().map(|start| &mut start.point);
     let end = match &mut series.end {
         Some(Said { value: End::Until(end), .. }) if end.days.is_some() => Some(end),

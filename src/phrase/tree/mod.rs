@@ -55,7 +55,7 @@ pub(crate) enum Link {
 #[derive(Clone, Debug)]
 pub(crate) enum What {
     Once(Point),
-    Series(Box<Series>),
+    Series(Box<SeriesClauses>),
 }
 
 /// Days and times of day, at least one of the two.
@@ -72,7 +72,7 @@ impl Point {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Series {
+pub(crate) struct SeriesClauses {
     pub cadence: Option<Said<Cadence>>,
     /// Minutes between its times within a day.
     pub step: Option<u32>,
@@ -86,7 +86,7 @@ pub(crate) struct Series {
     pub times: Vec<Time>,
     pub start: Option<Start>,
     pub end: Option<Said<End>>,
-    pub except: Vec<Said<Exception>>,
+    pub except: Vec<Said<ExceptClause>>,
     /// "21 days on, 7 days off".
     pub cycle: Option<Said<Turns>>,
     pub moved: Option<Said<Moving>>,
@@ -171,7 +171,7 @@ pub(crate) enum Counted {
 
 /// What a series leaves out. Without days it applies to every day, and without times to the whole day.
 #[derive(Clone, Debug)]
-pub(crate) struct Exception {
+pub(crate) struct ExceptClause {
     pub cadence: Option<Cadence>,
     pub has_every: bool,
     pub days: Option<Days>,
@@ -180,7 +180,7 @@ pub(crate) struct Exception {
 
 /// One day or time, or from one day to another.
 #[derive(Clone, Debug)]
-pub(crate) struct Stretch {
+pub(crate) struct DayOrRange {
     pub first: Point,
     pub last: Option<Days>,
 }

@@ -21,7 +21,7 @@ pub enum Stamp {
     /// `list` has mentioned that there is no desktop. The time is when that failure began.
     NoDesktopMentioned,
     /// An alarm was sent through the channels, to say that reminders are not being shown.
-    AlarmTold,
+    AlarmSent,
     /// The server has asked for no sync before this.
     RetryAt,
     LastFailed,
@@ -81,17 +81,17 @@ impl JobFile {
     /// too.
     pub fn alarm_sent_at(&self) -> Option<Instant> {
         if let Ok(spare) = self.open_spare(IfMissing::Fail)
-            && let Some((at, _)) = read_stamp(&spare, Stamp::AlarmTold)
+            && let Some((at, _)) = read_stamp(&spare, Stamp::AlarmSent)
         {
             return Some(at);
         }
-        self.stamp(Stamp::AlarmTold)
+        self.stamp(Stamp::AlarmSent)
     }
 
     /// Returns whether the time could be written, to this file or else to the spare one.
     pub fn set_alarm_sent_at(&self, at: Instant) -> bool {
-        self.try_stamp(Stamp::AlarmTold, at)
-            || self.write_spare(Stamp::AlarmTold.place(), &stamp_text(at, NO_PROCESS)).is_ok()
+        self.try_stamp(Stamp::AlarmSent, at)
+            || self.write_spare(Stamp::AlarmSent.place(), &stamp_text(at, NO_PROCESS)).is_ok()
     }
 
     pub fn clear_stamps(&self, stamps: &[Stamp]) {

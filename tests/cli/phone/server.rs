@@ -1,7 +1,8 @@
 //! A private ntfy server behind a relay, and a phone that reads it and presses its buttons.
 //!
-//! The server has no clock that a test could set. So the relay keeps each message's time by the test's clock: it has the
-//! server hold what is delayed, publishes that when the test has reached its time, and rewrites the times in each reply.
+//! The server has no clock that a test could set. So the relay keeps each message's time by the test's clock: it has
+//! the server hold what is delayed, publishes that when the test has reached its time, and rewrites the times in each
+//! reply.
 
 use std::collections::{BTreeMap, HashMap};
 use std::io::{Read, Write};

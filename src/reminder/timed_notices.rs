@@ -8,58 +8,58 @@ const MOST_COMING: usize = 100;
 
 /// One notice of one occurrence, with the time at which it is to be shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Call {
+pub struct TimedNotice {
     pub kind: NoticeKind,
     pub due: Instant,
     pub at: Instant,
 }
 
-impl From<Ring> for Call {
+impl From<Ring> for TimedNotice {
     fn from(ring: Ring) -> Self {
         Self { kind: NoticeKind::of_ring(&ring), due: ring.due, at: ring.rings }
     }
 }
 
 impl Reminder {
-    /// The calls whose time has come and that still stand, shown or not, and then the coming ones up to `end`. Nags are
-    /// left out.
-    pub fn calls_through(&self, end: Instant, now: Instant) -> Vec<Call> {
-        let mut calls = if self.state(now) == State::Active { self.standing_calls(now) } else { Vec::new() };
+    /// The notices whose time has come and that still stand, shown or not, and then the coming ones up to `end`. Nags
+    /// are left out.
+    pub fn timed_notices_through(&self, end: Instant, now: Instant) -> Vec<TimedNotice> {
+        let mut notices = if self.state(now) == State::Active { self.standing_notices(now) } else { Vec::new() };
         for ring in self.rings(now + SECOND).take(MOST_COMING) {
             if ring.rings > end {
                 break;
             }
-            calls.push(Call::from(ring));
+            notices.push(TimedNotice::from(ring));
         }
         for (at, due) in self.warnings_within(now + SECOND..=end, now).into_iter().take(MOST_COMING) {
-            calls.push(Call { kind: NoticeKind::Warning, due, at });
+            notices.push(TimedNotice { kind: NoticeKind::Warning, due, at });
         }
-        calls.dedup();
-        calls
+        notices.dedup();
+        notices
     }
 
-    fn standing_calls(&self, now: Instant) -> Vec<Call> {
-        let mut calls = Vec::new();
+    fn standing_notices(&self, now: Instant) -> Vec<TimedNotice> {
+        let mut notices = Vec::new();
         if let Some(overdue) = self.overdue(now) {
-            calls.push(Call::from(overdue.last));
+            notices.push(TimedNotice::from(overdue.last));
         } else if let Some(waiting) = self.waiting()
             && waiting.snoozed_until.is_none()
         {
-            calls.push(Call::from(waiting.ring));
+            notices.push(TimedNotice::from(waiting.ring));
         }
         for due in self.overdue_warnings(now) {
-            calls.push(self.latest_call(NoticeKind::Warning, due, now));
+            notices.push(self.timed_notice(NoticeKind::Warning, due, now));
         }
         if let Some(warning) = self.standing_warning(now)
-            && self.still_stands(NoticeKind::Warning, warning.due, warning.told_at, now)
+            && self.still_stands(NoticeKind::Warning, warning.due, warning.shown_at, now)
         {
-            calls.push(self.latest_call(NoticeKind::Warning, warning.due, now));
+            notices.push(self.timed_notice(NoticeKind::Warning, warning.due, now));
         }
-        calls
+        notices
     }
 
-    /// The call that a notice of this kind stands for, if it is shown now.
-    pub fn latest_call(&self, kind: NoticeKind, due: Instant, now: Instant) -> Call {
+    /// The time that a notice of this kind belongs to, if it is shown now.
+    pub fn timed_notice(&self, kind: NoticeKind, due: Instant, now: Instant) -> TimedNotice {
         let at = match kind {
             NoticeKind::Warning => self.latest_warning_time(due, now),
             NoticeKind::Due | NoticeKind::Snoozed => match self.waiting() {
@@ -69,7 +69,7 @@ impl Reminder {
             NoticeKind::Nag => Some(now),
             NoticeKind::HeadsUp | NoticeKind::Summary => None,
         };
-        Call { kind, due, at: at.unwrap_or(due) }
+        TimedNotice { kind, due, at: at.unwrap_or(due) }
     }
 
     /// The latest time up to now for a warning of the occurrence due at `due`, or for the end of such a warning's

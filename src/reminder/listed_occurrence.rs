@@ -4,7 +4,7 @@ use super::{Reminder, Ring, State};
 use crate::zone::{Instant, SECOND};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Showing {
+pub struct ListedOccurrence {
     pub due: Instant,
     /// It is at its scheduled time, so a rule can go on from it.
     pub is_on_calendar: bool,
@@ -15,11 +15,11 @@ pub struct Showing {
 
 impl Reminder {
     /// The occurrence for a task list. One that is due stays there until it is answered, or until halfway to the next.
-    pub fn showing(&self, now: Instant) -> Option<Showing> {
+    pub fn listed_occurrence(&self, now: Instant) -> Option<ListedOccurrence> {
         if self.state(now) == State::Paused {
-            return Some(self.showing_ahead(self.rings(now + SECOND).next()?));
+            return Some(self.listed_ahead(self.rings(now + SECOND).next()?));
         }
-        let next = self.rings_ahead(now).next().map(|ring| self.showing_ahead(ring));
+        let next = self.rings_ahead(now).next().map(|ring| self.listed_ahead(ring));
         let Some(current) = self.current_ring(now) else { return next };
         let snoozed_until = self.snoozed_until().filter(|until| *until > now);
         let mut lasts_until = None;
@@ -34,11 +34,11 @@ impl Reminder {
             lasts_until = Some(halfway);
         }
         let due = self.at(current.due_moment);
-        Some(Showing { due, is_on_calendar: self.at(current.scheduled) == due, snoozed_until, lasts_until })
+        Some(ListedOccurrence { due, is_on_calendar: self.at(current.scheduled) == due, snoozed_until, lasts_until })
     }
 
-    fn showing_ahead(&self, ring: Ring) -> Showing {
-        Showing {
+    fn listed_ahead(&self, ring: Ring) -> ListedOccurrence {
+        ListedOccurrence {
             due: ring.rings,
             is_on_calendar: self.at(ring.scheduled) == ring.rings,
             snoozed_until: None,
