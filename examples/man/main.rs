@@ -15,7 +15,7 @@ use roff::{Roff, roman};
 use markdown::sections;
 
 /// The date of the release, as the pages show it.
-const DATE: &str = "2027-01-01";
+const DATE: &str = "2027-01-02";
 
 fn main() -> Result<()> {
     let (folder, pages) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("man"), pages());
