@@ -301,3 +301,22 @@ fn any_rule_is_described_in_english() {
         assert_eq!(describe(&reading.schedule, &reading.zone, setting().now, ClockFormat::TwentyFour), wanted);
     }
 }
+
+#[test]
+fn an_at_whose_time_is_left_out_is_refused() {
+    for text in [
+        "daily at beginning on 2 Feb",
+        "mondays at until June",
+        "daily at for 3 weeks",
+        "daily @ except sundays",
+        "@ monthly on the 28th",
+        "at annually on 3 March",
+        "at daily",
+        "mondays at 2pm and the first 4 days of every month at starting 2 Feb",
+    ] {
+        assert_refused(text, "a time is missing");
+    }
+    for (text, plain) in [("at weekends", "weekends"), ("at the end of every month", "last day of every month")] {
+        assert_eq!(described(text), described(plain));
+    }
+}

@@ -145,6 +145,10 @@ pub(crate) fn items(c: &mut TokenCursor) -> Result<Vec<Item>, Refusal> {
             continue;
         }
         if let Some(clauses) = next_clauses(c, &items)? {
+            if promise.is_some() && has_lost_its_time(c, start, &clauses[0]) {
+                c.at = start;
+                return Err(c.wrong(start - 1, "a time is missing here").hint("give one, like: at 9am"));
+            }
             let bytes = c.since(lead.unwrap_or(start));
             if joint == Joint::None && belongs_to_previous(c, start, &clauses[0]) {
                 joint = Joint::Glued;
@@ -196,6 +200,20 @@ fn next_clauses(c: &mut TokenCursor, earlier: &[Item]) -> ParsedClauses {
         }
     }
     Ok(None)
+}
+
+/// Whether the clause that has just been read, from token `start`, follows an "at" that cannot be meant for it, as in
+/// "daily at until June" and "at monthly on the 28th". The usual time would silently stand in for the one left out. An
+/// "at" can be meant for days, as in "at weekends".
+fn has_lost_its_time(c: &TokenCursor, start: usize, clause: &Clause) -> bool {
+    if !c.follows(start, "at") {
+        return false;
+    }
+    match clause {
+        Clause::Start(..) | Clause::End(_) | Clause::Except => true,
+        Clause::Cadence(_) => c.tokens()[start].word.ends_with("ly"),
+        _ => false,
+    }
 }
 
 /// Words that add nothing, though a clause could begin with them.
