@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::deadline::wait_for;
 use crate::home::{Home, Ran};
 
 const HOSTILE: &str = "@/etc/passwd $(touch owned) -X\r\nBcc: x@example.org";
@@ -40,20 +41,30 @@ fn only_exit_0_accepts_and_stdin_need_not_be_read() {
 
 #[test]
 fn a_command_that_hangs_is_killed_and_retried_with_a_growing_delay() {
+    // On a slow machine the script may be killed before it has begun to hang, and then it is all tried again.
+    wait_for(|| tries_of_a_command_that_hangs() > 0);
+}
+
+/// Checks the delays, and gives the number of times that the script got as far as its first line.
+fn tries_of_a_command_that_hangs() -> usize {
     let home = Home::new();
     home.channel("echo tried >>tries; sleep 600", "command_timeout = 1");
     home.ok("add Pill now");
     let tries_by = |time: &str| {
         home.at(time).run("tick");
-        home.read("tries").lines().count()
+        home.sql().query_row("SELECT attempts FROM outbox", [], |row| row.get::<_, u32>(0)).unwrap()
     };
     assert_eq!(
         ["01-13 10:00", "01-13 10:00", "01-13 10:01", "01-13 10:02", "01-13 10:03"].map(tries_by),
         [1, 1, 2, 2, 3]
     );
     home.sql().execute("UPDATE outbox SET attempts = 40", []).unwrap();
-    assert_eq!(tries_by("01-13 10:07"), 4);
-    assert_eq!(["01-13 10:21", "01-13 10:22"].map(tries_by), [4, 5]);
+    assert_eq!(tries_by("01-13 10:07"), 41);
+    assert_eq!(["01-13 10:21", "01-13 10:22"].map(tries_by), [41, 42]);
+    wait_for(|| home.processes("channel") == 0);
+    let tries = home.read("tries").lines().count();
+    assert!(tries <= 5, "it was run {tries} times");
+    tries
 }
 
 /// At the limits of a message and a note, in characters of three bytes.

@@ -1,18 +1,29 @@
 //! Ticks that race, crash, or cannot write.
 
-use crate::deadline::{growing_delays, wait_for};
+use crate::deadline::{Running, growing_delays, wait_for};
 use crate::home::{Home, NOTHING, NUDJ, Ran, winter};
+
+/// The end of a channel's script, which keeps the tick in its send until the file `go` exists.
+pub const HOLD: &str = ": >sending; until [ -e go ]; do sleep 0.01; done";
+
+/// The channel's script must end with [`HOLD`]. The tick that sends is held until another has come and gone, so that they
+/// overlap however slowly they start.
+pub fn sixteen_ticks_at_once(home: &Home) {
+    let mut ticks: Vec<_> = (0..16).map(|_| home.start("tick")).collect();
+    wait_for(|| home.path("sending").exists() && ticks.iter_mut().any(Running::has_ended));
+    home.write("go", "");
+    for tick in ticks {
+        tick.finish().exits(0);
+    }
+    home.shell("rm sending go").exits(0);
+}
 
 #[test]
 fn sixteen_ticks_at_once_show_each_reminder_once() {
     let home = Home::new();
     home.add_many(5);
-    home.channel("echo \"$NUDJ_TITLE\" >>shown", "");
-    home.at("01-13 11:00");
-    let ticks: Vec<_> = (0..16).map(|_| home.start("tick")).collect();
-    for tick in ticks {
-        tick.finish().exits(0);
-    }
+    home.channel(&format!("echo \"$NUDJ_TITLE\" >>shown; {HOLD}"), "command_timeout = 120");
+    sixteen_ticks_at_once(home.at("01-13 11:00"));
     assert_eq!(home.read("shown"), "r1\nr2\nr3\nr4\nr5\n");
 }
 
@@ -26,13 +37,31 @@ fn first_adds_at_once_all_succeed() {
     assert_eq!(home.column("list", "id").len(), 8);
 }
 
+/// On a slow machine the adds above may run one after another. These are held until all have opened the empty database.
+#[test]
+fn first_adds_that_all_find_an_empty_database_all_succeed() {
+    let home = Home::new();
+    let db = home.write(".local/share/nudj/reminders.db", "").canonicalize().unwrap();
+    let writer = home.sql();
+    writer.execute_batch("BEGIN IMMEDIATE").unwrap();
+    let mut adds: Vec<_> = (0..8).map(|_| home.start("add x 5pm")).collect();
+    for add in &mut adds {
+        wait_for(|| add.has_ended() || add.has_open(&db));
+    }
+    drop(writer);
+    for add in adds {
+        add.finish().exits(0);
+    }
+    assert_eq!(home.column("list", "id").len(), 8);
+}
+
 /// Runs commands while the first of two due reminders is being sent.
 fn during_a_send(lines: &[&str]) -> Home {
     let home = Home::new();
     home.add_many(2);
-    home.channel("echo \"$NUDJ_TITLE\" >>shown; while [ ! -e go ]; do sleep 0.01; done", "command_timeout = 60");
+    home.channel(&format!("echo \"$NUDJ_TITLE\" >>shown; {HOLD}"), "command_timeout = 120");
     let tick = home.at("01-13 11:00").start("tick");
-    wait_for(|| !home.read("shown").is_empty());
+    wait_for(|| home.path("sending").exists());
     lines.iter().for_each(|line| drop(home.ok(line)));
     home.write("go", "");
     tick.finish().exits(0);
@@ -58,11 +87,18 @@ fn a_new_message_during_a_send_is_kept_and_not_sent_again() {
 
 #[test]
 fn kill_9_loses_nothing_and_repeats_at_most_one_notification_each() {
+    wait_for(|| kill_ticks_until_one_finishes() > 0);
+}
+
+/// Checks what was shown, and gives the number of kills that came after one reminder was shown and before the last was
+/// recorded. The others prove little.
+fn kill_ticks_until_one_finishes() -> usize {
     const REMINDERS: usize = 5;
     let home = Home::new();
     home.add_many(REMINDERS);
     home.at("01-13 11:00");
     let (mut shown, mut kills) = (Vec::new(), 0);
+    let mut killed_midway = 0;
     for delay in growing_delays(1.06) {
         let tick = home.start("tick --via stdout");
         std::thread::sleep(delay);
@@ -73,12 +109,16 @@ fn kill_9_loses_nothing_and_repeats_at_most_one_notification_each() {
             break;
         }
         kills += 1;
+        if !ran.stdout.is_empty() && home.column("history", "id").len() < REMINDERS {
+            killed_midway += 1;
+        }
     }
-    assert!(kills > 0 && shown.len() <= REMINDERS + kills, "{} shown after {kills} kills", shown.len());
+    assert!(shown.len() <= REMINDERS + kills, "{} shown after {kills} kills", shown.len());
     shown.dedup();
     assert_eq!(shown.len(), REMINDERS);
     assert_eq!(home.column("history", "id").len(), REMINDERS);
     assert_eq!(home.sql().query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0)).unwrap(), "ok");
+    killed_midway
 }
 
 #[test]
@@ -120,9 +160,9 @@ fn a_full_or_read_only_disk_is_one_clear_error_and_all_is_delivered_once_mended(
 #[test]
 fn a_tick_that_is_stopped_with_the_lock_is_reported_by_later_ones_and_by_doctor() {
     let home = Home::with(&["Pill now"]);
-    home.channel("echo \"$NUDJ_TITLE\" >>shown; [ \"$NUDJ_TITLE\" != Pill ] || kill -STOP $PPID", "");
+    home.channel("echo \"$NUDJ_TITLE\" >>shown; [ \"$NUDJ_TITLE\" != Pill ] || { kill -STOP $PPID; : >stopped; }", "");
     let stopped = home.start("tick");
-    wait_for(|| !home.read("shown").is_empty());
+    wait_for(|| home.path("stopped").exists());
     home.at("01-13 10:02").ok("tick");
     for _ in 0..2 {
         home.at("01-13 10:03").run("tick").exits(1).says(&format!("kill -KILL {}", stopped.id()));

@@ -131,7 +131,7 @@ impl Home {
     /// Makes the desktop and a script the channels, with no summary.
     pub fn both_channels(&self, body: &str) {
         self.config(&format!(
-            "summary = false\nvia = [\"desktop\", \"command\"]\ncommand = [{:?}]",
+            "summary = false\nvia = [\"desktop\", \"command\"]\ncommand_timeout = 120\ncommand = [{:?}]",
             self.script("channel", body)
         ));
     }

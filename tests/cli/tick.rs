@@ -1,7 +1,9 @@
 //! What a tick delivers and records.
 
 use std::fs;
+use std::time::{Duration, Instant};
 
+use rustix::process::Signal;
 use serde_json::json;
 
 use crate::deadline::wait_for;
@@ -128,13 +130,24 @@ fn linger_waits_only_for_what_is_due_within_the_minute() {
 
 #[test]
 fn linger_holds_no_lock_and_reads_again() {
-    let home = Home::new();
-    home.ok("add Tea in 4 seconds");
-    let waiting = home.start("-v tick --linger --via stdout");
-    wait_for(|| waiting.stderr_so_far().contains("waiting 4 seconds"));
+    // It is frozen in its wait, so that the commands below may take as long as they like. If the signal may have come too
+    // late for that, all is set up again.
+    let mut frozen = None;
+    wait_for(|| {
+        let home = Home::with(&["Tea in 4 seconds"]);
+        let began = Instant::now();
+        let mut waiting = home.start("-v tick --linger --via stdout");
+        wait_for(|| waiting.stderr_so_far().contains("waiting 4 seconds"));
+        waiting.signal(Signal::STOP);
+        let is_in_time = began.elapsed() < Duration::from_secs(4);
+        frozen = Some((home, waiting));
+        is_in_time
+    });
+    let (home, mut waiting) = frozen.unwrap();
     home.ok("stop 1");
     home.ok("add Other now");
     assert_eq!(home.tick("01-13 10:00"), ["2 due 0"]);
+    waiting.signal(Signal::CONT);
     assert_eq!(waiting.finish().exits(0).stdout, "");
 }
 

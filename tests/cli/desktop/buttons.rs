@@ -32,6 +32,10 @@ fn each_popup_has_its_own_sender_and_a_press_answers_only_its_occurrence_once() 
     assert_eq!(home.next(2), winter("01-13 11:00"));
     server.press(0, "done");
     waits_for_history(&home, 1, &["done", "fired"]);
+    // Only once its process has ended is it certain that a popup has not taken the second press too.
+    wait_for(|| home.processes("__popup") == 0);
+    assert_eq!(home.column("history 1", "outcome"), ["done", "fired"]);
+    assert_eq!(home.column("history 2", "outcome"), ["snoozed", "fired"]);
     assert_eq!(home.column("list --waiting", "id"), [3, 2]);
     home.ok("undo").says("Undid `done`").says("Restored #1");
 }

@@ -5,15 +5,18 @@ use rustix::process::Signal;
 use super::session::Bus;
 use super::stand_in::Server;
 use crate::deadline::{Running, growing_delays, wait_for};
-use crate::home::{Home, NUDJ, winter};
+use crate::faults::{HOLD, sixteen_ticks_at_once};
+use crate::home::{Home, NUDJ, Ran, winter};
 
 const ALL: [&str; 3] = ["r1", "r2", "r3"];
+
+const LOG_MESSAGES: &str = "grep -o '\"r[0-9]\"' | tr -d '\"' >>phone";
 
 /// Three reminders that are due, for the desktop and for a command that logs their messages.
 fn three_for_two_channels() -> Home {
     let home = Home::new();
     home.add_many(3);
-    home.both_channels("grep -o '\"r[0-9]\"' | tr -d '\"' >>phone");
+    home.both_channels(LOG_MESSAGES);
     home.at("01-13 11:00");
     home
 }
@@ -23,11 +26,9 @@ fn three_for_two_channels() -> Home {
 fn sixteen_ticks_at_once_reach_each_channel_once() {
     let home = three_for_two_channels();
     let (_bus, server) = (Bus::start(&home), Server::gnome(&home));
+    home.both_channels(&format!("{LOG_MESSAGES}; {HOLD}"));
     for day in ["01-13 11:00", "01-14 11:00"] {
-        let ticks: Vec<_> = (0..16).map(|_| home.at(day).start("tick")).collect();
-        for tick in ticks {
-            tick.finish().exits(0);
-        }
+        sixteen_ticks_at_once(home.at(day));
         server.shows(&ALL);
     }
     assert_eq!((server.popups().len(), home.read("phone")), (6, "r1\nr2\nr3\n".repeat(2)));
@@ -36,21 +37,34 @@ fn sixteen_ticks_at_once_reach_each_channel_once() {
 #[test]
 #[ignore = "needs dbus-daemon"]
 fn kill_9_loses_nothing_on_either_channel() {
+    wait_for(|| kill_ticks_until_one_finishes() > 0);
+}
+
+/// Checks what was shown, and gives the number of kills that came after the first notification and before the last. The
+/// others prove little.
+fn kill_ticks_until_one_finishes() -> usize {
     let home = three_for_two_channels();
     let (_bus, server) = (Bus::start(&home), Server::gnome(&home));
     let mut kills = 0;
+    let mut killed_midway = 0;
     for delay in growing_delays(1.06) {
         let tick = home.start("tick");
         std::thread::sleep(delay);
-        if tick.kill().code == 0 && home.sql().query_row("SELECT 1 FROM outbox", [], |_| Ok(())).is_err() {
+        let code = tick.kill().code;
+        if code == 0 && home.sql().query_row("SELECT 1 FROM outbox", [], |_| Ok(())).is_err() {
             break;
         }
         kills += 1;
+        let sent = server.popups().len() + home.read("phone").lines().count();
+        if code == Ran::KILLED && (1..2 * ALL.len()).contains(&sent) {
+            killed_midway += 1;
+        }
     }
     let (phone, popups) = (home.read("phone"), server.popups());
     assert!(ALL.iter().all(|title| phone.contains(title) && popups.iter().any(|it| it.is_open && it.title == *title)));
-    assert!(kills > 0 && popups.len() <= ALL.len() + kills, "{} shown after {kills} kills", popups.len());
+    assert!(popups.len() <= ALL.len() + kills, "{} shown after {kills} kills", popups.len());
     assert_eq!(home.column("history", "id").len(), ALL.len());
+    killed_midway
 }
 
 #[test]

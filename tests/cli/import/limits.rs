@@ -1,7 +1,13 @@
 //! Input that is large, or past a limit.
 
+use std::fs::File;
+use std::io::Read;
+
+use rustix::fs::inotify::{self, CreateFlags, WatchFlags};
+
 use super::{calendar, event, import};
 use crate::deadline::wait_for;
+use crate::faults::HOLD;
 use crate::home::{Home, Ran};
 
 /// Runs nudj with at most 1 GB of memory.
@@ -39,13 +45,19 @@ fn a_skip_of_decades_of_minutes_is_exported_as_the_times_around_it() {
 #[test]
 fn an_import_waits_for_a_tick_that_is_sending() {
     let home = Home::with(&["Tea in 5 minutes"]);
-    home.channel(": >\"$HOME/sending\"; until [ -e \"$HOME/go\" ]; do sleep 0.02; done", "");
+    home.channel(HOLD, "command_timeout = 120");
     home.write("in", event("DTSTART:20270114T090000"));
     let tick = home.at("01-13 10:05").start("tick");
     wait_for(|| home.path("sending").exists());
+    // The import opens the lock's file for each try, so many openings show that it has reached the lock and is waiting.
+    let mut openings = File::from(inotify::init(CreateFlags::NONBLOCK | CreateFlags::CLOEXEC).unwrap());
+    inotify::add_watch(&openings, home.path(".local/share/nudj/reminders.db.lock"), WatchFlags::OPEN).unwrap();
     let mut import = home.start("import in");
-    std::thread::sleep(std::time::Duration::from_millis(300));
+    for _ in 0..20 {
+        wait_for(|| import.has_ended() || openings.read(&mut [0; 4096]).is_ok());
+    }
     assert!(!import.has_ended());
+    assert_eq!(home.column("list", "message"), ["Tea"]);
     home.write("go", "");
     tick.finish().exits(0);
     import.finish().exits(0);

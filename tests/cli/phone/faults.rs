@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use super::server::{Ntfy, TOPIC};
 use super::{answers, at};
-use crate::deadline::{DEADLINE, wait_for};
-use crate::home::{Home, NOTHING};
+use crate::deadline::DEADLINE;
+use crate::home::{Home, NOTHING, Ran};
 use crate::relay::{Relay, reply};
 
 #[test]
@@ -84,7 +84,7 @@ fn a_kill_before_or_after_any_request_loses_and_doubles_nothing() {
             });
             let running = home.start(line);
             is_reached.recv_timeout(DEADLINE).expect("the request did not come");
-            running.kill();
+            running.kill().exits(Ran::KILLED);
             killed.send(()).unwrap();
             home.ok("rm 2 --forever");
             home.ok("sync");
@@ -157,13 +157,19 @@ fn a_sync_under_a_wrong_clock_leaves_what_is_scheduled() {
 fn a_frozen_server_delays_no_other_channel_and_is_owed_what_it_missed() {
     let (home, relay) = (Home::with(&["Pill 11am"]), Relay::to(0));
     let (thaw, is_thawed) = mpsc::channel::<()>();
-    relay.handle(move |_, _| is_thawed.recv_timeout(DEADLINE).map_or(String::new(), |()| String::new()));
+    let (reached, is_reached) = mpsc::channel();
+    let shown = home.path("shown");
+    relay.handle(move |_, _| {
+        let _ = reached.send(shown.exists());
+        let _ = is_thawed.recv_timeout(DEADLINE);
+        String::new()
+    });
     home.script("channel", "touch \"$HOME/shown\"");
     let command = home.path("channel");
     home.config(&format!("via = [\"ntfy\", \"command\"]\ncommand = [{command:?}]\n[ntfy]\nurl = \"{}\"", relay.url()));
-    let mut tick = home.at("01-13 11:00").start("tick");
-    wait_for(|| home.path("shown").exists());
-    assert!(!tick.has_ended());
+    let tick = home.at("01-13 11:00").start("tick");
+    let was_shown_first = is_reached.recv_timeout(DEADLINE).expect("the server was not asked");
+    assert!(was_shown_first, "the other channel had to wait for the server");
     drop(thaw);
     tick.finish();
     let owed: String = home.sql().query_row("SELECT channel FROM outbox", [], |row| row.get(0)).unwrap();

@@ -36,18 +36,21 @@ fn the_server_rings_a_reminder_and_its_snooze_with_no_machine_on_and_the_presses
     let home = Home::new();
     let run = |line: &str| home.at(&Utc::now().to_rfc3339()).json(line);
     ntfy.point(&home, "snooze = \"10s\"", "");
-    let due = Utc::now() + TimeDelta::seconds(18);
-    run(&format!("add Tea --when @{}", due.timestamp()));
-    assert_eq!(run("sync")["phone"]["scheduled"], 1);
+    // The machine's clock stands still for these two commands, so the reminder is not yet due however long they take.
+    let began = Utc::now();
+    let due = began + TimeDelta::seconds(18);
+    home.at(&began.to_rfc3339()).ok(&format!("add Tea --when @{}", due.timestamp()));
+    assert_eq!(home.json("sync")["phone"]["scheduled"], 1);
     assert_eq!(home.processes("nudj"), 0);
     let delivered = || -> Vec<Value> {
         let answer = crate::relay::pass_on(ntfy.relay.port, &format!("GET /{TOPIC}/json?poll=1 HTTP/1.1\r\n\r\n"));
         answer.split_once("\r\n\r\n").unwrap().1.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     };
-    std::thread::sleep((due - Utc::now() + TimeDelta::seconds(58)).to_std().unwrap());
-    assert_eq!(delivered().len(), 0);
+    // This only spares the server a minute of polling. Its own record says when it rang.
+    std::thread::sleep((due + TimeDelta::seconds(58) - Utc::now()).to_std().unwrap_or_default());
+    wait_for(|| !delivered().is_empty());
+    assert!(delivered()[0]["time"].as_i64().unwrap() >= due.timestamp() + 58);
     for (count, label) in [(1, "Snooze"), (2, "Done")] {
-        std::thread::sleep(std::time::Duration::from_secs(8));
         wait_for(|| delivered().len() == count);
         ntfy.press(&delivered()[count - 1], label);
     }

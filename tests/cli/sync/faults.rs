@@ -333,7 +333,7 @@ fn a_kill_after_the_server_has_taken_a_write_doubles_nothing_and_keeps_a_later_u
         a.ok(change);
         let running = a.start("sync");
         is_taken.recv_timeout(DEADLINE).expect("the write did not come");
-        running.kill();
+        running.kill().exits(Ran::KILLED);
         killed.send(()).unwrap();
         relay.pass_all();
         a.ok(after);

@@ -1,5 +1,7 @@
 //! Sync as a scheduled job.
 
+use std::time::{Duration, Instant};
+
 use super::server::{Server, point_at};
 use crate::deadline::wait_for;
 use crate::home::Home;
@@ -46,13 +48,20 @@ fn once_it_is_installed_a_change_is_pushed_without_a_sync() {
 #[test]
 #[ignore = "needs a CalDAV server"]
 fn after_a_sleep_the_scheduled_tick_syncs_before_it_rings() {
-    let server = super::server::Server::start();
-    let (desk, laptop) = (server.machine(&["Pill daily at 11am", "Call 11am"]), server.machine(&[]));
-    super::sync(&[&desk, &laptop]);
-    laptop.ok("install");
-    laptop.ok("tick");
-    desk.at("01-13 11:05").ok("done pill");
-    desk.ok("sync");
-    let fired = laptop.at("01-13 12:00").json("tick --linger --via stdout")["fired"].take();
-    assert_eq!((fired[0]["message"].as_str(), fired[1].is_null()), (Some("Call"), true));
+    // The tick waits five seconds for the sync and then rings anyway. On a slow machine that proves nothing, so it is tried
+    // again.
+    wait_for(|| {
+        let server = Server::start();
+        let (desk, laptop) = (server.machine(&["Pill daily at 11am", "Call 11am"]), server.machine(&[]));
+        super::sync(&[&desk, &laptop]);
+        laptop.ok("install");
+        laptop.ok("tick");
+        desk.at("01-13 11:05").ok("done pill");
+        desk.ok("sync");
+        let began = Instant::now();
+        let fired = laptop.at("01-13 12:00").json("tick --linger --via stdout")["fired"].take();
+        let has_synced_first = fired[0]["message"] == "Call" && fired[1].is_null();
+        assert!(has_synced_first || began.elapsed() >= Duration::from_secs(5), "{fired}");
+        has_synced_first
+    });
 }

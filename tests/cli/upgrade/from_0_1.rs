@@ -4,11 +4,13 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::deadline::growing_delays;
+use crate::deadline::{growing_delays, wait_for};
 use crate::home::{Home, NOTHING, winter};
 
 const DATABASE: &[u8] = include_bytes!("../../fixtures/0.1.0/reminders.db");
 const BACKUP: &str = include_str!("../../fixtures/0.1.0/backup.json");
+/// Where the header of a database has the number of its format.
+const FORMAT: std::ops::Range<usize> = 60..64;
 const COPY: &str = ".local/share/nudj/reminders.db.format-1";
 
 fn parsed(text: &str) -> Value {
@@ -90,21 +92,25 @@ fn a_migration_that_is_killed_at_any_moment_loses_nothing() {
     let count = "SELECT count(*) FROM history WHERE outcome NOTNULL";
     let rows = |home: &Home| home.sql().query_row(count, [], |row| row.get::<_, u32>(0));
     let (wanted_rows, wanted) = (rows(&padded), padded.json("list --all"));
-    let mut killed_midway = 0;
-    for delay in growing_delays(1.25) {
-        let home = with_the_database();
-        fs::write(home.db(), &original).unwrap();
-        let tick = home.start("tick");
-        std::thread::sleep(delay);
-        let has_finished = tick.kill().code == 0;
-        killed_midway += u32::from(home.path(".local/share/nudj/reminders.db-journal").exists());
-        assert_eq!((home.json("list --all"), rows(&home)), (wanted.clone(), Ok(*wanted_rows.as_ref().unwrap())));
-        assert!(fs::read(home.path(COPY)).unwrap() == original);
-        if has_finished {
-            break;
+    // The sweep is repeated until a kill has come in the middle of the migration, and so left a journal and the old format.
+    wait_for(|| {
+        let mut was_killed_midway = false;
+        for delay in growing_delays(1.25) {
+            let home = with_the_database();
+            fs::write(home.db(), &original).unwrap();
+            let tick = home.start("tick");
+            std::thread::sleep(delay);
+            let has_finished = tick.kill().code == 0;
+            let has_a_journal = home.path(".local/share/nudj/reminders.db-journal").exists();
+            was_killed_midway |= has_a_journal && fs::read(home.db()).unwrap()[FORMAT] == original[FORMAT];
+            assert_eq!((home.json("list --all"), rows(&home)), (wanted.clone(), Ok(*wanted_rows.as_ref().unwrap())));
+            assert!(fs::read(home.path(COPY)).unwrap() == original);
+            if has_finished {
+                break;
+            }
         }
-    }
-    assert!(killed_midway > 0);
+        was_killed_midway
+    });
 }
 
 #[test]
