@@ -5,9 +5,9 @@ use nudj::schedule::Setting;
 use nudj::zone::DAY;
 use serde_json::Value;
 
-use crate::support::{instant, instants, notes, setting_at};
+use crate::support::{Judged, instant, instants, notes, setting_at};
 
-fn fault(case: &Value) -> Option<String> {
+fn fault(case: &Value, judged: &Judged) -> Option<String> {
     let text = |key: &str| case[key].as_str();
     let (setting, reading);
     if let Some(words) = text("phrase") {
@@ -21,12 +21,15 @@ fn fault(case: &Value) -> Option<String> {
         setting = own;
         reading = phrase::read_rule(text("rrule").unwrap(), text("dtstart").unwrap(), &setting, None);
     }
+    if reading.is_err() && text("refuse").is_none() && case["may_refuse"] == true {
+        return None;
+    }
+    judged.count();
     let reading = match (reading, text("refuse")) {
         (Err(problem), Some(_)) if text("cause").is_some_and(|cause| !problem.cause.contains(cause)) => {
             return Some(format!("refused for another cause: {problem}"));
         }
         (Err(problem), Some(_)) => return problem.hints.is_empty().then(|| format!("no hint with: {problem}")),
-        (Err(_), None) if case["may_refuse"] == true => return None,
         (Err(problem), None) => return Some(format!("refused: {problem}")),
         (Ok(_), Some(why)) => return Some(format!("accepted, but {why}")),
         (Ok(reading), None) => reading,
@@ -41,37 +44,45 @@ fn fault(case: &Value) -> Option<String> {
     (got != wanted).then(|| format!("got {got:?}"))
 }
 
-fn check(table: &str) {
+/// The floor is on the cases that are left when those that may be refused, and are, have been set aside.
+#[track_caller]
+fn check(table: &str, floor: usize) {
     let cases: Vec<Value> = table.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    let faults: Vec<String> =
-        cases.iter().filter_map(|case| Some(format!("{} {}: {}", case["id"], case["phrase"], fault(case)?))).collect();
-    assert!(!cases.is_empty() && faults.is_empty(), "{faults:#?}");
+    let judged = Judged::default();
+    let mut faults = Vec::new();
+    for case in &cases {
+        if let Some(fault) = fault(case, &judged) {
+            faults.push(format!("{} {}: {fault}", case["id"], case["phrase"]));
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+    judged.assert_at_least(floor);
 }
 
 #[test]
 fn the_examples_of_rfc_5545_expand_as_printed() {
-    check(include_str!("../cases/rfc5545.jsonl"));
+    check(include_str!("../cases/rfc5545.jsonl"), 42);
 }
 
 #[test]
 fn month_ends_clock_changes_and_bad_rules_are_handled() {
-    check(include_str!("../cases/edges.jsonl"));
+    check(include_str!("../cases/edges.jsonl"), 26);
 }
 
 #[test]
 fn phrases_are_right_or_refused() {
-    check(include_str!("../cases/phrases.jsonl"));
+    check(include_str!("../cases/phrases.jsonl"), 186);
 }
 
 #[test]
 fn phrases_written_without_seeing_the_grammar_are_right_or_refused() {
-    check(include_str!("../cases/phrases-blind.jsonl"));
-    check(include_str!("../cases/phrases-long.jsonl"));
+    check(include_str!("../cases/phrases-blind.jsonl"), 676);
+    check(include_str!("../cases/phrases-long.jsonl"), 292);
 }
 
 #[test]
 fn working_days_offsets_and_cycles_fall_where_the_holidays_put_them() {
-    check(include_str!("../cases/workdays.jsonl"));
+    check(include_str!("../cases/workdays.jsonl"), 35);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use nudj::zone::{Instant, SECOND, Zone};
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use crate::support::{holds, zone};
+use crate::support::{Judged, holds, zone};
 
 fn part(name: &'static str, chance: f64, value: impl Strategy<Value = String>) -> impl Strategy<Value = String> {
     let values = proptest::option::weighted(chance, proptest::collection::vec(value, 1..4));
@@ -74,11 +74,13 @@ fn schedule(rule: &str, anchor: NaiveDateTime, shifts: bool, zone: &Zone) -> Sch
 
 #[test]
 fn occurrences_strictly_increase_and_jumping_equals_stepping() {
+    let judged = Judged::default();
     holds(400, (rules(), anchors(), zones(), any::<bool>()), |(rule, anchor, zone_name, shifts)| {
         let zone = zone(zone_name);
         let schedule = schedule(&rule, anchor, shifts, &zone);
         let stepped: Vec<Instant> = schedule.all(&zone).take(25).map(|next| next.at).collect();
         for pair in stepped.windows(2) {
+            judged.count();
             prop_assert!(pair[0] < pair[1]);
             for now in [pair[0], pair[0] + (pair[1] - pair[0]) / 2, pair[1] - SECOND] {
                 let now = Instant::from_timestamp_secs(now.timestamp()).unwrap();
@@ -87,6 +89,7 @@ fn occurrences_strictly_increase_and_jumping_equals_stepping() {
         }
         Ok(())
     });
+    judged.assert_at_least(5500);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use proptest::prelude::*;
 
 use crate::engine_laws::{anchors, rules, zones};
 use crate::phrase_laws::all_phrases;
-use crate::support::{holds, reminder, setting, zone};
+use crate::support::{Judged, holds, reminder, setting, zone};
 
 const COMPARED: usize = 150;
 
@@ -37,6 +37,7 @@ fn keeps_its_times(reminder: &Reminder, setting: &Setting) -> Result<(), TestCas
 #[test]
 fn phrases_keep_their_occurrences_through_skips_snoozes_moves_and_pauses() {
     let setting = setting();
+    let changed = Judged::default();
     holds(400, (all_phrases(), 0..9, 1..2000i64), |(text, action, hours)| {
         let Ok(reading) = phrase::read(&text, &setting, None) else {
             return Err(TestCaseError::reject("not a schedule"));
@@ -48,7 +49,7 @@ fn phrases_keep_their_occurrences_through_skips_snoozes_moves_and_pauses() {
         };
         let three_days_on = later.at + TimeDelta::days(3);
         // A refusal leaves the reminder as it was, which is a case too.
-        let _ = match action {
+        let outcome = match action {
             0 => reminder.skip(first, now).map(Some),
             1 => reminder.skip_within(later.at..=three_days_on, now).map(Some),
             2 => reminder.snooze(first, SnoozeEnd::At(later.moment), now).map(Some),
@@ -59,8 +60,12 @@ fn phrases_keep_their_occurrences_through_skips_snoozes_moves_and_pauses() {
             7 => reminder.pause(Some(later.moment), Some(Moment::Instant(three_days_on)), now),
             _ => Ok(None),
         };
+        if matches!(outcome, Ok(Some(_))) {
+            changed.count();
+        }
         keeps_its_times(&reminder, &setting)
     });
+    changed.assert_at_least(280);
 }
 
 #[test]
@@ -126,6 +131,7 @@ fn no_damaged_calendar_panics_or_gives_an_invalid_reminder() {
         "SUMMARY:\u{0}",
     ];
     let change = (1..lines.len() - 1, proptest::sample::select(odd.to_vec()));
+    let judged = Judged::default();
     holds(1000, proptest::collection::vec(change, 1..25), |changes| {
         let mut lines = lines.clone();
         changes.into_iter().for_each(|(index, line)| lines.insert(index, line));
@@ -134,6 +140,7 @@ fn no_damaged_calendar_panics_or_gives_an_invalid_reminder() {
         for draft in calendars.into_events().0.flat_map(|event| event.drafts) {
             prop_assert_eq!(draft.details.check(), Ok(()));
             if let Ok((schedule, _)) = draft.timing {
+                judged.count();
                 prop_assert!(schedule.is_sound());
                 prop_assert_eq!(
                     schedule.only_rule().and_then(|rule| rule.to_string().parse().ok()),
@@ -143,4 +150,5 @@ fn no_damaged_calendar_panics_or_gives_an_invalid_reminder() {
         }
         Ok(())
     });
+    judged.assert_at_least(4000);
 }

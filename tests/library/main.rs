@@ -11,6 +11,7 @@ mod meaning;
 mod meaning_laws;
 mod phrase_laws;
 mod phrases;
+mod rivals;
 mod sentence_laws;
 mod support;
 mod tidiness;

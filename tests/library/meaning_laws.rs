@@ -8,12 +8,8 @@ use nudj::schedule::Setting;
 
 use crate::laws::Watchdog;
 use crate::meaning::{Except, Meaning, Part, exception_words, horizon, said_once, words, words_to_join};
-use crate::support::{NEW_YORK, NOW};
-
-/// Words that join others or only confirm them, so that a phrase can mean the same without one.
-const FILLERS: &str = "at @ on the of in during and again & from starting beginning for a total all but not apart \
-    every each day days daily weekly monthly annually month weeks times 1st 31st Jan January 2027 am pm public bank it falls or weekend \
-    holiday first last then";
+use crate::rivals::{MEANINGLESS, rival};
+use crate::support::{Judged, NEW_YORK, NOW};
 
 /// Tries a law on seeded cases, and fails with all that break it. `PROPTEST_RNG_SEED` tries others.
 fn for_seeds(cases: u64, mut law: impl FnMut(&mut Rng) -> Result<(), String>) -> u64 {
@@ -97,6 +93,7 @@ fn what_is_said_once_holds_for_all_that_it_is_meant_for() {
 #[test]
 fn a_and_b_is_the_union() {
     let mut refused = Vec::new();
+    let judged = Judged::default();
     let cases = for_seeds(400, |rng| {
         // With limits of their own, two schedules are kept apart by "; and".
         let (pair, joint) = match rng.bool() {
@@ -110,64 +107,86 @@ fn a_and_b_is_the_union() {
         if read(&a).is_none() || read(&b).is_none() {
             return Ok(());
         }
+        judged.count();
         right_or_refused(&format!("{a}{joint} {b}"), &union, &mut refused)
     });
     // "Mondays at 8am and at 9am and 5pm daily" has two readings.
     assert_few(&refused, 10, cases);
+    judged.assert_at_least(360);
 }
 
 #[test]
 fn a_except_b_is_a_subset_of_a() {
-    let mut accepted = 0;
-    let cases = for_seeds(400, |rng| {
+    let judged = Judged::default();
+    for_seeds(400, |rng| {
         // A count is of the times that are left, so it reaches further than it would without the exception.
         let meaning = std::iter::repeat_with(|| Meaning::draw(rng))
             .find(|meaning| !matches!(meaning.end, Some(crate::meaning::End::Count(_))));
         let (meaning, except) = (meaning.unwrap(), [Except::draw(rng)]);
         let text = format!("{}, {}", words(&meaning, rng), exception_words(&except, rng));
         let (Some(reading), all) = (read(&text), meaning.times()) else { return Ok(()) };
-        accepted += 1;
+        judged.count();
         match times(&reading).into_iter().find(|wall| all.binary_search(wall).is_err()) {
             Some(added) => Err(format!("{text}\n    adds {added}")),
             None => Ok(()),
         }
     });
-    assert!(accepted * 2 > cases, "only {accepted} were accepted");
+    judged.assert_at_least(330);
 }
 
+/// A word may be spared only if it means nothing, or if it says what would be taken anyway. In that case it must still be
+/// read: "at 2 pm" may be the same as "at 2", but then not as "at 2 am".
 #[test]
-fn deleting_a_word_changes_the_result_or_refuses() {
-    for_seeds(150, |rng| {
-        let meaning = Meaning::draw(rng);
+fn every_word_that_carries_meaning_changes_the_result_when_it_is_deleted_or_contradicted() {
+    let (deleted, contradicted) = (Judged::default(), Judged::default());
+    for_seeds(300, |rng| {
+        let mut meaning = Meaning::draw(rng);
+        // A date that the end cuts off could be any other. Without the end, its words have to count.
+        if meaning.has_a_date_that_never_comes() {
+            meaning.end = None;
+        }
         let text = words(&meaning, rng);
-        // On one day alone, "Wednesday" or "January" may only say what would be taken anyway.
-        let on_two_days = |text: &str| {
-            [setting(), setting_at("2026-11-05T10:00:00-05:00", NEW_YORK)]
-                .map(|setting| phrase::read(text, &setting, None).ok().map(|reading| (reading.schedule, reading.start)))
-        };
         let whole = on_two_days(&text);
-        let is_the_same = |rest: &str| whole[0].is_some() && on_two_days(rest) == whole;
-        let all: Vec<&str> = text.split(' ').collect();
-        for (index, word) in all.iter().enumerate() {
-            let rest = [&all[..index], &all[index + 1..]].concat().join(" ");
-            let is_filler = FILLERS.split(' ').any(|filler| filler == word.trim_end_matches(','));
-            // What is said twice can be said once for both.
-            let is_repeated = meaning.says_twice() || rest.contains(word.trim_end_matches(','));
-            // In "29 June to 14 July" and "7 July to 21 July", one month only confirms what the other gives.
-            let is_in_a_range = all[index.saturating_sub(3)..all.len().min(index + 2)]
-                .iter()
-                .any(|word| ["to", "-", "through", "and", "&"].contains(word));
-            let only_confirms = is_filler || is_repeated || is_in_a_range && word.starts_with(char::is_uppercase);
-            if !only_confirms && is_the_same(&rest) {
-                return Err(format!("{text}\n    is the same without \"{word}\""));
+        if whole[0].is_none() {
+            return Ok(());
+        }
+        let all: Vec<&str> = text.split_whitespace().collect();
+        for (index, typed) in all.iter().enumerate() {
+            let word = typed.trim_end_matches(',');
+            if MEANINGLESS.contains(&word) {
+                continue;
+            }
+            deleted.count();
+            if on_two_days(&replaced(&all, index, "")) != whole {
+                continue;
+            }
+            let Some(rival) = rival(&all, index, &meaning) else {
+                return Err(format!("{text}\n    is the same without \"{word}\", word {index}"));
+            };
+            contradicted.count();
+            if on_two_days(&replaced(&all, index, &typed.replace(word, &rival))) == whole {
+                return Err(format!("{text}\n    is the same with \"{rival}\" for \"{word}\", word {index}"));
             }
         }
         Ok(())
     });
+    deleted.assert_at_least(5400);
+    contradicted.assert_at_least(1600);
+}
+
+/// On one day alone, "Wednesday" or "January" may only say what would be taken anyway.
+fn on_two_days(text: &str) -> [Option<impl PartialEq + use<>>; 2] {
+    [setting(), setting_at("2026-11-05T10:00:00-05:00", NEW_YORK)]
+        .map(|setting| phrase::read(text, &setting, None).ok().map(|reading| (reading.schedule, reading.start)))
+}
+
+fn replaced(words: &[&str], index: usize, new: &str) -> String {
+    [&words[..index], &[new], &words[index + 1..]].concat().join(" ")
 }
 
 #[test]
 fn a_description_reads_back_as_the_meaning() {
+    let judged = Judged::default();
     for_seeds(600, |rng| {
         let meaning = Meaning::draw(rng);
         let Some(reading) = read(&words(&meaning, rng)).filter(|reading| times(reading) == meaning.times()) else {
@@ -175,7 +194,9 @@ fn a_description_reads_back_as_the_meaning() {
         };
         let text = described(&reading, if rng.bool() { ClockFormat::Twelve } else { ClockFormat::TwentyFour });
         let mut refused = Vec::new();
+        judged.count();
         right_or_refused(&text, &meaning.times(), &mut refused)?;
         refused.pop().map_or(Ok(()), Err)
     });
+    judged.assert_at_least(560);
 }

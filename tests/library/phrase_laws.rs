@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
 use crate::meaning::{Meaning, words};
-use crate::support::{holds, instants, setting};
+use crate::support::{Judged, holds, instants, setting};
 
 pub fn one_of(choices: &'static str) -> impl Strategy<Value = String> {
     select(choices.split('|').map(|choice| choice.trim().to_owned()).collect::<Vec<_>>())
@@ -80,29 +80,41 @@ fn no_input_panics_or_hangs() {
         *index.get_mut(&mut words) = &word;
         words.join(" ")
     });
+    let (accepted, refused) = (Judged::default(), Judged::default());
     holds(2500, prop_oneof![4 => soup, 2 => spoilt, 1 => "\\PC{0,30}"], |text| {
         match phrase::read(&text, &setting, None) {
             Ok(reading) => {
+                accepted.count();
                 prop_assert!(reading.first.at >= setting.now);
                 prop_assert!(!describe(&reading.schedule, &reading.zone, setting.now, ClockFormat::Twelve).is_empty());
             }
-            Err(problem) => prop_assert!(problem.marked.is_none_or(|(text, bytes)| text.get(bytes).is_some())),
+            Err(problem) => {
+                refused.count();
+                prop_assert!(problem.marked.is_none_or(|(text, bytes)| text.get(bytes).is_some()));
+            }
         }
         prop_assert!(phrase::read_past(&text, &setting).ok().is_none_or(|past| *past.start() <= setting.now));
         prop_assert!(phrase::read_stretch(&text, &setting).ok().is_none_or(|stretch| !stretch.is_empty()));
         Ok(())
     });
+    accepted.assert_at_least(350);
+    refused.assert_at_least(1800);
 }
 
 #[test]
 fn a_sentence_that_is_taken_apart_keeps_its_message() {
     let setting = setting();
+    let judged = Judged::default();
     holds(300, (proptest::collection::vec(select(&WORDS[..]), 1..6), any::<bool>()), |(words, is_last)| {
         let words = words.join(" ");
         let text = if is_last { format!("{words} feed Rex") } else { format!("feed Rex {words}") };
-        prop_assert!(phrase::split(&text, &setting).ok().is_none_or(|split| split.message.contains("feed Rex")));
+        if let Ok(split) = phrase::split(&text, &setting) {
+            judged.count();
+            prop_assert!(split.message.contains("feed Rex"));
+        }
         Ok(())
     });
+    judged.assert_at_least(180);
 }
 
 #[test]
@@ -110,6 +122,8 @@ fn an_unknown_word_anywhere_is_refused() {
     let setting = setting();
     let unknown = one_of("banana|fridy|mum|zzz|lundi|💊|#4|never|if");
     holds(600, (phrases(), unknown, any::<Index>()), |(phrase, unknown, index)| {
+        // A phrase that is refused anyway says nothing about the unknown word.
+        prop_assume!(phrase::read(&phrase, &setting, None).is_ok());
         let mut words: Vec<&str> = phrase.split(' ').collect();
         words.insert(index.index(words.len() + 1), &unknown);
         prop_assert!(phrase::read(&words.join(" "), &setting, None).is_err(), "{}", words.join(" "));
@@ -133,10 +147,26 @@ fn a_description_reads_back_as_the_same_repeat() {
         };
         prop_assert_eq!(rules(&second), rules(&first), "{}", words);
         prop_assert_eq!(&second.schedule.zone, &first.schedule.zone, "{}", words);
-        // A start that has passed is not described, and the first time of a repeat after done is not part of it.
-        if !text.contains("2020") && !text.contains("after done") {
-            prop_assert_eq!(instants(&second, 12), instants(&first, 12), "{}", words);
+        if instants(&second, 12) != instants(&first, 12) {
+            // A start that has passed is not described, and the first time of a repeat after done is not part of it. So
+            // these must have the same times once that is added.
+            prop_assert!(text.contains("2020") || text.contains("after done"), "{}", words);
+            let words = with_its_start(&words, &first);
+            let started = phrase::read(&words, &setting, None)
+                .map_err(|problem| TestCaseError::fail(format!("{words}: {problem}")))?;
+            prop_assert_eq!(instants(&started, 12), instants(&first, 12), "{}", words);
         }
         Ok(())
     });
+}
+
+/// Adds the first time that a schedule ever had to each part of its description.
+fn with_its_start(description: &str, reading: &phrase::Reading) -> String {
+    let start = reading.zone.wall(reading.schedule.all(&reading.zone).next().unwrap().at);
+    let mut parts = Vec::new();
+    for part in description.split("; and ") {
+        let has_its_own_times = part.split(", until").next().unwrap().contains(" at ");
+        parts.push(format!("{part}, starting {}", start.format(if has_its_own_times { "%F" } else { "%F %T" })));
+    }
+    parts.join("; and ")
 }

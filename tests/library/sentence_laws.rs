@@ -1,13 +1,11 @@
 //! A message and a schedule, joined into a sentence, come apart again or are asked about.
 
-use std::cell::Cell;
-
 use nudj::phrase::{self, Sentence};
 use proptest::prelude::*;
 use proptest::sample::select;
 
 use crate::phrase_laws::{all_phrases, one_of};
-use crate::support::{NEW_YORK, holds, instants, read, setting, setting_at, walls};
+use crate::support::{Judged, NEW_YORK, holds, instants, read, setting, setting_at, walls};
 
 /// Messages that end, begin or are made of words which the grammar also knows.
 const MESSAGES: &str = "call mum|call tom|email tod|text Eve|ask may|call april|lunch with june|give the keys to tom|\
@@ -43,7 +41,7 @@ fn is(sentence: &Sentence, message: &str, schedule: &str) -> bool {
 
 #[test]
 fn a_sentence_gives_its_message_and_schedule_or_is_refused_and_offers_them_if_anything() {
-    let accepted = Cell::new(0);
+    let (accepted, offered) = (Judged::default(), Judged::default());
     let cases = (one_of(LEAD_INS), one_of(MESSAGES), one_of(SCHEDULES), select(&[true, true, false][..]));
     holds(2000, cases, |(lead_in, message, schedule, is_last)| {
         let text = match (is_last, lead_in.strip_suffix(" to")) {
@@ -56,16 +54,18 @@ fn a_sentence_gives_its_message_and_schedule_or_is_refused_and_offers_them_if_an
                 if sentence.schedule.as_ref().is_some_and(|it| phrase::read(it, &setting(), None).is_err()) => {}
             Ok(sentence) => {
                 prop_assert!(is(&sentence, &message, &schedule), "{text}: {sentence:?}");
-                accepted.set(accepted.get() + 1);
+                accepted.count();
             }
+            Err(unsplit) if unsplit.ways.is_empty() => {}
             Err(unsplit) => {
-                let is_offered = unsplit.ways.iter().any(|way| is(way, &message, &schedule));
-                prop_assert!(unsplit.ways.is_empty() || is_offered, "{text}: {unsplit:?}");
+                prop_assert!(unsplit.ways.iter().any(|way| is(way, &message, &schedule)), "{text}: {unsplit:?}");
+                offered.count();
             }
         }
         Ok(())
     });
-    assert!(accepted.get() >= 1700, "only {} of 2000 were accepted", accepted.get());
+    accepted.assert_at_least(1700);
+    offered.assert_at_least(100);
 }
 
 #[test]
@@ -94,17 +94,21 @@ fn a_weekday_in_a_name_is_not_joined_to_a_short_one_after_it() {
 
 #[test]
 fn a_message_alone_has_no_date_or_is_refused() {
+    let judged = Judged::default();
     for message in MESSAGES.split('|').map(str::trim) {
         if let Ok(sentence) = arguments(message) {
             assert_eq!(sentence, Sentence { message: message.into(), ..Sentence::default() });
+            judged.count();
         }
     }
+    judged.assert_at_least(58);
 }
 
 #[test]
 fn a_time_is_never_left_in_a_message_that_has_no_other_nor_in_an_offer() {
     let rest = one_of("|urgent|bring the form|with legal|at the office");
     let times = one_of("at 5pm|5pm|17:30|tomorrow|tonight|on friday|in 20 minutes|on 3 March|every day|next week");
+    let judged = Judged::default();
     holds(600, (one_of("|tomorrow|friday|at 4pm"), one_of(MESSAGES), times, rest), |(first, message, time, rest)| {
         let text = format!("{first} {message} {time} {rest}");
         let offered = match arguments(&text) {
@@ -114,9 +118,11 @@ fn a_time_is_never_left_in_a_message_that_has_no_other_nor_in_an_offer() {
         };
         for way in offered {
             prop_assert!(!way.message.contains(&time), "{text}: {way:?}");
+            judged.count();
         }
         Ok(())
     });
+    judged.assert_at_least(450);
 }
 
 #[test]
@@ -147,6 +153,7 @@ fn a_slip_in_a_day_or_a_repeat_is_refused() {
             _ => drop(letters.remove(at)),
         }
         let typed = String::from_iter(letters);
+        prop_assume!(typed != word);
         let is_undated = arguments(&format!("{message} {typed}")).is_ok_and(|sentence| sentence.schedule.is_none());
         prop_assert!(!is_undated, "{typed}");
         Ok(())
@@ -155,13 +162,18 @@ fn a_slip_in_a_day_or_a_repeat_is_refused() {
 
 #[test]
 fn a_bare_hour_never_lands_in_the_night() {
+    let judged = Judged::default();
     for (now, hour) in (0..24).flat_map(|now| (1..=12).map(move |hour| (now, hour))) {
         let setting = setting_at(&format!("2027-01-13T{now:02}:10:00-05:00"), NEW_YORK);
         match phrase::read(&format!("at {hour}"), &setting, None) {
-            Ok(reading) => assert!(walls(&reading, 1)[0][11..] >= *"06:00", "{hour} at {now}"),
+            Ok(reading) => {
+                assert!(walls(&reading, 1)[0][11..] >= *"06:00", "{hour} at {now}");
+                judged.count();
+            }
             Err(problem) => assert_eq!(problem.offers.len(), 2, "{hour} at {now}"),
         }
     }
+    judged.assert_at_least(220);
 }
 
 #[test]

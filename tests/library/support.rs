@@ -1,3 +1,4 @@
+use std::cell::Cell;
 use std::rc::Rc;
 
 use nudj::base::problem::{Problem, refuse};
@@ -13,6 +14,21 @@ use crate::zones::{RULES, tzif};
 /// A Wednesday.
 pub const NOW: &str = "2027-01-13T10:00:00-05:00";
 pub const NEW_YORK: &str = "America/New_York";
+
+/// Counts the cases that a law has really judged, since one that says "right or refused" also holds if all are refused.
+#[derive(Default)]
+pub struct Judged(Cell<usize>);
+
+impl Judged {
+    pub fn count(&self) {
+        self.0.set(self.0.get() + 1);
+    }
+
+    #[track_caller]
+    pub fn assert_at_least(&self, floor: usize) {
+        assert!(self.0.get() >= floor, "only {} cases were judged, and {floor} are needed", self.0.get());
+    }
+}
 
 pub fn instant(text: &str) -> Instant {
     text.parse().unwrap()

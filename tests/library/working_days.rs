@@ -5,7 +5,7 @@ use nudj::holidays::{DayKind, Region, Workdays, WorkdaysKey};
 use nudj::phrase::{self, Reading};
 use nudj::schedule::{Series, Setting};
 
-use crate::support::{instant, notes, setting, walls};
+use crate::support::{Judged, instant, notes, setting, walls};
 
 fn setting_in(region: &str) -> Setting {
     Setting { region: Some(region.into()), ..setting() }
@@ -123,10 +123,13 @@ fn a_search_from_any_time_finds_what_a_walk_from_the_start_does() {
         let Reading { schedule, zone, first, .. } = read("DE-BY", text);
         let all: Vec<_> = schedule.all(&zone).take(120).map(|each| each.at).collect();
         let times = (0..).map(|step| first.at + TimeDelta::hours(step * 17));
+        let judged = Judged::default();
         for time in times.take_while(|time| time < all.last().unwrap()).take(600) {
             let found = schedule.after(time, &zone).next().map(|next| next.at);
             assert_eq!(found, all.iter().copied().find(|at| *at > time), "{text} after {time}");
+            judged.count();
         }
+        judged.assert_at_least(50);
         let stored: Series = schedule.series()[0].to_string().parse().unwrap();
         assert_eq!(stored.to_string(), schedule.series()[0].to_string());
     }

@@ -9,6 +9,8 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 /// Checks a law on the same seeded cases every time. `PROPTEST_RNG_SEED` tries others.
+///
+/// A case that the law rejects is replaced by another, so `cases` is a floor on those that it accepts.
 pub fn holds<S: Strategy<Value: Debug>>(cases: u32, strategy: S, law: impl Fn(S::Value) -> Result<(), TestCaseError>) {
     let usual = Config::default();
     let rng_seed = if usual.rng_seed == RngSeed::Random { RngSeed::Fixed(5545) } else { usual.rng_seed };

@@ -259,6 +259,14 @@ impl Meaning {
         (1..self.parts.len()).any(|index| self.parts[..index].iter().any(|earlier| alike(earlier, &self.parts[index])))
     }
 
+    /// Whether a yearly date has none of the times.
+    pub fn has_a_date_that_never_comes(&self) -> bool {
+        let dates: Vec<_> = self.times().iter().map(|wall| (wall.month(), wall.day())).collect();
+        self.parts
+            .iter()
+            .any(|part| matches!(&part.days, Days::Yearly(own) if own.iter().any(|it| !dates.contains(it))))
+    }
+
     fn all_of_it_counts(&self) -> bool {
         let (mut lesser, times) = (Vec::new(), self.times());
         for index in 0..self.parts.len() {
