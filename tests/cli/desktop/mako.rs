@@ -1,5 +1,7 @@
 //! Real notifications, on mako under a headless sway.
 
+use std::os::unix::net::UnixStream;
+
 use super::screen::twelve_over_twelve_ticks;
 use super::session::{Bus, Daemon};
 use crate::deadline::wait_for;
@@ -11,7 +13,7 @@ fn sway(home: &Home) -> Daemon {
     // Sway refuses to run as root, so it gets another id in a namespace of its own.
     let settings = "WLR_BACKENDS=headless WLR_RENDERER=pixman WLR_LIBINPUT_NO_DEVICES=1";
     let sway = Daemon::start(home, &format!("env {settings} unshare --map-user=1 --map-group=1 sway -c run/sway.conf"));
-    wait_for(|| home.path("run/wayland-1").exists());
+    wait_for(|| UnixStream::connect(home.path("run/wayland-1")).is_ok());
     sway
 }
 

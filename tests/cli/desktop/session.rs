@@ -1,6 +1,7 @@
 //! A private session bus and X server, and the processes that wait on it.
 
 use std::cell::RefCell;
+use std::os::unix::net::UnixStream;
 
 use rustix::process::Signal;
 
@@ -43,7 +44,8 @@ impl<'a> Bus<'a> {
         home.write("bus.conf", format!("<busconfig><type>session</type>{listen}{policy}</busconfig>"));
         let _ = std::fs::remove_file(home.path("bus"));
         let daemon = Daemon::start(home, "dbus-daemon --config-file=bus.conf --nofork");
-        wait_for(|| home.path("bus").exists());
+        // The socket's file is there a moment before the daemon listens on it.
+        wait_for(|| UnixStream::connect(home.path("bus")).is_ok());
         Self { home, daemon: Some(daemon) }
     }
 }
