@@ -165,7 +165,9 @@ fn with_its_start(description: &str, reading: &phrase::Reading) -> String {
     let start = reading.zone.wall(reading.schedule.all(&reading.zone).next().unwrap().at);
     let mut parts = Vec::new();
     for part in description.split("; and ") {
-        let has_its_own_times = part.split(", until").next().unwrap().contains(" at ");
+        // Minutes past the hour, like "at :15", are no time of day.
+        let repeat = part.split(", until").next().unwrap();
+        let has_its_own_times = repeat.contains(" at ") && !repeat.contains(" at :");
         parts.push(format!("{part}, starting {}", start.format(if has_its_own_times { "%F" } else { "%F %T" })));
     }
     parts.join("; and ")

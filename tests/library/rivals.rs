@@ -2,7 +2,7 @@
 
 use chrono::{Datelike, Month, Weekday};
 
-use crate::meaning::Meaning;
+use crate::meaning::{Except, Meaning};
 
 /// The only words that say nothing about when. "Again" is that of "and again at", and the last two are those of "if it
 /// falls on".
@@ -10,13 +10,14 @@ pub const MEANINGLESS: [&str; 5] = ["the", "a", "again", "it", "falls"];
 
 /// Words that the rest of a phrase can imply, as "monthly" is implied in "monthly on the last weekday". Each row has some
 /// of them and their rival.
-const IMPLIED: [(&str, &str); 16] = [
+const IMPLIED: [(&str, &str); 17] = [
     ("at @ on of in during for", "before"),
     ("and & or all then", "except"),
     ("from starting beginning", "until"),
     // "But" and "not" each make an exception alone.
     ("but not", "until"),
-    ("every each this", "next"),
+    ("every each", "next"),
+    ("this", "every"),
     ("day", "week"),
     ("days times", "weeks"),
     ("weeks", "days"),
@@ -48,6 +49,7 @@ pub fn rival(words: &[&str], index: usize, meaning: &Meaning) -> Option<String> 
         return Some(weekday.succ().to_string());
     }
     let other = match word {
+        "hour" => "20 minutes",
         "hourly" => "every 20 minutes",
         "fortnightly" => "every 5 weeks",
         _ if day_of_the_month(word) == Some(27) => "26th",
@@ -67,13 +69,15 @@ fn is_given_anyway(words: &[&str], index: usize, meaning: &Meaning) -> bool {
     let is_of_the_start = meaning
         .start
         .is_some_and(|start| word.parse() == Ok(start.weekday()) || day_of_the_month(word) == Some(start.day()));
-    // In "29 June to 14 July" and "7 July to 21 July", one month only confirms what the other gives.
-    let nearby = &words[index.saturating_sub(3)..words.len().min(index + 2)];
+    // In "29 June to 14 July" and "July 7 to July 21", one month only confirms what the other gives.
+    let nearby = &words[index.saturating_sub(3)..words.len().min(index + 3)];
     let is_in_a_range =
         word.parse::<Month>().is_ok() && nearby.iter().any(|it| ["to", "-", "through", "and", "&"].contains(it));
     // What is said twice can be said once for both.
     let is_repeated = meaning.says_twice() || words.iter().filter(|it| it.trim_end_matches(',') == word).count() > 1;
-    is_the_default || is_of_the_start || is_in_a_range || is_repeated
+    // The Tuesday of "Monday and Tuesday, except Tuesdays" adds nothing.
+    let is_excepted = word.parse().is_ok_and(|weekday| meaning.except.contains(&Except::Weekday(weekday)));
+    is_excepted || is_the_default || is_of_the_start || is_in_a_range || is_repeated
 }
 
 fn day_of_the_month(word: &str) -> Option<u32> {
