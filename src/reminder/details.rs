@@ -16,7 +16,7 @@ const MAX_TAG_BYTES: usize = 100;
 const MAX_TAGS: usize = 100;
 pub const MAX_WARNINGS: usize = 20;
 
-/// Versions are digests of this type's `Debug` output, so the names and the order of its fields have to stay.
+/// Backups and synced tasks hold this type as JSON, so a new field needs a default.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Details {

@@ -72,7 +72,9 @@ impl Store {
         // Closing any descriptor of the file would release SQLite's locks, so this one stays open past the commit.
         let _original = if found > 0 { Some(keep_a_copy(path, found)?) } else { None };
         apply_migrations(&self.db, found..MIGRATIONS.len())?;
-        self.upgrade_reminders()?;
+        if found < 3 {
+            self.upgrade_reminders()?;
+        }
         Ok(transaction.commit()?)
     }
 }

@@ -57,7 +57,7 @@ impl Ui {
         }
         self.next_line(reminder, view)?;
         for (name, text) in options(&reminder.details) {
-            self.hanging(&format!("  {name:4}  "), &text)?;
+            self.hanging(&format!("  {name:5} "), &text)?;
         }
         Ok(())
     }

@@ -19,7 +19,9 @@ fn used() -> Home {
         "stop 5",
         "move 2 saturday 11am --to saturday noon",
     ];
-    lines.iter().for_each(|line| drop(home.ok(line)));
+    for line in lines {
+        home.ok(line);
+    }
     home.tick("01-13 11:00");
     home.ok("snooze 2");
     home.ok("skip 2 friday");

@@ -84,7 +84,9 @@ fn the_cached_listing_says_what_the_full_one_does() {
         "fridays",
         "weekdays",
     ];
-    schedules.iter().for_each(|schedule| drop(home.ok(&format!("add x {schedule}"))));
+    for schedule in schedules {
+        home.ok(&format!("add x {schedule}"));
+    }
     home.ok("snooze 9");
     home.ok("pause 10 --until jan 20");
     for (time, zone) in

@@ -46,7 +46,9 @@ fn a_dose_that_is_done_does_not_come_back_with_a_new_time() {
         let home = Home::with(&[&format!("Pill {schedule}")]);
         home.tick("01-14 08:00");
         home.ok("done");
-        edits.iter().for_each(|edit| drop(home.ok(&format!("edit 1 --when {edit}"))));
+        for edit in edits {
+            home.ok(&format!("edit 1 --when {edit}"));
+        }
         assert_eq!(home.next(1), winter(next), "{edits:?}");
     }
     let home = Home::with(&["Pill daily at 8pm"]);

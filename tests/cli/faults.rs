@@ -62,7 +62,9 @@ fn during_a_send(lines: &[&str]) -> Home {
     home.channel(&format!("echo \"$NUDJ_TITLE\" >>shown; {HOLD}"), "command_timeout = 120");
     let tick = home.at("01-13 11:00").start("tick");
     wait_for(|| home.path("sending").exists());
-    lines.iter().for_each(|line| drop(home.ok(line)));
+    for line in lines {
+        home.ok(line);
+    }
     home.write("go", "");
     tick.finish().exits(0);
     assert_eq!(home.tick("01-13 11:00"), NOTHING);

@@ -69,7 +69,9 @@ impl Home {
     /// It is Wednesday 13 January 2027 at 10:00, on a machine in New York.
     pub fn new() -> Self {
         let home = Self { folder: TempDir::new().unwrap(), variables: RefCell::default() };
-        RULES.iter().for_each(|(name, rule)| home.zone(name, rule));
+        for (name, rule) in RULES {
+            home.zone(name, rule);
+        }
         home.script("bin/crontab", CRONTAB);
         home.script("bin/systemctl", SYSTEMCTL);
         let root = home.folder.path().display();
@@ -83,7 +85,9 @@ impl Home {
     /// A new home with a reminder for each line of arguments to `add`.
     pub fn with(lines: &[&str]) -> Self {
         let home = Self::new();
-        lines.iter().for_each(|line| drop(home.ok(&format!("add {line}"))));
+        for line in lines {
+            home.ok(&format!("add {line}"));
+        }
         home
     }
 

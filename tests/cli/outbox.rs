@@ -8,7 +8,9 @@ fn with_a_phone_that_is_down(lines: &[&str]) -> Home {
     let phone = home.script("phone", "echo try >>tries; [ ! -e down ] && echo \"$NUDJ_TITLE\" >>received");
     home.config(&format!("via = [\"stdout\", \"command\"]\ncommand = [{phone:?}]"));
     home.write("down", "");
-    lines.iter().for_each(|line| drop(home.ok(&format!("add {line}"))));
+    for line in lines {
+        home.ok(&format!("add {line}"));
+    }
     home
 }
 
@@ -73,9 +75,13 @@ fn a_reminder_can_have_channels_of_its_own() {
 #[test]
 fn a_late_copy_follows_the_channels_recovery_and_is_not_what_a_bare_done_means() {
     let home = with_a_phone_that_is_down(&["Rent now", "Pill 10:04am"]);
-    ["01-13 10:00", "01-13 10:01", "01-13 10:03"].iter().for_each(|time| drop(home.at(time).ok("tick")));
+    for time in ["01-13 10:00", "01-13 10:01", "01-13 10:03"] {
+        home.at(time).ok("tick");
+    }
     mend(&home);
-    ["01-13 10:04", "01-13 10:05"].iter().for_each(|time| drop(home.at(time).ok("tick")));
+    for time in ["01-13 10:04", "01-13 10:05"] {
+        home.at(time).ok("tick");
+    }
     assert_eq!(home.read("received"), "Pill\nRent\n");
     home.ok("done").says("Done #2");
 }

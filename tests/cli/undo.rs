@@ -60,7 +60,9 @@ fn undo_repeats_no_notification_and_loses_nothing_that_fell_due() {
     home.ok("edit 2 --message Ring");
     home.ok("rm 3");
     assert_eq!(home.tick("01-15 10:00"), ["1 due 1", "2 due 0"]);
-    (0..3).for_each(|_| drop(home.ok("undo")));
+    for _ in 0..3 {
+        home.ok("undo");
+    }
     assert_eq!(home.tick("01-15 10:01"), ["3 due 0"]);
     assert_eq!(home.column("list --waiting", "message"), ["Pill", "Call", "Rent"]);
     assert_eq!(home.next(1), winter("01-16 08:00"));
@@ -79,9 +81,13 @@ fn an_undone_skip_that_a_later_dose_has_replaced_counts_as_missed() {
 #[test]
 fn undo_reaches_back_thirty_days_however_many_changes_they_had() {
     let home = Home::with(&["0 march"]);
-    (1..=101).for_each(|n| drop(home.ok(&format!("edit 1 --message {n}"))));
+    for n in 1..=101 {
+        home.ok(&format!("edit 1 --message {n}"));
+    }
     home.at("02-12 10:01").ok("undo").says("nothing to undo");
-    (0..101).for_each(|_| drop(home.at("02-12 10:00").ok("undo").says("Undid")));
+    for _ in 0..101 {
+        home.at("02-12 10:00").ok("undo").says("Undid");
+    }
     assert_eq!(home.column("list", "message"), ["0"]);
 }
 

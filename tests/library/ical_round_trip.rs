@@ -134,7 +134,9 @@ fn no_damaged_calendar_panics_or_gives_an_invalid_reminder() {
     let judged = Judged::default();
     holds(1000, proptest::collection::vec(change, 1..25), |changes| {
         let mut lines = lines.clone();
-        changes.into_iter().for_each(|(index, line)| lines.insert(index, line));
+        for (index, line) in changes {
+            lines.insert(index, line);
+        }
         let mut calendars = Calendars::new(&setting);
         calendars.read(lines.join("\n").into(), &mut Budget::default(), |_| {}).unwrap();
         for draft in calendars.into_events().0.flat_map(|event| event.drafts) {

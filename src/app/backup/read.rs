@@ -26,7 +26,7 @@ pub(crate) struct Backup {
     pub(super) reminders: Vec<Reminder>,
     pub(super) history: Spool,
     /// It is of an earlier version, whose history is not a ledger yet.
-    pub(super) is_released: bool,
+    pub(super) is_from_before_0_3: bool,
 }
 
 /// The top-level fields of the file that have been read so far.
@@ -127,7 +127,7 @@ impl BackupFields<'_> {
         if !history.summaries.keys().all(|id| ids.contains(id)) || !(0..=MAX_ID).contains(&last_id.0) {
             return Err(refuse("the backup's history or last_id does not fit its reminders"));
         }
-        Ok(Backup { last_id, reminders, history, is_released: version < VERSION })
+        Ok(Backup { last_id, reminders, history, is_from_before_0_3: version < 3 })
     }
 }
 

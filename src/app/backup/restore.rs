@@ -58,12 +58,12 @@ impl Backup {
             let Some((id, message)) = restored.get(&row.id) else { continue };
             row.id = *id;
             // The rows of earlier versions have no message.
-            if self.is_released {
+            if self.is_from_before_0_3 {
                 row.message = message.clone();
             }
             store.add_row(&row)?;
         }
-        if self.is_released {
+        if self.is_from_before_0_3 {
             for (id, _) in restored.values() {
                 store.upgrade_restored(*id)?;
             }

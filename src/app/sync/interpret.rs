@@ -42,7 +42,7 @@ pub(super) fn interpret(
     // Some properties mean something else in a task that nudj wrote, so it is read again with that in mind.
     let earlier = Earlier {
         was_floating: is_ours && matches!(before.due, Some(Moment::Wall(_))),
-        had_our_due: is_ours && !copy.is_released,
+        had_our_due: is_ours && !copy.is_from_before_0_3,
         snoozes: &before.snoozes,
     };
     let reread = Task::read_again(body, &earlier, setting)?;
@@ -119,7 +119,7 @@ impl Baseline {
         {
             // It may be an old one that a phone has written back, and then the merge keeps what is newer.
             copy.digest = Some(digest);
-            copy.is_released = Payload::is_of_a_released_version(text);
+            copy.is_from_before_0_3 = Payload::is_version_1(text);
             copy.is_stale = false;
             own
         } else if let Some(last_read) = last_read {

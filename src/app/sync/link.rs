@@ -30,7 +30,7 @@ pub(super) struct ServerCopy {
     /// A digest of the payload that it was last seen with. A task that no nudj has written has none.
     pub digest: Option<String>,
     /// That payload is of release 0.2.
-    pub is_released: bool,
+    pub is_from_before_0_3: bool,
     /// It has to be written again, whether or not the reminder changes.
     pub is_stale: bool,
     /// The edits that this machine knew of at its last merge. If the reminder is removed here, only an edit that is not
@@ -77,7 +77,7 @@ impl TaskLink {
         let reminder = theirs.shared.restore(origin.clone(), written_at, context)?;
         Ok(Self {
             theirs: Some(Payload { reminder, snapshot: task.snapshot }),
-            copy: ServerCopy { body: Some(body), digest, is_released: true, is_stale, known_edits: Vec::new() },
+            copy: ServerCopy { body: Some(body), digest, is_from_before_0_3: true, is_stale, known_edits: Vec::new() },
             released: Some(seen.restore(origin, written_at, context)?),
             has_gone_back: false,
         })
@@ -105,7 +105,7 @@ impl TaskLink {
 
     /// The server's reminder, if release 0.2 wrote it, so that its fields have no versions yet.
     pub(super) fn their_released_reminder(&self) -> Option<&Reminder> {
-        if self.copy.is_released { self.their_reminder() } else { None }
+        if self.copy.is_from_before_0_3 { self.their_reminder() } else { None }
     }
 
     pub(super) fn their_edits(&self) -> Vec<Serial> {

@@ -42,7 +42,6 @@ struct WrittenPayload {
     answers: Vec<Answer>,
     /// The time of the latest answer that is left out.
     complete_since: Option<Instant>,
-    #[serde(rename = "face")]
     snapshot: Snapshot,
 }
 
@@ -53,8 +52,8 @@ impl Payload {
         let bytes = BASE64_URL_SAFE_NO_PAD.decode(encoded).unwrap_or_default();
         match version.parse() {
             Ok(1) => Self::read_version_1(&bytes, context),
-            Ok(VERSION) => Self::read_version_2(&bytes, context),
-            Ok(3..) => Err(fail("it was written by a newer nudj").hint("upgrade nudj")),
+            Ok(version) if version > VERSION => Err(fail("it was written by a newer nudj").hint("upgrade nudj")),
+            Ok(2..) => Self::read_deflated(&bytes, context),
             _ => Ok(None),
         }
     }
@@ -65,7 +64,7 @@ impl Payload {
         Ok(Some(Self { reminder: version.shared.restore(origin, written_at, context)?, snapshot }))
     }
 
-    fn read_version_2(deflated: &[u8], context: &Context) -> Result<Option<Self>, Problem> {
+    fn read_deflated(deflated: &[u8], context: &Context) -> Result<Option<Self>, Problem> {
         let json =
             miniz_oxide::inflate::decompress_to_vec_with_limit(deflated, MOST_INFLATED_BYTES).unwrap_or_default();
         let Ok(written) = serde_json::from_slice::<WrittenPayload>(&json) else { return Ok(None) };
@@ -86,7 +85,7 @@ impl Payload {
     }
 
     /// Whether release 0.2 wrote it.
-    pub(super) fn is_of_a_released_version(text: &str) -> bool {
+    pub(super) fn is_version_1(text: &str) -> bool {
         text.starts_with("1.")
     }
 

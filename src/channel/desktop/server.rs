@@ -2,11 +2,13 @@
 
 use std::io::ErrorKind;
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use serde::Serialize;
 use zbus::{Connection, DynamicType, Message, OwnedVariant};
 
 use crate::channel::{Rejection, RejectionKind, Urgency};
+use crate::system::child::{self, Limits};
 
 pub(super) const NAME: &str = "org.freedesktop.Notifications";
 const PATH: &str = "/org/freedesktop/Notifications";
@@ -173,8 +175,12 @@ async fn is_undisturbed(family: Family, bus: &Connection) -> Option<bool> {
         }
         Family::Mate => {
             let key = ["get", "org.mate.NotificationDaemon", "do-not-disturb"];
-            let output = Command::new("gsettings").args(key).stdin(Stdio::null()).output().ok()?;
-            return Some(output.stdout.trim_ascii() == b"true");
+            let mut command = Command::new("gsettings");
+            command.args(key).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+            let ended =
+                child::run(&mut command, Vec::new(), &Limits { time: Duration::from_secs(2), bytes: 16 }).ok()?;
+            let (output, _) = ended.stdout.bytes();
+            return Some(output.trim_ascii() == b"true");
         }
         Family::Gnome | Family::Mako | Family::Swaync | Family::Other => return None,
     };

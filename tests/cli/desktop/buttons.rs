@@ -152,7 +152,9 @@ fn on_mate_even_an_urgent_one_waits_and_the_phone_gets_its_copy_at_once() {
     home.ok("tick");
     assert_eq!((server.popups().len(), home.read("phone")), (0, "Insulin\n".into()));
     home.script("bin/gsettings", "echo false");
-    (0..2).for_each(|_| drop(home.ok("tick")));
+    for _ in 0..2 {
+        home.ok("tick");
+    }
     assert_eq!((server.popups().len(), home.read("phone")), (1, "Insulin\n".into()));
 }
 

@@ -85,7 +85,9 @@ impl Server {
     /// Presses a button of the nth popup, twice as GNOME 43 does, until its process has heard.
     pub fn press(&self, index: usize, key: &str) {
         wait_for(|| {
-            (0..2).for_each(|_| self.tell(index, "ActionInvoked", (index as u32 + 1, key.to_owned())));
+            for _ in 0..2 {
+                self.tell(index, "ActionInvoked", (index as u32 + 1, key.to_owned()));
+            }
             !self.popups()[index].is_open
         });
     }

@@ -37,7 +37,9 @@ fn a_reminder_due_in_do_not_disturb_is_shown_afterwards_and_its_nags_leave_one_p
     home.ok("tick");
     assert_eq!(home.column("history", "id").len(), 0);
     do_not_disturb(false);
-    (1..=5).for_each(|nag| drop(home.at(&format!("01-13 10:{nag}0")).ok("tick")));
+    for nag in 1..=5 {
+        home.at(&format!("01-13 10:{nag}0")).ok("tick");
+    }
     assert_eq!(home.column("history", "id").len(), 5);
     wait_for(|| home.processes("__popup") == 1 && on_screen(&home) == 1);
     home.ok("done");

@@ -40,9 +40,9 @@ const COMMANDS: [&str; 14] = [
 fn ones_own_export_changes_nothing_whatever_has_happened_since() {
     for seed in 0..12 {
         let (mut rng, home) = (Rng::with_seed(seed), Home::new());
-        rng.choose_multiple(SCHEDULES, 4)
-            .iter()
-            .for_each(|schedule| drop(home.ok(&format!("add 'Köln 薬' {schedule}"))));
+        for schedule in rng.choose_multiple(SCHEDULES, 4) {
+            home.ok(&format!("add 'Köln 薬' {schedule}"));
+        }
         import(&home, task("DUE:20270112T090000|RRULE:FREQ=DAILY"));
         let (mut now, mut log) = (chrono::DateTime::parse_from_rfc3339(&winter("01-13 10:00")).unwrap(), Vec::new());
         for step in 0..14 {

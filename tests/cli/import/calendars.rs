@@ -57,7 +57,9 @@ fn files_as_programs_save_them_give_the_same_result() {
         WEEK.replace("MO,TU", "MO, TU").replace("RRULE:FREQ=YEARLY\n", &"RRULE:FREQ=YEARLY\n".repeat(2)).into_bytes(),
     ];
     let clean = outcome(WEEK.as_bytes());
-    variants.iter().for_each(|variant| assert_eq!(outcome(variant), clean, "{}", String::from_utf8_lossy(variant)));
+    for variant in &variants {
+        assert_eq!(outcome(variant), clean, "{}", String::from_utf8_lossy(variant));
+    }
 }
 
 #[test]
@@ -174,7 +176,9 @@ fn varied(home: &Home) {
         "in 36 hours",
         "daily at noon UTC",
     ];
-    schedules.iter().for_each(|schedule| drop(home.ok(&format!("add 'Köln, 薬; \\ 💊' {schedule}"))));
+    for schedule in schedules {
+        home.ok(&format!("add 'Köln, 薬; \\ 💊' {schedule}"));
+    }
     for line in ["skip 1 friday", "snooze 8 --for 10h", "pause 2 --until 1 feb", "done 13 --early"] {
         home.ok(line);
     }

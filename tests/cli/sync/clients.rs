@@ -218,7 +218,9 @@ fn moving_the_date_back_opens_that_occurrence_again_and_a_deleted_series_is_ment
 #[ignore = "needs a CalDAV server"]
 fn undoing_a_first_sync_does_not_empty_the_list() {
     let server = Server::start();
-    (0..11).for_each(|number| server.add_task(&format!("t{number}"), "SUMMARY:Theirs|DUE:20270120T100000"));
+    for number in 0..11 {
+        server.add_task(&format!("t{number}"), "SUMMARY:Theirs|DUE:20270120T100000");
+    }
     let a = server.machine(&[]);
     a.ok("sync");
     a.ok("undo").says("nothing to undo");

@@ -30,7 +30,9 @@ pub const KINDS: [&str; 16] = [
 fn every_kind_of_reminder_arrives_with_the_same_agenda() {
     let server = Server::start();
     let (a, b) = (server.machine(&[]), server.machine(&["Own tomorrow"]));
-    KINDS.iter().enumerate().for_each(|(n, kind)| drop(a.ok(&format!("add 'Köln 薬 <{n}>' {kind}"))));
+    for (n, kind) in KINDS.iter().enumerate() {
+        a.ok(&format!("add 'Köln 薬 <{n}>' {kind}"));
+    }
     let acts = [
         "skip 2 jan 20 to jan 25",
         "move 6 --to tomorrow 3pm",
@@ -39,7 +41,9 @@ fn every_kind_of_reminder_arrives_with_the_same_agenda() {
         "stop 8",
         "done 4",
     ];
-    acts.iter().for_each(|act| drop(a.ok(act)));
+    for act in acts {
+        a.ok(act);
+    }
     assert_eq!(a.json("sync --dry-run")["sent"].as_array().unwrap().len(), 16);
     assert_eq!(server.names(), NOTHING);
     assert_eq!(sync(&[&a, &b, &a, &b, &a]), [(16, 0), (1, 16), (0, 1), (0, 0), (0, 0)]);

@@ -49,11 +49,15 @@ fn the_database_and_the_backup_say_what_that_release_said_of_them() {
                 said[policy] = json!(said[policy].as_str().unwrap().replace("skip", "tell"));
             }
             let now = home.json(&format!("show {}", said["id"]));
-            said.as_object().unwrap().iter().for_each(|(field, value)| assert_eq!(&now[field], value, "{said}"));
+            for (field, value) in said.as_object().unwrap() {
+                assert_eq!(&now[field], value, "{said}");
+            }
         }
         assert_eq!(home.json("agenda --to feb 12"), parsed(include_str!("../../fixtures/0.1.0/agenda.json")));
         let mut history = parsed(include_str!("../../fixtures/0.1.0/history.json"));
-        history.as_array_mut().unwrap().iter_mut().for_each(|row| row["remark"] = Value::Null);
+        for row in history.as_array_mut().unwrap() {
+            row["remark"] = Value::Null;
+        }
         assert_eq!(home.json("history"), history);
         assert_eq!(home.json("show 4")["last_done"], winter("01-14 20:00"));
         assert_eq!(home.column("snooze --for 1d", "next"), [winter("01-31 09:00")]);

@@ -3,7 +3,7 @@
 use chrono::{TimeDelta, Weekday};
 use fastrand::Rng;
 
-use super::wording::{clock, days, either, month, part, weekdays};
+use super::wording::{Order, clock, days, either, month, part, weekdays};
 use super::{Days, Except, Meaning, Part, Times, WEEK, some_date, some_of, today};
 
 pub fn said_once(rng: &mut Rng) -> (Meaning, String) {
@@ -51,7 +51,7 @@ fn every_year(rng: &mut Rng) -> (Meaning, String) {
 fn the_next_day(rng: &mut Rng) -> (Meaning, String) {
     let day = some_date(rng, 2..200);
     let on = |day, minutes| Part { days: Days::Once(vec![day]), times: Times::At(vec![minutes]) };
-    let first = part(&on(day, 19 * 60), false, true, rng);
+    let first = part(&on(day, 19 * 60), Order::DaysFirst, true, rng);
     let text = either!(
         rng,
         "{first} and again at 6:30 the next morning",
@@ -63,7 +63,7 @@ fn the_next_day(rng: &mut Rng) -> (Meaning, String) {
 
 fn only_on_weekdays(rng: &mut Rng) -> (Meaning, String) {
     let monthly = Part { days: Days::OfTheMonth(some_of(rng, &[7, 14, 21, 28], 3)), times: Times::At(vec![22 * 60]) };
-    let words = part(&monthly, false, true, rng);
+    let words = part(&monthly, Order::DaysFirst, true, rng);
     let except = vec![Except::Weekday(Weekday::Sat), Except::Weekday(Weekday::Sun)];
     let text =
         either!(rng, "{words}, but only on weekdays", "{words} only on mon-fri", "{words}, unless it is a weekend");

@@ -42,7 +42,8 @@ pub fn words_to_join(meaning: &Meaning, rng: &mut Rng) -> String {
 
 fn worded(meaning: &Meaning, is_alone: bool, rng: &mut Rng) -> String {
     let times_first = rng.u8(..4) == 0;
-    let parts: Vec<String> = meaning.parts.iter().map(|each| part(each, times_first, is_alone, rng)).collect();
+    let order = if times_first { Order::TimesFirst } else { Order::DaysFirst };
+    let parts: Vec<String> = meaning.parts.iter().map(|each| part(each, order, is_alone, rng)).collect();
     let mut limits = match (meaning.start, meaning.end) {
         (Some(first), Some(End::Until(last))) if rng.bool() => {
             let (first, last) = (date(first, false, rng), date(last, true, rng));
@@ -75,7 +76,13 @@ fn worded(meaning: &Meaning, is_alone: bool, rng: &mut Rng) -> String {
     text
 }
 
-pub(super) fn part(part: &Part, times_first: bool, is_alone: bool, rng: &mut Rng) -> String {
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Order {
+    DaysFirst,
+    TimesFirst,
+}
+
+pub(super) fn part(part: &Part, order: Order, is_alone: bool, rng: &mut Rng) -> String {
     let days = days(&part.days, is_alone, rng);
     let times = match &part.times {
         Times::At(minutes) => {
@@ -98,7 +105,7 @@ pub(super) fn part(part: &Part, times_first: bool, is_alone: bool, rng: &mut Rng
         }
     };
     match &part.days {
-        _ if times_first => format!("{times} {days}"),
+        _ if order == Order::TimesFirst => format!("{times} {days}"),
         Days::Once(dates) if dates.len() > 1 => {
             either!(rng, "{days} {times}", "{days}, each {times}", "{days}, all {times}")
         }
