@@ -127,7 +127,7 @@ CREATE TABLE history (
     is_retracted INTEGER NOT NULL DEFAULT false
 ) STRICT;
 
--- What each channel is still owed.
+-- What is pending for each channel.
 CREATE TABLE outbox (
     reminder         INTEGER NOT NULL REFERENCES reminders ON DELETE CASCADE,
     channel          TEXT NOT NULL,
