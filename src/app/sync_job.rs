@@ -79,8 +79,11 @@ fn start(context: &Context, options: &[&str]) -> Option<Child> {
     command.args(["sync", "--on-demand"]).args(options).spawn().ok()
 }
 
-/// The failure of syncs, once it has lasted for a day.
+/// The failure of syncs, once it has lasted for a day. A fault in the config file will not pass, so it counts at once.
 pub(crate) fn lasting_failure(context: &Context) -> Option<Problem> {
+    if context.config().has_lost_a_table {
+        return context.config_fault();
+    }
     context.config().sync_minutes()?;
     let job_file = context.job_file().of_sync();
     let failure = job_file.failure()?;

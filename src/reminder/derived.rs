@@ -227,7 +227,8 @@ impl Reminder {
         if !self.schedule.is_series() || !self.schedule.is_rare() || self.origin.is_event {
             return None;
         }
-        let off_calendar = timeline.off_calendar.iter().filter(|ring| ring.due < later.due && ring.rings < later.rings);
+        let off_calendar =
+            timeline.off_calendar.iter().filter(|ring| ring.due < later.due && ring.rings <= later.rings);
         let on_calendar = timeline.last_on_calendar(self, Instant::MIN_UTC..=later.due - SECOND);
         let earlier = off_calendar.copied().chain(on_calendar);
         earlier.filter(|ring| ring.scheduled != later.scheduled).max_by_key(|ring| ring.due)

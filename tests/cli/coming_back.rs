@@ -84,6 +84,18 @@ fn a_month_that_replaces_an_unanswered_one_names_it() {
 }
 
 #[test]
+fn a_month_that_a_pause_puts_off_to_the_next_due_day_is_named_as_unanswered() {
+    let home = Home::with(&["Rent monthly on the 1st"]);
+    home.ok("pause rent --until mar 1");
+    let words = "the one of Mon 1 Feb 09:00 was not answered";
+    home.at("03-01 09:00").ok("tick --via stdout").says(words);
+    home.ok("list").says(words);
+    home.ok("done rent").says("nudj done 1 Feb 1 9:00am");
+    home.ok("done 1 Feb 1 9:00am");
+    home.ok("report --since jan 1").says("2 done, 0 missed");
+}
+
+#[test]
 fn a_change_of_zone_gives_one_heads_up_for_one_offs_and_long_gaps() {
     let home = Home::with(&["Tablet daily at 8am and 8pm", "Call jan 20 3pm", "Rent monthly", "Tea in 90 hours"]);
     home.ok("add Pinned jan 20 3pm America/New_York");

@@ -51,3 +51,27 @@ fn a_fault_in_another_key_leaves_the_channels_in_force() {
     home.run("tick").exits(1).says("line 3");
     assert_eq!(home.read("shown"), "Pill\n");
 }
+
+#[test]
+fn a_key_that_is_added_after_a_table_counts_for_the_whole_file_and_outlasts_that_table() {
+    let home = Home::new();
+    home.add_many(1);
+    home.ok("follow many.ics --name work");
+    let path = ".config/nudj/config.toml";
+    home.write(path, home.read(path) + "default_time = \"7am\" # Early.\ncommand = [\"true\"]\n");
+    assert_eq!(home.ok("when tomorrow").says("07:00").stderr, "");
+    home.ok("sync");
+    home.ok("unfollow work");
+    assert!(home.read(path).contains("# Early."));
+    home.ok("add Pill tomorrow --via command").says("07:00");
+}
+
+#[test]
+fn a_fault_that_stops_a_sync_gives_a_notification_each_day() {
+    let home = Home::with(&["Pill 1 June"]);
+    home.channel("echo \"$NUDJ_TITLE\" >>shown", "[follow.work]\nsource = \"work.ics\"\ntag = [\"job\"]");
+    for time in ["01-13 10:00", "01-13 10:01", "01-14 10:01"] {
+        home.at(time).run("tick").exits(1).says("unknown key `tag`");
+    }
+    assert_eq!(home.read("shown"), "nudj cannot sync\n".repeat(2));
+}

@@ -87,7 +87,19 @@ fn a_late_copy_follows_the_channels_recovery_and_is_not_what_a_bare_done_means()
 }
 
 #[test]
-fn naming_a_channel_tries_at_once_what_it_is_owed() {
+fn two_channels_that_keep_failing_are_one_mail_from_cron() {
+    let home = Home::with(&["Pill now"]);
+    home.both_channels("exit 1");
+    let mut mails = 0;
+    for minute in 0..10 {
+        let tick = home.at(&format!("01-13 10:0{minute}")).run("tick --quiet").exits(1);
+        mails += usize::from(!tick.stderr.is_empty());
+    }
+    assert_eq!(mails, 1);
+}
+
+#[test]
+fn naming_a_channel_tries_at_once_what_is_pending() {
     let home = with_a_phone_that_is_down(&["Pill now"]);
     home.ok("tick");
     mend(&home);

@@ -75,7 +75,6 @@ fn check(page: &str, start: Start) -> usize {
 fn installed_home() -> Home {
     let home = Home::new();
     std::os::unix::fs::symlink(NUDJ, home.path("bin/nudj")).unwrap();
-    home.config("");
     home.set("NO_COLOR", 1).set("LANG", "C.UTF-8");
     home.ok("install");
     home.ok("tick --via stdout");

@@ -320,3 +320,24 @@ fn an_at_whose_time_is_left_out_is_refused() {
         assert_eq!(described(text), described(plain));
     }
 }
+
+#[test]
+fn a_bare_length_beside_several_occurrences_is_never_taken_for_their_start() {
+    let schedules =
+        ["daily at 8am and 8pm", "hourly", "mondays 8am", "mornings", "8am and 8pm", "monthly", "mon and thu"];
+    for schedule in schedules {
+        for length in ["7 days", "a week", "12 months", "10m", "3 working days"] {
+            for text in
+                [format!("{schedule} {length}"), format!("{schedule}, {length}"), format!("{length}, {schedule}")]
+            {
+                assert!(phrase::read(&text, &setting(), None).is_err(), "{text}");
+            }
+        }
+    }
+    assert_refused("every 8 hours 7 days", "more than one way");
+    assert_meanings(&[
+        ("3 days at 8am", "once on 16 Jan 2027 at 08:00"),
+        ("friday 2 weeks", "once on 29 Jan 2027 at 09:00"),
+        ("daily in 3 days", "every day at 09:00, starting 16 Jan 2027"),
+    ]);
+}

@@ -2,7 +2,7 @@
 
 use super::report::TickReport;
 use crate::system::context::Context;
-use crate::system::job_file::Trouble;
+use crate::system::job_file::{Failure, Trouble};
 
 /// Stores the failure of a run, or clears the last one if the run shows that it is over. Returns whether there is a new
 /// one.
@@ -10,6 +10,11 @@ pub(crate) fn remember(report: &TickReport, context: &Context) -> bool {
     let job_file = context.job_file();
     if let Some(worst) = report.problems.iter().map(|(_, trouble)| *trouble).max() {
         let causes: Vec<&str> = report.problems.iter().map(|(problem, _)| problem.cause.as_str()).collect();
+        // A channel that is left for later gives no cause in this run, but it has not recovered.
+        let is_known = |known: Failure| causes.iter().all(|cause| known.includes(cause));
+        if report.has_deferred && job_file.failure().is_some_and(is_known) {
+            return false;
+        }
         return job_file.record_failure(&causes.join("; "), worst, context.now());
     }
     let Some(failure) = job_file.failure() else { return false };

@@ -162,7 +162,7 @@ fn check_per_period(tree: &tree::SeriesClauses, drafts: &[SeriesDraft]) -> Lower
         Some(Frequency::Monthly) => "monthly on the 1st and 15th",
         Some(_) => "every 6 months",
     };
-    let cause = format!("this asks for {}, but the days and times given make {given}", wanted.value);
+    let cause = format!("this needs {} days or times, and has {given}", wanted.value);
     Err(refusal(cause).at(&wanted.bytes).hint(format!("say when, like: {example}")))
 }
 

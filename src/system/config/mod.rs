@@ -3,6 +3,7 @@
 mod days_off;
 mod follow;
 mod ntfy;
+mod stray;
 mod sync;
 mod values;
 mod write;
@@ -69,6 +70,9 @@ pub struct Config {
     pub ntfy: Option<Ntfy>,
     #[serde(deserialize_with = "follow::tables")]
     pub follow: BTreeMap<String, Follow>,
+    /// A table has been left out for its fault, so that sync, the phone or the followed sources have stopped.
+    #[serde(skip)]
+    pub has_lost_a_table: bool,
 }
 
 /// What is wrong with the text of a config file, and where.
@@ -91,9 +95,20 @@ impl Config {
         if text.len() as u64 > MAX_BYTES {
             return (Self::default(), Some(refuse(format!("{} is over 1 MiB", path.display()))));
         }
-        match Self::parse(&text) {
+        let fault = match Self::parse(&text) {
+            Ok(config) => return (config, None),
+            Err(fault) => fault.located(path, &text),
+        };
+        let Ok(mut document) = text.parse() else { return (Self::salvaged(&text), Some(fault)) };
+        stray::move_to_the_top(&mut document);
+        let tidied = document.to_string();
+        match Self::parse(&tidied) {
             Ok(config) => (config, None),
-            Err(fault) => (Self::salvaged(&text), Some(fault.located(path, &text))),
+            Err(_) if tidied == text => (Self::salvaged(&text), Some(fault)),
+            // The lines of the tidied text are not those of the file, so the first fault of the file is the one to name.
+            Err(_) => {
+                (Self::salvaged(&tidied), Some(fault.hint("a key that is of no [table] goes above the first one")))
+            }
         }
     }
 
@@ -105,7 +120,9 @@ impl Config {
         // `via` goes last, because it is valid only once the `command` or the `[ntfy]` that it names is there.
         entries.sort_by_key(|(key, _)| key.get_ref() == "via");
         let mut salvaged = Self::default();
+        let mut has_lost_a_table = false;
         for (key, value) in entries {
+            let is_a_table = ["sync", "ntfy", "follow"].contains(&key.get_ref().as_ref());
             let mut trial = table.clone();
             trial.get_mut().insert(key, value);
             if let Ok(config) = Self::deserialize(toml::Deserializer::from(trial.clone()))
@@ -113,9 +130,11 @@ impl Config {
             {
                 table = trial;
                 salvaged = config;
+            } else {
+                has_lost_a_table |= is_a_table;
             }
         }
-        salvaged
+        Self { has_lost_a_table, ..salvaged }
     }
 
     fn parse(text: &str) -> Result<Self, ConfigFault> {

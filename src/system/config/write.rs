@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context as _, Result};
 use toml_edit::{DocumentMut, Item, Table, Value};
 
-use super::{Config, read_text};
+use super::{Config, read_text, stray};
 use crate::base::problem::refuse;
 
 /// The config file while it is being changed.
@@ -19,7 +19,9 @@ impl ConfigEditor {
             Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
             text => text.with_context(|| format!("cannot read {}", path.display()))?,
         };
-        Ok(Self(text.parse().with_context(|| format!("cannot read {}", path.display()))?))
+        let mut document = text.parse().with_context(|| format!("cannot read {}", path.display()))?;
+        stray::move_to_the_top(&mut document);
+        Ok(Self(document))
     }
 
     /// Sets a key of a table, which is given by its path from the top.

@@ -17,6 +17,13 @@ pub struct Failure {
     pub cause: String,
 }
 
+impl Failure {
+    /// Whether this is one of its causes, but for its numbers.
+    pub fn includes(&self, cause: &str) -> bool {
+        without_digits(&self.cause).contains(&without_digits(cause))
+    }
+}
+
 /// The kinds of failure, from the mildest to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

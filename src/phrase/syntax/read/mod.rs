@@ -3,6 +3,7 @@
 //! `lex/cursor.rs` explains how a reader is written. The files here call each other, because the grammar is recursive:
 //! a day can be counted from another day, and a number is a time only if it does not begin a date.
 
+mod bare_length;
 mod bounds;
 mod clock;
 mod counted;
@@ -134,6 +135,8 @@ pub(crate) fn items(c: &mut TokenCursor) -> Result<Vec<Item>, Refusal> {
     let mut lead = None;
     // The latest word after which a clause has to come.
     let mut promise = None;
+    // The place among the items of a length that no word announces.
+    let mut bare = None;
     while !c.at_end() {
         let start = c.at;
         if items.len() > MOST_CLAUSES {
@@ -148,6 +151,9 @@ pub(crate) fn items(c: &mut TokenCursor) -> Result<Vec<Item>, Refusal> {
             if promise.is_some() && has_lost_its_time(c, start, &clauses[0]) {
                 c.at = start;
                 return Err(c.wrong(start - 1, "a time is missing here").hint("give one, like: at 9am"));
+            }
+            if lead.is_none() && joint < Joint::Then && bare_length::was_read(c, start, &clauses[0]) {
+                bare = Some(items.len());
             }
             let bytes = c.since(lead.unwrap_or(start));
             if joint == Joint::None && belongs_to_previous(c, start, &clauses[0]) {
@@ -184,6 +190,9 @@ pub(crate) fn items(c: &mut TokenCursor) -> Result<Vec<Item>, Refusal> {
     if promise.is_some() || items.is_empty() || joint == Joint::Glued {
         c.at = promise.unwrap_or(c.at);
         return Err(c.unexpected());
+    }
+    if let Some(bare) = bare {
+        bare_length::refuse_if_unclear(c.text, &items, bare)?;
     }
     cycle::join(&mut items)?;
     Ok(items)
