@@ -20,7 +20,7 @@ pub(super) fn differences(this: &Reminder, other: &Reminder, view: &Viewpoint) -
 /// Everything that is compared, always in the same order.
 fn facts(reminder: &Reminder, view: &Viewpoint) -> Vec<String> {
     let mut facts = Vec::new();
-    for field in &Field::PLAIN {
+    for field in &Field::COMMON {
         facts.push(field_in_words(field, reminder, view));
     }
     facts.push(field_in_words(&Field::Tag(String::new()), reminder, view));

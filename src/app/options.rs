@@ -46,6 +46,7 @@ pub(crate) fn region_or(given: Option<&str>, default: Option<String>) -> Result<
 /// The tags and warnings that an import or a followed source gives to each of its items.
 pub(crate) fn extra_details(tags: &[String], warn: &[String], config: &Config) -> Result<Details, Problem> {
     let options = DetailOptions { tag: tags.to_vec(), warn: warn.to_vec(), ..DetailOptions::default() };
+    // The message is there only to pass `Details::check`.
     options.apply(Details { message: "any".into(), ..Details::default() }, config)
 }
 

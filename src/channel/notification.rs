@@ -37,8 +37,8 @@ pub(crate) struct Notification<'a> {
     pub body: String,
     pub urgency: Urgency,
     pub manner: Manner,
-    /// Whether it is the summary or a heads-up about several reminders. Those name reminders, but are not an occurrence
-    /// of any.
+    /// Whether it is the summary or a heads-up of a change of zone or of a sync. Those name reminders, but are not an
+    /// occurrence of any.
     pub is_bulletin: bool,
     /// The number by which the store knows its popup, if it goes to the desktop.
     pub popup_number: i64,

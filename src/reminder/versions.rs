@@ -25,13 +25,14 @@ pub enum Field {
     Schedule,
     /// Whether it has this tag, which is in lower case.
     Tag(String),
-    /// It has no value. Its version says that the user has had its deleted task put back on the list.
+    /// It has no value. It gets a version when the user goes on with a reminder whose task was deleted, so that this
+    /// counts as an edit, which a machine that has removed the reminder takes it back for.
     PutBack,
 }
 
 impl Field {
     /// The fields that every reminder has.
-    pub const PLAIN: [Self; 10] = [
+    pub const COMMON: [Self; 10] = [
         Self::Message,
         Self::Note,
         Self::Url,
@@ -91,7 +92,7 @@ pub(super) fn overrules(winner: &[Serial], loser: &[Serial]) -> bool {
 impl Reminder {
     /// Every field that either reminder has, or has had.
     pub(super) fn fields(&self, other: &Self) -> Vec<Field> {
-        let mut fields = Field::PLAIN.to_vec();
+        let mut fields = Field::COMMON.to_vec();
         for side in [self, other] {
             let tags = side.details.tags.iter().map(|tag| Field::Tag(tag.to_lowercase()));
             for field in tags.chain(side.versions.0.iter().map(|(field, _)| field.clone())) {

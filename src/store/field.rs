@@ -49,7 +49,7 @@ impl ColumnValue<'_> {
 }
 
 /// Requires a value of a column that must not be NULL.
-pub(super) fn given<T>(field: Result<Option<T>>) -> Result<T> {
+pub(super) fn required<T>(field: Result<Option<T>>) -> Result<T> {
     field?.context("a field is missing")
 }
 

@@ -4,7 +4,7 @@ use anyhow::Result;
 use rusqlite::{OptionalExtension, Params, Row, params};
 
 use super::Store;
-use super::field::{ColumnValue, given, json, list, seconds, text};
+use super::field::{ColumnValue, json, list, required, seconds, text};
 use crate::reminder::{Act, Answer, CLOCK_TOLERANCE, Entry, Outcome, Reminder, ReminderId, Serial};
 use crate::zone::Instant;
 
@@ -80,7 +80,7 @@ pub(super) fn stored_row(row: &Row) -> Result<StoredRow> {
     };
     Ok(StoredRow {
         id: ReminderId(row.get(1)?),
-        at: given(field(4)?.instant())?,
+        at: required(field(4)?.instant())?,
         entry,
         remark: row.get(7)?,
         message: row.get(8)?,

@@ -114,7 +114,10 @@ impl Store {
     /// Copies a row that is about to change. The copy is made in SQL, so that an unreadable row has one too.
     fn keep_former_row(&self, id: ReminderId, kind: TouchKind) -> Result<()> {
         let Some(change) = self.touch(id, kind)? else { return Ok(()) };
-        let sql = "INSERT INTO former_reminders SELECT ?1, * FROM reminders WHERE id = ?2";
+        let sql = &format!(
+            "INSERT INTO former_reminders (change, {0}) SELECT ?1, {0} FROM reminders WHERE id = ?2",
+            *row::COLUMNS
+        );
         self.db.prepare_cached(sql)?.execute([change, id.0])?;
         Ok(())
     }
@@ -216,7 +219,7 @@ impl Store {
             return Ok(other_id.map(ReminderId));
         }
         let sql = format!(
-            "INSERT INTO reminders SELECT {} FROM former_reminders WHERE change = ?1 AND id = ?2",
+            "INSERT INTO reminders ({0}) SELECT {0} FROM former_reminders WHERE change = ?1 AND id = ?2",
             *row::COLUMNS
         );
         self.db.prepare_cached(&sql)?.execute([change, id.0])?;

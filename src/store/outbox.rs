@@ -4,7 +4,7 @@ use anyhow::Result;
 use rusqlite::{OptionalExtension, Row, params};
 
 use super::Store;
-use super::field::{ColumnValue, given, instant};
+use super::field::{ColumnValue, instant, required};
 use crate::reminder::{Notice, ReminderId, Via};
 use crate::system::retry;
 use crate::zone::Instant;
@@ -32,8 +32,8 @@ impl PendingNotice {
 /// Reads the notice in a row of `outbox` or of `screen`.
 pub(super) fn notice(row: &Row) -> Result<Notice> {
     Ok(Notice {
-        kind: given(ColumnValue(row.get_ref("kind")?).text())?,
-        due: given(ColumnValue(row.get_ref("due_at")?).instant())?,
+        kind: required(ColumnValue(row.get_ref("kind")?).text())?,
+        due: required(ColumnValue(row.get_ref("due_at")?).instant())?,
         missed: row.get("missed")?,
         remark: row.get("remark")?,
         absence: None,
@@ -52,7 +52,7 @@ impl Store {
             let field = |name: &str| row.get_ref(name).map(ColumnValue);
             Ok(PendingNotice {
                 id: ReminderId(row.get("reminder")?),
-                via: given(field("channel")?.text())?,
+                via: required(field("channel")?.text())?,
                 notice: notice(row)?,
                 has_fired: row.get("has_fired")?,
                 may_have_arrived: row.get("may_have_arrived")?,

@@ -7,7 +7,7 @@ use rusqlite::types::{Value, ValueRef};
 use rusqlite::{Connection, Row};
 
 use super::Store;
-use super::field::{ColumnValue, given, json, lines, list, parse, seconds, text};
+use super::field::{ColumnValue, json, lines, list, parse, required, seconds, text};
 use crate::base::problem::{Fault, Problem, fail};
 use crate::holidays::Workdays;
 use crate::reminder::{Details, Ledger, Origin, Parts, Reminder, ReminderId, State};
@@ -102,14 +102,18 @@ impl<'a> Columns<'a> {
             origin,
             details,
             schedule,
-            timing: given(self.get(Column::timing).json())?,
+            timing: required(self.get(Column::timing).json())?,
             versions: self.get(Column::versions).json()?.unwrap_or_default(),
-            ledger: Ledger::new(answers, given(self.get(Column::counter).number())?, self.get(Column::settled).text()?),
-            delivery: given(self.get(Column::delivery).json())?,
+            ledger: Ledger::new(
+                answers,
+                required(self.get(Column::counter).number())?,
+                self.get(Column::settled).text()?,
+            ),
+            delivery: required(self.get(Column::delivery).json())?,
         };
         let mut reminder = Reminder::restore(parts, zone)?;
-        reminder.id = ReminderId(given(self.get(Column::id).number())?);
-        reminder.revision = given(self.get(Column::revision).number())?;
+        reminder.id = ReminderId(required(self.get(Column::id).number())?);
+        reminder.revision = required(self.get(Column::revision).number())?;
         if let Some(region) = self.get(Column::holidays).0.as_str_or_null()?
             && let Some(changed) = store.workdays(region)?.changed
         {
@@ -121,16 +125,16 @@ impl<'a> Columns<'a> {
 
     fn origin(&self) -> Result<Origin> {
         Ok(Origin {
-            uid: given(self.get(Column::uid).text())?,
+            uid: required(self.get(Column::uid).text())?,
             source: self.get(Column::source).text()?,
             is_event: self.get(Column::is_event).flag()?,
-            created_at: given(self.get(Column::created_at).instant())?,
+            created_at: required(self.get(Column::created_at).instant())?,
         })
     }
 
     fn details(&self) -> Result<Details> {
         Ok(Details {
-            message: given(self.get(Column::message).text())?,
+            message: required(self.get(Column::message).text())?,
             note: self.get(Column::note).text()?,
             url: self.get(Column::url).text()?,
             location: self.get(Column::location).text()?,
@@ -154,7 +158,7 @@ impl<'a> Columns<'a> {
         Ok(Schedule {
             zone: self.get(Column::zone).text()?,
             repeat,
-            dst_gap: given(self.get(Column::dst_gap).text())?,
+            dst_gap: required(self.get(Column::dst_gap).text())?,
             tells_short_months: self.get(Column::tells_short_months).flag()?,
             extra: self.get(Column::extra).list(parse)?,
             excluded: self.get(Column::excluded).list(parse)?,

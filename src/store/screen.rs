@@ -5,7 +5,7 @@ use chrono::TimeDelta;
 use rusqlite::params;
 
 use super::Store;
-use super::field::{ColumnValue, given, seconds};
+use super::field::{ColumnValue, required, seconds};
 use super::outbox::notice;
 use crate::reminder::{CLOCK_TOLERANCE, Notice, NoticeKind, Reminder, ReminderId};
 use crate::zone::Instant;
@@ -99,7 +99,7 @@ impl Store {
                 id: ReminderId(row.get("reminder")?),
                 notice: notice(row)?,
                 is_bulletin: row.get("is_bulletin")?,
-                shown_at: given(field("shown_at")?.instant())?,
+                shown_at: required(field("shown_at")?.instant())?,
                 popup: row.get("popup")?,
                 repeats: row.get("repeats")?,
                 again_at: field("again_at")?.instant()?,

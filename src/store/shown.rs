@@ -4,7 +4,7 @@ use anyhow::Result;
 use rusqlite::params;
 
 use super::Store;
-use super::field::{ColumnValue, given};
+use super::field::{ColumnValue, required};
 use crate::reminder::{NoticeKind, ReminderId};
 use crate::zone::Instant;
 
@@ -36,8 +36,8 @@ impl Store {
             Ok(LastShown {
                 id: ReminderId(row.get("reminder")?),
                 uid: row.get("uid")?,
-                kind: given(ColumnValue(row.get_ref("kind")?).text())?,
-                due: given(ColumnValue(row.get_ref("due_at")?).instant())?,
+                kind: required(ColumnValue(row.get_ref("kind")?).text())?,
+                due: required(ColumnValue(row.get_ref("due_at")?).instant())?,
             })
         })?;
         rows.collect()

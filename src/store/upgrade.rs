@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use rusqlite::params;
 
-use super::field::{ColumnValue, given, list};
+use super::field::{ColumnValue, list, required};
 use super::history::HistoryTable;
 use super::released::{self, Notes, ProgressV2, ReplayOrder};
 use super::{Store, row};
@@ -96,7 +96,7 @@ impl Store {
         let mut stages = Vec::new();
         while let Some(row) = rows.next()? {
             let change: Option<i64> = row.get("change")?;
-            let progress: Result<ProgressV2> = given(ColumnValue(row.get_ref("delivery")?).json());
+            let progress: Result<ProgressV2> = required(ColumnValue(row.get_ref("delivery")?).json());
             let definition = row::definition(row, self);
             let (Ok(progress), Ok((origin, details, schedule))) = (progress, definition) else {
                 if change.is_none() {

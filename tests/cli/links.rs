@@ -37,6 +37,17 @@ fn the_link_is_the_url_or_the_first_in_the_message_and_reaches_the_browser_as_on
 }
 
 #[test]
+fn a_url_outlasts_a_removal_and_a_backup_until_it_is_taken_away() {
+    let home = Home::with(&["Pay noon --url https://bank.example/"]);
+    home.ok("rm 1");
+    home.ok("undo");
+    home.write("backup.json", home.json("export").to_string());
+    home.ok("--db new.db import backup.json");
+    assert_eq!(home.json("--db new.db show 1")["url"], "https://bank.example/");
+    assert_eq!(home.json("edit 1 --no-url")["url"], json!(null));
+}
+
+#[test]
 fn an_events_link_and_location_are_kept_shown_and_exported() {
     for (lines, url) in [
         ("URL:https://a.example/1|CONFERENCE;VALUE=URI:https://b.example", json!("https://a.example/1")),

@@ -1,5 +1,5 @@
 //! The `X-NUDJ` property, in which a task holds a whole reminder: a version, a dot, and then base64url, which no server
-//! has been seen to alter. In version 2 that is of deflated JSON.
+//! has been seen to alter. From version 2 on, that is of deflated JSON.
 
 use anyhow::Result;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
@@ -27,7 +27,7 @@ const MOST_INFLATED_BYTES: usize = 16 << 20;
 pub(super) struct Payload {
     /// It has no id, and nothing of it counts as shown, since neither is synced.
     pub reminder: Reminder,
-    /// The task's standard properties at that time, so that any machine can tell what another program has changed.
+    /// The task's standard properties as they were written with it, so that any machine can tell what another program has changed.
     pub snapshot: Snapshot,
 }
 
@@ -89,7 +89,7 @@ impl Payload {
         text.starts_with("1.")
     }
 
-    /// The text with every answer, however long that is. It is for a link, which stays on this machine.
+    /// The text with every answer, however long that is. It is for a `TaskLink`, which stays on this machine.
     pub(super) fn whole_text(&self) -> Result<String> {
         write(&self.reminder, &self.snapshot, self.reminder.ledger().answers().to_vec(), self.reminder.complete_since())
     }
