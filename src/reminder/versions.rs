@@ -165,7 +165,7 @@ impl Reminder {
     /// in the same second get different versions.
     fn push_version(&mut self, field: &Field, counter: i64) {
         let mut serials = self.versions.of(field).to_vec();
-        let content = format!("{:?}{:?}{:?}", self.details, self.schedule.due(), self.schedule.anchor());
+        let content = (&self.details, self.schedule.due(), self.schedule.anchor());
         let rules: Vec<String> = self.schedule.series().iter().map(ToString::to_string).collect();
         serials.push(Serial::new(counter, &(content, rules, self.timing)));
         serials.drain(..serials.len().saturating_sub(VERSIONS_KEPT));

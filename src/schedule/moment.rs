@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use chrono::{Datelike, NaiveDate, NaiveDateTime};
+use chrono::{Datelike, NaiveDate, NaiveDateTime, Timelike};
 
 use crate::base::problem::{Problem, refuse};
 use crate::zone::{DAY, Instant, Resolved, Zone};
@@ -70,13 +70,35 @@ impl Moment {
     }
 }
 
+/// `2027-01-15T17:00:00`, with a `Z` for an instant.
 impl fmt::Display for Moment {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let wall = self.naive();
+        match digits_of(wall) {
+            Some(digits) => f.write_str(str::from_utf8(&digits).map_err(|_| fmt::Error)?)?,
+            None => write!(f, "{wall:?}")?,
+        }
         match self {
-            Self::Wall(wall) => write!(f, "{wall:?}"),
-            Self::Instant(at) => write!(f, "{:?}Z", at.naive_utc()),
+            Self::Wall(_) => Ok(()),
+            Self::Instant(_) => f.write_str("Z"),
         }
     }
+}
+
+/// Writes a time by position, if its year has four digits. A tick writes several for each reminder and an export up to a
+/// thousand, and chrono's own way is five times slower.
+fn digits_of(wall: NaiveDateTime) -> Option<[u8; 19]> {
+    if !in_range(&wall) {
+        return None;
+    }
+    let year = wall.year() as u32;
+    let pairs = [year / 100, year % 100, wall.month(), wall.day(), wall.hour(), wall.minute(), wall.second()];
+    let mut text = *b"0000-00-00T00:00:00";
+    for (at, pair) in [0, 2, 5, 8, 11, 14, 17].into_iter().zip(pairs) {
+        text[at] += (pair / 10) as u8;
+        text[at + 1] += (pair % 10) as u8;
+    }
+    Some(text)
 }
 
 impl FromStr for Moment {
@@ -105,12 +127,5 @@ pub fn in_range(date: &impl Datelike) -> bool {
     (1..=LAST_YEAR).contains(&date.year())
 }
 
-/// chrono writes a character at a time, which a JSON writer would check and escape one by one. So it gets the whole
-/// text.
-impl serde::Serialize for Moment {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&self.to_string())
-    }
-}
-
+serde_plain::derive_serialize_from_display!(Moment);
 serde_plain::derive_deserialize_from_fromstr!(Moment, "a date and time");

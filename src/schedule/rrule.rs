@@ -230,7 +230,9 @@ impl fmt::Display for ByDay {
 
 /// A moment in iCalendar's form, `20270115T170000`, with a `Z` when it is an instant.
 pub fn ical_time(moment: Moment) -> String {
-    moment.to_string().replace(['-', ':'], "")
+    let mut text = moment.to_string();
+    text.retain(|c| c != '-' && c != ':');
+    text
 }
 
 fn write_list(f: &mut fmt::Formatter<'_>, name: &str, items: &[impl fmt::Display]) -> fmt::Result {
