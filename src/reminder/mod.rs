@@ -40,6 +40,7 @@ mod ledger;
 mod listed_occurrence;
 mod losses;
 mod merge;
+mod misses;
 mod notice;
 mod pause;
 mod quiet;

@@ -14,12 +14,6 @@ use super::{Act, Answer, Outcome, Reminder, Ring};
 use crate::schedule::{Key, Moment, Occurrence};
 use crate::zone::{DAY, Instant, SECOND};
 
-/// The most unanswered times that are kept of one old schedule. That is ten years of a daily one.
-const MOST_PASSED: usize = 4000;
-
-/// The most times of an old schedule that are looked through for those.
-const MOST_SEARCHED: usize = 100_000;
-
 /// One occurrence in the record.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Recorded {
@@ -190,7 +184,7 @@ impl Reminder {
     }
 
     /// The times that the schedule has from one instant through another, if it is a series that has not been ended.
-    fn series_between(&self, from: Instant, through: Instant) -> impl Iterator<Item = Occurrence> {
+    pub(super) fn series_between(&self, from: Instant, through: Instant) -> impl Iterator<Item = Occurrence> {
         let is_running = self.schedule.is_series() && !self.timing.is_ended;
         let times = if is_running { Some(self.schedule.after(from - SECOND, &self.zone)) } else { None };
         times.into_iter().flatten().take_while(move |next| next.at <= through)
@@ -288,7 +282,7 @@ impl Reminder {
 
     /// Whether a pause, a stop or a snooze silenced a time, or it may have an answer that this machine lacks. Such a
     /// time is no miss.
-    fn was_passed_over(&self, due: Instant) -> bool {
+    pub(super) fn was_passed_over(&self, due: Instant) -> bool {
         let effects = &self.derived.effects;
         effects.pauses.iter().any(|pause| self.was_paused(due, pause))
             || effects.stops.iter().any(|stop| stop.covered().contains(&due))
@@ -314,43 +308,9 @@ impl Reminder {
         snooze.passes_over && self.at(earlier.due) < due && due <= self.at(snooze.until)
     }
 
-    /// The due times of the occurrences that were still open, or still to come, at an instant, and are missed by now.
-    pub fn missed_since(&self, since: Instant, now: Instant) -> Vec<Instant> {
-        let mut missed = Vec::new();
-        if let (Some(before), _) = self.recorded_around(since, now)
-            && before.fate == Fate::Missed
-            && self.was_still_open(&before, since)
-        {
-            missed.push(before.due);
-        }
-        for recorded in self.record(since + SECOND, now) {
-            if recorded.fate == Fate::Missed {
-                missed.push(recorded.due);
-            }
-        }
-        missed
-    }
-
-    /// Whether an unanswered occurrence had not yet been replaced at some time, nor expired, nor ever been stopped.
-    fn was_still_open(&self, recorded: &Recorded, at: Instant) -> bool {
-        let ring = self.ring_of(recorded);
-        let is_replaced = !self.schedule.is_rare() && self.successor(&ring).is_some_and(|next| next <= at);
-        let has_expired = self.expiry_by_setting(&ring).is_some_and(|end| end <= at);
-        let is_stopped = self.derived.effects.stops.iter().any(|stop| stop.begins >= recorded.due);
-        !is_replaced && !has_expired && !is_stopped
-    }
-
     /// A ring for an occurrence in the record, by which it can be answered.
     pub(super) fn ring_of(&self, recorded: &Recorded) -> Ring {
         Ring { scheduled: recorded.scheduled, ..Ring::on_time(self.moment_at(recorded.due).resolve(&self.zone)) }
-    }
-
-    /// The due time of the latest occurrence, if that is missed.
-    pub fn just_missed(&self, now: Instant) -> Option<Instant> {
-        match self.recorded_around(now, now) {
-            (Some(latest), _) if latest.fate == Fate::Missed => Some(latest.due),
-            _ => None,
-        }
     }
 
     /// The last occurrence in the record up to a time, and the first after it. It looks ever further back, so that it
@@ -366,35 +326,6 @@ impl Reminder {
             }
             reach = reach * 8;
         }
-    }
-
-    /// Puts the unanswered times up to now into the ledger. This is done before the schedule or its holidays change,
-    /// since they could not be worked out afterwards.
-    pub(super) fn store_unanswered_times(&mut self, now: Instant) {
-        debug_assert!(self.ledger.settled.is_none());
-        if self.origin.is_event {
-            return;
-        }
-        let mut from = self.record_derived_from().min(now);
-        while self.schedule.after(from, &self.zone).nth(MOST_SEARCHED).is_some_and(|next| next.at <= now) {
-            from += (now - from) / 2;
-        }
-        // What is paused, skipped or moved goes in too, since that can be undone.
-        let mut times = Vec::new();
-        for next in self.series_between(from, now) {
-            if !matches!(self.derived.effects.resolution_at(next.at), Some(Resolution::Done | Resolution::Vacated)) {
-                times.push(self.schedule.key(next.moment, &self.zone));
-            }
-        }
-        // If there are too many, those that are no misses go first, and then the oldest.
-        if times.len() > MOST_PASSED {
-            times.retain(|key| !self.was_passed_over(self.at(key.time)));
-        }
-        if times.len() > MOST_PASSED {
-            times.drain(..times.len() - MOST_PASSED);
-            from = self.at(times[0].time);
-        }
-        self.add_answer(Act::Passed { times, from, through: now }, None, now, now);
     }
 }
 

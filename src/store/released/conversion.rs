@@ -1,34 +1,16 @@
-//! A reminder's progress as release 0.2 kept it, in its database, its backup and its tasks, and its conversion to a
-//! timing, a ledger and a delivery.
-//!
-//! That release kept a cursor, and no answers. Here its state becomes answers that have no row in the history, and its
-//! history becomes answers that do nothing. The serials depend only on the content of the answers, so two machines that
-//! upgrade the same reminder get the same ones.
-//!
-//! The field names are those of the released format, and must not change. Each `expecting` keeps the suffix of a
-//! type's name out of the error that a user sees for a malformed backup.
+//! Turns the progress of release 0.2 into a timing, a ledger and a delivery.
 
-use std::collections::HashSet;
-
-use serde::Deserialize;
-
-use crate::base::problem::{Problem, refuse};
+use super::{FateV2, PauseV2, ProgressV2, Skipped, SlotV2, StateV2, WaitingV2, Warned};
 use crate::reminder::{
-    Act, Answer, Delivery, Details, Entry, Ledger, MAX_MISSED, Origin, Outcome, Parts, PauseStart, Reminder, Serial,
-    Shown, Target, Timing, Versions, Warning,
+    Act, Answer, Delivery, Details, Ledger, MAX_MISSED, Origin, Parts, PauseStart, Shown, Target, Timing, Versions,
+    Warning,
 };
-use crate::schedule::{Key, Moment, Schedule, in_range};
+use crate::schedule::{Key, Moment, Schedule};
 use crate::zone::{Instant, SECOND, Zone};
-
-/// How far a change of zone can move a wall-clock time against an instant.
-const ZONE_SPREAD: chrono::TimeDelta = chrono::TimeDelta::hours(26);
-
-/// How many history rows that release kept of a reminder.
-const HISTORY_ROWS: usize = 1000;
 
 /// The counters of the answers that stand for a state, in the order in which they have to be replayed.
 #[derive(Clone, Copy)]
-pub(super) enum ReplayOrder {
+pub(crate) enum ReplayOrder {
     MoveOutOfASkip = 1,
     Skip,
     Place,
@@ -39,91 +21,6 @@ pub(super) enum ReplayOrder {
     Record,
     /// The counters of the retractions between one state and the next begin here.
     Retraction,
-}
-
-#[derive(Clone, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "struct Progress")]
-pub(crate) struct ProgressV2 {
-    pub state: StateV2,
-    pub waiting: Option<WaitingV2>,
-    pub pause: Option<PauseV2>,
-    /// The calendar's occurrences before this were in the past of the cursor. With `None`, all of them were.
-    pub open_from: Option<Moment>,
-    pub last: Option<Moment>,
-    pub skips: Vec<Skipped>,
-    /// The occurrences that were set apart from the calendar, by a move, a snooze or an early answer.
-    pub slots: Vec<SlotV2>,
-    pub warned_through: Moment,
-    pub warning: Option<Warned>,
-    pub heads_up_through: Moment,
-    pub last_done: Option<Instant>,
-    pub changed_at: Instant,
-}
-
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum StateV2 {
-    Running,
-    Stopped,
-    /// A task says "ended".
-    #[serde(alias = "ended")]
-    Finished,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "struct Waiting")]
-pub(crate) struct WaitingV2 {
-    pub key: Moment,
-    pub due: Instant,
-    pub rang: Moment,
-    pub told_at: Instant,
-    pub nags: u32,
-    pub snoozed_until: Option<Moment>,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "struct Pause")]
-pub(crate) struct PauseV2 {
-    pub from: Option<Moment>,
-    pub until: Option<Moment>,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Skipped {
-    first: Moment,
-    last: Moment,
-}
-
-/// One occurrence that was set apart from the calendar.
-#[derive(Clone, Copy, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "struct Slot")]
-pub(crate) struct SlotV2 {
-    pub key: Moment,
-    pub due: Moment,
-    pub snoozed_until: Option<Moment>,
-    pub held_until: Option<Moment>,
-    pub missed: u32,
-    pub fate: FateV2,
-}
-
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum FateV2 {
-    Open,
-    /// It had rung, and was not answered.
-    Passed,
-    Done,
-    Skipped,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Warned {
-    pub key: Moment,
-    pub due: Instant,
-    pub told_at: Instant,
-    pub snoozed_until: Option<Moment>,
 }
 
 /// Works out the answers that stand for an old state.
@@ -137,64 +34,6 @@ struct Conversion<'a> {
 }
 
 impl ProgressV2 {
-    /// Makes the reminder of a backup. A state that the release could not have written is refused.
-    pub(crate) fn restore(
-        &self,
-        origin: Origin,
-        details: Details,
-        schedule: Schedule,
-        zone: Zone,
-    ) -> Result<Reminder, Problem> {
-        let mut times = vec![self.changed_at, origin.created_at];
-        if let Some(waiting) = self.waiting {
-            times.extend([waiting.due, waiting.told_at]);
-        }
-        if !times.iter().all(in_range) || !schedule.is_sound() {
-            return Err(refuse("a time is out of range, or the schedule is an impossible one"));
-        }
-        self.check(&zone)?;
-        Reminder::restore(self.convert(origin, details, schedule, &zone), zone)
-    }
-
-    fn check(&self, zone: &Zone) -> Result<(), Problem> {
-        if self.state != StateV2::Running && (self.waiting.is_some() || self.pause.is_some()) {
-            return Err(refuse("it has ended, but is also waiting or paused"));
-        }
-        if self.state == StateV2::Running
-            && self.open_from.is_none()
-            && self.waiting.is_none()
-            && self.open_slots().count() == 0
-        {
-            return Err(refuse("it is active, but nothing is waiting or to come"));
-        }
-        if self.has_an_early_snooze(zone) {
-            return Err(refuse("a snooze ends before its occurrence is due"));
-        }
-        Ok(())
-    }
-
-    /// Whether a snooze ends before its occurrence is due, by more than a change of zone can explain.
-    fn has_an_early_snooze(&self, zone: &Zone) -> bool {
-        if let Some(waiting) = self.waiting
-            && let Some(until) = waiting.snoozed_until
-            && until.instant(zone) + ZONE_SPREAD < waiting.due
-        {
-            return true;
-        }
-        for slot in self.open_slots() {
-            if let Some(until) = slot.snoozed_until.or(slot.held_until)
-                && until.instant(zone) + ZONE_SPREAD < slot.due.instant(zone)
-            {
-                return true;
-            }
-        }
-        false
-    }
-
-    fn open_slots(&self) -> impl Iterator<Item = &SlotV2> {
-        self.slots.iter().filter(|slot| slot.fate == FateV2::Open)
-    }
-
     pub(crate) fn convert(&self, origin: Origin, details: Details, schedule: Schedule, zone: &Zone) -> Parts {
         let timing = self.timing(&schedule, zone, origin.created_at);
         let mut conversion = Conversion {
@@ -378,73 +217,4 @@ impl Conversion<'_> {
             self.add(ReplayOrder::Close, Act::Snooze { target, until, passes_over: true });
         }
     }
-}
-
-/// Makes answers of the history rows that say what the user did.
-#[derive(Default)]
-pub(crate) struct Notes {
-    taken: HashSet<Serial>,
-    /// The serial that the last row's content gave, and the one that it got. A run of identical rows goes on from
-    /// there, and so need not search through the taken serials again.
-    last_repeat: Option<(Serial, Serial)>,
-}
-
-impl Notes {
-    /// Makes the answer for a row. Identical rows would get the same serial, so each later one takes the next free
-    /// digest.
-    pub(crate) fn answer(&mut self, at: Instant, entry: Entry, message: &str) -> Answer {
-        let mut answer = Answer::new(at.timestamp().max(0), at, Act::Note, Some(entry), message.to_owned());
-        let first = answer.serial;
-        if let Some((repeated, last)) = self.last_repeat
-            && repeated == first
-        {
-            answer.serial = last;
-        }
-        while !self.taken.insert(answer.serial) {
-            answer.serial.digest = answer.serial.digest.wrapping_add(1);
-        }
-        self.last_repeat = Some((first, answer.serial));
-        answer
-    }
-}
-
-/// Returns the answer that records which occurrences of a series were shown, so that those without an answer still
-/// count as missed. `history` is the reminder's whole history, oldest first, with the time of each row.
-pub(super) fn misses_in(history: &[(Instant, Entry)], parts: &Parts, zone: &Zone) -> Option<Answer> {
-    if !parts.schedule.is_series() || parts.origin.is_event {
-        return None;
-    }
-    let mut shown: Vec<Instant> = Vec::new();
-    // The record is whole after the last occurrence that was only counted, and within what the history had room for.
-    let mut from = if history.len() < HISTORY_ROWS { parts.origin.created_at } else { history[0].0 };
-    for (_, entry) in history {
-        let Some(due) = entry.due else {
-            if entry.outcome == Outcome::Stopped {
-                shown.pop();
-            }
-            continue;
-        };
-        match entry.outcome {
-            Outcome::Fired | Outcome::Missed if !shown.contains(&due) => shown.push(due),
-            Outcome::Skipped => shown.retain(|each| !(due..=entry.until.unwrap_or(due)).contains(each)),
-            _ => {}
-        }
-        if entry.missed > 0 && entry.outcome != Outcome::TakenBack {
-            from = from.max(due);
-        }
-    }
-    let times = shown.into_iter().map(|due| Key::exact(parts.schedule.moment_at(due, zone))).collect();
-    let through = parts.timing.opens.instant(zone) - SECOND;
-    let act = Act::Passed { times, from: from.min(through), through };
-    Some(Answer::new(ReplayOrder::Record as i64, parts.origin.created_at, act, None, String::new()))
-}
-
-/// Finds in the history what was last shown, for a reminder with nothing waiting. It is needed because an `undo` can
-/// open an earlier occurrence, which must not be shown again.
-pub(super) fn last_shown_in(history: &[(Instant, Entry)], schedule: &Schedule, zone: &Zone) -> Option<Shown> {
-    let (shown_at, fired) = history.iter().rfind(|(_, entry)| entry.outcome == Outcome::Fired)?;
-    let due = fired.due?;
-    let through = fired.until.unwrap_or(due);
-    let due_moment = schedule.moment_at(due, zone);
-    Some(Shown { through, through_wall: zone.wall(through), due_moment, due, shown_at: *shown_at, nags: 0 })
 }
