@@ -98,11 +98,11 @@ fn choose(store: &Store, choice: Choice, view: &Viewpoint) -> Result<Vec<(Remind
             }
         }
         Choice::Matching(is_wanted) => {
-            for reminder in store.all(Selection::Live, now)?.into_iter().flatten() {
+            store.each_readable(Selection::Live, now, |reminder| {
                 if is_wanted(&reminder) {
                     chosen.push((reminder, Aim::Current));
                 }
-            }
+            })?;
         }
         Choice::Occurrences(occurrences) => {
             for (id, uid, aim) in occurrences {

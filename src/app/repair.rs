@@ -8,7 +8,7 @@ use crate::system::context::Context;
 use crate::system::job_file::Stamp;
 
 pub(crate) fn newest_copy(context: &Context) -> Option<DailyCopy> {
-    let today = context.zones.machine().unwrap_or_default().wall(context.now()).date();
+    let today = context.machine_today();
     Copies::of(&context.db).all(today).into_iter().next()
 }
 

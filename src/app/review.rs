@@ -25,8 +25,7 @@ pub(crate) fn open_since(reminder: &Reminder, now: Instant) -> Option<Instant> {
     if reminder.awaits_a_date(now) {
         return Some(reminder.origin.created_at);
     }
-    let waiting = reminder.waiting()?;
-    if reminder.wants_attention(now) { Some(waiting.due) } else { None }
+    reminder.wants_attention_since(now)
 }
 
 /// What is waiting or has no date, oldest first.

@@ -4,7 +4,6 @@ use super::exit::Reported;
 use crate::app;
 use crate::system::context::Context;
 use crate::ui::Ui;
-use crate::zone::Viewpoint;
 
 /// Print one short line of what is waiting and what is next, for a prompt or a bar
 ///
@@ -26,8 +25,7 @@ enum StatusFormat {
 
 impl Args {
     pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        let clock_format = context.config().defaults().clock_format;
-        let view = Viewpoint { now: context.now(), zone: context.display_zone().map_err(|_| Reported)?, clock_format };
+        let view = context.view().map_err(|_| Reported)?;
         let status = app::look::status::status(context);
         match self.format {
             StatusFormat::Line => ui.status(&status, &view)?,

@@ -51,7 +51,7 @@ pub const FAMILY: &str = "#nudj-";
 pub const PART: &str = "#nudj-part";
 
 /// A UID without any suffix that follows [`FAMILY`].
-fn family_of(uid: &str) -> &str {
+pub fn family_of(uid: &str) -> &str {
     uid.split(FAMILY).next().unwrap_or_default()
 }
 

@@ -42,9 +42,9 @@ pub(super) fn read(text: &str, setting: &Setting, previous: Previous) -> Option<
     let end_of_the_year = format!("31 Dec {rest}");
     let rest = if is_a_year && !previous.schedule.repeats_within_the_hour() { &end_of_the_year } else { rest };
     let is_whole = || only_meaning(text, setting, Some(previous)).is_ok();
-    let is_a_stretch = syntax::stretch(rest, Some(setting)).is_ok();
+    let is_a_stretch = || syntax::stretch(rest, Some(setting)).is_ok();
     match kind {
-        Amendment::End if has_a_rule && is_a_stretch && !is_whole() => Some(explained(rest, |end| {
+        Amendment::End if has_a_rule && is_a_stretch() && !is_whole() => Some(explained(rest, |end| {
             let (lowering, last) = parse_stretch(end, setting)?;
             lowering.end_at(&last, previous)
         })),

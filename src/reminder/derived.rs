@@ -11,8 +11,6 @@ use crate::zone::{Instant, SECOND};
 #[derive(Clone, Debug, Default)]
 pub(super) struct Derived {
     pub derived_at: Instant,
-    /// When it has to be derived again, even if nothing happens.
-    pub changes_at: Option<Instant>,
     pub effects: Effects,
     /// The schedule as it stands, where answers have made that differ from the one that was set.
     pub schedule: Option<Box<Schedule>>,
@@ -110,7 +108,6 @@ impl Reminder {
         };
         self.derived = Derived {
             derived_at: now,
-            changes_at: effects.changes_at,
             schedule: self.schedule_as_it_stands(&effects).map(Box::new),
             first: timeline.rings(self, Instant::MIN_UTC).next(),
             effects,

@@ -203,7 +203,7 @@ impl Reminder {
 
     /// Derives the reminder again if the passing of time has changed it. Nothing that is stored changes.
     pub fn catch_up(&mut self, now: Instant) {
-        if self.derived.changes_at.is_some_and(|at| at <= now) {
+        if self.derived.effects.changes_at.is_some_and(|at| at <= now) {
             self.derive(now);
         }
     }

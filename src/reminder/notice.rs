@@ -120,7 +120,7 @@ impl Reminder {
         let now = self.derived.derived_at;
         // Once a postponed occurrence is due, the warnings of those after it are looked for.
         let postponed = self.derived.snoozes.iter().map(|snooze| snooze.due).find(|due| *due > now);
-        [self.next_notice(now), self.derived.changes_at, postponed].into_iter().flatten().min()
+        [self.next_notice(now), self.derived.effects.changes_at, postponed].into_iter().flatten().min()
     }
 
     /// What to show now, in one notification however much has piled up: the latest occurrence that is due, and one

@@ -62,6 +62,11 @@ impl Reminder {
         self.waiting().is_some() && self.state(now) == State::Active && self.snoozed_until().is_none()
     }
 
+    /// The due time of what is waiting, if that wants attention.
+    pub fn wants_attention_since(&self, now: Instant) -> Option<Instant> {
+        if self.wants_attention(now) { Some(self.waiting()?.due) } else { None }
+    }
+
     /// Whether it wants attention, and also was shown in the last day, is nagging, or cannot go on until it is done.
     pub fn is_pressing(&self, now: Instant) -> bool {
         let is_fresh = self.waiting().is_some_and(|waiting| now - waiting.shown_at < DAY);

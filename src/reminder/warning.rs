@@ -63,7 +63,7 @@ impl Reminder {
     }
 
     /// The longest lead, roughly, in seconds.
-    fn longest_lead(&self) -> Option<i64> {
+    pub fn longest_lead(&self) -> Option<i64> {
         self.details.warn.iter().map(|lead| lead.rough_seconds()).max()
     }
 

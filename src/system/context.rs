@@ -215,6 +215,11 @@ impl Context {
         })
     }
 
+    /// Today in the machine's zone, which is the one that a scheduler sees.
+    pub fn machine_today(&self) -> chrono::NaiveDate {
+        self.zones.machine().unwrap_or_default().wall(self.now()).date()
+    }
+
     /// Makes the config file's `bus_address` the session bus. A bus that the environment names is kept, unless
     /// `overrides` is true. Call this before any thread is started.
     pub fn choose_bus(&self, overrides: bool) {

@@ -104,10 +104,7 @@ impl ListRow {
         let status = StatusWord::of(reminder, next, view.now);
         // An overdue time is shown in preference to one that is waiting.
         let is_overdue = next.is_some_and(|next| next < view.now);
-        let waiting_since = match reminder.waiting() {
-            Some(waiting) if reminder.wants_attention(view.now) && !is_overdue => Some(waiting.due),
-            _ => None,
-        };
+        let waiting_since = if is_overdue { None } else { reminder.wants_attention_since(view.now) };
         let at = waiting_since.or(next);
         let is_old = waiting_since.is_some() && next.is_none() && !reminder.is_pressing(view.now);
         // The time already says all there is to say of a plain one-off.

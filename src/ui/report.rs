@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::json::JsonTime;
 use super::{ALERT, BAD, BOLD, DIM, GOOD, Ui};
 use crate::app::report::{OccurrenceReport, Record};
+use crate::base::english;
 use crate::base::text::{one_line, shorten};
 use crate::reminder::{Fate, ReminderId};
 use crate::zone::{DAY, Viewpoint};
@@ -145,8 +146,7 @@ impl Ui {
         }
         let mut mondays: Vec<NaiveDate> = days.keys().map(|day| day.week(Weekday::Mon).first_day()).collect();
         mondays.dedup();
-        let names =
-            ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"].map(|name| format!("{name:CELL_WIDTH$}")).concat();
+        let names = english::WEEKDAYS.map(|day| format!("{:CELL_WIDTH$}", &day[..3])).concat();
         self.line(format_args!("          {}", self.paint(DIM, names.trim_end())))?;
         for monday in mondays {
             let mut row = format!("  {}  ", self.paint(DIM, monday.format("%e %b")));

@@ -52,11 +52,11 @@ pub(crate) enum Backlog {
 impl Backlog {
     /// Whether a reminder is in the backlog that was asked for, or `None` if none was.
     pub(crate) fn includes(self, reminder: &Reminder, now: Instant) -> Option<bool> {
-        let waiting = if reminder.wants_attention(now) { reminder.waiting() } else { None };
+        let since = reminder.wants_attention_since(now);
         match self {
             Self::NotAsked => None,
-            Self::Waiting => Some(waiting.is_some()),
-            Self::Before(time) => Some(waiting.is_some_and(|waiting| waiting.due < time)),
+            Self::Waiting => Some(since.is_some()),
+            Self::Before(time) => Some(since.is_some_and(|due| due < time)),
         }
     }
 }

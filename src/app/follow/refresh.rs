@@ -14,7 +14,7 @@ use crate::app::import_report::ImportReport;
 use crate::app::options::extra_details;
 use crate::base::problem::{Problem, refuse};
 use crate::base::text::fingerprint;
-use crate::ical::{FAMILY, ItemFamily, Nature};
+use crate::ical::{FAMILY, ItemFamily, Nature, family_of};
 use crate::net::Outage;
 use crate::reminder::{Details, ReminderId};
 use crate::schedule::Span;
@@ -147,8 +147,7 @@ impl Refresh<'_> {
         if items.broken.is_none() {
             let present: HashSet<&str> = pairs.iter().map(|pair| pair.uid.as_str()).collect();
             for (id, uid) in running {
-                let uid_of_its_series = uid.split(FAMILY).next().unwrap_or_default();
-                if !present.contains(uid_of_its_series) {
+                if !present.contains(family_of(&uid)) {
                     merger.end(&store.get(id, now)?)?;
                     ended += 1;
                 }

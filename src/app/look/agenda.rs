@@ -76,11 +76,10 @@ impl AgendaQuery<'_> {
     fn waiting(&self, store: &Store, now: Instant) -> Result<Vec<(Instant, ReminderId, String)>> {
         let mut all = Vec::new();
         store.each_readable(Selection::Waiting, now, |reminder| {
-            if let Some(waiting) = reminder.waiting()
-                && reminder.wants_attention(now)
+            if let Some(due) = reminder.wants_attention_since(now)
                 && reminder.details.has_tags(self.tags)
             {
-                all.push((waiting.due, reminder.id, reminder.details.message));
+                all.push((due, reminder.id, reminder.details.message));
             }
         })?;
         all.sort();

@@ -28,8 +28,12 @@ pub(super) fn uids_by_alias(store: &Store, address: &Address) -> Result<HashMap<
 
 /// The genuine presses that this machine has not handled yet, each with the uid of its reminder. A press for a reminder
 /// that this machine does not have is left until it has.
-pub(super) fn new_presses<'a>(poll: &'a Poll, address: &Address, store: &Store) -> Result<Vec<(Press<'a>, String)>> {
-    let is_handled = store.phone_events()?;
+pub(super) fn new_presses<'a>(
+    poll: &'a Poll,
+    address: &Address,
+    is_handled: &HashMap<String, bool>,
+    store: &Store,
+) -> Result<Vec<(Press<'a>, String)>> {
     let mut presses = presses_in(poll, address);
     presses.retain(|press| is_handled.get(press.event_id) != Some(&true) && press.at <= poll.at);
     if presses.is_empty() {
@@ -58,7 +62,7 @@ pub(super) fn record(
     now: Instant,
 ) -> Result<Vec<(Reminder, Reminder)>> {
     let known_events = store.phone_events()?;
-    let presses = new_presses(poll, address, store)?;
+    let presses = new_presses(poll, address, &known_events, store)?;
     if presses.is_empty() && poll.events.iter().all(|event| known_events.contains_key(&event.id)) {
         return Ok(Vec::new());
     }
@@ -90,7 +94,7 @@ fn answer(reminder: &mut Reminder, press: &Press, now: Instant) -> Option<()> {
     let due = press.reply.due()?.instant(reminder.zone());
     // A reply that was published without its delay seems to be from three days earlier, before its message was even
     // sent.
-    let longest_warning = reminder.details.warn.iter().map(|lead| lead.rough_seconds()).max().unwrap_or(0);
+    let longest_warning = reminder.longest_lead().unwrap_or(0);
     if press.at < due - TimeDelta::seconds(longest_warning) - DAY * 2 {
         return None;
     }

@@ -145,7 +145,7 @@ impl<'a> Publisher<'a> {
         let parts = parts_of(notification);
         let mut message;
         if notification.is_bulletin || parts.is_empty() {
-            let today = context.zones.machine().unwrap_or_default().wall(context.now()).date();
+            let today = context.machine_today();
             message = composer.of_a_bulletin(notification, &parts, &today.to_string());
             // Another machine may have sent the same bulletin. An alarm or a test has no parts, and is each machine's
             // own.

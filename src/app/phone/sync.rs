@@ -54,7 +54,7 @@ pub(crate) fn has_new_replies(context: &Context) -> Result<bool> {
     let topic = super::connect(context, Some(TIME_FOR_REPLIES))?;
     let poll = topic.poll_replies().map_err(|outage| back_off(outage, context))?;
     let store = crate::app::open(context, Access::Existing)?;
-    Ok(!presses::new_presses(&poll, &topic.address, &store)?.is_empty())
+    Ok(!presses::new_presses(&poll, &topic.address, &store.phone_events()?, &store)?.is_empty())
 }
 
 impl<'a> PhoneSync<'a> {

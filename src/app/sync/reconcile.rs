@@ -42,13 +42,14 @@ impl Round<'_> {
         }
         let mut reminder = self.store.with_whole_ledger(reminder)?;
         let before = reminder.clone();
-        let mut link = known.clone();
-        if let (Some(News::Body(body)), Some(task)) = (&item.news, &task) {
+        let mut link = if let (Some(News::Body(body)), Some(task)) = (&item.news, &task) {
             let Some(new) = interpret(task, body, Some(&known), &self.setting, self.context)? else { return Ok(()) };
-            link = new;
-            self.report.has_met_an_older_copy |= link.has_gone_back;
-        }
-        let mut has_changed = self.merge(&mut reminder, &known, &mut link)?;
+            self.report.has_met_an_older_copy |= new.has_gone_back;
+            new
+        } else {
+            known.clone()
+        };
+        let mut has_changed = self.merge(&mut reminder, &before, &known, &mut link)?;
         let their_edits = link.their_edits();
         let is_edited = reminder.edits().iter().any(|edit| !their_edits.contains(edit));
         let is_gone = matches!(item.news, Some(News::Gone)) && link.copy.body.is_some();
@@ -88,12 +89,17 @@ impl Round<'_> {
         self.save_and_send(item, link, &reminder)
     }
 
-    /// Merges the server's copy into the reminder, and says whether that changed it. `known` is the link of the last
-    /// sync.
-    fn merge(&mut self, reminder: &mut Reminder, known: &TaskLink, link: &mut TaskLink) -> Result<bool> {
+    /// Merges the server's copy into the reminder, and says whether that changed it from `before`. `known` is the link
+    /// of the last sync.
+    fn merge(
+        &mut self,
+        reminder: &mut Reminder,
+        before: &Reminder,
+        known: &TaskLink,
+        link: &mut TaskLink,
+    ) -> Result<bool> {
         let now = self.view.now;
         let Some(Payload { reminder: theirs, .. }) = &mut link.theirs else { return Ok(false) };
-        let before = reminder.clone();
         // If the last sync was under release 0.2, what each side has changed since then gets its versions first.
         let mut taken_back = Vec::new();
         if let Some(last_synced) = &known.released {
@@ -114,7 +120,7 @@ impl Round<'_> {
         if known.copy.body.is_none() && link.copy.body.is_some() {
             reminder.find_its_task_again(now);
         }
-        self.note_overruled(reminder, &merged.ours_overruled, &before)?;
+        self.note_overruled(reminder, &merged.ours_overruled, before)?;
         // If the server's versions are those of the last sync, its values were merely edited here, with no conflict.
         if known.their_reminder().is_none_or(|known| known.versions() != theirs.versions()) {
             self.note_overruled(reminder, &merged.theirs_overruled, theirs)?;

@@ -35,22 +35,9 @@ impl Tick<'_> {
         }
         // What is left is grouped anew, since it may now be too little for a digest.
         for batch in batch::batches(&queue.entries, Via::Ntfy) {
-            self.publish(queue, batch, &publisher)?;
+            self.send(queue, batch, Via::Ntfy, Some(&publisher))?;
         }
         Ok(())
-    }
-
-    /// Sends one notification to the phone.
-    fn publish(&mut self, queue: &mut Queue, batch: Batch, publisher: &Publisher) -> Result<()> {
-        let batch = self.still_due(queue, batch, Via::Ntfy)?;
-        if batch.is_empty() {
-            return Ok(());
-        }
-        let notification = queue.notification(&batch, self.view.now);
-        match self.channels.send(Via::Ntfy, &notification, || publisher.send(&notification)) {
-            Ok(receipt) => self.accepted(queue, batch, Via::Ntfy, receipt, None),
-            Err(rejection) => self.rejected(queue, &batch, Via::Ntfy, &rejection),
-        }
     }
 }
 

@@ -184,7 +184,7 @@ impl TickRun<'_> {
     /// Today's date, if the daily copy of the database is to be made now.
     fn day_to_copy(&self) -> Option<NaiveDate> {
         let context = self.context;
-        let today = context.zones.machine().unwrap_or_default().wall(context.now()).date();
+        let today = context.machine_today();
         let is_wanted = self.mode != Mode::OnDemand && Copies::of(&context.db).is_one_wanted(today);
         if !is_wanted || context.job_file().was_just_tried(Chore::DailyCopy, context.now()) {
             return None;

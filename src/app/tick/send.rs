@@ -11,6 +11,7 @@ use super::batch::{self, Batch};
 use super::queue::{Queue, QueueEntry, SendState};
 use super::screen::SentPopup;
 use super::{NOTHING_SENT, Tick};
+use crate::app::phone::Publisher;
 use crate::base::problem::fail;
 use crate::channel::{Receipt, Rejection, RejectionKind};
 use crate::reminder::Via;
@@ -86,14 +87,20 @@ impl Tick<'_> {
             };
             for batch in batches {
                 lock.show_progress();
-                self.send(queue, batch, via)?;
+                self.send(queue, batch, via, None)?;
             }
         }
         Ok(())
     }
 
-    /// Sends one notification to the desktop, the command or stdout.
-    fn send(&mut self, queue: &mut Queue, batch: Batch, via: Via) -> Result<()> {
+    /// Sends one notification. `publisher` is given for the phone.
+    pub(super) fn send(
+        &mut self,
+        queue: &mut Queue,
+        batch: Batch,
+        via: Via,
+        publisher: Option<&Publisher>,
+    ) -> Result<()> {
         let batch = self.still_due(queue, batch, via)?;
         if batch.is_empty() {
             return Ok(());
@@ -105,8 +112,11 @@ impl Tick<'_> {
         {
             popup = Some(SentPopup::new(&notification, &server));
         }
-        let print = || self.console.deliver(&notification.notices).map_err(|error| error.to_string().into());
-        match self.channels.send(via, &notification, print) {
+        let write = || match publisher {
+            Some(publisher) => publisher.send(&notification),
+            None => self.console.deliver(&notification.notices).map_err(|error| error.to_string().into()),
+        };
+        match self.channels.send(via, &notification, write) {
             Ok(receipt) => self.accepted(queue, batch, via, receipt, popup.as_ref()),
             Err(rejection) => self.rejected(queue, &batch, via, &rejection),
         }

@@ -112,11 +112,14 @@ impl Patch<'_> {
         if own.count.is_some() {
             own.count = wanted.count;
         }
+        if own == *wanted {
+            return Ok(());
+        }
         let mut trial = document.clone();
         if let Some(task) = trial.task_mut() {
             task.set("RRULE", &own.to_string());
         }
-        if own != *wanted && first_times(&self.read(&trial.text())?) == first_times(new) {
+        if first_times(&self.read(&trial.text())?) == first_times(new) {
             *document = trial;
         }
         Ok(())

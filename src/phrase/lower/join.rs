@@ -123,7 +123,7 @@ impl Lowering<'_> {
     }
 
     /// Moves the whole dates that every series leaves out into the schedule's own `excluded_days`, which an edit keeps.
-    /// DateRange that hold a one-off stay with the series, so that the one-off is not left out too.
+    /// Dates that hold a one-off stay with the series, so that the one-off is not left out too.
     fn lift_excluded_days(&self, schedule: &mut Schedule) {
         for exception in schedule.series()[0].except.clone() {
             let Some(dates) = exception.dates() else { continue };

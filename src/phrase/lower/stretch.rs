@@ -111,7 +111,7 @@ impl Lowering<'_> {
         times.into_iter().filter(|at| *at <= self.now).max().ok_or_else(|| self.out_of_range())
     }
 
-    /// Returns the latest day up to today that fits `days` and for which `has_come` holds. DateRange can only be
+    /// Returns the latest day up to today that fits `days` and for which `has_come` holds. Dates can only be
     /// searched forward, so the search starts from further back each time until it finds one.
     pub(super) fn latest_day(&mut self, days: &Days, has_come: impl Fn(NaiveDate) -> bool) -> Lowered<NaiveDate> {
         let mut days = days.clone();

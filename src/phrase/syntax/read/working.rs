@@ -19,11 +19,10 @@ pub(crate) fn whose_days(c: &TokenCursor) -> Result<Whose, Refusal> {
     let mut own = None;
     let mut banks = None;
     for pair in c.tokens().windows(2) {
-        let typed = c.text[pair[0].bytes.clone()].to_lowercase();
         let place = Some(pair[0].bytes.start..pair[1].bytes.end);
         match (pair[0].word.as_str(), pair[1].word.as_str()) {
             // The lexer reads "working" and "workday" as "business" too.
-            ("business", "day") if typed.starts_with("work") => own = place,
+            ("business", "day") if c.text[pair[0].bytes.clone()].to_lowercase().starts_with("work") => own = place,
             ("business" | "banking" | "bank", "day") => banks = place,
             ("nonworking", "day") => own = place,
             ("day", "off") if c.has("except|not|but") && !c.has("cycle|on") => own = place,
