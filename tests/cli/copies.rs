@@ -80,6 +80,19 @@ fn the_scheduled_tick_tells_once_a_day_that_the_whole_folder_is_gone() {
 }
 
 #[test]
+fn the_alarm_stays_at_one_a_day_when_the_folder_comes_back_without_the_database() {
+    let home = with_an_alarm(&["Pill daily at 11am"]);
+    let tick = format!("--db {:?} tick --linger", home.db());
+    fs::remove_dir_all(home.path(FOLDER)).unwrap();
+    home.at("01-13 10:01").run(&tick).exits(1);
+    fs::create_dir(home.path(FOLDER)).unwrap();
+    for time in ["01-13 10:02", "01-14 10:01", "01-14 10:02", "01-14 10:03"] {
+        home.at(time).run(&tick).exits(1);
+    }
+    assert_eq!(home.read("told"), "nudj needs a repair\n".repeat(2));
+}
+
+#[test]
 #[ignore = "needs a mount namespace"]
 fn a_read_only_folder_is_told_of_once_with_what_is_due() {
     let home = with_an_alarm(&["Insulin 11am"]);

@@ -88,10 +88,13 @@ impl JobFile {
         self.stamp(Stamp::AlarmSent)
     }
 
-    /// Returns whether the time could be written, to this file or else to the spare one.
+    /// Returns whether the time could be written, to this file or else to the spare one. A spare file that exists is
+    /// read first, so it always gets the time too.
     pub fn set_alarm_sent_at(&self, at: Instant) -> bool {
-        self.try_stamp(Stamp::AlarmSent, at)
-            || self.write_spare(Stamp::AlarmSent.place(), &stamp_text(at, NO_PROCESS)).is_ok()
+        if self.try_stamp(Stamp::AlarmSent, at) && self.open_spare(IfMissing::Fail).is_err() {
+            return true;
+        }
+        self.write_spare(Stamp::AlarmSent.place(), &stamp_text(at, NO_PROCESS)).is_ok()
     }
 
     pub fn clear_stamps(&self, stamps: &[Stamp]) {
