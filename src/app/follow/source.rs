@@ -77,7 +77,11 @@ impl<'a> Source<'a> {
             }
             Self::Path(path) if path.is_dir() => files::in_folder(path)?,
             // Only a regular file is opened, since a named pipe would hold up every sync.
-            Self::Path(path) if !path.is_file() => return Err(refuse("there is no such file or folder").into()),
+            Self::Path(path) if !path.is_file() => {
+                return Err(refuse("there is no such file or folder")
+                    .hint("give a file, a folder, or an address that starts with https://")
+                    .into());
+            }
             Self::Path(path) => Opened::path(path)?.documents()?,
             Self::Command(words) => files::in_bytes(&output_of(words)?)?,
         };
