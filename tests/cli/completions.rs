@@ -1,6 +1,7 @@
 //! Tab completion.
 
 use crate::home::{Home, NUDJ};
+use crate::terminal::Terminal;
 
 fn with_reminders() -> Home {
     let home = Home::new();
@@ -47,24 +48,17 @@ fn tab_works_in_each_real_shell() {
     ];
     for (shell, setup) in shells {
         let home = with_reminders();
-        let tmux = |arguments: &[&str]| {
-            crate::home::Ran::of(home.program("tmux").args(["-S", "tmux"]).args(arguments)).exits(0).stdout
-        };
-        let expect = |keys: &[&str], wanted: &str| {
-            tmux(&[&["send-keys"], keys].concat());
-            crate::deadline::wait_for(|| tmux(&["capture-pane", "-p"]).contains(wanted));
-        };
-        tmux(&["new-session", "-d", "-x", "120", "-y", "60", shell]);
-        expect(&[&format!("{setup}; echo is-'ready'"), "Enter"], "is-ready");
-        expect(&["nudj age", "Tab"], "nudj agenda");
-        expect(&["C-u", "nudj add x --urg", "Tab"], "x --urgent");
-        expect(&["C-u", "nudj list --tag he", "Tab"], "--tag health");
-        expect(&["C-u", "nudj when --tz Europe/Berl", "Tab"], "Europe/Berlin");
-        expect(&["C-u", "nudj list --tag work:de", "Tab"], "--tag work:deep");
-        expect(&["C-u", "nudj list --tag \"day t", "Tab"], "--tag \"day trip\"");
-        expect(&["C-u", "nudj import ~/.loc", "Tab"], "/.local/");
-        expect(&["C-u", "nudj done ", "Tab", "Tab"], "Pay rent");
-        tmux(&["kill-server"]);
+        let terminal = Terminal::open(&home, 120, &[shell]);
+        terminal.types(&format!("{setup}; echo is-'ready'")).presses("Enter").shows("is-ready");
+        let tab_after = |line: &str| terminal.presses("C-u").types(line).presses("Tab");
+        tab_after("nudj age").shows("nudj agenda");
+        tab_after("nudj add x --urg").shows("x --urgent");
+        tab_after("nudj list --tag he").shows("--tag health");
+        tab_after("nudj when --tz Europe/Berl").shows("Europe/Berlin");
+        tab_after("nudj list --tag work:de").shows("--tag work:deep");
+        tab_after("nudj list --tag \"day t").shows("--tag \"day trip\"");
+        tab_after("nudj import ~/.loc").shows("/.local/");
+        tab_after("nudj done ").presses("Tab").shows("Pay rent");
         assert!(!home.path("owned").exists());
     }
 }

@@ -36,6 +36,7 @@ mod status;
 mod sync;
 #[path = "../support/tasks_org.rs"]
 mod tasks_org;
+mod terminal;
 mod tick;
 mod transcripts;
 mod travel;

@@ -3,55 +3,8 @@
 use serde_json::json;
 
 use crate::deadline::wait_for;
-use crate::home::{Home, NUDJ, Ran, winter};
-
-/// A tmux of its own, with a shell in it.
-pub struct Terminal<'a>(&'a Home);
-
-impl<'a> Terminal<'a> {
-    pub fn run(home: &'a Home, line: &str) -> Self {
-        home.set("LANG", "C.UTF-8");
-        let script =
-            format!("before=$(stty -g); {NUDJ} {line}; echo \"exit $?\"; [ $before = $(stty -g) ] && echo whole; cat");
-        let terminal = Self(home);
-        terminal.tmux(&["new-session", "-d", "-x", "80", "-y", "60", "sh", "-c", &script]);
-        terminal
-    }
-
-    fn tmux(&self, arguments: &[&str]) -> String {
-        Ran::of(self.0.program("tmux").args(["-u", "-f", "/dev/null", "-S"]).arg(self.0.path("tmux")).args(arguments))
-            .stdout
-    }
-
-    fn screen(&self) -> String {
-        self.tmux(&["capture-pane", "-p"])
-    }
-
-    #[track_caller]
-    pub fn shows(&self, text: &str) -> &Self {
-        wait_for(|| self.screen().contains(text));
-        self
-    }
-
-    pub fn types(&self, text: &str) -> &Self {
-        self.tmux(&["send-keys", "-l", text]);
-        self
-    }
-
-    pub fn presses(&self, key: &str) -> &Self {
-        self.tmux(&["send-keys", key]);
-        self
-    }
-}
-
-impl Drop for Terminal<'_> {
-    fn drop(&mut self) {
-        if std::thread::panicking() {
-            println!("{}", self.screen());
-        }
-        self.tmux(&["kill-server"]);
-    }
-}
+use crate::home::{Home, winter};
+use crate::terminal::Terminal;
 
 #[test]
 #[ignore = "needs tmux"]

@@ -3,8 +3,8 @@
 use super::server::Server;
 use super::sync;
 use crate::home::Home;
-use crate::prompts::Terminal;
 use crate::relay::{Relay, reply};
+use crate::terminal::Terminal;
 
 const CONFIG: &str = "# Mine.\nclock = 12 # as at home\n";
 
