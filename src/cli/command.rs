@@ -67,11 +67,19 @@ impl CliCommand {
     /// place of the user's setting could give the schedule another meaning for good.
     fn reads_a_schedule(&self) -> bool {
         use CliCommand::*;
-        matches!(self, Add(_) | Remind(_) | Edit(_) | When(_) | Import(_) | Follow(_) | Unfollow(_))
+        !self.only_lists_sources()
+            && matches!(self, Add(_) | Remind(_) | Edit(_) | When(_) | Import(_) | Follow(_) | Unfollow(_))
+    }
+
+    fn only_lists_sources(&self) -> bool {
+        matches!(self, Self::Follow(args) if args.name.is_none())
     }
 
     fn changes_reminders(&self) -> bool {
         use CliCommand::*;
+        if self.only_lists_sources() {
+            return false;
+        }
         matches!(
             self,
             Add(_)
@@ -107,7 +115,8 @@ pub(super) fn run(
     // `tick` and `doctor` report faults themselves, and `status` never warns.
     let mentions_faults = !matches!(command, CliCommand::Tick(_) | CliCommand::Doctor(_) | CliCommand::Status(_));
     if let Some(fault) = context.config_fault() {
-        if command.reads_a_schedule() {
+        // `phone` writes to the config file.
+        if command.reads_a_schedule() || matches!(command, CliCommand::Phone(_)) {
             return Err(fault.into());
         }
         if mentions_faults

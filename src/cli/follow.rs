@@ -38,7 +38,7 @@ pub(super) struct Args {
 
     /// What to call the source
     #[arg(long, value_name = "NAME", requires = "what")]
-    name: Option<String>,
+    pub name: Option<String>,
 
     #[command(flatten)]
     extras: ExtraFlags,

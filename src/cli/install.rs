@@ -78,11 +78,16 @@ fn install(scheduler: Scheduler, job: &Job, context: &Context) -> Result<Vec<Str
         changes.push(change);
     }
     context.job_file().set_stamp(Stamp::Installed, context.now());
+    stamp_the_sync_job(context);
+    Ok(changes)
+}
+
+/// Records whether the job that was just installed runs `nudj sync`.
+fn stamp_the_sync_job(context: &Context) {
     match context.config().sync_minutes() {
         Some(_) => context.job_file().of_sync().set_stamp(Stamp::Installed, context.now()),
         None => context.job_file().of_sync().clear_stamps(&[Stamp::Installed]),
     }
-    Ok(changes)
 }
 
 /// Removes the job of any other scheduler, since one is enough. A scheduler that cannot be used here is no error.
@@ -111,7 +116,7 @@ pub(super) fn update_the_sync_job(context: &Context) -> Result<bool> {
         let Some(job) = installed.job else { continue };
         if context.db.to_str() == Some(&job.db) && context.config_path.to_str() == Some(&job.config) {
             scheduler.install(&Job { sync_minutes: context.config().sync_minutes(), ..job })?;
-            context.job_file().of_sync().set_stamp(Stamp::Installed, context.now());
+            stamp_the_sync_job(context);
             return Ok(true);
         }
     }

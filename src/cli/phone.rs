@@ -36,9 +36,6 @@ fn link(address: &Address) -> String {
 
 impl Args {
     pub(super) fn run(self, context: &Context, ui: &mut Ui) -> Result<()> {
-        if let Some(fault) = context.config_fault() {
-            return Err(fault.into());
-        }
         let token_command = self.token_command.as_deref().map(program_words).transpose()?;
         let set_up = phone::set_up(self.server.as_deref(), token_command.as_deref(), context)?;
         // The config file has just changed, so it is read again.

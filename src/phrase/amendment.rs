@@ -1,6 +1,7 @@
 //! An edit whose phrase gives only a start, an end or an exception, and keeps the rest of the schedule.
 
 use super::describe::describe_without_suffixes;
+use super::refusal::ambiguous;
 use super::{Previous, Reading, explained, only_meaning, parse_stretch, syntax};
 use crate::base::problem::{Problem, refuse};
 use crate::schedule::{Moment, Repeat, Schedule, Setting, Until};
@@ -38,9 +39,16 @@ pub(super) fn read(text: &str, setting: &Setting, previous: Previous) -> Option<
     let (kind, rest) = amendment_in(text)?;
     let has_a_rule = previous.schedule.has_rule();
     // Read by itself, the "2030" of "until 2030" would be half past eight.
-    let is_a_year = matches!(rest.trim().parse::<i32>(), Ok(2021..2100));
+    let year = rest.trim().parse().ok().filter(|year| syntax::LIKELY_YEARS.contains(year));
+    if kind == Amendment::End
+        && previous.schedule.has_step()
+        && let Some(readings) = year.and_then(syntax::time_and_year)
+    {
+        let refusal = ambiguous(text, text.trim_end().len() - 4..text.trim_end().len(), &readings);
+        return Some(Err(refusal.explain(text, |_| Ok(None))));
+    }
     let end_of_the_year = format!("31 Dec {rest}");
-    let rest = if is_a_year && !previous.schedule.repeats_within_the_hour() { &end_of_the_year } else { rest };
+    let rest = if year.is_some() { &end_of_the_year } else { rest };
     let is_whole = || only_meaning(text, setting, Some(previous)).is_ok();
     let is_a_stretch = || syntax::stretch(rest, Some(setting)).is_ok();
     match kind {

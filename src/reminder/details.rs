@@ -103,7 +103,8 @@ impl Details {
 
     /// Takes another program's location, as far as it fits. The url is the first web address in any of `links`.
     pub fn take_place(&mut self, location: &str, links: &[&str], losses: &mut Vec<String>) {
-        let location = location.lines().map(str::trim).collect::<Vec<_>>().join(", ");
+        let lines: Vec<_> = location.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+        let location = lines.join(", ");
         self.location = unless_empty(clipped(&location, MAX_LOCATION_BYTES, "location", losses));
         self.url = first_web_address(links).map(str::to_owned);
     }

@@ -26,6 +26,13 @@ impl Schedule {
         self.has_rule() && self.extra.is_empty() && self.series().iter().all(Series::repeats_within_the_hour)
     }
 
+    /// Whether some series repeats by hours or minutes.
+    pub fn has_step(&self) -> bool {
+        self.series().iter().any(|series| {
+            series.rule.frequency < Frequency::Daily || matches!(series.times, Some(Times::Window { .. }))
+        })
+    }
+
     /// Moves its start back by whole repeats to before `then`, unless that would change anything from `now` on.
     pub fn begin_before(&mut self, then: Instant, now: Instant, zone: &Zone) {
         let mut earlier = self.clone();

@@ -75,3 +75,15 @@ fn a_fault_that_stops_a_sync_gives_a_notification_each_day() {
     }
     assert_eq!(home.read("shown"), "nudj cannot sync\n".repeat(2));
 }
+
+#[test]
+fn a_fault_is_named_once_and_does_not_stop_the_list_of_sources() {
+    let home = Home::new();
+    home.add_many(1);
+    home.ok("follow many.ics --name work");
+    let path = ".config/nudj/config.toml";
+    home.write(path, format!("clock = 13\n{}", home.read(path)));
+    for ran in [home.ok("follow").says("1 reminder"), home.refuses("phone --server http://127.0.0.1:1")] {
+        assert_eq!(ran.stderr.matches("must be 12 or 24").count(), 1, "{ran:#?}");
+    }
+}

@@ -117,7 +117,12 @@ fn an_edit_keeps_a_one_offs_time_and_notes_a_start_or_an_answer_that_it_cannot_k
 }
 
 #[test]
-fn an_end_that_is_only_a_year_is_no_time_of_day() {
-    let home = Home::with(&["Pill daily at 5pm"]);
+fn an_end_that_is_only_a_year_is_no_time_of_day_and_is_asked_about_beside_a_step() {
+    let home = Home::with(&["Pill daily at 5pm", "Drops every 2 hours", "Stretch every 30 minutes from 9am to 5pm"]);
     home.ok("edit 1 --when until 2030").says("until 31 Dec 2030");
+    for id in [2, 3] {
+        home.refuses(&format!("edit {id} --when until 2030")).says("until 20:30").says("until 31 Dec 2030");
+        home.ok(&format!("edit {id} --when until 2031")).says("until 31 Dec 2031");
+    }
+    home.ok("edit 2 --when until 20:30").says("until 13 Jan 2027 at 20:30");
 }

@@ -54,6 +54,7 @@ fn an_events_link_and_location_are_kept_shown_and_exported() {
         ("CONFERENCE;VALUE=URI:tel:+1555|CONFERENCE;VALUE=URI:https://b.example/j", json!("https://b.example/j")),
         ("X-GOOGLE-CONFERENCE:https://c.example/x", json!("https://c.example/x")),
         ("LOCATION:Room 4\\, or https://d.example/j?pwd=x.", json!("https://d.example/j?pwd=x")),
+        ("LOCATION:Room 4\\n\\nor the hall", json!(null)),
         ("URL:file:///etc/passwd", json!(null)),
     ] {
         let (home, copy) = (Home::new(), Home::new());

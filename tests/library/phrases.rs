@@ -341,3 +341,28 @@ fn a_bare_length_beside_several_occurrences_is_never_taken_for_their_start() {
         ("daily in 3 days", "every day at 09:00, starting 16 Jan 2027"),
     ]);
 }
+
+#[test]
+fn an_end_that_could_be_a_year_or_a_time_is_asked_about_beside_a_step() {
+    for repeat in ["every 8 hours", "hourly", "every 30 minutes", "every 2 hours starting monday"] {
+        for end in ["until 2030", "through 2045", "to 2035"] {
+            assert_refused(&format!("{repeat} {end}"), "more than one way");
+        }
+        assert!(described(&format!("{repeat} until 2031")).ends_with("until 31 Dec 2031"));
+    }
+    assert_meanings(&[
+        ("daily until 2030", "every day at 09:00, until 31 Dec 2030"),
+        ("every 2 hours from 0800 until 2030", "every 2 hours from 08:00 to 20:30"),
+        ("every hour until 2030 tomorrow", "every hour, until 14 Jan 2027 at 20:30"),
+    ]);
+}
+
+#[test]
+fn a_bare_hour_beside_the_24_hour_clock_is_never_taken_for_the_evening() {
+    for hour in 7..=11 {
+        for other in ["19", "20:00", "23"] {
+            assert_eq!(described(&format!("at {hour} and {other}")), described(&format!("at {hour}am and {other}")));
+        }
+    }
+    assert_refused("at 3 and 15", "more than one way");
+}

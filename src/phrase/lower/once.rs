@@ -3,7 +3,7 @@
 use chrono::{Datelike, NaiveDate, NaiveDateTime, TimeDelta, Timelike};
 
 use super::sets::DaySet;
-use super::time::{seconds, spell, with_24_hour_clock};
+use super::time::{has_24_hour_clock, seconds, spell, with_24_hour_clock};
 use super::{Lowered, Lowering, at, is_now};
 use crate::base::english;
 use crate::phrase::refusal::{Refusal, ambiguous, refusal};
@@ -58,12 +58,8 @@ impl Lowering<'_> {
     fn moments(&mut self, point: &Point, from: NaiveDate) -> Lowered<Vec<Moment>> {
         self.start.includes_now |= is_now(point);
         let times = with_24_hour_clock(&point.times);
-        let mut moments = Vec::new();
         let Some(days) = &point.days else {
-            for time in &times {
-                moments.push(Moment::Wall(self.next_time(time)?));
-            }
-            return Ok(moments);
+            return Ok(self.next_times(&times)?.into_iter().map(Moment::Wall).collect());
         };
         match days.value {
             Day::In(span) if times.is_empty() => {
@@ -78,6 +74,7 @@ impl Lowering<'_> {
             }
             _ => {}
         }
+        let mut moments = Vec::new();
         for set in self.day_sets(days, from)? {
             let by = match set.shift {
                 Some(Shift::After(span)) => TimeDelta::seconds(span.seconds.into()),
@@ -90,6 +87,22 @@ impl Lowering<'_> {
             }
         }
         Ok(moments)
+    }
+
+    /// Returns the next time that a clock shows each of these times.
+    fn next_times(&mut self, times: &[Time]) -> Lowered<Vec<NaiveDateTime>> {
+        let mut walls = Vec::new();
+        // Whoever types "at 8 and 20" does not mean 8pm by the 8, so the list is read as it would be with a day.
+        if times.len() > 1 && has_24_hour_clock(times) {
+            for offset in self.offsets(times)? {
+                walls.push(self.first_coming(&[offset % WHOLE_DAY]).ok_or_else(|| self.out_of_range())?);
+            }
+        } else {
+            for time in times {
+                walls.push(self.next_time(time)?);
+            }
+        }
+        Ok(walls)
     }
 
     /// Returns the next time that a clock shows this time. A bare hour is the sooner of its morning and its afternoon.

@@ -162,7 +162,11 @@ fn check_per_period(tree: &tree::SeriesClauses, drafts: &[SeriesDraft]) -> Lower
         Some(Frequency::Monthly) => "monthly on the 1st and 15th",
         Some(_) => "every 6 months",
     };
-    let cause = format!("this needs {} days or times, and has {given}", wanted.value);
+    // One is also what a phrase has when it names none.
+    let cause = match given {
+        1 => format!("this does not say which {wanted_count} days or times"),
+        _ => format!("this needs {wanted_count} days or times, and has {given}"),
+    };
     Err(refusal(cause).at(&wanted.bytes).hint(format!("say when, like: {example}")))
 }
 

@@ -23,7 +23,7 @@ pub(super) fn seconds(time: NaiveTime) -> u32 {
 /// leading zero settles both.
 pub(super) fn with_24_hour_clock(times: &[Time]) -> Vec<Time> {
     let mut times = times.to_vec();
-    if times.iter().filter_map(Time::clock).any(|clock| clock.form == Form::TwentyFour) {
+    if has_24_hour_clock(&times) {
         for time in &mut times {
             if let Time::Clock(clock @ Clock { form: Form::Bare, hour: 10.., .. }, None) = time {
                 clock.form = Form::TwentyFour;
@@ -32,6 +32,11 @@ pub(super) fn with_24_hour_clock(times: &[Time]) -> Vec<Time> {
     }
     times
 }
+
+pub(super) fn has_24_hour_clock(times: &[Time]) -> bool {
+    times.iter().filter_map(Time::clock).any(|clock| clock.form == Form::TwentyFour)
+}
+
 impl Lowering<'_> {
     /// Seconds from the start of a named day, in order. The small hours of a night are past 24 hours.
     pub(super) fn offsets(&mut self, times: &[Time]) -> Lowered<Vec<u32>> {

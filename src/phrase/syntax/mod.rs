@@ -20,6 +20,7 @@ mod share;
 mod take;
 
 pub(crate) use clause::{Clause, Item};
+pub(crate) use read::{LIKELY_YEARS, time_and_year};
 
 use super::lex::cursor::TokenCursor;
 use super::refusal::{Refusal, refusal};

@@ -46,10 +46,17 @@ pub(super) fn end(c: &mut TokenCursor) -> ParsedClauses {
         // After an exception, "to" could as well make a range of it.
         need!(that !c.has_passed(IN_EXCEPTION) && c.eat("to"));
     }
-    match point(c)? {
-        Some(point) => one(Clause::End(End::Until(point))),
-        None => Err(c.unexpected()),
+    let start = c.at;
+    let Some(point) = point(c)? else { return Err(c.unexpected()) };
+    // "Every 8 hours until 2030" could end this evening or in some years. A window's end does not come here.
+    if time::has_step(c)
+        && c.at == start + 1
+        && let Ok(digits) = c.typed(start).parse()
+        && let Some(readings) = date::time_and_year(digits)
+    {
+        return Err(c.ambiguous(start, &readings));
     }
+    one(Clause::End(End::Until(point)))
 }
 
 /// The day that follows the word "after" or "before". There is none in "after the 15th", which could be in each month,

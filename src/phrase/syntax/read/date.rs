@@ -1,5 +1,7 @@
 //! Dates: `3 March`, `Sept 21st, 2028`, `25/12/2027`, ISO 8601, and holidays with a fixed day.
 
+use std::ops::Range;
+
 use chrono::{DateTime, Datelike, NaiveDate, Timelike};
 
 use super::{Clause, IN_EXCEPTION, ParsedClauses, length, time, zone};
@@ -213,10 +215,13 @@ fn linked_year(c: &mut TokenCursor) -> Parsed<i32> {
     Ok(Some(year as i32))
 }
 
+/// The numbers that are taken for a year unless they are a round time of day.
+pub(crate) const LIKELY_YEARS: Range<u32> = 2021..2100;
+
 /// Four digits with no month before them, if they are a year and not a time.
 ///
 /// 2028 is a year, as few people would set a reminder for 20:28. A round number like 2030 is a time, unless the word
-/// before it calls for a year, as in "until 2030". Even then it is a time in a phrase with a step ("every hour until
+/// before it calls for a year, as in "until 2030". Even then it is a time in a phrase with a step ("every hour from
 /// 2030"), or in a list that does not begin with a year ("0830 and 2030").
 pub(super) fn bare_year(c: &mut TokenCursor) -> Option<i32> {
     let start = c.at;
@@ -229,9 +234,18 @@ pub(super) fn bare_year(c: &mut TokenCursor) -> Option<i32> {
     if c.peek(|c| c.joined("-")).is_some_and(|(_, digits)| digits != 4) {
         return None;
     }
-    let is_round_time = year % 100 < 60 && year % 5 == 0;
-    let is_likely = !is_round_time && (2021..2100).contains(&year);
+    let is_likely = LIKELY_YEARS.contains(&year) && !is_round_time(year);
     (is_likely || expects_a_year(c, start)).then_some(year as i32)
+}
+
+fn is_round_time(digits: u32) -> bool {
+    digits % 100 < 60 && digits.is_multiple_of(5)
+}
+
+/// The two readings of an end like 2030, for a repeat that has a step. Other numbers have only one, and give `None`.
+pub(crate) fn time_and_year(digits: u32) -> Option<[String; 2]> {
+    let is_both = LIKELY_YEARS.contains(&digits) && is_round_time(digits);
+    is_both.then(|| [format!("{}:{:02}", digits / 100, digits % 100), format!("31 Dec {digits}")])
 }
 
 /// Whether the words before token `at` call for a year.
@@ -242,7 +256,8 @@ fn expects_a_year(c: &TokenCursor, at: usize) -> bool {
     let is_led =
         c.follows(at, "in|during|of|for|until|through|from|between|starting|since|after|before|to|except|and|-");
     let is_listed = c.follows(at, "and|to|-");
-    let follows_a_year = at >= 2 && matches!(before[at - 2].kind, Kind::Number { value: 2021..2100, digits: 4 });
+    let follows_a_year =
+        at >= 2 && matches!(before[at - 2].kind, Kind::Number { value, digits: 4 } if LIKELY_YEARS.contains(&value));
     (follows_seconds || is_led) && !time::has_step(c) && (!is_listed || follows_a_year)
 }
 
