@@ -366,3 +366,16 @@ fn a_bare_hour_beside_the_24_hour_clock_is_never_taken_for_the_evening() {
     }
     assert_refused("at 3 and 15", "more than one way");
 }
+
+#[test]
+fn the_small_hours_of_a_daily_rule_or_a_cycle_are_described_as_the_day_after_it() {
+    for (days, words) in [
+        ("every 10 weekdays", "every 10 weekdays"),
+        ("2 days on, 3 off", "2 days on, 3 days off"),
+        ("daily in june", "every day in June"),
+        ("every 3 days in june", "every 3 days in June"),
+    ] {
+        let text = described(&format!("{days} at 10pm and 1am"));
+        assert!(text.contains(&format!("the day after {words} at 01:00")), "{text}");
+    }
+}

@@ -138,7 +138,7 @@ pub(super) fn days_left_out(rule: &Rule) -> String {
 /// Describes a rule's days as they follow an offset, as in "2 days before *the last Saturday of every month*".
 pub(super) fn counted_from(rule: &Rule) -> String {
     match (rule.frequency, &rule.months[..]) {
-        (Frequency::Daily, _) if rule.among.is_some() => days(rule),
+        (Frequency::Daily, _) if rule.among.is_some() || rule.weekdays.is_empty() => days(rule),
         (Frequency::Daily | Frequency::Weekly, _) => {
             format!("{}{}, {}", within_a_month(rule), in_months(rule), every(rule.interval, "week"))
         }

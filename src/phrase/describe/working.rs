@@ -7,34 +7,33 @@ use crate::schedule::{Cycle, Frequency, Move, Rule, Way};
 
 /// Describes a rule's days in full, like "2 days before the 25th of every month moved to the next working day".
 pub(super) fn days(rule: &Rule, shift: i32) -> String {
-    let mut days = String::new();
+    let mut offsets = String::new();
     if let Some(Move { way: Way::By(nth), onto }) = rule.moved {
-        days = offset(nth, noun(onto));
+        offsets = offset(nth, noun(onto));
     }
     if shift != 0 {
-        days += &offset(shift, "day");
+        offsets += &offset(shift, "day");
     }
-    let days = if days.is_empty() { rule::days(rule) } else { days + &rule::counted_from(rule) };
-    let Some(cycle) = rule.cycle else { return with_moves(days, rule, shift) };
-    let cycle = describe_cycle(cycle, rule.frequency);
-    if is_daily(rule, shift) {
-        return with_moves(cycle + &rule::limits(rule), rule, shift);
+    let cycle = rule.cycle.map(|cycle| describe_cycle(cycle, rule.frequency));
+    if let Some(cycle) = &cycle
+        && is_daily(rule)
+    {
+        return with_moves(offsets + cycle + &rule::limits(rule), rule, shift);
     }
-    with_moves(days, rule, shift) + ", " + &cycle
+    let days = if offsets.is_empty() { rule::days(rule) } else { offsets + &rule::counted_from(rule) };
+    match cycle {
+        Some(cycle) => with_moves(days, rule, shift) + ", " + &cycle,
+        None => with_moves(days, rule, shift),
+    }
 }
 
 /// Whether a rule is daily, so that a cycle like "21 days on, 7 days off" can stand in place of "every day".
-fn is_daily(rule: &Rule, shift: i32) -> bool {
-    let is_offset = shift != 0 || matches!(rule.moved, Some(Move { way: Way::By(_), .. }));
-    rule.frequency == Frequency::Daily
-        && rule.interval == 1
-        && rule.among.is_none()
-        && rule.month_days.is_empty()
-        && !is_offset
+fn is_daily(rule: &Rule) -> bool {
+    rule.frequency == Frequency::Daily && rule.interval == 1 && rule.among.is_none() && rule.month_days.is_empty()
 }
 
 pub(super) fn is_every_day(rule: &Rule, shift: i32) -> bool {
-    is_daily(rule, shift) && rule.moved.is_none() && rule::limits(rule).is_empty()
+    is_daily(rule) && shift == 0 && rule.moved.is_none() && rule::limits(rule).is_empty()
 }
 
 /// Describes an offset, with a space after it: `3 working days before `.
