@@ -29,13 +29,15 @@ pub(super) fn parts(reminder: &Reminder, now: Instant) -> (Vec<EventTimes>, Opti
     let schedule = reminder.schedule();
     let zone = reminder.zone();
     let coming = if schedule.has_rule() { reminder.goes_on_at(now) } else { None };
-    let Some(coming) = coming else { return (listed(reminder, &upcoming(reminder, now)), None) };
+    let Some(coming) = coming else {
+        let times: Vec<_> = reminder.upcoming(now).take(MOST_LISTED).collect();
+        return (listed(reminder, &times), None);
+    };
     let mut standard = Vec::new();
     for series in schedule.series() {
-        let Some(series) = series.as_standard(schedule.dst_gap, zone) else { return all_listed(reminder, now) };
-        standard.push(series);
+        standard.push(series.as_standard(schedule.dst_gap, zone).unwrap_or_else(|| series.clone()));
     }
-    let Some(rules) = plain_rules(reminder, &standard) else { return all_listed(reminder, now) };
+    let Some(rules) = plain_rules(reminder, &standard) else { return all_listed(reminder, coming, now) };
     // A simple series keeps its real start, unless a skip or a pause holds back its next time. Any other starts at the
     // next time at which it rings.
     let is_unhindered = schedule.after(now, zone).next().is_some_and(|next| next.at == coming);
@@ -48,7 +50,7 @@ pub(super) fn parts(reminder: &Reminder, now: Instant) -> (Vec<EventTimes>, Opti
         let own = &plain.schedule;
         let floor = floor.max(plain.whole.anchor.instant(zone) - SECOND);
         let Some(start) = start_after(own, floor, zone) else { continue };
-        let Some(mut excluded) = holes(reminder, own, floor, now) else { return all_listed(reminder, now) };
+        let Some(mut excluded) = holes(reminder, own, floor, now) else { return all_listed(reminder, coming, now) };
         let (unwanted, listed_up_to) = unwanted_times(plain, &rules[..index], floor, zone);
         excluded.extend(unwanted);
         // The first part has the RDATEs, which an EXDATE at the same time would cancel. A later part must not give them
@@ -103,16 +105,17 @@ fn start_after(schedule: &Schedule, floor: Instant, zone: &Zone) -> Option<Momen
     Some(start)
 }
 
-fn upcoming(reminder: &Reminder, now: Instant) -> Vec<Instant> {
-    reminder.upcoming(now).take(MOST_LISTED).collect()
-}
-
-/// The part of a repeat that no RRULE can say.
-fn all_listed(reminder: &Reminder, now: Instant) -> (Vec<EventTimes>, Option<String>) {
-    let times = upcoming(reminder, now);
+/// The part of a repeat that no RRULE can say. It goes as far ahead of the `coming` time as exclusions do.
+fn all_listed(reminder: &Reminder, coming: Instant, now: Instant) -> (Vec<EventTimes>, Option<String>) {
+    let horizon = coming + TimeDelta::days(GAP_YEARS * 366);
+    let mut times = Vec::new();
     let mut loss = None;
-    if times.len() == MOST_LISTED {
-        loss = Some(format!("no common RRULE says its repeat, so the next {MOST_LISTED} times are listed"));
+    for at in reminder.upcoming(now) {
+        if at > horizon || times.len() == MOST_LISTED {
+            loss = Some(format!("no common RRULE says its repeat, so the next {} times are listed", times.len()));
+            break;
+        }
+        times.push(at);
     }
     (listed(reminder, &times), loss)
 }

@@ -2,11 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use chrono::Timelike;
+use chrono::{Datelike, TimeDelta, Timelike};
 
 use crate::reminder::Reminder;
-use crate::schedule::{Frequency, Moment, Rule, Schedule, Series, Skip, Until, time_at};
+use crate::schedule::{Cycle, Frequency, Moment, Rule, Schedule, Series, Skip, Until, time_at};
 use crate::zone::{DAY, Zone};
+
+/// A cycle that needs more series than this would clutter a calendar, so its times are listed instead.
+const MOST_PIECES: u32 = 14;
 
 /// One RRULE, and the series that it is a part of.
 pub(super) struct PlainRule<'a> {
@@ -29,13 +32,46 @@ pub(super) fn plain_rules<'a>(reminder: &Reminder, series: &'a [Series]) -> Opti
     let mut all = Vec::new();
     for whole in series {
         let end = [whole.end(dst_gap, zone), reminder.falls_silent_at()].into_iter().flatten().min();
-        for (anchor, mut rule) in anchored_rules(whole, zone)? {
-            rule.until = end.map(|end| Until::Moment(Moment::Instant(end)));
-            let schedule = Schedule { dst_gap, ..Schedule::by_rule(anchor, rule, zone) };
-            all.push(PlainRule { schedule, whole });
+        for piece in without_cycle(whole, zone)? {
+            for (anchor, mut rule) in anchored_rules(&piece, zone)? {
+                rule.until = end.map(|end| Until::Moment(Moment::Instant(end)));
+                let schedule = Schedule { dst_gap, ..Schedule::by_rule(anchor, rule, zone) };
+                all.push(PlainRule { schedule, whole });
+            }
         }
     }
     Some(all)
+}
+
+/// Series with standard rules that together give the days of one series, and may begin before it.
+///
+/// "4 days on, 4 off" is four series of every 8 days. A cycle of whole weeks takes a week at a time, so "21 days on, 7
+/// off" is three series of every fourth week.
+fn without_cycle(series: &Series, zone: &Zone) -> Option<Vec<Series>> {
+    if series.rule.is_standard() {
+        return Some(vec![series.clone()]);
+    }
+    let cycle = series.rule.cycle?;
+    let only_a_cycle = Rule { cycle: Some(Cycle { counts: None, ..cycle }), ..Rule::new(Frequency::Daily, 1) };
+    let step = if cycle.length().is_multiple_of(7) { 7 } else { 1 };
+    if series.rule.endless() != only_a_cycle || cycle.on.div_ceil(step) > MOST_PIECES {
+        return None;
+    }
+    let anchor = series.anchor.wall(zone);
+    let days_into_cycle = (series.origin(zone).date() - cycle.from).num_days().rem_euclid(cycle.length().into());
+    let mut pieces = Vec::new();
+    for offset in (0..cycle.on).step_by(step as usize) {
+        let start = anchor + TimeDelta::days(i64::from(offset) - days_into_cycle);
+        let mut rule = Rule::new(Frequency::Daily, cycle.length());
+        if step == 7 {
+            rule = Rule { week_start: start.weekday(), ..Rule::new(Frequency::Weekly, cycle.length() / 7) };
+            for day in start.date().iter_days().take((cycle.on - offset).min(7) as usize) {
+                rule.weekdays.push(day.weekday().into());
+            }
+        }
+        pieces.push(Series { anchor: Moment::Wall(start), rule, shift: 0, ..series.clone() });
+    }
+    Some(pieces)
 }
 
 /// The endless rules of one series, each with its start.

@@ -102,8 +102,19 @@ fn pick_by_date(rule: &Rule, start: NaiveDate, end: NaiveDate, days: &mut Vec<Na
         days.sort_unstable();
         return;
     }
+    if rule.frequency == Frequency::Monthly && names_only_month_days(rule) {
+        // Nor does a rule like "monthly on the 1st and the 15th".
+        let length = i32::from(start.num_days_in_month());
+        for &nth in &rule.month_days {
+            let day = if nth > 0 { nth } else { length + 1 + nth };
+            days.extend(u32::try_from(day).ok().and_then(|day| start.with_day(day)));
+        }
+        days.sort_unstable();
+        days.dedup();
+        return;
+    }
     let weeks_in_period = (end - start).num_weeks() as u32;
-    let has_stand_ins = rule.skip != Skip::Omit && rule.meets_short_months();
+    let has_stand_ins = has_stand_ins(rule);
     let mut date = start;
     while date < end {
         if !rule.months.is_empty() && !rule.months.contains(&(date.month() as i32)) {
@@ -133,6 +144,15 @@ fn pick_by_date(rule: &Rule, start: NaiveDate, end: NaiveDate, days: &mut Vec<Na
         days.sort();
         days.dedup();
     }
+}
+
+fn names_only_month_days(rule: &Rule) -> bool {
+    let has_others = [&rule.months, &rule.weeks, &rule.year_days].iter().any(|list| !list.is_empty());
+    !rule.month_days.is_empty() && rule.weekdays.is_empty() && !has_others && !has_stand_ins(rule)
+}
+
+fn has_stand_ins(rule: &Rule) -> bool {
+    rule.skip != Skip::Omit && rule.meets_short_months()
 }
 
 /// The day that RFC 7529's SKIP puts in place of one that a month lacks. For "the 31st" and 30 April it is 30 April

@@ -2,7 +2,7 @@
 
 use chrono::{NaiveDate, NaiveDateTime, TimeDelta};
 
-use super::{DstGap, Rule, Schedule, Series, Skip, Walls};
+use super::{DstGap, Frequency, Rule, Schedule, Series, Skip, Walls};
 use crate::zone::{Instant, Zone};
 
 /// How far ahead gaps are looked for. Weekdays and dates meet in every way within 28 years.
@@ -20,9 +20,13 @@ impl Schedule {
                 continue;
             }
             let from = now.max(series.anchor.instant(zone) - TimeDelta::days(1));
+            let goes_by_days = series.rule.frequency >= Frequency::Daily;
+            let times = if goes_by_days { series.times_of_day(zone) } else { Vec::new() };
             let mut hits = Vec::new();
             for change in zone.cached_changes(from, from + TimeDelta::days(GAP_YEARS * 366)) {
-                if change.to > change.from {
+                // Few reminders are set for the small hours, and finding a rule's days costs far more than this test.
+                let may_be_hit = !goes_by_days || times.iter().any(|time| change.jumps_over(*time));
+                if change.to > change.from && may_be_hit {
                     hits.extend(series.times_in_gap(change, zone));
                 }
             }

@@ -1,6 +1,6 @@
 //! Finds the times at which a zone's clocks are changed.
 
-use chrono::{DateTime, NaiveDateTime, TimeDelta};
+use chrono::{DateTime, NaiveDateTime, NaiveTime, TimeDelta};
 
 use super::{Instant, Zone};
 
@@ -24,6 +24,12 @@ impl ClockChange {
     /// What the clocks read as they are changed.
     pub fn wall_before(&self) -> NaiveDateTime {
         self.at.naive_utc() + TimeDelta::seconds(self.from.into())
+    }
+
+    /// Whether the clocks are put forward over a time of day.
+    pub(crate) fn jumps_over(&self, time: NaiveTime) -> bool {
+        let after_the_change = (time - self.wall_before().time()).num_seconds().rem_euclid(86_400);
+        after_the_change < i64::from(self.to - self.from)
     }
 }
 

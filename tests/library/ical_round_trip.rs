@@ -7,6 +7,7 @@ use nudj::reminder::{Aim, Reminder, SnoozeEnd, Verb};
 use nudj::schedule::{DstGap, Moment, Setting};
 use nudj::zone::Instant;
 use proptest::prelude::*;
+use proptest::sample::select;
 
 use crate::engine_laws::{anchors, rules, zones};
 use crate::phrase_laws::all_phrases;
@@ -81,6 +82,7 @@ fn working_days_moves_and_cycles_keep_their_occurrences() {
             "monthly on the 1st or the next working day",
             "every 10 working days",
             "21 days on, 7 days off",
+            "20 days on, 10 days off",
             "daily except non-working days",
         ] {
             let reading = phrase::read(text, &setting, None).unwrap();
@@ -88,6 +90,31 @@ fn working_days_moves_and_cycles_keep_their_occurrences() {
                 .unwrap_or_else(|_| panic!("{text} in {region:?}"));
         }
     }
+}
+
+#[test]
+fn cycles_are_rules_that_keep_their_occurrences() {
+    let setting = setting();
+    let rests = [
+        "",
+        "at 2:30am",
+        "at 8am, 12:30pm and 8pm",
+        "at 10pm and 1am",
+        "every 3 hours from 10pm to 4am",
+        "since 3 March 1999",
+        "starting 20 Feb, for 3 cycles",
+        "at 8am and 8pm, 25 times in all",
+        "until 1 June, except sundays",
+    ];
+    holds(300, (1..=14, 1..=21, select(rests.to_vec())), |(on, off, rest)| {
+        let text = format!("{on} days on, {off} days off {rest}");
+        let Ok(reading) = phrase::read(&text, &setting, None) else { return Err(TestCaseError::fail(text)) };
+        let reminder = reminder(reading, setting.now);
+        let mut writer = Writer::new(setting.now, "store".into());
+        writer.add(&reminder);
+        prop_assert!(!writer.finish().0.contains("RDATE"), "{}", text);
+        keeps_its_times(&reminder, &setting)
+    });
 }
 
 #[test]
