@@ -105,9 +105,11 @@ fn start_after(schedule: &Schedule, floor: Instant, zone: &Zone) -> Option<Momen
     Some(start)
 }
 
-/// The part of a repeat that no RRULE can say. It goes as far ahead of the `coming` time as exclusions do.
+/// The part of a repeat that no RRULE can say. It goes as far ahead as exclusions do, counted from the `coming` time or
+/// from the end of a skip or a pause.
 fn all_listed(reminder: &Reminder, coming: Instant, now: Instant) -> (Vec<EventTimes>, Option<String>) {
-    let horizon = coming + TimeDelta::days(GAP_YEARS * 366);
+    let horizon =
+        reminder.silences().map(|silence| *silence.end()).fold(coming, Instant::max) + TimeDelta::days(GAP_YEARS * 366);
     let mut times = Vec::new();
     let mut loss = None;
     for at in reminder.upcoming(now) {
