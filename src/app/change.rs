@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::command_words::AnswerCommand;
 use super::last_shown::{find_with_uid, last_shown};
-use crate::reminder::{Aim, Entry, Reminder, ReminderId};
+use crate::reminder::{Aim, CLOCK_TOLERANCE, Entry, Reminder, ReminderId};
 use crate::store::{Selection, Store};
 use crate::zone::{Instant, Viewpoint};
 
@@ -56,14 +56,25 @@ pub(crate) fn commit<T>(store: &Store, command: &str, now: Instant, work: impl F
 pub(crate) fn take_back(store: &Store, now: Instant) -> Result<Vec<ReminderId>> {
     let mut mended = Vec::new();
     for reminder in store.all(Selection::FromTheFuture(now), now)?.into_iter().flatten() {
-        let mut reminder = store.with_whole_ledger(reminder)?;
-        let log: Vec<(Instant, Entry)> = store.log_of(reminder.id)?.iter().map(|row| (row.at, row.entry)).collect();
-        reminder.take_back(&log, now);
-        store.take_back_log(reminder.id, now)?;
-        store.update(&reminder)?;
-        mended.push(reminder.id);
+        mended.push(take_back_if_ahead(reminder, store, now)?.id);
     }
     Ok(mended)
+}
+
+/// Mends one reminder, if it was last changed under a clock that was ahead of this one.
+///
+/// [`take_back`] leaves alone those that were also added later than `now`, since a clock that has fallen back by years
+/// would have it take back everything. But one that is being answered or refreshed has to work under this clock.
+pub(crate) fn take_back_if_ahead(reminder: Reminder, store: &Store, now: Instant) -> Result<Reminder> {
+    if reminder.delivery().changed_at <= now + CLOCK_TOLERANCE {
+        return Ok(reminder);
+    }
+    let mut reminder = store.with_whole_ledger(reminder)?;
+    let log: Vec<(Instant, Entry)> = store.log_of(reminder.id)?.iter().map(|row| (row.at, row.entry)).collect();
+    reminder.take_back(&log, now);
+    store.take_back_log(reminder.id, now)?;
+    store.update(&reminder)?;
+    store.get(reminder.id, now)
 }
 
 /// Applies an action to the chosen reminders. One refusal undoes them all. If the last notification's reminder has been
@@ -77,7 +88,8 @@ pub(crate) fn apply(
 ) -> Result<Vec<ChangeOutcome>> {
     commit(store, command, view.now, || {
         let mut outcomes = Vec::new();
-        for (mut reminder, aim) in choose(store, choice, view)? {
+        for (reminder, aim) in choose(store, choice, view)? {
+            let mut reminder = take_back_if_ahead(reminder, store, view.now)?;
             let step = action(&mut reminder, aim)?;
             if let ChangeStep::Changed(_) = step {
                 store.update(&reminder)?;

@@ -88,6 +88,7 @@ impl Details {
         if self.warn.is_empty() {
             self.warn = series.warn.clone();
         }
+        self.urgent |= series.urgent;
         self.nag = series.nag;
         self.nag_limit = series.nag_limit;
         self.via = series.via.clone();

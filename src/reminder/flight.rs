@@ -16,7 +16,9 @@ pub enum ZoneSurprise {
 impl Reminder {
     /// What is surprising about leaving the zone `left`, with the time at which the reminder now rings.
     pub fn surprise_on_leaving(&self, left: &Zone, now: Instant) -> Option<(Instant, ZoneSurprise)> {
-        if self.schedule.zone.is_some() {
+        // A followed task gets its time in the new zone from its source.
+        let is_a_followed_task = self.origin.followed_source().is_some() && !self.origin.is_event;
+        if self.schedule.zone.is_some() || is_a_followed_task && self.schedule.is_one_off() {
             return None;
         }
         if let Some(due) = self.expired_one_off() {

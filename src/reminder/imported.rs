@@ -1,7 +1,7 @@
 //! What another program's data does to a reminder, beyond an edit or an answer.
 
 use super::effects::DueSource;
-use super::{Act, Acted, Aim, Field, Outcome, Reminder, Ring, ScheduleStart, State, Target, Verb};
+use super::{Act, Aim, Field, Outcome, Reminder, Ring, ScheduleStart, State, Target, Verb};
 use crate::base::problem::Problem;
 use crate::schedule::{Occurrence, Schedule};
 use crate::zone::{Instant, SECOND, Zone};
@@ -117,7 +117,9 @@ impl Reminder {
         }
         if self.schedule.is_series() {
             self.ring_what_moved_into_the_past(&old, now);
-            if self.origin.is_event {
+            // A task's changed date is a single time of its schedule, and takes the place of what was waiting.
+            let is_postponed = !self.schedule.extra.is_subset(&old.schedule.extra);
+            if self.origin.is_event || is_postponed {
                 self.go_by_the_calendar(now);
             }
         } else if self.current(now).is_some() && old.pending().is_none() && !old.schedule.is_series() {
@@ -184,31 +186,5 @@ impl Reminder {
         self.restart_the_timing(ScheduleStart::default(), now);
         self.give_a_version(&Field::Schedule, now);
         self.settle(now);
-    }
-
-    /// Does to a changed instance what the pause of its series would have done.
-    pub fn follow_pause_of(&mut self, series: &Self, now: Instant) -> Acted {
-        let Some(next) = self.next() else { return Ok(None) };
-        let Some(pause) = series.pause_at(next) else { return Ok(None) };
-        if pause.until.is_some() && !series.schedule.is_rare() {
-            return self.skip_next(now);
-        }
-        let from = if pause.begins > now { Some(self.moment_at(pause.begins)) } else { None };
-        self.pause(from, pause.until.map(|until| self.moment_at(until)), now)
-    }
-
-    /// Skips the coming occurrence, if there is one.
-    pub fn skip_next(&mut self, now: Instant) -> Acted {
-        match self.target(Aim::Next, Verb::Skip, now) {
-            Ok(coming) => self.skip(coming, now).map(Some),
-            Err(_) => Ok(None),
-        }
-    }
-
-    /// Whether the calendar's occurrence at an instant is still to ring.
-    pub fn is_to_ring(&self, at: Instant) -> bool {
-        let timeline = self.derived.unpaused();
-        timeline.off_calendar.iter().any(|ring| ring.is_first() && self.at(ring.scheduled) == at)
-            || timeline.on_calendar_at(self, at).is_some()
     }
 }

@@ -34,6 +34,7 @@ mod history;
 mod holidays;
 mod identity;
 mod imported;
+mod instance;
 mod instant_text;
 mod layout;
 mod ledger;

@@ -144,16 +144,26 @@ impl Reminder {
         let wanted = part_ahead(&wanted, now);
         let act = Act::Unskip { from: self.moment_at(*wanted.start()), through: self.moment_at(*wanted.end()) };
         let mut changed = self.clone();
-        if named.is_some() {
+        let moved_away = self.skipped_and_moved_by_its_source(&wanted);
+        if named.is_some() && moved_away.is_none() {
             changed.amend_schedule(self.without_exceptions(&wanted), now);
         }
         // The history names the first occurrence that comes back, which only a trial shows.
         let mut trial = changed.clone();
         trial.add_user_answer(act.clone(), Entry::new(Outcome::Unskipped, None), now, now)?;
-        let Some(first) = trial.first_ring_gained(self, &wanted) else { return Err(self.nothing_to_unskip()) };
-        let entry = changed.add_user_answer(act, Entry::new(Outcome::Unskipped, Some(first.due)), now, now)?;
+        let gained = trial.first_ring_gained(self, &wanted).map(|ring| ring.due);
+        let Some(first) = gained.or(moved_away) else { return Err(self.nothing_to_unskip()) };
+        let entry = changed.add_user_answer(act, Entry::new(Outcome::Unskipped, Some(first)), now, now)?;
         *self = changed;
         Ok(entry)
+    }
+
+    /// A skipped time within a stretch that a followed calendar has since taken out of the series. Lifting that
+    /// exception would ring at a time that the calendar no longer has. The next refresh adds the instance instead.
+    fn skipped_and_moved_by_its_source(&self, within: &Stretch) -> Option<Instant> {
+        self.origin.followed_source()?;
+        let mut excluded = self.schedule.excluded.iter().map(|moment| self.at(*moment));
+        excluded.find(|at| within.contains(at) && self.is_skipped(*at))
     }
 
     fn nothing_to_unskip(&self) -> Problem {

@@ -8,7 +8,7 @@ use chrono::TimeDelta;
 
 use super::pairing::pair;
 use super::source::{Content, Source};
-use crate::app::change::commit;
+use crate::app::change::{commit, take_back_if_ahead};
 use crate::app::import::{Extras, Merger, Reader};
 use crate::app::import_report::ImportReport;
 use crate::app::options::extra_details;
@@ -16,7 +16,7 @@ use crate::base::problem::{Problem, refuse};
 use crate::base::text::fingerprint;
 use crate::ical::{FAMILY, ItemFamily, Nature, family_of};
 use crate::net::Outage;
-use crate::reminder::{Details, ReminderId};
+use crate::reminder::{CLOCK_TOLERANCE, Details, ReminderId};
 use crate::schedule::Span;
 use crate::store::{REFRESH, SourceState, SourceVersion, Store, uid_prefix};
 use crate::system::config::Follow;
@@ -103,6 +103,12 @@ impl Refresh<'_> {
     /// Returns how many reminders have ended because their items are gone.
     fn merge(&self, items: Items, state: &mut SourceState, store: &Store, report: &mut ImportReport) -> Result<usize> {
         let now = self.context.now();
+        // What a refresh added under a clock that ran ahead would be silent until the clock has caught up.
+        if state.merged_at.is_some_and(|at| at > now + CLOCK_TOLERANCE) {
+            for (id, ..) in store.reminders_of(self.name)? {
+                take_back_if_ahead(store.get(id, now)?, store, now)?;
+            }
+        }
         let running = running_reminders(self.name, store)?;
         if items.events.is_empty() && !running.is_empty() && !has_been_empty_for_long(state, now) {
             // The next refresh has to look at it again, though it may not have changed.
@@ -152,7 +158,7 @@ impl Refresh<'_> {
                     ended += 1;
                 }
             }
-            state.merged = Some(items.version);
+            state.merged = if merger.has_held_back { None } else { Some(items.version) };
         }
         state.merged_at = Some(now);
         state.settings = self.settings();

@@ -47,6 +47,8 @@ pub(crate) struct Merger<'a> {
     report: &'a mut ImportReport,
     /// The reminders that were live before the first was added, by their message and their time.
     earlier: Option<HashMap<(String, Option<Instant>), ReminderId>>,
+    /// An instance of a followed series was left out for now, so the source has to be merged again though unchanged.
+    pub has_held_back: bool,
 }
 
 impl<'a> Merger<'a> {
@@ -56,7 +58,7 @@ impl<'a> Merger<'a> {
         view: Viewpoint,
         report: &'a mut ImportReport,
     ) -> Result<Self> {
-        Ok(Self { store, store_id: store.id()?, extras, view, report, earlier: None })
+        Ok(Self { store, store_id: store.id()?, extras, view, report, earlier: None, has_held_back: false })
     }
 
     /// Adds, updates or ends the reminders of one event. Returns whether any reminder stands for it afterwards.
@@ -163,7 +165,7 @@ impl<'a> Merger<'a> {
     /// Adds a reminder for a new item, unless that is over.
     ///
     /// If the item is a changed instance, `series` is the reminder of its series as it was before this import. The new
-    /// reminder then takes over what the user has done to that: its details, and a stop, a skip or a pause.
+    /// reminder then takes over what the user has done to that: its details, and its answers.
     fn add(&mut self, mut draft: Incoming, source: String, series: Option<&Reminder>) -> Result<()> {
         let now = self.view.now;
         let under_way = under_way(&draft, now);
@@ -177,16 +179,13 @@ impl<'a> Merger<'a> {
         };
         let due = schedule.anchor().resolve(&zone);
         let replaced = series.zip(draft.replaces);
-        // An event that is under way rings at once. A changed instance whose time has passed rings only if its series
-        // has not rung for it yet.
+        // An event that is under way rings at once. A changed instance whose time has passed is added only if its
+        // occurrence is unanswered.
         let overdue = match replaced {
-            Some((series, at)) if due.at <= now && series.is_to_ring(at) => Some(due),
+            Some((series, at)) if due.at <= now && series.is_open_at(at) => Some(due),
             Some(_) => None,
             None => under_way,
         };
-        // A skip holds for an instance that has moved within its day.
-        let is_skipped = replaced
-            .is_some_and(|(series, at)| series.is_skipped(at) && zone.wall(at).date() == zone.wall(due.at).date());
         if let Some((series, _)) = replaced {
             draft.details.inherit(&series.details);
         }
@@ -194,6 +193,14 @@ impl<'a> Merger<'a> {
         draft.details.check()?;
         let is_event = matches!(draft.nature, Nature::Event { .. });
         let origin = Origin { source: Some(source), is_event, ..Origin::new(draft.uid, now) };
+        // A source is read again, so its instance can be added once the user has resumed the series or lifted the skip.
+        if origin.followed_source().is_some()
+            && due.at > now
+            && replaced.is_some_and(|(series, at)| series.silences_instance(at, due.at, now))
+        {
+            self.has_held_back = true;
+            return Ok(());
+        }
         let mut reminder = Reminder::new(
             origin,
             draft.details,
@@ -218,12 +225,10 @@ impl<'a> Merger<'a> {
             }
             return Ok(());
         }
-        if series.is_some_and(|series| series.state(now) == State::Stopped) {
+        if let Some((series, at)) = replaced {
+            reminder.take_over_from(series, at, now)?;
+        } else if series.is_some_and(|series| series.state(now) == State::Stopped) {
             reminder.stop(now)?;
-        } else if is_skipped && due.at > now {
-            reminder.skip_next(now)?;
-        } else if let Some((series, _)) = replaced {
-            reminder.follow_pause_of(series, now)?;
         }
         self.report.problems.append(&mut draft.losses);
         self.report_if_a_double(&reminder)?;
@@ -290,11 +295,16 @@ impl<'a> Merger<'a> {
             }
             self.report.problems.append(&mut draft.losses);
         }
-        // A repeating task that has moved on to a later occurrence has completed those before it.
+        // A repeating task that has moved on to a later occurrence has completed those before it. One that has gone
+        // back has had a completion undone.
         if let Nature::Task { open: Some(open), .. } = draft.nature
             && stored.schedule().is_series()
             && stored.schedule().has(open.at, stored.zone())
         {
+            if old.open.is_some_and(|was_open| open.at < was_open) {
+                stored = self.store.with_whole_ledger(stored)?;
+                stored.reopen(open.at, now);
+            }
             stored.complete_between(Instant::UNIX_EPOCH, open.at, now, now)?;
         }
         if is_changed || matches!(self.extras, Extras::ForAll(_)) {

@@ -1,14 +1,16 @@
 //! The digest of its item that an imported reminder keeps in `Origin::source`. The next import compares it, to tell
 //! what has changed in the item from what the user has edited.
 //!
-//! It has the form `item+link+location`, without empty parts at the end. The link and the location have digests of
-//! their own since release 0.2 did not read them, and an item that it imported must not seem to have changed.
+//! It has the form `item+link+location+open`, without empty parts at the end. The link and the location have digests
+//! of their own since release 0.2 did not read them, and an item that it imported must not seem to have changed.
 
 use anyhow::Result;
 
 use crate::app::backup::digest;
 use crate::base::text::fingerprint;
 use crate::ical::{Incoming, Nature};
+use crate::schedule::Schedule;
+use crate::zone::Instant;
 
 /// The start of the digest of an item that some nudj had exported.
 pub(super) const FROM_NUDJ: &str = "nudj:";
@@ -23,6 +25,8 @@ pub(super) struct DigestParts<'a> {
     pub item: &'a str,
     pub url: &'a str,
     pub location: &'a str,
+    /// The first occurrence of a repeating task that was not completed.
+    pub open: Option<Instant>,
 }
 
 impl<'a> DigestParts<'a> {
@@ -31,7 +35,8 @@ impl<'a> DigestParts<'a> {
         let item = parts.next().unwrap_or_default();
         let url = parts.next().unwrap_or_default();
         let location = parts.next().unwrap_or_default();
-        Self { item, url, location }
+        let open = parts.next().and_then(|seconds| Instant::from_timestamp_secs(seconds.parse().ok()?));
+        Self { item, url, location, open }
     }
 }
 
@@ -50,6 +55,11 @@ pub(super) fn source_of(draft: &Incoming) -> Result<String> {
         if let Some(text) = text {
             source.push_str(&fingerprint(text.as_bytes()));
         }
+    }
+    if let Nature::Task { open: Some(open), .. } = draft.nature
+        && timing.is_ok_and(Schedule::is_series)
+    {
+        source.push_str(&format!("{SEPARATOR}{}", open.at.timestamp()));
     }
     Ok(source.trim_end_matches(SEPARATOR).to_owned())
 }

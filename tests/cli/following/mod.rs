@@ -1,6 +1,7 @@
 //! Sources that are read again and again.
 
 mod faults;
+mod instances;
 mod programs;
 
 use serde_json::json;
