@@ -77,7 +77,7 @@ impl Edit {
         // An amendment cannot be read without the reminder's schedule, but it counts as a time here.
         let read = |text: &str| match phrase::read(text, &setting, None) {
             Ok(reading) => Ok(Some(reading.schedule)),
-            Err(_) if phrase::is_an_amendment(text) => Ok(None),
+            Err(_) if phrase::is_an_amendment(text, &setting) => Ok(None),
             Err(problem) => Err(problem),
         };
         let named = names.read_with_a_time(words, First::IsAName, read)?;

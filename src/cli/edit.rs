@@ -9,7 +9,7 @@ use crate::ui::{Ui, json};
 /// Change a reminder, keeping its id and history
 ///
 /// It keeps what you do not mention: the week of an `every 2 weeks`, the time of day, skips, exceptions and answers. A
-/// time alone keeps the days, and `starting`, `until` or `except` alone keeps the whole series. To change one
+/// time alone keeps the days, and so do `starting`, `until`, `for` and `except`, which change only that. To change one
 /// occurrence only, use `move`.
 #[derive(clap::Args)]
 #[command(before_help = examples!(

@@ -1,7 +1,6 @@
 //! Schedules in English, in both directions. Pure: the time, the zones and the defaults are passed in.
 
 mod advice;
-mod amendment;
 mod days_off;
 mod describe;
 mod lex;
@@ -16,7 +15,6 @@ use std::ops::RangeInclusive;
 use chrono::NaiveTime;
 
 pub use advice::advise;
-pub use amendment::is_an_amendment;
 pub use days_off::read_days_off;
 pub use describe::describe;
 pub use sentence::{Sentence, Unsplit, from_arguments, split};
@@ -133,13 +131,12 @@ fn explained<T: Meaning>(text: &str, read: impl Fn(&str) -> Result<T, Refusal>) 
 
 /// The schedule that a phrase means.
 pub fn read(text: &str, setting: &Setting, previous: Option<Previous>) -> Result<Reading, Problem> {
-    check_length(text)?;
-    if let Some(previous) = previous
-        && let Some(amended) = amendment::read(text, setting, previous)
-    {
-        return amended;
-    }
     explained(text, |text| only_meaning(text, setting, previous))
+}
+
+/// Whether a phrase has only a part of a schedule, like "until June", which an edit can apply to the previous one.
+pub fn is_an_amendment(text: &str, setting: &Setting) -> bool {
+    check_length(text).is_ok() && syntax::is_amendment(text, setting)
 }
 
 /// Reads a phrase that must have exactly one meaning.
@@ -148,7 +145,16 @@ pub fn read(text: &str, setting: &Setting, previous: Option<Previous>) -> Result
 /// clauses are kept, since people seldom type words that change nothing. If these give different schedules, the phrase
 /// is refused and each is offered in the words of `describe`.
 fn only_meaning(text: &str, setting: &Setting, previous: Option<Previous>) -> Result<Reading, Refusal> {
-    let tree = syntax::schedule(text, Some(setting))?;
+    let amendment = match previous {
+        Some(Previous { schedule, .. }) if schedule.has_rule() || schedule.after_done().is_some() => {
+            syntax::amendment(text, setting, schedule)?
+        }
+        _ => None,
+    };
+    let tree = match amendment {
+        Some(tree) => tree,
+        None => syntax::schedule(text, Some(setting))?,
+    };
     let lowering = Lowering::new(text, &tree, setting, previous)?;
     let lowering = if tree.root.len() > 1 { lowering.counting_idle_clauses() } else { lowering };
     let mut best: Vec<Reading> = Vec::new();

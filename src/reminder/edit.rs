@@ -74,7 +74,8 @@ impl Reminder {
         for series in self.schedule.series() {
             for exception in &series.except {
                 // One with no last day, like "except the 13th", is part of the pattern that the edit replaces.
-                if exception.last_day().is_some_and(|last| last >= today) {
+                let is_kept = schedule.series().iter().any(|new| new.except.contains(exception));
+                if !is_kept && exception.last_day().is_some_and(|last| last >= today) {
                     schedule.leave_out(exception, zone);
                 }
             }

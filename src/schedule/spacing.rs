@@ -2,7 +2,7 @@
 
 use chrono::{Months, NaiveDateTime, TimeDelta};
 
-use super::{Frequency, Moment, Schedule, Series, Times};
+use super::{Frequency, Moment, Repeat, Schedule, Series, Times};
 use crate::zone::{Instant, Zone};
 
 /// How many occurrences are looked at. That is two years of a monthly series, and some days of an hourly window.
@@ -26,11 +26,26 @@ impl Schedule {
         self.has_rule() && self.extra.is_empty() && self.series().iter().all(Series::repeats_within_the_hour)
     }
 
-    /// Whether some series repeats by hours or minutes.
-    pub fn has_step(&self) -> bool {
-        self.series().iter().any(|series| {
-            series.rule.frequency < Frequency::Daily || matches!(series.times, Some(Times::Window { .. }))
+    /// The minutes between the times of the first series that repeats within the day, if one does.
+    pub fn step_minutes(&self) -> Option<u32> {
+        self.series().iter().find_map(|series| match (&series.times, series.rule.frequency) {
+            (Some(Times::Window { minutes, .. }), _) => Some(*minutes),
+            (_, Frequency::Minutely) => Some(series.rule.interval),
+            (_, Frequency::Hourly) => Some(series.rule.interval.saturating_mul(60)),
+            _ => None,
         })
+    }
+
+    /// The same schedule without the series that are over, unless they all are.
+    pub fn without_ended_series(&self, now: Instant, zone: &Zone) -> Self {
+        let goes_on = |series: &Series| series.end(self.dst_gap, zone).is_none_or(|end| end > now);
+        let mut schedule = self.clone();
+        if let Repeat::Series(all) = &mut schedule.repeat
+            && all.iter().any(goes_on)
+        {
+            all.retain(goes_on);
+        }
+        schedule
     }
 
     /// Moves its start back by whole repeats to before `then`, unless that would change anything from `now` on.
@@ -39,7 +54,10 @@ impl Schedule {
         for series in earlier.series_mut() {
             series.anchor = series.anchor_before(then, zone).unwrap_or(series.anchor);
         }
-        if earlier.is_sound() && earlier.goes_on_like(self, now, zone) {
+        // Each series is compared alone, since another may hide its new times, as one step of a taper does the next's.
+        let alone = |series: &Series| Self { repeat: Repeat::Series(vec![series.clone()]), ..self.clone() };
+        let mut pairs = earlier.series().iter().zip(self.series());
+        if earlier.is_sound() && pairs.all(|(new, old)| alone(new).goes_on_like(&alone(old), now, zone)) {
             *self = earlier;
         }
     }

@@ -126,3 +126,53 @@ fn an_end_that_is_only_a_year_is_no_time_of_day_and_is_asked_about_beside_a_step
     }
     home.ok("edit 2 --when until 20:30").says("until 13 Jan 2027 at 20:30");
 }
+
+#[test]
+fn a_part_of_a_schedule_keeps_the_rest_or_is_refused() {
+    let taper = "daily at 8am for 1 week, then daily at 9pm";
+    for (old, edit, new) in [
+        ("daily 8am", "9am from tomorrow", "every day at 09:00"),
+        (
+            "daily 8am",
+            "starting monday 9am",
+            "every day at 08:00, until 17 Jan 2027; and every day at 09:00, starting 18 Jan 2027",
+        ),
+        ("daily 8am", "until friday 5pm", "every day at 08:00, until 15 Jan 2027 at 17:00"),
+        ("daily 8am and 8pm", "starting monday 8pm", "every day at 08:00 and 20:00, starting 18 Jan 2027 at 20:00"),
+        ("monthly on the 1st", "for 6 months", "every month on the 1st at 09:00, until 31 Jul 2027"),
+        ("monthly on the 1st", "8am until dec 31", "every month on the 1st at 08:00, until 31 Dec 2027"),
+        ("every 8 hours from 6am", "from jan 20", "every 8 hours, starting 20 Jan 2027 at 06:00"),
+        ("daily at 8am 10 times", "except sundays", "every Monday to Saturday at 08:00, 10 times in all"),
+        ("3 days after done", "'5 times'", "3 days after done at 09:00, 5 times left"),
+        ("2 on 3 off from feb 1", "'2 on 3 off at 9pm'", "2 days on, 3 days off at 21:00, starting 13 Jan 2027"),
+        (
+            "daily at 8am and 8pm for 1 week, then daily at 8am",
+            "until feb 28",
+            "every day at 08:00 and 20:00, until 19 Jan 2027; and every day at 08:00, starting 20 Jan 2027, until 28 Feb 2027",
+        ),
+    ] {
+        let home = Home::with(&[&format!("Pill --when '{old}'")]);
+        assert_eq!(home.json(&format!("edit 1 {edit}"))["schedule"], new, "{old}: {edit}");
+    }
+    for (old, edit, cause) in [
+        (taper, "starting jan 16", "follow each other"),
+        ("3 days after done", "until march 1", "takes only"),
+        ("daily 8am and 8pm", "starting monday 9am", "no such time"),
+        ("every 2 hours from 9am to 5pm", "from 10am to 4pm", "within the day"),
+    ] {
+        Home::with(&[&format!("Pill --when '{old}'")]).refuses(&format!("edit 1 {edit}")).says(cause);
+    }
+}
+
+#[test]
+fn an_answer_under_a_clock_that_is_behind_the_reminders_creation_does_not_silence_it() {
+    for (schedule, answer) in
+        [("jan 15 9am", "snooze 1 1h"), ("daily 9am", "snooze 1 1h"), ("2 days after done", "done 1")]
+    {
+        let home = Home::with(&[&format!("Pill --when '{schedule}'")]);
+        home.tick("01-15 09:00");
+        home.at("01-12 09:01").ok(answer);
+        let rings = [home.tick("01-15 09:05"), home.tick("01-15 10:01")].concat();
+        assert!(!rings.is_empty(), "{schedule}");
+    }
+}

@@ -1,5 +1,6 @@
 //! Tests of the pure parts, which need no process, file or clock.
 
+mod amendment_laws;
 mod calendar_rules;
 mod cases;
 mod engine_laws;

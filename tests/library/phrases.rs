@@ -365,6 +365,8 @@ fn a_bare_hour_beside_the_24_hour_clock_is_never_taken_for_the_evening() {
         }
     }
     assert_refused("at 3 and 15", "more than one way");
+    assert_meanings(&[("daily at 14:00 and 7:00", "every day at 07:00 and 14:00")]);
+    assert_refused("daily 07:00 and 3:00", "more than one way");
 }
 
 #[test]
@@ -378,4 +380,17 @@ fn the_small_hours_of_a_daily_rule_or_a_cycle_are_described_as_the_day_after_it(
         let text = described(&format!("{days} at 10pm and 1am"));
         assert!(text.contains(&format!("the day after {words} at 01:00")), "{text}");
     }
+}
+
+#[test]
+fn a_start_that_has_lately_passed_is_asked_about_and_never_put_off_for_a_year() {
+    for repeat in ["daily", "21 days on 7 days off", "monthly", "every 8 hours", "every other monday"] {
+        for start in ["from jan 4", "starting 31 december"] {
+            assert_refused(&format!("{repeat} {start}"), "more than one way");
+        }
+    }
+    assert_meanings(&[
+        ("daily from 1 november", "every day at 09:00, starting 1 Nov 2027"),
+        ("daily from jan 4 until may 5", "every day at 09:00, until 5 May 2027"),
+    ]);
 }

@@ -27,7 +27,7 @@ const LISTED: usize = 12;
 
 /// Describes a schedule, like "every Friday at 17:00, until 5 March 2027".
 pub fn describe(schedule: &Schedule, zone: &Zone, now: Instant, clock_format: ClockFormat) -> String {
-    let mut text = describe_without_suffixes(schedule, zone, now, clock_format, None);
+    let mut text = Describer { schedule, clock_format, zone, now }.whole();
     if let Some(name) = &schedule.zone {
         append!(text, " ({})", zone::label(name));
     }
@@ -37,42 +37,32 @@ pub fn describe(schedule: &Schedule, zone: &Zone, now: Instant, clock_format: Cl
     text
 }
 
-/// Describes a schedule without its zone and region. The words of `new_start`, if any, replace those of its own start.
-pub(super) fn describe_without_suffixes(
-    schedule: &Schedule,
-    zone: &Zone,
-    now: Instant,
-    clock_format: ClockFormat,
-    new_start: Option<&str>,
-) -> String {
-    let describer =
-        Describer { schedule, clock_format, zone, now, new_start: new_start.map(|start| format!(", {start}")) };
-    match &schedule.repeat {
-        Repeat::Never(due) if schedule.extra.is_empty() => format!("once on {}", describer.wall(due.wall(zone))),
-        Repeat::Never(_) => format!("on {}", describer.moments(schedule.singles())),
-        Repeat::AfterDone(due, repeat) => {
-            describer.after_done(*due, *repeat) + describer.new_start.as_deref().unwrap_or_default()
-        }
-        Repeat::NoDate => "no date".into(),
-        Repeat::Series(all) => {
-            let text = describer.all_series(all) + &describer.single_times();
-            match schedule.workdays().map(Workdays::whose) {
-                Some(Whose::Banks) => text.replace("working day", "business day"),
-                _ => text,
-            }
-        }
-    }
-}
-
 struct Describer<'a> {
     schedule: &'a Schedule,
     clock_format: ClockFormat,
     zone: &'a Zone,
     now: Instant,
-    new_start: Option<String>,
 }
 
 impl Describer<'_> {
+    /// Describes the schedule without its zone and region.
+    fn whole(&self) -> String {
+        let schedule = self.schedule;
+        match &schedule.repeat {
+            Repeat::Never(due) if schedule.extra.is_empty() => format!("once on {}", self.wall(due.wall(self.zone))),
+            Repeat::Never(_) => format!("on {}", self.moments(schedule.singles())),
+            Repeat::AfterDone(due, repeat) => self.after_done(*due, *repeat),
+            Repeat::NoDate => "no date".into(),
+            Repeat::Series(all) => {
+                let text = self.all_series(all) + &self.single_times();
+                match schedule.workdays().map(Workdays::whose) {
+                    Some(Whose::Banks) => text.replace("working day", "business day"),
+                    _ => text,
+                }
+            }
+        }
+    }
+
     fn wall(&self, wall: NaiveDateTime) -> String {
         format!("{} at {}", english::date(wall.date()), self.clock_format.time(wall.time()))
     }
@@ -153,9 +143,6 @@ impl Describer<'_> {
 
     /// Describes the start of a series, or returns nothing if the repeat alone would give the same start.
     fn start(&self, series: &Series) -> String {
-        if let Some(start) = &self.new_start {
-            return start.clone();
-        }
         if let Some(year) = self.schedule.since {
             return format!(", since {year}");
         }
@@ -169,7 +156,14 @@ impl Describer<'_> {
             && cycle.from != anchor.date()
         {
             let word = if cycle.from < self.zone.wall(self.now).date() { "since" } else { "starting" };
-            return format!(", {word} {}", english::date(cycle.from));
+            let mut text = format!(", {word} {}", english::date(cycle.from));
+            // An edit can give a cycle another time of day from some day on.
+            let unanchored = Series { anchor: Moment::Wall(cycle.from.and_time(anchor.time())), ..series.clone() };
+            let first = unanchored.walls(self.zone, self.zone.wall(self.now) + zone::SECOND).next();
+            if first.is_some_and(|first| first < anchor) {
+                append!(text, ", from {}", english::date(anchor.date()));
+            }
+            return text;
         }
         if on_and_off.is_none() && !self.starts_late(series) {
             return String::new();
@@ -180,9 +174,6 @@ impl Describer<'_> {
 
     /// Describes one start from which every series would begin as it does. Returns `None` if there is no such day.
     fn common_start(&self, all: &[Series]) -> Option<String> {
-        if self.new_start.is_some() {
-            return self.new_start.clone();
-        }
         if !all.iter().any(|series| self.starts_late(series)) {
             return Some(String::new());
         }

@@ -59,6 +59,8 @@ pub(crate) struct TokenCursor<'a> {
     pub offsets: Vec<Said<String>>,
     /// The codes of the regions that have been named.
     pub regions: Vec<Said<String>>,
+    /// The phrase amends a schedule that repeats by hours or minutes.
+    pub is_beside_a_step: bool,
     tokens: Vec<Token>,
     /// For each word of the phrase, the index of its first token.
     firsts: BTreeMap<String, usize>,
@@ -71,7 +73,7 @@ impl<'a> TokenCursor<'a> {
         for (index, token) in tokens.iter().enumerate() {
             firsts.entry(token.word.clone()).or_insert(index);
         }
-        Self { text, setting, at: 0, offsets: Vec::new(), regions: Vec::new(), tokens, firsts }
+        Self { text, setting, at: 0, offsets: Vec::new(), regions: Vec::new(), is_beside_a_step: false, tokens, firsts }
     }
 
     pub(crate) fn date_order(&self) -> Option<DateOrder> {

@@ -45,7 +45,9 @@ impl Lowering<'_> {
         let length = repeat.length;
         if first.days.is_some() || length.seconds > 0 && !first.times.is_empty() {
             let due = self.once(first, self.today)?[0];
-            if let Some(days @ Days { value: Day::Weekdays(weekdays, Which::Bare), .. }) = &first.days {
+            if let Some(days @ Days { value: Day::Weekdays(weekdays, Which::Bare), .. }) = &first.days
+                && !["starting", "from"].iter().any(|word| self.text[..days.bytes.start].trim_end().ends_with(word))
+            {
                 let any = format!("a {}", english::weekday(weekdays[0]));
                 self.note_reading(&days.bytes, "the first time only", "each time", &any);
             }

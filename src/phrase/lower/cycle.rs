@@ -53,7 +53,7 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    /// Returns the first day of a cycle: the named start, or the one that it had before an edit, or else `coming`.
+    /// Returns the first day of a cycle: the named start, or the one on which it began before an edit, or else `coming`.
     pub(super) fn first_day_of(&mut self, cycle: Cycle, named: Option<NaiveDate>, coming: NaiveDate) -> NaiveDate {
         if let Some(named) = named {
             return named;
@@ -62,6 +62,7 @@ impl Lowering<'_> {
             for rule in previous.schedule.rules() {
                 if let Some(old) = rule.cycle
                     && (Cycle { from: cycle.from, ..old }) == cycle
+                    && old.from <= coming
                 {
                     return old.from;
                 }

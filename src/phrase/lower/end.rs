@@ -43,7 +43,7 @@ impl Lowering<'_> {
     }
 
     /// Gives a rule an end, unless it already has one that is as soon.
-    fn end_no_later_than(&self, rule: &mut Rule, until: Until) {
+    pub(super) fn end_no_later_than(&self, rule: &mut Rule, until: Until) {
         if rule.until.is_none_or(|old| until.instant(&self.zone) < old.instant(&self.zone)) {
             rule.until = Some(until);
         }
@@ -99,7 +99,7 @@ impl Lowering<'_> {
 
     /// Returns an end at an occurrence. It is a wall-clock time, unless the clocks go back and would make that
     /// ambiguous.
-    fn until_the_last(&self, last: Instant) -> Until {
+    pub(super) fn until_the_last(&self, last: Instant) -> Until {
         let wall = Moment::Wall(self.zone.wall(last));
         Until::Moment(if wall.instant(&self.zone) == last { wall } else { Moment::Instant(last) })
     }
@@ -175,23 +175,20 @@ impl Lowering<'_> {
         self.note(text);
     }
 
-    /// Ends the series that share a count. It must run after their exceptions are known, since those do not use it up.
-    ///
-    /// A lone series with no exception and no other end keeps the count as an RRULE's COUNT. Otherwise the occurrences
-    /// are counted here, and each series ends at the last of them.
-    pub(super) fn set_count(&mut self, tree: &tree::SeriesClauses, all: &mut [Series]) -> Lowered<()> {
-        let Some(Said { value: End::Count(count, counted), ref bytes }) = tree.end else { return Ok(()) };
+    /// The number of times in all that a phrase gives, if its end is that. `first` is the first series that it is for.
+    pub(super) fn count_of(&mut self, tree: &tree::SeriesClauses, first: &Series) -> Lowered<Option<u32>> {
+        let Some(Said { value: End::Count(count, counted), ref bytes }) = tree.end else { return Ok(None) };
         let has_cycles = tree.cycle.as_ref().is_some_and(|cycle| cycle.value.counts.is_none());
         if has_cycles && counted != Counted::InAll {
             let readings = [format!("for {count} cycles"), format!("{count} times in all")];
             return Err(ambiguous(self.text, bytes.clone(), &readings));
         }
-        let (days, times) = per_period(tree, &all[0].rule, all[0].times.as_ref());
+        let (days, times) = per_period(tree, &first.rule, first.times.as_ref());
         match counted {
             // In "daily 2 times at 8am and 8pm" the count only says again how many times each day has.
-            Counted::AfterAdverb if count > 1 && days * times == count as usize => return Ok(()),
+            Counted::AfterAdverb if count > 1 && days * times == count as usize => return Ok(None),
             Counted::AfterAdverb | Counted::Bare
-                if count > 1 && matches!(&all[0].times, Some(Times::List(list)) if list.len() == count as usize) =>
+                if count > 1 && matches!(&first.times, Some(Times::List(list)) if list.len() == count as usize) =>
             {
                 let unclear = self.refuse_phrase(format!("is that {count} times a day, or {count} in all?"));
                 return Err(unclear.hint(format!("say \"{count} times a day\" or \"{count} times in all\"")));
@@ -201,6 +198,15 @@ impl Lowering<'_> {
             )),
             Counted::Bare | Counted::InAll => {}
         }
+        Ok(Some(count))
+    }
+
+    /// Ends the series that share a count. It must run after their exceptions are known, since those do not use it up.
+    ///
+    /// A lone series with no exception and no other end keeps the count as an RRULE's COUNT. Otherwise the occurrences
+    /// are counted here, and each series ends at the last of them.
+    pub(super) fn set_count(&mut self, tree: &tree::SeriesClauses, all: &mut [Series]) -> Lowered<()> {
+        let Some(count) = self.count_of(tree, &all[0])? else { return Ok(()) };
         if let [only @ Series { rule: Rule { until: None, .. }, .. }] = all
             && only.except.is_empty()
         {

@@ -16,6 +16,7 @@ mod once;
 mod overlap;
 mod parts;
 mod pattern;
+mod retime;
 mod rrule;
 mod series;
 mod sets;
@@ -136,6 +137,9 @@ impl<'a> Lowering<'a> {
             When::Parts(parts) => match (&parts[..], self.previous) {
                 ([Part { what: What::Once(Point { days: None, times }), .. }], Some(previous)) => {
                     self.retime(times, previous)?
+                }
+                ([part @ Part { what: What::Series(tree), .. }], Some(previous)) if tree.is_amendment() => {
+                    self.amend(part, tree, previous)?
                 }
                 _ => self.parts(parts)?,
             },

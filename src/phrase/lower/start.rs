@@ -14,6 +14,9 @@ use crate::zone::{DAY, Instant, SECOND};
 /// From a step this long on, it matters whether the first time is now.
 const LONG_STEP: TimeDelta = TimeDelta::hours(4);
 
+/// A start that passed this lately is more likely of a course that has begun than of one that is a year away.
+const LATELY: TimeDelta = TimeDelta::weeks(2);
+
 impl Lowering<'_> {
     /// The wall-clock time before which a series with this start has nothing. `offsets` are its times of day.
     pub(super) fn earliest(
@@ -57,6 +60,11 @@ impl Lowering<'_> {
         if date > self.today
             && let Some(passed) = self.just_passed(days, date, self.today)
         {
+            let is_yearly = tree.cadence.as_ref().is_some_and(|cadence| cadence.value.frequency == Frequency::Yearly);
+            // Beside an end, the year of that settles it.
+            if self.today - passed <= LATELY && !is_yearly && last.is_none() {
+                return Err(ambiguous(self.text, days.bytes.clone(), &[english::date(passed), english::date(date)]));
+            }
             self.note_reading(&days.bytes, &english::date(date), "the one just passed", &english::date(passed));
         }
         Ok(at(date, offset))
@@ -130,7 +138,11 @@ impl Lowering<'_> {
         let given = match (start.point.days.as_ref().map(|days| &days.value), &start.point.times[..]) {
             (None | Some(Day::Today(0)), []) => return Ok(None),
             (None | Some(Day::In(_)), _) => self.starting_moment(&start.point)?,
-            (Some(_), _) => Moment::Wall(self.earliest(tree, &start, &[super::time::seconds(self.defaults.time)])?),
+            (Some(_), _) => {
+                // An edit of the same step keeps the time at which it first began.
+                let old = self.old_series_like(&draft.pattern.rule).map(|old| old.anchor.wall(&self.zone).time());
+                Moment::Wall(self.earliest(tree, &start, &[super::time::seconds(old.unwrap_or(self.defaults.time))])?)
+            }
         };
         if let (None, [Time::Clock(clock, _)]) = (&start.point.days, &start.point.times[..])
             && given.wall(&self.zone).date() > self.today

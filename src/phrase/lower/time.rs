@@ -48,7 +48,10 @@ impl Lowering<'_> {
                 Time::Clock(clock, Some(part)) => in_part(clock, *part)?,
                 Time::Clock(clock, None) => {
                     let later = times[index + 1..].iter().filter_map(Time::clock).find(|clock| !clock.is_open());
-                    self.on_a_day(clock, offsets.last().copied(), later)?
+                    // On the 24-hour clock a list need not be in order: the 7:00 of "14:00 and 7:00" is the morning.
+                    let is_in_order = !has_24_hour_clock(&times) || offsets.contains(&clock.offset());
+                    let earlier = if is_in_order { offsets.last().copied() } else { None };
+                    self.on_a_day(clock, earlier, later)?
                 }
                 Time::Window(from, to, part) => self.start_of_window(from, to, *part)?,
             };

@@ -6,6 +6,7 @@
 //! 4. `build.rs` makes a tree of each reading that is left.
 
 mod admit;
+mod amendment;
 mod build;
 mod clause;
 mod clauses;
@@ -19,8 +20,8 @@ mod settle;
 mod share;
 mod take;
 
+pub(crate) use amendment::{amendment, is_amendment};
 pub(crate) use clause::{Clause, Item};
-pub(crate) use read::{LIKELY_YEARS, time_and_year};
 
 use super::lex::cursor::TokenCursor;
 use super::refusal::{Refusal, refusal};
@@ -86,7 +87,6 @@ pub(crate) fn items(text: &str, setting: Option<&Setting>) -> Result<Vec<Item>, 
     read::items(&mut TokenCursor::new(text, setting))
 }
 
-/// Reads the clauses, sets aside those that apply to the whole phrase, and has `build` make a root of the groupings.
 fn parse<T>(
     text: &str,
     setting: Option<&Setting>,
@@ -94,13 +94,23 @@ fn parse<T>(
 ) -> Result<Tree<T>, Refusal> {
     let mut c = TokenCursor::new(text, setting);
     let items = read::items(&mut c)?;
+    parse_items(c, &items, build)
+}
+
+/// Sets aside the clauses that apply to the whole phrase, and has `build` make a root of the groupings of the rest.
+fn parse_items<T>(
+    mut c: TokenCursor,
+    items: &[Item],
+    build: impl FnOnce(Vec<Vec<ClauseGroup>>) -> Result<T, Refusal>,
+) -> Result<Tree<T>, Refusal> {
+    let text = c.text;
     let holiday_word = c.tokens().iter().find(|token| token.word.starts_with("holiday"));
     let holidays = holiday_word.map(|token| token.bytes.clone());
     let whose = read::whose_days(&c)?;
     let mut zones = c.offsets;
     let mut or_last_day = false;
     let mut rest = Vec::new();
-    for item in &items {
+    for item in items {
         match &item.clause {
             Clause::Zone(name) => zones.push(Said { value: name.clone(), bytes: item.bytes.clone() }),
             Clause::OrLastDay => or_last_day = true,

@@ -9,6 +9,9 @@ use crate::schedule::Frequency;
 
 /// `every` is the part's bare "every" or "always", if it has one.
 pub(super) fn settle(series: &mut SeriesClauses, every: Option<Said<()>>) -> Result<(), Refusal> {
+    if series.is_amendment() {
+        return Ok(());
+    }
     if series.step.is_none() {
         if let Some(every) = every {
             infer_cadence_from_every(series, every)?;

@@ -92,6 +92,13 @@ pub(crate) struct SeriesClauses {
     pub moved: Option<Said<Moving>>,
 }
 
+impl SeriesClauses {
+    /// Whether they are for an edit's previous schedule. A cadence that is in no word then stands for its repeat.
+    pub(crate) fn is_amendment(&self) -> bool {
+        self.cadence.as_ref().is_some_and(|cadence| cadence.bytes.is_empty())
+    }
+}
+
 /// A cycle of days on and days off. "Every 10 working days" is 1 working day on and 9 off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Turns {

@@ -216,7 +216,7 @@ fn linked_year(c: &mut TokenCursor) -> Parsed<i32> {
 }
 
 /// The numbers that are taken for a year unless they are a round time of day.
-pub(crate) const LIKELY_YEARS: Range<u32> = 2021..2100;
+const LIKELY_YEARS: Range<u32> = 2021..2100;
 
 /// Four digits with no month before them, if they are a year and not a time.
 ///
@@ -243,7 +243,7 @@ fn is_round_time(digits: u32) -> bool {
 }
 
 /// The two readings of an end like 2030, for a repeat that has a step. Other numbers have only one, and give `None`.
-pub(crate) fn time_and_year(digits: u32) -> Option<[String; 2]> {
+pub(super) fn time_and_year(digits: u32) -> Option<[String; 2]> {
     let is_both = LIKELY_YEARS.contains(&digits) && is_round_time(digits);
     is_both.then(|| [format!("{}:{:02}", digits / 100, digits % 100), format!("31 Dec {digits}")])
 }

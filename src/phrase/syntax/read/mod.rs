@@ -21,7 +21,6 @@ mod weekday;
 mod working;
 mod zone;
 
-pub(crate) use date::{LIKELY_YEARS, time_and_year};
 pub(crate) use length::length;
 pub(crate) use months::range as month_range;
 pub(crate) use working::whose_days;

@@ -211,7 +211,7 @@ pub(super) fn has_step(c: &TokenCursor) -> bool {
             _ => {}
         }
     }
-    false
+    c.is_beside_a_step
 }
 
 /// `on the hour`, `at quarter past`, `at :15 and :45`.

@@ -1,22 +1,24 @@
-//! An edit whose phrase gives only a time of day or only an end, and keeps the rest of the schedule.
+//! An edit whose phrase gives only a time of day, and keeps the rest of the schedule.
 
 use std::collections::BTreeSet;
 
 use chrono::{NaiveDate, NaiveTime};
 
 use super::{Lowered, Lowering};
-use crate::phrase::tree::{DayOrRange, Point, Time};
-use crate::phrase::{Previous, Reading};
+use crate::phrase::Previous;
+use crate::phrase::tree::{Point, Time};
 use crate::schedule::{Frequency, Moment, Repeat, Schedule, Series, Times, Until, time_at};
 
 impl Lowering<'_> {
     /// Gives the previous schedule new times of day, and keeps its days.
     pub(super) fn retime(&mut self, given: &[Time], previous: Previous) -> Lowered<Schedule> {
-        let Previous { schedule: old, zone, .. } = previous;
+        let zone = previous.zone;
+        let old = &previous.schedule.without_ended_series(self.now, zone);
         let whole_schedule = |cause: &str, like: &str| {
             self.refuse_phrase(cause).hint(format!("give the whole schedule, like: {like} {}", self.text))
         };
-        if old.series().iter().any(|series| series.rule.frequency < Frequency::Daily) {
+        let is_a_new_window = old.step_minutes().is_some() && given.iter().any(Time::is_window);
+        if is_a_new_window || old.series().iter().any(|series| series.rule.frequency < Frequency::Daily) {
             return Err(whole_schedule(
                 "this reminder repeats within the day, so a time alone is not enough",
                 "every 2 hours starting",
@@ -62,33 +64,7 @@ impl Lowering<'_> {
         Ok(schedule)
     }
 
-    /// Ends each series on a day, or at a time.
-    pub(crate) fn end_at(self, last: &DayOrRange, previous: Previous) -> Lowered<Reading> {
-        let within = self.clone().stretch(last)?;
-        let first = self.zone.wall(*within.start());
-        let end = self.zone.wall(*within.end());
-        if first.date() != end.date() {
-            return Err(self.refuse_phrase("a series ends on one day").hint("like: until 22 January"));
-        }
-        let is_a_day = *within.end() == self.zone.end_of(end.date());
-        let until = if is_a_day { Until::Day(end.date()) } else { Until::Moment(Moment::Wall(end)) };
-        let mut schedule = previous.schedule.clone();
-        for series in schedule.series_mut() {
-            series.rule.count = None;
-            series.rule.until = Some(until);
-        }
-        schedule.extra.retain(|extra| extra.instant(&self.zone) <= *within.end());
-        // A series that would start after the end is dropped. If all would, they stay, so that `finish` can say why it
-        // refuses.
-        if let Repeat::Series(all) = &mut schedule.repeat
-            && all.iter().any(|series| series.start().wall(&self.zone) <= end)
-        {
-            all.retain(|series| series.start().wall(&self.zone) <= end);
-        }
-        self.finish(schedule)
-    }
-
-    fn retime_series(
+    pub(super) fn retime_series(
         &self,
         series: &mut Series,
         times: &[NaiveTime],

@@ -1,0 +1,116 @@
+//! An edit whose phrase has a start, an end or an exception but no days and no repeat, like "until June" or "9am from
+//! Monday". It is applied to the previous schedule, whose days are kept.
+
+mod end;
+mod start;
+
+use std::mem::take;
+
+use super::after_done::OldCount;
+use super::pattern::tidy;
+use super::series::AnchoredSeries;
+use super::{Lowered, Lowering};
+use crate::phrase::Previous;
+use crate::phrase::refusal::Refusal;
+use crate::phrase::tree::{End, Part, Point, Said, SeriesClauses, Turns};
+use crate::schedule::{AfterDone, Frequency, Schedule, Series, Times};
+
+impl Lowering<'_> {
+    /// Applies the clauses in the order that they have in a whole phrase: the times, the start, the end, the exceptions
+    /// and the count.
+    pub(super) fn amend(&mut self, part: &Part, given: &SeriesClauses, previous: Previous) -> Lowered<Schedule> {
+        if let Some(repeat) = previous.schedule.after_done() {
+            return self.amend_after_done(given, repeat);
+        }
+        if let Some(workdays) = previous.schedule.workdays() {
+            self.workdays_key.whose = workdays.whose();
+        }
+        let old = previous.schedule.without_ended_series(self.now, previous.zone);
+        let mut tree = in_the_light_of(given, &old);
+        self.take_a_new_time_from_the_start(&mut tree, &old)?;
+        // Beside a start, the time of "every 8 hours" is that of its first dose.
+        let is_a_first_time = tree.start.is_some() && old.series().iter().all(goes_round_the_clock);
+        let has_new_times = !tree.times.is_empty() && !is_a_first_time;
+        let mut schedule = if has_new_times { self.retime(&take(&mut tree.times), previous)? } else { old.clone() };
+
+        let mut left = self.take_counts(&mut schedule);
+        if tree.start.is_some() && has_new_times {
+            self.end_after(&mut schedule, left.take());
+            self.change_over(&mut schedule, &old, part, &tree, previous)?;
+        } else if tree.start.is_some() {
+            self.start_anew(&mut schedule, part, &tree, previous)?;
+        }
+        if tree.end.is_some() {
+            left = self.end_anew(&mut schedule, part, &tree)?;
+        }
+        self.leave_more_out(&mut schedule, part, &tree)?;
+        self.end_after(&mut schedule, left);
+        self.drop_what_is_after_the_end(&mut schedule, &tree);
+
+        let joined = self.assemble(schedule.series().to_vec(), Vec::new())?;
+        schedule.repeat = joined.repeat;
+        schedule.excluded_days.extend(joined.excluded_days);
+        Ok(schedule)
+    }
+
+    fn amend_after_done(&mut self, tree: &SeriesClauses, old: AfterDone) -> Lowered<Schedule> {
+        let (left, count) = match tree.end.as_ref().map(|end| &end.value) {
+            None if tree.except.is_empty() => (None, OldCount::Keep),
+            Some(End::Count(left, _)) if tree.except.is_empty() => (Some(*left), OldCount::Drop),
+            Some(End::Never) if tree.except.is_empty() => (None, OldCount::Drop),
+            _ => return Err(self.needs_the_whole("a repeat after done takes only a time, a start and a count")),
+        };
+        let mut first = tree.start.as_ref().map_or_else(Point::default, |start| start.point.clone());
+        first.times.extend(tree.times.iter().cloned());
+        self.after_done(AfterDone { left, ..old }, &first, count)
+    }
+
+    fn needs_the_whole(&self, cause: &str) -> Refusal {
+        self.refuse_phrase(cause).hint("give the whole schedule")
+    }
+
+    /// Gives a series the form that it has while a phrase is lowered, with its days and its times written out.
+    fn spell_out(&self, series: &mut Series) {
+        series.rule = series.full_rule(&self.zone).into_owned();
+        if series.times.is_none() && !series.rule.names_times() && !goes_round_the_clock(series) {
+            series.times = Some(Times::List(series.times_of_day(&self.zone)));
+        }
+    }
+
+    /// Applies the exceptions to every series, and to the single times.
+    fn leave_more_out(&mut self, schedule: &mut Schedule, part: &Part, tree: &SeriesClauses) -> Lowered<()> {
+        if tree.except.is_empty() {
+            return Ok(());
+        }
+        let mut anchored = Vec::new();
+        for series in schedule.series() {
+            let mut series = series.clone();
+            self.spell_out(&mut series);
+            anchored.push(AnchoredSeries { part, tree, series, from: self.today });
+        }
+        let before = anchored[0].series.clone();
+        self.leave_out(&mut anchored)?;
+        schedule.extra.retain(|extra| {
+            let wall = extra.wall(&self.zone);
+            before.excepts(wall) || !anchored[0].series.excepts(wall)
+        });
+        for (series, mut new) in schedule.series_mut().iter_mut().zip(anchored) {
+            if new.series.rule != *series.full_rule(&self.zone) {
+                tidy(&mut new.series.rule);
+            }
+            *series = new.series;
+        }
+        Ok(())
+    }
+}
+
+/// The clauses with the step and the cycle of the old schedule, on which the meaning of "until 5pm" or "3 times" depends.
+fn in_the_light_of(given: &SeriesClauses, old: &Schedule) -> SeriesClauses {
+    let cycle = old.series()[0].rule.cycle;
+    let turns = cycle.map(|cycle| Turns { on: cycle.on, off: cycle.off, counts: cycle.counts });
+    SeriesClauses { step: old.step_minutes(), cycle: turns.map(|value| Said { value, bytes: 0..0 }), ..given.clone() }
+}
+
+fn goes_round_the_clock(series: &Series) -> bool {
+    series.rule.frequency < Frequency::Daily
+}
