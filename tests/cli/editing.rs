@@ -143,6 +143,13 @@ fn a_part_of_a_schedule_keeps_the_rest_or_is_refused() {
         ("monthly on the 1st", "8am until dec 31", "every month on the 1st at 08:00, until 31 Dec 2027"),
         ("every 8 hours from 6am", "from jan 20", "every 8 hours, starting 20 Jan 2027 at 06:00"),
         ("daily at 8am 10 times", "except sundays", "every Monday to Saturday at 08:00, 10 times in all"),
+        ("daily 8am and 8pm", "except tomorrow 8am", "every day at 08:00 and 20:00, except 14 Jan 2027 at 08:00"),
+        (
+            "daily 8am and 8pm except sundays at 8am",
+            "9am and 9pm",
+            "every day at 09:00 and 21:00, except every Sunday at 09:00",
+        ),
+        ("monthly on the 1st", "once, the 5th", "once on 5 Feb 2027 at 09:00"),
         ("3 days after done", "'5 times'", "3 days after done at 09:00, 5 times left"),
         ("2 on 3 off from feb 1", "'2 on 3 off at 9pm'", "2 days on, 3 days off at 21:00, starting 13 Jan 2027"),
         (
@@ -156,6 +163,13 @@ fn a_part_of_a_schedule_keeps_the_rest_or_is_refused() {
     }
     for (old, edit, cause) in [
         (taper, "starting jan 16", "follow each other"),
+        ("every 8 hours", "9am from monday", "within the day"),
+        ("weekdays 3pm Europe/Berlin", "10am UTC from 25 jan", "from a day on"),
+        ("daily 8am and 8pm except sundays at 8am", "10am", "one of the old times"),
+        ("every other monday", "tuesday", "every 2 weeks, tuesday"),
+        ("monthly on the 1st", "the 5th", "every month, the 5th"),
+        ("every year on 3 march", "'4 march'", "every year, 4 march"),
+        ("daily 8am", "'2 more days'", "for 2 days"),
         ("3 days after done", "until march 1", "takes only"),
         ("daily 8am and 8pm", "starting monday 9am", "no such time"),
         ("every 2 hours from 9am to 5pm", "from 10am to 4pm", "within the day"),
@@ -175,4 +189,27 @@ fn an_answer_under_a_clock_that_is_behind_the_reminders_creation_does_not_silenc
         let rings = [home.tick("01-15 09:05"), home.tick("01-15 10:01")].concat();
         assert!(!rings.is_empty(), "{schedule}");
     }
+}
+
+#[test]
+fn a_new_time_neither_shortens_a_course_nor_counts_a_dose_that_is_done() {
+    let doses = |home: &Home| home.column("agenda --to 31 jan", "due").len();
+    let home = Home::with(&["Pill daily at 8am and 8pm, 4 times in all"]);
+    home.ok("edit 1 9am and 9pm");
+    assert_eq!(doses(&home), 4);
+    for end in ["3 times", "for 3 days"] {
+        let home = Home::with(&["Pill daily at 8am"]);
+        home.tick("01-14 08:00");
+        home.ok("done 1");
+        home.ok(&format!("edit 1 10am {end}"));
+        assert_eq!(doses(&home), 3, "{end}");
+    }
+}
+
+#[test]
+fn a_new_end_under_a_fast_clock_keeps_the_part_of_a_taper_that_seemed_over() {
+    let home = Home::with(&["Pill --when 'daily at 8am and 8pm for 3 days, then daily at 8am for 10 days'"]);
+    home.at("01-20 10:00").ok("edit 1 until 30 jan");
+    home.tick("01-13 10:05");
+    assert_eq!(home.tick("01-13 20:00"), ["1 due 0"]);
 }

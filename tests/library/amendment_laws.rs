@@ -143,3 +143,14 @@ fn a_time_with_a_start_keeps_the_days_and_all_the_times_before_the_start() {
         Ok(true)
     });
 }
+
+#[test]
+fn leaving_out_one_time_keeps_all_the_others() {
+    holds_for_lives(200, |life, times, day| {
+        let Some(time) = times.iter().find(|time| time.date() == day) else { return Ok(false) };
+        let Some(new) = life.edited(&format!("except {day} at {}", time.format("%H:%M"))) else { return Ok(false) };
+        let others: Vec<_> = times.iter().copied().filter(|other| other != time).collect();
+        prop_assert!(new.starts_with(&others) && !new.contains(time), "{:?}", new);
+        Ok(true)
+    });
+}

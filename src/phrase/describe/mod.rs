@@ -10,6 +10,8 @@ macro_rules! append {
 mod rule;
 mod working;
 
+pub(super) use rule::every;
+
 use std::collections::BTreeSet;
 
 use chrono::{NaiveDate, NaiveDateTime, TimeDelta, Weekday};

@@ -8,7 +8,7 @@ use crate::phrase::lex::words::ordinal_word;
 use crate::phrase::tree::{WEEKEND, WORKDAYS};
 use crate::schedule::{ByDay, Frequency, Rule, Skip};
 
-pub(super) fn every(interval: u32, unit: &str) -> String {
+pub(in crate::phrase) fn every(interval: u32, unit: &str) -> String {
     if interval == 1 { format!("every {unit}") } else { format!("every {interval} {unit}s") }
 }
 

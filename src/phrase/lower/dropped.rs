@@ -1,15 +1,20 @@
-//! Notes on what an edit's new pattern leaves behind.
+//! What an edit's new pattern leaves behind, which is noted or asked about.
 
-use super::Lowering;
+use super::{Lowered, Lowering};
 use crate::phrase::Previous;
-use crate::phrase::describe::describe_exception;
-use crate::schedule::{Cycle, Exception, Move, Rule, Schedule};
+use crate::phrase::describe::{describe_exception, every};
+use crate::phrase::refusal::ambiguous;
+use crate::phrase::tree::{Day, Point, Which};
+use crate::schedule::{Cycle, Exception, Frequency, Move, Rule, Schedule};
 
 impl Lowering<'_> {
     /// Notes each thing that the old schedule had and the new one lacks. Extra one-offs, moves, cycles and repeating
     /// exceptions all belong to the pattern, so a new pattern replaces them, which the user may not expect.
     pub(super) fn note_what_is_dropped(&mut self, schedule: &Schedule) {
         let Some(Previous { schedule: old, zone: old_zone, .. }) = self.previous else { return };
+        if schedule.is_one_off() && !old.is_one_off() {
+            self.note_dropped("repeated");
+        }
         if !schedule.has_rule() {
             return;
         }
@@ -34,6 +39,28 @@ impl Lowering<'_> {
                 self.note_dropped(&format!("had \"except {words}\""));
             }
         }
+    }
+
+    /// Refuses a one-off that could as well be meant for the old repeat: "Tuesday" for a weekly one, "the 5th" for a
+    /// monthly one, "4 March" for a yearly one, or "2 more days" for any.
+    pub(super) fn check_is_meant_once(&self, point: &Point, old: &Schedule) -> Lowered<()> {
+        let (Some(days), Some(series)) = (&point.days, old.series().first()) else { return Ok(()) };
+        let lower_case = self.text.to_lowercase();
+        let says = |wanted: &str| lower_case.split([' ', ',']).any(|word| word == wanted);
+        let unit = match (&days.value, series.rule.frequency) {
+            _ if says("once") => return Ok(()),
+            (Day::In(span), _) if says("more") => {
+                let readings = [format!("for {}", span.english()), format!("in {}", span.english())];
+                return Err(ambiguous(self.text, days.bytes.clone(), &readings));
+            }
+            (Day::Weekdays(_, Which::Bare), Frequency::Weekly) => "week",
+            (Day::Picks(_), Frequency::Monthly) => "month",
+            (day, Frequency::Yearly) if day.yearless_dates().is_some() => "year",
+            _ => return Ok(()),
+        };
+        let readings =
+            [format!("{}, {}", every(series.rule.interval, unit), self.text), format!("once, {}", self.text)];
+        Err(ambiguous(self.text, 0..self.text.len(), &readings))
     }
 
     fn note_dropped(&mut self, what: &str) {

@@ -141,6 +141,10 @@ impl<'a> Lowering<'a> {
                 ([part @ Part { what: What::Series(tree), .. }], Some(previous)) if tree.is_amendment() => {
                     self.amend(part, tree, previous)?
                 }
+                ([Part { what: What::Once(point), .. }], Some(previous)) => {
+                    self.check_is_meant_once(point, previous.schedule)?;
+                    self.parts(parts)?
+                }
                 _ => self.parts(parts)?,
             },
         };

@@ -4,27 +4,34 @@ use std::collections::BTreeSet;
 
 use chrono::{NaiveDate, NaiveTime};
 
+use super::time::seconds;
 use super::{Lowered, Lowering};
 use crate::phrase::Previous;
 use crate::phrase::tree::{Point, Time};
-use crate::schedule::{Frequency, Moment, Repeat, Schedule, Series, Times, Until, time_at};
+use crate::schedule::{Moment, Repeat, Schedule, Series, Times, Until, time_at};
 
 impl Lowering<'_> {
     /// Gives the previous schedule new times of day, and keeps its days.
     pub(super) fn retime(&mut self, given: &[Time], previous: Previous) -> Lowered<Schedule> {
-        let zone = previous.zone;
-        let old = &previous.schedule.without_ended_series(self.now, zone);
-        let whole_schedule = |cause: &str, like: &str| {
-            self.refuse_phrase(cause).hint(format!("give the whole schedule, like: {like} {}", self.text))
+        let Previous { schedule: mut old, zone, .. } = previous;
+        let has_one_set_of_times = |schedule: &Schedule| {
+            schedule.series().windows(2).all(|pair| pair[0].times_of_day(zone) == pair[1].times_of_day(zone))
         };
-        let is_a_new_window = old.step_minutes().is_some() && given.iter().any(Time::is_window);
-        if is_a_new_window || old.series().iter().any(|series| series.rule.frequency < Frequency::Daily) {
+        let still_running = old.without_ended_series(self.now, zone);
+        if !has_one_set_of_times(old) {
+            old = &still_running;
+        }
+        let time = given[0].clock().map_or("9am", |clock| &self.text[clock.bytes.clone()]);
+        let whole_schedule = |cause: &str, like: &str| {
+            self.refuse_phrase(cause).hint(format!("give the whole schedule, like: {like} {time}"))
+        };
+        if old.step_minutes().is_some() {
             return Err(whole_schedule(
                 "this reminder repeats within the day, so a time alone is not enough",
                 "every 2 hours starting",
             ));
         }
-        if old.series().windows(2).any(|pair| pair[0].times_of_day(zone) != pair[1].times_of_day(zone)) {
+        if !has_one_set_of_times(old) {
             return Err(whole_schedule(
                 "this reminder has different times on different days",
                 "mondays at 7am and fridays",
@@ -87,7 +94,25 @@ impl Lowering<'_> {
         rule.hours.clear();
         rule.minutes.clear();
         rule.seconds.clear();
-        series.anchor = Moment::Wall(series.anchor.wall(zone).date().and_time(times[0]));
+        // With as many times as before, the first stands for the first and so on.
+        let counterpart = |old: NaiveTime| {
+            let index = old_times.iter().position(|time| *time == old)?;
+            (old_times.len() == times.len()).then(|| times[index])
+        };
+        for exception in &mut series.except {
+            let time = time_at(*exception.seconds.start());
+            if exception.seconds.start() != exception.seconds.end() || !old_times.contains(&time) {
+                continue;
+            }
+            let Some(new) = counterpart(time).or(times.contains(&time).then_some(time)) else {
+                return Err(self
+                    .refuse_phrase("an exception names one of the old times")
+                    .hint("give the whole schedule"));
+            };
+            exception.seconds = seconds(new)..=seconds(new);
+        }
+        let anchor = series.anchor.wall(zone);
+        series.anchor = Moment::Wall(anchor.date().and_time(counterpart(anchor.time()).unwrap_or(times[0])));
         series.times = if times.len() > 1 { Some(Times::List(times.to_vec())) } else { None };
         Ok(())
     }

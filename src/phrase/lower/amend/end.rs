@@ -1,19 +1,20 @@
-//! A new end for an old schedule, and what becomes of its count.
+//! A new end for an old schedule, and what becomes of its count. Throughout, `past` is the time after which
+//! occurrences are still to come.
 
 use crate::phrase::lower::series::AnchoredSeries;
 use crate::phrase::lower::{Lowered, Lowering};
-use crate::phrase::tree::{Part, SeriesClauses};
+use crate::phrase::tree::{End, Part, Said, SeriesClauses};
 use crate::schedule::{Occurrence, Repeat, Schedule, Series};
 use crate::zone::{DAY, Instant, SECOND};
 
 impl Lowering<'_> {
     /// Takes each COUNT out, since it would start over with a new anchor and be used up by new exceptions. For a lone
     /// series this returns how many times it has left. Several series get the times at which they end instead.
-    pub(super) fn take_counts(&self, schedule: &mut Schedule) -> Option<u32> {
+    pub(super) fn take_counts(&self, schedule: &mut Schedule, past: Instant) -> Option<u32> {
         if let [only] = schedule.series()
             && only.rule.count.is_some()
         {
-            let left = self.coming(schedule).len();
+            let left = without_singles(schedule).after(past, &self.zone).count();
             schedule.series_mut()[0].rule.count = None;
             return Some(left as u32);
         }
@@ -34,20 +35,15 @@ impl Lowering<'_> {
         series.end(self.defaults.dst_gap, &self.zone)
     }
 
-    /// The coming occurrences of a schedule's series, which must end.
-    pub(super) fn coming(&self, schedule: &Schedule) -> Vec<Occurrence> {
-        without_singles(schedule).after(self.now, &self.zone).collect()
-    }
-
-    fn nth_coming(&self, schedule: &Schedule, nth: u32) -> Option<Occurrence> {
-        let after = if self.start.includes_now { self.now - SECOND } else { self.now };
+    fn nth_coming(&self, schedule: &Schedule, nth: u32, past: Instant) -> Option<Occurrence> {
+        let after = if self.start.includes_now { past - SECOND } else { past };
         without_singles(schedule).after(after, &self.zone).take(nth as usize).last()
     }
 
     /// Ends a schedule after so many more occurrences, if a number is given.
-    pub(super) fn end_after(&self, schedule: &mut Schedule, left: Option<u32>) {
+    pub(super) fn end_after(&self, schedule: &mut Schedule, left: Option<u32>, past: Instant) {
         let Some(left) = left else { return };
-        let last = self.nth_coming(schedule, left).map_or(self.now, |last| last.at);
+        let last = self.nth_coming(schedule, left, past).map_or(past, |last| last.at);
         // A COUNT goes on holding when the start is changed again, so it is used where it gives the same end.
         if let [only] = schedule.series_mut() {
             only.rule.count = Some(left);
@@ -68,6 +64,7 @@ impl Lowering<'_> {
         schedule: &mut Schedule,
         part: &Part,
         tree: &SeriesClauses,
+        past: Instant,
     ) -> Lowered<Option<u32>> {
         let ends = |series: &Series| self.last_time(series).unwrap_or(Instant::MAX_UTC);
         let latest = schedule.series().iter().map(ends).max();
@@ -77,7 +74,7 @@ impl Lowering<'_> {
             }
         }
         // A length counts from the next occurrence, and a number of cycles from the one that holds it.
-        let next = self.nth_coming(schedule, 1).ok_or_else(|| self.never())?;
+        let next = self.nth_coming(schedule, 1, past).ok_or_else(|| self.never())?;
         let day = next.moment.wall(&self.zone).date();
         let first = &schedule.series()[0];
         let mut rest = Series { anchor: next.moment, rule: first.rule.unmoved().endless(), ..first.clone() };
@@ -87,7 +84,12 @@ impl Lowering<'_> {
         let count = self.count_of(tree, &rest)?;
         let from = if tree.start.is_some() { day } else { self.today };
         let mut anchored = [AnchoredSeries { part, tree, series: rest, from }];
+        let notes_before = self.notes.len();
         self.set_ends(&mut anchored)?;
+        // A note on the number of times would go by the first series alone.
+        if schedule.series().len() > 1 && matches!(&tree.end, Some(Said { value: End::For(_), .. })) {
+            self.notes.truncate(notes_before);
+        }
         if let Some(until) = anchored[0].series.rule.until {
             for series in schedule.series_mut() {
                 self.end_no_later_than(&mut series.rule, until);

@@ -14,6 +14,7 @@ use crate::phrase::Previous;
 use crate::phrase::refusal::Refusal;
 use crate::phrase::tree::{End, Part, Point, Said, SeriesClauses, Turns};
 use crate::schedule::{AfterDone, Frequency, Schedule, Series, Times};
+use crate::zone::Instant;
 
 impl Lowering<'_> {
     /// Applies the clauses in the order that they have in a whole phrase: the times, the start, the end, the exceptions
@@ -25,26 +26,30 @@ impl Lowering<'_> {
         if let Some(workdays) = previous.schedule.workdays() {
             self.workdays_key.whose = workdays.whose();
         }
-        let old = previous.schedule.without_ended_series(self.now, previous.zone);
+        // A part that is over is dropped only where it is in the way, since it may seem over under a wrong clock.
+        let mut old = previous.schedule.clone();
+        if given.start.is_some() {
+            old = old.without_ended_series(self.now, previous.zone);
+        }
+        let previous = Previous { schedule: &old, ..previous };
         let mut tree = in_the_light_of(given, &old);
         self.take_a_new_time_from_the_start(&mut tree, &old)?;
-        // Beside a start, the time of "every 8 hours" is that of its first dose.
-        let is_a_first_time = tree.start.is_some() && old.series().iter().all(goes_round_the_clock);
-        let has_new_times = !tree.times.is_empty() && !is_a_first_time;
+        let has_new_times = !tree.times.is_empty();
         let mut schedule = if has_new_times { self.retime(&take(&mut tree.times), previous)? } else { old.clone() };
+        let past = if has_new_times { self.new_time_of_the_last(&schedule, previous) } else { self.now };
 
-        let mut left = self.take_counts(&mut schedule);
+        let mut left = self.take_counts(&mut schedule, past);
         if tree.start.is_some() && has_new_times {
-            self.end_after(&mut schedule, left.take());
+            self.end_after(&mut schedule, left.take(), past);
             self.change_over(&mut schedule, &old, part, &tree, previous)?;
         } else if tree.start.is_some() {
             self.start_anew(&mut schedule, part, &tree, previous)?;
         }
         if tree.end.is_some() {
-            left = self.end_anew(&mut schedule, part, &tree)?;
+            left = self.end_anew(&mut schedule, part, &tree, past)?;
         }
         self.leave_more_out(&mut schedule, part, &tree)?;
-        self.end_after(&mut schedule, left);
+        self.end_after(&mut schedule, left, past);
         self.drop_what_is_after_the_end(&mut schedule, &tree);
 
         let joined = self.assemble(schedule.series().to_vec(), Vec::new())?;
@@ -53,7 +58,18 @@ impl Lowering<'_> {
         Ok(schedule)
     }
 
+    /// The time up to which the occurrences of a retimed schedule are not to come. That is now, unless a dose that has
+    /// been today is now later in the day, since it does not ring again.
+    fn new_time_of_the_last(&self, retimed: &Schedule, previous: Previous) -> Instant {
+        let Some(last) = previous.last else { return self.now };
+        let key = previous.schedule.key(last, previous.zone);
+        retimed.counterpart(&key, &self.zone).instant(&self.zone).max(self.now)
+    }
+
     fn amend_after_done(&mut self, tree: &SeriesClauses, old: AfterDone) -> Lowered<Schedule> {
+        if tree.start.is_some() && !tree.times.is_empty() {
+            return Err(self.refuse_phrase("is that a new time of day, or the next time?").hint("give one at a time"));
+        }
         let (left, count) = match tree.end.as_ref().map(|end| &end.value) {
             None if tree.except.is_empty() => (None, OldCount::Keep),
             Some(End::Count(left, _)) if tree.except.is_empty() => (Some(*left), OldCount::Drop),

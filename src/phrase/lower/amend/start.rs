@@ -92,16 +92,19 @@ impl Lowering<'_> {
         if day <= old.anchor().wall(&self.zone).date() {
             return self.start_anew(schedule, part, tree, previous);
         }
+        if !self.zone.same_rules(previous.zone) || old.since.is_some() {
+            return Err(self.refuse_phrase("that cannot change from a day on").hint("leave out the start"));
+        }
         let is_before = |moment: &Moment| moment.wall(&self.zone).date() < day;
         let mut all = Vec::new();
         for series in old.series() {
             let mut before = series.clone();
             self.replace_count_by_end(&mut before);
             // An end that is a day would itself be moved from a day off.
-            let last_second = Until::Moment(Moment::Wall(NaiveDateTime::from(day) - SECOND));
-            let until = if series.rule.moved.is_some() { last_second } else { Until::Day(day - DAY) };
+            let last_minute = Until::Moment(Moment::Wall(NaiveDateTime::from(day) - SECOND * 60));
+            let until = if series.rule.moved.is_some() { last_minute } else { Until::Day(day - DAY) };
             self.end_no_later_than(&mut before.rule, until);
-            if !self.coming(&self.schedule_of([before.clone()])).is_empty() {
+            if self.schedule_of([before.clone()]).after(self.now, &self.zone).next().is_some() {
                 all.push(before);
             }
         }
