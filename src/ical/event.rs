@@ -57,7 +57,7 @@ pub(super) fn read(mut items: Vec<CalendarItem>, setting: &Setting) -> ItemFamil
     family
 }
 
-/// Notes which occurrence of a task is open: the first after the last that was completed.
+/// Notes which occurrence of a task is open: the first after the last that has come and was completed.
 fn find_open_occurrence(draft: &mut Incoming, item: &CalendarItem, completed: Option<Instant>, now: Instant) {
     let Nature::Task { open, alarm } = &mut draft.nature else { return };
     let Ok((schedule, zone)) = &draft.timing else { return };
@@ -185,7 +185,8 @@ impl FamilyReader<'_> {
             } else {
                 self.replace(drafts, &excluded, change, &timing, replaced);
             }
-            if change.ended == Some(NoTimes::Completed) {
+            // One that is completed ahead of its time says nothing of those before it.
+            if change.ended == Some(NoTimes::Completed) && timing.instant(replaced) <= self.setting.now {
                 last_completed = last_completed.max(Some(timing.instant(replaced)));
             }
         }

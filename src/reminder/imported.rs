@@ -1,7 +1,7 @@
 //! What another program's data does to a reminder, beyond an edit or an answer.
 
 use super::effects::DueSource;
-use super::{Act, Aim, Field, Outcome, Reminder, Ring, ScheduleStart, State, Target, Verb};
+use super::{Act, Aim, Field, Outcome, Reminder, Ring, ScheduleStart, State, Verb};
 use crate::base::problem::Problem;
 use crate::schedule::{Occurrence, Schedule};
 use crate::zone::{Instant, SECOND, Zone};
@@ -25,6 +25,16 @@ impl Reminder {
             self.timing.opens = overdue.moment;
         }
         self.settle(now);
+    }
+
+    /// Makes an occurrence overdue that its source has put back, unless it was there `before` the change.
+    pub fn fall_due_again(&mut self, back: Occurrence, before: &Self, now: Instant) {
+        let was_there = !before.timing.is_ended && before.schedule.has(back.at, &before.zone);
+        // A task still has to be done, but a meeting that has rung is not announced again.
+        let was_announced = self.origin.is_event && before.delivery.shown_for(back.moment).is_some();
+        if !was_there && !was_announced && self.overdue(now).is_none() {
+            self.fall_due(back, now);
+        }
     }
 
     /// Keeps the first overdue occurrence of another program's task, and drops the later overdue ones.
@@ -116,6 +126,7 @@ impl Reminder {
             return;
         }
         if self.schedule.is_series() {
+            self.take_back_drops(&old, now);
             self.ring_what_moved_into_the_past(&old, now);
             // A task's changed date is a single time of its schedule, and takes the place of what was waiting.
             let is_postponed = !self.schedule.extra.is_subset(&old.schedule.extra);
@@ -125,6 +136,18 @@ impl Reminder {
         } else if self.current(now).is_some() && old.pending().is_none() && !old.schedule.is_series() {
             self.do_not_ring_again(&old, now);
         }
+    }
+
+    /// Reopens the coming occurrences that were dropped with their instances, and that the schedule has again.
+    fn take_back_drops(&mut self, old: &Self, now: Instant) {
+        let mut drops = Vec::new();
+        for (serial, scheduled) in self.drops() {
+            let is_back = self.schedule.has(scheduled, &self.zone) && !old.schedule.has(scheduled, &old.zone);
+            if is_back && scheduled > now {
+                drops.push(serial);
+            }
+        }
+        self.retract(&drops, now);
     }
 
     /// Makes the coming occurrence of the `old` series overdue, if the new series has it at a time that has passed.
@@ -160,7 +183,7 @@ impl Reminder {
                 continue;
             }
             if !self.schedule.has(scheduled, &self.zone) {
-                self.add_answer(Act::Skip(Target { key: occurrence.key, was_due: false }), None, now, now);
+                self.drop_occurrence(occurrence.key, now);
             } else if occurrence.placement == DueSource::Kept && scheduled > now {
                 self.keep_due(occurrence.scheduled.resolve(&self.zone), now);
             }

@@ -1,9 +1,10 @@
 //! A changed instance of another program's series. It is a reminder of its own, and takes over what the user had done
 //! to its occurrence. Throughout, `at` is the time of that occurrence in the series.
 
-use super::{Act, Aim, Reminder, State, Verb};
+use super::effects::Resolution;
+use super::{Act, Aim, Reminder, Serial, State, Target, Verb};
 use crate::base::problem::Problem;
-use crate::schedule::Occurrence;
+use crate::schedule::{Key, Occurrence};
 use crate::zone::Instant;
 
 impl Reminder {
@@ -19,15 +20,51 @@ impl Reminder {
         self.waiting_ring().is_some_and(|ring| self.at(ring.scheduled) == at)
     }
 
-    /// Whether a stop, a skip or a pause of the series would keep an instance that is now `due` from ever ringing.
+    /// Whether a stop, a skip or a pause of the series covers an instance that is now `due`.
     pub fn silences_instance(&self, at: Instant, due: Instant, now: Instant) -> bool {
-        let is_paused = self.pause_at(due).is_some() && !self.schedule.is_rare();
-        self.state(now) == State::Stopped || self.skips_instance(at, due) || is_paused
+        self.state(now) == State::Stopped || self.skips_instance(at, due) || self.pause_at(due).is_some()
+    }
+
+    /// Whether a pause of the series has held what fell due at this time, to ring when the pause ends.
+    pub fn holds(&self, due: Instant) -> bool {
+        self.schedule.is_rare() && self.pause_at(due).is_some()
+    }
+
+    /// Whether the user has done the occurrence of an instance that is still on its day.
+    pub fn has_done_instance(&self, at: Instant, due: Instant) -> bool {
+        self.derived.effects.resolution_at(at) == Some(Resolution::Done) && self.day(at) == self.day(due)
+    }
+
+    /// Ends an occurrence because of what became of its instance. That is a skip with no row in the history.
+    pub(super) fn drop_occurrence(&mut self, key: Key, now: Instant) {
+        self.add_answer(Act::Skip(Target { key, was_due: false }), None, now, now);
+    }
+
+    /// The answers of `drop_occurrence` that are in force, each with the time of its occurrence. The skips from
+    /// release 0.2 look the same, but are of times that the schedule has.
+    pub(super) fn drops(&self) -> Vec<(Serial, Instant)> {
+        let mut drops = Vec::new();
+        for answer in self.ledger.in_force() {
+            if let (Act::Skip(target), None) = (&answer.act, answer.entry) {
+                drops.push((answer.serial, self.at(target.key.time)));
+            }
+        }
+        drops
+    }
+
+    /// Keeps an occurrence from ringing when its `instance` is back in the series, and has rung or been answered.
+    pub fn take_back_instance(&mut self, instance: &Self, now: Instant) {
+        let due = instance.schedule.anchor().instant(&instance.zone);
+        if instance.schedule.is_one_off() && !instance.timing.is_ended && self.is_open_at(due) {
+            self.drop_occurrence(self.schedule.key(self.moment_at(due), &self.zone), now);
+            self.settle(now);
+        }
     }
 
     /// A skip holds for an instance that has moved within its day.
     fn skips_instance(&self, at: Instant, due: Instant) -> bool {
-        self.is_skipped(at) && self.day(at) == self.day(due)
+        let was_dropped = !self.schedule.has(at, &self.zone) && self.drops().iter().any(|(_, dropped)| *dropped == at);
+        self.is_skipped(at) && !was_dropped && self.day(at) == self.day(due)
     }
 
     /// Does to a new instance what the user had done to its series: a stop, a skip, a pause, a snooze or a move.
@@ -65,6 +102,9 @@ impl Reminder {
 
     fn follow_pause_of(&mut self, series: &Self, now: Instant) -> Result<(), Problem> {
         let Some(pause) = self.next().and_then(|next| series.pause_at(next)) else { return Ok(()) };
+        if pause.is_over(now) {
+            return Ok(());
+        }
         if pause.until.is_some() && !series.schedule.is_rare() {
             return self.skip_next(now);
         }

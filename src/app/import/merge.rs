@@ -92,6 +92,8 @@ impl<'a> Merger<'a> {
             let would_be_listed = event.echo.is_none() || left.origin.uid.contains(PART);
             if event.is_whole && would_be_listed && left.pending().is_some() {
                 self.end(&left)?;
+            } else if event.is_whole && would_be_listed && left.origin.uid != event.uid {
+                self.take_back_instance(&event.uid, &left)?;
             }
         }
         self.exclude(&event.uid, event.dropped_instances)?;
@@ -104,6 +106,16 @@ impl<'a> Merger<'a> {
         ended.end(self.view.now);
         ended.origin.source = Some(OUTDATED.into());
         self.store_update(before, &ended)
+    }
+
+    fn take_back_instance(&mut self, uid: &str, instance: &Reminder) -> Result<()> {
+        let Some(mut series) = self.store.by_uid(uid, self.view.now)? else { return Ok(()) };
+        let counter = series.ledger().counter;
+        series.take_back_instance(instance, self.view.now);
+        if series.ledger().counter != counter {
+            self.store.update(&series)?;
+        }
+        Ok(())
     }
 
     /// Whether an export came from this store, or from one whose backup this store was restored from. In the second
@@ -179,10 +191,14 @@ impl<'a> Merger<'a> {
         };
         let due = schedule.anchor().resolve(&zone);
         let replaced = series.zip(draft.replaces);
+        if replaced.is_some_and(|(series, at)| series.has_done_instance(at, due.at)) {
+            self.report.left_out.past += 1;
+            return Ok(());
+        }
         // An event that is under way rings at once. A changed instance whose time has passed is added only if its
         // occurrence is unanswered.
         let overdue = match replaced {
-            Some((series, at)) if due.at <= now && series.is_open_at(at) => Some(due),
+            Some((series, at)) if due.at <= now && (series.is_open_at(at) || series.holds(due.at)) => Some(due),
             Some(_) => None,
             None => under_way,
         };
@@ -281,6 +297,11 @@ impl<'a> Merger<'a> {
         }
         let is_changed = new.item != old.item;
         if is_changed {
+            let unfinished = match draft.nature {
+                Nature::Task { open: Some(open), .. } if old.item == OUTDATED && open.at <= now => Some(open),
+                Nature::Task { .. } => None,
+                _ => under_way(&draft, now),
+            };
             details.add_tags(&draft.details.tags);
             let Details { message, note, warn, urgent, .. } = draft.details;
             let warn = match old_warnings {
@@ -292,6 +313,11 @@ impl<'a> Merger<'a> {
             match draft.timing {
                 Ok((schedule, zone)) => stored.reschedule_unseen(schedule, zone, now),
                 Err(_) => stored.end(now),
+            }
+            if let Some(unfinished) = unfinished
+                && (stored.schedule().is_series() || stored.origin.is_event)
+            {
+                stored.fall_due_again(unfinished, &before, now);
             }
             self.report.problems.append(&mut draft.losses);
         }

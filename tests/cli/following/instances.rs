@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::{coming, feed, following, refresh};
 use crate::home::{Home, NOTHING, winter};
+use crate::import::calendar;
 
 const SERIES: &str = "a Standup 14T0930 RRULE:FREQ=DAILY;COUNT=2";
 const MOVED: &str = "a Standup 15T1100 RECURRENCE-ID:20270115T093000";
@@ -68,6 +69,95 @@ fn what_a_refresh_added_under_a_fast_clock_rings_in_time_once_the_clock_is_right
     home.ok("sync");
     assert_eq!(home.next(2), winter("01-15 15:00"));
     assert!(home.tick("01-15 15:00").contains(&"2 due 0".to_owned()));
+}
+
+#[test]
+fn an_occurrence_that_the_user_moved_outlasts_a_change_that_its_source_takes_back() {
+    for change in [RENAMED, "a Standup 14T1500 RECURRENCE-ID:20270114T093000"] {
+        let home = following(&[SERIES]);
+        home.ok("move 1 jan 14 --to 9am");
+        refresh(&home, &[SERIES, change]);
+        refresh(&home, &[SERIES]);
+        assert_eq!(coming(&home), ["1 Standup 14T09:00", "1 Standup 15T09:30"], "{change}");
+    }
+}
+
+#[test]
+fn a_meeting_that_is_put_back_while_under_way_rings_unless_it_has() {
+    let later = "a Standup 14T1500 RECURRENCE-ID:20270114T093000";
+    let cancelled = "a Standup 14T0930 RECURRENCE-ID:20270114T093000 STATUS:CANCELLED";
+    for (change, rings_before) in [(later, 0), (cancelled, 0), (RENAMED, 1)] {
+        let home = following(&[SERIES, change]);
+        assert_eq!(home.tick("01-14 09:30").len(), rings_before);
+        refresh(home.at("01-14 09:35"), &[SERIES]);
+        assert_eq!([home.tick("01-14 09:35"), home.tick("01-14 15:00")].concat().len(), 1 - rings_before, "{change}");
+    }
+    let home = following(&["b Call 14T0930", SERIES]);
+    refresh(&home, &[SERIES]);
+    refresh(home.at("01-14 09:35"), &["b Call 14T0930", SERIES]);
+    assert_eq!(home.tick("01-14 09:35").len(), 2);
+}
+
+/// Follows a monthly task for the 14th at 09:00, with any changed instances, beside a one-off event.
+fn todo(home: &Home, tasks: &[&str]) {
+    let mut lines = "BEGIN:VEVENT|UID:x|SUMMARY:Later|DTSTART:20280101T090000|END:VEVENT".to_owned();
+    for task in tasks {
+        lines += &format!("|BEGIN:VTODO|UID:r|SUMMARY:Rent|{task}|END:VTODO");
+    }
+    home.write("tasks.ics", calendar(&lines));
+    home.ok("follow tasks.ics --name tasks");
+}
+
+const RENT: &str = "DUE:20270114T090000|RRULE:FREQ=MONTHLY";
+const NOTED: &str = "DUE:20270114T090000|RECURRENCE-ID:20270114T090000|DESCRIPTION:By transfer";
+
+#[test]
+fn an_open_task_is_not_lost_by_a_short_absence_or_by_a_later_completion() {
+    let february = "DUE:20270214T090000|RECURRENCE-ID:20270214T090000|STATUS:COMPLETED";
+    for (meanwhile, after) in [(&[][..], &[RENT][..]), (&[RENT, february], &[RENT, february])] {
+        let home = Home::new();
+        todo(&home, &[RENT]);
+        todo(home.at("01-14 08:50"), meanwhile);
+        todo(home.at("01-14 09:05"), after);
+        assert_eq!(home.tick("01-14 09:05").len(), 1, "{meanwhile:?}");
+    }
+    let home = Home::new();
+    todo(&home, &[RENT]);
+    home.tick("01-14 09:00");
+    todo(&home, &[]);
+    todo(home.at("01-15 09:00"), &[RENT]);
+    home.tick("01-15 09:00");
+    assert_eq!(home.column("list --waiting", "message"), ["Rent"]);
+}
+
+#[test]
+fn a_task_that_is_done_stays_so_when_its_instance_leaves_or_rejoins_its_series() {
+    for (before, after) in [(&[RENT][..], &[RENT, NOTED][..]), (&[RENT, NOTED], &[RENT]), (&[RENT], &[])] {
+        let home = Home::new();
+        todo(&home, before);
+        assert_eq!(home.tick("01-14 09:00").len(), 1);
+        home.ok("done");
+        todo(home.at("01-14 10:00"), after);
+        todo(&home, if after.is_empty() { before } else { after });
+        assert_eq!((home.tick("01-14 10:00").len(), home.json("list --waiting")), (0, json!([])), "{after:?}");
+    }
+}
+
+#[test]
+fn the_instance_of_a_paused_monthly_task_rings_when_the_pause_is_over() {
+    for (resume, rings) in [(true, "01-14 09:00"), (false, "01-20 09:00")] {
+        let home = Home::new();
+        todo(&home, &[RENT]);
+        home.ok("pause rent --until jan 20");
+        todo(&home, &[RENT, NOTED]);
+        if resume {
+            home.ok("resume rent");
+        } else {
+            assert_eq!(home.tick("01-15 09:00"), NOTHING);
+        }
+        home.ok("sync");
+        assert_eq!(home.tick(rings).len(), 1, "{rings}");
+    }
 }
 
 /// A monthly task and its first child, as Taskwarrior exports them.
