@@ -8,12 +8,12 @@ use crate::schedule::{Key, Occurrence};
 use crate::zone::Instant;
 
 impl Reminder {
-    /// Whether the series has yet to ring for an occurrence, or is waiting for an answer to it.
+    /// Whether the series has yet to ring for an occurrence, or is waiting for an answer to it and is not paused.
     pub fn is_open_at(&self, at: Instant) -> bool {
         let timeline = self.derived.unpaused();
         timeline.off_calendar.iter().any(|ring| ring.is_first() && self.at(ring.scheduled) == at)
             || timeline.on_calendar_at(self, at).is_some()
-            || self.is_waiting_for(at)
+            || self.is_waiting_for(at) && self.pause_at(self.derived.derived_at).is_none()
     }
 
     fn is_waiting_for(&self, at: Instant) -> bool {
@@ -52,13 +52,18 @@ impl Reminder {
         drops
     }
 
-    /// Keeps an occurrence from ringing when its `instance` is back in the series, and has rung or been answered.
-    pub fn take_back_instance(&mut self, instance: &Self, now: Instant) {
-        let due = instance.schedule.anchor().instant(&instance.zone);
-        if instance.schedule.is_one_off() && !instance.timing.is_ended && self.is_open_at(due) {
-            self.drop_occurrence(self.schedule.key(self.moment_at(due), &self.zone), now);
-            self.settle(now);
+    /// Drops an occurrence if it is open, since a reminder for its instance stands for it. Says whether it was.
+    pub fn leave_to_its_instance(&mut self, at: Instant, now: Instant) -> bool {
+        if !self.is_open_at(at) {
+            return false;
         }
+        let key = match self.derived.effects.occurrences.get(&at) {
+            Some(occurrence) => occurrence.key,
+            None => self.schedule.key(self.moment_at(at), &self.zone),
+        };
+        self.drop_occurrence(key, now);
+        self.settle(now);
+        true
     }
 
     /// A skip holds for an instance that has moved within its day.

@@ -137,6 +137,17 @@ impl Rule {
         !(self.hours.is_empty() && self.minutes.is_empty() && self.seconds.is_empty())
     }
 
+    /// Whether BYSETPOS counts its times of day as well as its days.
+    pub fn has_days_that_depend_on_times(&self) -> bool {
+        !self.positions.is_empty() && self.names_times()
+    }
+
+    pub fn forget_times(&mut self) {
+        self.hours.clear();
+        self.minutes.clear();
+        self.seconds.clear();
+    }
+
     /// The step of a plain interval in minutes or hours, which runs on elapsed time.
     pub fn elapsed_step(&self) -> Option<TimeDelta> {
         let unit = match self.frequency {

@@ -149,6 +149,18 @@ fn a_part_of_a_schedule_keeps_the_rest_or_is_refused() {
             "9am and 9pm",
             "every day at 09:00 and 21:00, except every Sunday at 09:00",
         ),
+        ("daily 8am and 8pm", "starting monday noon", "every day at 08:00 and 20:00, starting 18 Jan 2027 at 20:00"),
+        ("every 8 hours starting 10pm", "starting monday", "every 8 hours, starting 18 Jan 2027 at 06:00"),
+        (
+            "daily 8am",
+            "9am from 1 feb for 2 weeks",
+            "every day at 08:00, until 31 Jan 2027; and every day at 09:00, starting 1 Feb 2027, until 14 Feb 2027",
+        ),
+        (
+            "daily 8am",
+            "9am from monday, 3 times",
+            "every day at 08:00, until 17 Jan 2027; and every day at 09:00, starting 18 Jan 2027, until 20 Jan 2027 at 09:00",
+        ),
         ("monthly on the 1st", "once, the 5th", "once on 5 Feb 2027 at 09:00"),
         ("3 days after done", "'5 times'", "3 days after done at 09:00, 5 times left"),
         ("2 on 3 off from feb 1", "'2 on 3 off at 9pm'", "2 days on, 3 days off at 21:00, starting 13 Jan 2027"),
@@ -171,7 +183,6 @@ fn a_part_of_a_schedule_keeps_the_rest_or_is_refused() {
         ("every year on 3 march", "'4 march'", "every year, 4 march"),
         ("daily 8am", "'2 more days'", "for 2 days"),
         ("3 days after done", "until march 1", "takes only"),
-        ("daily 8am and 8pm", "starting monday 9am", "no such time"),
         ("every 2 hours from 9am to 5pm", "from 10am to 4pm", "within the day"),
     ] {
         Home::with(&[&format!("Pill --when '{old}'")]).refuses(&format!("edit 1 {edit}")).says(cause);
@@ -212,4 +223,15 @@ fn a_new_end_under_a_fast_clock_keeps_the_part_of_a_taper_that_seemed_over() {
     home.at("01-20 10:00").ok("edit 1 until 30 jan");
     home.tick("01-13 10:05");
     assert_eq!(home.tick("01-13 20:00"), ["1 due 0"]);
+}
+
+#[test]
+fn a_part_of_a_schedule_neither_revives_a_used_count_nor_excepts_a_time_that_a_rule_lacks() {
+    let home = Home::with(&["Pill 3 hours after done, 1 time", "Drops tomorrow 9am --rrule FREQ=DAILY;BYHOUR=9,21"]);
+    home.tick("01-13 13:00");
+    home.ok("done 1");
+    home.refuses("edit 1 starting tomorrow").says("no times left");
+    home.refuses("edit 2 except at 8pm").says("nothing here to leave out");
+    home.ok("edit 2 except tomorrow 9am").says("Thu 14 Jan 21:00");
+    home.ok("edit 2 starting monday").says("Mon 18 Jan 09:00");
 }

@@ -71,13 +71,13 @@ impl Lowering<'_> {
         Ok(schedule)
     }
 
-    pub(super) fn retime_series(
+    fn retime_series(
         &self,
         series: &mut Series,
         times: &[NaiveTime],
         Previous { schedule, zone, .. }: Previous,
     ) -> Lowered<()> {
-        if !series.rule.positions.is_empty() && series.rule.names_times() {
+        if series.rule.has_days_that_depend_on_times() {
             return Err(self
                 .refuse_phrase("this rule's days depend on its times")
                 .hint("give the whole rule with --rrule"));
@@ -91,9 +91,7 @@ impl Lowering<'_> {
             rule.until = end.map(|end| Until::Day((zone.wall(end) - (old_times[0] - NaiveTime::MIN)).date()));
             rule.count = None;
         }
-        rule.hours.clear();
-        rule.minutes.clear();
-        rule.seconds.clear();
+        rule.forget_times();
         // With as many times as before, the first stands for the first and so on.
         let counterpart = |old: NaiveTime| {
             let index = old_times.iter().position(|time| *time == old)?;

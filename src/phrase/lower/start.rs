@@ -4,10 +4,11 @@ use chrono::{NaiveDateTime, TimeDelta, Timelike};
 
 use super::anchor::follows_no_end;
 use super::series::{Handover, SeriesDraft};
+use super::time::seconds;
 use super::{Lowered, Lowering, at};
 use crate::base::english;
 use crate::phrase::refusal::ambiguous;
-use crate::phrase::tree::{self, Day, DayPart, End, Point, Said, Starting, Time, Which};
+use crate::phrase::tree::{self, Day, DayPart, End, Point, Said, Starting, Time, WHOLE_DAY, Which};
 use crate::schedule::{Frequency, Moment, Rule, Series, Span, Walls};
 use crate::zone::{DAY, Instant, SECOND};
 
@@ -138,11 +139,7 @@ impl Lowering<'_> {
         let given = match (start.point.days.as_ref().map(|days| &days.value), &start.point.times[..]) {
             (None | Some(Day::Today(0)), []) => return Ok(None),
             (None | Some(Day::In(_)), _) => self.starting_moment(&start.point)?,
-            (Some(_), _) => {
-                // An edit of the same step keeps the time at which it first began.
-                let old = self.old_series_like(&draft.pattern.rule).map(|old| old.anchor.wall(&self.zone).time());
-                Moment::Wall(self.earliest(tree, &start, &[super::time::seconds(old.unwrap_or(self.defaults.time))])?)
-            }
+            (Some(_), _) => Moment::Wall(self.earliest(tree, &start, &[self.usual_first_time(&draft.pattern.rule)])?),
         };
         if let (None, [Time::Clock(clock, _)]) = (&start.point.days, &start.point.times[..])
             && given.wall(&self.zone).date() > self.today
@@ -151,6 +148,17 @@ impl Lowering<'_> {
             self.note_reading(&clock.bytes, "tomorrow's", "the one that has passed", &today);
         }
         Ok(Some(given))
+    }
+
+    /// The time, in seconds, at which a step begins on a day that is named. An edit of the same step keeps its times of
+    /// day, and begins at the first of them.
+    fn usual_first_time(&self, rule: &Rule) -> u32 {
+        let Some(old) = self.old_series_like(rule) else { return seconds(self.defaults.time) };
+        let time = seconds(old.anchor.wall(&self.zone).time());
+        match rule.elapsed_step().map(|step| step.num_seconds() as u32) {
+            Some(step) if WHOLE_DAY.is_multiple_of(step) => time % step,
+            _ => time,
+        }
     }
 
     /// An interval with no start and no days could begin now or one interval later, so this notes how to get the other.

@@ -160,6 +160,33 @@ fn the_instance_of_a_paused_monthly_task_rings_when_the_pause_is_over() {
     }
 }
 
+#[test]
+fn a_task_that_is_moved_earlier_keeps_its_done_and_a_snoozed_instance_rings_once() {
+    let home = Home::new();
+    todo(&home, &["DUE:20270114T100000|RRULE:FREQ=DAILY"]);
+    home.tick("01-14 10:00");
+    home.ok("done");
+    todo(home.at("01-14 10:30"), &["DUE:20270114T090000|RRULE:FREQ=DAILY"]);
+    assert_eq!(home.json("list --waiting"), json!([]));
+    assert!(home.column("history", "outcome").contains(&json!("done")));
+    home.tick("01-15 09:00");
+    home.ok("snooze 2h");
+    let noted = "DUE:20270115T090000|RECURRENCE-ID:20270115T090000|DESCRIPTION:By transfer";
+    todo(home.at("01-15 09:30"), &["DUE:20270114T090000|RRULE:FREQ=DAILY", noted]);
+    assert_eq!(home.tick("01-15 11:00").len(), 1);
+}
+
+#[test]
+fn an_instance_of_a_series_that_was_paused_while_it_waited_stays_silent() {
+    let home = following(&["a Standup 14T0930 RRULE:FREQ=DAILY"]);
+    home.tick("01-14 09:30");
+    home.ok("pause 1");
+    for change in [RENAMED, "a Demo 15T1500 RECURRENCE-ID:20270114T093000"] {
+        refresh(home.at("01-14 12:00"), &["a Standup 14T0930 RRULE:FREQ=DAILY", change]);
+    }
+    assert_eq!(home.tick("01-15 15:00"), NOTHING);
+}
+
 /// A monthly task and its first child, as Taskwarrior exports them.
 fn rent(home: &Home, mask: &str, status: &str, day: u32) {
     let tasks = json!([

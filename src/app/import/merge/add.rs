@@ -80,6 +80,9 @@ impl Merger<'_> {
         }
         if let Some((series, at)) = replaced {
             reminder.take_over_from(series, at, now)?;
+            if series.is_open_at(at) {
+                self.leave_to_its_instance(&series.origin.uid, at)?;
+            }
         } else if series.is_some_and(|series| series.state(now) == State::Stopped) {
             reminder.stop(now)?;
         }

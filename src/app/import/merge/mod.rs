@@ -93,10 +93,14 @@ impl<'a> Merger<'a> {
         for left in family.into_values() {
             // An export by nudj leaves out what is paused, so there only a missing part means that something is gone.
             let would_be_listed = event.echo.is_none() || left.origin.uid.contains(PART);
-            if event.is_whole && would_be_listed && left.pending().is_some() {
+            if !event.is_whole || !would_be_listed {
+                continue;
+            }
+            if left.pending().is_some() {
                 self.end(&left)?;
-            } else if event.is_whole && would_be_listed && left.origin.uid != event.uid {
-                self.take_back_instance(&event.uid, &left)?;
+            } else if left.origin.uid != event.uid && left.schedule().is_one_off() && !left.timing().is_ended {
+                // The instance is back in its series, and has rung or been answered already.
+                self.leave_to_its_instance(&event.uid, left.schedule_as_set().anchor().instant(left.zone()))?;
             }
         }
         self.exclude(&event.uid, event.dropped_instances)?;
@@ -111,11 +115,11 @@ impl<'a> Merger<'a> {
         self.store_update(before, &ended)
     }
 
-    fn take_back_instance(&mut self, uid: &str, instance: &Reminder) -> Result<()> {
-        let Some(mut series) = self.store.by_uid(uid, self.view.now)? else { return Ok(()) };
-        let counter = series.ledger().counter;
-        series.take_back_instance(instance, self.view.now);
-        if series.ledger().counter != counter {
+    /// Has a series drop its occurrence at a time, so that it does not ring beside the reminder of that instance.
+    fn leave_to_its_instance(&mut self, series_uid: &str, at: Instant) -> Result<()> {
+        if let Some(mut series) = self.store.by_uid(series_uid, self.view.now)?
+            && series.leave_to_its_instance(at, self.view.now)
+        {
             self.store.update(&series)?;
         }
         Ok(())

@@ -67,7 +67,7 @@ impl Merger<'_> {
             && stored.schedule().is_series()
             && stored.schedule().has(open.at, stored.zone())
         {
-            if old.open.is_some_and(|was_open| open.at < was_open) {
+            if old.open.is_some_and(|was_open| open.at < was_open && stored.schedule().has(was_open, stored.zone())) {
                 stored = self.store.with_whole_ledger(stored)?;
                 stored.reopen(open.at, now);
             }

@@ -13,8 +13,8 @@ use super::{Lowered, Lowering};
 use crate::phrase::Previous;
 use crate::phrase::refusal::Refusal;
 use crate::phrase::tree::{End, Part, Point, Said, SeriesClauses, Turns};
-use crate::schedule::{AfterDone, Frequency, Schedule, Series, Times};
-use crate::zone::Instant;
+use crate::schedule::{AfterDone, Frequency, Moment, Schedule, Series, Times};
+use crate::zone::{Instant, SECOND};
 
 impl Lowering<'_> {
     /// Applies the clauses in the order that they have in a whole phrase: the times, the start, the end, the exceptions
@@ -36,14 +36,17 @@ impl Lowering<'_> {
         self.take_a_new_time_from_the_start(&mut tree, &old)?;
         let has_new_times = !tree.times.is_empty();
         let mut schedule = if has_new_times { self.retime(&take(&mut tree.times), previous)? } else { old.clone() };
-        let past = if has_new_times { self.new_time_of_the_last(&schedule, previous) } else { self.now };
+        let mut past = if has_new_times { self.new_time_of_the_last(&schedule, previous) } else { self.now };
 
         let mut left = self.take_counts(&mut schedule, past);
-        if tree.start.is_some() && has_new_times {
+        if let Some(start) = &tree.start
+            && has_new_times
+        {
             self.end_after(&mut schedule, left.take(), past);
-            self.change_over(&mut schedule, &old, part, &tree, previous)?;
+            // A length or a count beside the start is counted from there.
+            past = past.max(self.change_over(&mut schedule, part, &tree, start, previous)? - SECOND);
         } else if tree.start.is_some() {
-            self.start_anew(&mut schedule, part, &tree, previous)?;
+            self.start_anew(&mut schedule, part, &tree)?;
         }
         if tree.end.is_some() {
             left = self.end_anew(&mut schedule, part, &tree, past)?;
@@ -71,6 +74,7 @@ impl Lowering<'_> {
             return Err(self.refuse_phrase("is that a new time of day, or the next time?").hint("give one at a time"));
         }
         let (left, count) = match tree.end.as_ref().map(|end| &end.value) {
+            None if old.left == Some(0) => return Err(self.needs_the_whole("it has no times left")),
             None if tree.except.is_empty() => (None, OldCount::Keep),
             Some(End::Count(left, _)) if tree.except.is_empty() => (Some(*left), OldCount::Drop),
             Some(End::Never) if tree.except.is_empty() => (None, OldCount::Drop),
@@ -88,9 +92,16 @@ impl Lowering<'_> {
     /// Gives a series the form that it has while a phrase is lowered, with its days and its times written out.
     fn spell_out(&self, series: &mut Series) {
         series.rule = series.full_rule(&self.zone).into_owned();
-        if series.times.is_none() && !series.rule.names_times() && !goes_round_the_clock(series) {
-            series.times = Some(Times::List(series.times_of_day(&self.zone)));
+        if series.times.is_some() || goes_round_the_clock(series) || series.rule.has_days_that_depend_on_times() {
+            return;
         }
+        let times = series.times_of_day(&self.zone);
+        if series.rule.names_times() {
+            let first = series.walls(&self.zone, series.anchor.wall(&self.zone)).next();
+            series.anchor = first.map_or(series.anchor, Moment::Wall);
+            series.rule.forget_times();
+        }
+        series.times = Some(Times::List(times));
     }
 
     /// Applies the exceptions to every series, and to the single times.

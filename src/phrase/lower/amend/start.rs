@@ -11,13 +11,13 @@ use crate::phrase::lower::pattern::Pattern;
 use crate::phrase::lower::series::SeriesDraft;
 use crate::phrase::lower::time::seconds;
 use crate::phrase::lower::{Lowered, Lowering};
-use crate::phrase::tree::{Part, SeriesClauses, Time};
+use crate::phrase::tree::{Part, SeriesClauses, Start, Time};
 use crate::schedule::{Moment, Repeat, Schedule, Series, Until, time_at};
-use crate::zone::{DAY, SECOND};
+use crate::zone::{DAY, Instant, SECOND};
 
 impl Lowering<'_> {
-    /// In "starting Monday at 8pm" the time picks the first dose if the reminder has that time, and is otherwise its
-    /// new time.
+    /// In "starting Monday at 8pm" the time picks the first dose, unless the reminder has one time of day and that is
+    /// another. It is then its new time.
     pub(super) fn take_a_new_time_from_the_start(&mut self, tree: &mut SeriesClauses, old: &Schedule) -> Lowered<()> {
         let Some(start) = &mut tree.start else { return Ok(()) };
         if tree.step.is_some() || !tree.times.is_empty() || !matches!(start.point.times[..], [Time::Clock(..)]) {
@@ -26,13 +26,8 @@ impl Lowering<'_> {
         let time = time_at(self.offsets(&start.point.times)?[0]);
         let mut own: Vec<NaiveTime> = old.series().iter().flat_map(|series| series.times_of_day(&self.zone)).collect();
         own.dedup();
-        if own.contains(&time) {
+        if own.len() > 1 || own.contains(&time) {
             return Ok(());
-        }
-        if own.len() > 1 {
-            return Err(self
-                .refuse_phrase("this reminder has no such time")
-                .hint("name only the day, or all its times"));
         }
         tree.times = take(&mut start.point.times);
         tree.start.take_if(|start| start.point.days.is_none());
@@ -40,13 +35,7 @@ impl Lowering<'_> {
     }
 
     /// Has every series begin at the new start, from which its interval or cycle is then counted.
-    pub(super) fn start_anew(
-        &mut self,
-        schedule: &mut Schedule,
-        part: &Part,
-        tree: &SeriesClauses,
-        previous: Previous,
-    ) -> Lowered<()> {
+    pub(super) fn start_anew(&mut self, schedule: &mut Schedule, part: &Part, tree: &SeriesClauses) -> Lowered<()> {
         let first_end = schedule.series().iter().filter_map(|series| self.last_time(series)).min();
         let last_start = schedule.series().iter().map(|series| series.start().instant(&self.zone)).max();
         if first_end.is_some() && first_end < last_start {
@@ -57,8 +46,8 @@ impl Lowering<'_> {
         for alike in schedule.series_mut().chunk_by_mut(has_one_cadence) {
             let mut drafts = Vec::new();
             for series in alike.iter_mut() {
-                if series.rule.names_times() && !goes_round_the_clock(series) {
-                    self.retime_series(series, &series.times_of_day(&self.zone), previous)?;
+                if series.rule.has_days_that_depend_on_times() && !goes_round_the_clock(series) {
+                    return Err(self.needs_the_whole("this rule's days depend on its times"));
                 }
                 self.spell_out(series);
                 let pattern = Pattern { rule: series.rule.endless(), shift: series.shift, within: None };
@@ -76,21 +65,22 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    /// Keeps the `old` times up to the start, and the new ones of `schedule` from there. "9am from Monday" thus loses no
-    /// dose before Monday, and does not restart a cycle.
+    /// Keeps the previous times up to the start, and the new ones of `schedule` from there. "9am from Monday" thus loses no
+    /// dose before Monday, and does not restart a cycle. Returns the instant at which that day begins.
     pub(super) fn change_over(
         &mut self,
         schedule: &mut Schedule,
-        old: &Schedule,
         part: &Part,
         tree: &SeriesClauses,
+        start: &Start,
         previous: Previous,
-    ) -> Lowered<()> {
-        let Some(start) = &tree.start else { return Ok(()) };
+    ) -> Lowered<Instant> {
+        let old = previous.schedule;
         let first_time = seconds(schedule.times_of_day(&self.zone)[0]);
         let day = self.earliest(tree, start, &[first_time])?.date();
         if day <= old.anchor().wall(&self.zone).date() {
-            return self.start_anew(schedule, part, tree, previous);
+            self.start_anew(schedule, part, tree)?;
+            return Ok(self.zone.start_of(day));
         }
         if !self.zone.same_rules(previous.zone) || old.since.is_some() {
             return Err(self.refuse_phrase("that cannot change from a day on").hint("leave out the start"));
@@ -122,7 +112,7 @@ impl Lowering<'_> {
         schedule.extra.extend(old.extra.iter().filter(|extra| is_before(extra)));
         schedule.excluded.retain(|excluded| !is_before(excluded));
         schedule.excluded.extend(old.excluded.iter().filter(|excluded| is_before(excluded)));
-        Ok(())
+        Ok(self.zone.start_of(day))
     }
 
     /// The same series without its occurrences before a day, or `None` if it has no others.
