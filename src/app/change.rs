@@ -56,7 +56,8 @@ pub(crate) fn commit<T>(store: &Store, command: &str, now: Instant, work: impl F
 pub(crate) fn take_back(store: &Store, now: Instant) -> Result<Vec<ReminderId>> {
     let mut mended = Vec::new();
     for reminder in store.all(Selection::FromTheFuture(now), now)?.into_iter().flatten() {
-        mended.push(take_back_if_ahead(reminder, store, now)?.id);
+        mended.push(reminder.id);
+        take_back_one(reminder, store, now)?;
     }
     Ok(mended)
 }
@@ -69,12 +70,17 @@ pub(crate) fn take_back_if_ahead(reminder: Reminder, store: &Store, now: Instant
     if reminder.delivery().changed_at <= now + CLOCK_TOLERANCE {
         return Ok(reminder);
     }
+    let id = reminder.id;
+    take_back_one(reminder, store, now)?;
+    store.get(id, now)
+}
+
+fn take_back_one(reminder: Reminder, store: &Store, now: Instant) -> Result<()> {
     let mut reminder = store.with_whole_ledger(reminder)?;
     let log: Vec<(Instant, Entry)> = store.log_of(reminder.id)?.iter().map(|row| (row.at, row.entry)).collect();
     reminder.take_back(&log, now);
     store.take_back_log(reminder.id, now)?;
-    store.update(&reminder)?;
-    store.get(reminder.id, now)
+    store.update(&reminder)
 }
 
 /// Applies an action to the chosen reminders. One refusal undoes them all. If the last notification's reminder has been

@@ -10,7 +10,7 @@ use super::timing::MOST_LISTED;
 use crate::base::english;
 use crate::holidays::DayKind;
 use crate::reminder::Reminder;
-use crate::schedule::{DstGap, Frequency, GAP_YEARS, Moment, Repeat, Rule, Schedule, Series, Until};
+use crate::schedule::{DstGap, Frequency, GAP_HORIZON, GAP_YEARS, Moment, Repeat, Rule, Schedule, Series, Until};
 use crate::zone::{DAY, Instant, SECOND, Zone};
 
 /// How many occurrences of a part are searched for those that an exception covers, or that an earlier part gives.
@@ -108,8 +108,7 @@ fn start_after(schedule: &Schedule, floor: Instant, zone: &Zone) -> Option<Momen
 /// The part of a repeat that no RRULE can say. It goes as far ahead as exclusions do, counted from the `coming` time or
 /// from the end of a skip or a pause.
 fn all_listed(reminder: &Reminder, coming: Instant, now: Instant) -> (Vec<EventTimes>, Option<String>) {
-    let horizon =
-        reminder.silences().map(|silence| *silence.end()).fold(coming, Instant::max) + TimeDelta::days(GAP_YEARS * 366);
+    let horizon = reminder.silences().map(|silence| *silence.end()).fold(coming, Instant::max) + GAP_HORIZON;
     let mut times = Vec::new();
     let mut loss = None;
     for at in reminder.upcoming(now) {
@@ -197,7 +196,7 @@ fn unwanted_times(
         return (Vec::new(), None);
     }
     let others = Schedule { repeat: Repeat::Series(others), ..part.schedule.clone() };
-    let horizon = floor + TimeDelta::days(GAP_YEARS * 366);
+    let horizon = floor + GAP_HORIZON;
     let search = if !others.has_rule()
         && let Some(days) = holidays_to_search(part)
     {

@@ -58,7 +58,7 @@ fn without_cycle(series: &Series, zone: &Zone) -> Option<Vec<Series>> {
         return None;
     }
     let anchor = series.anchor.wall(zone);
-    let days_into_cycle = (series.origin(zone).date() - cycle.from).num_days().rem_euclid(cycle.length().into());
+    let days_into_cycle = cycle.days_into(series.origin(zone).date());
     let mut pieces = Vec::new();
     for offset in (0..cycle.on).step_by(step as usize) {
         let start = anchor + TimeDelta::days(i64::from(offset) - days_into_cycle);

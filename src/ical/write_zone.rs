@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use calcard::icalendar::ICalendarProperty as Property;
-use chrono::{Datelike, TimeDelta};
+use chrono::Datelike;
 
 use super::lines::Lines;
 use crate::base::text::fingerprint;
-use crate::schedule::{ByDay, Frequency, GAP_YEARS, Moment, Rule, Walls};
+use crate::schedule::{ByDay, Frequency, GAP_HORIZON, Moment, Rule, Walls};
 use crate::zone::{ClockChange, DAY, Instant, Zone, names};
 
 /// The TZID of a zone: its IANA name, or a made-up one if it has none.
@@ -21,7 +21,7 @@ pub(super) fn zone_id(zone: &Zone) -> String {
 /// Writes the zone's changes from just before `earliest` on. Those that keep to a yearly rule are written as that rule.
 pub(super) fn write_zone(out: &mut Lines, id: &str, zone: &Zone, earliest: Instant, now: Instant) {
     let from = earliest - DAY * 2;
-    let horizon = now + TimeDelta::days(GAP_YEARS * 366);
+    let horizon = now + GAP_HORIZON;
     out.begin("VTIMEZONE");
     out.text(Property::Tzid, id);
     let offset = zone.offset_at(from);

@@ -72,12 +72,10 @@ impl Reminder {
         self.is_skipped(at) && !was_dropped && self.day(at) == self.day(due)
     }
 
-    /// Does to a new instance what the user had done to its series: a stop, a skip, a pause, a snooze or a move.
+    /// Does to a new instance what the user had done to its series: a skip, a pause, a snooze or a move.
     pub fn take_over_from(&mut self, series: &Self, at: Instant, now: Instant) -> Result<(), Problem> {
         let due = self.schedule.anchor().resolve(&self.zone);
-        if series.state(now) == State::Stopped {
-            self.stop(now)?;
-        } else if series.skips_instance(at, due.at) && due.at > now {
+        if series.skips_instance(at, due.at) && due.at > now {
             self.skip_next(now)?;
         } else if let Some(waiting) = series.waiting()
             && series.is_waiting_for(at)

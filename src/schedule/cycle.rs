@@ -28,6 +28,11 @@ impl Cycle {
         self.on + self.off
     }
 
+    /// How many days before this one its round of a cycle of calendar days began.
+    pub fn days_into(self, day: NaiveDate) -> i64 {
+        (day - self.from).num_days().rem_euclid(self.length().into())
+    }
+
     /// Whether a day is in an "on" stretch. A day of a kind that is not counted never is.
     pub(super) fn is_on(self, day: NaiveDate, workdays: &Workdays) -> bool {
         let passed = match self.counts {

@@ -41,7 +41,7 @@ pub use rrule::ical_time;
 pub use rule::{ByDay, Frequency, MAX_COUNT, MAX_SHIFT, Rule, Skip, Until};
 pub use series::Series;
 pub use setting::{DateOrder, Defaults, LoadWorkdays, LoadZone, Setting};
-pub use skipped::GAP_YEARS;
+pub use skipped::{GAP_HORIZON, GAP_YEARS};
 pub use span::Span;
 pub use times::{Times, time_at};
 pub use walls::Walls;

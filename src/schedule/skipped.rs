@@ -8,6 +8,9 @@ use crate::zone::{Instant, Zone};
 /// How far ahead gaps are looked for. Weekdays and dates meet in every way within 28 years.
 pub const GAP_YEARS: i64 = 28;
 
+/// At least that many years.
+pub const GAP_HORIZON: TimeDelta = TimeDelta::days(GAP_YEARS * 366);
+
 /// Enough days for a monthly rule to meet every month of a leap year and of a common one.
 const DAYS_COMPARED: usize = 1500;
 
@@ -23,7 +26,7 @@ impl Schedule {
             let goes_by_days = series.rule.frequency >= Frequency::Daily;
             let times = if goes_by_days { series.times_of_day(zone) } else { Vec::new() };
             let mut hits = Vec::new();
-            for change in zone.cached_changes(from, from + TimeDelta::days(GAP_YEARS * 366)) {
+            for change in zone.cached_changes(from, from + GAP_HORIZON) {
                 // Few reminders are set for the small hours, and finding a rule's days costs far more than this test.
                 let may_be_hit = !goes_by_days || times.iter().any(|time| change.jumps_over(*time));
                 if change.to > change.from && may_be_hit {

@@ -28,12 +28,7 @@ impl Schedule {
 
     /// The minutes between the times of the first series that repeats within the day, if one does.
     pub fn step_minutes(&self) -> Option<u32> {
-        self.series().iter().find_map(|series| match (&series.times, series.rule.frequency) {
-            (Some(Times::Window { minutes, .. }), _) => Some(*minutes),
-            (_, Frequency::Minutely) => Some(series.rule.interval),
-            (_, Frequency::Hourly) => Some(series.rule.interval.saturating_mul(60)),
-            _ => None,
-        })
+        self.series().iter().find_map(Series::step_minutes)
     }
 
     /// The same schedule without the series that are over, unless they all are.
@@ -75,13 +70,17 @@ impl Schedule {
 }
 
 impl Series {
-    fn repeats_within_the_hour(&self) -> bool {
+    fn step_minutes(&self) -> Option<u32> {
         match (&self.times, self.rule.frequency) {
-            (Some(Times::Window { minutes, .. }), _) => *minutes <= 60,
-            (None, Frequency::Minutely) => self.rule.interval <= 60,
-            (None, Frequency::Hourly) => self.rule.interval == 1,
-            _ => false,
+            (Some(Times::Window { minutes, .. }), _) => Some(*minutes),
+            (None, Frequency::Minutely) => Some(self.rule.interval),
+            (None, Frequency::Hourly) => Some(self.rule.interval.saturating_mul(60)),
+            _ => None,
         }
+    }
+
+    fn repeats_within_the_hour(&self) -> bool {
+        self.step_minutes().is_some_and(|minutes| minutes <= 60)
     }
 
     /// The anchor moved back by whole repeats to before `then`. It is `None` if the anchor is no later than that

@@ -78,13 +78,13 @@ impl Merger<'_> {
             }
             return Ok(());
         }
-        if let Some((series, at)) = replaced {
+        if series.is_some_and(|series| series.state(now) == State::Stopped) {
+            reminder.stop(now)?;
+        } else if let Some((series, at)) = replaced {
             reminder.take_over_from(series, at, now)?;
             if series.is_open_at(at) {
                 self.leave_to_its_instance(&series.origin.uid, at)?;
             }
-        } else if series.is_some_and(|series| series.state(now) == State::Stopped) {
-            reminder.stop(now)?;
         }
         self.report.problems.append(&mut draft.losses);
         self.report_if_a_double(&reminder)?;

@@ -79,7 +79,7 @@ impl Lowering<'_> {
         let first = &schedule.series()[0];
         let mut rest = Series { anchor: next.moment, rule: first.rule.unmoved().endless(), ..first.clone() };
         if let Some(cycle) = &mut rest.rule.cycle {
-            cycle.from = day - DAY * (day - cycle.from).num_days().rem_euclid(cycle.length().into()) as i32;
+            cycle.from = day - DAY * cycle.days_into(day) as i32;
         }
         let count = self.count_of(tree, &rest)?;
         let from = if tree.start.is_some() { day } else { self.today };
