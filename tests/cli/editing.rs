@@ -161,6 +161,17 @@ fn a_part_of_a_schedule_keeps_the_rest_or_is_refused() {
             "9am from monday, 3 times",
             "every day at 08:00, until 17 Jan 2027; and every day at 09:00, starting 18 Jan 2027, until 20 Jan 2027 at 09:00",
         ),
+        ("daily 8am 5 times", "except 28 jan", "every day at 08:00, 5 times in all, except 28 Jan 2027"),
+        (
+            "daily 8am 5 times",
+            "except the 28th",
+            "every day at 08:00, until 18 Jan 2027 at 08:00, except the 28th of the month",
+        ),
+        (
+            "daily 8am except the 28th",
+            "'5 times'",
+            "every day at 08:00, until 18 Jan 2027 at 08:00, except the 28th of the month",
+        ),
         ("monthly on the 1st", "once, the 5th", "once on 5 Feb 2027 at 09:00"),
         ("3 days after done", "'5 times'", "3 days after done at 09:00, 5 times left"),
         ("2 on 3 off from feb 1", "'2 on 3 off at 9pm'", "2 days on, 3 days off at 21:00, starting 13 Jan 2027"),
@@ -183,6 +194,7 @@ fn a_part_of_a_schedule_keeps_the_rest_or_is_refused() {
         ("every year on 3 march", "'4 march'", "every year, 4 march"),
         ("daily 8am", "'2 more days'", "for 2 days"),
         ("3 days after done", "until march 1", "takes only"),
+        ("3 days after done", "except sundays", "it is now: 3 days after done at 09:00"),
         ("every 2 hours from 9am to 5pm", "from 10am to 4pm", "within the day"),
     ] {
         Home::with(&[&format!("Pill --when '{old}'")]).refuses(&format!("edit 1 {edit}")).says(cause);

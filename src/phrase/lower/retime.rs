@@ -103,9 +103,7 @@ impl Lowering<'_> {
                 continue;
             }
             let Some(new) = counterpart(time).or(times.contains(&time).then_some(time)) else {
-                return Err(self
-                    .refuse_phrase("an exception names one of the old times")
-                    .hint("give the whole schedule"));
+                return Err(self.needs_the_whole("an exception names one of the old times"));
             };
             exception.seconds = seconds(new)..=seconds(new);
         }

@@ -44,8 +44,11 @@ impl Lowering<'_> {
     pub(super) fn end_after(&self, schedule: &mut Schedule, left: Option<u32>, past: Instant) {
         let Some(left) = left else { return };
         let last = self.nth_coming(schedule, left, past).map_or(past, |last| last.at);
-        // A COUNT goes on holding when the start is changed again, so it is used where it gives the same end.
-        if let [only] = schedule.series_mut() {
+        // A COUNT goes on holding when the start is changed again, so it is used where it gives the same end. It does
+        // not go with exceptions.
+        if let [only] = schedule.series_mut()
+            && only.except.is_empty()
+        {
             only.rule.count = Some(left);
             if only.rule.until.is_none() && self.last_time(only) == Some(last) {
                 return;

@@ -11,6 +11,7 @@ use super::pattern::tidy;
 use super::series::AnchoredSeries;
 use super::{Lowered, Lowering};
 use crate::phrase::Previous;
+use crate::phrase::describe::describe;
 use crate::phrase::refusal::Refusal;
 use crate::phrase::tree::{End, Part, Point, Said, SeriesClauses, Turns};
 use crate::schedule::{AfterDone, Frequency, Moment, Schedule, Series, Times};
@@ -52,12 +53,11 @@ impl Lowering<'_> {
             left = self.end_anew(&mut schedule, part, &tree, past)?;
         }
         self.leave_more_out(&mut schedule, part, &tree)?;
-        self.end_after(&mut schedule, left, past);
-        self.drop_what_is_after_the_end(&mut schedule, &tree);
-
         let joined = self.assemble(schedule.series().to_vec(), Vec::new())?;
         schedule.repeat = joined.repeat;
         schedule.excluded_days.extend(joined.excluded_days);
+        self.end_after(&mut schedule, left, past);
+        self.drop_what_is_after_the_end(&mut schedule, &tree);
         Ok(schedule)
     }
 
@@ -71,7 +71,8 @@ impl Lowering<'_> {
 
     fn amend_after_done(&mut self, tree: &SeriesClauses, old: AfterDone) -> Lowered<Schedule> {
         if tree.start.is_some() && !tree.times.is_empty() {
-            return Err(self.refuse_phrase("is that a new time of day, or the next time?").hint("give one at a time"));
+            let unclear = self.refuse_phrase("is that a new time of day, or the next time?");
+            return Err(unclear.hint("give the time alone, like 7am, or the start alone, like starting monday"));
         }
         let (left, count) = match tree.end.as_ref().map(|end| &end.value) {
             None if old.left == Some(0) => return Err(self.needs_the_whole("it has no times left")),
@@ -85,8 +86,13 @@ impl Lowering<'_> {
         self.after_done(AfterDone { left, ..old }, &first, count)
     }
 
-    fn needs_the_whole(&self, cause: &str) -> Refusal {
-        self.refuse_phrase(cause).hint("give the whole schedule")
+    /// Refuses a part of a schedule. The hint has the old one in words, which the user can change and type.
+    pub(super) fn needs_the_whole(&self, cause: &str) -> Refusal {
+        let mut hint = "give the whole schedule".to_owned();
+        if let Some(Previous { schedule, zone, .. }) = self.previous {
+            hint += &format!("; it is now: {}", describe(schedule, zone, self.now, self.defaults.clock_format));
+        }
+        self.refuse_phrase(cause).hint(hint)
     }
 
     /// Gives a series the form that it has while a phrase is lowered, with its days and its times written out.
